@@ -1,0 +1,38 @@
+# What every target of ours shares. The build tree is laid out as an installation is, so that
+# gprofctl and the library find the small libraries by the same relative paths in both.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+set(GPROF_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(GPROF_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
+
+function(gprof_target_defaults target)
+  set_target_properties(${target} PROPERTIES
+    C_STANDARD 11
+    C_STANDARD_REQUIRED ON
+    C_VISIBILITY_PRESET hidden
+    POSITION_INDEPENDENT_CODE ON)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow $<$<BOOL:${GPROF_WERROR}>:-Werror>)
+endfunction()
+
+# Every C file under these folders of the current one, so that a new file needs no line here.
+function(gprof_sources variable)
+  list(TRANSFORM ARGN APPEND /*.c)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# A small library that a loader or ROCr loads. It lies in the folder gprof/ beside libgprof.
+function(gprof_add_shim target)
+  add_library(${target} MODULE ${ARGN} ${PROJECT_SOURCE_DIR}/src/core/instance.c)
+  gprof_target_defaults(${target})
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPROF_LIB_DIR}/gprof)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  target_link_options(${target} PRIVATE -Wl,-z,nodelete)
+  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/gprof)
+endfunction()

@@ -1,0 +1,43 @@
+/* Start-up, configuration, flushing and shutdown. */
+#ifndef GPROF_LIFECYCLE_H
+#define GPROF_LIFECYCLE_H
+
+#include "base.h"
+
+GPROF_BEGIN_DECLS
+
+/* Zero it, then set `size`. Later fields win over earlier ones, and the operator's environment
+ * wins over all of them. */
+typedef struct gprof_options {
+    size_t size;             /* sizeof(gprof_options) */
+    const char *config_file; /* a JSON config's path */
+    const char *config_json; /* a JSON config's text */
+    const char *output;      /* the trace's path; %p is the pid, %h the host, %r the rank */
+    uint64_t profiling;      /* switches to turn on */
+    uint64_t dump;
+} gprof_options;
+
+/* Attaches to the drivers. Call it before making queues, so that they can be timed. NULL means
+ * the defaults. Calls are counted; only the first one's options apply.
+ * Errors: ARGUMENT, CONFIG, IO (a switch is on and the output is unwritable), CONFLICT, STATE.
+ * GPROF_PARTIAL as for gprof_enable_profiling(). */
+GPROF_API gprof_status gprof_init(const gprof_options *options) GPROF_OR(GPROF_OK);
+
+/* Delivers all that was recorded, and every command that has finished, to the trace file and
+ * the sinks. It does not wait for the device. Inside a sink it does not wait for sinks.
+ * Errors: IO (the trace could not be written), TIMEOUT (a sink is stuck). */
+GPROF_API gprof_status gprof_flush(void) GPROF_OR(GPROF_OK);
+
+/* Undoes one gprof_init(). The last one turns every switch off, completes the trace, removes the
+ * sinks and detaches. It also runs at exit, and does nothing if gprof is not running.
+ * Errors: as gprof_flush(); gprof has shut down all the same. */
+GPROF_API gprof_status gprof_shutdown(void) GPROF_OR(GPROF_OK);
+
+/* Apply a JSON config, all of it or none; keys that it leaves out keep their values. They
+ * initialise on first use. Errors: as gprof_init(). */
+GPROF_API gprof_status gprof_configure_file(const char *path) GPROF_OR(GPROF_OK);
+GPROF_API gprof_status gprof_configure_json(const char *text) GPROF_OR(GPROF_OK);
+
+GPROF_END_DECLS
+
+#endif

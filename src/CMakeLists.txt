@@ -1,0 +1,44 @@
+pkg_check_modules(GPROF_NEEDS REQUIRED IMPORTED_TARGET libcjson libzstd)
+
+gprof_sources(sources core switch subscribers sinks)
+add_library(gprof_objects OBJECT gprof.c ${sources})
+gprof_target_defaults(gprof_objects)
+target_compile_options(gprof_objects PRIVATE -fno-semantic-interposition)
+target_link_libraries(gprof_objects
+  PUBLIC PkgConfig::GPROF_NEEDS Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(gprof SHARED $<TARGET_OBJECTS:gprof_objects>)
+add_library(gprof_static STATIC $<TARGET_OBJECTS:gprof_objects>)
+foreach(library gprof gprof_static)
+  set_target_properties(${library} PROPERTIES
+    OUTPUT_NAME gprof
+    LIBRARY_OUTPUT_DIRECTORY ${GPROF_LIB_DIR}
+    ARCHIVE_OUTPUT_DIRECTORY ${GPROF_LIB_DIR})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library}
+    PRIVATE PkgConfig::GPROF_NEEDS Threads::Threads ${CMAKE_DL_LIBS} m)
+endforeach()
+set_target_properties(gprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(gprof PRIVATE -Wl,-z,nodelete)
+add_library(gprof::gprof ALIAS gprof)
+
+if(GPROF_CLI)
+  pkg_check_modules(GPROF_CLI_NEEDS REQUIRED IMPORTED_TARGET libdw ncursesw libprotobuf-c)
+  gprof_sources(sources cli export analysis)
+  list(FILTER sources EXCLUDE REGEX "/src/cli/(opencl|hsa)/")
+  add_executable(gprofctl ${sources})
+  gprof_target_defaults(gprofctl)
+  set_target_properties(gprofctl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPROF_BIN_DIR})
+  target_link_libraries(gprofctl PRIVATE gprof_objects PkgConfig::GPROF_CLI_NEEDS iberty)
+  file(GLOB extras CONFIGURE_DEPENDS export/*.cmake analysis/*.cmake)
+  foreach(extra ${extras})
+    include(${extra})
+  endforeach()
+endif()
+
+if(GPROF_OPENCL)
+  include(backends/opencl/backend.cmake OPTIONAL)
+endif()
+if(GPROF_HSA)
+  include(backends/hsa/backend.cmake OPTIONAL)
+endif()

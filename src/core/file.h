@@ -1,0 +1,36 @@
+/* Files, made as a guest in another's process should make them. */
+#ifndef GPROF_CORE_FILE_H
+#define GPROF_CORE_FILE_H
+
+#include "core/common.h"
+
+#include <gprof/base.h>
+#include <limits.h>
+
+/* The process's rank: the config's, else a launcher's, else -1. */
+int64_t gprof_rank(void);
+void gprof_set_rank(int64_t rank);
+
+/* Expands %p, %h, %r, %% and a leading ~/, and makes the path absolute, so that a later chdir()
+ * does not move it. Errors: CONFIG (another % code), LIMIT. */
+gprof_status gprof_path_expand(const char *pattern, char path[PATH_MAX]);
+
+/* Makes the folders above `path`, for the owner alone. Errors: IO. */
+gprof_status gprof_make_parents(const char *path);
+
+/* Makes a new file for the owner alone, and its folders. It never overwrites or follows a link:
+ * on a clash, `path` gains the pid and a number before its extension. Errors: IO. */
+gprof_status gprof_file_create(char path[PATH_MAX], int *fd);
+
+/* Moves a descriptor off 0, 1 and 2, where a host that closed those would write into it. Passes
+ * -1 through. Async-signal-safe. */
+int gprof_fd_keep(int fd);
+
+/* Writes all of it, or returns false with errno set. Async-signal-safe. */
+bool gprof_write_all(int fd, const void *bytes, size_t size);
+
+/* Reads a text file of at most `limit` bytes, less its UTF-8 byte order mark. The caller frees
+ * `*text`. Errors: IO, LIMIT, CONFIG (UTF-16, or binary). */
+gprof_status gprof_read_text(const char *path, size_t limit, char **text);
+
+#endif

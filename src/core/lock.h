@@ -1,0 +1,42 @@
+/* Every lock in the library, and waiting without one. */
+#ifndef GPROF_CORE_LOCK_H
+#define GPROF_CORE_LOCK_H
+
+#include "core/common.h"
+
+/* Take them in this order only. fork() takes them all, so a child finds their data whole. None is
+ * ever held across a driver call or a user's callback. */
+typedef enum gprof_lock_id {
+    GPROF_LOCK_SWITCH,
+    GPROF_LOCK_CONTROL,
+    GPROF_LOCK_DUMPS,
+    GPROF_LOCK_COUNTERS,
+    GPROF_LOCK_CALLS,
+    GPROF_LOCK_OPENCL,
+    GPROF_LOCK_HSA,
+    GPROF_LOCK_HANDLES,
+    GPROF_LOCK_RECORDER,
+    GPROF_LOCK_SINKS,
+    GPROF_LOCK_THREADS,
+    GPROF_LOCK_WORKERS,
+    GPROF_LOCK_REGISTRY,
+    GPROF_LOCK_LOG,
+    GPROF_LOCK_COUNT
+} gprof_lock_id;
+
+void gprof_lock(gprof_lock_id lock);
+void gprof_unlock(gprof_lock_id lock);
+bool gprof_holds_lock(void);
+void gprof_lock_all(void);
+void gprof_unlock_all(void);
+
+#define GPROF_NEVER UINT64_MAX
+
+/* Sleeps while `*word` is `seen`, until a gprof_now_ns() deadline. May return early. False once
+ * the deadline has passed. Unlike a condition variable, a futex needs no repair after fork(). */
+bool gprof_await(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns);
+
+/* Adds 1 to `*word` and wakes all who wait on it. Async-signal-safe. */
+void gprof_signal(_Atomic uint32_t *word);
+
+#endif

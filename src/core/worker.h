@@ -1,0 +1,42 @@
+/* A thread of ours: it blocks all signals, and sleeps until it is due or woken. */
+#ifndef GPROF_CORE_WORKER_H
+#define GPROF_CORE_WORKER_H
+
+#include "core/lock.h"
+
+#include <pthread.h>
+
+/* Set the first three fields and zero the rest. In a forked child every worker counts as stopped.
+ */
+typedef struct gprof_worker {
+    const char *name; /* at most 15 bytes */
+    /* Does one round of work, and returns the gprof_now_ns() of the next, or GPROF_NEVER. */
+    uint64_t (*run)(void *context);
+    void *context;
+
+    pthread_t thread;
+    _Atomic uint32_t wakes;
+    _Atomic uint32_t epoch;    /* of the process in which it runs; 0 while stopped */
+    _Atomic uint32_t launches; /* a thread ends when this is no longer its own number */
+} gprof_worker;
+
+/* Starts the thread unless it runs. `run` is called at once. False if there is no thread to be had.
+ */
+bool gprof_worker_start(gprof_worker *worker);
+
+/* Has `run` called again soon. A system call, but async-signal-safe and free of locks. */
+void gprof_worker_wake(gprof_worker *worker);
+
+/* Ends the thread and waits for it, so hold no lock that `run` takes. From inside `run` it does
+ * not wait. False if the thread was left behind, still inside `run`, at the deadline. */
+bool gprof_worker_stop(gprof_worker *worker, uint64_t deadline_ns);
+
+bool gprof_worker_is_running(const gprof_worker *worker);
+bool gprof_worker_is_self(const gprof_worker *worker);
+
+/* Starts a plain thread with all signals blocked, for work that sleeps in poll() or the like. */
+bool gprof_spawn(pthread_t *thread, const char *name, void *(*run)(void *), void *context);
+
+void gprof_workers_forked(void);
+
+#endif

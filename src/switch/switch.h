@@ -1,0 +1,69 @@
+/* The switches: their table, the words in force, and changing them. */
+#ifndef GPROF_SWITCH_SWITCH_H
+#define GPROF_SWITCH_SWITCH_H
+
+#include "core/common.h"
+
+#include <gprof/switches.h>
+
+typedef enum gprof_word {
+    GPROF_WORD_PROFILING,
+    GPROF_WORD_DUMP,
+    GPROF_WORD_COUNT
+} gprof_word;
+
+typedef struct gprof_switch {
+    gprof_word word;
+    uint64_t bit;
+    uint64_t implies;
+    const char *name;
+    const char *help;
+} gprof_switch;
+
+/* Ends with a row that has no name. */
+extern const gprof_switch gprof_switches[];
+extern const char *const gprof_word_names[GPROF_WORD_COUNT];
+
+/* One switch by its name, in any letter case. Errors: CONFIG, with the nearest name. */
+gprof_status gprof_switch_find(gprof_word word, const char *name, uint64_t *bit);
+
+/* "a,b", "all" or "none". Errors: as above. */
+gprof_status gprof_switches_parse(gprof_word word, const char *list, uint64_t *bits);
+
+/* The reverse: "a,b" or "none". Returns `text`. */
+char *gprof_switches_format(gprof_word word, uint64_t bits, char *text, size_t capacity);
+
+/* Both words in force and a count of their changes, so that one load gives all three:
+ * changes << 32 | dump << 16 | profiling. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_switch_state;
+
+GPROF_INLINE bool gprof_profiling_on(uint64_t bits)
+{
+    return (GPROF_LOAD(gprof_switch_state) & bits) != 0;
+}
+
+GPROF_INLINE bool gprof_dump_on(uint64_t bits)
+{
+    return (GPROF_LOAD(gprof_switch_state) >> 16 & bits) != 0;
+}
+
+/* gprof_ticks() at the last change. */
+uint64_t gprof_switch_changed_at(void);
+
+/* What was asked for, whatever the window and gprof_pause() make of it. */
+uint64_t gprof_switch_requested(gprof_word word);
+
+/* Clears, then sets, bits of both words as one change. Hold no lock. gprof must be running.
+ * Errors: ARGUMENT, UNSUPPORTED, IO; or GPROF_PARTIAL. */
+gprof_status gprof_switch_change(const uint64_t clear[GPROF_WORD_COUNT],
+                                 const uint64_t set[GPROF_WORD_COUNT]);
+
+/* Asks the window and each listener again, and passes on any change. Hold no lock. */
+gprof_status gprof_switch_refresh(void);
+
+/* For src/gprof.c. Between these two, changes reach the modules. */
+struct gprof_module;
+void gprof_switch_start(const struct gprof_module *const *modules, size_t count);
+void gprof_switch_stop(void);
+
+#endif

@@ -1,0 +1,38 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+gprof_sources(sources support)
+add_library(gprof_test_support STATIC ${sources})
+gprof_target_defaults(gprof_test_support)
+target_include_directories(gprof_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(gprof_test_support PUBLIC
+  GPROF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  GPROF_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(gprof_test_support PUBLIC PkgConfig::CRITERION PkgConfig::GPROF_NEEDS)
+
+# gprof_add_tests(name [INTERNAL] SOURCES … [LIBRARIES …]): one Criterion program, test_<name>. It
+# links the shared library as a host does or, with INTERNAL, the static one, to reach its insides.
+function(gprof_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg INTERNAL "" "SOURCES;LIBRARIES")
+  add_executable(test_${name} ${arg_SOURCES})
+  gprof_target_defaults(test_${name})
+  target_link_libraries(test_${name} PRIVATE gprof_test_support ${arg_LIBRARIES} Threads::Threads m
+    $<IF:$<BOOL:${arg_INTERNAL}>,gprof_static,gprof>)
+  add_test(NAME ${name} COMMAND test_${name} --jobs 2)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+# gprof_add_host(name SOURCES … [LIBRARIES …]): a program that tests run, hosts/<name> in the build.
+function(gprof_add_host name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  gprof_target_defaults(${name})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} Threads::Threads m)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/hosts)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
