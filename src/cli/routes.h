@@ -1,0 +1,34 @@
+/* A route is how one backend gets into a program that does not link gprof. Each backend gives
+ * `run` and `doctor` one, in src/cli/BACKEND/route.c. */
+#ifndef GPROF_CLI_ROUTES_H
+#define GPROF_CLI_ROUTES_H
+
+#include "core/common.h"
+
+#include <gprof/base.h>
+#include <stdio.h>
+
+typedef struct gprof_route {
+    const char *name; /* for people: "OpenCL" */
+
+    /* Sets, with setenv(), what the program must inherit. `shims` is the absolute path of the
+     * folder of small libraries. `scratch` is an empty, private folder for any files that the route
+     * needs; the caller removes it, with its contents, when the program has ended. It starts no
+     * driver, and succeeds on a machine that has none. After an error, set with gprof_fail(), `run`
+     * warns and goes on without this route. */
+    gprof_status (*prepare)(const char *shims, const char *scratch);
+
+    /* Optional. Undoes what `prepare` did outside the environment and `scratch`. */
+    void (*finish)(void);
+
+    /* Prints, as lines indented by two spaces, the loaders and drivers, the way that gprof would
+     * attach and, if there is none, what to do. Returns whether a program could be profiled. It
+     * runs in a child process of its own with a time limit, without `prepare`, so it may start
+     * drivers and change the environment. The arguments are those of `prepare`. */
+    bool (*diagnose)(FILE *out, const char *shims, const char *scratch);
+} gprof_route;
+
+extern const gprof_route gprof_opencl_route __attribute__((weak));
+extern const gprof_route gprof_hsa_route __attribute__((weak));
+
+#endif

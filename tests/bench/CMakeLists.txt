@@ -1,0 +1,29 @@
+# Each NAME.c becomes the target bench_NAME and the program bench/NAME in the build folder. A name
+# that begins with opencl or hsa is built only with that backend. NAME.cmake, if there is one, can
+# add to the target.
+
+gprof_sources(sources harness)
+add_library(gprof_bench STATIC ${sources})
+gprof_target_defaults(gprof_bench)
+target_include_directories(gprof_bench PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(gprof_bench PUBLIC gprof Threads::Threads m)
+
+add_custom_target(benchmarks)
+file(GLOB programs CONFIGURE_DEPENDS *.c)
+foreach(program ${programs})
+  cmake_path(GET program STEM name)
+  if((name MATCHES ^opencl AND NOT GPROF_OPENCL) OR (name MATCHES ^hsa AND NOT GPROF_HSA))
+    continue()
+  endif()
+  add_executable(bench_${name} ${program})
+  gprof_target_defaults(bench_${name})
+  set_target_properties(bench_${name} PROPERTIES
+    OUTPUT_NAME ${name}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  target_link_libraries(bench_${name} PRIVATE gprof_bench)
+  if(name MATCHES ^opencl)
+    target_link_libraries(bench_${name} PRIVATE OpenCL)
+  endif()
+  include(${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake OPTIONAL)
+  add_dependencies(benchmarks bench_${name})
+endforeach()

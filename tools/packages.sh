@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Installs what is missing, and nothing else. Sourced by ./dev, .ci/run and the interop checks.
+
+CACHE=$(realpath -m "${GPROF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gprof}")
+PYTHON=$CACHE/venv/bin/python
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# need_apt PACKAGE...
+need_apt() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Going on as if you had the like of: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        if ! dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed'; then
+            missing+=("$package")
+        fi
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing ${missing[*]}" >&2
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 \
+        install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_pip REQUIREMENT...: installs for $PYTHON.
+need_pip() {
+    if [ ! -x "$PYTHON" ]; then
+        need_apt python3 python3-venv
+        python3 -m venv "$CACHE/venv"
+    fi
+    "$PYTHON" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+# need_conda NAME SPEC...: makes the conda-forge environment $CACHE/conda/NAME, or skips the check.
+need_conda() {
+    local prefix=$CACHE/conda/$1
+    shift
+    [ "$(cat "$prefix/.specs" 2>/dev/null)" != "$*" ] || return 0
+    command -v micromamba >/dev/null || skip "it needs micromamba, to install $*"
+    MAMBA_ROOT_PREFIX=$CACHE/conda/.root micromamba create --quiet --yes --prefix "$prefix" \
+        --override-channels --channel conda-forge "$@" >&2
+    echo "$*" >"$prefix/.specs"
+}
