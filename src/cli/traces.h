@@ -1,0 +1,19 @@
+/* Replays the traces that a verb was given, one after another. */
+#ifndef GPROF_CLI_TRACES_H
+#define GPROF_CLI_TRACES_H
+
+#include "analysis/source.h"
+
+#include <gprof/sink.h>
+
+/* Writes each trace to the sink, from its `process` record to its `end`, and does not close the
+ * sink. `*source` describes the trace whose records the sink is getting, and is filled before the
+ * first of them; it may be NULL. Times are left as they were recorded.
+ *
+ * A file that cannot be read gets one line on stderr, and the others are still replayed. A file
+ * that is named twice is read once. If stderr is a terminal, long work shows progress there.
+ * Returns GPROF_EXIT_OK, or GPROF_EXIT_FINDING if any file was bad. */
+int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
+                        gprof_source *source);
+
+#endif
