@@ -1,0 +1,13 @@
+if(NOT GPROF_OPENCL)
+  return()
+endif()
+
+find_package(OpenCL REQUIRED)
+
+add_library(gprof_opencl_fixture STATIC fixture.c)
+gprof_target_defaults(gprof_opencl_fixture)
+target_include_directories(gprof_opencl_fixture PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+  target_compile_definitions(gprof_opencl_fixture PUBLIC CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
+target_link_libraries(gprof_opencl_fixture PUBLIC OpenCL::OpenCL)
