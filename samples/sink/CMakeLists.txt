@@ -1,0 +1,2 @@
+add_executable(sink sink.c)
+target_link_libraries(sink PRIVATE gprof::gprof)
