@@ -6,6 +6,7 @@
 #include "core/common.h"
 
 #include <gprof/base.h>
+#include <limits.h>
 #include <stdio.h>
 
 typedef struct gprof_route {
@@ -30,5 +31,20 @@ typedef struct gprof_route {
 
 extern const gprof_route gprof_opencl_route __attribute__((weak));
 extern const gprof_route gprof_hsa_route __attribute__((weak));
+
+/* The routes of the backends in this build. Ends with NULL. */
+extern const gprof_route *const gprof_routes[];
+
+/* The folders that routes are given. */
+typedef struct gprof_route_folders {
+    char shims[PATH_MAX];
+    char scratch[PATH_MAX];
+} gprof_route_folders;
+
+/* Finds the shims, from where this program lies, and makes a scratch folder. Errors: IO. */
+gprof_status gprof_route_folders_open(gprof_route_folders *folders);
+
+/* Removes the scratch folder and all in it. */
+void gprof_route_folders_close(const gprof_route_folders *folders);
 
 #endif

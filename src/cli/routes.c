@@ -1,0 +1,69 @@
+/* The table of routes, and the folders that they work with. */
+#include "cli/routes.h"
+
+#include "core/error.h"
+
+#include <ftw.h>
+#include <libgen.h>
+#include <stdlib.h>
+
+const gprof_route *const gprof_routes[] = {
+#ifdef GPROF_WITH_OPENCL
+    &gprof_opencl_route,
+#endif
+#ifdef GPROF_WITH_HSA
+    &gprof_hsa_route,
+#endif
+    NULL};
+
+static gprof_status find_shims(char shims[PATH_MAX])
+{
+    /* An installation's library folder may be lib64 or lib/TRIPLET; the build tree's is lib. */
+    static const char *const places[] = {GPROF_SHIMS_FROM_BIN, "../lib/gprof"};
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program)) {
+        return gprof_fail(GPROF_ERROR_IO, "cannot read /proc/self/exe: %m");
+    }
+    const char *folder = dirname(program);
+    for (size_t i = 0; i < GPROF_COUNT(places); i++) {
+        char place[2 * PATH_MAX];
+        snprintf(place, sizeof place, "%s/%s", folder, places[i]);
+        if (realpath(place, shims)) {
+            return GPROF_OK;
+        }
+    }
+    return gprof_fail(GPROF_ERROR_IO,
+                      "gprof's small libraries are not in %s/%s; move or copy the whole "
+                      "installation, not gprofctl alone",
+                      folder, places[0]);
+}
+
+gprof_status gprof_route_folders_open(gprof_route_folders *folders)
+{
+    if (gprof_routes[0] && find_shims(folders->shims) != GPROF_OK) {
+        return GPROF_ERROR_IO;
+    }
+    const char *temporary = getenv("TMPDIR");
+    if (!temporary || !*temporary) {
+        temporary = P_tmpdir;
+    }
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/gprofctl-XXXXXX", temporary);
+    if (!mkdtemp(name) || !realpath(name, folders->scratch)) {
+        return gprof_fail(GPROF_ERROR_IO, "cannot make a folder in %s: %m; set TMPDIR", temporary);
+    }
+    return GPROF_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
+{
+    (void)file;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+void gprof_route_folders_close(const gprof_route_folders *folders)
+{
+    nftw(folders->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,75 @@
+/* The parts of `gprofctl run`. Those that return a status say why through gprof_fail(). */
+#ifndef GPROF_CLI_RUN_RUN_H
+#define GPROF_CLI_RUN_RUN_H
+
+#include "switch/config.h"
+
+#include <stdio.h>
+
+#define GPROF_RUN_DEFAULT_PROFILING \
+    (GPROF_PROFILING_ALL & ~(GPROF_PROFILING_API | GPROF_PROFILING_COUNTERS))
+
+/* A config key's value, as it was typed. */
+typedef struct gprof_run_setting {
+    const char *flag; /* without its dashes, for errors */
+    const char *key;
+    const char *value;
+} gprof_run_setting;
+
+typedef struct gprof_run_options {
+    const char *output; /* each NULL unless given */
+    const char *config;
+    const char *switches[GPROF_WORD_COUNT];
+    gprof_run_setting *settings;
+    size_t setting_count;
+    bool quiet;
+    char **command;
+} gprof_run_options;
+
+/* Exits on wrong usage and after help. The caller frees `settings`. */
+void gprof_run_parse(int argc, char **argv, gprof_run_options *options);
+
+/* The config's keys, in their tables' order; NULL past the last. */
+const gprof_config_key *gprof_key_at(size_t index);
+
+/* In any letter case; NULL if there is none. */
+const gprof_config_key *gprof_key_find(const char *name);
+
+void gprof_print_keys(FILE *out);
+void gprof_print_switches(FILE *out);
+
+/* What the program's gprof will make of its environment. */
+typedef struct gprof_run_plan {
+    char output[PATH_MAX]; /* an absolute pattern; "" for no trace */
+    bool any_switch;
+} gprof_run_plan;
+
+/* Puts the options into this process's environment, and checks them as the library will. */
+gprof_status gprof_run_export(const gprof_run_options *options, gprof_run_plan *plan);
+
+/* Whether a trace could be made at this pattern. */
+gprof_status gprof_output_check(const char *pattern);
+
+/* Removes what an earlier run left under this pattern: the trace, the traces of its other
+ * processes, and their rings. */
+gprof_status gprof_output_clear(const char *pattern);
+
+/* Asks the processes started from now on to list their traces in a file in `scratch`. The
+ * caller closes `*list`. */
+gprof_status gprof_traces_watch(const char *scratch, FILE **list);
+
+/* Summarises the listed traces on stderr, or says why there may be none. */
+void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan);
+
+typedef struct gprof_run_ending {
+    int status;        /* as a shell gives it */
+    bool started;      /* false if it could not be executed, which has been reported */
+    bool left_running; /* processes that it started live on */
+} gprof_run_ending;
+
+/* Runs the command to its end, and passes signals on to it. They stay blocked afterwards, so that
+ * the caller can clean up, until gprof_run_allow_signals(). */
+gprof_run_ending gprof_run_program(char **command);
+void gprof_run_allow_signals(void);
+
+#endif
