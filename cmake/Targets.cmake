@@ -1,7 +1,6 @@
-# What every target of ours shares. The build tree is laid out as an installation is, so that
-# gprofctl and the library find the small libraries by the same relative paths in both.
+# What every target of ours shares. The build tree is laid out as an installation is: bin/, lib/
+# and, for the small libraries, lib/gprof/.
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 set(GPROF_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
@@ -16,8 +15,9 @@ function(gprof_target_defaults target)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300)
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  # A host project with no build type still gets a fast profiler.
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow $<$<BOOL:${GPROF_WERROR}>:-Werror>)
+    -Wall -Wextra -Wshadow $<$<BOOL:${GPROF_WERROR}>:-Werror> $<$<CONFIG:>:-O2>)
 endfunction()
 
 # Every C file under these folders of the current one, so that a new file needs no line here.
@@ -34,5 +34,7 @@ function(gprof_add_shim target)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPROF_LIB_DIR}/gprof)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   target_link_options(${target} PRIVATE -Wl,-z,nodelete)
+  add_dependencies(gprof ${target})
+  add_dependencies(gprof_static ${target})
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/gprof)
 endfunction()

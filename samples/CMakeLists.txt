@@ -5,6 +5,8 @@ project(gprof_samples C)
 
 if(NOT TARGET gprof::gprof)
   find_package(gprof REQUIRED)
+  set(GPROF_OPENCL ${gprof_OPENCL})
+  set(GPROF_HSA ${gprof_HSA})
 endif()
 if(GPROF_OPENCL)
   find_package(OpenCL REQUIRED)

@@ -7,6 +7,7 @@ target_compile_options(gprof_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(gprof_objects
   PUBLIC PkgConfig::GPROF_NEEDS Threads::Threads ${CMAKE_DL_LIBS} m)
 
+# Both are always built: the small libraries load the shared one into programs that link neither.
 add_library(gprof SHARED $<TARGET_OBJECTS:gprof_objects>)
 add_library(gprof_static STATIC $<TARGET_OBJECTS:gprof_objects>)
 foreach(library gprof gprof_static)
@@ -14,13 +15,29 @@ foreach(library gprof gprof_static)
     OUTPUT_NAME gprof
     LIBRARY_OUTPUT_DIRECTORY ${GPROF_LIB_DIR}
     ARCHIVE_OUTPUT_DIRECTORY ${GPROF_LIB_DIR})
-  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${library} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${library}
-    PRIVATE PkgConfig::GPROF_NEEDS Threads::Threads ${CMAKE_DL_LIBS} m)
+    PRIVATE ${GPROF_NEEDS_LINK_LIBRARIES} -pthread ${CMAKE_DL_LIBS} m)
 endforeach()
-set_target_properties(gprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_link_options(gprof PRIVATE -Wl,-z,nodelete)
-add_library(gprof::gprof ALIAS gprof)
+
+set(symbols ${PROJECT_SOURCE_DIR}/cmake/libgprof.map)
+set_target_properties(gprof PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME shared LINK_DEPENDS ${symbols})
+target_link_options(gprof PRIVATE -Wl,-z,nodelete -Wl,--version-script=${symbols})
+
+# A host that only annotates must still hold the part by which `gprofctl run` finds its copy.
+set_target_properties(gprof_static PROPERTIES EXPORT_NAME static)
+target_link_options(gprof_static INTERFACE -Wl,-u,gprof_init)
+
+add_library(gprof::shared ALIAS gprof)
+add_library(gprof::static ALIAS gprof_static)
+if(GPROF_STATIC)
+  add_library(gprof::gprof ALIAS gprof_static)
+else()
+  add_library(gprof::gprof ALIAS gprof)
+endif()
 
 if(GPROF_CLI)
   pkg_check_modules(GPROF_CLI_NEEDS REQUIRED IMPORTED_TARGET libdw ncursesw libprotobuf-c)
@@ -30,6 +47,12 @@ if(GPROF_CLI)
   gprof_target_defaults(gprofctl)
   set_target_properties(gprofctl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPROF_BIN_DIR})
   target_link_libraries(gprofctl PRIVATE gprof_objects PkgConfig::GPROF_CLI_NEEDS iberty)
+  add_dependencies(gprofctl gprof)
+
+  file(RELATIVE_PATH shims ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gprof)
+  set_source_files_properties(cli/routes.c
+    PROPERTIES COMPILE_DEFINITIONS GPROF_SHIMS_FROM_BIN="${shims}")
+
   file(GLOB extras CONFIGURE_DEPENDS export/*.cmake analysis/*.cmake)
   foreach(extra ${extras})
     include(${extra})
