@@ -46,3 +46,12 @@ need_conda() {
         --override-channels --channel conda-forge "$@" >&2
     echo "$*" >"$prefix/.specs"
 }
+
+# The third-party programs that are profiled, by the interop checks and by the benchmarks.
+need_tinygrad() {
+    need_pip tinygrad==0.14.0 numpy
+}
+
+need_opencv() {
+    need_apt python3-opencv
+}
