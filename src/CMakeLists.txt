@@ -1,4 +1,4 @@
-pkg_check_modules(GPROF_NEEDS REQUIRED IMPORTED_TARGET libcjson libzstd)
+pkg_check_modules(GPROF_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libcjson libzstd)
 
 gprof_sources(sources core switch subscribers sinks)
 add_library(gprof_objects OBJECT gprof.c ${sources})
@@ -40,7 +40,7 @@ else()
 endif()
 
 if(GPROF_CLI)
-  pkg_check_modules(GPROF_CLI_NEEDS REQUIRED IMPORTED_TARGET libdw ncursesw libprotobuf-c)
+  pkg_check_modules(GPROF_CLI_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libdw ncursesw libprotobuf-c)
   gprof_sources(sources cli export analysis)
   list(FILTER sources EXCLUDE REGEX "/src/cli/(opencl|hsa)/")
   add_executable(gprofctl ${sources})
