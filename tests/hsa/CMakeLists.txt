@@ -1,0 +1,45 @@
+if(NOT GPROF_HSA)
+  return()
+endif()
+
+set(GPROF_TEST_GPU gfx90a CACHE STRING "The AMD GPU that the tests' kernels are compiled for")
+find_library(HSA_RUNTIME hsa-runtime64 HINTS /opt/rocm/lib REQUIRED)
+find_path(GPROF_HSA_INCLUDE_DIR hsa/hsa.h HINTS /opt/rocm/include REQUIRED)
+find_program(CLANG clang HINTS /opt/rocm/llvm/bin REQUIRED)
+pkg_check_modules(DRM REQUIRED libdrm)
+set(here ${CMAKE_CURRENT_BINARY_DIR})
+
+# The driver is also preloaded into programs that have no sanitizer.
+gprof_sources(sources driver)
+add_library(simulated_kfd SHARED ${sources})
+gprof_target_defaults(simulated_kfd)
+target_include_directories(simulated_kfd SYSTEM PRIVATE
+  ${GPROF_HSA_INCLUDE_DIR} ${DRM_INCLUDE_DIRS} ${here}/include)
+target_compile_options(simulated_kfd PRIVATE -fno-sanitize=all)
+target_link_options(simulated_kfd PRIVATE -fno-sanitize=all)
+target_link_libraries(simulated_kfd PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+file(COPY driver/topology DESTINATION ${here})
+# linux/kfd_ioctl.h wants drm/drm.h, which Debian keeps under libdrm/.
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
+
+add_custom_command(OUTPUT kernels.hsaco
+  COMMAND ${CLANG} --target=amdgcn-amd-amdhsa -mcpu=${GPROF_TEST_GPU} -nogpulib -O2 -cl-std=CL2.0
+    -cl-kernel-arg-info ${CMAKE_CURRENT_SOURCE_DIR}/fixture/kernels.cl -o kernels.hsaco
+  DEPENDS fixture/kernels.cl driver/models.h)
+
+add_library(gprof_test_gpu STATIC fixture/gpu.c kernels.hsaco)
+gprof_target_defaults(gprof_test_gpu)
+target_include_directories(gprof_test_gpu SYSTEM PUBLIC ${GPROF_HSA_INCLUDE_DIR})
+target_compile_definitions(gprof_test_gpu PUBLIC
+  GPU_KERNELS="${here}/kernels.hsaco" GPU_DRIVER="$<TARGET_FILE:simulated_kfd>")
+target_link_libraries(gprof_test_gpu PUBLIC ${HSA_RUNTIME})
+if(EXISTS /dev/kfd)
+  target_compile_definitions(gprof_test_gpu PUBLIC GPU_IS_SIMULATED=0)
+else()
+  # Linked ahead of the C library, the driver takes its place just as when it is preloaded.
+  target_compile_definitions(gprof_test_gpu PUBLIC GPU_IS_SIMULATED=1)
+  target_link_libraries(gprof_test_gpu PUBLIC
+    -Wl,--push-state,--no-as-needed simulated_kfd -Wl,--pop-state)
+endif()
+
+gprof_add_host(hsa_plain SOURCES hosts/plain.c LIBRARIES gprof_test_gpu)

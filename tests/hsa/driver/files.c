@@ -1,0 +1,236 @@
+/* The way in: the C library and libdrm functions through which ROCr reaches its driver. */
+#undef _FORTIFY_SOURCE
+
+#include "driver.h"
+
+#include <amdgpu.h>
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#define HOOK __attribute__((visibility("default")))
+#define NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
+
+static const char topology[] = "/sys/devices/virtual/kfd/kfd/topology";
+
+void driver_fail(const char *what)
+{
+    fprintf(stderr, "simulated driver: %s\n", what);
+    abort();
+}
+
+static uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t gpu_clock_at(uint64_t boot_ns)
+{
+    return UINT64_C(7000000000000) + boot_ns / (1000000 / GPU_CLOCK_KHZ);
+}
+
+uint64_t gpu_clock(void)
+{
+    return gpu_clock_at(clock_ns(CLOCK_BOOTTIME));
+}
+
+static bool is_device(const char *path)
+{
+    return strcmp(path, "/dev/kfd") == 0 || strcmp(path, "/dev/dri/renderD128") == 0;
+}
+
+/* The topology's files lie beside this library. */
+static const char *redirect(const char *path, char moved[PATH_MAX])
+{
+    Dl_info self;
+    if (strncmp(path, topology, strlen(topology)) != 0 || !dladdr(topology, &self)) {
+        return path;
+    }
+    const int folder = (int)(strrchr(self.dli_fname, '/') - self.dli_fname);
+    snprintf(moved, PATH_MAX, "%.*s/topology%s", folder, self.dli_fname, path + strlen(topology));
+    return moved;
+}
+
+HOOK int open(const char *path, int flags, ...)
+{
+    if (is_device(path)) {
+        return fcntl(memory_file(), F_DUPFD_CLOEXEC, 3);
+    }
+    va_list rest;
+    va_start(rest, flags);
+    const mode_t mode = flags & (O_CREAT | O_TMPFILE) ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return openat(AT_FDCWD, path, flags, mode);
+}
+
+HOOK int access(const char *path, int mode)
+{
+    return is_device(path) ? 0 : faccessat(AT_FDCWD, path, mode, 0);
+}
+
+HOOK FILE *fopen(const char *path, const char *mode)
+{
+    char moved[PATH_MAX];
+    return NEXT(fopen)(redirect(path, moved), mode);
+}
+
+HOOK DIR *opendir(const char *path)
+{
+    char moved[PATH_MAX];
+    return NEXT(opendir)(redirect(path, moved));
+}
+
+/* One reading gives both counters, so that being preempted here does not skew them. */
+static int get_clocks(struct kfd_ioctl_get_clock_counters_args *args)
+{
+    args->system_clock_counter = clock_ns(CLOCK_BOOTTIME);
+    args->gpu_clock_counter = gpu_clock_at(args->system_clock_counter);
+    args->cpu_clock_counter = clock_ns(CLOCK_MONOTONIC_RAW);
+    args->system_clock_freq = 1000000000;
+    return 0;
+}
+
+static int get_apertures(struct kfd_ioctl_get_process_apertures_new_args *args)
+{
+    struct kfd_process_device_apertures *apertures = (void *)args->kfd_process_device_apertures_ptr;
+    if (apertures && args->num_of_nodes > 0) {
+        *apertures = (struct kfd_process_device_apertures){
+            .lds_base = UINT64_C(1) << 48,
+            .lds_limit = UINT64_C(1) << 48 | UINT32_MAX,
+            .scratch_base = UINT64_C(2) << 48,
+            .scratch_limit = UINT64_C(2) << 48 | UINT32_MAX,
+            .gpuvm_base = 0x1000000,
+            .gpuvm_limit = (UINT64_C(1) << 47) - 1,
+            .gpu_id = GPU_ID,
+        };
+    }
+    args->num_of_nodes = 1;
+    return 0;
+}
+
+static int serve(unsigned number, void *args)
+{
+    switch (number) {
+    case _IOC_NR(AMDKFD_IOC_GET_VERSION):
+        *(struct kfd_ioctl_get_version_args *)args = (struct kfd_ioctl_get_version_args){1, 11};
+        return 0;
+    case _IOC_NR(AMDKFD_IOC_GET_CLOCK_COUNTERS):
+        return get_clocks(args);
+    case _IOC_NR(AMDKFD_IOC_GET_PROCESS_APERTURES_NEW):
+        return get_apertures(args);
+    case _IOC_NR(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU):
+        return memory_allocate(args);
+    case _IOC_NR(AMDKFD_IOC_FREE_MEMORY_OF_GPU):
+        return memory_free(args);
+    case _IOC_NR(AMDKFD_IOC_AVAILABLE_MEMORY):
+        return memory_available(args);
+    case _IOC_NR(AMDKFD_IOC_MAP_MEMORY_TO_GPU):
+    case _IOC_NR(AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU): {
+        struct kfd_ioctl_map_memory_to_gpu_args *map = args;
+        map->n_success = map->n_devices;
+        return 0;
+    }
+    case _IOC_NR(AMDKFD_IOC_CREATE_EVENT):
+        return event_create(args);
+    case _IOC_NR(AMDKFD_IOC_DESTROY_EVENT):
+        return event_destroy(args);
+    case _IOC_NR(AMDKFD_IOC_SET_EVENT):
+        return event_set(args);
+    case _IOC_NR(AMDKFD_IOC_WAIT_EVENTS):
+        return event_wait(args);
+    case _IOC_NR(AMDKFD_IOC_CREATE_QUEUE):
+        return queue_create(args);
+    case _IOC_NR(AMDKFD_IOC_DESTROY_QUEUE):
+        return queue_destroy(args);
+    case _IOC_NR(AMDKFD_IOC_SET_XNACK_MODE):
+        ((struct kfd_ioctl_set_xnack_mode_args *)args)->xnack_enabled = 0;
+        return 0;
+    case _IOC_NR(AMDKFD_IOC_ACQUIRE_VM):
+    case _IOC_NR(AMDKFD_IOC_SET_MEMORY_POLICY):
+    case _IOC_NR(AMDKFD_IOC_SET_SCRATCH_BACKING_VA):
+    case _IOC_NR(AMDKFD_IOC_SET_TRAP_HANDLER):
+    case _IOC_NR(AMDKFD_IOC_UPDATE_QUEUE):
+    case _IOC_NR(AMDKFD_IOC_SET_CU_MASK):
+    case _IOC_NR(AMDKFD_IOC_GET_TILE_CONFIG):
+        return 0;
+    default:
+        return EINVAL;
+    }
+}
+
+HOOK int ioctl(int fd, unsigned long request, ...)
+{
+    va_list rest;
+    va_start(rest, request);
+    void *args = va_arg(rest, void *);
+    va_end(rest);
+
+    /* The console's requests share the driver's letter, but state no size. */
+    if (_IOC_TYPE(request) != AMDKFD_IOCTL_BASE || _IOC_SIZE(request) == 0) {
+        return NEXT(ioctl)(fd, request, args);
+    }
+    const int error = serve(_IOC_NR(request), args);
+    if (error != 0) {
+        errno = error;
+        return -1;
+    }
+    return 0;
+}
+
+HOOK int drmOpenRender(int minor)
+{
+    (void)minor;
+    return open("/dev/dri/renderD128", O_RDWR);
+}
+
+HOOK int drmClose(int fd)
+{
+    return close(fd);
+}
+
+HOOK int amdgpu_device_initialize(int fd, uint32_t *major, uint32_t *minor,
+                                  amdgpu_device_handle *device)
+{
+    static char only_device;
+    (void)fd;
+    *major = 3;
+    *minor = 49;
+    *device = (amdgpu_device_handle)&only_device;
+    return 0;
+}
+
+HOOK int amdgpu_device_deinitialize(amdgpu_device_handle device)
+{
+    (void)device;
+    return 0;
+}
+
+HOOK int amdgpu_device_get_fd(amdgpu_device_handle device)
+{
+    (void)device;
+    return drmOpenRender(128);
+}
+
+HOOK const char *amdgpu_get_marketing_name(amdgpu_device_handle device)
+{
+    (void)device;
+    return "Simulated gfx90a";
+}
+
+HOOK int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_info *info)
+{
+    (void)device;
+    *info = (struct amdgpu_gpu_info){.gpu_counter_freq = GPU_CLOCK_KHZ};
+    return 0;
+}
