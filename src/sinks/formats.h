@@ -7,7 +7,7 @@
 
 /* Each fills in a sink that writes to `out`, which stays the caller's: after the sink's `close` it
  * checks ferror() and closes it. A sink may be given several traces in a row. Errors: LIMIT. */
-gprof_status gprof_jsonl_sink(FILE *out, gprof_sink *sink) __attribute__((weak));
-gprof_status gprof_chrome_sink(FILE *out, gprof_sink *sink) __attribute__((weak));
+gprof_status gprof_jsonl_sink(FILE *out, gprof_sink *sink);
+gprof_status gprof_chrome_sink(FILE *out, gprof_sink *sink);
 
 #endif

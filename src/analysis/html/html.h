@@ -2,19 +2,24 @@
 #ifndef GPROF_ANALYSIS_HTML_HTML_H
 #define GPROF_ANALYSIS_HTML_HTML_H
 
+#include "analysis/source.h"
+
+#include <cjson/cJSON.h>
 #include <gprof/sink.h>
 #include <stdio.h>
 
-typedef struct gprof_html gprof_html;
+/* Its memory is bounded, however many records come. If memory runs out, the program ends with a
+ * message. */
+typedef struct gprof_overview gprof_html;
 
-/* Makes an empty page, which the caller frees, and the sink that draws its timeline. Give the sink
- * the records that the report gets, on the same clock; it has no `flush` or `close`. Its memory is
- * bounded, however many records come. Errors: LIMIT. */
-gprof_status gprof_html_new(gprof_html **html, gprof_sink *sink);
+/* `source` is read at each `process` record, and must outlast the replay. */
+gprof_html *gprof_html_create(const gprof_source *source);
 
-/* Writes the page. `report_json` is the text that `report --json` prints. `out` stays the
- * caller's, who checks ferror(). Errors: LIMIT. */
-gprof_status gprof_html_write(gprof_html *html, const char *report_json, FILE *out);
+/* The sink that draws the timeline: give it what the report's sink gets. It has no `close`. */
+gprof_sink gprof_html_sink(gprof_html *html);
+
+/* Writes the page round the report's document. The caller checks ferror(). */
+void gprof_html_write(const gprof_html *html, FILE *out, const cJSON *report);
 
 /* Ignores NULL. */
 void gprof_html_free(gprof_html *html);

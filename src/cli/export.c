@@ -1,0 +1,282 @@
+/* gprofctl export: writes traces in another format. */
+#include "cli/traces.h"
+#include "cli/verbs.h"
+#include "core/text.h"
+#include "export/output.h"
+#include "export/perfetto.h"
+#include "export/selection.h"
+#include "export/symbols.h"
+#include "export/tables.h"
+#include "sinks/escape.h"
+#include "sinks/formats.h"
+
+#include <argp.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define K GPROF_KIND_BIT
+#define FRAME (K(PROCESS) | K(END))
+
+typedef struct job job;
+
+typedef struct format {
+    const char *name;
+    gprof_status (*open_stream)(FILE *out, gprof_sink *sink);
+    void (*open_tables)(job *self);
+    gprof_kind_set needs; /* whatever --kinds says */
+    bool is_binary;
+    bool needs_folder;
+} format;
+
+struct job {
+    const format *format;
+    const char *path;
+    const char *const *traces;
+    size_t trace_count;
+    gprof_kind_set kinds;
+    gprof_selection selection;
+
+    gprof_source source;
+    gprof_output output;
+    gprof_sink sink;
+    size_t incomplete_count;
+    const char *first_incomplete;
+};
+
+static void open_csv(job *self)
+{
+    const char *extension = self->path ? strrchr(self->path, '.') : NULL;
+    struct stat status;
+    const bool exists = self->path && stat(self->path, &status) == 0;
+    const bool is_folder = exists
+                               ? S_ISDIR(status.st_mode)
+                               : self->path && (!extension || strcasecmp(extension, ".csv") != 0);
+    if (is_folder) {
+        self->sink = gprof_csv_folder_sink(self->path, self->kinds);
+    } else {
+        self->output = gprof_output_open(self->path);
+        self->sink = gprof_csv_sink(self->output.file, self->kinds);
+    }
+}
+
+static void open_fleet(job *self)
+{
+    self->sink = gprof_fleet_sink(self->path, &self->source);
+}
+
+static const format formats[] = {
+    {"jsonl", .open_stream = gprof_jsonl_sink, .needs = FRAME},
+    {"chrome", .open_stream = gprof_chrome_sink, .needs = FRAME | K(THREAD)},
+    {"perfetto", .open_stream = gprof_perfetto_sink, .needs = FRAME | K(THREAD), .is_binary = true},
+    {"csv", .open_tables = open_csv, .needs = FRAME},
+    {"tables", .open_tables = open_fleet, .needs = FRAME, .needs_folder = true},
+};
+
+enum {
+    KEY_STEPS = 256,
+    KEY_FROM,
+    KEY_TO,
+    KEY_KINDS
+};
+
+static const struct argp_option options[] = {
+    {"format", 'f', "FORMAT", 0, "jsonl, chrome, perfetto, csv, tables or atp", 0},
+    {"output", 'o', "PATH", 0, "a file, or a folder for csv and tables (default: stdout)", 0},
+    {"steps", KEY_STEPS, "STEPS", 0, "only these steps, as in 10-20,50", 1},
+    {"from", KEY_FROM, "TIME", 0, "only from this long after the trace began, as in 1.5s", 1},
+    {"to", KEY_TO, "TIME", 0, "only until then; @NANOSECONDS is a time as records give it", 1},
+    {"kinds", KEY_KINDS, "KINDS", 0, "only these record kinds, as in kernel,copy", 1},
+    {0},
+};
+
+static _Noreturn void refuse(const char *reason)
+{
+    exit(gprof_cli_fail(GPROF_EXIT_USAGE, "%s", reason));
+}
+
+static void check_option(const char *option, gprof_status status)
+{
+    if (status != GPROF_OK) {
+        exit(gprof_cli_fail(GPROF_EXIT_USAGE, "%s: %s", option, gprof_last_error()));
+    }
+}
+
+static const format *find_format(const char *name)
+{
+    gprof_nearest nearest = {.typed = name};
+    for (size_t i = 0; i < GPROF_COUNT(formats); i++) {
+        if (strcasecmp(name, formats[i].name) == 0) {
+            return &formats[i];
+        }
+        gprof_nearest_offer(&nearest, formats[i].name);
+    }
+    exit(gprof_cli_fail(GPROF_EXIT_USAGE, "there is no format '%s'; did you mean '%s'?", name,
+                        nearest.name));
+}
+
+static bool overwrites_trace(const job *self)
+{
+    struct stat output;
+    struct stat trace;
+    if (!self->path || stat(self->path, &output) != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < self->trace_count; i++) {
+        if (stat(self->traces[i], &trace) == 0 && trace.st_dev == output.st_dev &&
+            trace.st_ino == output.st_ino) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_usage(const job *self)
+{
+    const gprof_moment *from = &self->selection.from;
+    const gprof_moment *to = &self->selection.to;
+    if (self->trace_count == 0) {
+        refuse("name a trace to export");
+    }
+    if (!self->format) {
+        refuse("choose a --format: jsonl, chrome, perfetto, csv, tables or atp");
+    }
+    if (self->format->needs_folder && !self->path) {
+        refuse("this format is a folder of files: name it with -o");
+    }
+    if (self->format->is_binary && !self->path && isatty(STDOUT_FILENO)) {
+        refuse("this format is binary: name a file with -o");
+    }
+    if (from->given && to->given && from->absolute == to->absolute && from->ns >= to->ns) {
+        refuse("--to must be later than --from");
+    }
+    if (overwrites_trace(self)) {
+        refuse("-o names one of the traces, which would be lost");
+    }
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+    job *self = state->input;
+    switch (key) {
+    case 'f':
+        self->format = find_format(text);
+        return 0;
+    case 'o':
+        if (!*text) {
+            refuse("-o needs a path");
+        }
+        self->path = strcmp(text, "-") == 0 ? NULL : text;
+        return 0;
+    case KEY_STEPS:
+        check_option("--steps", gprof_step_set_parse(text, &self->selection.steps));
+        return 0;
+    case KEY_FROM:
+        check_option("--from", gprof_moment_parse(text, &self->selection.from));
+        return 0;
+    case KEY_TO:
+        check_option("--to", gprof_moment_parse(text, &self->selection.to));
+        return 0;
+    case KEY_KINDS:
+        check_option("--kinds", gprof_kind_set_parse(text, &self->kinds));
+        return 0;
+    case ARGP_KEY_ARGS:
+        self->traces = (const char *const *)state->argv + state->next;
+        self->trace_count = (size_t)(state->argc - state->next);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static gprof_symbols *symbols;
+
+static void describe_frame(FILE *out, const gprof_stack_frame *frame)
+{
+    const gprof_symbol symbol = gprof_symbols_find(symbols, frame);
+    if (symbol.function) {
+        fputs(",\"function\":", out);
+        gprof_put_json(out, symbol.function);
+    }
+    if (symbol.file) {
+        fputs(",\"file\":", out);
+        gprof_put_json(out, symbol.file);
+        fprintf(out, ",\"line\":%d", symbol.line);
+    }
+}
+
+static void open_sink(job *self)
+{
+    if (self->format->open_tables) {
+        self->format->open_tables(self);
+        return;
+    }
+    self->output = gprof_output_open(self->path);
+    if (self->format->open_stream(self->output.file, &self->sink) != GPROF_OK) {
+        gprof_output_fail(self->output.path, gprof_last_error());
+    }
+}
+
+static void write_records(const gprof_record *const *records, size_t count, void *user)
+{
+    job *self = user;
+    /* Not before now, so that a mistyped trace leaves an earlier export as it was. */
+    if (!self->sink.write) {
+        open_sink(self);
+    }
+    gprof_selection_write(&self->selection, records, count, &self->sink);
+    gprof_output_check(&self->output);
+
+    const gprof_record *last = records[count - 1];
+    if (last->kind == GPROF_RECORD_END && !last->end.complete && self->incomplete_count++ == 0) {
+        self->first_incomplete = self->source.path;
+    }
+}
+
+static void warn(const job *self)
+{
+    if (self->incomplete_count == 1) {
+        gprof_cli_fail(0, "%s is incomplete; 'gprofctl report' says what it lacks",
+                       self->first_incomplete);
+    } else if (self->incomplete_count > 1) {
+        gprof_cli_fail(0, "%s and %zu more are incomplete; 'gprofctl report' says what they lack",
+                       self->first_incomplete, self->incomplete_count - 1);
+    }
+    if (self->selection.kept == 0 && self->selection.dropped > 0) {
+        gprof_cli_fail(0, "none of the %" PRIu64 " records lies in the chosen steps or times",
+                       self->selection.dropped);
+    }
+}
+
+int gprof_verb_export(int argc, char **argv)
+{
+    static const struct argp parser = {
+        .options = options,
+        .parser = parse_option,
+        .args_doc = "TRACE...",
+        .doc = "Writes traces in another format, on the first one's clock.\v"
+               "Open chrome and perfetto files in Perfetto's viewer. csv gives a table for each "
+               "record kind in a folder, or one wide table on stdout or in a .csv file. tables "
+               "gives compressed tables, partitioned by rank, for DuckDB or Spark.",
+    };
+    job self = {0};
+    argp_parse(&parser, argc, argv, 0, NULL, &self);
+    check_usage(&self);
+    self.kinds = self.kinds ? self.kinds : GPROF_EVERY_KIND;
+    self.selection.kinds = self.kinds | self.format->needs;
+    self.selection.source = &self.source;
+    symbols = gprof_symbols_new();
+    gprof_fields_describe_frames(describe_frame);
+
+    const gprof_sink sink = {.size = sizeof sink, .write = write_records, .user = &self};
+    const int status = gprof_replay_traces(self.traces, self.trace_count, &sink, &self.source);
+    if (self.sink.close) {
+        self.sink.close(self.sink.user);
+    }
+    gprof_output_close(&self.output);
+    gprof_symbols_free(symbols);
+    warn(&self);
+    return status;
+}

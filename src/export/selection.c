@@ -1,0 +1,175 @@
+#include "export/selection.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BATCH 128
+
+#define K GPROF_KIND_BIT
+#define DESCRIBES_TRACE \
+    (K(PROCESS) | K(END) | K(THREAD) | K(SWITCH) | K(NOTE) | K(LOSS) | K(DEVICE))
+
+gprof_status gprof_moment_parse(const char *text, gprof_moment *moment)
+{
+    static const struct {
+        const char *name;
+        long double ns;
+    } units[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 6e10}};
+
+    const char *number = text + strspn(text, " ");
+    const bool absolute = *number == '@';
+    number += absolute;
+    char *unit = NULL;
+    const long double value = strtold(number, &unit);
+    const bool is_number = unit != number && value >= 0;
+    unit += strspn(unit, " ");
+    long double scale = !*unit && (absolute || value == 0) ? 1 : 0;
+    for (size_t i = 0; i < GPROF_COUNT(units); i++) {
+        if (strcasecmp(unit, units[i].name) == 0) {
+            scale = units[i].ns;
+        }
+    }
+    if (!is_number || scale == 0 || value * scale >= (long double)INT64_MAX) {
+        return gprof_fail(GPROF_ERROR_ARGUMENT,
+                          "'%s' is no time: write a number and a unit, as in 1.5s, 200ms or 30us",
+                          text);
+    }
+    *moment = (gprof_moment){true, absolute, (uint64_t)(value * scale + 0.5L)};
+    return GPROF_OK;
+}
+
+gprof_status gprof_kind_set_parse(const char *text, gprof_kind_set *kinds)
+{
+    static const char separators[] = ", ";
+    text += strspn(text, separators);
+    do {
+        char typed[64];
+        const size_t length = strcspn(text, separators);
+        gprof_text_copy(typed, GPROF_MIN(length + 1, sizeof typed), text);
+        gprof_nearest nearest = {.typed = typed};
+        uint32_t kind = 0;
+        while (kind < GPROF_RECORD_KIND_COUNT &&
+               strcasecmp(typed, gprof_record_kind_name(kind)) != 0) {
+            gprof_nearest_offer(&nearest, gprof_record_kind_name(kind++));
+        }
+        if (kind == GPROF_RECORD_KIND_COUNT) {
+            return gprof_fail(GPROF_ERROR_ARGUMENT,
+                              "there is no record kind '%s'; did you mean '%s'?", typed,
+                              nearest.name);
+        }
+        *kinds |= (gprof_kind_set)1 << kind;
+        text += length;
+        text += strspn(text, separators);
+    } while (*text);
+    return GPROF_OK;
+}
+
+static void shift(gprof_record *record, int64_t offset_ns)
+{
+    const uint64_t offset = (uint64_t)offset_ns;
+    record->start_ns += offset;
+    record->end_ns += offset;
+    if (record->kind == GPROF_RECORD_PROCESS) {
+        record->process.wall_offset_ns =
+            (int64_t)((uint64_t)record->process.wall_offset_ns - offset);
+    } else if (gprof_kind_set_has(K(KERNEL) | K(COPY) | K(COMMAND), record->kind)) {
+        gprof_record_command *command = &record->command;
+        command->enqueue_ns += offset;
+        command->queued_ns += command->queued_ns != 0 ? offset : 0;
+        command->submitted_ns += command->submitted_ns != 0 ? offset : 0;
+    }
+}
+
+static uint64_t time_of(const gprof_selection *selection, gprof_moment moment)
+{
+    return moment.ns + (moment.absolute ? 0 : selection->origin_ns);
+}
+
+static bool keeps(gprof_selection *selection, const gprof_record *record)
+{
+    if (!gprof_kind_set_has(selection->kinds, record->kind)) {
+        return false;
+    }
+    if (gprof_kind_set_has(DESCRIBES_TRACE, record->kind)) {
+        return true;
+    }
+    const bool inside =
+        gprof_step_set_has(&selection->steps, record->step) &&
+        (!selection->from.given || record->end_ns >= time_of(selection, selection->from)) &&
+        (!selection->to.given || record->start_ns < time_of(selection, selection->to));
+    selection->kept += inside;
+    selection->dropped += !inside;
+    return inside;
+}
+
+static void write_note(const gprof_record *process, const char *code, const char *detail,
+                       const gprof_sink *sink)
+{
+    const gprof_record note = {
+        .size = sizeof note,
+        .kind = GPROF_RECORD_NOTE,
+        .pid = process->pid,
+        .start_ns = process->start_ns,
+        .end_ns = process->start_ns,
+        .step = GPROF_NO_STEP,
+        .name = code,
+        .detail = detail,
+        .tables = process->tables,
+    };
+    sink->write(&(const gprof_record *){&note}, 1, sink->user);
+}
+
+static void begin_trace(gprof_selection *selection, gprof_record process, const gprof_sink *sink)
+{
+    const int64_t offset = selection->source->offset_ns;
+    const bool alignable = offset >= 0 || -(uint64_t)offset <= process.start_ns;
+    selection->offset_ns = alignable ? offset : 0;
+    shift(&process, selection->offset_ns);
+    if (selection->source->index == 0) {
+        selection->origin_ns = process.start_ns;
+    }
+    sink->write(&(const gprof_record *){&process}, 1, sink->user);
+    if (!alignable) {
+        write_note(&process, "export_unaligned",
+                   "this trace began before the first trace's clock did, so it keeps its own; "
+                   "name the earliest trace first",
+                   sink);
+    }
+    if (selection->steps.count > 0 || selection->from.given || selection->to.given) {
+        write_note(&process, "export_cut", "this export holds only the chosen steps or times",
+                   sink);
+    }
+}
+
+void gprof_selection_write(gprof_selection *selection, const gprof_record *const *records,
+                           size_t count, const gprof_sink *sink)
+{
+    gprof_record copies[BATCH];
+    const gprof_record *kept[BATCH];
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        const gprof_record *record = records[i];
+        if (record->kind == GPROF_RECORD_PROCESS) {
+            begin_trace(selection, *record, sink);
+            continue;
+        }
+        if (selection->offset_ns != 0) {
+            copies[used] = *record;
+            shift(&copies[used], selection->offset_ns);
+            record = &copies[used];
+        }
+        if (keeps(selection, record)) {
+            kept[used++] = record;
+        }
+        if (used == BATCH) {
+            sink->write(kept, used, sink->user);
+            used = 0;
+        }
+    }
+    if (used > 0) {
+        sink->write(kept, used, sink->user);
+    }
+}

@@ -1,0 +1,44 @@
+/* What an export takes from its traces, and on which clock. */
+#ifndef GPROF_EXPORT_SELECTION_H
+#define GPROF_EXPORT_SELECTION_H
+
+#include "analysis/source.h"
+#include "sinks/fields.h"
+#include "switch/config.h"
+
+#include <gprof/sink.h>
+
+typedef struct gprof_moment {
+    bool given;
+    bool absolute; /* on the first trace's clock; else since that trace began */
+    uint64_t ns;
+} gprof_moment;
+
+/* Takes "1.5s", "200ms", "30us", "5ns" or "0", or "@" and nanoseconds. Errors: ARGUMENT. */
+gprof_status gprof_moment_parse(const char *text, gprof_moment *moment);
+
+/* Takes "kernel,copy", in any letter case, and adds those kinds. Errors: ARGUMENT. */
+gprof_status gprof_kind_set_parse(const char *text, gprof_kind_set *kinds);
+
+/* Zero it, then set `kinds`, `source` and any limits. */
+typedef struct gprof_selection {
+    gprof_kind_set kinds;
+    gprof_step_set steps;
+    gprof_moment from;
+    gprof_moment to;
+    const gprof_source *source;
+
+    uint64_t kept;    /* records that lay within the steps and times */
+    uint64_t dropped; /* and that did not */
+
+    uint64_t origin_ns;
+    int64_t offset_ns;
+} gprof_selection;
+
+/* Passes the selected records to the sink, with their times on the first trace's clock. Work that
+ * overlaps the time range comes whole. Records that describe the trace itself are never cut away,
+ * and a note follows each `process` record to say that the rest was. */
+void gprof_selection_write(gprof_selection *selection, const gprof_record *const *records,
+                           size_t count, const gprof_sink *sink);
+
+#endif
