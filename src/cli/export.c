@@ -1,10 +1,10 @@
 /* gprofctl export: writes traces in another format. */
+#include "cli/export/selection.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "core/text.h"
 #include "export/output.h"
 #include "export/perfetto.h"
-#include "export/selection.h"
 #include "export/symbols.h"
 #include "export/tables.h"
 #include "sinks/escape.h"

@@ -23,7 +23,7 @@ void gprof_output_fail(const char *path, const char *reason)
 void *gprof_output_need(void *memory)
 {
     if (!memory) {
-        gprof_output_fail("the export", strerror(ENOMEM));
+        gprof_output_fail("the output", strerror(ENOMEM));
     }
     return memory;
 }

@@ -1,6 +1,6 @@
 /* What an export takes from its traces, and on which clock. */
-#ifndef GPROF_EXPORT_SELECTION_H
-#define GPROF_EXPORT_SELECTION_H
+#ifndef GPROF_CLI_EXPORT_SELECTION_H
+#define GPROF_CLI_EXPORT_SELECTION_H
 
 #include "analysis/source.h"
 #include "sinks/fields.h"

@@ -1,4 +1,4 @@
-#include "export/selection.h"
+#include "cli/export/selection.h"
 
 #include "core/error.h"
 #include "core/text.h"
