@@ -1,0 +1,105 @@
+#include "subscribers/api/cpu.h"
+
+#include "core/capture.h"
+#include "core/error.h"
+#include "core/file.h"
+#include "core/note.h"
+
+#include <linux/perf_event.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef struct event_pair {
+    unsigned set;
+    uint32_t type;
+    uint64_t events[2];
+    bool user_only; /* which needs no privilege, but would miss every context switch */
+} event_pair;
+
+static const event_pair pairs[] = {
+    {GPROF_CPU_HARDWARE,
+     PERF_TYPE_HARDWARE,
+     {PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS},
+     true},
+    {GPROF_CPU_SOFTWARE,
+     PERF_TYPE_SOFTWARE,
+     {PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_PAGE_FAULTS},
+     false},
+};
+
+static int open_event(const event_pair *pair, size_t index, int leader)
+{
+    /* Pinned, a group either counts all the time or fails to read: it is never shared out. */
+    struct perf_event_attr attributes = {.size = sizeof attributes,
+                                         .type = pair->type,
+                                         .config = pair->events[index],
+                                         .read_format = PERF_FORMAT_GROUP,
+                                         .pinned = leader < 0,
+                                         .exclude_kernel = pair->user_only,
+                                         .exclude_hv = pair->user_only};
+    return gprof_fd_keep(
+        (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
+}
+
+static bool open_pair(gprof_cpu_counters *counters, const event_pair *pair)
+{
+    const int leader = open_event(pair, 0, -1);
+    if (leader < 0) {
+        return false;
+    }
+    const int second = open_event(pair, 1, leader);
+    if (second < 0) {
+        close(leader);
+        return false;
+    }
+    *counters =
+        (gprof_cpu_counters){.set = pair->set, .has_events = true, .events = {leader, second}};
+    return true;
+}
+
+static void open_counters(gprof_cpu_counters *counters)
+{
+    counters->set = GPROF_CPU_SOFTWARE;
+    for (size_t i = 0; i < GPROF_COUNT(pairs); i++) {
+        if (open_pair(counters, &pairs[i])) {
+            break;
+        }
+    }
+    if (counters->set != GPROF_CPU_HARDWARE) {
+        gprof_note_info("cpu_counters_software",
+                        "This machine has no hardware counters, or perf_event_paranoid forbids "
+                        "them. Calls carry context switches and page faults instead.");
+    }
+}
+
+bool gprof_cpu_read(gprof_cpu_counters *counters, uint64_t values[2])
+{
+    GPROF_KEEP_ERRNO;
+    if (counters->set == GPROF_CPU_NONE) {
+        open_counters(counters);
+    }
+    if (counters->has_events) {
+        uint64_t group[3] = {0}; /* a count, then the values */
+        const bool whole = read(counters->events[0], group, sizeof group) == sizeof group;
+        values[0] = group[1];
+        values[1] = group[2];
+        return whole;
+    }
+    /* Containers mostly refuse perf_event_open(), but the kernel keeps these two counts anyway. */
+    struct rusage usage = {0};
+    const bool known = getrusage(RUSAGE_THREAD, &usage) == 0;
+    values[0] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+    values[1] = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+    return known;
+}
+
+void gprof_cpu_close(gprof_cpu_counters *counters)
+{
+    GPROF_KEEP_ERRNO;
+    if (counters->has_events) {
+        close(counters->events[1]);
+        close(counters->events[0]);
+    }
+    *counters = (gprof_cpu_counters){0};
+}

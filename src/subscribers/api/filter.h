@@ -1,0 +1,22 @@
+/* Which functions are recorded. */
+#ifndef GPROF_SUBSCRIBERS_API_FILTER_H
+#define GPROF_SUBSCRIBERS_API_FILTER_H
+
+#include "switch/config.h"
+
+/* Names and globs, in any letter case. An empty `include` stands for every function. */
+typedef struct gprof_filter {
+    gprof_text_list include;
+    gprof_text_list exclude;
+} gprof_filter;
+
+/* The file, unless its path is empty, holds more to exclude. Errors: IO, LIMIT, CONFIG. */
+gprof_status gprof_filter_build(gprof_filter *filter, const gprof_text_list *include,
+                                const gprof_text_list *exclude, const char *file);
+
+bool gprof_filter_passes(const gprof_filter *filter, const char *function);
+
+/* Says in the trace what is left out, and warns of each name that matches no function. */
+void gprof_filter_report(const gprof_filter *filter);
+
+#endif

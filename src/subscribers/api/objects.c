@@ -1,0 +1,132 @@
+#include "subscribers/api/objects.h"
+
+#include "core/error.h"
+#include "core/lock.h"
+#include "core/note.h"
+#include "core/stack.h"
+
+#include <stdlib.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+typedef struct live_object {
+    gprof_object_event details;
+    uint32_t session; /* whose trace has it, plus one */
+    UT_hash_handle hh;
+} live_object;
+
+static live_object *live; /* under GPROF_LOCK_CALLS */
+
+/* These come and go with each launch, where a lock and an allocation would cost too much. */
+static _Atomic gprof_entry fleeting[2];
+
+void gprof_objects_start(void)
+{
+    GPROF_STORE(fleeting[0], gprof_intern_text("event"));
+    GPROF_STORE(fleeting[1], gprof_intern_text("signal"));
+}
+
+void gprof_objects_stop(void)
+{
+    gprof_lock(GPROF_LOCK_CALLS);
+    live_object *object = live;
+    HASH_CLEAR(hh, live);
+    gprof_unlock(GPROF_LOCK_CALLS);
+    while (object) {
+        live_object *next = object->hh.next;
+        free(object);
+        object = next;
+    }
+}
+
+static void remember(const gprof_object_event *details, bool recorded)
+{
+    GPROF_KEEP_ERRNO;
+    live_object *object = calloc(1, sizeof *object);
+    if (!object) {
+        return;
+    }
+    object->details = *details;
+    object->session = recorded ? gprof_session() + 1 : 0;
+    gprof_lock(GPROF_LOCK_CALLS);
+    HASH_ADD(hh, live, details.id, sizeof details->id, object);
+    const bool added = object->hh.tbl != NULL;
+    gprof_unlock(GPROF_LOCK_CALLS);
+    if (!added) {
+        free(object);
+    }
+}
+
+/* Returns whether the trace has the object's beginning. */
+static bool forget(uint64_t id)
+{
+    live_object *object = NULL;
+    gprof_lock(GPROF_LOCK_CALLS);
+    HASH_FIND(hh, live, &id, sizeof id, object);
+    if (object) {
+        HASH_DEL(live, object);
+    }
+    gprof_unlock(GPROF_LOCK_CALLS);
+    const bool recorded = object && object->session == gprof_session() + 1;
+    free(object);
+    return recorded;
+}
+
+static gprof_wire_object on_wire(const gprof_object_event *object)
+{
+    return (gprof_wire_object){.id = object->id,
+                               .handle = object->handle,
+                               .flags = object->destroyed ? GPROF_FLAG_DESTROYED : 0,
+                               .type = object->type,
+                               .name = object->name,
+                               .parent = object->parent,
+                               .backend = object->backend,
+                               .device = object->device};
+}
+
+static void write_object(gprof_thread *thread, uint64_t ticks, const gprof_wire_object *wire)
+{
+    gprof_stream_write(&thread->stream, gprof_kind_object, ticks, (const uint64_t *)wire,
+                       sizeof *wire / sizeof(uint64_t), NULL, 0);
+}
+
+void gprof_objects_track(gprof_thread *thread, const gprof_object_event *object, bool recording)
+{
+    if (object->type != GPROF_LOAD(fleeting[0]) && object->type != GPROF_LOAD(fleeting[1])) {
+        if (object->destroyed) {
+            recording |= forget(object->id);
+        } else {
+            remember(object, recording);
+        }
+    }
+    if (recording) {
+        gprof_wire_object wire = on_wire(object);
+        wire.op = thread->op;
+        wire.step = gprof_thread_step(thread) + 1;
+        wire.stack = object->destroyed ? 0 : gprof_stack_here();
+        write_object(thread, gprof_ticks(), &wire);
+    }
+}
+
+/* Writing may wait for the disk, so it works from a copy. */
+void gprof_objects_announce(gprof_thread *thread, uint64_t ticks)
+{
+    GPROF_KEEP_ERRNO;
+    const uint32_t session = gprof_session() + 1;
+    size_t count = 0;
+    gprof_lock(GPROF_LOCK_CALLS);
+    gprof_wire_object *missing = calloc(HASH_COUNT(live) + 1, sizeof *missing);
+    for (live_object *object = live; missing && object; object = object->hh.next) {
+        if (object->session != session) {
+            object->session = session;
+            missing[count++] = on_wire(&object->details);
+        }
+    }
+    gprof_unlock(GPROF_LOCK_CALLS);
+    for (size_t i = 0; i < count; i++) {
+        missing[i].flags |= GPROF_FLAG_CUT;
+        write_object(thread, ticks, &missing[i]);
+    }
+    free(missing);
+}
