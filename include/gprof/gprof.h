@@ -7,6 +7,8 @@
 
 #include "annotate.h"
 #include "base.h"
+#include "call.h"
+#include "counter.h"
 #include "lifecycle.h"
 #include "pool.h"
 #include "record.h"

@@ -28,6 +28,10 @@ GPROF_API gprof_status gprof_init(const gprof_options *options) GPROF_OR(GPROF_O
  * Errors: IO (the trace could not be written), TIMEOUT (a sink is stuck). */
 GPROF_API gprof_status gprof_flush(void) GPROF_OR(GPROF_OK);
 
+/* Has the flight recorder write out the last seconds, with a mark that gives the reason, which may
+ * be NULL. Does nothing unless `flight.keep_ms` is set. Async-signal-safe; cannot fail. */
+GPROF_API void gprof_trigger(const char *reason) GPROF_OR_NOTHING;
+
 /* Undoes one gprof_init(). The last one turns every switch off, completes the trace, removes the
  * sinks and detaches. It also runs at exit, and does nothing if gprof is not running.
  * Errors: as gprof_flush(); gprof has shut down all the same. */

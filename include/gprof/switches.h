@@ -25,7 +25,7 @@ GPROF_BEGIN_DECLS
 /* Turn the given switches on, and initialise on first use. Safe inside a handler or a sink. Work
  * that the caller submits after the return is recorded.
  * GPROF_PARTIAL: they are on, but something will be missing, such as an older queue's times.
- * Errors: ARGUMENT (an unknown bit), UNSUPPORTED, IO (unwritable output), and gprof_init()'s. */
+ * Errors: ARGUMENT (an unknown bit), IO (unwritable output), and gprof_init()'s. */
 GPROF_API gprof_status gprof_enable_profiling(uint64_t flags) GPROF_OR(GPROF_OK);
 GPROF_API gprof_status gprof_enable_dump(uint64_t flags) GPROF_OR(GPROF_OK);
 

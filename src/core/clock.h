@@ -4,6 +4,8 @@
 
 #include "core/common.h"
 
+#include <time.h>
+
 #define GPROF_US UINT64_C(1000)
 #define GPROF_MS (1000 * GPROF_US)
 #define GPROF_SECOND (1000 * GPROF_MS)
@@ -20,6 +22,14 @@ void gprof_clock_setup(void);
 
 /* CLOCK_MONOTONIC. Async-signal-safe. */
 uint64_t gprof_now_ns(void);
+
+/* CLOCK_REALTIME. */
+uint64_t gprof_wall_ns(void);
+
+struct timespec gprof_timespec(uint64_t ns);
+
+/* A gprof_now_ns() deadline as the wall time that pthread functions take. */
+struct timespec gprof_wall_deadline(uint64_t deadline_ns);
 
 GPROF_INLINE uint64_t gprof_cycle_counter(void)
 {
@@ -43,6 +53,9 @@ gprof_anchor gprof_clock_anchor(void);
 
 /* The anchor taken at set-up, before any tick that a record holds. */
 gprof_anchor gprof_clock_origin(void);
+
+/* The time from one reading of gprof_ticks() to a later one. Cheap. */
+uint64_t gprof_ticks_between_ns(uint64_t from, uint64_t to);
 
 /* Converts recent ticks at run time. It takes an anchor, so it is not for the hot path. */
 uint64_t gprof_ticks_to_ns(uint64_t ticks);

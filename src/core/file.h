@@ -22,6 +22,12 @@ gprof_status gprof_make_parents(const char *path);
  * on a clash, `path` gains the pid and a number before its extension. Errors: IO. */
 gprof_status gprof_file_create(char path[PATH_MAX], int *fd);
 
+/* Makes exactly this file, likewise, or returns -1 with errno set. Async-signal-safe. */
+int gprof_open_new(const char *path);
+
+/* A write past this size would raise SIGXFSZ, which kills the host. */
+uint64_t gprof_file_size_limit(void);
+
 /* Moves a descriptor off 0, 1 and 2, where a host that closed those would write into it. Passes
  * -1 through. Async-signal-safe. */
 int gprof_fd_keep(int fd);

@@ -29,7 +29,10 @@ extern GPROF_HIDDEN gprof_instance gprof_this_instance;
  * of the library, so the small libraries compile it in. */
 gprof_instance *gprof_find_instance(void);
 
-/* The same, but if none is loaded, loads the shared library in the folder above the caller's. */
+bool gprof_another_instance_runs(const gprof_instance *self);
+
+/* As gprof_find_instance(), but if none is loaded, loads the shared library in the folder above the
+ * caller's. */
 gprof_instance *gprof_load_instance(void);
 
 #endif

@@ -25,10 +25,15 @@ typedef enum gprof_lock_id {
 } gprof_lock_id;
 
 void gprof_lock(gprof_lock_id lock);
+bool gprof_lock_by(gprof_lock_id lock, uint64_t deadline_ns);
 void gprof_unlock(gprof_lock_id lock);
 bool gprof_holds_lock(void);
+
+/* For fork(). They leave out the recorder's lock, which is held across disk writes: a child drops
+ * the whole recording instead. */
 void gprof_lock_all(void);
 void gprof_unlock_all(void);
+void gprof_locks_forked(void);
 
 #define GPROF_NEVER UINT64_MAX
 

@@ -18,7 +18,7 @@ typedef struct gprof_page {
     uint32_t number; /* in its stream, from 1 */
     uint32_t tid;
     _Atomic uint32_t committed; /* bytes of whole records */
-    _Atomic uint32_t sealed;    /* its writer has moved on */
+    uint32_t generation;
     uint32_t reserved;
     _Atomic uint64_t repeats; /* a pending run of polls: count << 16 | `committed` at its start */
     _Atomic uint64_t repeat_ticks;
@@ -37,12 +37,22 @@ typedef struct gprof_rings_header {
     char magic[8];
     uint64_t trace_id;
     uint32_t page_count;
+    uint32_t generation;
     _Atomic uint32_t registry_size;
-    _Atomic uint64_t dropped[2]; /* by role: records, endings */
+    _Atomic uint32_t newest_anchor; /* of the two, so that a kill never leaves half of one */
+    gprof_anchor anchors[2];
+    _Atomic uint64_t dropped[2]; /* for want of a page, by role: records, endings */
+    uint64_t unwritten[2];       /* that the trace file did not take, likewise */
 } gprof_rings_header;
 
-/* Maps the pool over a preallocated file, or over plain memory if `fd` is -1. Errors: IO, LIMIT. */
+#define GPROF_RINGS_PAGES_OFFSET (GPROF_RINGS_HEADER_BYTES + GPROF_REGISTRY_BYTES)
+
+/* Maps the pool over a file, which it preallocates, or over plain memory if `fd` is -1. The first
+ * pool of a process sets the most pages that later ones can have. Errors: IO, LIMIT. */
 gprof_status gprof_pages_open(int fd, uint32_t page_count, uint64_t trace_id);
+
+/* Lets writers take pages. */
+void gprof_pages_start(void);
 
 /* Stops the taking of pages and sends every stream to its slow path. */
 void gprof_pages_stop(void);
@@ -55,16 +65,32 @@ void gprof_pages_forked(void);
 uint32_t gprof_pages_generation(void);
 
 gprof_rings_header *gprof_pages_header(void);
-gprof_page *gprof_page_at(uint32_t index);
 uint32_t gprof_pages_count(void);
-uint32_t gprof_pages_in_use(void);
 
-/* The first page in use from `index` on, or gprof_pages_count(). */
-uint32_t gprof_pages_next_used(uint32_t index);
+/* How many pages their writers have handed over, which wait for the drain thread. */
+uint32_t gprof_pages_sealed(void);
 
-/* These take no lock and are async-signal-safe. gprof_page_take() gives NULL if none is free. */
+/* For writers. They take no lock and are async-signal-safe. NULL if no page is free. */
 gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid);
 void gprof_page_hand_over(gprof_page *page, uint32_t generation);
-void gprof_page_free(gprof_page *page);
+
+/* A page as it was at one moment. */
+typedef struct gprof_page_view {
+    const gprof_page *page;
+    uint64_t serial;
+    uint64_t repeats;
+    uint64_t repeat_ticks;
+    uint32_t index;
+    uint32_t committed;
+    bool sealed;
+} gprof_page_view;
+
+void gprof_page_look(const gprof_page *page, gprof_page_view *view);
+void gprof_page_views_sort(gprof_page_view *views, size_t count);
+
+/* For the drain. Fills in views of the pages in use, oldest first, with no stream's page missing
+ * before a later one. Returns their number. */
+size_t gprof_pages_snapshot(gprof_page_view *views);
+void gprof_page_free(uint32_t index);
 
 #endif

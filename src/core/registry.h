@@ -111,6 +111,9 @@ gprof_entry gprof_intern_text(const char *text);
 /* For names that a host makes up without end. These may take an eighth, then give 0 quietly. */
 gprof_entry gprof_intern_dynamic(const char *text);
 
+/* May use the room that is kept back so that a full registry can be reported. */
+gprof_entry gprof_intern_for_note(gprof_entry_kind kind, const void *bytes, size_t size);
+
 gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, const char *name,
                                  uint32_t type, uint64_t kernel_id);
 

@@ -15,6 +15,7 @@ typedef struct gprof_stream {
     uint32_t page_count; /* taken in this recording */
     uint32_t generation; /* of the recording that `page` belongs to */
     bool in_signal;
+    char name[16]; /* the thread's, which each page repeats */
     uint64_t repeats;
     gprof_history history;
 } gprof_stream;

@@ -31,9 +31,10 @@ typedef enum gprof_wire_role {
     X(local_name, ENDING, depth) /* data: a range's name that the registry had no room for */     \
     X(repeat, ENDING, count)     /* so many calls since the last were the same as it */           \
     X(step_begin, RECORD, step)                                                                   \
-    X(step_end, ENDING, step, flags)                                                              \
+    X(step_end, ENDING, step, ticks, flags)                                                       \
     X(step_late, RECORD, step, ticks)                                     /* began while off */   \
     X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags) /* data: detail */      \
+    X(range_plain, RECORD, name, depth, step, phase) /* a range_begin with no attributes */       \
     X(range_end, ENDING, depth, flags)                                                            \
     X(range_late, RECORD, name, depth, step, phase, ticks, flags) /* began while off */           \
     X(span_begin, RECORD, id, step)                               /* data: name */                \
@@ -41,9 +42,9 @@ typedef enum gprof_wire_role {
     X(mark, RECORD, op, step) /* data: name, NUL, detail */                                       \
     X(submit, RECORD, correlation, sequence, command, op, bytes, flags, step, queue, phase,       \
       direction, weight, device, context, parent)                                                 \
-    X(shape, ENDING, global0, local0, global1, local1, global2, local2, dimensions, local_bytes,  \
-      private_bytes, offset0, offset1, offset2) /* of the thread's last submit */                 \
-    X(refused, ENDING, correlation)             /* the driver did not take it */                  \
+    X(shape, ENDING, correlation, global0, local0, global1, local1, global2, local2, dimensions,  \
+      local_bytes, private_bytes, offset0, offset1, offset2)                                      \
+    X(refused, ENDING, correlation) /* the driver did not take it */                              \
     X(complete, ENDING, correlation, queued_ns, to_submitted, to_start, to_end, error_ns, flags,  \
       status)                                                                                     \
     X(retire, ENDING, sequence, queue)                                                            \

@@ -51,6 +51,7 @@ typedef struct gprof_config_key {
     const char *help;
     uint64_t least;
     uint64_t most;
+    bool is_optional;           /* a COUNT that is UINT64_MAX until it is given */
     const char *const *choices; /* ends with NULL */
 } gprof_config_key;
 
@@ -90,12 +91,16 @@ gprof_status gprof_draft_check(gprof_draft *draft);
 /* The draft's value of a key, of the key's type; NULL if there is no such key. */
 const void *gprof_draft_value(const gprof_draft *draft, const char *key);
 
+/* A section's settings in the draft. */
+const void *gprof_draft_settings(const gprof_draft *draft, const gprof_config_section *section);
+
 /* The bits that the draft clears and sets. */
 void gprof_draft_switches(const gprof_draft *draft, uint64_t clear[GPROF_WORD_COUNT],
                           uint64_t set[GPROF_WORD_COUNT]);
 
-/* Applies the settings, but not the switches. Take the switch lock first. */
-void gprof_draft_apply(const gprof_draft *draft);
+/* Applies the settings, but not the switches, and takes the draft over: the next starts from it.
+ * The caller makes one draft at a time. */
+void gprof_draft_apply(gprof_draft *draft);
 
 /* Makes the next draft start from the defaults. */
 void gprof_config_forget(void);

@@ -24,6 +24,8 @@ typedef struct gprof_switch {
 extern const gprof_switch gprof_switches[];
 extern const char *const gprof_word_names[GPROF_WORD_COUNT];
 
+uint64_t gprof_switches_all(gprof_word word);
+
 /* One switch by its name, in any letter case. Errors: CONFIG, with the nearest name. */
 gprof_status gprof_switch_find(gprof_word word, const char *name, uint64_t *bit);
 
@@ -53,15 +55,25 @@ uint64_t gprof_switch_changed_at(void);
 /* What was asked for, whatever the window and gprof_pause() make of it. */
 uint64_t gprof_switch_requested(gprof_word word);
 
+bool gprof_switch_paused(void);
+
+/* Errors: ARGUMENT, for a bit that is no switch. */
+gprof_status gprof_switch_check(const uint64_t bits[GPROF_WORD_COUNT]);
+
+/* gprof_configure_json() for our own threads: it never starts gprof, and never waits for a
+ * shutdown. src/gprof.c defines it. Errors: also STATE. */
+gprof_status gprof_configure_running(const char *text);
+
 /* Clears, then sets, bits of both words as one change. Hold no lock. gprof must be running.
- * Errors: ARGUMENT, UNSUPPORTED, IO; or GPROF_PARTIAL. */
+ * Errors: ARGUMENT, STATE, IO; or GPROF_PARTIAL. */
 gprof_status gprof_switch_change(const uint64_t clear[GPROF_WORD_COUNT],
                                  const uint64_t set[GPROF_WORD_COUNT]);
 
 /* Asks the window and each listener again, and passes on any change. Hold no lock. */
 gprof_status gprof_switch_refresh(void);
 
-/* For src/gprof.c. Between these two, changes reach the modules. */
+/* For src/gprof.c. Between these two, changes reach the modules. Stopping turns all off, and leaves
+ * the handlers for the caller to run. */
 struct gprof_module;
 void gprof_switch_start(const struct gprof_module *const *modules, size_t count);
 void gprof_switch_stop(void);

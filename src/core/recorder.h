@@ -1,0 +1,48 @@
+/* The recorder opens and closes recordings: the rings, the trace file and the drain together.
+ * Everything here takes the recorder's lock, and gives up with TIMEOUT if a disk holds that. */
+#ifndef GPROF_CORE_RECORDER_H
+#define GPROF_CORE_RECORDER_H
+
+#include "core/output.h"
+
+#include <limits.h>
+
+/* The trace file's writer, which lies above the core. */
+typedef struct gprof_trace_writer {
+    gprof_status (*open)(const char *pattern, gprof_output **output, char path[PATH_MAX]);
+    gprof_status (*check)(gprof_output *output); /* IO if a write has failed */
+    void (*close)(gprof_output *output);
+    void (*abandon)(gprof_output *output); /* in a forked child */
+} gprof_trace_writer;
+
+typedef struct gprof_recorder_settings {
+    char output[PATH_MAX]; /* a pattern; "" for no file */
+    uint64_t buffer_kib;
+} gprof_recorder_settings;
+
+/* Between these two, recordings can be opened. If `lazy`, none is before its first record. */
+void gprof_recorder_start(const gprof_trace_writer *writer, bool lazy);
+gprof_status gprof_recorder_stop(uint64_t deadline_ns);
+
+/* Takes the settings and, with `open`, makes sure of a recording. A new output ends the recording
+ * under way and begins another. On an error nothing has changed. Errors: IO, LIMIT, TIMEOUT. */
+gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, bool open);
+
+/* Makes sure of a recording, as a switch is turned on. Errors: as above. */
+gprof_status gprof_recorder_open(void);
+
+/* The same for a record that finds none, as the first in a forked child does. */
+void gprof_recorder_open_late(void);
+
+gprof_status gprof_recorder_flush(uint64_t deadline_ns);
+
+/* A further output. It joins the recording under way, and each later one, until it is removed. */
+gprof_status gprof_recorder_add(gprof_output *output);
+gprof_status gprof_recorder_remove(gprof_output *output, uint64_t deadline_ns);
+
+void gprof_recorder_forked(void);
+
+/* How long a caller waits for a disk or a sink that makes no progress. */
+#define GPROF_PATIENCE_NS (10 * GPROF_SECOND)
+
+#endif

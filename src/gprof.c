@@ -1,0 +1,485 @@
+/* Start-up, configuration and shutdown: the one place that wires the modules together. */
+#include "core/error.h"
+#include "core/file.h"
+#include "core/instance.h"
+#include "core/lock.h"
+#include "core/note.h"
+#include "modules.h"
+#include "sinks/live.h"
+#include "sinks/trace_file.h"
+#include "subscribers/external.h"
+#include "switch/handlers.h"
+#include "switch/recording.h"
+
+#include <gprof/gprof.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* In the order in which they start and hear of events and changes; they stop in reverse. */
+#define MODULES(X)    \
+    X(recording)      \
+    X(window)         \
+    X(control)        \
+    X(task_time)      \
+    X(device)         \
+    X(memory)         \
+    X(api)            \
+    X(counters)       \
+    X(device_memory)  \
+    X(dumps)          \
+    X(lite_exception) \
+    X(exception)      \
+    X(overflow)       \
+    X(data)           \
+    X(host_dump)      \
+    X(triggers)       \
+    X(external)       \
+    X(opencl)         \
+    X(hsa)
+
+#define DECLARE_MODULE(name) extern const gprof_module gprof_##name##_module __attribute__((weak));
+MODULES(DECLARE_MODULE)
+
+#define MODULE_ROW(name) &gprof_##name##_module,
+static const gprof_module *const modules[] = {MODULES(MODULE_ROW)};
+_Static_assert(GPROF_COUNT(modules) <= GPROF_LISTENER_LIMIT, "each module has a bit on the bus");
+
+#define FOR_EACH_MODULE(function, ...)                  \
+    for (size_t i = 0; i < GPROF_COUNT(modules); i++) { \
+        if (modules[i] && modules[i]->function) {       \
+            modules[i]->function(__VA_ARGS__);          \
+        }                                               \
+    }
+
+/* exit() should be prompt, whatever a sink or the disk does. */
+#define EXIT_PATIENCE_NS (2 * GPROF_SECOND)
+
+typedef enum life_stage {
+    STOPPED,
+    STARTING,
+    RUNNING,
+    STOPPING
+} life_stage;
+
+/* One thread at a time has the turn to start, configure or stop. It is no lock: its holder calls
+ * drivers, and those who might be inside such a call are refused rather than made to wait. */
+static struct {
+    _Atomic uintptr_t turn;
+    _Atomic uint32_t turns_ended;
+    _Atomic life_stage stage;
+    _Atomic bool held; /* by a loader or runtime, until exit */
+    _Atomic bool exiting;
+    _Atomic unsigned inits;
+} life;
+
+/* What a caller wants applied. Options lie under the operator's settings, and the rest over them.
+ */
+typedef struct request {
+    const gprof_options *options;
+    const char *file;
+    const char *json;
+    uint64_t set[GPROF_WORD_COUNT];
+    bool counts;
+    bool from_driver;
+    bool only_if_running;
+} request;
+
+static const gprof_config_section *sections[GPROF_COUNT(modules)];
+static size_t section_count;
+
+static void list_sections(void)
+{
+    for (size_t i = 0; i < GPROF_COUNT(modules); i++) {
+        if (modules[i] && modules[i]->config) {
+            sections[section_count++] = modules[i]->config;
+        }
+    }
+}
+
+const gprof_config_section *const *gprof_config_sections(size_t *count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_sections);
+    *count = section_count;
+    return sections;
+}
+
+static gprof_status take_turn(bool outwaits_shutdown, uint64_t deadline_ns)
+{
+    for (;;) {
+        const uint32_t ended = life.turns_ended;
+        uintptr_t holder = 0;
+        if (atomic_compare_exchange_strong(&life.turn, &holder, gprof_thread_pointer())) {
+            return GPROF_OK;
+        }
+        if (holder == gprof_thread_pointer() || (life.stage == STOPPING && !outwaits_shutdown) ||
+            !gprof_await(&life.turns_ended, ended, deadline_ns)) {
+            return gprof_fail(GPROF_ERROR_STATE,
+                              "gprof is starting, shutting down or taking a config");
+        }
+    }
+}
+
+static void end_turn(void)
+{
+    life.turn = 0;
+    gprof_signal(&life.turns_ended);
+}
+
+static gprof_status flush(uint64_t patience_ns)
+{
+    if (!life.exiting) {
+        FOR_EACH_MODULE(flush)
+    }
+    const gprof_status written = gprof_recorder_flush(gprof_now_ns() + patience_ns);
+    const gprof_status delivered = gprof_sinks_flush(patience_ns);
+    return delivered != GPROF_OK ? delivered : written;
+}
+
+gprof_status gprof_flush(void)
+{
+    GPROF_KEEP_ERRNO;
+    return life.stage == RUNNING ? flush(GPROF_PATIENCE_NS) : GPROF_OK;
+}
+
+static gprof_status stop(uint64_t patience_ns)
+{
+    life.stage = STOPPING;
+    gprof_signal(&life.turns_ended);
+    if (!life.exiting) {
+        FOR_EACH_MODULE(flush)
+    }
+    gprof_switch_stop();
+    for (size_t i = GPROF_COUNT(modules); i-- > 0;) {
+        if (modules[i] && modules[i]->stop) {
+            modules[i]->stop();
+        }
+    }
+    const gprof_status closed = gprof_recorder_stop(gprof_now_ns() + patience_ns);
+    const gprof_status removed = gprof_sinks_remove_all(patience_ns);
+    gprof_config_forget();
+    life.inits = 0;
+    life.stage = STOPPED;
+    gprof_this_instance.running = false;
+    return removed != GPROF_OK ? removed : closed;
+}
+
+/* Registered after the drivers were loaded, so it runs while they still work, and before the
+ * destructors of what the host's sinks use. */
+static void leave_at_exit(void)
+{
+    GPROF_KEEP_ERRNO;
+    if (life.stage == RUNNING && !life.exiting) {
+        FOR_EACH_MODULE(flush)
+        life.exiting = true;
+        FOR_EACH_MODULE(leave)
+        gprof_sinks_remove_callbacks(EXIT_PATIENCE_NS);
+    }
+    life.exiting = true;
+}
+
+/* This runs after the host's own exit handlers, so what they free is no leak. */
+__attribute__((destructor)) static void stop_at_exit(void)
+{
+    GPROF_KEEP_ERRNO;
+    if (life.stage == RUNNING && take_turn(false, gprof_now_ns() + EXIT_PATIENCE_NS) == GPROF_OK) {
+        leave_at_exit();
+        if (life.stage == RUNNING) {
+            stop(EXIT_PATIENCE_NS);
+        }
+        end_turn();
+    }
+}
+
+static void repair_after_fork(void)
+{
+    if (life.turn != gprof_thread_pointer()) {
+        life.turn = 0;
+        /* The thread that was starting or stopping is gone, and its half-done work is unusable. */
+        life.exiting = life.exiting || life.stage == STARTING || life.stage == STOPPING;
+    }
+    gprof_sinks_forked();
+    gprof_handlers_forked();
+    if (life.stage == RUNNING) {
+        FOR_EACH_MODULE(forked)
+    }
+}
+
+static gprof_status add_options(gprof_draft *draft, const gprof_options *options)
+{
+    gprof_status status = GPROF_OK;
+    if (options->config_file) {
+        status = gprof_draft_add_file(draft, options->config_file);
+    }
+    if (status == GPROF_OK && options->config_json) {
+        status = gprof_draft_add_json(draft, options->config_json, "config_json");
+    }
+    if (status == GPROF_OK && options->output) {
+        status = gprof_draft_add_text(draft, "output", options->output, "gprof_options");
+    }
+    gprof_draft_add_switches(draft, GPROF_WORD_PROFILING, 0, options->profiling);
+    gprof_draft_add_switches(draft, GPROF_WORD_DUMP, 0, options->dump);
+    return status;
+}
+
+static gprof_status fill_draft(gprof_draft *draft, const request *wish)
+{
+    const bool has_options = wish->options && life.inits == 0;
+    gprof_status status = has_options ? add_options(draft, wish->options) : GPROF_OK;
+    if (status == GPROF_OK && (has_options || life.stage == STARTING)) {
+        status = gprof_draft_add_environment(draft);
+    }
+    if (status == GPROF_OK && wish->file) {
+        status = gprof_draft_add_file(draft, wish->file);
+    }
+    if (status == GPROF_OK && wish->json) {
+        status = gprof_draft_add_json(draft, wish->json, "the config");
+    }
+    for (gprof_word word = 0; word < GPROF_WORD_COUNT; word++) {
+        gprof_draft_add_switches(draft, word, 0, wish->set[word]);
+    }
+    return status == GPROF_OK ? gprof_draft_check(draft) : status;
+}
+
+/* Opening the output is the last thing that can fail, so it comes before any setting is applied. */
+static gprof_status configure_recording(const gprof_draft *draft, bool turns_on)
+{
+    static int64_t rank = -1;
+    const gprof_recording_settings *settings =
+        gprof_draft_settings(draft, gprof_recording_module.config);
+    gprof_set_rank((int64_t)settings->rank);
+    const gprof_status status = gprof_recorder_configure(&settings->recorder, turns_on);
+    if (status == GPROF_OK) {
+        rank = (int64_t)settings->rank;
+        gprof_sinks_set_queue_limit(settings->sink_queue_kib * GPROF_KIB);
+    }
+    gprof_set_rank(rank);
+    return status;
+}
+
+static gprof_status configure(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
+                              uint64_t set[GPROF_WORD_COUNT])
+{
+    size_t count = 0;
+    const gprof_config_section *const *all = gprof_config_sections(&count);
+    gprof_draft *draft = gprof_draft_new(all, count);
+    if (!draft) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "there is no memory for the config");
+    }
+    gprof_status status = fill_draft(draft, wish);
+    if (status == GPROF_OK) {
+        gprof_draft_switches(draft, clear, set);
+        status = configure_recording(draft, set[GPROF_WORD_PROFILING] || set[GPROF_WORD_DUMP]);
+    }
+    if (status == GPROF_OK) {
+        gprof_draft_apply(draft);
+    } else {
+        gprof_draft_free(draft);
+    }
+    return status;
+}
+
+static gprof_status claim_process(void)
+{
+    /* Two copies that start at once may both be refused, but never both admitted. */
+    gprof_this_instance.running = true;
+    if (!gprof_another_instance_runs(&gprof_this_instance)) {
+        return GPROF_OK;
+    }
+    return gprof_fail(
+        GPROF_ERROR_CONFLICT,
+        "another copy of gprof already runs in this process; link one shared libgprof "
+        "in place of several static ones");
+}
+
+static gprof_status start(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
+                          uint64_t set[GPROF_WORD_COUNT])
+{
+    life.stage = STARTING;
+    gprof_on_fork(repair_after_fork);
+    gprof_begin_session();
+    gprof_recorder_start(&gprof_trace_file, wish->from_driver);
+    gprof_status status = claim_process();
+    if (status == GPROF_OK) {
+        status = configure(wish, clear, set);
+    }
+    if (status != GPROF_OK) {
+        gprof_recorder_stop(gprof_now_ns() + GPROF_PATIENCE_NS);
+        gprof_this_instance.running = false;
+        life.stage = STOPPED;
+        return status;
+    }
+    FOR_EACH_MODULE(start, wish->from_driver)
+    gprof_switch_start(modules, GPROF_COUNT(modules));
+
+    static bool leaves_at_exit;
+    leaves_at_exit = leaves_at_exit || atexit(leave_at_exit) == 0;
+    life.stage = RUNNING;
+    return GPROF_OK;
+}
+
+static gprof_status serve(const request *wish)
+{
+    GPROF_KEEP_ERRNO;
+    gprof_process_setup();
+    gprof_status status = take_turn(wish->counts, wish->from_driver ? 0 : GPROF_NEVER);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    uint64_t clear[GPROF_WORD_COUNT] = {0};
+    uint64_t set[GPROF_WORD_COUNT] = {0};
+    if (life.stage == RUNNING) {
+        status = configure(wish, clear, set);
+    } else if (life.exiting || wish->only_if_running) {
+        status = gprof_fail(GPROF_ERROR_STATE, "gprof has shut down");
+    } else {
+        status = start(wish, clear, set);
+    }
+    life.inits += status == GPROF_OK && wish->counts;
+    end_turn();
+    /* Outside the turn, since the host's handlers run now. */
+    return status == GPROF_OK ? gprof_switch_change(clear, set) : status;
+}
+
+gprof_status gprof_init(const gprof_options *options)
+{
+    gprof_options copy = {0};
+    gprof_status status =
+        options ? gprof_copy_sized(&copy, sizeof copy, options, "gprof_options") : GPROF_OK;
+    if (status == GPROF_OK) {
+        status = gprof_switch_check((const uint64_t[]){copy.profiling, copy.dump});
+    }
+    const request wish = {.options = options ? &copy : NULL, .counts = true};
+    return status == GPROF_OK ? serve(&wish) : status;
+}
+
+gprof_status gprof_shutdown(void)
+{
+    GPROF_KEEP_ERRNO;
+    if (life.stage == STOPPED || take_turn(false, GPROF_NEVER) != GPROF_OK) {
+        return GPROF_OK;
+    }
+    const bool is_last = life.stage == RUNNING && life.inits <= 1;
+    life.inits -= life.inits > 0;
+    gprof_status status = is_last && !life.held ? stop(GPROF_PATIENCE_NS) : GPROF_OK;
+    end_turn();
+    if (is_last && life.held) {
+        /* The operator's trace goes on, but the host expects to be called no more. */
+        status = gprof_flush();
+        gprof_external_module.stop();
+        gprof_switch_refresh();
+        gprof_sinks_remove_all(GPROF_PATIENCE_NS);
+    }
+    gprof_handlers_run();
+    return status;
+}
+
+static gprof_status need_text(const char *text, const request *wish)
+{
+    return text ? serve(wish) : gprof_fail(GPROF_ERROR_ARGUMENT, "the config is NULL");
+}
+
+gprof_status gprof_configure_file(const char *path)
+{
+    return need_text(path, &(request){.file = path});
+}
+
+gprof_status gprof_configure_json(const char *text)
+{
+    return need_text(text, &(request){.json = text});
+}
+
+gprof_status gprof_configure_running(const char *text)
+{
+    return need_text(text, &(request){.json = text, .only_if_running = true});
+}
+
+static gprof_status enable(gprof_word word, uint64_t bits)
+{
+    GPROF_KEEP_ERRNO;
+    const uint64_t none[GPROF_WORD_COUNT] = {0};
+    request wish = {0};
+    wish.set[word] = bits;
+    const gprof_status status = gprof_switch_check(wish.set);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    return life.stage == RUNNING ? gprof_switch_change(none, wish.set) : serve(&wish);
+}
+
+gprof_status gprof_enable_profiling(uint64_t flags)
+{
+    return enable(GPROF_WORD_PROFILING, flags);
+}
+
+gprof_status gprof_enable_dump(uint64_t flags)
+{
+    return enable(GPROF_WORD_DUMP, flags);
+}
+
+static gprof_status ensure_running(void)
+{
+    const gprof_status status = life.stage == RUNNING ? GPROF_OK : serve(&(request){0});
+    return status == GPROF_PARTIAL ? GPROF_OK : status;
+}
+
+gprof_status gprof_add_sink(const gprof_sink *sink, uint64_t *id)
+{
+    GPROF_KEEP_ERRNO;
+    const gprof_status status = ensure_running();
+    return status == GPROF_OK ? gprof_sinks_add(sink, id) : status;
+}
+
+gprof_status gprof_add_file_sink(gprof_file_format format, const char *path, uint64_t *id)
+{
+    GPROF_KEEP_ERRNO;
+    const gprof_status status = ensure_running();
+    return status == GPROF_OK ? gprof_sinks_add_file(format, path, id) : status;
+}
+
+gprof_status gprof_add_subscriber(const gprof_subscriber *subscriber, uint64_t *id)
+{
+    GPROF_KEEP_ERRNO;
+    const gprof_status status = ensure_running();
+    return status == GPROF_OK ? gprof_subscribers_add(subscriber, id) : status;
+}
+
+/* The caller holds a loader's lock, which a start-up on another thread may be waiting for. */
+static gprof_status start_from_driver(void)
+{
+    life.held = true;
+    if (life.stage != STOPPED) {
+        return GPROF_OK;
+    }
+    const gprof_status status = serve(&(request){.from_driver = true});
+    if (status < GPROF_OK && status != GPROF_ERROR_STATE) {
+        gprof_log(GPROF_LOG_ERROR, "cannot start: %s", gprof_last_error());
+        return status;
+    }
+    return life.exiting ? GPROF_ERROR_STATE : GPROF_OK;
+}
+
+static const void *entry_points(const char *name)
+{
+    for (size_t i = 0; i < GPROF_COUNT(modules); i++) {
+        if (modules[i] && strcmp(modules[i]->name, name) == 0) {
+            return modules[i]->entry_points;
+        }
+    }
+    return NULL;
+}
+
+__attribute__((used)) gprof_instance gprof_this_instance = {
+    .size = sizeof(gprof_instance),
+    .start_from_driver = start_from_driver,
+    .entry_points = entry_points,
+};
+
+/* The note that core/instance.c looks for: sizes of name and contents, type, name, contents. */
+__asm__(".pushsection .note.gprof, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 6, 4, 1\n"
+        ".asciz \"" GPROF_INSTANCE_NOTE "\"\n"
+        ".balign 4\n"
+        ".long gprof_this_instance - .\n"
+        ".popsection");

@@ -1,0 +1,38 @@
+/* The decoder: blocks go in, and records come out, joined, named and on the host's clock. The
+ * reader and every live sink each have one. It trusts none of its input. */
+#ifndef GPROF_SINKS_DECODER_DECODER_H
+#define GPROF_SINKS_DECODER_DECODER_H
+
+#include "core/blocks.h"
+#include "core/pages.h"
+
+typedef struct gprof_decoder gprof_decoder;
+
+/* NULL if memory has run out. A live decoder also heeds flushes. */
+gprof_decoder *gprof_decoder_new(bool live);
+void gprof_decoder_free(gprof_decoder *decoder);
+
+/* Feed a block only when gprof_decoder_next() has nothing more. False if the block is damaged. */
+bool gprof_decoder_feed(gprof_decoder *decoder, uint32_t type, const uint8_t *bytes, size_t size);
+
+/* The next batch, valid until the next call; 0 if more blocks are needed, or all has come out. */
+size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **records);
+
+/* The start block, or NULL before it has come. */
+const gprof_start_block *gprof_decoder_start(const gprof_decoder *decoder);
+
+/* The last round has come, or gprof_decoder_finish() was called. */
+bool gprof_decoder_has_ended(const gprof_decoder *decoder);
+bool gprof_decoder_ran_out_of_memory(const gprof_decoder *decoder);
+
+/* For a trace that was not closed: takes what the ring file has beyond the blocks so far. */
+void gprof_decoder_recover_tables(gprof_decoder *decoder, const gprof_rings_header *header,
+                                  const uint8_t *registry, size_t size);
+void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *view);
+void gprof_decoder_finish(gprof_decoder *decoder);
+
+/* Adds a note about missing data, once for each code. Both texts are static. */
+void gprof_decoder_note_gap(gprof_decoder *decoder, const char *code, const char *message);
+void gprof_decoder_note_damage(gprof_decoder *decoder);
+
+#endif

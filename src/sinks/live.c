@@ -1,0 +1,362 @@
+#include "sinks/live.h"
+
+#include "core/error.h"
+#include "core/recorder.h"
+#include "core/worker.h"
+#include "sinks/decoder/decoder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+#define SINK_LIMIT 16
+
+typedef struct queued_block {
+    struct queued_block *prev;
+    struct queued_block *next;
+    gprof_block_type type;
+    bool flushes;
+    size_t size;
+    uint8_t bytes[];
+} queued_block;
+
+typedef enum slot_state {
+    SLOT_FREE,
+    SLOT_ADDING,
+    SLOT_LIVE,
+    SLOT_LEAVING, /* somebody is removing it */
+    SLOT_LEFT     /* nobody waits for it: once it has closed, whoever comes next frees the slot */
+} slot_state;
+
+/* Slots are never freed, so a stuck sink's thread can be left behind with its own. */
+typedef struct slot {
+    gprof_output queue_output;
+    gprof_sink_parts parts;
+    gprof_worker worker;
+    gprof_decoder *decoder;
+    uint64_t id;
+    slot_state state;
+    queued_block *queue;
+    size_t queued_bytes;
+    _Atomic uint64_t blocks_queued;
+    _Atomic uint64_t blocks_done;
+    _Atomic uint64_t calls;
+    _Atomic uint32_t progress;
+    _Atomic bool closing;
+    _Atomic bool closed;
+    _Atomic bool silenced; /* its owner has stopped waiting, so its functions may be gone */
+} slot;
+
+static slot slots[SINK_LIMIT];
+static uint64_t last_id;
+static _Atomic size_t queue_limit;
+
+void gprof_sinks_set_queue_limit(size_t bytes)
+{
+    queue_limit = bytes;
+}
+
+static bool enqueue(gprof_output *output, gprof_block_type type, const void *bytes, size_t size)
+{
+    slot *sink = (slot *)output;
+    const uint64_t flags =
+        type == GPROF_BLOCK_ROUND ? ((const gprof_round_block *)bytes)->flags : 0;
+    queued_block *block = malloc(sizeof *block + size);
+    if (!block) {
+        return false;
+    }
+    *block = (queued_block){.type = type, .flushes = flags & GPROF_ROUND_FLUSH, .size = size};
+    memcpy(block->bytes, bytes, size);
+
+    /* Rounds have room of their own, since they say what was lost. */
+    const size_t room = queue_limit + (type == GPROF_BLOCK_PAGES ? 0 : GPROF_MIB);
+    gprof_lock(GPROF_LOCK_SINKS);
+    const bool fits = sink->queued_bytes < room || (flags & GPROF_ROUND_LAST);
+    if (fits) {
+        DL_APPEND(sink->queue, block);
+        sink->queued_bytes += sizeof *block + size;
+        sink->blocks_queued++;
+    }
+    gprof_unlock(GPROF_LOCK_SINKS);
+
+    if (!fits) {
+        free(block);
+    } else if (type == GPROF_BLOCK_ROUND) {
+        gprof_worker_wake(&sink->worker);
+    }
+    return fits;
+}
+
+static queued_block *dequeue(slot *sink)
+{
+    gprof_lock(GPROF_LOCK_SINKS);
+    queued_block *block = sink->queue;
+    if (block) {
+        DL_DELETE(sink->queue, block);
+        sink->queued_bytes -= sizeof *block + block->size;
+    }
+    gprof_unlock(GPROF_LOCK_SINKS);
+    return block;
+}
+
+static void deliver(slot *sink, const queued_block *block)
+{
+    const gprof_sink *to = &sink->parts.sink;
+    if (block->type == GPROF_BLOCK_START) {
+        gprof_decoder_free(sink->decoder);
+        sink->decoder = gprof_decoder_new(true);
+        if (!sink->decoder) {
+            gprof_log(GPROF_LOG_ERROR, "a sink gets no records: there is no memory to decode them");
+        }
+    }
+    if (!sink->decoder) {
+        return;
+    }
+    gprof_decoder_feed(sink->decoder, block->type, block->bytes, block->size);
+    const gprof_record *const *records = NULL;
+    for (size_t count; !sink->silenced && (count = gprof_decoder_next(sink->decoder, &records));) {
+        to->write(records, count, to->user);
+        sink->calls++;
+    }
+    if (block->flushes && to->flush && !sink->silenced) {
+        to->flush(to->user);
+    }
+}
+
+static uint64_t run_sink(void *context)
+{
+    slot *sink = context;
+    const bool closing = sink->closing;
+    for (queued_block *block; (block = dequeue(sink));) {
+        if (!sink->silenced) {
+            deliver(sink, block);
+        }
+        free(block);
+        sink->blocks_done++;
+        gprof_signal(&sink->progress);
+    }
+    if (closing && !sink->closed) {
+        gprof_decoder_free(sink->decoder);
+        sink->decoder = NULL;
+        if (sink->parts.sink.close && !sink->silenced) {
+            sink->parts.sink.close(sink->parts.sink.user);
+        }
+        sink->closed = true;
+        gprof_signal(&sink->progress);
+    }
+    return GPROF_NEVER;
+}
+
+static bool is_inside_sink(void)
+{
+    for (size_t i = 0; i < SINK_LIMIT; i++) {
+        if (gprof_worker_is_self(&slots[i].worker)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Waits until the sink has closed or is done with so many blocks, for as long as it moves. */
+static gprof_status await_sink(slot *sink, uint64_t blocks, uint64_t patience_ns)
+{
+    for (;;) {
+        const uint32_t progress = sink->progress;
+        const uint64_t calls = sink->calls;
+        if (sink->closed || sink->blocks_done >= blocks) {
+            return GPROF_OK;
+        }
+        const uint64_t deadline =
+            patience_ns == GPROF_NEVER ? GPROF_NEVER : gprof_now_ns() + patience_ns;
+        if (!gprof_await(&sink->progress, progress, deadline) && sink->progress == progress &&
+            sink->calls == calls) {
+            return gprof_fail(GPROF_ERROR_TIMEOUT, "a sink has not returned for %" PRIu64 " s",
+                              patience_ns / GPROF_SECOND);
+        }
+    }
+}
+
+static void set_state(slot *sink, slot_state state)
+{
+    gprof_lock(GPROF_LOCK_SINKS);
+    sink->state = state;
+    gprof_unlock(GPROF_LOCK_SINKS);
+}
+
+/* Moves the first slot in state `from`, with that id unless it is 0, to state `to`. */
+static slot *claim(slot_state from, uint64_t id, slot_state to)
+{
+    slot *found = NULL;
+    gprof_lock(GPROF_LOCK_SINKS);
+    for (slot *sink = slots; !found && sink < slots + SINK_LIMIT; sink++) {
+        if (sink->state == from && (id == 0 || sink->id == id) &&
+            (from != SLOT_LEFT || sink->closed)) {
+            sink->state = to;
+            found = sink;
+        }
+    }
+    if (found && to == SLOT_ADDING) {
+        found->id = ++last_id;
+    }
+    gprof_unlock(GPROF_LOCK_SINKS);
+    return found;
+}
+
+static void free_slot(slot *sink)
+{
+    gprof_worker_stop(&sink->worker, GPROF_NEVER);
+    set_state(sink, SLOT_FREE);
+}
+
+static void free_left_slots(void)
+{
+    for (slot *sink; (sink = claim(SLOT_LEFT, 0, SLOT_LEAVING));) {
+        free_slot(sink);
+    }
+}
+
+static gprof_output *output_of(slot *sink)
+{
+    return sink->parts.output ? sink->parts.output : &sink->queue_output;
+}
+
+gprof_status gprof_sinks_add_parts(const gprof_sink_parts *parts, uint64_t *id)
+{
+    free_left_slots();
+    slot *sink = claim(SLOT_FREE, 0, SLOT_ADDING);
+    if (!sink) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "there can be at most %d sinks", SINK_LIMIT);
+    }
+    sink->queue_output = (gprof_output){.write = enqueue};
+    sink->parts = *parts;
+    sink->closing = false;
+    sink->closed = false;
+    sink->silenced = false;
+    sink->worker.name = "gprof-sink";
+    sink->worker.run = run_sink;
+    sink->worker.context = sink;
+
+    const gprof_status status =
+        parts->output || gprof_worker_start(&sink->worker)
+            ? gprof_recorder_add(output_of(sink))
+            : gprof_fail(GPROF_ERROR_LIMIT, "there is no thread for the sink");
+    if (status != GPROF_OK) {
+        sink->silenced = true;
+        sink->closing = true;
+        gprof_worker_stop(&sink->worker, GPROF_NEVER);
+        run_sink(sink);
+        set_state(sink, SLOT_FREE);
+        return status;
+    }
+    if (id) {
+        *id = sink->id;
+    }
+    set_state(sink, SLOT_LIVE);
+    return GPROF_OK;
+}
+
+gprof_status gprof_sinks_add(const gprof_sink *sink, uint64_t *id)
+{
+    gprof_sink_parts parts = {0};
+    const gprof_status status =
+        gprof_copy_sized(&parts.sink, sizeof parts.sink, sink, "gprof_sink");
+    if (status == GPROF_OK && !parts.sink.write) {
+        return gprof_fail(GPROF_ERROR_ARGUMENT, "the sink has no write function");
+    }
+    return status == GPROF_OK ? gprof_sinks_add_parts(&parts, id) : status;
+}
+
+static gprof_status remove_sink(slot *sink, uint64_t patience_ns)
+{
+    const uint64_t deadline =
+        patience_ns == GPROF_NEVER ? GPROF_NEVER : gprof_now_ns() + patience_ns;
+    gprof_status status = gprof_recorder_remove(output_of(sink), deadline);
+    if (status != GPROF_OK) {
+        sink->silenced = true; /* the drain still holds it, so the slot stays taken */
+        return status;
+    }
+    sink->closing = true;
+    if (sink->parts.output) {
+        run_sink(sink);
+    }
+    gprof_worker_wake(&sink->worker);
+    if (is_inside_sink()) {
+        set_state(sink, SLOT_LEFT);
+        return GPROF_OK;
+    }
+    status = await_sink(sink, UINT64_MAX, patience_ns);
+    if (status == GPROF_OK) {
+        free_slot(sink);
+    } else {
+        sink->silenced = true;
+        set_state(sink, SLOT_LEFT);
+    }
+    return status;
+}
+
+gprof_status gprof_remove_sink(uint64_t id)
+{
+    GPROF_KEEP_ERRNO;
+    slot *sink = id != 0 ? claim(SLOT_LIVE, id, SLOT_LEAVING) : NULL;
+    if (!sink) {
+        return gprof_fail(GPROF_ERROR_ARGUMENT, "there is no sink %" PRIu64, id);
+    }
+    return remove_sink(sink, GPROF_NEVER);
+}
+
+gprof_status gprof_sinks_remove_all(uint64_t patience_ns)
+{
+    gprof_status result = GPROF_OK;
+    for (slot *sink; (sink = claim(SLOT_LIVE, 0, SLOT_LEAVING));) {
+        const gprof_status status = remove_sink(sink, patience_ns);
+        result = status != GPROF_OK ? status : result;
+    }
+    /* One that removed itself may still be closing. */
+    for (slot *sink = slots; sink < slots + SINK_LIMIT && !is_inside_sink(); sink++) {
+        if (sink->closing && !sink->silenced) {
+            await_sink(sink, UINT64_MAX, patience_ns);
+        }
+    }
+    free_left_slots();
+    return result;
+}
+
+void gprof_sinks_remove_callbacks(uint64_t patience_ns)
+{
+    for (size_t i = 0; i < SINK_LIMIT; i++) {
+        gprof_lock(GPROF_LOCK_SINKS);
+        const uint64_t id =
+            slots[i].state == SLOT_LIVE && !slots[i].parts.abandon ? slots[i].id : 0;
+        gprof_unlock(GPROF_LOCK_SINKS);
+        slot *sink = id != 0 ? claim(SLOT_LIVE, id, SLOT_LEAVING) : NULL;
+        if (sink) {
+            remove_sink(sink, patience_ns);
+        }
+    }
+}
+
+gprof_status gprof_sinks_flush(uint64_t patience_ns)
+{
+    gprof_status result = GPROF_OK;
+    for (slot *sink = slots; sink < slots + SINK_LIMIT && !is_inside_sink(); sink++) {
+        if (!sink->silenced && await_sink(sink, sink->blocks_queued, patience_ns) != GPROF_OK) {
+            result = GPROF_ERROR_TIMEOUT;
+        }
+    }
+    return result;
+}
+
+void gprof_sinks_forked(void)
+{
+    for (slot *sink = slots; sink < slots + SINK_LIMIT; sink++) {
+        if (sink->state == SLOT_LIVE && sink->parts.abandon) {
+            sink->parts.abandon(sink->parts.sink.user);
+        }
+        for (queued_block *block; (block = dequeue(sink));) {
+            free(block);
+        }
+        /* The decoder may have been in use, so it is left alone. */
+        *sink = (slot){0};
+    }
+}

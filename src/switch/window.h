@@ -1,0 +1,15 @@
+/* The window holds the profiling switches off outside a time, outside some steps, or while paused.
+ */
+#ifndef GPROF_SWITCH_WINDOW_H
+#define GPROF_SWITCH_WINDOW_H
+
+#include "core/common.h"
+
+/* Under the switch lock. The window's time starts when profiling is first `wanted`. */
+bool gprof_window_is_open(bool wanted);
+
+/* Call these just before a step begins, and just after it has ended. Hold no lock. */
+void gprof_window_step_begins(uint64_t step);
+void gprof_window_step_ended(uint64_t step);
+
+#endif
