@@ -35,7 +35,7 @@ static bool diagnose_settings(void)
     if (valid) {
         const char *file = getenv("GPROF_CONFIG");
         const char *output = gprof_draft_value(draft, "output");
-        const bool writable = *output == '\0' || gprof_output_check(output) == GPROF_OK;
+        const bool writable = *output == '\0' || gprof_run_check_output(output) == GPROF_OK;
         print_fact("config", file && *file ? file : "no file (GPROF_CONFIG is not set)");
         print_fact("trace", !writable ? gprof_last_error() : *output ? output : "none");
     } else {

@@ -9,7 +9,7 @@ static gprof_status prepare(const gprof_run_options *options, gprof_run_plan *pl
 {
     gprof_status status = gprof_run_export(options, plan);
     if (status == GPROF_OK && plan->output[0] != '\0') {
-        status = gprof_output_check(plan->output);
+        status = gprof_run_check_output(plan->output);
     }
     if (status == GPROF_OK && options->output) {
         status = gprof_output_clear(plan->output);

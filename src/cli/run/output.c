@@ -15,7 +15,7 @@
 
 #define RINGS ".rings"
 
-gprof_status gprof_output_check(const char *pattern)
+gprof_status gprof_run_check_output(const char *pattern)
 {
     char path[PATH_MAX];
     const gprof_status status = gprof_path_expand(pattern, path);

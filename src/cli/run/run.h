@@ -48,7 +48,7 @@ typedef struct gprof_run_plan {
 gprof_status gprof_run_export(const gprof_run_options *options, gprof_run_plan *plan);
 
 /* Whether a trace could be made at this pattern. */
-gprof_status gprof_output_check(const char *pattern);
+gprof_status gprof_run_check_output(const char *pattern);
 
 /* Removes what an earlier run left under this pattern: the trace, the traces of its other
  * processes, and their rings. */
