@@ -8,7 +8,16 @@ gprof_target_defaults(gprof_bench)
 target_include_directories(gprof_bench PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gprof_bench PUBLIC gprof Threads::Threads m)
 
-add_custom_target(benchmarks)
+# With these, the folders bin/, lib/ and bench/ can be copied to a machine that has only a driver.
+set(bench_dir ${PROJECT_BINARY_DIR}/bench)
+configure_file(run.sh ${bench_dir}/run COPYONLY)
+add_custom_target(benchmarks
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/tests/interop/programs
+    ${bench_dir}/programs
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:gprofctl> -DTO=${bench_dir}/libraries
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/harness/CopyLibraries.cmake)
+add_dependencies(benchmarks gprofctl)
+
 file(GLOB programs CONFIGURE_DEPENDS *.c)
 foreach(program ${programs})
   cmake_path(GET program STEM name)
@@ -19,10 +28,10 @@ foreach(program ${programs})
   gprof_target_defaults(bench_${name})
   set_target_properties(bench_${name} PROPERTIES
     OUTPUT_NAME ${name}
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+    RUNTIME_OUTPUT_DIRECTORY ${bench_dir})
   target_link_libraries(bench_${name} PRIVATE gprof_bench)
   if(name MATCHES ^opencl)
-    target_link_libraries(bench_${name} PRIVATE OpenCL)
+    target_link_libraries(bench_${name} PRIVATE gprof_opencl_fixture OpenCL)
   endif()
   include(${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake OPTIONAL)
   add_dependencies(benchmarks bench_${name})

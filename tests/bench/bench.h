@@ -14,6 +14,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+
+#define BENCH_TRACE "bench.gprof"
+
+/* Turns of a case in a full run, with the one that warms up. */
+#define BENCH_TURNS 16
 
 typedef struct bench_case {
     const char *name;
@@ -40,9 +46,10 @@ void bench_floor(uint64_t operations);
 /* Measures the cases and prints each one's median and spread. Call it once, first in main(): a
  * case's process is this program again, and does not return from here.
  *
- * A case with a `config` is flushed after each turn and shut down after `teardown`. If it wrote a
- * trace, it reports "trace bytes", "records" and "timed" (commands), each for one operation, and
- * fails if any record was lost. Every case reports "peak bytes", its resident memory. */
+ * A case with a `config` is flushed after each turn and shut down after `teardown`. One that wrote
+ * BENCH_TRACE reports "trace bytes", "records" and "timed" (commands), each for one operation, and
+ * fails if any record was lost. Every case reports "peak bytes", its resident memory and, while
+ * counting, "own instructions": those of one operation that ran inside gprof's libraries. */
 void bench_run(int argc, char **argv, const char *title, const bench_case *cases, size_t count);
 
 /* Whether this run counts instructions, not nanoseconds. */
@@ -69,6 +76,12 @@ _Noreturn void bench_fail(const char *format, ...) __attribute__((format(printf,
 
 /* A path inside the build folder, wherever that was copied to. It lasts until exit. */
 const char *bench_path(const char *relative);
+
+/* For `under` and `skip`: Intel's OpenCL Intercept Layer, which CLILOADER names. */
+#define BENCH_UNDER_CLILOADER(...)                                                    \
+    .under = (const char *const[]){getenv("CLILOADER"), "--quiet", "--dump-dir", ".", \
+                                   __VA_ARGS__,         NULL},                        \
+    .skip = getenv("CLILOADER") ? NULL : "CLILOADER is not set"
 
 uint64_t bench_now_ns(void);
 

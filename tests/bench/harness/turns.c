@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 enum {
-    TURNS = 15,
+    TURNS = BENCH_TURNS - 1,
     QUICK_TURNS = 3,
     QUICK_DIVISOR = 100,
     COUNTED_OPERATIONS = 2000,
@@ -47,7 +47,7 @@ static worker workers[CASES_MAX];
 static size_t worker_count;
 static char scratch[PATH_MAX];
 static bool counting;
-static bool guard_failed;
+static bool failed;
 
 void bench_fail(const char *format, ...)
 {
@@ -98,6 +98,7 @@ static _Noreturn void become_worker(const worker *self, int fd)
     static const char *const callgrind[] = {"valgrind",
                                             "--tool=callgrind",
                                             "--quiet",
+                                            "--compress-strings=no",
                                             "--toggle-collect=bench_counted*",
                                             "--callgrind-out-file=callgrind.out",
                                             NULL};
@@ -167,6 +168,14 @@ static void order(const worker *self, uint64_t operations)
     send(fileno(self->channel), line, (size_t)length, MSG_NOSIGNAL);
 }
 
+static void keep_report(worker *self, const char *key, double value)
+{
+    if (self->report_count < REPORTS_MAX) {
+        snprintf(self->reports[self->report_count].key, sizeof self->reports[0].key, "%s", key);
+        self->reports[self->report_count++].value = value;
+    }
+}
+
 /* Keeps the case's reports until a turn's time comes; NAN if its process ended instead. */
 static double await_answer(worker *self)
 {
@@ -179,10 +188,7 @@ static double await_answer(worker *self)
         if (strcmp(key, BENCH_TURN) == 0) {
             return value;
         }
-        if (self->report_count < REPORTS_MAX) {
-            snprintf(self->reports[self->report_count].key, sizeof self->reports[0].key, "%s", key);
-            self->reports[self->report_count++].value = value;
-        }
+        keep_report(self, key, value);
     }
     return NAN;
 }
@@ -196,20 +202,34 @@ static double await_turn(worker *self)
     return elapsed / (double)self->operations;
 }
 
-static double counted_instructions(const worker *self)
+static bool begins(const char *line, const char *start)
+{
+    return strncmp(line, start, strlen(start)) == 0;
+}
+
+/* In callgrind's file, "POSITION COUNT" is a cost of the last object that "ob=" named, unless it
+ * follows "calls=", where it is the callee's. */
+static double counted_instructions(worker *self)
 {
     FILE *counts = open_in_folder(self, "callgrind.out");
-    char line[256];
+    char line[2 * PATH_MAX];
     double total = 0;
-    while (fgets(line, sizeof line, counts)) {
-        if (strncmp(line, "totals:", strlen("totals:")) == 0) {
-            total = strtod(line + strlen("totals:"), NULL);
+    double own = 0;
+    bool ours = false;
+    for (bool callee = false; fgets(line, sizeof line, counts); callee = begins(line, "calls=")) {
+        if (begins(line, "ob=")) {
+            ours = strstr(line, "/libgprof") != NULL;
+        } else if (!callee && strchr("0123456789+-*", line[0]) && strchr(line, ' ')) {
+            const double cost = strtod(strchr(line, ' '), NULL);
+            total += cost;
+            own += ours ? cost : 0;
         }
     }
     fclose(counts);
     if (total == 0) {
         bench_fail("callgrind counted nothing in '%s'", self->served->name);
     }
+    keep_report(self, "own instructions", own / (double)self->operations);
     return total / (double)self->operations;
 }
 
@@ -227,6 +247,12 @@ static void finish(worker *self, size_t turns)
     if (waitpid(self->pid, &status, 0) < 0 || status != 0) {
         fail_with_log(self);
     }
+    const double lost = bench_reported(self->served->name, "lost");
+    if (lost > 0) {
+        printf("  FAILED: '%s' lost %.0f records, so its figures are too low\n", self->served->name,
+               lost);
+        failed = true;
+    }
     printf("  %-*s", LABEL_WIDTH, self->served->name);
     if (counting) {
         self->median = counted_instructions(self);
@@ -243,10 +269,9 @@ static void finish(worker *self, size_t turns)
 
 static void take_turns(worker *const *running, size_t count, size_t turns)
 {
+    /* The first to warm up fills the drivers' caches for the rest. */
     for (size_t i = 0; i < count; i++) {
         order(running[i], running[i]->operations);
-    }
-    for (size_t i = 0; i < count; i++) {
         await_turn(running[i]);
     }
     for (size_t turn = 0; turn < turns; turn++) {
@@ -274,6 +299,14 @@ void bench_run(int argc, char **argv, const char *title, const bench_case *cases
     const bool quick = argc == 2 && strcmp(argv[1], "--quick") == 0;
     if ((argc > 1 && !counting && !quick) || count > CASES_MAX) {
         bench_fail("takes --quick or --instructions, and at most %d cases", CASES_MAX);
+    }
+
+    bool any_counted = false;
+    for (size_t i = 0; i < count; i++) {
+        any_counted |= cases[i].counted;
+    }
+    if (counting && !any_counted) {
+        exit(EXIT_SUCCESS);
     }
 
     /* Traces go under the working folder, since /tmp may be memory rather than a disk. */
@@ -359,7 +392,7 @@ void bench_figure(const char *label, double value, const char *unit)
 static void print_verdict(const char *relation, double limit, bool met)
 {
     printf("  (target %s %g: %s)\n", relation, limit, met ? "met" : "MISSED");
-    guard_failed |= counting && !met;
+    failed |= counting && !met;
 }
 
 void bench_at_most(const char *label, double value, double limit, const char *unit)
@@ -378,5 +411,5 @@ void bench_at_least(const char *label, double value, double limit, const char *u
 
 int bench_status(void)
 {
-    return guard_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

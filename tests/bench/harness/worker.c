@@ -4,15 +4,12 @@
 #include "core/clock.h"
 
 #include <gprof/gprof.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-#define TRACE "bench.gprof"
 
 static int channel = -1;
 
@@ -80,14 +77,14 @@ static void report_peak_memory(void)
     }
 }
 
-static void report_trace(const bench_case *served, double operations)
+static void report_trace(double operations)
 {
     struct stat file;
-    if (stat(TRACE, &file) != 0) {
+    if (stat(BENCH_TRACE, &file) != 0) {
         return;
     }
     gprof_trace *trace = NULL;
-    require(gprof_trace_open(TRACE, &trace));
+    require(gprof_trace_open(BENCH_TRACE, &trace));
     uint64_t total = 0;
     uint64_t timed = 0;
     size_t count = 0;
@@ -97,8 +94,8 @@ static void report_trace(const bench_case *served, double operations)
         total += count;
         for (size_t i = 0; i < count; i++) {
             timed += (records[i]->flags & GPROF_FLAG_TIMED) != 0;
-            if (records[i]->kind == GPROF_RECORD_END && records[i]->end.lost != 0) {
-                bench_fail("'%s' lost %" PRIu64 " records", served->name, records[i]->end.lost);
+            if (records[i]->kind == GPROF_RECORD_END) {
+                bench_report("lost", (double)(records[i]->end.lost + records[i]->end.lost_endings));
             }
         }
     } while (count > 0);
@@ -120,7 +117,7 @@ void bench_serve(const bench_case *served, int fd)
     FILE *orders = fdopen(fd, "r");
     if (served->config) {
         const gprof_options options = {
-            .size = sizeof options, .config_json = served->config, .output = TRACE};
+            .size = sizeof options, .config_json = served->config, .output = BENCH_TRACE};
         require(gprof_init(&options));
     }
     if (served->setup) {
@@ -146,7 +143,7 @@ void bench_serve(const bench_case *served, int fd)
     }
     if (served->config) {
         require(gprof_shutdown());
-        report_trace(served, (double)total);
     }
+    report_trace((double)total);
     exit(EXIT_SUCCESS);
 }

@@ -1,0 +1,107 @@
+/* What an empty launch costs, with its share of the wait, under each way of timing it. */
+#include "bench/bench.h"
+#include "bench/launches.h"
+
+#include <stdio.h>
+
+#define OFF "{}"
+#define TIMED "{\"profiling\": {\"task_time\": true}}"
+#define BUDGET "{\"profiling\": {\"task_time\": true}, \"overhead_percent\": 2}"
+
+#define SELF "the program times each itself"
+#define PEER "Intercept Layer -d -cdt"
+
+enum {
+    LAUNCHES = 10000
+};
+
+static cl_command_queue profiling_queue;
+
+static void open_for_self_timing(void)
+{
+    storm_open();
+    profiling_queue = cl_new_queue(&storm_cl, CL_QUEUE_PROFILING_ENABLE);
+}
+
+static void self_timed_storm(uint64_t launches)
+{
+    cl_event events[STORM_BATCH];
+    for (uint64_t done = 0; done < launches; done += STORM_BATCH) {
+        const size_t count = GPROF_MIN(launches - done, STORM_BATCH);
+        storm_batch(profiling_queue, count, events);
+        cl_int status = CL_SUCCESS;
+        for (size_t i = 0; i < count; i++) {
+            cl_ulong time = 0;
+            status |= clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_START, sizeof time,
+                                              &time, NULL);
+            status |= clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_END, sizeof time,
+                                              &time, NULL);
+            status |= clReleaseEvent(events[i]);
+        }
+        CL_OK(status);
+    }
+}
+
+static void print_device(void)
+{
+    const cl_fixture cl = cl_open();
+    char name[256];
+    char driver[256];
+    CL_OK(clGetDeviceInfo(cl.device, CL_DEVICE_NAME, sizeof name, name, NULL));
+    CL_OK(clGetDeviceInfo(cl.device, CL_DRIVER_VERSION, sizeof driver, driver, NULL));
+    printf("  on %s, driver %s; the targets for time are a GPU's\n", name, driver);
+    cl_close(&cl);
+}
+
+static void state_targets(void)
+{
+    const double bare = bench_median("bare");
+    const double timed = bench_median("timed");
+    print_device();
+    bench_figure("off, with the queue's profiling flag", bench_median("off") / bare, "x bare");
+    bench_at_most("timed, against the program timing each itself", timed / bench_median(SELF), 1.03,
+                  "x");
+    bench_at_most("timed, against the Intercept Layer", timed / bench_median(PEER), 1, "x");
+    bench_at_most("overhead_percent 2", bench_median("overhead_percent 2") / bare, 1.03, "x bare");
+    bench_figure("overhead_percent 2 timed", 100 * bench_reported("overhead_percent 2", "timed"),
+                 "% of launches");
+    bench_at_most("trace size", bench_reported("timed", "trace bytes"), 32, "bytes a launch");
+    bench_at_most("trace size, with run's default switches",
+                  bench_reported("run's default switches", "trace bytes"), 32, "bytes a launch");
+}
+
+/* The driver's own count moves with its threads' timing, so the tight bounds are on gprof's. */
+static void guard_instructions(void)
+{
+    const double bare = bench_median("bare");
+    const double added = bench_median("timed") - bare;
+    bench_at_most("off, inside gprof", bench_reported("off", "own instructions"), 0,
+                  "instructions");
+    bench_at_most("timed, inside gprof", bench_reported("timed", "own instructions"), 1200,
+                  "instructions");
+    bench_figure("timing adds, with the driver's part", added, "instructions");
+    bench_at_most("of what the Intercept Layer adds", added / (bench_median(PEER) - bare), 0.25,
+                  "x");
+}
+
+int main(int argc, char **argv)
+{
+    const bench_case cases[] = {
+        {"bare", LAUNCHES, storm, .setup = storm_open, .counted = true},
+        {"off", LAUNCHES, storm, OFF, storm_open, .counted = true},
+        {SELF, LAUNCHES, self_timed_storm, .setup = open_for_self_timing},
+        {"timed", LAUNCHES, storm, TIMED, storm_open, .counted = true},
+        {"run's default switches", LAUNCHES, storm, STORM_RUN_DEFAULTS, .setup = storm_open},
+        {"overhead_percent 2", LAUNCHES, storm, BUDGET, .setup = storm_open},
+        {PEER, LAUNCHES, storm, .setup = storm_open, BENCH_UNDER_CLILOADER("-d", "-cdt"),
+         .counted = true},
+    };
+    bench_run(argc, argv, "OpenCL launches", cases, GPROF_COUNT(cases));
+    if (bench_counting()) {
+        guard_instructions();
+    } else {
+        state_targets();
+    }
+    bench_at_least("timed", 100 * bench_reported("timed", "timed"), 100, "% of launches");
+    return bench_status();
+}

@@ -1,0 +1,73 @@
+/* What a host's annotations cost, off and on. */
+#include "bench/bench.h"
+
+#include "core/common.h"
+
+#include <gprof/gprof.h>
+
+#define OFF "{}"
+#define ON "{\"profiling\": {\"host\": true}}"
+
+/* Stands for the range's work, so that the compiler keeps each loop as it is written. */
+#define WORK() __asm__ volatile("" ::: "memory")
+
+static void empty_loop(uint64_t operations)
+{
+    for (uint64_t i = 0; i < operations; i++) {
+        WORK();
+    }
+}
+
+static void fast_ranges(uint64_t operations)
+{
+    for (uint64_t i = 0; i < operations; i++) {
+        const gprof_range range = GPROF_RANGE_BEGIN("matmul");
+        WORK();
+        GPROF_RANGE_END(range);
+    }
+}
+
+static void named_ranges(uint64_t operations)
+{
+    static const char *const names[] = {"blk.0.attn_q", "blk.0.attn_k", "blk.0.ffn_up", "output"};
+    for (uint64_t i = 0; i < operations; i++) {
+        gprof_range_end(gprof_range_begin(names[i % GPROF_COUNT(names)]));
+    }
+}
+
+static void state_targets(void)
+{
+    const double floor = bench_median("floor");
+    bench_at_most("a range while off", bench_median("fast range, off"), 1, "ns");
+    bench_at_most("a fast range", bench_median("fast range") / floor, 1.3, "x the floor");
+    bench_figure("a range named at run time", bench_median("named range") / floor, "x the floor");
+    bench_figure("trace size", bench_reported("fast range", "trace bytes"), "bytes a range");
+}
+
+static void guard_instructions(void)
+{
+    const double loop = bench_median("empty loop");
+    bench_at_most("a range while off", bench_median("fast range, off") - loop, 4, "instructions");
+    bench_at_most("a fast range", bench_median("fast range") - loop, 130, "instructions");
+    bench_at_most("a range named at run time", bench_median("named range") - loop, 260,
+                  "instructions");
+}
+
+int main(int argc, char **argv)
+{
+    static const bench_case cases[] = {
+        BENCH_FLOOR,
+        {"empty loop", 20000000, empty_loop, .counted = true},
+        {"fast range, off", 20000000, fast_ranges, .config = OFF, .counted = true},
+        {"fast range", 1000000, fast_ranges, .config = ON, .counted = true},
+        {"named range", 500000, named_ranges, .config = ON, .counted = true},
+    };
+    bench_run(argc, argv, "Ranges", cases, GPROF_COUNT(cases));
+    if (bench_counting()) {
+        guard_instructions();
+    } else {
+        state_targets();
+    }
+    bench_at_least("recorded", 100 * bench_reported("fast range", "records"), 100, "% of ranges");
+    return bench_status();
+}
