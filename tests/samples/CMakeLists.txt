@@ -1,0 +1,5 @@
+set(sources embedding.c)
+if(GPROF_OPENCL)
+  list(APPEND sources training.c)
+endif()
+gprof_add_tests(samples SOURCES ${sources})
