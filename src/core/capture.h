@@ -65,8 +65,10 @@ typedef struct gprof_capture {
                           .data = call##_data,                           \
                           .word_count = 1 + (parameter_count)}
 
-/* Set while the recorder wants to act before each call. `caller` is where the wrapper returns. */
-typedef void (*gprof_call_prologue)(gprof_thread *thread, const void *caller);
+/* Set while the recorder wants to act before each call. `words` is what the event will have,
+ * and `caller` is where the wrapper returns. */
+typedef void (*gprof_call_prologue)(gprof_thread *thread, const uint64_t *words,
+                                    const void *caller);
 extern GPROF_HIDDEN _Atomic gprof_call_prologue gprof_the_call_prologue;
 
 /* This thread, or NULL if the call is ours or a driver's and must go unrecorded. Otherwise
@@ -86,7 +88,7 @@ GPROF_INLINE void gprof_capture_start(gprof_capture *call)
 {
     const gprof_call_prologue prologue = GPROF_LOAD(gprof_the_call_prologue);
     if (GPROF_UNLIKELY(prologue)) {
-        prologue(call->thread, __builtin_return_address(0));
+        prologue(call->thread, call->words - GPROF_CALL_HEAD_WORDS, __builtin_return_address(0));
     }
     call->start_ticks = gprof_ticks();
 }
@@ -204,6 +206,7 @@ GPROF_INLINE void gprof_call_leave(gprof_capture *call, uint32_t function, const
     };
     gprof_emit_call(call->thread, &event);
     call->thread->in_call = 0;
+    call->thread->correlation = 0; /* it is not that of a call whose callback made this one */
 }
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* Fills in a sink that writes to `out` when it is closed; until then it spools to temporary files.
- * `out` stays the caller's, who checks ferror() after `close`. Errors: LIMIT, IO. */
+ * `out` stays the caller's, who checks ferror() after `close`. Errors: LIMIT. */
 gprof_status gprof_atp_sink(FILE *out, gprof_sink *sink);
 
 #endif

@@ -55,22 +55,32 @@ static void print_signed(gprof_printer *printer, uint64_t number)
     gprof_print_number(printer, negative ? 0 - number : number, 10);
 }
 
+static void print_byte(gprof_printer *printer, uint8_t byte)
+{
+    const char digits[] = {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    gprof_print_bytes(printer, digits, sizeof digits);
+}
+
 static void print_escaped(gprof_printer *printer, const char *text)
 {
     enum {
         PIECE = 128
     };
-    if (printer->dialect->text) {
-        printer->dialect->text(printer, text);
-        return;
-    }
+    const char *reserved = printer->dialect->reserved ? printer->dialect->reserved : "";
     while (*text) {
-        if (*text == '\n' || *text == '\t') {
-            gprof_print(printer, *text++ == '\n' ? "\\n" : "\\t");
+        if (strchr("\n\r\t", *text)) {
+            gprof_print(printer, *text == '\n' ? "\\n" : *text == '\r' ? "\\r" : "\\t");
+            text++;
+            continue;
+        }
+        if (strchr(reserved, *text)) {
+            gprof_print(printer, "\\x");
+            print_byte(printer, (uint8_t)*text++);
             continue;
         }
         char escaped[GPROF_ESCAPED_MAX(PIECE)];
-        const size_t line = strcspn(text, "\n\t");
+        const size_t line = *reserved ? GPROF_MIN(strcspn(text, "\n\r\t"), strcspn(text, reserved))
+                                      : strcspn(text, "\n\r\t");
         const size_t size = line <= PIECE ? line : GPROF_MAX(gprof_text_length(text, PIECE), 1);
         gprof_print_bytes(printer, escaped,
                           (size_t)(gprof_escape_json(escaped, text, size) - escaped));
@@ -193,12 +203,16 @@ __attribute__((noinline)) static void print_text(gprof_printer *printer, const g
     char text[GPROF_WIRE_DATA_MAX + 1];
     const size_t size =
         strnlen((const char *)value->bytes, GPROF_MIN(value->size, GPROF_WIRE_DATA_MAX));
-    const bool cut = value->cut && size == value->size;
+    bool cut = value->cut && size == value->size;
     memcpy(text, value->bytes, size);
     text[size] = '\0';
     if (cut && size > 0) {
         /* The last character may lack its end. */
         text[gprof_text_length(text, size - 1)] = '\0';
+    }
+    if (printer->text_limit != 0 && size > printer->text_limit) {
+        text[gprof_text_length(text, printer->text_limit)] = '\0';
+        cut = true;
     }
     gprof_print(printer, "\"");
     print_escaped(printer, text);
@@ -215,8 +229,7 @@ static void print_opaque(gprof_printer *printer, const gprof_value *value)
     }
     gprof_print(printer, "\"");
     for (size_t i = 0; i < GPROF_MIN(value->size, BYTES_SHOWN); i++) {
-        gprof_print_bytes(printer, &"0123456789abcdef"[value->bytes[i] >> 4], 1);
-        gprof_print_bytes(printer, &"0123456789abcdef"[value->bytes[i] & 15], 1);
+        print_byte(printer, value->bytes[i]);
     }
     gprof_print(printer, value->cut || value->size > BYTES_SHOWN ? "...\"" : "\"");
 }

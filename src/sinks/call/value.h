@@ -46,10 +46,9 @@ typedef struct gprof_dialect {
     const char *array[2];
     const char *after_field; /* NULL leaves a struct's field names out */
     const char *after_key;
-    size_t item_limit; /* of an array; 0 for none */
-    bool api_bools;    /* CL_TRUE rather than true */
-    /* Writes a text's inside. NULL escapes it as JSON does. */
-    void (*text)(gprof_printer *printer, const char *text);
+    size_t item_limit;    /* of an array; 0 for none */
+    bool api_bools;       /* CL_TRUE rather than true */
+    const char *reserved; /* besides what JSON escapes, characters that texts spell as \xNN */
     /* Optional: writes a value its own way and returns true. */
     bool (*special)(gprof_printer *printer, const gprof_value *value);
 } gprof_dialect;
@@ -60,6 +59,7 @@ struct gprof_printer {
     char *text;
     size_t capacity;
     size_t length;
+    size_t text_limit; /* in bytes; 0 for none */
     unsigned depth;
     void *context; /* the dialect's */
 };

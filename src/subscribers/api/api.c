@@ -77,12 +77,20 @@ static api_settings settings;
 static bool is_on;
 static bool filter_is_stale;
 
+/* What was taken as a call began. */
+typedef struct call_start {
+    uintptr_t place; /* of its words on the stack, which tells it from the calls in its callbacks */
+    uint32_t epoch;
+    bool has_cpu;
+    const void *return_address;
+    uint64_t cpu[2];
+} call_start;
+
 /* What a thread needs off the fast path. */
 typedef struct caller_state {
-    const void *return_address;
     gprof_cpu_counters cpu;
-    bool cpu_sampled;
-    uint64_t cpu_before[2];
+    unsigned depth;
+    call_start starts[8];
     struct {
         uint64_t position; /* in the stream, just after its record */
         uint32_t epoch;
@@ -111,14 +119,40 @@ static caller_state *state_of(gprof_thread *thread)
     return thread->locals[GPROF_LOCAL_CALLS].data;
 }
 
-static void before_call(gprof_thread *thread, const void *return_address)
+/* Calls that went unrecorded leave their starts behind, at or below the next call's place. */
+static void drop_starts_below(caller_state *state, uintptr_t place)
+{
+    while (state->depth > 0 && state->starts[state->depth - 1].place < place) {
+        state->depth--;
+    }
+}
+
+static void before_call(gprof_thread *thread, const uint64_t *words, const void *return_address)
 {
     caller_state *state = state_of(thread);
-    if (state) {
-        state->return_address = return_address;
-        state->cpu_sampled = (GPROF_LOAD(common_gates) & (GATE_CPU | GATE_FULL)) == GATE_CPU &&
-                             gprof_cpu_read(&state->cpu, state->cpu_before);
+    if (!state) {
+        return;
     }
+    drop_starts_below(state, (uintptr_t)words + 1);
+    if (state->depth == GPROF_COUNT(state->starts)) {
+        state->depth = 0;
+    }
+    call_start *start = &state->starts[state->depth++];
+    start->place = (uintptr_t)words;
+    start->epoch = GPROF_LOAD(epoch);
+    start->return_address = return_address;
+    start->has_cpu = (GPROF_LOAD(common_gates) & (GATE_CPU | GATE_FULL)) == GATE_CPU &&
+                     gprof_cpu_read(&state->cpu, start->cpu);
+}
+
+static const call_start *start_of(caller_state *state, const gprof_call_event *call)
+{
+    drop_starts_below(state, (uintptr_t)call->words);
+    if (state->depth == 0 || state->starts[state->depth - 1].place != (uintptr_t)call->words) {
+        return NULL;
+    }
+    const call_start *start = &state->starts[--state->depth];
+    return start->epoch == GPROF_LOAD(epoch) ? start : NULL;
 }
 
 GPROF_INLINE void fill_head(const gprof_thread *thread, const gprof_call_event *call,
@@ -193,12 +227,11 @@ __attribute__((noinline)) static void write_with_cpu(gprof_thread *thread,
     write_call(thread, call, data, call->data_size + GPROF_CPU_BYTES);
 }
 
-static bool measure_cpu(caller_state *state, uint64_t changes[2])
+static bool measure_cpu(caller_state *state, const call_start *start, uint64_t changes[2])
 {
-    const bool measured = state->cpu_sampled && gprof_cpu_read(&state->cpu, changes);
-    state->cpu_sampled = false;
-    changes[0] -= state->cpu_before[0];
-    changes[1] -= state->cpu_before[1];
+    const bool measured = start->has_cpu && gprof_cpu_read(&state->cpu, changes);
+    changes[0] -= start->cpu[0];
+    changes[1] -= start->cpu[1];
     return measured;
 }
 
@@ -213,14 +246,15 @@ __attribute__((noinline)) static void on_gated_call(gprof_thread *thread,
     /* A run has no room for its later calls' counters, so a poll gets none. */
     const bool is_poll = state && (gates & GATE_COLLAPSE) && call->data_size == 0;
     uint64_t changes[2] = {0};
-    const bool has_cpu = state && (gates & GATE_CPU) && !is_poll && measure_cpu(state, changes);
+    const call_start *start = state ? start_of(state, call) : NULL;
+    const bool has_cpu = start && !is_poll && measure_cpu(state, start, changes);
 
     if ((gates & GATE_ANNOUNCE) &&
         (atomic_fetch_and(&common_gates, (uint8_t)~GATE_ANNOUNCE) & GATE_ANNOUNCE)) {
         gprof_objects_announce(thread, call->start_ticks);
     }
     fill_head(thread, call,
-              state && (gates & GATE_STACK) ? gprof_stack_from(state->return_address) : 0);
+              gates & GATE_STACK ? gprof_stack_from(start ? start->return_address : NULL) : 0);
     if (is_poll) {
         write_poll(thread, state, call);
     } else if (!is_within_cap()) {

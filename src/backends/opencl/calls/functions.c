@@ -23,14 +23,14 @@
 
 #define PARAMETER(index, c_type, name, type, flags, back, before, after) \
     {#name, &(type), flags, (back) ? (index) - (back) : 0},
-#define PARAMETERS(name, returns, traits, object, ...)                 \
-    static const gprof_parameter name##_parameters[] = {GPROF_CL_EACH( \
-        PARAMETER, GPROF_CL_SPACE, __VA_ARGS__) GPROF_CL_JOIN(TAIL_, GPROF_CL_FORM returns)};
+#define PARAMETERS(name, returns, traits, object, ...)              \
+    static const gprof_parameter name##_parameters[] = {GPROF_EACH( \
+        PARAMETER, GPROF_SPACE, __VA_ARGS__) GPROF_PASTE(TAIL_, GPROF_CL_FORM returns)};
 #define SECOND_PARAMETERS(name, shown, ...) PARAMETERS(name, __VA_ARGS__)
 GPROF_CL_ROWS(PARAMETERS, SECOND_PARAMETERS)
 
-#define SHOWN_AS(name, shown, returns, traits, ...)                                   \
-    {#shown, traits, GPROF_CL_JOIN(ERROR_, GPROF_CL_FORM returns), name##_parameters, \
+#define SHOWN_AS(name, shown, returns, traits, ...)                                 \
+    {#shown, traits, GPROF_PASTE(ERROR_, GPROF_CL_FORM returns), name##_parameters, \
      GPROF_COUNT(name##_parameters)},
 #define FUNCTION(name, ...) SHOWN_AS(name, name, __VA_ARGS__)
 static const gprof_function functions[] = {GPROF_CL_ROWS(FUNCTION, SHOWN_AS)};

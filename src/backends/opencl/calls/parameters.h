@@ -7,6 +7,8 @@
 #ifndef GPROF_OPENCL_CALLS_PARAMETERS_H
 #define GPROF_OPENCL_CALLS_PARAMETERS_H
 
+#include "core/each.h"
+
 /* clang-format off */
 
 #define ARG_VALUE(c_type, name, type) \
@@ -122,36 +124,8 @@
 #define RETURNS_ADDRESS (ADDRESS, void *)
 #define RETURNS_NOTHING (NOTHING, void)
 
-/* Applies `each(index, tuple's fields…)` to up to 16 tuples, with `between()` between them. */
-#define GPROF_CL_EACH(each, between, ...) \
-    GPROF_CL_JOIN(GPROF_CL_EACH_, GPROF_CL_COUNT(__VA_ARGS__))(each, between, 0, __VA_ARGS__)
-#define GPROF_CL_COUNT(...) GPROF_CL_17TH(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define GPROF_CL_17TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) count
-#define GPROF_CL_JOIN(a, b) GPROF_CL_PASTE(a, b)
-#define GPROF_CL_PASTE(a, b) a##b
-#define GPROF_CL_OPEN(...) __VA_ARGS__
-#define GPROF_CL_APPLY(each, ...) each(__VA_ARGS__)
-#define GPROF_CL_COMMA() ,
-#define GPROF_CL_SPACE()
-#define GPROF_CL_EACH_1(f, s, i, a) GPROF_CL_APPLY(f, i, GPROF_CL_OPEN a)
-#define GPROF_CL_EACH_2(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_1(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_3(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_2(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_4(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_3(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_5(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_4(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_6(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_5(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_7(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_6(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_8(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_7(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_9(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_8(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_10(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_9(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_11(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_10(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_12(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_11(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_13(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_12(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_14(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_13(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_15(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_14(f, s, i + 1, __VA_ARGS__)
-#define GPROF_CL_EACH_16(f, s, i, a, ...) GPROF_CL_EACH_1(f, s, i, a) s() GPROF_CL_EACH_15(f, s, i + 1, __VA_ARGS__)
-
 #define GPROF_CL_DECLARE_ONE(index, c_type, name, ...) c_type name
-#define GPROF_CL_DECLARE(...) GPROF_CL_EACH(GPROF_CL_DECLARE_ONE, GPROF_CL_COMMA, __VA_ARGS__)
+#define GPROF_CL_DECLARE(...) GPROF_EACH(GPROF_CL_DECLARE_ONE, GPROF_COMMA, __VA_ARGS__)
 #define GPROF_CL_FORM(form, c_type) form
 #define GPROF_CL_RETURN_TYPE(form, c_type) c_type
 

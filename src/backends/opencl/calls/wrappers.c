@@ -118,7 +118,7 @@ GPROF_INLINE cl_int hand_error_back(cl_int *hosts, cl_int status)
 #define TAIL_NOTHING(index)
 #define FAILED_NOTHING false
 
-#define FORM(part, returns) GPROF_CL_JOIN(part##_, GPROF_CL_FORM returns)
+#define FORM(part, returns) GPROF_PASTE(part##_, GPROF_CL_FORM returns)
 
 /* One function has a sixteenth parameter, which must be NULL and is not recorded. */
 #define AT(at, statement) \
@@ -130,14 +130,14 @@ GPROF_INLINE cl_int hand_error_back(cl_int *hosts, cl_int status)
 #define AFTER(at, c_type, name, type, flags, back, before, after) AT(at, after)
 #define PASS(at, c_type, name, ...) name
 #define INNER(name, object, ...) \
-    gprof_cl_inner(object)->name(GPROF_CL_EACH(PASS, GPROF_CL_COMMA, __VA_ARGS__))
+    gprof_cl_inner(object)->name(GPROF_EACH(PASS, GPROF_COMMA, __VA_ARGS__))
 
 #define WRAP_AS(name, shown, returns, call_traits, object, ...) \
     static GPROF_CL_RETURN_TYPE returns CL_API_CALL wrap_##name(GPROF_CL_DECLARE(__VA_ARGS__)) \
     { \
         enum { \
             traits = (call_traits), \
-            declared = GPROF_MIN(GPROF_CL_COUNT(__VA_ARGS__), GPROF_PARAMETER_LIMIT) \
+            declared = GPROF_MIN(GPROF_ARITY(__VA_ARGS__), GPROF_PARAMETER_LIMIT) \
         }; \
         gprof_thread *thread = gprof_needs() & GPROF_NEED_CALLS ? gprof_call_enter() : NULL; \
         if (GPROF_UNLIKELY(!thread)) { \
@@ -147,11 +147,11 @@ GPROF_INLINE cl_int hand_error_back(cl_int *hosts, cl_int status)
         __attribute__((unused)) union { size_t size; cl_uint count; } spare = {0}; \
         __attribute__((unused)) cl_int *hosts_error = NULL; \
         cl_int status = CL_SUCCESS; \
-        GPROF_CL_EACH(BEFORE, GPROF_CL_SPACE, __VA_ARGS__) \
+        GPROF_EACH(BEFORE, GPROF_SPACE, __VA_ARGS__) \
         gprof_capture_start(&call); \
         FORM(CALL, returns)(INNER(name, object, __VA_ARGS__)); \
         gprof_capture_stop(&call); \
-        GPROF_CL_EACH(AFTER, GPROF_CL_SPACE, __VA_ARGS__) \
+        GPROF_EACH(AFTER, GPROF_SPACE, __VA_ARGS__) \
         FORM(TAIL, returns)(declared); \
         gprof_call_leave(&call, GPROF_FIRST_OPENCL_FUNCTION + GPROF_CL_INDEX(name), "opencl", \
                          #shown, status, FORM(FAILED, returns)); \
