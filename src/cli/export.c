@@ -3,6 +3,7 @@
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "core/text.h"
+#include "export/atp.h"
 #include "export/output.h"
 #include "export/perfetto.h"
 #include "export/symbols.h"
@@ -26,7 +27,7 @@ typedef struct format {
     const char *name;
     gprof_status (*open_stream)(FILE *out, gprof_sink *sink);
     void (*open_tables)(job *self);
-    gprof_kind_set needs; /* whatever --kinds says */
+    gprof_kind_set needs; /* however the export is cut */
     bool is_binary;
     bool needs_folder;
 } format;
@@ -73,6 +74,7 @@ static const format formats[] = {
     {"perfetto", .open_stream = gprof_perfetto_sink, .needs = FRAME | K(THREAD), .is_binary = true},
     {"csv", .open_tables = open_csv, .needs = FRAME},
     {"tables", .open_tables = open_fleet, .needs = FRAME, .needs_folder = true},
+    {"atp", .open_stream = gprof_atp_sink, .needs = FRAME | K(OBJECT) | K(DEVICE) | K(NOTE)},
 };
 
 enum {
@@ -266,6 +268,7 @@ int gprof_verb_export(int argc, char **argv)
     check_usage(&self);
     self.kinds = self.kinds ? self.kinds : GPROF_EVERY_KIND;
     self.selection.kinds = self.kinds | self.format->needs;
+    self.selection.uncut = self.format->needs;
     self.selection.source = &self.source;
     symbols = gprof_symbols_new();
     gprof_fields_describe_frames(describe_frame);

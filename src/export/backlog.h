@@ -5,7 +5,7 @@
 
 #include "export/output.h"
 
-#define GPROF_BACKLOG_BLOCK (4 * GPROF_MIB)
+#define GPROF_BACKLOG_BLOCK (512 * GPROF_KIB)
 
 /* Zero it. The block fills from its end, and a full one goes to a temporary file. */
 typedef struct gprof_backlog {

@@ -9,6 +9,7 @@ add_custom_command(
   COMMAND ${GPROF_PROTOC} --c_out=${generated} -I${CMAKE_CURRENT_LIST_DIR} perfetto.proto
   DEPENDS ${CMAKE_CURRENT_LIST_DIR}/perfetto.proto
   VERBATIM)
-target_sources(gprofctl PRIVATE ${generated}/perfetto.pb-c.c)
-target_include_directories(gprofctl SYSTEM PRIVATE ${generated})
-target_link_libraries(gprofctl PRIVATE ZLIB::ZLIB)
+add_library(gprof_perfetto_messages STATIC ${generated}/perfetto.pb-c.c)
+target_include_directories(gprof_perfetto_messages SYSTEM PUBLIC ${generated})
+target_link_libraries(gprof_perfetto_messages PUBLIC PkgConfig::GPROF_CLI_NEEDS)
+target_link_libraries(gprofctl PRIVATE gprof_perfetto_messages ZLIB::ZLIB)

@@ -93,7 +93,7 @@ static bool keeps(gprof_selection *selection, const gprof_record *record)
     if (!gprof_kind_set_has(selection->kinds, record->kind)) {
         return false;
     }
-    if (gprof_kind_set_has(DESCRIBES_TRACE, record->kind)) {
+    if (gprof_kind_set_has(DESCRIBES_TRACE | selection->uncut, record->kind)) {
         return true;
     }
     const bool inside =

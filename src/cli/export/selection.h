@@ -23,6 +23,7 @@ gprof_status gprof_kind_set_parse(const char *text, gprof_kind_set *kinds);
 /* Zero it, then set `kinds`, `source` and any limits. */
 typedef struct gprof_selection {
     gprof_kind_set kinds;
+    gprof_kind_set uncut; /* kept in every step and at every time */
     gprof_step_set steps;
     gprof_moment from;
     gprof_moment to;
