@@ -38,7 +38,8 @@ static void named_ranges(uint64_t operations)
 static void state_targets(void)
 {
     const double floor = bench_median("floor");
-    bench_at_most("a range while off", bench_median("fast range, off"), 1, "ns");
+    bench_at_most("a range while off adds",
+                  bench_median("fast range, off") - bench_median("empty loop"), 1, "ns");
     bench_at_most("a fast range", bench_median("fast range") / floor, 1.3, "x the floor");
     bench_figure("a range named at run time", bench_median("named range") / floor, "x the floor");
     bench_figure("trace size", bench_reported("fast range", "trace bytes"), "bytes a range");

@@ -25,7 +25,8 @@ def build_network(random):
     for inputs, outputs in zip(CHANNELS, CHANNELS[1:], strict=False):
         text += f"[convolutional]\nfilters={outputs}\nsize=3\nstride=1\npad=1\nactivation=leaky\n"
         text += "[maxpool]\nsize=2\nstride=2\n"
-        weights += random.normal(0, 0.2, outputs + outputs * inputs * 9).astype(np.float32).tobytes()
+        biases_and_filters = random.normal(0, 0.2, outputs + outputs * inputs * 9)
+        weights += biases_and_filters.astype(np.float32).tobytes()
     text += "[avgpool]\n"
     network = cv2.dnn.readNetFromDarknet(
         np.frombuffer(text.encode(), np.uint8), np.frombuffer(weights, np.uint8)
