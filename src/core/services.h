@@ -81,6 +81,11 @@ typedef struct gprof_services {
                              gprof_argument_info *info);
 
     gprof_status (*program)(const struct gprof_command_event *command, gprof_program *program);
+
+    /* Optional, and for any thread at any time: finds out whether a queue's untimed commands have
+     * finished, by a marker behind them. A `retire` follows once they have. It never waits, and
+     * ignores a queue that is gone. */
+    void (*probe)(uint64_t queue);
 } gprof_services;
 
 #endif

@@ -11,3 +11,6 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
   target_compile_definitions(gprof_opencl_fixture PUBLIC CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
 target_link_libraries(gprof_opencl_fixture PUBLIC OpenCL::OpenCL)
+
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+gprof_add_tests(opencl SOURCES ${sources} LIBRARIES gprof_opencl_fixture)

@@ -1,0 +1,268 @@
+#include "backends/opencl/attach.h"
+
+#include "core/error.h"
+
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* In a table's first entry: under cl_khr_icd 2.0, a loader that knows the tag dispatches through
+ * a table of its own, which each object's second word points at. */
+#define ICD2_TAG UINT64_C(0x4F50454E434C3331)
+
+typedef struct object_head {
+    gprof_cl_function *vendor_table;
+    gprof_cl_function *loader_table; /* only there with the tag, and NULL under an older loader */
+} object_head;
+
+static gprof_cl_function *loader_table_of(cl_platform_id platform)
+{
+    const object_head *head = (const object_head *)platform;
+    return (uintptr_t)head->vendor_table[0] == ICD2_TAG ? head->loader_table : NULL;
+}
+
+/* A vendor's table may end with the last function of its own version. */
+static size_t table_size(unsigned version)
+{
+    return version >= 30   ? sizeof(cl_icd_dispatch)
+           : version >= 22 ? offsetof(cl_icd_dispatch, clCreateBufferWithProperties)
+           : version >= 21 ? offsetof(cl_icd_dispatch, clSetProgramReleaseCallback)
+           : version >= 20 ? offsetof(cl_icd_dispatch, clGetKernelSubGroupInfoKHR)
+           : version >= 12 ? offsetof(cl_icd_dispatch, clGetDeviceIDsFromD3D11KHR)
+           : version >= 11 ? offsetof(cl_icd_dispatch, clCreateSubDevicesEXT)
+                           : offsetof(cl_icd_dispatch, clGetGLContextInfoKHR);
+}
+
+/* The protection of the page at this address, or 0 if it is not mapped. */
+static int protection_at(uintptr_t address)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    int protection = 0;
+    while (maps && !protection && getline(&line, &capacity, maps) > 0) {
+        char *rest = line;
+        const uintptr_t start = strtoull(rest, &rest, 16);
+        const uintptr_t end = strtoull(rest + 1, &rest, 16);
+        if (address >= start && address < end) {
+            protection = (rest[1] == 'r' ? PROT_READ : 0) | (rest[2] == 'w' ? PROT_WRITE : 0) |
+                         (rest[3] == 'x' ? PROT_EXEC : 0);
+        }
+    }
+    free(line);
+    if (maps) {
+        fclose(maps);
+    }
+    return protection;
+}
+
+static bool find_pages(gprof_cl_driver *draft, gprof_cl_function *table, size_t size)
+{
+    const int protection = protection_at((uintptr_t)table);
+    if (!(protection & PROT_WRITE)) {
+        const size_t lead = (uintptr_t)table % (uintptr_t)sysconf(_SC_PAGESIZE);
+        draft->pages.start = (char *)table - lead;
+        draft->pages.size = lead + size;
+        draft->pages.protection = protection;
+    }
+    return protection & PROT_READ;
+}
+
+static void pin_library_of(const void *function)
+{
+    Dl_info found;
+    if (dladdr(function, &found)) {
+        dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+}
+
+unsigned gprof_cl_study_platform(gprof_cl_driver *draft, gprof_cl_ask_platform ask)
+{
+    char version[1024] = "";
+    char name[256] = "";
+    ask(draft->platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
+    ask(draft->platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    char *rest = version + strlen("OpenCL ");
+    const unsigned major = (unsigned)strtoul(rest, &rest, 10);
+    const unsigned number = 10 * major + (unsigned)strtoul(rest + 1, NULL, 10);
+    if (number < 12) {
+        draft->argument_info = GPROF_CL_ARGUMENT_INFO_UNSUPPORTED;
+    } else if (strcmp(name, "NVIDIA CUDA") == 0) {
+        draft->argument_info = GPROF_CL_ARGUMENT_INFO_NEVER;
+    } else if (strcmp(name, "Portable Computing Language") == 0) {
+        draft->argument_info = GPROF_CL_ARGUMENT_INFO_WITHOUT_OPTIONS;
+    }
+    draft->first_word = ((const object_head *)draft->platform)->vendor_table;
+    pin_library_of((const void *)ask);
+    return number;
+}
+
+static void take_entries(gprof_cl_driver *draft, gprof_cl_function *table, size_t size)
+{
+    static const struct {
+        uint16_t index;
+        uint16_t offset;
+    } entries[] = {
+#define ENTRY(name, ...) {GPROF_CL_INDEX(name), offsetof(cl_icd_dispatch, name)},
+        GPROF_CL_CORE_FUNCTIONS(ENTRY)
+#undef ENTRY
+    };
+    for (size_t i = 0; i < GPROF_COUNT(entries); i++) {
+        gprof_cl_function *slot = &table[entries[i].offset / sizeof *table];
+        if (entries[i].offset < size && *slot && (uintptr_t)*slot != ICD2_TAG) {
+            draft->slots[entries[i].index] = slot;
+            GPROF_CL_ARRAY(&draft->real)[entries[i].index] = *slot;
+        }
+    }
+}
+
+/* NULL, or the reason that it could not. */
+static const char *hook_platform(cl_platform_id platform)
+{
+    gprof_cl_function *vendor_table = ((const object_head *)platform)->vendor_table;
+    gprof_cl_function *loader_table = loader_table_of(platform);
+    gprof_cl_function *table = loader_table ? loader_table : vendor_table;
+    if (gprof_cl_driver_find(table)) {
+        return NULL;
+    }
+    gprof_cl_driver draft = {.table = table, .platform = platform, .second_word = loader_table};
+    const gprof_cl_ask_platform ask = ((cl_icd_dispatch *)vendor_table)->clGetPlatformInfo;
+    const size_t size = table_size(gprof_cl_study_platform(&draft, ask));
+    if (!find_pages(&draft, table, size)) {
+        return "its dispatch table is not in /proc/self/maps";
+    }
+    /* The loader's layout is its own affair, so look before writing to it. */
+    Dl_info found;
+    if (!dladdr((const void *)((cl_icd_dispatch *)table)->clGetPlatformInfo, &found)) {
+        return "the loader dispatches in a way that gprof does not know";
+    }
+    take_entries(&draft, table, size);
+    return gprof_cl_driver_add(&draft) == GPROF_OK ? NULL : "there are too many drivers";
+}
+
+static void report_failure(cl_platform_id platform, const char *reason)
+{
+    const cl_icd_dispatch *table = (const void *)((const object_head *)platform)->vendor_table;
+    char name[256] = "";
+    table->clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    gprof_cl_fail_to_attach(name, reason);
+}
+
+static cl_uint list_platforms(gprof_cl_list_platforms list, cl_platform_id *platforms)
+{
+    cl_uint count = 0;
+    if (list(0, NULL, &count) != CL_SUCCESS || count == 0) {
+        return 0;
+    }
+    count = GPROF_MIN(count, GPROF_CL_PLATFORM_LIMIT);
+    return list(count, platforms, NULL) == CL_SUCCESS ? count : 0;
+}
+
+void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform ask)
+{
+    GPROF_KEEP_ERRNO;
+    pin_library_of((const void *)list);
+    cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
+    const cl_uint count = list_platforms(list, platforms);
+    for (cl_uint i = 0; i < count; i++) {
+        const char *failure = hook_platform(platforms[i]);
+        if (!failure && !gprof_cl_probe(ask, platforms[i])) {
+            failure = "its calls do not go through its dispatch table";
+        }
+        if (failure) {
+            report_failure(platforms[i], failure);
+        }
+    }
+}
+
+static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = info->dlpi_adds;
+    return 1;
+}
+
+static unsigned long long libraries_ever_loaded(void)
+{
+    unsigned long long count = 0;
+    dl_iterate_phdr(read_load_count, &count);
+    return count;
+}
+
+void gprof_cl_attach_inside(const char *library)
+{
+    GPROF_KEEP_ERRNO;
+    const char *name = *library ? library : "libOpenCL.so.1";
+    const unsigned long long loaded = libraries_ever_loaded();
+    void *loader = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
+    const gprof_cl_list_platforms list = loader ? dlsym(loader, "clGetPlatformIDs") : NULL;
+    const gprof_cl_ask_platform ask = loader ? dlsym(loader, "clGetPlatformInfo") : NULL;
+    if (!list || !ask) {
+        const char *why = dlerror();
+        if (*library) {
+            gprof_cl_fail_to_attach(library, why ? why : "it is no OpenCL loader");
+        }
+        return;
+    }
+    const bool was_attached = gprof_cl_driver_at(0);
+    gprof_cl_attach_loader(list, ask);
+    /* A loader loads its vendors on first use. If we made it load none, the host was there first.
+     */
+    if (!was_attached && gprof_cl_driver_at(0) && libraries_ever_loaded() == loaded) {
+        gprof_cl.late = true;
+        gprof_cl_miss_memory();
+    }
+    dlclose(loader);
+}
+
+static void attach_vendor(const char *library, const char *file, void *context)
+{
+    (void)file;
+    (void)context;
+    void *vendor = dlopen(library, RTLD_LAZY);
+    if (!vendor || dlsym(vendor, "gprof_icd")) {
+        return;
+    }
+    void *(*find)(const char *) = dlsym(vendor, "clGetExtensionFunctionAddress");
+    const gprof_cl_list_platforms list = find ? find("clIcdGetPlatformIDsKHR") : NULL;
+    cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
+    const cl_uint count = list ? list_platforms(list, platforms) : 0;
+    for (cl_uint i = 0; i < count; i++) {
+        const char *failure = hook_platform(platforms[i]);
+        const cl_icd_dispatch *table = (void *)((const object_head *)platforms[i])->vendor_table;
+        if (!failure && !loader_table_of(platforms[i]) &&
+            !gprof_cl_probe(table->clGetPlatformInfo, platforms[i])) {
+            failure = "its dispatch table cannot be written";
+        }
+        if (failure) {
+            report_failure(platforms[i], failure);
+        }
+    }
+}
+
+void gprof_cl_attach_vendors(void)
+{
+    GPROF_KEEP_ERRNO;
+    gprof_cl_each_vendor(attach_vendor, NULL);
+    dlerror();
+}
+
+void gprof_cl_check_attached(void)
+{
+    const gprof_cl_driver *driver;
+    for (size_t place = 0; (driver = gprof_cl_driver_at(place)); place++) {
+        if (driver->table == driver->first_word) {
+            const void *loader_table = loader_table_of(driver->platform);
+            if (loader_table && !gprof_cl_driver_find(loader_table)) {
+                gprof_cl_fail_to_attach("a cl_khr_icd 2.0 platform",
+                                        "its loader started later and loaded no layer");
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+#include "switch/module.h"
+#include "backends/opencl/attach.h"
+#include "backends/opencl/memory.h"
+#include "backends/opencl/shim/entry.h"
+#include "backends/opencl/timing.h"
+#include "core/error.h"
+#include "core/lock.h"
+#include "core/note.h"
+#include "core/text.h"
+
+#include <stdio.h>
+
+typedef struct settings {
+    bool attach;
+    bool queue_profiling;
+    uint64_t max_pending;
+    char loader[PATH_MAX];
+} settings;
+
+static const gprof_config_key keys[] = {
+    {.name = "opencl.attach",
+     .type = GPROF_KEY_BOOL,
+     .offset = offsetof(settings, attach),
+     .initial = "true",
+     .help = "attach to OpenCL through its loader, at start-up"},
+    {.name = "opencl.loader",
+     .type = GPROF_KEY_TEXT,
+     .offset = offsetof(settings, loader),
+     .help = "the loader that the host uses, if not libOpenCL.so.1"},
+    {.name = "opencl.queue_profiling",
+     .type = GPROF_KEY_BOOL,
+     .offset = offsetof(settings, queue_profiling),
+     .initial = "true",
+     .help = "add the profiling flag to new queues, so that they can be timed"},
+    {.name = "opencl.max_pending",
+     .type = GPROF_KEY_COUNT,
+     .offset = offsetof(settings, max_pending),
+     .initial = "131072",
+     .help = "the most timed commands in flight; any more go untimed",
+     .least = 64,
+     .most = UINT32_MAX},
+    {0},
+};
+
+gprof_cl_state gprof_cl = {.argument_epoch = 1};
+
+/* Under GPROF_LOCK_OPENCL. */
+static char loader[PATH_MAX];
+static char attach_failure[512];
+
+static void apply(const void *applied)
+{
+    const settings *given = applied;
+    gprof_cl.may_attach = given->attach;
+    gprof_cl.may_flag_queues = given->queue_profiling;
+    gprof_cl.max_pending = given->max_pending;
+    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_text_copy(loader, sizeof loader, given->loader);
+    gprof_unlock(GPROF_LOCK_OPENCL);
+}
+
+static const gprof_config_section section = {
+    .keys = keys, .size = sizeof(settings), .apply = apply};
+
+#define MEMORY_PARTIAL                                                                     \
+    "OpenCL was in use before gprof attached, so the memory peak and leaks may lack some " \
+    "allocations. Call gprof_init() before the first OpenCL call, or use gprofctl run"
+
+static gprof_status note_missed_memory(uint32_t needs)
+{
+    if (!(needs & GPROF_NEED_ALLOCATIONS) || !gprof_cl.missed_memory) {
+        return GPROF_OK;
+    }
+    gprof_note_gap("memory_partial", MEMORY_PARTIAL);
+    return gprof_fail(GPROF_PARTIAL, MEMORY_PARTIAL);
+}
+
+static gprof_status note_unattached(uint32_t needs)
+{
+    if (needs == 0 || !gprof_cl.unattached) {
+        return GPROF_OK;
+    }
+    char text[sizeof attach_failure];
+    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_text_copy(text, sizeof text, attach_failure);
+    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_note_gap("not_attached", "%s", text);
+    return gprof_fail(GPROF_PARTIAL, "%s", text);
+}
+
+void gprof_cl_miss_memory(void)
+{
+    gprof_cl.missed_memory = true;
+    if (gprof_needs() & GPROF_NEED_ALLOCATIONS) {
+        gprof_note_gap("memory_partial", MEMORY_PARTIAL);
+    }
+}
+
+void gprof_cl_fail_to_attach(const char *platform, const char *reason)
+{
+    gprof_lock(GPROF_LOCK_OPENCL);
+    snprintf(attach_failure, sizeof attach_failure,
+             "gprof could not attach to %.150s, so its OpenCL work is missing: %.200s. "
+             "Run gprofctl doctor",
+             platform, reason);
+    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_cl.unattached = true;
+    note_unattached(gprof_needs());
+}
+
+/* A loader may get here on one thread while `start` is under way on another. */
+static void wake_up(void)
+{
+    gprof_cl.name = gprof_intern_text(GPROF_CL_BACKEND);
+    gprof_cl_calls_start();
+    gprof_cl.running = true;
+    gprof_cl_install();
+}
+
+static void start(bool from_driver)
+{
+    gprof_cl.missed_memory = gprof_cl.late || gprof_cl_has_allocations();
+    gprof_cl.unattached = false;
+    wake_up();
+    if (gprof_cl.may_attach && !from_driver) {
+        char name[PATH_MAX];
+        gprof_lock(GPROF_LOCK_OPENCL);
+        gprof_text_copy(name, sizeof name, loader);
+        gprof_unlock(GPROF_LOCK_OPENCL);
+        gprof_cl_attach_inside(name);
+    }
+}
+
+static void flush(void)
+{
+    if (gprof_cl.exiting) {
+        return;
+    }
+    gprof_cl_check_attached();
+    gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
+    if ((gprof_needs() & GPROF_NEED_COMMANDS) && !gprof_cl_queues_busy()) {
+        gprof_cl_report_released();
+    }
+}
+
+static void leave(void)
+{
+    gprof_cl.exiting = true;
+    gprof_cl_harvester_stop();
+    gprof_cl_check_attached();
+    gprof_cl_report_released();
+}
+
+static void stop(void)
+{
+    gprof_cl.running = false;
+    gprof_cl_harvester_stop();
+    gprof_cl_install_for(0);
+}
+
+static void forked(void)
+{
+    gprof_cl_queues_forked();
+    gprof_cl_harvester_awake = false;
+}
+
+static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
+{
+    (void)profiling;
+    (void)dump;
+    static uint32_t previous;
+    const uint32_t added = needs & ~previous;
+    previous = needs;
+    if (added & (GPROF_NEED_ARGUMENTS | GPROF_NEED_RESOURCES)) {
+        gprof_cl.argument_epoch++;
+    }
+    if (added & GPROF_NEED_COMMANDS) {
+        gprof_cl.wait_list_epoch++;
+    }
+    gprof_cl.draining = (needs & GPROF_NEED_COMMANDS) || gprof_cl_queues_busy();
+    gprof_cl_install_for(needs);
+
+    gprof_status status = GPROF_OK;
+    if ((added & GPROF_NEED_TIMING) && gprof_cl_has_untimed_queue()) {
+        status = gprof_fail(GPROF_PARTIAL, "an OpenCL queue lacks CL_QUEUE_PROFILING_ENABLE, so "
+                                           "its commands are counted but not timed");
+    } else if ((added & GPROF_NEED_TIMING) && gprof_cl.late) {
+        status = gprof_fail(GPROF_PARTIAL, "OpenCL was in use before gprof_init(), and queues made "
+                                           "before it may not be timed");
+    }
+    const bool misses_memory = note_missed_memory(added) != GPROF_OK;
+    return note_unattached(added) != GPROF_OK || misses_memory ? GPROF_PARTIAL : status;
+}
+
+static void attach_loader(const cl_icd_dispatch *functions)
+{
+    if (gprof_cl.may_attach) {
+        wake_up();
+        gprof_cl_attach_loader(functions->clGetPlatformIDs, functions->clGetPlatformInfo);
+    }
+}
+
+static void attach_vendors(void)
+{
+    if (gprof_cl.may_attach) {
+        wake_up();
+        gprof_cl_attach_vendors();
+    }
+}
+
+static const gprof_cl_entry_points entry_points = {
+    .size = sizeof entry_points,
+    .attach_loader = attach_loader,
+    .attach_vendors = attach_vendors,
+};
+
+const gprof_module gprof_opencl_module = {
+    .name = GPROF_CL_BACKEND,
+    .config = &section,
+    .entry_points = &entry_points,
+    .start = start,
+    .flush = flush,
+    .leave = leave,
+    .stop = stop,
+    .forked = forked,
+    .change = change,
+};
