@@ -130,8 +130,7 @@ void gprof_bell_ring(int bell)
 int gprof_socket_wait(int fd, int events, int bell, uint64_t deadline_ns)
 {
     const uint64_t now = gprof_now_ns();
-    const uint64_t left = deadline_ns > now ? deadline_ns - now : 0;
-    const struct timespec timeout = {(time_t)(left / GPROF_SECOND), (long)(left % GPROF_SECOND)};
+    const struct timespec timeout = gprof_timespec(deadline_ns > now ? deadline_ns - now : 0);
     struct pollfd waits[] = {{fd, (short)events, 0}, {bell, POLLIN, 0}};
     if (ppoll(waits, GPROF_COUNT(waits), deadline_ns == GPROF_NEVER ? NULL : &timeout, NULL) < 0) {
         /* Callers come straight back, and a failure that lasts must not make them spin. */
