@@ -1,0 +1,161 @@
+#include "subscribers/counters/builtin.h"
+
+#include "core/drain.h"
+#include "core/lock.h"
+#include "core/note.h"
+#include "subscribers/counters/queues.h"
+#include "subscribers/training_trace.h"
+#include "switch/switch.h"
+
+#define FOLLOW_QUEUES (GPROF_BUILTIN_BIT(device_busy) | GPROF_BUILTIN_BIT(in_flight))
+
+static const uint32_t needs_of[] = {
+#define BUILTIN_NEEDS(name, kind, unit, scale, needs, description) needs,
+    GPROF_BUILTINS(BUILTIN_NEEDS)
+#undef BUILTIN_NEEDS
+};
+
+static _Atomic uint32_t selected[GPROF_READER_COUNT];
+static _Atomic uint32_t counting;
+static _Atomic uint32_t session_with_untimed;
+
+void gprof_builtins_select(gprof_counter_reader reader, uint32_t builtins)
+{
+    selected[reader] = builtins;
+}
+
+static bool counts(uint32_t builtins)
+{
+    return (GPROF_LOAD(counting) & builtins) != 0;
+}
+
+static bool is_on(uint32_t *needs)
+{
+    const uint32_t wanted =
+        selected[GPROF_READER_STREAM] |
+        (gprof_profiling_on(GPROF_PROFILING_COUNTERS) ? selected[GPROF_READER_TRACE] : 0);
+    if ((wanted & FOLLOW_QUEUES) && !counts(FOLLOW_QUEUES)) {
+        gprof_lock(GPROF_LOCK_COUNTERS);
+        gprof_queues_reset();
+        gprof_unlock(GPROF_LOCK_COUNTERS);
+    }
+    counting = wanted;
+    *needs = 0;
+    for (uint32_t left = wanted; left != 0; left &= left - 1) {
+        *needs |= needs_of[__builtin_ctz(left)];
+    }
+    return *needs != 0;
+}
+
+static void note_untimed(void)
+{
+    if (counts(GPROF_BUILTIN_BIT(device_busy)) && session_with_untimed != gprof_session()) {
+        session_with_untimed = gprof_session();
+        gprof_note_gap("busy_time_partial",
+                       "device_busy lacks commands that the device did not time: call gprof_init() "
+                       "before making queues, and see 'gprofctl doctor'");
+    }
+}
+
+static void on_submit(gprof_thread *thread, gprof_command_event *command)
+{
+    (void)thread;
+    /* The command buffer that holds a replayed command stands for it on the queue. */
+    if (!counts(FOLLOW_QUEUES) || (command->flags & GPROF_FLAG_REPLAYED)) {
+        return;
+    }
+    if (command->can_time) {
+        command->wants_timing = true;
+    } else if (command->kind != GPROF_RECORD_COMMAND) {
+        note_untimed();
+    }
+    gprof_queues_submit(command);
+}
+
+static void on_submitted(gprof_thread *thread, const gprof_command_event *command)
+{
+    (void)thread;
+    if (command->status != 0) {
+        if (counts(FOLLOW_QUEUES) && !(command->flags & GPROF_FLAG_REPLAYED)) {
+            gprof_queues_refused(command);
+        }
+    } else if (command->kind == GPROF_RECORD_KERNEL) {
+        GPROF_BUILTIN_ADD(launches, counts(GPROF_BUILTIN_BIT(launches)));
+    } else if (command->direction == GPROF_DIRECTION_TO_DEVICE) {
+        GPROF_BUILTIN_ADD(bytes_to_device,
+                          counts(GPROF_BUILTIN_BIT(bytes_to_device)) ? command->bytes : 0);
+    } else if (command->direction == GPROF_DIRECTION_TO_HOST) {
+        GPROF_BUILTIN_ADD(bytes_to_host,
+                          counts(GPROF_BUILTIN_BIT(bytes_to_host)) ? command->bytes : 0);
+    }
+}
+
+static void on_complete(gprof_thread *thread, const gprof_complete_event *command)
+{
+    (void)thread;
+    if (command->flags & GPROF_FLAG_FALSE_STAMPS) {
+        note_untimed();
+    }
+    if (counts(FOLLOW_QUEUES)) {
+        GPROF_BUILTIN_ADD(device_busy, gprof_queues_complete(command));
+    }
+}
+
+static void on_retire(gprof_thread *thread, const gprof_retire_event *retired)
+{
+    (void)thread;
+    gprof_queues_retire(retired);
+}
+
+static void on_object(gprof_thread *thread, const gprof_object_event *object)
+{
+    (void)thread;
+    if (object->destroyed) {
+        gprof_queues_destroyed(object->id);
+    }
+}
+
+static void on_call(gprof_thread *thread, const gprof_call_event *call)
+{
+    (void)thread;
+    if (call->failed && counts(GPROF_BUILTIN_BIT(driver_errors))) {
+        GPROF_BUILTIN_ADD(driver_errors, 1);
+    }
+}
+
+static void on_fault(gprof_thread *thread, const gprof_fault_event *fault)
+{
+    (void)thread;
+    (void)fault;
+    GPROF_BUILTIN_ADD(driver_errors, counts(GPROF_BUILTIN_BIT(driver_errors)));
+}
+
+const gprof_listener gprof_builtin_listener = {
+    .is_on = is_on,
+    .on_call = on_call,
+    .on_submit = on_submit,
+    .on_submitted = on_submitted,
+    .on_complete = on_complete,
+    .on_retire = on_retire,
+    .on_object = on_object,
+    .on_fault = on_fault,
+};
+
+int64_t gprof_counter_read(uint32_t index)
+{
+    switch (index) {
+    case gprof_builtin_in_flight:
+        return (int64_t)gprof_queues_in_flight();
+    case gprof_builtin_steps:
+        return (int64_t)gprof_steps_ended();
+    case gprof_builtin_lost_records:
+        return (int64_t)gprof_lost_records();
+    default:
+        return gprof_counter_value(&gprof_counters[index]);
+    }
+}
+
+void gprof_builtins_forked(void)
+{
+    gprof_queues_forked();
+}

@@ -1,0 +1,236 @@
+#include "subscribers/counters/client.h"
+
+#include "core/error.h"
+#include "core/note.h"
+#include "core/worker.h"
+#include "subscribers/counters/builtin.h"
+#include "subscribers/counters/session.h"
+#include "switch/switch.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HANDSHAKE_TIME (5 * GPROF_SECOND)
+#define RETRY_TIME_MIN (20 * GPROF_MS)
+#define RETRY_TIME_MAX GPROF_SECOND
+
+/* Under the counters' lock. So descriptors are made and closed under it too, and a forked child
+ * knows of each one that it has inherited. */
+static struct {
+    gprof_counter_server server;
+    bool server_changed;
+    int socket;
+    int bell;
+} client = {.socket = -1, .bell = -1};
+
+/* The thread's own. */
+static struct {
+    gprof_arm_session *session;
+    uint64_t connected_ns;
+    uint64_t retry_ns;
+    uint64_t pause_ns;
+    uint32_t builtins;
+} link_state;
+
+/* A server's first delta holds all that this process has counted, which is not what it inherited.
+ */
+static uint64_t at_birth[GPROF_COUNTER_LIMIT];
+
+static void select_builtins(uint32_t builtins)
+{
+    if (builtins != link_state.builtins) {
+        link_state.builtins = builtins;
+        gprof_builtins_select(GPROF_READER_STREAM, builtins);
+        gprof_switch_refresh();
+    }
+}
+
+static void retry_later(void)
+{
+    link_state.pause_ns =
+        GPROF_MIN(GPROF_MAX(2 * link_state.pause_ns, RETRY_TIME_MIN), RETRY_TIME_MAX);
+    link_state.retry_ns = gprof_now_ns() + link_state.pause_ns;
+}
+
+static void disconnect(void)
+{
+    gprof_lock(GPROF_LOCK_COUNTERS);
+    gprof_fd_close(&client.socket);
+    gprof_unlock(GPROF_LOCK_COUNTERS);
+    if (link_state.session) {
+        free(link_state.session->in.bytes);
+        free(link_state.session->out.bytes);
+        free(link_state.session);
+        link_state.session = NULL;
+    }
+    select_builtins(0);
+}
+
+static bool connect_to(const gprof_counter_server *server)
+{
+    gprof_lock(GPROF_LOCK_COUNTERS);
+    const int fd = client.socket = gprof_socket_connect(&server->address);
+    gprof_unlock(GPROF_LOCK_COUNTERS);
+    if (fd < 0) {
+        return false;
+    }
+    struct ucred peer;
+    if (!gprof_users_admit(&server->users, fd, &peer)) {
+        gprof_note_info("counter_server_refused",
+                        "the counter server runs as user %u, and gets nothing unless "
+                        "counters.server_users lists that user",
+                        peer.uid);
+        return false;
+    }
+    link_state.connected_ns = gprof_now_ns();
+    link_state.session = calloc(1, sizeof *link_state.session);
+    if (!link_state.session) {
+        return false;
+    }
+    memcpy(link_state.session->sent, at_birth, sizeof at_birth);
+    return gprof_arm_session_begin(link_state.session);
+}
+
+/* Answers until the server has no more questions, or stops reading. */
+static bool answer(int fd, gprof_arm_session *session)
+{
+    for (bool answered = true; answered;) {
+        if (!gprof_arm_send(fd, &session->out)) {
+            return false;
+        }
+        if (session->out.size != 0) {
+            break;
+        }
+        if (!gprof_arm_session_answer(session)) {
+            return false;
+        }
+        /* The hooks are in before the response says so. */
+        select_builtins(session->builtins);
+        answered = session->out.size != 0;
+    }
+    return true;
+}
+
+/* While the server does not read, nothing more is read or captured. The deltas wait. */
+static bool converse(int fd, int bell, gprof_arm_session *session)
+{
+    if (!answer(fd, session) ||
+        (session->out.size == 0 &&
+         !(gprof_arm_session_report(session, false) && gprof_arm_send(fd, &session->out)))) {
+        return false;
+    }
+    const bool stalled = session->out.size != 0;
+    uint64_t deadline = session->count == 0 || stalled ? GPROF_NEVER : session->due_ns;
+    if (!session->acknowledged) {
+        deadline = link_state.connected_ns + HANDSHAKE_TIME;
+        if (gprof_now_ns() >= deadline) {
+            return false;
+        }
+    }
+    const int events = gprof_socket_wait(fd, stalled ? POLLOUT : POLLIN, bell, deadline);
+    if (events & POLLNVAL) {
+        /* The numbers may soon be the host's again, so they are forgotten rather than closed. */
+        gprof_lock(GPROF_LOCK_COUNTERS);
+        client.socket = -1;
+        client.bell = gprof_bell_open();
+        gprof_unlock(GPROF_LOCK_COUNTERS);
+        return false;
+    }
+    return events == 0 || stalled || gprof_arm_receive(fd, &session->in);
+}
+
+static void take_leave(int fd, gprof_arm_session *session)
+{
+    if (session && gprof_arm_session_report(session, true)) {
+        gprof_arm_send(fd, &session->out);
+    }
+    disconnect();
+    link_state.pause_ns = 0;
+    link_state.retry_ns = 0;
+}
+
+static uint64_t run(void *context)
+{
+    (void)context;
+    gprof_lock(GPROF_LOCK_COUNTERS);
+    const gprof_counter_server server = client.server;
+    const bool server_changed = client.server_changed;
+    const int fd = client.socket;
+    const int bell = client.bell;
+    client.server_changed = false;
+    gprof_unlock(GPROF_LOCK_COUNTERS);
+
+    if (server_changed) {
+        take_leave(fd, link_state.session);
+        return 0;
+    }
+    if (server.address.size == 0) {
+        return GPROF_NEVER;
+    }
+    if (!link_state.session && gprof_now_ns() < link_state.retry_ns) {
+        return link_state.retry_ns;
+    }
+    if (link_state.session ? converse(fd, bell, link_state.session) : connect_to(&server)) {
+        return 0;
+    }
+    if (gprof_now_ns() - link_state.connected_ns > RETRY_TIME_MAX && link_state.session) {
+        link_state.pause_ns = 0;
+    }
+    disconnect();
+    retry_later();
+    return link_state.retry_ns;
+}
+
+static gprof_worker worker = {.name = "gprof-stream", .run = run};
+
+void gprof_client_use(const gprof_counter_server *server)
+{
+    gprof_lock(GPROF_LOCK_COUNTERS);
+    if (memcmp(&client.server, server, sizeof *server) != 0) {
+        memcpy(&client.server, server, sizeof *server);
+        client.server_changed = true;
+        gprof_bell_ring(client.bell);
+        gprof_worker_wake(&worker);
+    }
+    if (server->address.size != 0) {
+        client.bell = client.bell >= 0 ? client.bell : gprof_bell_open();
+        if (client.bell < 0 || !gprof_worker_start(&worker)) {
+            gprof_note_info("counter_stream", "the counter stream has no thread or descriptor");
+        }
+    }
+    gprof_unlock(GPROF_LOCK_COUNTERS);
+}
+
+void gprof_client_counters_added(void)
+{
+    gprof_lock(GPROF_LOCK_COUNTERS);
+    gprof_bell_ring(client.bell);
+    gprof_unlock(GPROF_LOCK_COUNTERS);
+}
+
+void gprof_client_stop(void)
+{
+    static const gprof_counter_server none;
+    gprof_client_use(&none);
+    if (gprof_worker_is_self(&worker) ||
+        !gprof_worker_stop(&worker, gprof_now_ns() + GPROF_SECOND)) {
+        return;
+    }
+    take_leave(client.socket, link_state.session);
+    gprof_lock(GPROF_LOCK_COUNTERS);
+    gprof_fd_close(&client.bell);
+    gprof_unlock(GPROF_LOCK_COUNTERS);
+}
+
+/* The parent's thread may have been in the middle of its session, which is so left alone. */
+void gprof_client_forked(void)
+{
+    gprof_fd_close(&client.socket);
+    gprof_fd_close(&client.bell);
+    memset(&link_state, 0, sizeof link_state);
+    gprof_builtins_select(GPROF_READER_STREAM, 0);
+    for (uint32_t i = 0; i < gprof_counter_count(); i++) {
+        at_birth[i] = (uint64_t)gprof_counter_read(i);
+    }
+}
