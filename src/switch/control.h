@@ -13,7 +13,7 @@
 
 /* A config at its limit, with every byte of it escaped. */
 #define GPROF_REQUEST_BYTES_MAX (2 * GPROF_CONFIG_BYTES_MAX + 16 * GPROF_KIB)
-#define GPROF_REQUEST_DAYS_MAX 365
+#define GPROF_REQUEST_MS_MAX (UINT64_C(365) * 24 * 3600 * 1000)
 
 /* Pausing is set, and timed, as if it were the one switch of a third word. */
 enum {
@@ -34,6 +34,8 @@ typedef struct gprof_request {
 
 /* `text[size]` is NUL. Free `tree` afterwards, whatever the result. Errors: ARGUMENT, LIMIT. */
 gprof_status gprof_request_parse(const char *text, size_t size, gprof_request *request);
+
+bool gprof_request_changes_switches(const gprof_request *request);
 
 /* The caller frees the text. NULL if memory has run out. */
 char *gprof_request_format(const gprof_request *request);

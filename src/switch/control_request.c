@@ -5,15 +5,16 @@
 
 #include <string.h>
 
-#define FOR_MS_MAX (GPROF_REQUEST_DAYS_MAX * UINT64_C(86400000))
-
 typedef enum member_type {
     MEMBER_TEXT,
     MEMBER_NUMBER,
     MEMBER_BOOL
 } member_type;
 
-#define MEMBER(name, type, field, most) {name, type, offsetof(gprof_request, field), most}
+#define MEMBER(name, type, field, most)                  \
+    {                                                    \
+        name, type, offsetof(gprof_request, field), most \
+    }
 
 static const struct member {
     const char *name;
@@ -28,7 +29,7 @@ static const struct member {
     MEMBER("set_dump", MEMBER_NUMBER, set[GPROF_WORD_DUMP], UINT16_MAX),
     MEMBER("resume", MEMBER_NUMBER, clear[GPROF_WORD_PAUSED], 1),
     MEMBER("pause", MEMBER_NUMBER, set[GPROF_WORD_PAUSED], 1),
-    MEMBER("for_ms", MEMBER_NUMBER, for_ms, FOR_MS_MAX),
+    MEMBER("for_ms", MEMBER_NUMBER, for_ms, GPROF_REQUEST_MS_MAX),
     MEMBER("trigger", MEMBER_TEXT, trigger, GPROF_KIB),
     MEMBER("flush", MEMBER_BOOL, flush, 1),
 };
@@ -90,6 +91,15 @@ gprof_status gprof_request_parse(const char *text, size_t size, gprof_request *r
         return gprof_fail(GPROF_ERROR_ARGUMENT, "a config cannot be applied for a time only");
     }
     return GPROF_OK;
+}
+
+bool gprof_request_changes_switches(const gprof_request *request)
+{
+    uint64_t named = 0;
+    for (unsigned word = 0; word < GPROF_CONTROL_WORDS; word++) {
+        named |= request->clear[word] | request->set[word];
+    }
+    return named != 0;
 }
 
 /* Members at their defaults are left out, so that an older host refuses only what it lacks. */

@@ -1,0 +1,24 @@
+/* Options' values: durations, and refusing a bad one. */
+#ifndef GPROF_CLI_OPTION_VALUES_H
+#define GPROF_CLI_OPTION_VALUES_H
+
+#include "core/common.h"
+
+#include <argp.h>
+
+/* Prints the message, escaped, and ends the program as wrong usage. */
+void gprof_refuse_option(const struct argp_state *state, const char *message);
+
+/* An option's value, such as "5s" or "2.5ms", in nanoseconds. Anything else, or a time outside the
+ * bounds, ends the program as wrong usage. */
+uint64_t gprof_duration_option(const struct argp_state *state, const char *text, uint64_t least_ns,
+                               uint64_t most_ns);
+
+typedef struct gprof_duration_text {
+    char text[32];
+} gprof_duration_text;
+
+/* In the largest unit that it reaches: "4.5s". */
+gprof_duration_text gprof_duration_format(uint64_t ns);
+
+#endif

@@ -1,0 +1,285 @@
+/* The control socket. Its thread sleeps until someone connects, and serves one request at a time.
+ */
+#include "switch/control.h"
+
+#include "core/error.h"
+#include "core/note.h"
+#include "core/socket.h"
+#include "core/worker.h"
+#include "switch/module.h"
+#include "switch/timed.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#define REQUEST_TIME (2 * GPROF_SECOND)
+#define RETRY_TIME (100 * GPROF_MS)
+
+typedef struct settings {
+    bool enabled;
+    gprof_text_list user_names;
+    gprof_users users;
+} settings;
+
+/* Under the control lock. So descriptors are made and closed under it too, and a forked child knows
+ * of each one that it has inherited. */
+static struct {
+    bool enabled;
+    bool started;
+    gprof_users users;
+    int listener;
+    int client;
+    int bell;
+} control = {.listener = -1, .client = -1, .bell = -1};
+
+/* In a forked child, until it shows that it is more than a step towards exec(). */
+static _Atomic bool dormant;
+
+static bool is_wanted(void)
+{
+    gprof_lock(GPROF_LOCK_CONTROL);
+    const bool wanted = control.started && control.enabled;
+    gprof_unlock(GPROF_LOCK_CONTROL);
+    return wanted;
+}
+
+/* Reads until the peer closes its side, or has sent too much. */
+static gprof_status receive(int client, int bell, char *text, size_t *size)
+{
+    const uint64_t deadline = gprof_now_ns() + REQUEST_TIME;
+    while (*size <= GPROF_REQUEST_BYTES_MAX) {
+        const ssize_t got = recv(client, text + *size, GPROF_REQUEST_BYTES_MAX + 1 - *size, 0);
+        if (got == 0) {
+            break;
+        }
+        if (got > 0) {
+            *size += (size_t)got;
+        } else if (errno != EAGAIN || gprof_now_ns() >= deadline || !is_wanted()) {
+            return gprof_fail(GPROF_ERROR_TIMEOUT, "the request did not arrive whole in time");
+        } else {
+            gprof_socket_wait(client, POLLIN, bell, deadline);
+        }
+    }
+    text[*size] = '\0';
+    return GPROF_OK;
+}
+
+static char *answer_client(int client, int bell, const gprof_users *users)
+{
+    struct ucred peer;
+    if (!gprof_users_admit(users, client, &peer)) {
+        gprof_log(GPROF_LOG_WARNING, "the control socket refused pid %d of user %u", peer.pid,
+                  peer.uid);
+        return gprof_control_refusal(gprof_fail(
+            GPROF_ERROR_STATE,
+            "user %u is not admitted: ask as the process's user or as root, or list the user in "
+            "the config's \"control_users\"",
+            peer.uid));
+    }
+    char *text = malloc(GPROF_REQUEST_BYTES_MAX + 2);
+    size_t size = 0;
+    const gprof_status status =
+        text ? receive(client, bell, text, &size) : gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
+    char *answer =
+        status == GPROF_OK ? gprof_control_answer(text, size) : gprof_control_refusal(status);
+    free(text);
+    return answer;
+}
+
+static bool serve_client(int bell)
+{
+    gprof_lock(GPROF_LOCK_CONTROL);
+    const int client = control.client = gprof_socket_accept(control.listener);
+    const gprof_users users = control.users;
+    gprof_unlock(GPROF_LOCK_CONTROL);
+    if (client < 0) {
+        return false;
+    }
+    char *answer = answer_client(client, bell, &users);
+    if (answer) {
+        /* An answer is far smaller than the socket's buffer. */
+        const size_t size = strlen(answer);
+        answer[size] = '\n';
+        send(client, answer, size + 1, MSG_NOSIGNAL);
+        free(answer);
+    }
+    gprof_lock(GPROF_LOCK_CONTROL);
+    gprof_fd_close(&control.client);
+    gprof_unlock(GPROF_LOCK_CONTROL);
+    return true;
+}
+
+static uint64_t serve(void *context)
+{
+    (void)context;
+    gprof_lock(GPROF_LOCK_CONTROL);
+    if (!control.started || !control.enabled) {
+        gprof_fd_close(&control.listener);
+    }
+    const int listener = control.listener;
+    const int bell = control.bell;
+    gprof_unlock(GPROF_LOCK_CONTROL);
+    if (listener < 0) {
+        return GPROF_NEVER;
+    }
+
+    const int events = gprof_socket_wait(listener, POLLIN, bell, GPROF_NEVER);
+    if (events & POLLNVAL) {
+        /* The numbers may soon be the host's again, so they are forgotten rather than closed. */
+        gprof_lock(GPROF_LOCK_CONTROL);
+        control.listener = control.bell = -1;
+        gprof_unlock(GPROF_LOCK_CONTROL);
+        gprof_note_info("control_socket", "the host closed the control socket's descriptor");
+    } else if (events != 0 && !serve_client(bell)) {
+        return gprof_now_ns() + RETRY_TIME;
+    }
+    return 0;
+}
+
+static gprof_worker worker = {.name = "gprof-control", .run = serve};
+
+static bool open_socket(void)
+{
+    if (control.bell < 0 && (control.bell = gprof_bell_open()) < 0) {
+        return false;
+    }
+    uint64_t number = gprof_now_ns();
+    (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
+    char name[64];
+    snprintf(name, sizeof name, GPROF_CONTROL_PREFIX "%d-%016" PRIx64, getpid(), number);
+    const gprof_address address = gprof_address_of_name(name);
+    control.listener = gprof_socket_listen(&address);
+    return control.listener >= 0 && gprof_worker_start(&worker);
+}
+
+/* Opens the socket at once, so that it is there when gprof_init() returns. Its thread closes it. */
+static void follow_settings(void)
+{
+    GPROF_STORE(dormant, false);
+    if (control.started && control.enabled && control.listener < 0 && !open_socket()) {
+        gprof_note_info("control_socket", "cannot open the control socket: %m");
+        gprof_fd_close(&control.listener);
+    }
+    gprof_bell_ring(control.bell);
+    gprof_worker_wake(&worker);
+}
+
+static gprof_status check(void *draft)
+{
+    settings *given = draft;
+    gprof_status status = GPROF_OK;
+    given->users = (gprof_users){0};
+    for (const char *user = NULL;
+         status == GPROF_OK && (user = gprof_text_list_next(&given->user_names, user));) {
+        status = gprof_users_add(&given->users, user);
+    }
+    return status == GPROF_OK ? status
+                              : gprof_fail(status, "control_users: %s", gprof_last_error());
+}
+
+static void apply(const void *draft)
+{
+    const settings *given = draft;
+    gprof_lock(GPROF_LOCK_CONTROL);
+    control.enabled = given->enabled;
+    control.users = given->users;
+    follow_settings();
+    gprof_unlock(GPROF_LOCK_CONTROL);
+}
+
+static void start(bool from_driver)
+{
+    (void)from_driver;
+    gprof_lock(GPROF_LOCK_CONTROL);
+    control.started = true;
+    follow_settings();
+    gprof_unlock(GPROF_LOCK_CONTROL);
+}
+
+static void close_all(void)
+{
+    gprof_lock(GPROF_LOCK_CONTROL);
+    gprof_fd_close(&control.listener);
+    gprof_fd_close(&control.client);
+    gprof_fd_close(&control.bell);
+    gprof_unlock(GPROF_LOCK_CONTROL);
+}
+
+static void stop(void)
+{
+    gprof_lock(GPROF_LOCK_CONTROL);
+    control.started = false;
+    follow_settings();
+    gprof_unlock(GPROF_LOCK_CONTROL);
+    if (!gprof_worker_is_self(&worker) &&
+        gprof_worker_stop(&worker, gprof_now_ns() + GPROF_SECOND)) {
+        close_all();
+    }
+    gprof_timed_stop();
+}
+
+static void forked(void)
+{
+    close_all();
+    gprof_timed_forked();
+    GPROF_STORE(dormant, true);
+}
+
+static void awaken(void)
+{
+    if (GPROF_LOAD(dormant)) {
+        gprof_lock(GPROF_LOCK_CONTROL);
+        follow_settings();
+        gprof_unlock(GPROF_LOCK_CONTROL);
+    }
+}
+
+static void on_device(gprof_thread *thread, const gprof_device_event *event)
+{
+    GPROF_KEEP_ERRNO;
+    (void)thread;
+    (void)event;
+    awaken();
+}
+
+static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
+{
+    (void)profiling;
+    (void)dump;
+    (void)needs;
+    awaken();
+    return GPROF_OK;
+}
+
+static bool is_on(uint32_t *needs)
+{
+    *needs = 0;
+    return is_wanted();
+}
+
+static const gprof_config_key keys[] = {
+    {.name = "control",
+     .type = GPROF_KEY_BOOL,
+     .offset = offsetof(settings, enabled),
+     .help = "open a socket for 'gprofctl set'"},
+    {.name = "control_users",
+     .type = GPROF_KEY_LIST,
+     .offset = offsetof(settings, user_names),
+     .help = "users who may use it, beside the process's own and root"},
+    {0},
+};
+
+const gprof_module gprof_control_module = {
+    .name = "control",
+    .config = &(const gprof_config_section){keys, sizeof(settings), check, apply},
+    .listener = &(const gprof_listener){.is_on = is_on, .on_device = on_device},
+    .start = start,
+    .stop = stop,
+    .forked = forked,
+    .change = change,
+};
