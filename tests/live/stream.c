@@ -1,0 +1,278 @@
+/* The client of Arm's protocol, against a server that the test plays. */
+#include "core/clock.h"
+#include "live/peer.h"
+#include "subscribers/counters/table.h"
+
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <time.h>
+
+LIVE_SUITE(stream);
+
+enum {
+    FIRST_UID = GPROF_BUILTIN_COUNT
+};
+
+static void connect_host(void)
+{
+    assert_ok(gprof_configure_json("{\"counters\": {\"server\": \"m.sock\"}}"));
+}
+
+static peer greet(int listener)
+{
+    peer host = accept_peer(listener);
+    assert_count(next_packet(&host).type, GPROF_ARM_METADATA);
+    send_packet(&host, (gprof_arm_packet){.type = GPROF_ARM_ACKNOWLEDGE});
+    assert_count(next_packet(&host).type, GPROF_ARM_DIRECTORY);
+    return host;
+}
+
+static gprof_arm_selection ask(peer *host, uint32_t period_us, const uint16_t *uids, size_t count)
+{
+    send_packet(host, (gprof_arm_packet){
+                          .type = GPROF_ARM_SELECTION,
+                          .selection = {.period_us = period_us, .count = count, .uids = uids}});
+    return next_packet_of(host, GPROF_ARM_SELECTION).selection;
+}
+
+static peer capture_first_counter(int listener, uint32_t period_us)
+{
+    peer host = greet(listener);
+    assert_count(ask(&host, period_us, (uint16_t[]){FIRST_UID}, 1).count, 1);
+    return host;
+}
+
+static uint64_t next_sum(peer *host)
+{
+    const gprof_arm_capture capture = next_packet_of(host, GPROF_ARM_CAPTURE).capture;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < capture.count; i++) {
+        sum += capture.values[i].value;
+    }
+    return sum;
+}
+
+static uint64_t raw_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return (uint64_t)now.tv_sec * GPROF_SECOND + (uint64_t)now.tv_nsec;
+}
+
+Test(stream, follows_gatords_conversation)
+{
+    gprof_counter_add(new_counter("tokens", GPROF_COUNTER_DELTA), 20);
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = accept_peer(listener);
+    const gprof_arm_metadata metadata = next_packet(&host).metadata;
+    cr_assert(metadata.pid == (uint32_t)getpid() && metadata.version == GPROF_ARM_VERSION);
+    const gprof_arm_buffer real = armnn_packet(ARMNN_METADATA);
+    const size_t table_bytes = metadata.version_count * sizeof *metadata.versions;
+    assert_count(metadata.version_count, 13);
+    cr_assert_arr_eq(metadata.versions, real.bytes + real.size - table_bytes, table_bytes);
+
+    /* Nothing counts before the acknowledgement, and a second one does nothing. */
+    const uint32_t idle[] = {GPROF_ARM_REQUEST_DIRECTORY, GPROF_ARM_ACKNOWLEDGE,
+                             GPROF_ARM_ACKNOWLEDGE,       GPROF_ARM_TIMELINE_OFF,
+                             GPROF_ARM_JOB_SELECTION,     0x12345678,
+                             GPROF_ARM_SELECTION,         GPROF_ARM_TIMELINE_ON};
+    for (size_t i = 0; i < GPROF_COUNT(idle); i++) {
+        send_packet(&host, (gprof_arm_packet){.type = idle[i], .selection.empty = true});
+    }
+    const gprof_arm_directory directory = next_packet(&host).directory;
+    assert_count(directory.category_count, 2);
+    assert_count(directory.counter_count, FIRST_UID + 1);
+    cr_assert_str_eq(directory.counters[FIRST_UID].description, "tokens");
+    const gprof_arm_packet stopped = next_packet(&host);
+    cr_assert(stopped.type == GPROF_ARM_SELECTION && stopped.selection.period_us == 0);
+
+    const uint64_t before = raw_now();
+    const gprof_arm_selection response =
+        ask(&host, 1, (uint16_t[]){FIRST_UID, 99, 0, FIRST_UID}, 4);
+    assert_count(response.period_us, 1000);
+    cr_assert(response.count == 2 && response.uids[0] == 0 && response.uids[1] == FIRST_UID);
+    const gprof_arm_capture first = next_packet(&host).capture;
+    cr_assert(first.time_ns >= before && first.time_ns <= raw_now());
+    cr_assert(first.count == 2 && first.values[1].value == 20);
+    assert_count(next_sum(&host), 0);
+
+    assert_count(ask(&host, 1000, (uint16_t[]){99}, 1).period_us, 0);
+    const long sleeps = sleeps_of("gprof-stream");
+    usleep(100000);
+    cr_assert_leq(sleeps_of("gprof-stream"), sleeps + 2);
+    send_packet(&host, (gprof_arm_packet){.type = GPROF_ARM_REQUEST_DIRECTORY});
+    assert_count(next_packet(&host).type, GPROF_ARM_DIRECTORY);
+    cr_assert(gprof_profiling_flags() == 0 && count_files("*.gprof") == 0);
+}
+
+Test(stream, values_beyond_32_bits_arrive_whole_or_clamped)
+{
+    gprof_counter_add(new_counter("bytes", GPROF_COUNTER_DELTA), INT64_C(20) << 32);
+    gprof_counter_set(new_counter("huge", GPROF_COUNTER_ABSOLUTE), INT64_C(1) << 32);
+    gprof_counter_set(new_counter("negative", GPROF_COUNTER_ABSOLUTE), -1);
+    const gprof_counter_info info = {sizeof info, "test", "scaled", .kind = GPROF_COUNTER_ABSOLUTE,
+                                     .stream_scale = 1024};
+    gprof_counter *scaled = NULL;
+    assert_ok(gprof_counter_register(&info, &scaled));
+    gprof_counter_set(scaled, (INT64_C(80) << 30) + 1);
+
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = greet(listener);
+    const uint64_t expected[] = {UINT64_C(20) << 32, UINT32_MAX, 0, (80 << 20) + 1};
+    for (size_t i = 0; i < GPROF_COUNT(expected); i++) {
+        ask(&host, UINT32_MAX, (uint16_t[]){(uint16_t)(FIRST_UID + i)}, 1);
+        assert_count(next_sum(&host), expected[i]);
+    }
+}
+
+Test(stream, new_counters_bring_a_new_directory_up_to_the_limit)
+{
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = greet(listener);
+    gprof_counter_info info = {sizeof info, .description = text_of("%0255d", 0)};
+    gprof_counter *counter = NULL;
+    for (int i = FIRST_UID; i < GPROF_COUNTER_LIMIT; i++) {
+        info.category = text_of("c%d", i % 3);
+        info.name = text_of("%063d", i);
+        assert_ok(gprof_counter_register(&info, &counter));
+    }
+    info.name = "one more";
+    cr_assert_eq(gprof_counter_register(&info, &counter), GPROF_ERROR_LIMIT);
+    gprof_arm_directory directory;
+    do {
+        directory = next_packet(&host).directory;
+    } while (directory.counter_count < GPROF_COUNTER_LIMIT);
+    assert_count(directory.category_count, 4);
+}
+
+Test(stream, finds_a_server_that_is_late_and_then_restarted)
+{
+    gprof_counter *tokens = new_counter("tokens", GPROF_COUNTER_DELTA);
+    gprof_counter_add(tokens, 3);
+    connect_host();
+    WAIT_UNTIL(sleeps_of("gprof-stream") >= 2);
+    for (uint64_t total = 3; total <= 5; total++) {
+        const int listener = listen_at("m.sock");
+        peer host = capture_first_counter(listener, 1000);
+        assert_count(next_sum(&host), total);
+        close(listener);
+        close(host.fd);
+        unlink("m.sock");
+        gprof_counter_add(tokens, 1);
+    }
+}
+
+static bool is_stalled(const peer *host)
+{
+    int before = 0;
+    int after = 0;
+    ioctl(host->fd, FIONREAD, &before);
+    usleep(50000);
+    ioctl(host->fd, FIONREAD, &after);
+    return before == after && before > 1000;
+}
+
+Test(stream, a_stalled_server_loses_no_count_and_holds_up_no_shutdown)
+{
+    gprof_counter *tokens = new_counter("tokens", GPROF_COUNTER_DELTA);
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = capture_first_counter(listener, 1000);
+    uint64_t added = 0;
+    do {
+        gprof_counter_add(tokens, 1);
+        added++;
+    } while (!is_stalled(&host));
+    uint64_t sum = 0;
+    while (sum < added) {
+        sum += next_sum(&host);
+    }
+    assert_count(sum + next_sum(&host), added);
+
+    WAIT_UNTIL(is_stalled(&host));
+    assert_ok(gprof_shutdown());
+    cr_assert_eq(sleeps_of("gprof-stream"), -1);
+    wait_for_close(&host);
+}
+
+Test(stream, hangs_up_on_nonsense_and_comes_back)
+{
+    const int listener = listen_at("m.sock");
+    connect_host();
+    const char *nonsense[] = {"HTTP/1.1 400 Bad Request\r\n", "\x01\x01\x04\x01\xff\xff\xff\xff"};
+    for (size_t i = 0; i < GPROF_COUNT(nonsense); i++) {
+        const peer host = i == 0 ? accept_peer(listener) : greet(listener);
+        send_bytes(&host, nonsense[i], strlen(nonsense[i]));
+        wait_for_close(&host);
+    }
+    greet(listener);
+}
+
+Test(stream, hangs_up_on_a_server_that_never_acknowledges)
+{
+    const int listener = listen_at("m.sock");
+    connect_host();
+    const peer host = accept_peer(listener);
+    cr_assert_gt(wait_for_close(&host), 0);
+}
+
+Test(stream, shutdown_sends_what_is_left)
+{
+    gprof_counter *tokens = new_counter("tokens", GPROF_COUNTER_DELTA);
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = capture_first_counter(listener, UINT32_MAX);
+    assert_count(next_sum(&host), 0);
+    gprof_counter_add(tokens, 42);
+    assert_ok(gprof_shutdown());
+    assert_count(next_sum(&host), 42);
+    assert_count(wait_for_close(&host), 0);
+}
+
+Test(stream, a_forked_child_leaves_its_parents_connection_and_makes_its_own)
+{
+    gprof_counter *tokens = new_counter("tokens", GPROF_COUNTER_DELTA);
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = capture_first_counter(listener, UINT32_MAX);
+    gprof_counter_add(tokens, 100);
+    const pid_t pid = fork();
+    if (pid == 0) {
+        alarm(60);
+        gprof_counter_add(tokens, 5);
+        const gprof_counter_info info = {sizeof info, "test", "child's",
+                                         .kind = GPROF_COUNTER_DELTA};
+        gprof_counter_register(&info, &tokens);
+        pause();
+    }
+    peer child_host = capture_first_counter(listener, UINT32_MAX);
+    assert_count(next_sum(&child_host), 5);
+    assert_ok(gprof_shutdown());
+    wait_for_close(&host);
+    kill(pid, SIGKILL);
+}
+
+Test(stream, trusts_another_users_server_only_by_config)
+{
+    const child monitor = start("%s ./gprofctl monitor --socket m.sock --for 2m", as_other_user());
+    next_of_kind(&monitor, "listening");
+    assert_ok(gprof_configure_json("{\"output\": null}"));
+    const records *all = collect(NULL);
+    assert_ok(gprof_enable_profiling(GPROF_PROFILING_HOST));
+    connect_host();
+    WAIT_UNTIL(gprof_flush() == GPROF_OK && sleeps_of("gprof-stream") > 3);
+    assert_ok(gprof_flush());
+    assert_count(count_records(all, GPROF_RECORD_NOTE, "counter_server_refused"), 1);
+
+    const uint64_t trusted_ns = gprof_now_ns();
+    assert_ok(
+        gprof_configure_json(text_of("{\"counters\": {\"server_users\": \"%d\"}}", OTHER_USER)));
+    cr_assert_geq(json_at(next_of_kind(&monitor, "program"), "time_ns")->valuedouble,
+                  (double)trusted_ns);
+    assert_ok(gprof_shutdown());
+    kill(monitor.pid, SIGTERM);
+    assert_count(finish(&monitor), 0);
+}
