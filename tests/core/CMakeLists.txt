@@ -1,0 +1,3 @@
+gprof_add_tests(core SOURCES
+  annotations.c config.c flight.c lifecycle.c pools.c reader.c recording.c sinks.c switches.c)
+gprof_add_tests(core_internals INTERNAL SOURCES budget.c commands.c wire.c)
