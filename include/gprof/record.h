@@ -47,7 +47,7 @@ typedef enum gprof_record_kind {
 } gprof_record_kind;
 
 /* Bits of gprof_record.flags. */
-#define GPROF_FLAG_CUT 0x1u            /* a switch flipped inside it, or its parent ended first */
+#define GPROF_FLAG_CUT 0x1u            /* a flip, or its parent's end, cut part of it off */
 #define GPROF_FLAG_UNFINISHED 0x2u     /* not known to have ended: for a command, in flight */
 #define GPROF_FLAG_FAILED 0x4u         /* a call or command gave an error */
 #define GPROF_FLAG_TIMED 0x8u          /* a command's times are the device's */
@@ -193,6 +193,8 @@ typedef struct gprof_record_object {
     uint64_t id; /* never reused, even when the handle is */
     uint64_t handle;
     uint64_t parent; /* the id of its context or program, or 0 */
+    uint32_t device; /* 0 if it has none */
+    const char *device_name;
 } gprof_record_object;
 
 typedef struct gprof_record_counter {

@@ -49,6 +49,18 @@ GPROF_INLINE uint64_t gprof_ticks(void)
     return GPROF_LIKELY(gprof_clock_uses_counter) ? gprof_cycle_counter() : gprof_now_ns();
 }
 
+/* The processor may read its counter ahead of earlier instructions, such as the taking of a lock.
+ * This does not, for records whose order across threads matters to the nanosecond. */
+GPROF_INLINE uint64_t gprof_ticks_in_order(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#else
+    __asm__ volatile("isb" ::: "memory");
+#endif
+    return gprof_ticks();
+}
+
 gprof_anchor gprof_clock_anchor(void);
 
 /* The anchor taken at set-up, before any tick that a record holds. */

@@ -174,7 +174,7 @@ static void serve(gprof_output *output, size_t count, gprof_anchor anchor, uint6
 
 static void serve_trace(size_t count, gprof_anchor anchor, uint64_t flags)
 {
-    const gprof_flight_plan plan = gprof_flight_next(anchor);
+    const gprof_flight_plan plan = gprof_flight_next(anchor, drain.trace->has_records);
     if (plan.resumes) {
         gprof_output_send_round(drain.trace, plan.horizon, GPROF_ROUND_RESUME);
     }

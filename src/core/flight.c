@@ -15,10 +15,6 @@ static struct {
     bool wrote; /* in this round */
     uint64_t write_until_ns;
     gprof_anchor horizon;
-    struct {
-        uint64_t serial;
-        gprof_anchor anchor; /* of the round that first saw it sealed */
-    } pages[GPROF_PAGE_LIMIT];
 } flight;
 
 void gprof_flight_configure(const gprof_flight_settings *settings)
@@ -57,14 +53,16 @@ void gprof_flight_trigger(const char *reason)
 
 void gprof_flight_begin(void)
 {
-    flight.holding = gprof_flight_is_on();
+    flight.holding = false;
     flight.write_until_ns = 0;
     flight.horizon = gprof_clock_origin();
     shared.triggered = false;
 }
 
-gprof_flight_plan gprof_flight_next(gprof_anchor now)
+gprof_flight_plan gprof_flight_next(gprof_anchor now, bool has_records)
 {
+    /* The trace is opened before the config that turns this on is applied. */
+    flight.holding |= gprof_flight_is_on() && !has_records;
     const bool triggered = atomic_exchange(&shared.triggered, false);
     if (triggered) {
         flight.write_until_ns = now.ns + shared.after_ns;
@@ -88,17 +86,14 @@ bool gprof_flight_retains(const gprof_page_view *view, gprof_anchor now, size_t 
     if (flight.wrote) {
         return false;
     }
-    if (flight.pages[view->index].serial != view->serial) {
-        flight.pages[view->index].serial = view->serial;
-        flight.pages[view->index].anchor = now;
-    }
     /* A quarter of the pool stays free for writers. */
-    const gprof_anchor sealed = flight.pages[view->index].anchor;
-    if (now.ns - sealed.ns < shared.keep_ns && newer <= (size_t)gprof_pages_count() * 3 / 4) {
+    const uint64_t last_ticks = view->page->last_ticks;
+    const uint64_t age_ns = gprof_ticks_between_ns(last_ticks, now.ticks);
+    if (age_ns < shared.keep_ns && newer <= (size_t)gprof_pages_count() * 3 / 4) {
         return true;
     }
-    if (sealed.ticks > flight.horizon.ticks) {
-        flight.horizon = sealed;
+    if (last_ticks > flight.horizon.ticks) {
+        flight.horizon = (gprof_anchor){last_ticks, now.ns - age_ns};
     }
     return false;
 }

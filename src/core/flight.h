@@ -29,7 +29,7 @@ typedef struct gprof_flight_plan {
 void gprof_flight_begin(void);
 
 /* What the trace file gets in this round. */
-gprof_flight_plan gprof_flight_next(gprof_anchor now);
+gprof_flight_plan gprof_flight_next(gprof_anchor now, bool has_records);
 
 /* Whether a sealed page, with `newer` pages from it on, is still to be kept. */
 bool gprof_flight_retains(const gprof_page_view *view, gprof_anchor now, size_t newer);

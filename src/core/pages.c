@@ -148,9 +148,8 @@ uint32_t gprof_pages_sealed(void)
 }
 
 /* The lowest free page, so that a run that the drain keeps up with touches only a few. */
-static bool claim(uint32_t *index)
+static bool claim(uint32_t count, uint32_t *index)
 {
-    const uint32_t count = gprof_pages_count();
     for (uint32_t word = 0; word * 64 < count; word++) {
         uint64_t used = GPROF_LOAD(pool.used[word]);
         while (used != UINT64_MAX) {
@@ -167,10 +166,11 @@ static bool claim(uint32_t *index)
     return false;
 }
 
-gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid)
+gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid,
+                            bool is_urgent)
 {
     uint32_t index = 0;
-    if (!claim(&index)) {
+    if (!claim(gprof_pages_count() - !is_urgent, &index)) {
         return NULL;
     }
     gprof_page *page = page_at(index);

@@ -22,7 +22,8 @@ typedef struct gprof_page {
     uint32_t reserved;
     _Atomic uint64_t repeats; /* a pending run of polls: count << 16 | `committed` at its start */
     _Atomic uint64_t repeat_ticks;
-    uint64_t spare[2];
+    uint64_t last_ticks; /* of its last record, once it is sealed */
+    uint64_t spare;
     uint8_t bytes[GPROF_PAGE_ROOM];
 } gprof_page;
 
@@ -70,8 +71,10 @@ uint32_t gprof_pages_count(void);
 /* How many pages their writers have handed over, which wait for the drain thread. */
 uint32_t gprof_pages_sealed(void);
 
-/* For writers. They take no lock and are async-signal-safe. NULL if no page is free. */
-gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid);
+/* For writers. They take no lock and are async-signal-safe. NULL if no page is free; the last
+ * is kept for what is urgent, such as a fault. */
+gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid,
+                            bool is_urgent);
 void gprof_page_hand_over(gprof_page *page, uint32_t generation);
 
 /* A page as it was at one moment. */

@@ -29,6 +29,7 @@ static void hand_over(gprof_stream *stream)
 {
     GPROF_STORE(stream->limit, 0);
     if (stream->page) {
+        stream->page->last_ticks = stream->history.ticks;
         gprof_page_hand_over(stream->page, stream->generation);
         stream->page = NULL;
         gprof_drain_page_sealed();
@@ -48,7 +49,8 @@ static bool take_page(gprof_stream *stream, uint32_t generation)
     gprof_page_wait wait = {.allowed = stream->may_not_wait == 0 && !stream->in_signal};
     do {
         gprof_drain_prepare_wait(&wait);
-        stream->page = gprof_page_take(generation, stream->id, stream->page_count + 1, stream->tid);
+        stream->page = gprof_page_take(generation, stream->id, stream->page_count + 1, stream->tid,
+                                       stream->in_signal);
     } while (!stream->page && gprof_pages_generation() == generation && gprof_drain_wait(&wait));
     if (!stream->page) {
         return false;

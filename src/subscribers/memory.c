@@ -39,7 +39,7 @@ static void on_alloc(gprof_thread *thread, const gprof_memory_event *memory)
 {
     if (is_recording()) {
         const gprof_entry stack = gprof_stack_here();
-        GPROF_WRITE(thread, alloc, gprof_ticks(), .address = memory->address,
+        GPROF_WRITE(thread, alloc, gprof_ticks_in_order(), .address = memory->address,
                     .bytes = memory->bytes, .name = memory->name, .op = thread->op,
                     .step = gprof_thread_step(thread) + 1, .phase = thread->phase,
                     .flags = memory->flags, .backend = memory->backend, .device = memory->device,
@@ -50,9 +50,9 @@ static void on_alloc(gprof_thread *thread, const gprof_memory_event *memory)
 static void on_free(gprof_thread *thread, const gprof_memory_event *memory)
 {
     if (is_recording()) {
-        GPROF_WRITE(thread, free, gprof_ticks(), .address = memory->address, .bytes = memory->bytes,
-                    .op = thread->op, .step = gprof_thread_step(thread) + 1, .phase = thread->phase,
-                    .backend = memory->backend);
+        GPROF_WRITE(thread, free, gprof_ticks_in_order(), .address = memory->address,
+                    .bytes = memory->bytes, .op = thread->op, .step = gprof_thread_step(thread) + 1,
+                    .phase = thread->phase, .backend = memory->backend);
     }
 }
 
@@ -60,11 +60,11 @@ static void on_object(gprof_thread *thread, const gprof_object_event *object)
 {
     if (gprof_profiling_on(GPROF_PROFILING_MEMORY | GPROF_PROFILING_API)) {
         const gprof_entry stack = object->destroyed ? 0 : gprof_stack_here();
-        GPROF_WRITE(thread, object, gprof_ticks(), .id = object->id, .handle = object->handle,
-                    .flags = object->destroyed ? GPROF_FLAG_DESTROYED : 0, .type = object->type,
-                    .name = object->name, .parent = object->parent, .op = thread->op,
-                    .step = gprof_thread_step(thread) + 1, .backend = object->backend,
-                    .device = object->device, .stack = stack);
+        GPROF_WRITE(thread, object, gprof_ticks_in_order(), .id = object->id,
+                    .handle = object->handle, .flags = object->destroyed ? GPROF_FLAG_DESTROYED : 0,
+                    .type = object->type, .name = object->name, .parent = object->parent,
+                    .op = thread->op, .step = gprof_thread_step(thread) + 1,
+                    .backend = object->backend, .device = object->device, .stack = stack);
     }
 }
 
@@ -85,8 +85,9 @@ void gprof_pool_reserve(gprof_pool pool, const void *block, uint64_t bytes)
 {
     gprof_thread *thread = recording_thread(pool);
     if (thread) {
-        GPROF_WRITE(thread, reserve, gprof_ticks(), .address = (uintptr_t)block, .bytes = bytes,
-                    .op = thread->op, .step = gprof_thread_step(thread) + 1, .pool = pool);
+        GPROF_WRITE(thread, reserve, gprof_ticks_in_order(), .address = (uintptr_t)block,
+                    .bytes = bytes, .op = thread->op, .step = gprof_thread_step(thread) + 1,
+                    .pool = pool);
     }
 }
 
@@ -94,8 +95,8 @@ void gprof_pool_release(gprof_pool pool, const void *block)
 {
     gprof_thread *thread = recording_thread(pool);
     if (thread) {
-        GPROF_WRITE(thread, release, gprof_ticks(), .address = (uintptr_t)block, .op = thread->op,
-                    .step = gprof_thread_step(thread) + 1, .pool = pool);
+        GPROF_WRITE(thread, release, gprof_ticks_in_order(), .address = (uintptr_t)block,
+                    .op = thread->op, .step = gprof_thread_step(thread) + 1, .pool = pool);
     }
 }
 
@@ -109,7 +110,7 @@ void gprof_pool_alloc(gprof_pool pool, const void *block, uint64_t offset, uint6
     name = name && *name ? name : "tensor";
     const gprof_entry entry = gprof_intern_dynamic(name);
     const gprof_entry stack = gprof_stack_from(__builtin_return_address(0));
-    GPROF_WRITE_DATA(thread, alloc, gprof_ticks(), name,
+    GPROF_WRITE_DATA(thread, alloc, gprof_ticks_in_order(), name,
                      entry == 0 ? gprof_text_length(name, GPROF_NAME_MAX) : 0,
                      .address = (uintptr_t)block, .offset = offset, .bytes = bytes, .name = entry,
                      .op = thread->op, .step = gprof_thread_step(thread) + 1, .pool = pool,
@@ -120,9 +121,9 @@ void gprof_pool_free(gprof_pool pool, const void *block, uint64_t offset)
 {
     gprof_thread *thread = recording_thread(pool);
     if (thread) {
-        GPROF_WRITE(thread, free, gprof_ticks(), .address = (uintptr_t)block, .offset = offset,
-                    .op = thread->op, .step = gprof_thread_step(thread) + 1, .pool = pool,
-                    .phase = thread->phase);
+        GPROF_WRITE(thread, free, gprof_ticks_in_order(), .address = (uintptr_t)block,
+                    .offset = offset, .op = thread->op, .step = gprof_thread_step(thread) + 1,
+                    .pool = pool, .phase = thread->phase);
     }
 }
 
@@ -130,7 +131,7 @@ void gprof_pool_reset(gprof_pool pool)
 {
     gprof_thread *thread = recording_thread(pool);
     if (thread) {
-        GPROF_WRITE(thread, pool_reset, gprof_ticks(), .op = thread->op,
+        GPROF_WRITE(thread, pool_reset, gprof_ticks_in_order(), .op = thread->op,
                     .step = gprof_thread_step(thread) + 1, .pool = pool);
     }
 }

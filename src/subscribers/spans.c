@@ -22,7 +22,7 @@ gprof_span gprof_span_begin(const char *name)
     }
     const uint64_t id = ++count;
     const size_t length = name ? gprof_text_length(name, GPROF_NAME_MAX) : 0;
-    const bool recorded = GPROF_WRITE_DATA(thread, span_begin, gprof_ticks(), name, length,
+    const bool recorded = GPROF_WRITE_DATA(thread, span_begin, gprof_ticks_in_order(), name, length,
                                            .id = id, .step = gprof_thread_step(thread) + 1);
     return recorded ? id << CHANGE_BITS | changes() : 0;
 }
@@ -32,7 +32,7 @@ void gprof_span_end(gprof_span span)
     gprof_thread *thread = span != 0 ? gprof_thread_self() : NULL;
     if (thread) {
         const bool is_cut = span % (1u << CHANGE_BITS) != changes();
-        GPROF_WRITE(thread, span_end, gprof_ticks(), .id = span >> CHANGE_BITS,
+        GPROF_WRITE(thread, span_end, gprof_ticks_in_order(), .id = span >> CHANGE_BITS,
                     .flags = is_cut ? GPROF_FLAG_CUT : 0);
     }
 }
@@ -46,6 +46,6 @@ void gprof_mark(const char *name, const char *detail)
     char data[2 * (GPROF_NAME_MAX + 1)];
     size_t size = gprof_pack_texts(data, GPROF_NAME_MAX + 1, &name, 1);
     size += gprof_pack_texts(data + size, GPROF_NAME_MAX + 1, &detail, 1);
-    GPROF_WRITE_DATA(thread, mark, gprof_ticks(), data, size, .op = thread->op,
+    GPROF_WRITE_DATA(thread, mark, gprof_ticks_in_order(), data, size, .op = thread->op,
                      .step = gprof_thread_step(thread) + 1);
 }

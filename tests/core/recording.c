@@ -37,8 +37,8 @@ Test(recording, with_more_threads_than_pages_written_and_lost_add_up)
     pthread_barrier_init(&all_have_recorded, NULL, 10);
     in_threads(10, record_and_linger, NULL);
     const records *all = finish();
-    assert_count(count_records(all, GPROF_RECORD_RANGE, NULL), 300);
-    assert_count(end_of(all)->lost, 700);
+    assert_count(count_records(all, GPROF_RECORD_RANGE, NULL), 200);
+    assert_count(end_of(all)->lost, 800);
     cr_assert_str_eq(find_record(all, GPROF_RECORD_LOSS, NULL, 0)->name, "rings_full");
     cr_assert_not(end_of(all)->complete);
 }

@@ -43,6 +43,9 @@ static void copy_texts(gprof_record *record)
         copy_text(&record->memory.alloc_op);
         copy_text(&record->memory.device_name);
         break;
+    case GPROF_RECORD_OBJECT:
+        copy_text(&record->object.device_name);
+        break;
     case GPROF_RECORD_COUNTER:
         copy_text(&record->counter.category);
         copy_text(&record->counter.unit);

@@ -36,6 +36,9 @@ static void close_range(gprof_decoder *decoder, gprof_source *source, uint32_t d
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_RANGE);
     const char *name = gprof_decoder_op(decoder, source, range->name);
     out->name = name ? name : GPROF_UNKNOWN_NAME;
+    if (depth > 0 && source->ranges[depth - 1].is_open) {
+        out->op = gprof_decoder_op(decoder, source, source->ranges[depth - 1].name);
+    }
     out->flags = range->flags | flags;
     out->phase = range->phase;
     out->start_ns = range->start_ns;

@@ -145,15 +145,21 @@ GPROF_DECODE(device)
 GPROF_DECODE(object)
 {
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_OBJECT);
-    out->flags = (uint32_t)wire->flags & GPROF_FLAG_DESTROYED;
+    out->flags = (uint32_t)wire->flags & (GPROF_FLAG_DESTROYED | GPROF_FLAG_CUT);
     out->name = gprof_decoder_name(decoder, wire->type);
     out->detail = gprof_decoder_optional(decoder, wire->name);
     out->backend = gprof_decoder_optional(decoder, wire->backend);
     out->op = gprof_decoder_op(decoder, source, wire->op);
     out->step = wire->step - 1;
     out->stack = wire->stack;
-    out->object =
-        (gprof_record_object){.id = wire->id, .handle = wire->handle, .parent = wire->parent};
+    const gprof_device_entry *device = gprof_decoder_device(decoder, wire->device);
+    out->object = (gprof_record_object){
+        .id = wire->id,
+        .handle = wire->handle,
+        .parent = wire->parent,
+        .device = device ? device->id : 0,
+        .device_name = device ? gprof_decoder_name(decoder, device->name) : NULL,
+    };
 }
 
 GPROF_DECODE(counter)
