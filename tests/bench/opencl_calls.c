@@ -86,7 +86,8 @@ static void state_targets(void)
     bench_at_most("8 threads, traced", bench_median("traced, 8 threads") / traced, 1.2,
                   "x one thread");
     bench_figure("8 threads, bare", bench_median("bare, 8 threads") / bare, "x one thread");
-    bench_at_most("trace size", bench_reported("traced", "trace bytes"), 16, "bytes a call");
+    bench_at_most("trace size, as compressed", bench_reported("traced", "trace bytes"), 16,
+                  "bytes a call");
 }
 
 static void guard_instructions(void)
@@ -95,7 +96,6 @@ static void guard_instructions(void)
     bench_at_most("off, inside gprof", bench_reported("off", "own instructions"), 0,
                   "instructions");
     bench_at_most("tracing adds", bench_median("traced") - bare, 200, "instructions");
-    bench_figure("the Intercept Layer adds", bench_median(PEER) - bare, "instructions");
 }
 
 int main(int argc, char **argv)
@@ -105,8 +105,7 @@ int main(int argc, char **argv)
         {"bare", 2000000, one_thread, .setup = open_device, .counted = true},
         {"off", 2000000, one_thread, OFF, open_device, .counted = true},
         {"traced", 500000, one_thread, TRACED, open_device, .counted = true},
-        {PEER, 50000, one_thread, .setup = open_device, BENCH_UNDER_CLILOADER("-ccl"),
-         .counted = true},
+        {PEER, 50000, one_thread, .setup = open_device, BENCH_UNDER_CLILOADER("-ccl")},
         {"bare, 8 threads", 1000000, many_threads, .setup = open_device_for_threads,
          .skip = too_few_cores()},
         {"traced, 8 threads", 250000, many_threads, TRACED, open_device_for_threads,

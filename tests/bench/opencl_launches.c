@@ -65,8 +65,9 @@ static void state_targets(void)
     bench_at_most("overhead_percent 2", bench_median("overhead_percent 2") / bare, 1.03, "x bare");
     bench_figure("overhead_percent 2 timed", 100 * bench_reported("overhead_percent 2", "timed"),
                  "% of launches");
-    bench_at_most("trace size", bench_reported("timed", "trace bytes"), 32, "bytes a launch");
-    bench_at_most("trace size, with run's default switches",
+    bench_at_most("trace size, as compressed", bench_reported("timed", "trace bytes"), 32,
+                  "bytes a launch");
+    bench_at_most("the same, with run's default switches",
                   bench_reported("run's default switches", "trace bytes"), 32, "bytes a launch");
 }
 

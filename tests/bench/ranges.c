@@ -42,7 +42,8 @@ static void state_targets(void)
                   bench_median("fast range, off") - bench_median("empty loop"), 1, "ns");
     bench_at_most("a fast range", bench_median("fast range") / floor, 1.3, "x the floor");
     bench_figure("a range named at run time", bench_median("named range") / floor, "x the floor");
-    bench_figure("trace size", bench_reported("fast range", "trace bytes"), "bytes a range");
+    bench_figure("trace size, as compressed", bench_reported("fast range", "trace bytes"),
+                 "bytes a range");
 }
 
 static void guard_instructions(void)

@@ -99,6 +99,7 @@ static _Noreturn void become_worker(const worker *self, int fd)
                                             "--tool=callgrind",
                                             "--quiet",
                                             "--compress-strings=no",
+                                            "--instr-atstart=no",
                                             "--toggle-collect=bench_counted*",
                                             "--callgrind-out-file=callgrind.out",
                                             NULL};

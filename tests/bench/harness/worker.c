@@ -11,6 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#if __has_include(<valgrind/callgrind.h>)
+#include <valgrind/callgrind.h>
+#else
+#define CALLGRIND_START_INSTRUMENTATION
+#define CALLGRIND_STOP_INSTRUMENTATION
+#endif
+
 static int channel = -1;
 
 uint64_t bench_now_ns(void)
@@ -130,7 +137,10 @@ void bench_serve(const bench_case *served, int fd)
         if (total == 0) {
             served->run(operations);
         } else {
+            /* Only now, since a driver's compiler would take minutes under callgrind. */
+            CALLGRIND_START_INSTRUMENTATION;
             bench_counted(served, operations);
+            CALLGRIND_STOP_INSTRUMENTATION;
         }
         const uint64_t elapsed = bench_now_ns() - start;
         settle(served);
