@@ -34,11 +34,10 @@
 #ifndef GPROF_ANALYSIS_REPORT_H
 #define GPROF_ANALYSIS_REPORT_H
 
+#include "analysis/json.h"
 #include "analysis/source.h"
 
-#include <cjson/cJSON.h>
 #include <gprof/sink.h>
-#include <stdio.h>
 
 /* For one thread at a time. If memory runs out, the program ends with a message. */
 typedef struct gprof_report gprof_report;
@@ -49,10 +48,10 @@ gprof_report *gprof_report_create(const gprof_source *source);
 /* The sink to replay whole traces into. It has no `close`. */
 gprof_sink gprof_report_sink(gprof_report *report);
 
+/* Says that a trace which belongs in the report could not be read. */
+void gprof_report_missed(gprof_report *report);
+
 /* Frees the report and returns its document, which the caller frees with cJSON_Delete(). */
 cJSON *gprof_report_finish(gprof_report *report);
-
-/* Writes a document with exact integers and valid UTF-8, safe inside an HTML script. */
-void gprof_json_write(FILE *out, const cJSON *document, bool indent);
 
 #endif

@@ -1,0 +1,250 @@
+#include "analysis/format.h"
+
+#include "sinks/escape.h"
+
+#include <libiberty/libiberty.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#define COLUMN_LIMIT 16
+#define COLUMN_GAP 2
+#define NARROWEST_TEXT 12
+
+static void format_count(char *text, double value)
+{
+    char digits[32];
+    const int length = snprintf(digits, sizeof digits, "%.0f", fmin(fabs(value), 1e24));
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0) {
+            *text++ = ',';
+        }
+        *text++ = digits[i];
+    }
+    *text = '\0';
+}
+
+static void format_scaled(char *text, double value, double base, const char *const *units)
+{
+    size_t unit = 0;
+    for (; fabs(value) >= 999.5 && units[unit + 1]; unit++) {
+        value /= base;
+    }
+    const int decimals = unit == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    snprintf(text, GPROF_AMOUNT_SIZE, "%.*f %s", decimals, value, units[unit]);
+}
+
+const char *gprof_format_amount(char text[GPROF_AMOUNT_SIZE], gprof_unit unit, double value)
+{
+    static const char *const times[] = {"ns", "us", "ms", "s", NULL};
+    static const char *const sizes[] = {"B", "KiB", "MiB", "GiB", "TiB", NULL};
+    static const char *const flops[] = {"", "k", "M", "G", "T", "P", NULL};
+    static const char *const speeds[] = {"B/s", "kB/s", "MB/s", "GB/s", "TB/s", NULL};
+    switch (unit) {
+    case GPROF_UNIT_COUNT:
+        format_count(text, value);
+        break;
+    case GPROF_UNIT_NS:
+        format_scaled(text, value, 1000, times);
+        break;
+    case GPROF_UNIT_BYTES:
+        format_scaled(text, value, 1024, sizes);
+        break;
+    case GPROF_UNIT_SHARE:
+        snprintf(text, GPROF_AMOUNT_SIZE, "%.1f%%", 100 * value);
+        break;
+    case GPROF_UNIT_CHANGE:
+        snprintf(text, GPROF_AMOUNT_SIZE, "%+.1f%%", 100 * value);
+        break;
+    case GPROF_UNIT_FLOPS_PER_S:
+        format_scaled(text, value, 1000, flops);
+        break;
+    case GPROF_UNIT_BYTES_PER_S:
+        format_scaled(text, value, 1000, speeds);
+        break;
+    default:
+        snprintf(text, GPROF_AMOUNT_SIZE, "%.0f", value);
+        break;
+    }
+    return text;
+}
+
+void gprof_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *more = xvasprintf(format, arguments);
+    va_end(arguments);
+    *text = reconcat(*text, *text ? *text : "", more, NULL);
+    free(more);
+}
+
+/* Valid UTF-8 without control characters. The caller frees it. */
+static char *escaped(const char *text)
+{
+    char *result = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&result, &size);
+    if (!stream) {
+        xmalloc_failed(BUFSIZ);
+    }
+    gprof_put_terminal(stream, text);
+    fclose(stream);
+    return result;
+}
+
+/* How many bytes of an escaped text fit in `*columns`, which becomes the number that they take. */
+static size_t fit(const char *text, size_t *columns)
+{
+    static locale_t utf8;
+    if (!utf8) {
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    }
+    const locale_t previous = uselocale(utf8);
+    size_t bytes = 0;
+    size_t used = 0;
+    while (text[bytes]) {
+        wchar_t character = L'?';
+        const int length = mbtowc(&character, text + bytes, strnlen(text + bytes, 4));
+        const size_t width = (size_t)abs(wcwidth(character));
+        if (used + width > *columns) {
+            break;
+        }
+        used += width;
+        bytes += (size_t)GPROF_MAX(length, 1);
+    }
+    uselocale(previous);
+    *columns = used;
+    return bytes;
+}
+
+static size_t width_of(const char *text)
+{
+    size_t columns = SIZE_MAX;
+    fit(text, &columns);
+    return columns;
+}
+
+void gprof_print_wrapped(FILE *out, const char *lead, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *raw = xvasprintf(format, arguments);
+    va_end(arguments);
+    char *text = escaped(raw);
+
+    const int indent = (int)strlen(lead);
+    for (const char *at = text; *at; at += strspn(at, " ")) {
+        size_t columns = GPROF_PAGE_WIDTH - (size_t)indent;
+        size_t length = fit(at, &columns);
+        const char *space = at[length] ? memrchr(at, ' ', length + 1) : NULL;
+        length = space ? (size_t)(space - at) : length;
+        fprintf(out, "%*s%.*s\n", indent, at == text ? lead : "", (int)length, at);
+        at += length;
+    }
+    free(text);
+    free(raw);
+}
+
+/* NULL if the row has no such value. The caller frees it. */
+static char *cell_of(const cJSON *row, const gprof_column *column)
+{
+    const cJSON *item = gprof_json_at(row, column->path);
+    if (cJSON_IsString(item)) {
+        return escaped(item->valuestring);
+    }
+    if (!cJSON_IsNumber(item)) {
+        return NULL;
+    }
+    const bool marked = column->mark && gprof_json_is(row, column->mark);
+    return xasprintf("%s%s", marked ? "~" : "", GPROF_AMOUNT(column->unit, item->valuedouble));
+}
+
+/* Padding is owed rather than printed, so that no line ends in spaces. */
+static void print_cell(FILE *out, const char *text, size_t width, bool left, size_t *owed)
+{
+    const size_t whole = width_of(text);
+    if (whole <= width) {
+        *owed += COLUMN_GAP + (left ? 0 : width - whole);
+        if (*text) {
+            fprintf(out, "%*s%s", (int)*owed, "", text);
+            *owed = 0;
+        }
+        *owed += left ? width - whole : 0;
+        return;
+    }
+    size_t head = (width - 2) * 2 / 3;
+    const size_t head_bytes = fit(text, &head);
+    size_t skipped = whole - (width - 2 - head) + 1;
+    const char *tail = text + fit(text, &skipped);
+    fprintf(out, "%*s%.*s..%s", (int)(*owed + COLUMN_GAP), "", (int)head_bytes, text, tail);
+    *owed = width - (head + 2 + whole - skipped);
+}
+
+/* A NULL row gives the titles. */
+static void print_row(FILE *out, const cJSON *row, const gprof_column *columns,
+                      const size_t *widths)
+{
+    size_t owed = 0;
+    for (size_t i = 0; columns[i].title; i++) {
+        const bool is_text = columns[i].unit == GPROF_UNIT_TEXT;
+        char *cell = row ? cell_of(row, &columns[i]) : xstrdup(columns[i].title);
+        if (widths[i]) {
+            print_cell(out, cell ? cell : *columns[i].title ? "-" : "", widths[i], is_text, &owed);
+        }
+        free(cell);
+    }
+    fputc('\n', out);
+}
+
+static void narrow_to_page(const gprof_column *columns, size_t *widths)
+{
+    for (;;) {
+        size_t total = 0;
+        size_t *widest = NULL;
+        for (size_t i = 0; columns[i].title; i++) {
+            total += widths[i] ? widths[i] + COLUMN_GAP : 0;
+            if (columns[i].unit == GPROF_UNIT_TEXT && (!widest || widths[i] >= *widest)) {
+                widest = &widths[i];
+            }
+        }
+        if (total <= GPROF_PAGE_WIDTH || !widest || *widest <= NARROWEST_TEXT) {
+            return;
+        }
+        --*widest;
+    }
+}
+
+void gprof_print_table(FILE *out, const cJSON *rows, const gprof_column *columns, size_t limit)
+{
+    const size_t count = (size_t)cJSON_GetArraySize(rows);
+    if (count == 0) {
+        return;
+    }
+    /* One more row takes no more room than the line that says it was left out. */
+    const size_t shown = count - 1 <= limit ? count : limit;
+    size_t widths[COLUMN_LIMIT] = {0};
+    const cJSON *row = rows->child;
+    for (size_t r = 0; r < shown; r++, row = row->next) {
+        for (size_t i = 0; columns[i].title; i++) {
+            char *cell = cell_of(row, &columns[i]);
+            if (cell) {
+                const size_t width = GPROF_MAX(width_of(cell), strlen(columns[i].title));
+                widths[i] = GPROF_MIN(GPROF_MAX(widths[i], width), GPROF_PAGE_WIDTH);
+            }
+            free(cell);
+        }
+    }
+    narrow_to_page(columns, widths);
+
+    print_row(out, NULL, columns, widths);
+    row = rows->child;
+    for (size_t r = 0; r < shown; r++, row = row->next) {
+        print_row(out, row, columns, widths);
+    }
+    if (shown < count) {
+        fprintf(out, "  and %s more\n", GPROF_AS_COUNT(count - shown));
+    }
+}

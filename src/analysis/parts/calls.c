@@ -1,0 +1,242 @@
+/* Driver calls, the host's stalls inside the driver, and counters. */
+#include "analysis/parts.h"
+
+#include <gprof/call.h>
+
+#define FUNCTION_LIMIT 2048
+#define STALL_LIMIT 4096
+#define COUNTER_LIMIT 1024
+#define HOST_BUFFER_LIMIT 16384
+
+typedef struct function {
+    gprof_row row;
+    gprof_times times;
+    uint32_t traits;
+    uint64_t failed;
+    cJSON *first_failure;
+} function;
+
+typedef struct stall {
+    gprof_row row;
+    uint32_t cause;
+    const char *name;
+    const gprof_op *op;
+    uint64_t count;
+    uint64_t total_ns;
+    uint64_t max_ns;
+} stall;
+
+typedef struct counter {
+    gprof_row row;
+    const char *unit;
+    bool is_delta;
+    uint64_t samples;
+    int64_t min;
+    int64_t max;
+    double sum;
+} counter;
+
+typedef struct calls {
+    gprof_table functions;
+    gprof_table stalls;
+    gprof_table counters;
+    gprof_table host_buffers; /* by handle: those that the host's memory backs */
+    uint64_t host_arguments;
+    const gprof_op *host_argument_op;
+} calls;
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    (void)analysis;
+    calls *self = state;
+    self->functions = GPROF_TABLE(function, FUNCTION_LIMIT);
+    self->stalls = GPROF_TABLE(stall, STALL_LIMIT);
+    self->counters = GPROF_TABLE(counter, COUNTER_LIMIT);
+    self->host_buffers = GPROF_TABLE(gprof_row, HOST_BUFFER_LIMIT);
+}
+
+static cJSON *describe_failure(const gprof_analysis *analysis, const gprof_record *record)
+{
+    char result[128];
+    if (gprof_call_format(record, GPROF_CALL_RESULT, GPROF_CALL_TEXT, result, sizeof result) == 0) {
+        snprintf(result, sizeof result, "%lld", (long long)record->call.status);
+    }
+    cJSON *failure = cJSON_CreateObject();
+    gprof_json_add_text(failure, "result", result);
+    gprof_write_place(analysis, record, failure);
+    return failure;
+}
+
+static bool passes_a_host_buffer(calls *self, const gprof_record *record)
+{
+    uint64_t handle = 0;
+    return strcmp(record->name, "clSetKernelArg") == 0 &&
+           gprof_call_numbers(record, gprof_call_find_argument(record, "arg_value"), &handle, 1) ==
+               1 &&
+           gprof_table_find(&self->host_buffers, handle, 0, 0);
+}
+
+static void take_call(calls *self, gprof_analysis *analysis, const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    const uint64_t count = GPROF_MAX(record->count, 1);
+    function *row = gprof_table_by_name(&self->functions, record->name);
+    gprof_times_add(&row->times, &analysis->octaves, item->ns, count);
+    row->traits |= record->call.traits;
+    if (record->call.traits & GPROF_CALL_POLLS) {
+        gprof_step_habit(item->step, gprof_habit_polls, item->op, count, item->ns);
+    }
+    if (record->flags & GPROF_FLAG_FAILED) {
+        row->failed += count;
+        row->first_failure =
+            row->first_failure ? row->first_failure : describe_failure(analysis, record);
+    } else if (self->host_buffers.rows && passes_a_host_buffer(self, record)) {
+        self->host_arguments++;
+        self->host_argument_op = item->op;
+    }
+}
+
+static void take_stall(calls *self, gprof_analysis *analysis, const gprof_item *item)
+{
+    const uint32_t cause = item->record->stall.cause;
+    const char *name = gprof_keep(analysis, item->record->name);
+    stall *row = gprof_table_by_key(&self->stalls, cause, (uintptr_t)name, (uintptr_t)item->op);
+    row->cause = row->row.name ? GPROF_STALL_COUNT : cause;
+    row->name = row->row.name ? row->row.name : name;
+    row->op = row->row.name ? NULL : item->op;
+    row->count++;
+    row->total_ns += item->ns;
+    row->max_ns = GPROF_MAX(row->max_ns, item->ns);
+    const gprof_habit_kind habit = cause == GPROF_STALL_BUILD        ? gprof_habit_builds
+                                   : cause == GPROF_STALL_ALLOCATION ? gprof_habit_allocations
+                                                                     : gprof_habit_stalls;
+    gprof_step_habit(item->step, habit, item->op, 1, item->ns);
+}
+
+static void take_counter(calls *self, gprof_analysis *analysis, const gprof_record *record)
+{
+    const int64_t value = record->counter.value;
+    counter *row = gprof_table_by_name(&self->counters, record->name);
+    row->unit = gprof_keep(analysis, record->counter.unit);
+    row->is_delta = record->flags & GPROF_FLAG_DELTA;
+    row->min = row->samples ? GPROF_MIN(row->min, value) : value;
+    row->max = row->samples ? GPROF_MAX(row->max, value) : value;
+    row->sum += (double)value;
+    row->samples++;
+}
+
+static void take_memory(calls *self, const gprof_record *record)
+{
+    const uint64_t handle = record->memory.address;
+    if (record->memory.pool_id != 0) {
+        return;
+    }
+    if (record->kind == GPROF_RECORD_ALLOC && record->flags & GPROF_FLAG_HOST_MEMORY) {
+        gprof_table_by_key(&self->host_buffers, handle, 0, 0);
+    } else if (self->host_buffers.rows) {
+        gprof_row *row = gprof_table_find(&self->host_buffers, handle, 0, 0);
+        if (row) {
+            gprof_table_remove(&self->host_buffers, row);
+        }
+    }
+}
+
+static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    calls *self = state;
+    switch (item->record->kind) {
+    case GPROF_RECORD_API:
+        take_call(self, analysis, item);
+        break;
+    case GPROF_RECORD_STALL:
+        take_stall(self, analysis, item);
+        break;
+    case GPROF_RECORD_COUNTER:
+        take_counter(self, analysis, item->record);
+        break;
+    case GPROF_RECORD_END:
+        gprof_table_clear(&self->host_buffers);
+        break;
+    default:
+        take_memory(self, item->record);
+        break;
+    }
+}
+
+static void write_functions(calls *self, cJSON *document)
+{
+    uint64_t count = 0;
+    uint64_t total_ns = 0;
+    GPROF_TABLE_EACH (function, row, &self->functions) {
+        count += row->times.histogram.count;
+        total_ns += row->times.total_ns;
+    }
+    cJSON *totals = gprof_json_at(document, "totals");
+    gprof_json_add_count(totals, "calls", count);
+    gprof_json_add_count(totals, "call_ns", total_ns);
+
+    cJSON *list = gprof_json_add_list(document, "api");
+    GPROF_TABLE_EACH (function, row, &self->functions) {
+        cJSON *out = gprof_json_add_object(list, NULL);
+        gprof_json_add_text(out, "name", row->row.name);
+        gprof_times_write(&row->times, (double)total_ns, out);
+        gprof_json_add_bool(out, "deprecated", row->traits & GPROF_CALL_DEPRECATED);
+        gprof_json_add_count(out, "failed", row->failed);
+        gprof_json_add(out, "first_failure",
+                       row->first_failure ? row->first_failure : cJSON_CreateNull());
+    }
+    gprof_json_sort(list, "total_ns", SIZE_MAX);
+
+    cJSON *arguments = gprof_json_add_object(document, "host_memory_arguments");
+    gprof_json_add_count(arguments, "count", self->host_arguments);
+    gprof_json_add_text(arguments, "op", gprof_op_name(self->host_argument_op));
+}
+
+static void finish(void *state, gprof_analysis *analysis)
+{
+    static const char *const causes[] = {
+        [GPROF_STALL_WAIT] = "wait",
+        [GPROF_STALL_TRANSFER] = "transfer",
+        [GPROF_STALL_BUILD] = "build",
+        [GPROF_STALL_ALLOCATION] = "allocation",
+    };
+    calls *self = state;
+    write_functions(self, analysis->document);
+
+    cJSON *list = gprof_json_add_list(analysis->document, "stalls");
+    GPROF_TABLE_EACH (stall, row, &self->stalls) {
+        cJSON *out = gprof_json_add_object(list, NULL);
+        gprof_json_add_text(out, "cause",
+                            row->cause < GPROF_STALL_COUNT ? causes[row->cause] : NULL);
+        gprof_json_add_text(out, "name", row->name);
+        gprof_json_add_text(out, "op", gprof_op_name(row->op));
+        gprof_json_add_count(out, "count", row->count);
+        gprof_json_add_count(out, "total_ns", row->total_ns);
+        gprof_json_add_count(out, "max_ns", row->max_ns);
+    }
+    gprof_json_sort(list, "total_ns", SIZE_MAX);
+
+    list = gprof_json_add_list(analysis->document, "counters");
+    GPROF_TABLE_EACH (counter, row, &self->counters) {
+        cJSON *out = gprof_json_add_object(list, NULL);
+        gprof_json_add_text(out, "name", row->row.name);
+        gprof_json_add_text(out, "unit", row->unit);
+        gprof_json_add_bool(out, "delta", row->is_delta);
+        gprof_json_add_count(out, "samples", row->samples);
+        gprof_json_add_whole(out, "min", (double)row->min);
+        gprof_json_add_real(out, "mean", row->sum / (double)row->samples);
+        gprof_json_add_whole(out, "max", (double)row->max);
+    }
+    gprof_table_clear(&self->functions);
+    gprof_table_clear(&self->stalls);
+    gprof_table_clear(&self->counters);
+}
+
+const gprof_part gprof_calls_part = {
+    .size = sizeof(calls),
+    .kinds = GPROF_KIND(API) | GPROF_KIND(STALL) | GPROF_KIND(COUNTER) | GPROF_KIND(ALLOC) |
+             GPROF_KIND(FREE) | GPROF_KIND(END),
+    .begin = begin,
+    .take = take,
+    .finish = finish,
+};

@@ -1,0 +1,336 @@
+/* Kernels by identity, transfers by sort, and the slowest launches. */
+#include "analysis/parts.h"
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define KERNEL_LIMIT 16384
+#define TRANSFER_LIMIT 256
+#define SLOWEST_LIMIT 10
+#define GPU_LIMIT 64
+
+typedef struct kernel {
+    gprof_work work;
+    gprof_histogram durations;
+    size_t last_trace; /* its index, plus one */
+    const gprof_op *op;
+    uint64_t op_lead;         /* the op is found by majority vote */
+    gprof_launch_shape shape; /* of its slowest launch */
+    uint64_t shape_ns;
+    uint64_t wave_size; /* of that launch's device, if a GPU */
+    uint64_t compute_units;
+    uint64_t small_grid_ns;
+    uint64_t odd_group_ns;
+} kernel;
+
+typedef struct transfer {
+    gprof_row row;
+    const char *name;
+    uint32_t direction;
+    gprof_tally tally;
+    gprof_histogram durations;
+    uint64_t bytes;
+    uint64_t blocking;
+    double timed_bytes;
+    double timed_ns;
+} transfer;
+
+typedef struct launch {
+    uint64_t ns;
+    uint64_t start_ns;
+    uint64_t step;
+    uint64_t queue;
+    int64_t rank;
+    const char *name;
+    const char *op;
+} launch;
+
+typedef struct kernels {
+    gprof_table kernels;
+    gprof_table transfers;
+    gprof_top slowest;
+    struct {
+        uint64_t wave_size; /* 0 for a device that is no GPU */
+        uint64_t compute_units;
+    } gpus[GPU_LIMIT];
+} kernels;
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    (void)analysis;
+    kernels *self = state;
+    self->kernels = GPROF_TABLE(kernel, KERNEL_LIMIT);
+    self->transfers = GPROF_TABLE(transfer, TRANSFER_LIMIT);
+    self->slowest = (gprof_top){.item_size = sizeof(launch), .limit = SLOWEST_LIMIT};
+}
+
+static uint64_t product(const uint64_t *sizes, uint64_t dimensions)
+{
+    uint64_t result = 1;
+    for (size_t i = 0; i < GPROF_MIN(dimensions, 3); i++) {
+        result *= sizes[i];
+    }
+    return result;
+}
+
+static void take_shape(const kernels *self, kernel *row, const gprof_item *item)
+{
+    const gprof_record_command *command = &item->record->command;
+    const uint64_t wave = command->device < GPU_LIMIT ? self->gpus[command->device].wave_size : 0;
+    const uint64_t units = wave ? self->gpus[command->device].compute_units : 0;
+    if (item->ns >= row->shape_ns) {
+        row->shape = command->shape;
+        row->shape_ns = item->ns;
+        row->wave_size = wave;
+        row->compute_units = units;
+    }
+    if (wave) {
+        const uint64_t items = product(command->shape.global, command->shape.dimensions);
+        const uint64_t group = product(command->shape.local, command->shape.dimensions);
+        if (items < units * wave) {
+            row->small_grid_ns += item->weighted_ns;
+        } else if (group % wave) {
+            const double lanes = (double)(group - group % wave + wave);
+            row->odd_group_ns +=
+                (uint64_t)((double)item->weighted_ns * (1 - (double)group / lanes));
+        }
+    }
+}
+
+static void take_timed(kernels *self, gprof_analysis *analysis, kernel *row, const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    gprof_histogram_add(&row->durations, &analysis->octaves, item->ns,
+                        GPROF_MAX(record->command.weight, 1));
+    gprof_step *step = item->step;
+    step->sums.kernel_ns += item->weighted_ns;
+    step->sums.device_ns[record->phase < GPROF_PHASE_COUNT ? record->phase : 0] +=
+        item->weighted_ns;
+    if (step->serial) {
+        gprof_series *series = &row->work.device_series;
+        const uint64_t ns =
+            gprof_series_add(series, &analysis->octaves, step->serial, item->weighted_ns);
+        gprof_step_lead(step->kernels, (gprof_leader){row->work.name, series, ns});
+    }
+    launch *slow = gprof_top_offer(&self->slowest, item->ns);
+    if (slow) {
+        *slow = (launch){
+            .ns = item->ns,
+            .start_ns = gprof_aligned(analysis, record->start_ns),
+            .step = record->step,
+            .queue = record->command.queue,
+            .rank = analysis->source.rank,
+            .name = gprof_keep(analysis, record->name),
+            .op = gprof_op_name(item->op),
+        };
+    }
+}
+
+static void take_kernel(kernels *self, gprof_analysis *analysis, gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    const uint64_t id = record->command.kernel_id;
+    const uint64_t by_name = id ? 0 : gprof_hash(record->name, strlen(record->name), 0);
+    kernel *row = gprof_table_by_key(&self->kernels, id, by_name, 0);
+    if (!row->work.name) {
+        const char *shared = row->work.row.name;
+        row->work.name = shared ? shared : gprof_keep(analysis, record->name);
+    }
+    item->kernel = &row->work;
+    item->first_launch = row->last_trace != analysis->source.index + 1;
+    row->last_trace = analysis->source.index + 1;
+    row->op = row->op_lead ? row->op : item->op;
+    row->op_lead += row->op == item->op ? 1 : UINT64_MAX;
+
+    item->step->sums.launches++;
+    gprof_tally_add(&row->work.commands, record);
+    if (record->flags & GPROF_FLAG_TIMED) {
+        take_timed(self, analysis, row, item);
+    }
+    if (record->command.shape.dimensions) {
+        take_shape(self, row, item);
+    }
+}
+
+static void take_transfer(kernels *self, gprof_analysis *analysis, const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    const char *name = gprof_keep(analysis, record->name);
+    transfer *row =
+        gprof_table_by_key(&self->transfers, (uintptr_t)name, record->command.direction, 0);
+    row->name = row->row.name ? row->row.name : name;
+    row->direction = (uint32_t)row->row.key[1];
+    row->bytes += record->bytes;
+    row->blocking += (record->flags & GPROF_FLAG_BLOCKING) != 0;
+    gprof_tally_add(&row->tally, record);
+    if (record->flags & GPROF_FLAG_TIMED) {
+        const uint64_t weight = GPROF_MAX(record->command.weight, 1);
+        gprof_histogram_add(&row->durations, &analysis->octaves, item->ns, weight);
+        row->timed_bytes += (double)record->bytes * (double)weight;
+        row->timed_ns += (double)item->weighted_ns;
+    }
+    item->step->sums.copies++;
+    item->step->sums.copy_ns += item->weighted_ns;
+    item->step->sums.copied_bytes += record->bytes;
+}
+
+static void take_device(kernels *self, const gprof_record_device *device)
+{
+    /* No GPU of today runs fewer lanes in step than 8, and most run a multiple of 32. */
+    enum {
+        USUAL_WAVE = 32
+    };
+    if (device->id < GPU_LIMIT && device->type && strcmp(device->type, "gpu") == 0) {
+        self->gpus[device->id].wave_size = device->wave_size ? device->wave_size : USUAL_WAVE;
+        self->gpus[device->id].compute_units = device->compute_units;
+    }
+}
+
+static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    kernels *self = state;
+    switch (item->record->kind) {
+    case GPROF_RECORD_KERNEL:
+        take_kernel(self, analysis, item);
+        break;
+    case GPROF_RECORD_COPY:
+        take_transfer(self, analysis, item);
+        break;
+    case GPROF_RECORD_DEVICE:
+        take_device(self, &item->record->device);
+        break;
+    default:
+        memset(self->gpus, 0, sizeof self->gpus);
+        break;
+    }
+}
+
+static void write_shape(const kernel *row, cJSON *object)
+{
+    const gprof_launch_shape *shape = &row->shape;
+    if (shape->dimensions == 0) {
+        gprof_json_add_text(object, "shape", NULL);
+        return;
+    }
+    cJSON *out = gprof_json_add_object(object, "shape");
+    cJSON *global = gprof_json_add_list(out, "global");
+    cJSON *local = gprof_json_add_list(out, "local");
+    for (size_t i = 0; i < GPROF_MIN(shape->dimensions, 3); i++) {
+        gprof_json_add_count(global, NULL, shape->global[i]);
+        gprof_json_add_count(local, NULL, shape->local[i]);
+    }
+    gprof_json_add_count(out, "items", product(shape->global, shape->dimensions));
+    gprof_json_add_count(out, "group_size", product(shape->local, shape->dimensions));
+    gprof_json_add_count(out, "local_bytes", shape->local_bytes);
+    gprof_json_add_count(out, "private_bytes", shape->private_bytes);
+    if (row->wave_size) {
+        gprof_json_add_count(out, "wave_size", row->wave_size);
+        gprof_json_add_count(out, "compute_units", row->compute_units);
+        gprof_json_add_count(out, "small_grid_ns", row->small_grid_ns);
+        gprof_json_add_count(out, "unused_lanes_ns", row->odd_group_ns);
+    }
+}
+
+static void write_kernels(kernels *self, gprof_analysis *analysis, cJSON *totals)
+{
+    uint64_t count = 0;
+    uint64_t total_ns = 0;
+    GPROF_TABLE_EACH (kernel, row, &self->kernels) {
+        count += row->work.commands.count;
+        total_ns += gprof_tally_total(&row->work.commands);
+    }
+    gprof_json_add_count(totals, "launches", count);
+    gprof_json_add_count(totals, "kernel_ns", total_ns);
+
+    cJSON *list = gprof_json_add_list(analysis->document, "kernels");
+    GPROF_TABLE_EACH (kernel, row, &self->kernels) {
+        cJSON *out = gprof_json_add_object(list, NULL);
+        gprof_json_add_text(out, "name", row->work.name);
+        gprof_json_add_textf(out, "kernel_id", "%016" PRIx64, row->work.row.key[0]);
+        gprof_json_add_text(out, "op", gprof_op_name(row->op));
+        gprof_tally_write(&row->work.commands, (double)total_ns, out);
+        gprof_histogram_write(&row->durations, out);
+        gprof_write_rates(&row->work, out);
+        gprof_series_write(&row->work.device_series, &analysis->octaves, out, "per_step");
+        write_shape(row, out);
+    }
+    gprof_json_sort(list, "count", SIZE_MAX);
+    gprof_json_sort(list, "total_ns", SIZE_MAX);
+}
+
+static void write_transfers(kernels *self, cJSON *document, cJSON *totals)
+{
+    static const char *const directions[] = {
+        [GPROF_DIRECTION_TO_DEVICE] = "to_device",
+        [GPROF_DIRECTION_TO_HOST] = "to_host",
+        [GPROF_DIRECTION_ON_DEVICE] = "on_device",
+        [GPROF_DIRECTION_ON_HOST] = "on_host",
+    };
+    uint64_t count = 0;
+    uint64_t total_ns = 0;
+    GPROF_TABLE_EACH (transfer, row, &self->transfers) {
+        count += row->tally.count;
+        total_ns += gprof_tally_total(&row->tally);
+    }
+    gprof_json_add_count(totals, "copies", count);
+    gprof_json_add_count(totals, "copy_ns", total_ns);
+
+    cJSON *list = gprof_json_add_list(document, "transfers");
+    GPROF_TABLE_EACH (transfer, row, &self->transfers) {
+        cJSON *out = gprof_json_add_object(list, NULL);
+        const bool is_known = row->direction < GPROF_COUNT(directions);
+        gprof_json_add_text(out, "name", row->name);
+        gprof_json_add_text(out, "direction", is_known ? directions[row->direction] : NULL);
+        gprof_tally_write(&row->tally, (double)total_ns, out);
+        gprof_histogram_write(&row->durations, out);
+        gprof_json_add_count(out, "blocking", row->blocking);
+        gprof_json_add_count(out, "bytes", row->bytes);
+        gprof_json_add_whole(out, "bytes_per_s",
+                             row->timed_bytes > 0 ? 1e9 * row->timed_bytes / row->timed_ns : NAN);
+    }
+    gprof_json_sort(list, "total_ns", SIZE_MAX);
+}
+
+static void finish(void *state, gprof_analysis *analysis)
+{
+    kernels *self = state;
+    cJSON *totals = gprof_json_at(analysis->document, "totals");
+    write_kernels(self, analysis, totals);
+    write_transfers(self, analysis->document, totals);
+    if (self->kernels.other) {
+        gprof_doubt(analysis, "too_many_kernels",
+                    "kernels after the first %d are summed as (other)", KERNEL_LIMIT);
+    }
+
+    cJSON *list = gprof_json_add_list(analysis->document, "slowest");
+    launch *slowest = gprof_top_finish(&self->slowest);
+    for (size_t i = 0; i < self->slowest.count; i++) {
+        cJSON *out = gprof_json_add_object(list, NULL);
+        gprof_json_add_text(out, "name", slowest[i].name);
+        gprof_json_add_count(out, "duration_ns", slowest[i].ns);
+        gprof_json_add_count(out, "start_ns", slowest[i].start_ns);
+        gprof_json_add_text(out, "op", slowest[i].op);
+        gprof_json_add_step(out, "step", slowest[i].step);
+        gprof_json_add_count(out, "queue", slowest[i].queue);
+        gprof_json_add_whole(out, "rank", (double)slowest[i].rank);
+    }
+    free(slowest);
+}
+
+static void clear(void *state)
+{
+    kernels *self = state;
+    gprof_table_clear(&self->kernels);
+    gprof_table_clear(&self->transfers);
+}
+
+const gprof_part gprof_kernels_part = {
+    .size = sizeof(kernels),
+    .kinds = GPROF_KIND(KERNEL) | GPROF_KIND(COPY) | GPROF_KIND(DEVICE) | GPROF_KIND(END),
+    .begin = begin,
+    .take = take,
+    .finish = finish,
+    .clear = clear,
+};

@@ -1,0 +1,288 @@
+/* What the traces are, what they lack, and what went wrong in them. */
+#include "analysis/format.h"
+#include "analysis/parts.h"
+
+#include <stdlib.h>
+
+#define IN_FLIGHT_LIMIT 1000
+#define EVENT_LIMIT 100
+
+/* Beyond this, a device's times cannot be set against the host's stalls. */
+#define CLOCK_ERROR_LIMIT_NS 1000000
+
+typedef struct pending {
+    uint64_t age;
+    uint64_t enqueue_ns;
+    uint64_t step;
+    uint64_t queue;
+    int64_t rank;
+    const char *kind;
+    const char *name;
+    const char *op;
+} pending;
+
+typedef struct quality {
+    uint64_t incomplete;
+    uint64_t unclosed;
+    gprof_record_end sums;
+    uint64_t untimed;
+    uint64_t sampled_out;
+    uint64_t failed;
+    uint64_t cut;
+    uint64_t profiling;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    bool by_wall_time;
+    gprof_top in_flight;
+    cJSON *faults;
+    cJSON *dumps;
+    cJSON *open;
+} quality;
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    quality *self = state;
+    self->start_ns = UINT64_MAX;
+    self->in_flight = (gprof_top){.item_size = sizeof(pending), .limit = IN_FLIGHT_LIMIT};
+    self->faults = gprof_json_add_list(analysis->document, "faults");
+    self->dumps = gprof_json_add_list(analysis->document, "dumps");
+    self->open = gprof_json_add_list(analysis->document, "open");
+}
+
+static void take_process(quality *self, gprof_analysis *analysis, const gprof_record *record)
+{
+    const gprof_source *source = &analysis->source;
+    GPROF_JSON_EACH (other, gprof_json_at(analysis->document, "traces")) {
+        if (other->child && gprof_json_number(other, "rank") == (double)source->rank) {
+            gprof_doubt(analysis, "same_rank",
+                        "several traces have one rank; are they of one run?");
+        }
+    }
+    gprof_json_add_text(analysis->trace, "path", source->path);
+    gprof_json_add_text(analysis->trace, "command", record->name);
+    gprof_json_add_text(analysis->trace, "host", record->process.host);
+    gprof_json_add_count(analysis->trace, "pid", record->pid);
+    gprof_json_add_whole(analysis->trace, "rank", (double)source->rank);
+    gprof_json_add_whole(analysis->trace, "offset_ns", (double)source->offset_ns);
+    self->by_wall_time |= source->by_wall_time;
+}
+
+static void take_end(quality *self, gprof_analysis *analysis, const gprof_record_end *end)
+{
+    self->incomplete += !end->complete;
+    self->unclosed += !end->closed;
+    self->sums.lost += end->lost;
+    self->sums.lost_endings += end->lost_endings;
+    self->sums.unfinished += end->unfinished;
+    self->sums.clock_error_ns = GPROF_MAX(self->sums.clock_error_ns, end->clock_error_ns);
+
+    const bool has_times = analysis->start_ns <= analysis->end_ns;
+    const uint64_t start = has_times ? gprof_aligned(analysis, analysis->start_ns) : 0;
+    const uint64_t end_ns = has_times ? gprof_aligned(analysis, analysis->end_ns) : 0;
+    self->start_ns = has_times ? GPROF_MIN(self->start_ns, start) : self->start_ns;
+    self->end_ns = GPROF_MAX(self->end_ns, end_ns);
+    gprof_json_add_count(analysis->trace, "start_ns", start);
+    gprof_json_add_count(analysis->trace, "end_ns", end_ns);
+    gprof_json_add_bool(analysis->trace, "complete", end->complete);
+}
+
+static void take_note(gprof_analysis *analysis, const gprof_record *record)
+{
+    const char *message = record->detail ? record->detail : record->name;
+    cJSON *notes = gprof_json_at(analysis->document, "quality.notes");
+    if (record->flags & GPROF_FLAG_GAP) {
+        gprof_doubt(analysis, record->name, "%s", message);
+    } else if (cJSON_GetArraySize(notes) < EVENT_LIMIT &&
+               !gprof_json_find(notes, "message", message)) {
+        cJSON *note = gprof_json_add_object(notes, NULL);
+        gprof_json_add_text(note, "code", record->name);
+        gprof_json_add_text(note, "message", message);
+    }
+}
+
+static void add_event(cJSON *list, const gprof_analysis *analysis, const gprof_record *record)
+{
+    if (cJSON_GetArraySize(list) >= EVENT_LIMIT) {
+        return;
+    }
+    const bool has_path =
+        record->kind == GPROF_RECORD_DUMP || record->kind == GPROF_RECORD_OVERFLOW;
+    cJSON *row = gprof_json_add_object(list, NULL);
+    gprof_json_add_text(row, "kind", gprof_record_kind_name(record->kind));
+    gprof_json_add_text(row, "name", record->name);
+    gprof_json_add_text(row, "detail", record->detail);
+    gprof_json_add_text(row, "path", has_path ? record->dump.path : NULL);
+    gprof_json_add_count(row, "start_ns", gprof_aligned(analysis, record->start_ns));
+    gprof_write_place(analysis, record, row);
+}
+
+static void take_odd_command(quality *self, gprof_analysis *analysis, const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    if (record->flags & GPROF_FLAG_UNFINISHED) {
+        const uint64_t enqueue_ns = gprof_aligned(analysis, record->command.enqueue_ns);
+        pending *place = gprof_top_offer(&self->in_flight, UINT64_MAX - enqueue_ns);
+        if (place) {
+            *place = (pending){
+                .age = place->age,
+                .enqueue_ns = enqueue_ns,
+                .step = record->step,
+                .queue = record->command.queue,
+                .rank = analysis->source.rank,
+                .kind = gprof_record_kind_name(record->kind),
+                .name = gprof_keep(analysis, record->name),
+                .op = gprof_op_name(item->op),
+            };
+        }
+    } else if (record->flags & GPROF_FLAG_FAILED) {
+        self->failed++;
+    } else if (record->flags & GPROF_FLAG_SAMPLED_OUT) {
+        self->sampled_out++;
+    } else {
+        self->untimed += record->kind != GPROF_RECORD_COMMAND;
+    }
+}
+
+static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    quality *self = state;
+    const gprof_record *record = item->record;
+    switch (record->kind) {
+    case GPROF_RECORD_PROCESS:
+        take_process(self, analysis, record);
+        break;
+    case GPROF_RECORD_END:
+        take_end(self, analysis, &record->end);
+        break;
+    case GPROF_RECORD_SWITCH:
+        self->profiling |= record->switches.profiling;
+        break;
+    case GPROF_RECORD_NOTE:
+        take_note(analysis, record);
+        break;
+    case GPROF_RECORD_FAULT:
+    case GPROF_RECORD_OVERFLOW:
+        add_event(self->faults, analysis, record);
+        break;
+    case GPROF_RECORD_DUMP:
+        add_event(self->dumps, analysis, record);
+        break;
+    case GPROF_RECORD_STEP:
+    case GPROF_RECORD_RANGE:
+    case GPROF_RECORD_SPAN:
+        self->cut += (record->flags & GPROF_FLAG_CUT) != 0;
+        if (record->flags & GPROF_FLAG_UNFINISHED) {
+            add_event(self->open, analysis, record);
+        }
+        break;
+    default:
+        if (!(record->flags & GPROF_FLAG_TIMED) || record->flags & GPROF_FLAG_FAILED) {
+            take_odd_command(self, analysis, item);
+        }
+        break;
+    }
+}
+
+static void write_doubts(const quality *self, gprof_analysis *analysis)
+{
+    const cJSON *doubts = gprof_json_at(analysis->document, "quality.doubts");
+    const gprof_record_end *sums = &self->sums;
+    if (self->unclosed && !gprof_json_find(doubts, "code", "not_closed") &&
+        !gprof_json_find(doubts, "code", "cut_short")) {
+        gprof_doubt(analysis, "not_closed",
+                    "the trace has no proper end, so its last part may be missing");
+    }
+    if (sums->lost) {
+        gprof_doubt(analysis, "lost",
+                    "%s %s lost, so counts and totals are too low; record fewer switches, or to a "
+                    "faster disk",
+                    GPROF_COUNTED(sums->lost, "record was", "records were"));
+    }
+    if (sums->lost_endings) {
+        gprof_doubt(analysis, "lost_endings", "the end of %s %s was lost",
+                    GPROF_COUNTED(sums->lost_endings, "command or range", "commands or ranges"));
+    }
+    if (sums->unfinished) {
+        gprof_doubt(analysis, "unfinished", "%s %s still in flight when the trace ended",
+                    GPROF_COUNTED(sums->unfinished, "command was", "commands were"));
+    }
+    if (self->untimed) {
+        gprof_doubt(analysis, "untimed", "%s %s counted but not timed, so device times are too low",
+                    GPROF_COUNTED(self->untimed, "command is", "commands are"));
+    }
+    if (self->sampled_out) {
+        gprof_doubt(analysis, "estimated",
+                    "the overhead budget left %s %s untimed: counts are exact, and times marked ~ "
+                    "are estimates",
+                    GPROF_COUNTED(self->sampled_out, "command", "commands"));
+    }
+    if (sums->clock_error_ns > CLOCK_ERROR_LIMIT_NS) {
+        gprof_doubt(analysis, "clock_error",
+                    "a device's times may be off by %s against the host's; durations are not "
+                    "affected, but the causes of idle time may be",
+                    GPROF_AS_NS(sums->clock_error_ns));
+    }
+    if (self->cut) {
+        gprof_doubt(analysis, "cut",
+                    "%s %s cut, by a switch or by a parent that ended first, and may lack work",
+                    GPROF_COUNTED(self->cut, "step or range was", "steps or ranges were"));
+    }
+    if (self->start_ns == UINT64_MAX && gprof_json_at(analysis->document, "traces")->child) {
+        gprof_doubt(analysis, "empty", "nothing was recorded; 'gprofctl doctor' may say why");
+    }
+}
+
+static void write_in_flight(quality *self, cJSON *document)
+{
+    cJSON *list = gprof_json_add_list(document, "in_flight");
+    pending *all = gprof_top_finish(&self->in_flight);
+    for (size_t i = 0; i < self->in_flight.count; i++) {
+        cJSON *row = gprof_json_add_object(list, NULL);
+        gprof_json_add_text(row, "name", all[i].name);
+        gprof_json_add_text(row, "kind", all[i].kind);
+        gprof_json_add_text(row, "op", all[i].op);
+        gprof_json_add_step(row, "step", all[i].step);
+        gprof_json_add_count(row, "queue", all[i].queue);
+        gprof_json_add_count(row, "enqueue_ns", all[i].enqueue_ns);
+        gprof_json_add_whole(row, "rank", (double)all[i].rank);
+    }
+    free(all);
+}
+
+static void finish(void *state, gprof_analysis *analysis)
+{
+    quality *self = state;
+    write_doubts(self, analysis);
+    write_in_flight(self, analysis->document);
+
+    cJSON *out = gprof_json_at(analysis->document, "quality");
+    gprof_json_add_bool(out, "complete", !self->incomplete && !analysis->has_missed);
+    gprof_json_add_bool(out, "closed", !self->unclosed);
+    gprof_json_add_count(out, "lost", self->sums.lost);
+    gprof_json_add_count(out, "lost_endings", self->sums.lost_endings);
+    gprof_json_add_count(out, "unfinished", self->sums.unfinished);
+    gprof_json_add_count(out, "untimed", self->untimed);
+    gprof_json_add_count(out, "sampled_out", self->sampled_out);
+    gprof_json_add_count(out, "failed", self->failed);
+    gprof_json_add_bool(out, "estimated", self->sampled_out > 0);
+    gprof_json_add_count(out, "clock_error_ns", self->sums.clock_error_ns);
+    gprof_json_add_bool(out, "aligned_by_wall_time", self->by_wall_time);
+    gprof_json_add_hex(out, "profiling", self->profiling);
+
+    cJSON *totals = gprof_json_at(analysis->document, "totals");
+    const uint64_t start_ns = GPROF_MIN(self->start_ns, self->end_ns);
+    gprof_json_add_count(totals, "records", analysis->records);
+    gprof_json_add_count(totals, "start_ns", start_ns);
+    gprof_json_add_count(totals, "end_ns", self->end_ns);
+    gprof_json_add_count(totals, "wall_ns", self->end_ns - start_ns);
+}
+
+const gprof_part gprof_quality_part = {
+    .size = sizeof(quality),
+    .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(PROCESS) | GPROF_KIND(END) | GPROF_KIND(SWITCH) |
+             GPROF_KIND(NOTE) | GPROF_KIND(FAULT) | GPROF_KIND(OVERFLOW) | GPROF_KIND(DUMP) |
+             GPROF_KIND(STEP) | GPROF_KIND(RANGE) | GPROF_KIND(SPAN),
+    .begin = begin,
+    .take = take,
+    .finish = finish,
+};

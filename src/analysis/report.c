@@ -1,0 +1,242 @@
+/* Hands each record to the parts that want it, and keeps what they share. */
+#include "analysis/report.h"
+
+#include "analysis/advice.h"
+#include "analysis/parts.h"
+#include "export/symbols.h"
+
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+
+#define NAME_LIMIT 16384
+#define OP_LIMIT 8192
+#define DOUBT_LIMIT 100
+#define KIND_LIMIT 32
+
+/* Kinds whose times show when the program ran; the others may bear none. */
+#define TIMED_KINDS                                                                  \
+    (GPROF_COMMAND_KINDS | GPROF_KIND(STEP) | GPROF_KIND(RANGE) | GPROF_KIND(SPAN) | \
+     GPROF_KIND(MARK) | GPROF_KIND(API) | GPROF_KIND(STALL) | GPROF_KIND(ALLOC) |    \
+     GPROF_KIND(FREE) | GPROF_KIND(OBJECT) | GPROF_KIND(COUNTER) | GPROF_KIND(FAULT))
+
+/* Kinds that count towards their step. */
+#define STEP_KINDS                                                                  \
+    (GPROF_COMMAND_KINDS | GPROF_KIND(STEP) | GPROF_KIND(RANGE) | GPROF_KIND(API) | \
+     GPROF_KIND(STALL) | GPROF_KIND(ALLOC))
+
+static const gprof_part *const parts[] = {
+#define PART_ROW(name) &gprof_##name##_part,
+    GPROF_PARTS(PART_ROW)
+#undef PART_ROW
+};
+
+struct gprof_report {
+    const gprof_source *source;
+    gprof_analysis analysis;
+    void *states[GPROF_COUNT(parts)];
+    uint32_t takers[KIND_LIMIT]; /* for each kind, a bit for each part */
+};
+
+static bool names_a_collective(const char *name)
+{
+    static const char *const words[] = {
+        "allreduce",      "all_reduce", "allgather",  "all_gather", "reducescatter",
+        "reduce_scatter", "alltoall",   "all_to_all", "all_toall",  "allto_all",
+        "barrier",        "nccl",       "rccl",       "mpi_",
+    };
+    for (size_t i = 0; i < GPROF_COUNT(words); i++) {
+        if (strcasestr(name, words[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+gprof_op *gprof_op_named(gprof_analysis *analysis, const char *name)
+{
+    gprof_op *op = name ? gprof_table_by_name(&analysis->ops, name) : NULL;
+    if (op && !op->work.name) {
+        op->work.name = op->work.row.name;
+        op->is_collective = names_a_collective(op->work.name);
+    }
+    return op;
+}
+
+void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = xvasprintf(format, arguments);
+    va_end(arguments);
+
+    cJSON *doubts = gprof_json_at(analysis->document, "quality.doubts");
+    cJSON *doubt = gprof_json_find(doubts, "message", message);
+    const bool has_room = cJSON_GetArraySize(doubts) < DOUBT_LIMIT;
+    if (!doubt && (has_room || !gprof_json_find(doubts, "code", code))) {
+        doubt = cJSON_GetArraySize(doubts) < 2 * DOUBT_LIMIT ? gprof_json_add_object(doubts, NULL)
+                                                             : NULL;
+    }
+    if (doubt && !doubt->child) {
+        gprof_json_add_text(doubt, "code", code);
+        gprof_json_add_text(doubt, "message", message);
+        gprof_json_add_list(doubt, "ranks");
+    }
+    cJSON *ranks = gprof_json_at(doubt, "ranks");
+    const double rank = (double)analysis->source.rank;
+    if (ranks && analysis->trace && (!ranks->child || ranks->child->prev->valuedouble != rank)) {
+        gprof_json_add_whole(ranks, NULL, rank);
+    }
+    free(message);
+}
+
+void gprof_write_place(const gprof_analysis *analysis, const gprof_record *record, cJSON *object)
+{
+    gprof_json_add_text(object, "op", record->op);
+    gprof_json_add_step(object, "step", record->step);
+    gprof_json_add_whole(object, "rank", (double)analysis->source.rank);
+}
+
+void gprof_write_rates(const gprof_work *work, cJSON *object)
+{
+    gprof_json_add_whole(object, "flops_per_s", 1e9 * work->flops / work->flops_ns);
+    gprof_json_add_whole(object, "bytes_per_s", 1e9 * work->bytes / work->bytes_ns);
+}
+
+static void begin_trace(gprof_report *report)
+{
+    gprof_analysis *analysis = &report->analysis;
+    analysis->source = *report->source;
+    analysis->start_ns = UINT64_MAX;
+    analysis->end_ns = 0;
+    analysis->trace = gprof_json_add_object(gprof_json_at(analysis->document, "traces"), NULL);
+}
+
+static void look_up(gprof_analysis *analysis, uint32_t kind_bit, gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    uint64_t host_ns = record->start_ns;
+    if (kind_bit & GPROF_COMMAND_KINDS) {
+        host_ns = record->command.enqueue_ns;
+        item->weighted_ns =
+            record->flags & GPROF_FLAG_TIMED ? item->ns * GPROF_MAX(record->command.weight, 1) : 0;
+    }
+    if (kind_bit & TIMED_KINDS) {
+        analysis->start_ns = GPROF_MIN(analysis->start_ns, host_ns);
+        analysis->end_ns = GPROF_MAX(analysis->end_ns, record->end_ns);
+        item->op = gprof_op_named(analysis, record->op);
+    }
+    if (kind_bit & STEP_KINDS) {
+        /* Threads that each mark one step end it at different times, and each end counts. */
+        host_ns += kind_bit == GPROF_KIND(STEP) && item->ns ? item->ns - 1 : 0;
+        item->step = gprof_step_at(&analysis->steps, record->step, host_ns);
+    }
+}
+
+static void take_records(const gprof_record *const *records, size_t count, void *user)
+{
+    gprof_report *report = user;
+    gprof_analysis *analysis = &report->analysis;
+    for (size_t i = 0; i < count; i++) {
+        const gprof_record *record = records[i];
+        if (GPROF_UNLIKELY(record->kind == GPROF_RECORD_PROCESS)) {
+            begin_trace(report);
+        }
+        if (GPROF_UNLIKELY(record->kind >= KIND_LIMIT || !analysis->trace)) {
+            continue;
+        }
+        analysis->records++;
+        gprof_item item = {
+            .record = record,
+            .ns = record->end_ns > record->start_ns ? record->end_ns - record->start_ns : 0,
+            .step = &analysis->steps.outside,
+        };
+        look_up(analysis, UINT32_C(1) << record->kind, &item);
+        for (uint32_t takers = report->takers[record->kind]; takers; takers &= takers - 1) {
+            const int part = __builtin_ctz(takers);
+            parts[part]->take(report->states[part], analysis, &item);
+        }
+        if (GPROF_UNLIKELY(record->kind == GPROF_RECORD_END)) {
+            analysis->trace = NULL;
+        }
+    }
+}
+
+gprof_report *gprof_report_create(const gprof_source *source)
+{
+    gprof_report *report = xcalloc(1, sizeof *report);
+    report->source = source;
+    gprof_analysis *analysis = &report->analysis;
+    analysis->names = GPROF_TABLE(gprof_row, NAME_LIMIT);
+    analysis->ops = GPROF_TABLE(gprof_op, OP_LIMIT);
+    analysis->symbols = gprof_symbols_new();
+
+    cJSON *document = analysis->document = cJSON_CreateObject();
+    gprof_json_add_count(document, "gprof_report", 1);
+    cJSON *quality = gprof_json_add_object(document, "quality");
+    gprof_json_add_list(quality, "doubts");
+    gprof_json_add_list(quality, "notes");
+    gprof_json_add_object(document, "totals");
+    gprof_json_add_list(document, "traces");
+    gprof_json_add_list(document, "advice");
+
+    for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
+        report->states[part] = xcalloc(1, parts[part]->size);
+        if (parts[part]->begin) {
+            parts[part]->begin(report->states[part], analysis);
+        }
+        for (size_t kind = 0; kind < KIND_LIMIT; kind++) {
+            report->takers[kind] |= (parts[part]->kinds >> kind & 1) << part;
+        }
+    }
+    return report;
+}
+
+gprof_sink gprof_report_sink(gprof_report *report)
+{
+    return (gprof_sink){.size = sizeof(gprof_sink), .write = take_records, .user = report};
+}
+
+void gprof_report_missed(gprof_report *report)
+{
+    report->analysis.has_missed = true;
+    gprof_doubt(&report->analysis, "unreadable", "some of the files could not be read");
+}
+
+cJSON *gprof_report_finish(gprof_report *report)
+{
+    gprof_analysis *analysis = &report->analysis;
+    if (analysis->trace) {
+        const gprof_record end = {.kind = GPROF_RECORD_END, .name = "", .step = GPROF_NO_STEP};
+        take_records(&(const gprof_record *){&end}, 1, report);
+    }
+    for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
+        if (parts[part]->finish) {
+            parts[part]->finish(report->states[part], analysis);
+        }
+    }
+    if (analysis->names.other || analysis->ops.other) {
+        gprof_doubt(analysis, "too_many_names",
+                    "there are more names than the report keeps apart, so the later ones are "
+                    "summed as (other)");
+    }
+    if (analysis->octaves.exhausted) {
+        gprof_doubt(analysis, "too_many_percentiles",
+                    "there are too many kernels and ops to keep percentiles for all of them");
+    }
+    cJSON *document = analysis->document;
+    gprof_advise(document);
+
+    for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
+        if (parts[part]->clear) {
+            parts[part]->clear(report->states[part]);
+        }
+        free(report->states[part]);
+    }
+    gprof_table_clear(&analysis->names);
+    gprof_table_clear(&analysis->ops);
+    gprof_octaves_free(&analysis->octaves);
+    gprof_symbols_free(analysis->symbols);
+    free(analysis->steps.steps);
+    free(report);
+    return document;
+}

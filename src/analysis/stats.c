@@ -1,0 +1,276 @@
+#include "analysis/stats.h"
+
+#include <libiberty/libiberty.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OCTAVE_MEMORY (40 * GPROF_MIB)
+
+typedef struct bucket {
+    uint64_t count;
+    uint64_t sum;
+} bucket;
+
+typedef struct gprof_octave {
+    struct gprof_octave *next;
+    bucket buckets[GPROF_OCTAVE_BUCKETS];
+} gprof_octave;
+
+void gprof_octaves_free(gprof_octaves *octaves)
+{
+    while (octaves->first) {
+        gprof_octave *next = octaves->first->next;
+        free(octaves->first);
+        octaves->first = next;
+    }
+}
+
+static GPROF_COLD gprof_octave *new_octave(gprof_octaves *octaves)
+{
+    if (octaves->count >= OCTAVE_MEMORY / sizeof(gprof_octave)) {
+        octaves->exhausted = true;
+        return NULL;
+    }
+    gprof_octave *octave = xcalloc(1, sizeof *octave);
+    octave->next = octaves->first;
+    octaves->first = octave;
+    octaves->count++;
+    return octave;
+}
+
+void gprof_histogram_add(gprof_histogram *histogram, gprof_octaves *octaves, uint64_t value,
+                         uint64_t weight)
+{
+    histogram->min = histogram->count ? GPROF_MIN(histogram->min, value) : value;
+    histogram->max = GPROF_MAX(histogram->max, value);
+    histogram->count += weight;
+
+    /* Octave 0 has a bucket for each small value, and the last bucket takes all beyond 4 hours. */
+    const uint64_t largest = (UINT64_C(1) << (GPROF_OCTAVES + GPROF_OCTAVE_BITS - 1)) - 1;
+    const uint64_t capped = GPROF_MIN(value, largest);
+    const int shift = 63 - __builtin_clzll(capped | GPROF_OCTAVE_BUCKETS) - GPROF_OCTAVE_BITS;
+    gprof_octave **octave = &histogram->octaves[shift + (capped >= GPROF_OCTAVE_BUCKETS)];
+    if (!*octave && !(*octave = new_octave(octaves))) {
+        histogram->incomplete = true;
+        return;
+    }
+    bucket *place = &(*octave)->buckets[(capped >> shift) % GPROF_OCTAVE_BUCKETS];
+    place->count += weight;
+    place->sum += value * weight;
+}
+
+/* The next bucket that holds anything, from `*index` on, or NULL. */
+static const bucket *next_bucket(const gprof_histogram *histogram, size_t *index)
+{
+    while (*index < GPROF_OCTAVES * GPROF_OCTAVE_BUCKETS) {
+        const gprof_octave *octave = histogram->octaves[*index / GPROF_OCTAVE_BUCKETS];
+        const bucket *place = octave ? &octave->buckets[*index % GPROF_OCTAVE_BUCKETS] : NULL;
+        *index += octave ? 1 : GPROF_OCTAVE_BUCKETS;
+        if (place && place->count) {
+            return place;
+        }
+    }
+    return NULL;
+}
+
+double gprof_histogram_at(const gprof_histogram *histogram, double fraction)
+{
+    const double rank = fraction * (double)histogram->count;
+    uint64_t seen = 0;
+    size_t index = 0;
+    for (const bucket *place; !histogram->incomplete && (place = next_bucket(histogram, &index));) {
+        seen += place->count;
+        if ((double)seen >= rank) {
+            return (double)place->sum / (double)place->count;
+        }
+    }
+    return NAN;
+}
+
+uint64_t gprof_histogram_above(const gprof_histogram *histogram, double value)
+{
+    uint64_t count = 0;
+    size_t index = 0;
+    for (const bucket *place; (place = next_bucket(histogram, &index));) {
+        count += (double)place->sum / (double)place->count > value ? place->count : 0;
+    }
+    return count;
+}
+
+static void write_quartiles(const gprof_histogram *histogram, cJSON *object)
+{
+    gprof_json_add_whole(object, "p25_ns", gprof_histogram_at(histogram, 0.25));
+    gprof_json_add_whole(object, "p50_ns", gprof_histogram_at(histogram, 0.50));
+    gprof_json_add_whole(object, "p75_ns", gprof_histogram_at(histogram, 0.75));
+}
+
+void gprof_histogram_write(const gprof_histogram *histogram, cJSON *object)
+{
+    gprof_json_add_whole(object, "min_ns", histogram->count ? (double)histogram->min : NAN);
+    write_quartiles(histogram, object);
+    gprof_json_add_whole(object, "p99_ns", gprof_histogram_at(histogram, 0.99));
+    gprof_json_add_whole(object, "max_ns", histogram->count ? (double)histogram->max : NAN);
+}
+
+void gprof_times_add(gprof_times *times, gprof_octaves *octaves, uint64_t ns, uint64_t count)
+{
+    times->total_ns += ns;
+    gprof_histogram_add(&times->histogram, octaves, count > 1 ? ns / count : ns, count);
+}
+
+void gprof_times_write(const gprof_times *times, double whole_ns, cJSON *object)
+{
+    const double total = (double)times->total_ns;
+    gprof_json_add_count(object, "count", times->histogram.count);
+    gprof_json_add_count(object, "total_ns", times->total_ns);
+    gprof_json_add_real(object, "share", total / whole_ns);
+    gprof_json_add_whole(object, "mean_ns", total / (double)times->histogram.count);
+    gprof_histogram_write(&times->histogram, object);
+}
+
+void gprof_tally_add(gprof_tally *tally, const gprof_record *command)
+{
+    tally->count++;
+    if (!(command->flags & GPROF_FLAG_TIMED)) {
+        tally->sampled_out += (command->flags & GPROF_FLAG_SAMPLED_OUT) != 0;
+        return;
+    }
+    const uint64_t ns = command->end_ns - command->start_ns;
+    tally->timed++;
+    tally->measured_ns += ns;
+    if (command->command.weight > 1) {
+        const double weight = (double)command->command.weight;
+        const double d = (double)ns;
+        tally->drawn++;
+        tally->stood_for += weight - 1;
+        tally->stood_ns += (weight - 1) * d;
+        tally->variance[0] += weight * (weight - 1);
+        tally->variance[1] += weight * (weight - 1) * d;
+        tally->variance[2] += weight * (weight - 1) * d * d;
+    }
+}
+
+void gprof_tally_merge(gprof_tally *tally, const gprof_tally *other)
+{
+    tally->count += other->count;
+    tally->timed += other->timed;
+    tally->sampled_out += other->sampled_out;
+    tally->measured_ns += other->measured_ns;
+    tally->drawn += other->drawn;
+    tally->stood_for += other->stood_for;
+    tally->stood_ns += other->stood_ns;
+    for (size_t i = 0; i < GPROF_COUNT(tally->variance); i++) {
+        tally->variance[i] += other->variance[i];
+    }
+}
+
+uint64_t gprof_tally_total(const gprof_tally *tally)
+{
+    if (tally->sampled_out == 0 || tally->timed == 0) {
+        return tally->measured_ns;
+    }
+    const double mean = tally->drawn ? tally->stood_ns / tally->stood_for
+                                     : (double)tally->measured_ns / (double)tally->timed;
+    return tally->measured_ns + (uint64_t)llround(mean * (double)tally->sampled_out);
+}
+
+double gprof_tally_error(const gprof_tally *tally)
+{
+    if (tally->sampled_out == 0) {
+        return 0;
+    }
+    if (tally->drawn < 3) {
+        return NAN;
+    }
+    const double mean = tally->stood_ns / tally->stood_for;
+    const double *sums = tally->variance;
+    const double variance = fmax(sums[2] - 2 * mean * sums[1] + mean * mean * sums[0], 0);
+    const double freedom = (double)tally->drawn - 1;
+    const double student = 1.96 + 2.4 / freedom + 4.6 / (freedom * freedom);
+    return student * sqrt(variance * (freedom + 1) / freedom) * (double)tally->sampled_out /
+           tally->stood_for;
+}
+
+void gprof_tally_write(const gprof_tally *tally, double whole_ns, cJSON *object)
+{
+    const uint64_t total = gprof_tally_total(tally);
+    const double counted = (double)(tally->timed + tally->sampled_out);
+    gprof_json_add_count(object, "count", tally->count);
+    gprof_json_add_count(object, "timed", tally->timed);
+    gprof_json_add_count(object, "total_ns", total);
+    gprof_json_add_real(object, "share", tally->timed ? (double)total / whole_ns : NAN);
+    gprof_json_add_whole(object, "mean_ns", tally->timed ? (double)total / counted : NAN);
+    gprof_json_add_bool(object, "estimated", tally->sampled_out > 0);
+    gprof_json_add_whole(object, "error_ns", gprof_tally_error(tally));
+}
+
+static void close_step(gprof_series *series, gprof_octaves *octaves, size_t slot)
+{
+    if (series->open[slot].serial) {
+        gprof_histogram_add(&series->histogram, octaves, series->open[slot].ns, 1);
+    }
+    series->open[slot].serial = 0;
+    series->open[slot].ns = 0;
+}
+
+uint64_t gprof_series_add(gprof_series *series, gprof_octaves *octaves, uint64_t serial,
+                          uint64_t ns)
+{
+    const size_t slot = serial % 2;
+    if (series->open[slot].serial != serial) {
+        close_step(series, octaves, slot);
+        series->open[slot].serial = serial;
+    }
+    return series->open[slot].ns += ns;
+}
+
+void gprof_series_write(gprof_series *series, gprof_octaves *octaves, cJSON *object,
+                        const char *key)
+{
+    close_step(series, octaves, 0);
+    close_step(series, octaves, 1);
+    if (series->histogram.count == 0) {
+        gprof_json_add_text(object, key, NULL);
+        return;
+    }
+    cJSON *inner = gprof_json_add_object(object, key);
+    gprof_json_add_count(inner, "count", series->histogram.count);
+    write_quartiles(&series->histogram, inner);
+}
+
+static uint64_t *score_at(const gprof_top *top, size_t index)
+{
+    return (uint64_t *)(void *)(top->items + index * top->item_size);
+}
+
+void *gprof_top_offer(gprof_top *top, uint64_t score)
+{
+    if (top->count == top->limit && score <= *score_at(top, top->least)) {
+        return NULL;
+    }
+    if (!top->items) {
+        top->items = xcalloc(top->limit, top->item_size);
+    }
+    uint64_t *item = score_at(top, top->count < top->limit ? top->count++ : top->least);
+    *item = score;
+    for (size_t i = 0; top->count == top->limit && i < top->count; i++) {
+        top->least = *score_at(top, i) < *score_at(top, top->least) ? i : top->least;
+    }
+    return item;
+}
+
+static int by_score(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left;
+    const uint64_t b = *(const uint64_t *)right;
+    return (a < b) - (a > b);
+}
+
+void *gprof_top_finish(gprof_top *top)
+{
+    if (top->count) {
+        qsort(top->items, top->count, top->item_size, by_score);
+    }
+    return top->items;
+}

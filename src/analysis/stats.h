@@ -1,0 +1,113 @@
+/* Sums, estimates and percentiles of durations, in bounded memory. */
+#ifndef GPROF_ANALYSIS_STATS_H
+#define GPROF_ANALYSIS_STATS_H
+
+#include "analysis/json.h"
+
+#include <gprof/record.h>
+
+#define GPROF_OCTAVES 40
+#define GPROF_OCTAVE_BITS 5
+#define GPROF_OCTAVE_BUCKETS (1 << GPROF_OCTAVE_BITS)
+
+/* The memory that all of a report's histograms share. Zero it to begin. */
+typedef struct gprof_octaves {
+    struct gprof_octave *first;
+    size_t count;
+    bool exhausted;
+} gprof_octaves;
+
+void gprof_octaves_free(gprof_octaves *octaves);
+
+/* A percentile is the mean of the values in its bucket, so within 3.2% of the true one. */
+typedef struct gprof_histogram {
+    uint64_t count;
+    uint64_t min;
+    uint64_t max;
+    bool incomplete; /* the shared memory ran out, so it has no percentiles */
+    struct gprof_octave *octaves[GPROF_OCTAVES];
+} gprof_histogram;
+
+void gprof_histogram_add(gprof_histogram *histogram, gprof_octaves *octaves, uint64_t value,
+                         uint64_t weight);
+
+/* By nearest rank. NAN if it is empty or incomplete. */
+double gprof_histogram_at(const gprof_histogram *histogram, double fraction);
+
+/* How many values lie in buckets whose mean is above `value`. */
+uint64_t gprof_histogram_above(const gprof_histogram *histogram, double value);
+
+/* Adds min_ns, p25_ns, p50_ns, p75_ns, p99_ns and max_ns. */
+void gprof_histogram_write(const gprof_histogram *histogram, cJSON *object);
+
+/* Durations that were all measured. */
+typedef struct gprof_times {
+    uint64_t total_ns;
+    gprof_histogram histogram;
+} gprof_times;
+
+/* Adds `count` durations that took `ns` together. */
+void gprof_times_add(gprof_times *times, gprof_octaves *octaves, uint64_t ns, uint64_t count);
+
+/* Adds count, total_ns, its share of `whole_ns`, mean_ns and the percentiles. */
+void gprof_times_write(const gprof_times *times, double whole_ns, cJSON *object);
+
+/* Commands, of which an overhead budget may have timed only some. One that was timed with chance
+ * 1/w stands for w - 1 of those left out, whose number is known: that gives a ratio estimate. */
+typedef struct gprof_tally {
+    uint64_t count;
+    uint64_t timed;
+    uint64_t sampled_out;
+    uint64_t measured_ns;
+    uint64_t drawn;     /* those timed by chance */
+    double stood_for;   /* the sum of w - 1 */
+    double stood_ns;    /* the sum of (w - 1) d */
+    double variance[3]; /* the sums of w (w - 1) times 1, d and d squared */
+} gprof_tally;
+
+void gprof_tally_add(gprof_tally *tally, const gprof_record *command);
+void gprof_tally_merge(gprof_tally *tally, const gprof_tally *other);
+
+/* The measured time, plus the estimate for those that were sampled out. */
+uint64_t gprof_tally_total(const gprof_tally *tally);
+
+/* Half the width of the total's 95% interval: 0 if it is exact, NAN if too few were timed. */
+double gprof_tally_error(const gprof_tally *tally);
+
+/* Adds count, timed, total_ns, share, mean_ns, estimated and error_ns. */
+void gprof_tally_write(const gprof_tally *tally, double whole_ns, cJSON *object);
+
+/* The time that one kernel or op takes in each step. Two steps are summed at once, since the end
+ * of one's work can mingle with the beginning of the next's. */
+typedef struct gprof_series {
+    struct {
+        uint64_t serial;
+        uint64_t ns;
+    } open[2];
+    gprof_histogram histogram;
+} gprof_series;
+
+/* Returns the sum so far of the step with this serial number, which is not 0. */
+uint64_t gprof_series_add(gprof_series *series, gprof_octaves *octaves, uint64_t serial,
+                          uint64_t ns);
+
+/* Ends it, and adds an object of count and quartiles, or null if it was in no step. */
+void gprof_series_write(gprof_series *series, gprof_octaves *octaves, cJSON *object,
+                        const char *key);
+
+/* Keeps the `limit` items with the largest scores. Zero it, then set the first two. */
+typedef struct gprof_top {
+    size_t item_size; /* an item begins with its uint64_t score */
+    size_t limit;
+    size_t count;
+    size_t least;
+    char *items;
+} gprof_top;
+
+/* Room for an item with this score, to be filled at once, or NULL if the score is too low. */
+void *gprof_top_offer(gprof_top *top, uint64_t score);
+
+/* Sorts the items, highest first, and returns them. The caller frees them, and offers no more. */
+void *gprof_top_finish(gprof_top *top);
+
+#endif

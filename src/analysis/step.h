@@ -1,0 +1,167 @@
+/* The steps whose records may still come. A step's work is known only some time after its end. */
+#ifndef GPROF_ANALYSIS_STEP_H
+#define GPROF_ANALYSIS_STEP_H
+
+#include "analysis/stats.h"
+
+#include <gprof/annotate.h>
+
+#define GPROF_PHASE_COUNT (GPROF_PHASE_UPDATE + 1)
+#define GPROF_STALL_COUNT (GPROF_STALL_ALLOCATION + 1)
+
+/* Why a device stood idle: X(constant, name, in words). */
+#define GPROF_IDLE_CAUSES(X)                              \
+    X(BUILD, "build", "program build")                    \
+    X(ALLOCATION, "allocation", "allocation")             \
+    X(BLOCKING_READ, "blocking_read", "blocking read")    \
+    X(BLOCKING_WRITE, "blocking_write", "blocking write") \
+    X(BLOCKING_COPY, "blocking_copy", "blocking copy")    \
+    X(WAIT, "wait", "wait")                               \
+    X(LATE_HOST, "late_host", "late host")                \
+    X(LAUNCH, "launch", "submitted, not started")         \
+    X(FIRST_LAUNCH, "first_launch", "a kernel's first launch")
+
+typedef enum gprof_idle_cause {
+#define GPROF_IDLE_CONSTANT(constant, name, words) GPROF_IDLE_##constant,
+    GPROF_IDLE_CAUSES(GPROF_IDLE_CONSTANT)
+#undef GPROF_IDLE_CONSTANT
+    GPROF_IDLE_COUNT
+} gprof_idle_cause;
+
+/* Where the time of a step can go wrong. Each has a count, a time and the op most to blame, and
+ * the rules of advice read them under these names in the document's `workload`. */
+#define GPROF_HABITS(X)                                                           \
+    X(builds) /* the host's time in them, as for the next three */                \
+    X(allocations)                                                                \
+    X(stalls) /* waits and blocking transfers */                                  \
+    X(polls)                                                                      \
+    X(blocking_reads) /* the device's idle time that they caused, from here on */ \
+    X(blocking_writes)                                                            \
+    X(needless_waits)                                                             \
+    X(late_host)                                                                  \
+    X(tiny_kernels)                                                               \
+    X(small_transfers) /* with their own time */
+
+typedef enum gprof_habit_kind {
+#define GPROF_HABIT_CONSTANT(name) gprof_habit_##name,
+    GPROF_HABITS(GPROF_HABIT_CONSTANT)
+#undef GPROF_HABIT_CONSTANT
+    GPROF_HABIT_COUNT
+} gprof_habit_kind;
+
+/* Nothing but counts, so that steps can be summed word by word. */
+typedef struct gprof_step_sums {
+    uint64_t steps;
+    uint64_t duration_ns;
+    uint64_t gap_ns;
+    uint64_t collective_ns;
+    uint64_t launches;
+    uint64_t kernel_ns;
+    uint64_t copies;
+    uint64_t copy_ns;
+    uint64_t copied_bytes;
+    uint64_t idle_ns;
+    uint64_t allocations; /* from a driver */
+    uint64_t allocated_bytes;
+    uint64_t host_ns[GPROF_PHASE_COUNT];
+    uint64_t device_ns[GPROF_PHASE_COUNT];
+    struct {
+        uint64_t count;
+        uint64_t ns;
+    } habits[GPROF_HABIT_COUNT];
+} gprof_step_sums;
+
+/* Adds `other` to `sums` so many times, which may be -1. */
+void gprof_sums_add(gprof_step_sums *sums, const gprof_step_sums *other, int64_t times);
+
+#define GPROF_STEP_LEADERS 4
+
+/* One of the kernels or ops that took most of a step. */
+typedef struct gprof_leader {
+    const char *name;
+    const gprof_series *series;
+    uint64_t ns;
+} gprof_leader;
+
+typedef struct gprof_step {
+    uint64_t serial; /* from 1, over all traces; 0 for what lies outside any step */
+    uint64_t number;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t older; /* the serial of the last step in its bucket */
+    uint64_t live_bytes;
+    uint64_t pool_bytes;
+    uint32_t flags;
+    bool ended;
+    bool has_memory;
+    gprof_step_sums sums;
+    struct {
+        const struct gprof_op *op;
+        uint64_t lead_ns;
+    } culprits[GPROF_HABIT_COUNT];
+    gprof_leader kernels[GPROF_STEP_LEADERS];
+    gprof_leader ops[GPROF_STEP_LEADERS];
+} gprof_step;
+
+/* A habit's culprit is found by majority vote, weighted by time. */
+GPROF_INLINE void gprof_step_vote(gprof_step *step, gprof_habit_kind habit,
+                                  const struct gprof_op *op, uint64_t ns)
+{
+    uint64_t *lead = &step->culprits[habit].lead_ns;
+    if (step->culprits[habit].op == op) {
+        *lead += ns;
+    } else if (*lead >= ns && *lead > 0) {
+        *lead -= ns;
+    } else {
+        step->culprits[habit].op = op;
+        *lead = ns - *lead;
+    }
+}
+
+GPROF_INLINE void gprof_step_habit(gprof_step *step, gprof_habit_kind habit,
+                                   const struct gprof_op *op, uint64_t count, uint64_t ns)
+{
+    step->sums.habits[habit].count += count;
+    step->sums.habits[habit].ns += ns;
+    gprof_step_vote(step, habit, op, ns);
+}
+
+/* Says that a kernel or op has taken `ns` of the step so far. */
+void gprof_step_lead(gprof_leader leaders[GPROF_STEP_LEADERS], gprof_leader candidate);
+
+/* A step's time less its waiting for other ranks. Where ranks meet inside the step, the time
+ * before it is a rank's own too. */
+GPROF_INLINE uint64_t gprof_step_own_ns(const gprof_step_sums *sums)
+{
+    const uint64_t waited = GPROF_MIN(sums->collective_ns, sums->duration_ns);
+    return sums->duration_ns - waited + (waited ? sums->gap_ns : 0);
+}
+
+#define GPROF_STEP_WINDOW 16384
+
+/* Zero it to begin. It holds the steps after `retired`, up to `newest`. */
+typedef struct gprof_step_window {
+    gprof_step outside;
+    gprof_step *steps;
+    uint64_t retired;
+    uint64_t newest;
+    uint64_t buckets[GPROF_STEP_WINDOW];
+} gprof_step_window;
+
+/* The step with this number that was running at this time, since numbers may come again. It makes
+ * a new one if need be, for which the window must have room. */
+gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t ns);
+
+/* What lies outside any step, if that one has been retired. */
+GPROF_INLINE gprof_step *gprof_step_with_serial(gprof_step_window *window, uint64_t serial)
+{
+    return serial > window->retired ? &window->steps[serial % GPROF_STEP_WINDOW] : &window->outside;
+}
+
+/* Says in words where a step spent the `extra_ns` that it took beyond the usual, which is the sum
+ * of other steps. A kernel's or op's usual time is its percentile at `fraction`. The caller frees
+ * the text. */
+char *gprof_step_explain(const gprof_step *step, const gprof_step_sums *usual, double extra_ns,
+                         double fraction);
+
+#endif

@@ -1,0 +1,83 @@
+/* Tables of bounded size, whose rows are found by a name or by three numbers.
+ *
+ * A row begins with a gprof_row and starts zeroed. Once the table is full, every new key gets one
+ * shared row, named "(other)", so that totals stay right. */
+#ifndef GPROF_ANALYSIS_TABLE_H
+#define GPROF_ANALYSIS_TABLE_H
+
+#include "core/common.h"
+
+#include <string.h>
+#include <uthash.h>
+
+#define GPROF_TABLE_CACHE_BITS 10
+
+typedef struct gprof_row {
+    UT_hash_handle hh;
+    uint64_t key[3];
+    const char *name; /* of a row that was found by name, and of the shared one */
+} gprof_row;
+
+/* Zero it, then set the first two. */
+typedef struct gprof_table {
+    size_t row_size;
+    size_t limit;
+    gprof_row *rows;
+    gprof_row *other; /* NULL until the limit is passed */
+    gprof_row *cache[1 << GPROF_TABLE_CACHE_BITS];
+} gprof_table;
+
+#define GPROF_TABLE(type, most) ((gprof_table){.row_size = sizeof(type), .limit = (most)})
+
+/* In order of arrival. The current row may be removed. */
+#define GPROF_TABLE_EACH(type, item, table)                     \
+    for (type *item = (type *)(table)->rows, *following = NULL; \
+         item && (following = ((gprof_row *)item)->hh.next, true); item = following)
+
+gprof_row *gprof_table_search_name(gprof_table *table, const char *name);
+gprof_row *gprof_table_search_key(gprof_table *table, const uint64_t key[3]);
+
+/* The row with this key, or NULL: it adds none. */
+void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c);
+
+/* Frees a row that was found by key, or the shared one. */
+void gprof_table_remove(gprof_table *table, void *row);
+
+/* Frees every row. The table can be used again. */
+void gprof_table_clear(gprof_table *table);
+
+GPROF_INLINE size_t gprof_table_count(const gprof_table *table)
+{
+    return HASH_COUNT(table->rows);
+}
+
+GPROF_INLINE gprof_row **gprof_table_slot(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
+{
+    const uint64_t mixed = (a + 31 * b + 961 * c) * UINT64_C(0x9e3779b97f4a7c15);
+    return &table->cache[mixed >> (64 - GPROF_TABLE_CACHE_BITS)];
+}
+
+/* The reader mostly gives one name at one address, which so picks the row to try first. */
+GPROF_INLINE void *gprof_table_by_name(gprof_table *table, const char *name)
+{
+    gprof_row **slot = gprof_table_slot(table, (uintptr_t)name, 0, 0);
+    if (GPROF_UNLIKELY(!*slot || strcmp((*slot)->name, name) != 0)) {
+        *slot = gprof_table_search_name(table, name);
+    }
+    return *slot;
+}
+
+GPROF_INLINE void *gprof_table_by_key(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
+{
+    gprof_row **slot = gprof_table_slot(table, a, b, c);
+    gprof_row *row = *slot;
+    if (GPROF_UNLIKELY(!row || row->key[0] != a || row->key[1] != b || row->key[2] != c)) {
+        row = gprof_table_search_key(table, (const uint64_t[]){a, b, c});
+        if (row != table->other) {
+            *slot = row;
+        }
+    }
+    return row;
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* gprofctl report */
+#include "cli/report.h"
+
+#include "analysis/html/html.h"
+#include "analysis/report.h"
+#include "analysis/text.h"
+#include "cli/summary.h"
+#include "cli/traces.h"
+#include "cli/verbs.h"
+#include "core/text.h"
+#include "sinks/escape.h"
+
+#include <argp.h>
+#include <errno.h>
+#include <gprof/trace.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+typedef struct arguments {
+    const char *const *paths;
+    size_t count;
+    bool json;
+    const char *html;
+    gprof_text_options text;
+} arguments;
+
+enum {
+    OPTION_JSON = 256,
+    OPTION_HTML
+};
+
+static const struct argp_option options[] = {
+    {"all", 'a', NULL, 0, "Every section, in detail", 0},
+    {"show", 's', "SECTIONS", 0,
+     "Only these, in detail: faults, advice, steps, ranks, idle, kernels, ops, slowest, transfers, "
+     "api, devices, memory, counters",
+     0},
+    {"top", 'n', "N", 0, "The rows of each table; 0 for all", 0},
+    {"json", OPTION_JSON, NULL, 0, "Everything, as JSON", 0},
+    {0},
+};
+
+static uint32_t parse_sections(char *list, struct argp_state *state)
+{
+    uint32_t sections = 0;
+    for (const char *name; (name = strtok_r(list, ", ", &list));) {
+        gprof_nearest nearest = {.typed = name};
+        size_t bit = 0;
+        for (; gprof_section_name(bit) && strcasecmp(gprof_section_name(bit), name) != 0; bit++) {
+            gprof_nearest_offer(&nearest, gprof_section_name(bit));
+        }
+        if (!gprof_section_name(bit)) {
+            argp_error(state, "there is no section '%s'; did you mean '%s'?", name, nearest.name);
+        }
+        sections |= UINT32_C(1) << bit;
+    }
+    return sections;
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    arguments *given = state->input;
+    char *end = NULL;
+    switch (key) {
+    case 'a':
+        given->text.sections = UINT32_MAX;
+        return 0;
+    case 's':
+        given->text.sections |= parse_sections(value, state);
+        return 0;
+    case 'n':
+        given->text.rows = strtoull(value, &end, 10);
+        if (end == value || *end || strchr(value, '-')) {
+            argp_error(state, "--top takes a number of rows, not '%s'", value);
+        }
+        given->text.rows = given->text.rows ? given->text.rows : SIZE_MAX;
+        return 0;
+    case OPTION_JSON:
+        given->json = true;
+        return 0;
+    case OPTION_HTML:
+        given->html = value;
+        return 0;
+    case ARGP_KEY_ARGS:
+        given->paths = (const char *const *)state->argv + state->next;
+        given->count = (size_t)(state->argc - state->next);
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name at least one trace");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static void write_both(const gprof_record *const *records, size_t count, void *user)
+{
+    const gprof_sink *sinks = user;
+    for (size_t i = 0; i < 2 && sinks[i].write; i++) {
+        sinks[i].write(records, count, sinks[i].user);
+    }
+}
+
+static int read_traces(const char *const *paths, size_t count, gprof_source *source,
+                       gprof_sink also, cJSON **document)
+{
+    gprof_report *report = gprof_report_create(source);
+    gprof_sink sinks[] = {gprof_report_sink(report), also};
+    const gprof_sink both = {.size = sizeof both, .write = write_both, .user = sinks};
+    const int status = gprof_replay_traces(paths, count, &both, source);
+    if (status != GPROF_EXIT_OK) {
+        gprof_report_missed(report);
+    }
+    *document = gprof_report_finish(report);
+    if (!gprof_json_at(*document, "traces")->child) {
+        cJSON_Delete(*document);
+        *document = NULL;
+    }
+    return status;
+}
+
+int gprof_read_report(const char *const *paths, size_t count, cJSON **document)
+{
+    gprof_source source = {0};
+    return read_traces(paths, count, &source, (gprof_sink){0}, document);
+}
+
+int gprof_end_output(int status)
+{
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        return gprof_cli_fail(GPROF_EXIT_FINDING, "cannot write the output: %s", strerror(errno));
+    }
+    return status;
+}
+
+void gprof_print_summary(FILE *out, const char *const *paths, size_t count)
+{
+    cJSON *document = NULL;
+    gprof_read_report(paths, count, &document);
+    if (!document) {
+        return;
+    }
+    gprof_print_brief(out, document);
+    fputs("  the full report: gprofctl report", out);
+    for (size_t i = 0; i < GPROF_MIN(count, 4); i++) {
+        const char *quote = paths[i][strcspn(paths[i], " \t\"$&;<>()*?[]\\`|#")] ? "'" : "";
+        fprintf(out, " %s", quote);
+        gprof_put_terminal(out, paths[i]);
+        fputs(quote, out);
+    }
+    fputs(count > 4 ? " ...\n" : "\n", out);
+    cJSON_Delete(document);
+}
+
+int gprof_verb_report(int argc, char **argv)
+{
+    static const struct argp parser = {
+        .options = options,
+        .parser = parse_option,
+        .args_doc = "TRACE...",
+        .doc = "Summarise traces, and say what to change. Several traces are the ranks of one run.",
+    };
+    arguments given = {0};
+    argp_parse(&parser, argc, argv, 0, NULL, &given);
+    cJSON *document = NULL;
+    const int status = gprof_read_report(given.paths, given.count, &document);
+    if (document && given.json) {
+        gprof_json_write(stdout, document, true);
+    } else if (document) {
+        gprof_print_report(stdout, document, &given.text);
+    }
+    cJSON_Delete(document);
+    return gprof_end_output(status);
+}
