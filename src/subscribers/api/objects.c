@@ -1,14 +1,12 @@
 #include "subscribers/api/objects.h"
 
 #include "core/error.h"
+#include "core/hash.h"
 #include "core/lock.h"
 #include "core/note.h"
 #include "core/stack.h"
 
 #include <stdlib.h>
-
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
 
 typedef struct live_object {
     gprof_object_event details;
@@ -51,7 +49,7 @@ static void remember(const gprof_object_event *details, bool recorded)
     object->session = recorded ? gprof_session() + 1 : 0;
     gprof_lock(GPROF_LOCK_CALLS);
     HASH_ADD(hh, live, details.id, sizeof details->id, object);
-    const bool added = object->hh.tbl != NULL;
+    const bool added = GPROF_HASH_HOLDS(object);
     gprof_unlock(GPROF_LOCK_CALLS);
     if (!added) {
         free(object);

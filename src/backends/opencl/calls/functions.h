@@ -107,7 +107,7 @@
       ARG_PROPERTIES(cl_context_properties, properties, gprof_cl_context_properties), \
       ARG_LIST(cl_device_id, num_devices, devices), \
       ARG_CALLBACK(gprof_cl_context_callback, pfn_notify), ARG_ERROR) \
-    X(clCreateContextFromType, RETURNS_OBJECT(cl_context), 0, platform_in(properties), \
+    X(clCreateContextFromType, RETURNS_OBJECT(cl_context), 0, NULL, \
       ARG_PROPERTIES(cl_context_properties, properties, gprof_cl_context_properties), \
       ARG_ENUM(cl_device_type, device_type), ARG_CALLBACK(gprof_cl_context_callback, pfn_notify), \
       ARG_ERROR) \

@@ -3,14 +3,14 @@
 #include "backends/opencl/calls/types.h"
 #include "backends/opencl/dispatch.h"
 
-/* No driver's code: it shows that the driver wrote none. */
-#define NO_ERROR_WRITTEN INT32_MIN
-
-#define FIRST_OF(count, list) ((count) != 0 && (list) ? (const void *)(list)[0] : NULL)
+/* These two read the host's memory before the driver has checked it, so only when they must. */
+#define MUST_CHOOSE_DRIVER (!GPROF_LOAD(gprof_cl_sole_inner))
+#define FIRST_OF(count, list) \
+    (MUST_CHOOSE_DRIVER && (count) != 0 && (list) ? (const void *)(list)[0] : NULL)
 
 static const void *platform_in(const cl_context_properties *properties)
 {
-    for (; properties && properties[0] != 0; properties += 2) {
+    for (; MUST_CHOOSE_DRIVER && properties && properties[0] != 0; properties += 2) {
         if (properties[0] == CL_CONTEXT_PLATFORM) {
             return (const void *)properties[1];
         }
@@ -59,22 +59,20 @@ GPROF_INLINE void capture_new_event(gprof_capture *call, unsigned index, const c
     }
 }
 
+/* A copy, since threads may share the host's variable. It starts with the host's value, which some
+ * of PoCL's functions look at and leave. */
 GPROF_INLINE cl_int *borrow_error(cl_int *hosts, cl_int **saved, cl_int *status)
 {
     *saved = hosts;
-    *status = NO_ERROR_WRITTEN;
+    *status = hosts ? *hosts : CL_SUCCESS;
     return status;
 }
 
-GPROF_INLINE cl_int hand_error_back(cl_int *hosts, cl_int status)
+GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
 {
-    if (status == NO_ERROR_WRITTEN) {
-        return CL_SUCCESS;
-    }
     if (hosts) {
         *hosts = status;
     }
-    return status;
 }
 
 /* clang-format off */
@@ -92,15 +90,15 @@ GPROF_INLINE cl_int hand_error_back(cl_int *hosts, cl_int status)
 #define FAILED_BUILT FAILED_STATUS
 
 #define WORDS_OBJECT 1
-#define CALL_OBJECT(call) void *const result = call; status = hand_error_back(hosts_error, status)
+#define CALL_OBJECT(call) void *const result = call; hand_error_back(hosts_error, status)
 #define TAIL_OBJECT(index) capture_object(&call, index, result)
-#define FAILED_OBJECT FAILED_STATUS
+#define FAILED_OBJECT (FAILED_STATUS || !result)
 
 #define WORDS_LINKED 2
 #define CALL_LINKED CALL_OBJECT
 #define TAIL_LINKED(index) \
     TAIL_OBJECT(index); gprof_cl_capture_log(&call, (index) + 1, result, status, pfn_notify)
-#define FAILED_LINKED FAILED_STATUS
+#define FAILED_LINKED FAILED_OBJECT
 
 #define WORDS_MEMORY 1
 #define CALL_MEMORY CALL_OBJECT

@@ -1,0 +1,19 @@
+gprof_add_tests(call_decoding INTERNAL SOURCES decoding.c decoded.c)
+
+if(NOT GPROF_OPENCL OR NOT GPROF_CLI)
+  return()
+endif()
+
+gprof_add_host(calls_every_function
+  SOURCES hosts/every_function.c hosts/objects.c hosts/commands.c hosts/refusals.c
+  LIBRARIES gprof_opencl_fixture)
+gprof_add_host(calls_scenes SOURCES hosts/scenes.c LIBRARIES gprof_opencl_fixture gprof)
+target_compile_options(calls_scenes PRIVATE -g)
+
+gprof_add_tests(calls
+  SOURCES functions.c controls.c atp.c atp_parser.c decoded.c
+  LIBRARIES gprof_opencl_fixture)
+target_compile_definitions(test_calls PRIVATE OPENCL_HEADERS="${GPROF_OPENCL_INCLUDE_DIR}/CL")
+target_compile_options(test_calls PRIVATE -g)
+add_dependencies(test_calls calls_every_function calls_scenes gprofctl
+  gprof_opencl_icd gprof_opencl_layer)
