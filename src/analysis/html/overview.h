@@ -1,0 +1,23 @@
+/* A timeline of bounded size, for the page to draw.
+ *
+ * While the slices fit, it holds them all. After that it holds the long ones, and all of those in
+ * evenly spaced windows of time; each track's buckets give the load everywhere else. */
+#ifndef GPROF_ANALYSIS_HTML_OVERVIEW_H
+#define GPROF_ANALYSIS_HTML_OVERVIEW_H
+
+#include "analysis/source.h"
+
+#include <gprof/record.h>
+#include <stdio.h>
+
+typedef struct gprof_overview gprof_overview;
+
+/* As gprof_html_create(). */
+gprof_overview *gprof_overview_create(const gprof_source *source);
+void gprof_overview_add(gprof_overview *overview, const gprof_record *record);
+
+/* Writes the JSON object that timeline.js reads. It is safe inside an HTML script. */
+void gprof_overview_write(const gprof_overview *overview, FILE *out);
+void gprof_overview_free(gprof_overview *overview);
+
+#endif

@@ -1,0 +1,25 @@
+# Writes OUTPUT, a C file, from PAGE/page.html with each file that it links to put in its place.
+file(READ ${PAGE}/page.html html)
+
+file(READ ${PAGE}/page.css style)
+string(REPLACE "<link rel=\"stylesheet\" href=\"page.css\">" "<style>\n${style}</style>" html "${html}")
+file(GLOB scripts RELATIVE ${PAGE} ${PAGE}/*.js)
+foreach(name ${scripts})
+  file(READ ${PAGE}/${name} script)
+  string(REPLACE "<script src=\"${name}\">" "<script>\n${script}" html "${html}")
+endforeach()
+
+set(marker "DATA_GOES_HERE")
+string(FIND "${html}" ${marker} place)
+string(LENGTH ${marker} length)
+math(EXPR rest "${place} + ${length}")
+string(SUBSTRING "${html}" 0 ${place} head)
+string(SUBSTRING "${html}" ${rest} -1 tail)
+
+set(source "/* Made by embed.cmake from src/analysis/html/page. */\n")
+foreach(part head tail)
+  string(HEX "${${part}}" bytes)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND source "const char gprof_page_${part}[] = \"${bytes}\";\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}")
