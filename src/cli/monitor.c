@@ -35,7 +35,8 @@ static const struct argp_option options[] = {
     {"exit-after", OPTION_EXIT_AFTER, "N", 0, "End once N programs have left", 2},
     {"quiet", 'q', NULL, 0, "Do not report the responses to selections", 3},
     {"json", OPTION_JSON, NULL, 0, "Write JSON Lines, even to a terminal", 3},
-    {"timeline", OPTION_TIMELINE, NULL, 0, "The same, with Arm NN's timeline messages", 3},
+    {"timeline", OPTION_TIMELINE, NULL, 0,
+     "The same, with an Arm NN program's timeline if it is on", 3},
     {0},
 };
 

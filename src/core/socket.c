@@ -10,7 +10,7 @@
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
@@ -114,32 +114,82 @@ bool gprof_users_admit(const gprof_users *users, int fd, struct ucred *peer)
     return peer->uid == 0 || peer->uid == geteuid();
 }
 
-int gprof_bell_open(void)
-{
-    return gprof_fd_keep(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
-}
-
-void gprof_bell_ring(int bell)
+static uint64_t inode_of(int fd)
 {
     GPROF_KEEP_ERRNO;
-    if (bell >= 0) {
-        eventfd_write(bell, 1);
+    struct stat about;
+    return fstat(fd, &about) == 0 && S_ISSOCK(about.st_mode) ? about.st_ino : 0;
+}
+
+int gprof_held_take(gprof_held_socket *held, int fd)
+{
+    *held = (gprof_held_socket){fd, fd >= 0 ? inode_of(fd) : 0};
+    if (held->inode == 0) {
+        gprof_fd_close(&held->fd);
+    }
+    return held->fd;
+}
+
+int gprof_held_fd(gprof_held_socket *held)
+{
+    if (held->inode != 0 && inode_of(held->fd) != held->inode) {
+        held->inode = 0;
+    }
+    return held->inode != 0 ? held->fd : -1;
+}
+
+void gprof_held_close(gprof_held_socket *held)
+{
+    int fd = gprof_held_fd(held);
+    gprof_fd_close(&fd);
+    held->inode = 0;
+}
+
+/* An eventfd has no inode of its own. This is connected to itself, so nobody else can ring it. */
+static int make_bell(void)
+{
+    gprof_address own = {.name.sun_family = AF_UNIX, .size = sizeof own.name};
+    struct sockaddr *name = (struct sockaddr *)&own.name;
+    int fd = gprof_fd_keep(socket(AF_UNIX, SOCK_DGRAM | SOCKET_FLAGS, 0));
+    if (fd >= 0 && (bind(fd, name, sizeof(sa_family_t)) != 0 ||
+                    getsockname(fd, name, &own.size) != 0 || connect(fd, name, own.size) != 0)) {
+        gprof_fd_close(&fd);
+    }
+    return fd;
+}
+
+int gprof_bell_open(gprof_held_socket *bell)
+{
+    const int fd = gprof_held_fd(bell);
+    return fd >= 0 ? fd : gprof_held_take(bell, make_bell());
+}
+
+void gprof_bell_ring(gprof_held_socket *bell)
+{
+    GPROF_KEEP_ERRNO;
+    const int fd = gprof_held_fd(bell);
+    if (fd >= 0) {
+        send(fd, "", 1, MSG_NOSIGNAL);
     }
 }
 
-int gprof_socket_wait(int fd, int events, int bell, uint64_t deadline_ns)
+void gprof_bell_silence(gprof_held_socket *bell)
+{
+    const int fd = gprof_held_fd(bell);
+    for (char ring; fd >= 0 && recv(fd, &ring, 1, 0) >= 0;) {
+    }
+}
+
+bool gprof_socket_wait(int fd, int events, int bell, uint64_t deadline_ns)
 {
     const uint64_t now = gprof_now_ns();
     const struct timespec timeout = gprof_timespec(deadline_ns > now ? deadline_ns - now : 0);
     struct pollfd waits[] = {{fd, (short)events, 0}, {bell, POLLIN, 0}};
-    if (ppoll(waits, GPROF_COUNT(waits), deadline_ns == GPROF_NEVER ? NULL : &timeout, NULL) < 0) {
+    const int ready =
+        ppoll(waits, GPROF_COUNT(waits), deadline_ns == GPROF_NEVER ? NULL : &timeout, NULL);
+    if (ready < 0) {
         /* Callers come straight back, and a failure that lasts must not make them spin. */
         nanosleep(&(struct timespec){.tv_nsec = GPROF_MS}, NULL);
-        return 0;
     }
-    if (waits[1].revents & POLLIN) {
-        eventfd_t rings;
-        eventfd_read(bell, &rings);
-    }
-    return waits[0].revents | (waits[1].revents & POLLNVAL);
+    return ready > 0;
 }

@@ -39,13 +39,29 @@ gprof_status gprof_users_add(gprof_users *users, const char *user);
 /* Asks the kernel who is at the other end. */
 bool gprof_users_admit(const gprof_users *users, int fd, struct ucred *peer);
 
-/* A bell is a descriptor that ends a gprof_socket_wait(). -1 if there is none to be had. */
-int gprof_bell_open(void);
-void gprof_bell_ring(int bell);
+/* A socket that the library keeps. A host may close every descriptor and then open a file of its
+ * own under the same number, so each use looks first. Zero is none. The caller serialises all uses.
+ */
+typedef struct gprof_held_socket {
+    int fd;
+    uint64_t inode;
+} gprof_held_socket;
+
+/* Takes over `fd`, which may be -1, and returns it. */
+int gprof_held_take(gprof_held_socket *held, int fd);
+
+/* The descriptor, or -1 if there is none or it is no longer ours. */
+int gprof_held_fd(gprof_held_socket *held);
+void gprof_held_close(gprof_held_socket *held);
+
+/* A bell is a socket that ends a gprof_socket_wait() from when it is rung until it is silenced.
+ * Opening it gives its descriptor, made anew if need be, or -1. */
+int gprof_bell_open(gprof_held_socket *bell);
+void gprof_bell_ring(gprof_held_socket *bell);
+void gprof_bell_silence(gprof_held_socket *bell);
 
 /* Sleeps until `fd` has one of poll()'s `events`, the bell rings, or a gprof_now_ns() deadline.
- * Either descriptor may be -1. Returns the events that `fd` has, or POLLNVAL if the host has closed
- * either of them. */
-int gprof_socket_wait(int fd, int events, int bell, uint64_t deadline_ns);
+ * Either descriptor may be -1. False unless one of the two ended the wait. */
+bool gprof_socket_wait(int fd, int events, int bell, uint64_t deadline_ns);
 
 #endif

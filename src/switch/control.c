@@ -32,10 +32,10 @@ static struct {
     bool enabled;
     bool started;
     gprof_users users;
-    int listener;
-    int client;
-    int bell;
-} control = {.listener = -1, .client = -1, .bell = -1};
+    gprof_held_socket listener;
+    gprof_held_socket client;
+    gprof_held_socket bell;
+} control;
 
 /* In a forked child, until it shows that it is more than a step towards exec(). */
 static _Atomic bool dormant;
@@ -48,8 +48,23 @@ static bool is_wanted(void)
     return wanted;
 }
 
+/* Waits for the client, and gives its descriptor; -1 if it is no longer to be served. */
+static int await_client(uint64_t deadline_ns)
+{
+    gprof_lock(GPROF_LOCK_CONTROL);
+    gprof_bell_silence(&control.bell);
+    const int client = control.started ? gprof_held_fd(&control.client) : -1;
+    const int bell = gprof_held_fd(&control.bell);
+    gprof_unlock(GPROF_LOCK_CONTROL);
+    if (client < 0 || gprof_now_ns() >= deadline_ns) {
+        return -1;
+    }
+    gprof_socket_wait(client, POLLIN, bell, deadline_ns);
+    return client;
+}
+
 /* Reads until the peer closes its side, or has sent too much. */
-static gprof_status receive(int client, int bell, char *text, size_t *size)
+static gprof_status receive(int client, char *text, size_t *size)
 {
     const uint64_t deadline = gprof_now_ns() + REQUEST_TIME;
     while (*size <= GPROF_REQUEST_BYTES_MAX) {
@@ -59,17 +74,15 @@ static gprof_status receive(int client, int bell, char *text, size_t *size)
         }
         if (got > 0) {
             *size += (size_t)got;
-        } else if (errno != EAGAIN || gprof_now_ns() >= deadline || !is_wanted()) {
+        } else if (errno != EAGAIN || await_client(deadline) < 0) {
             return gprof_fail(GPROF_ERROR_TIMEOUT, "the request did not arrive whole in time");
-        } else {
-            gprof_socket_wait(client, POLLIN, bell, deadline);
         }
     }
     text[*size] = '\0';
     return GPROF_OK;
 }
 
-static char *answer_client(int client, int bell, const gprof_users *users)
+static char *answer_client(int client, const gprof_users *users)
 {
     struct ucred peer;
     if (!gprof_users_admit(users, client, &peer)) {
@@ -84,88 +97,89 @@ static char *answer_client(int client, int bell, const gprof_users *users)
     char *text = malloc(GPROF_REQUEST_BYTES_MAX + 2);
     size_t size = 0;
     const gprof_status status =
-        text ? receive(client, bell, text, &size) : gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
+        text ? receive(client, text, &size) : gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
     char *answer =
         status == GPROF_OK ? gprof_control_answer(text, size) : gprof_control_refusal(status);
     free(text);
     return answer;
 }
 
-static bool serve_client(int bell)
+/* False if a client waits that cannot be taken now. */
+static bool serve_client(void)
 {
     gprof_lock(GPROF_LOCK_CONTROL);
-    const int client = control.client = gprof_socket_accept(control.listener);
+    const int listener = gprof_held_fd(&control.listener);
+    const int client =
+        gprof_held_take(&control.client, listener >= 0 ? gprof_socket_accept(listener) : -1);
+    const bool is_stuck = listener >= 0 && client < 0 && errno != EAGAIN;
     const gprof_users users = control.users;
     gprof_unlock(GPROF_LOCK_CONTROL);
     if (client < 0) {
-        return false;
+        return !is_stuck;
     }
-    char *answer = answer_client(client, bell, &users);
-    if (answer) {
+
+    char *answer = answer_client(client, &users);
+    gprof_lock(GPROF_LOCK_CONTROL);
+    if (answer && gprof_held_fd(&control.client) >= 0) {
         /* An answer is far smaller than the socket's buffer. */
         const size_t size = strlen(answer);
         answer[size] = '\n';
         send(client, answer, size + 1, MSG_NOSIGNAL);
-        free(answer);
     }
-    gprof_lock(GPROF_LOCK_CONTROL);
-    gprof_fd_close(&control.client);
+    gprof_held_close(&control.client);
     gprof_unlock(GPROF_LOCK_CONTROL);
+    free(answer);
     return true;
+}
+
+/* Makes what is missing of the socket and its bell. */
+static bool open_socket(void)
+{
+    if (gprof_bell_open(&control.bell) >= 0 && gprof_held_fd(&control.listener) < 0) {
+        uint64_t number = gprof_now_ns();
+        (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
+        char name[64];
+        snprintf(name, sizeof name, GPROF_CONTROL_PREFIX "%d-%016" PRIx64, getpid(), number);
+        const gprof_address address = gprof_address_of_name(name);
+        gprof_held_take(&control.listener, gprof_socket_listen(&address));
+    }
+    const bool is_open = control.bell.inode != 0 && control.listener.inode != 0;
+    if (!is_open) {
+        gprof_note_info("control_socket", "cannot open the control socket: %m");
+    }
+    return is_open;
 }
 
 static uint64_t serve(void *context)
 {
     (void)context;
     gprof_lock(GPROF_LOCK_CONTROL);
-    if (!control.started || !control.enabled) {
-        gprof_fd_close(&control.listener);
+    gprof_bell_silence(&control.bell);
+    const bool is_open = control.started && control.enabled && open_socket();
+    if (!is_open) {
+        gprof_held_close(&control.listener);
     }
-    const int listener = control.listener;
-    const int bell = control.bell;
+    const int listener = control.listener.fd;
+    const int bell = control.bell.fd;
     gprof_unlock(GPROF_LOCK_CONTROL);
-    if (listener < 0) {
+    if (!is_open) {
         return GPROF_NEVER;
     }
-
-    const int events = gprof_socket_wait(listener, POLLIN, bell, GPROF_NEVER);
-    if (events & POLLNVAL) {
-        /* The numbers may soon be the host's again, so they are forgotten rather than closed. */
-        gprof_lock(GPROF_LOCK_CONTROL);
-        control.listener = control.bell = -1;
-        gprof_unlock(GPROF_LOCK_CONTROL);
-        gprof_note_info("control_socket", "the host closed the control socket's descriptor");
-    } else if (events != 0 && !serve_client(bell)) {
-        return gprof_now_ns() + RETRY_TIME;
-    }
-    return 0;
+    gprof_socket_wait(listener, POLLIN, bell, GPROF_NEVER);
+    return serve_client() ? 0 : gprof_now_ns() + RETRY_TIME;
 }
 
 static gprof_worker worker = {.name = "gprof-control", .run = serve};
-
-static bool open_socket(void)
-{
-    if (control.bell < 0 && (control.bell = gprof_bell_open()) < 0) {
-        return false;
-    }
-    uint64_t number = gprof_now_ns();
-    (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
-    char name[64];
-    snprintf(name, sizeof name, GPROF_CONTROL_PREFIX "%d-%016" PRIx64, getpid(), number);
-    const gprof_address address = gprof_address_of_name(name);
-    control.listener = gprof_socket_listen(&address);
-    return control.listener >= 0 && gprof_worker_start(&worker);
-}
 
 /* Opens the socket at once, so that it is there when gprof_init() returns. Its thread closes it. */
 static void follow_settings(void)
 {
     GPROF_STORE(dormant, false);
-    if (control.started && control.enabled && control.listener < 0 && !open_socket()) {
-        gprof_note_info("control_socket", "cannot open the control socket: %m");
-        gprof_fd_close(&control.listener);
+    if (control.started && control.enabled && open_socket() && !gprof_worker_start(&worker)) {
+        gprof_note_info("control_socket", "the control socket has no thread");
+        gprof_held_close(&control.listener);
     }
-    gprof_bell_ring(control.bell);
+    gprof_bell_ring(&control.bell);
     gprof_worker_wake(&worker);
 }
 
@@ -204,9 +218,9 @@ static void start(bool from_driver)
 static void close_all(void)
 {
     gprof_lock(GPROF_LOCK_CONTROL);
-    gprof_fd_close(&control.listener);
-    gprof_fd_close(&control.client);
-    gprof_fd_close(&control.bell);
+    gprof_held_close(&control.listener);
+    gprof_held_close(&control.client);
+    gprof_held_close(&control.bell);
     gprof_unlock(GPROF_LOCK_CONTROL);
 }
 

@@ -95,11 +95,11 @@ Test(monitor, gives_rates_by_the_programs_clock_and_none_for_a_first_sample)
     stop_monitor(&monitor);
 }
 
-Test(monitor, shows_arm_nns_timeline_on_request)
+Test(monitor, shows_arm_nns_timeline_on_request_but_never_turns_it_on)
 {
     const child monitor = start_monitor("--timeline");
     peer server = connect_as_armnn();
-    assert_count(next_packet(&server).type, GPROF_ARM_TIMELINE_ON);
+    assert_count(next_packet(&server).type, GPROF_ARM_SELECTION);
     replay(&server, ARMNN_TIMELINE_MESSAGES);
     const cJSON *label = next_of_kind(&monitor, "timeline");
     cr_assert_str_eq(json_at(label, "value")->valuestring, "name");

@@ -47,6 +47,18 @@ Test(live_opencl, built_in_counters_work_with_no_other_switch)
     cr_assert(end_of(all)->complete);
 }
 
+Test(live_opencl, a_failed_wait_is_one_error)
+{
+    assert_ok(
+        gprof_configure_json("{\"output\": \"t.gprof\", \"profiling\": {\"counters\": true}}"));
+    const cl_fixture cl = cl_open();
+    cl_event doomed = clCreateUserEvent(cl.context, NULL);
+    CL_OK(clSetUserEventStatus(doomed, -1));
+    cr_assert_neq(clWaitForEvents(1, &doomed), CL_SUCCESS);
+    assert_ok(gprof_shutdown());
+    assert_count(sum_of(read_trace("t.gprof"), "driver_errors"), 1);
+}
+
 static int by_start(const void *a, const void *b)
 {
     const uint64_t first = ((const gprof_record *)a)->start_ns;

@@ -3,6 +3,7 @@
 #include "live/peer.h"
 #include "subscribers/counters/table.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -165,14 +166,27 @@ Test(stream, finds_a_server_that_is_late_and_then_restarted)
     }
 }
 
+/* Shrinking the host's send buffer, as the server cannot, makes a stall come soon. */
+static void shrink_send_buffers(void)
+{
+    for (int fd = 3; fd < 64; fd++) {
+        struct sockaddr_un name = {0};
+        socklen_t size = sizeof name;
+        if (getpeername(fd, (struct sockaddr *)&name, &size) == 0 &&
+            strcmp(name.sun_path, "m.sock") == 0) {
+            setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){1}, sizeof(int));
+        }
+    }
+}
+
 static bool is_stalled(const peer *host)
 {
     int before = 0;
     int after = 0;
     ioctl(host->fd, FIONREAD, &before);
-    usleep(50000);
+    usleep(100000);
     ioctl(host->fd, FIONREAD, &after);
-    return before == after && before > 1000;
+    return before == after && before > 100;
 }
 
 Test(stream, a_stalled_server_loses_no_count_and_holds_up_no_shutdown)
@@ -181,6 +195,7 @@ Test(stream, a_stalled_server_loses_no_count_and_holds_up_no_shutdown)
     const int listener = listen_at("m.sock");
     connect_host();
     peer host = capture_first_counter(listener, 1000);
+    shrink_send_buffers();
     uint64_t added = 0;
     do {
         gprof_counter_add(tokens, 1);
@@ -253,6 +268,33 @@ Test(stream, a_forked_child_leaves_its_parents_connection_and_makes_its_own)
     assert_ok(gprof_shutdown());
     wait_for_close(&host);
     kill(pid, SIGKILL);
+}
+
+Test(stream, leaves_alone_the_descriptors_that_the_host_has_closed_and_used_again)
+{
+    const child monitor = start_monitor("--period 1h");
+    const int first = open("mine.txt", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    assert_ok(gprof_configure_json("{\"control\": true, \"counters\": {\"server\": \"m.sock\"}}"));
+    next_of_kind(&monitor, "counter");
+    int pair[2];
+    cr_assert_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair), 0);
+    for (int fd = first + 1; fd < pair[0]; fd++) {
+        cr_assert_eq(dup2(pair[0], fd), fd);
+    }
+    new_counter("rings the bell", GPROF_COUNTER_DELTA);
+
+    /* The threads find out when next they wake, and make new sockets. */
+    kill(monitor.pid, SIGTERM);
+    assert_count(finish(&monitor), 0);
+    const child second = start_monitor("--exit-after 1");
+    next_of_kind(&second, "counter");
+    WAIT_UNTIL(set_self("").status == 0);
+    assert_ok(gprof_shutdown());
+    assert_count(recv(pair[1], &(char){0}, 1, 0), -1);
+    for (int fd = first + 1; fd < pair[0]; fd++) {
+        cr_assert_neq(fcntl(fd, F_GETFD), -1);
+    }
+    assert_count(finish(&second), 0);
 }
 
 Test(stream, trusts_another_users_server_only_by_config)

@@ -99,7 +99,11 @@ static gprof_status welcome(const monitor *server, monitor_program *program,
     }
     /* A program that has gone already is found at the next read. */
     send_command(program, GPROF_ARM_ACKNOWLEDGE);
-    send_command(program, server->timeline ? GPROF_ARM_TIMELINE_ON : GPROF_ARM_TIMELINE_OFF);
+    /* Only the program may turn its timeline on: libarmnn 20.08 aborts if that fills its buffers.
+     */
+    if (!server->timeline) {
+        send_command(program, GPROF_ARM_TIMELINE_OFF);
+    }
     return GPROF_OK;
 }
 

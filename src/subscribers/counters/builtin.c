@@ -123,11 +123,15 @@ static void on_call(gprof_thread *thread, const gprof_call_event *call)
     }
 }
 
+/* A wait or a submission that fails is a fault too, and is counted as a call. */
 static void on_fault(gprof_thread *thread, const gprof_fault_event *fault)
 {
-    (void)thread;
-    (void)fault;
-    GPROF_BUILTIN_ADD(driver_errors, counts(GPROF_BUILTIN_BIT(driver_errors)));
+    const bool is_the_calls =
+        thread && thread->in_call && !fault->fatal &&
+        (fault->correlation == 0 || fault->correlation == thread->correlation);
+    if (!is_the_calls && counts(GPROF_BUILTIN_BIT(driver_errors))) {
+        GPROF_BUILTIN_ADD(driver_errors, 1);
+    }
 }
 
 const gprof_listener gprof_builtin_listener = {

@@ -15,14 +15,18 @@
 #define RETRY_TIME_MIN (20 * GPROF_MS)
 #define RETRY_TIME_MAX GPROF_SECOND
 
+/* Waking the server costs more than a capture does, so those at short periods go several at once.
+ */
+#define BATCH_TIME (20 * GPROF_MS)
+
 /* Under the counters' lock. So descriptors are made and closed under it too, and a forked child
  * knows of each one that it has inherited. */
 static struct {
     gprof_counter_server server;
     bool server_changed;
-    int socket;
-    int bell;
-} client = {.socket = -1, .bell = -1};
+    gprof_held_socket socket;
+    gprof_held_socket bell;
+} client;
 
 /* The thread's own. */
 static struct {
@@ -30,7 +34,10 @@ static struct {
     uint64_t connected_ns;
     uint64_t retry_ns;
     uint64_t pause_ns;
+    uint64_t send_ns;
     uint32_t builtins;
+    bool stalled; /* the socket did not take all that it was given */
+    bool roused;  /* the last wait was ended by the socket or the bell */
 } link_state;
 
 /* A server's first delta holds all that this process has counted, which is not what it inherited.
@@ -56,7 +63,7 @@ static void retry_later(void)
 static void disconnect(void)
 {
     gprof_lock(GPROF_LOCK_COUNTERS);
-    gprof_fd_close(&client.socket);
+    gprof_held_close(&client.socket);
     gprof_unlock(GPROF_LOCK_COUNTERS);
     if (link_state.session) {
         free(link_state.session->in.bytes);
@@ -70,7 +77,7 @@ static void disconnect(void)
 static bool connect_to(const gprof_counter_server *server)
 {
     gprof_lock(GPROF_LOCK_COUNTERS);
-    const int fd = client.socket = gprof_socket_connect(&server->address);
+    const int fd = gprof_held_take(&client.socket, gprof_socket_connect(&server->address));
     gprof_unlock(GPROF_LOCK_COUNTERS);
     if (fd < 0) {
         return false;
@@ -84,6 +91,7 @@ static bool connect_to(const gprof_counter_server *server)
         return false;
     }
     link_state.connected_ns = gprof_now_ns();
+    link_state.stalled = false;
     link_state.session = calloc(1, sizeof *link_state.session);
     if (!link_state.session) {
         return false;
@@ -92,57 +100,61 @@ static bool connect_to(const gprof_counter_server *server)
     return gprof_arm_session_begin(link_state.session);
 }
 
+static bool send_out(int fd, gprof_arm_session *session)
+{
+    const bool goes_on = gprof_arm_send(fd, &session->out);
+    link_state.stalled = session->out.size != 0;
+    link_state.send_ns = gprof_now_ns() + BATCH_TIME;
+    return goes_on;
+}
+
 /* Answers until the server has no more questions, or stops reading. */
 static bool answer(int fd, gprof_arm_session *session)
 {
-    for (bool answered = true; answered;) {
-        if (!gprof_arm_send(fd, &session->out)) {
-            return false;
-        }
-        if (session->out.size != 0) {
-            break;
-        }
-        if (!gprof_arm_session_answer(session)) {
+    if (!link_state.stalled && !gprof_arm_receive(fd, &session->in)) {
+        return false;
+    }
+    do {
+        if (!send_out(fd, session) || !gprof_arm_session_answer(session)) {
             return false;
         }
         /* The hooks are in before the response says so. */
         select_builtins(session->builtins);
-        answered = session->out.size != 0;
-    }
+    } while (!link_state.stalled && session->out.size != 0);
     return true;
+}
+
+static bool report(int fd, gprof_arm_session *session)
+{
+    if (!gprof_arm_session_report(session, false)) {
+        return false;
+    }
+    const bool may_wait = session->count != 0 && session->due_ns < link_state.send_ns;
+    return may_wait || send_out(fd, session);
 }
 
 /* While the server does not read, nothing more is read or captured. The deltas wait. */
 static bool converse(int fd, int bell, gprof_arm_session *session)
 {
-    if (!answer(fd, session) ||
-        (session->out.size == 0 &&
-         !(gprof_arm_session_report(session, false) && gprof_arm_send(fd, &session->out)))) {
+    if (fd < 0 || bell < 0 || (link_state.roused && !answer(fd, session)) ||
+        (!link_state.stalled && !report(fd, session))) {
         return false;
     }
-    const bool stalled = session->out.size != 0;
-    uint64_t deadline = session->count == 0 || stalled ? GPROF_NEVER : session->due_ns;
+    uint64_t deadline = session->count == 0 || link_state.stalled ? GPROF_NEVER : session->due_ns;
     if (!session->acknowledged) {
         deadline = link_state.connected_ns + HANDSHAKE_TIME;
         if (gprof_now_ns() >= deadline) {
             return false;
         }
     }
-    const int events = gprof_socket_wait(fd, stalled ? POLLOUT : POLLIN, bell, deadline);
-    if (events & POLLNVAL) {
-        /* The numbers may soon be the host's again, so they are forgotten rather than closed. */
-        gprof_lock(GPROF_LOCK_COUNTERS);
-        client.socket = -1;
-        client.bell = gprof_bell_open();
-        gprof_unlock(GPROF_LOCK_COUNTERS);
-        return false;
-    }
-    return events == 0 || stalled || gprof_arm_receive(fd, &session->in);
+    link_state.roused =
+        gprof_socket_wait(fd, link_state.stalled ? POLLOUT : POLLIN, bell, deadline);
+    return true;
 }
 
 static void take_leave(int fd, gprof_arm_session *session)
 {
-    if (session && gprof_arm_session_report(session, true)) {
+    if (fd >= 0 && session && gprof_arm_session_report(session, true)) {
         gprof_arm_send(fd, &session->out);
     }
     disconnect();
@@ -156,8 +168,11 @@ static uint64_t run(void *context)
     gprof_lock(GPROF_LOCK_COUNTERS);
     const gprof_counter_server server = client.server;
     const bool server_changed = client.server_changed;
-    const int fd = client.socket;
-    const int bell = client.bell;
+    if (link_state.roused) {
+        gprof_bell_silence(&client.bell);
+    }
+    const int fd = gprof_held_fd(&client.socket);
+    const int bell = link_state.session ? gprof_bell_open(&client.bell) : -1;
     client.server_changed = false;
     gprof_unlock(GPROF_LOCK_COUNTERS);
 
@@ -190,14 +205,11 @@ void gprof_client_use(const gprof_counter_server *server)
     if (memcmp(&client.server, server, sizeof *server) != 0) {
         memcpy(&client.server, server, sizeof *server);
         client.server_changed = true;
-        gprof_bell_ring(client.bell);
+        gprof_bell_ring(&client.bell);
         gprof_worker_wake(&worker);
     }
-    if (server->address.size != 0) {
-        client.bell = client.bell >= 0 ? client.bell : gprof_bell_open();
-        if (client.bell < 0 || !gprof_worker_start(&worker)) {
-            gprof_note_info("counter_stream", "the counter stream has no thread or descriptor");
-        }
+    if (server->address.size != 0 && !gprof_worker_start(&worker)) {
+        gprof_note_info("counter_stream", "the counter stream has no thread");
     }
     gprof_unlock(GPROF_LOCK_COUNTERS);
 }
@@ -205,7 +217,7 @@ void gprof_client_use(const gprof_counter_server *server)
 void gprof_client_counters_added(void)
 {
     gprof_lock(GPROF_LOCK_COUNTERS);
-    gprof_bell_ring(client.bell);
+    gprof_bell_ring(&client.bell);
     gprof_unlock(GPROF_LOCK_COUNTERS);
 }
 
@@ -217,17 +229,18 @@ void gprof_client_stop(void)
         !gprof_worker_stop(&worker, gprof_now_ns() + GPROF_SECOND)) {
         return;
     }
-    take_leave(client.socket, link_state.session);
     gprof_lock(GPROF_LOCK_COUNTERS);
-    gprof_fd_close(&client.bell);
+    const int fd = gprof_held_fd(&client.socket);
+    gprof_held_close(&client.bell);
     gprof_unlock(GPROF_LOCK_COUNTERS);
+    take_leave(fd, link_state.session);
 }
 
 /* The parent's thread may have been in the middle of its session, which is so left alone. */
 void gprof_client_forked(void)
 {
-    gprof_fd_close(&client.socket);
-    gprof_fd_close(&client.bell);
+    gprof_held_close(&client.socket);
+    gprof_held_close(&client.bell);
     memset(&link_state, 0, sizeof link_state);
     gprof_builtins_select(GPROF_READER_STREAM, 0);
     for (uint32_t i = 0; i < gprof_counter_count(); i++) {
