@@ -1,0 +1,3 @@
+if(TARGET gprofctl)
+  add_dependencies(bench_counters gprofctl)
+endif()
