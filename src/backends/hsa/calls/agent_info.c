@@ -1,0 +1,234 @@
+/* The attributes of the system, agents and memory, each with the type that ROCr writes for it. */
+#include "backends/hsa/calls/types.h"
+
+/* clang-format off */
+
+static const gprof_type name = {.kind = GPROF_TYPE_TEXT, .size = 64};
+static const gprof_type two_u32 = GPROF_ARRAY_TYPE(gprof_type_u32, 2 * sizeof(uint32_t));
+static const gprof_type three_u32 = GPROF_ARRAY_TYPE(gprof_type_u32, 3 * sizeof(uint32_t));
+static const gprof_type four_u32 = GPROF_ARRAY_TYPE(gprof_type_u32, 4 * sizeof(uint32_t));
+const gprof_type gprof_hsa_type_group_dimensions = GPROF_ARRAY_TYPE(gprof_type_u16, 3 * sizeof(uint16_t));
+static const gprof_type eight_bytes = {.kind = GPROF_TYPE_BYTES, .size = 8};
+
+static const gprof_type endianness = GPROF_TYPE(ENUM, hsa_endianness_t,
+    GPROF_NAMED(HSA_ENDIANNESS_LITTLE),
+    GPROF_NAMED(HSA_ENDIANNESS_BIG));
+
+static const gprof_type agent_feature = GPROF_TYPE(FLAGS, hsa_agent_feature_t,
+    GPROF_NAMED(HSA_AGENT_FEATURE_KERNEL_DISPATCH),
+    GPROF_NAMED(HSA_AGENT_FEATURE_AGENT_DISPATCH));
+
+static const gprof_type device_type = GPROF_TYPE(ENUM, hsa_device_type_t,
+    GPROF_NAMED(HSA_DEVICE_TYPE_CPU),
+    GPROF_NAMED(HSA_DEVICE_TYPE_GPU),
+    GPROF_NAMED(HSA_DEVICE_TYPE_DSP),
+    LATER(HSA_DEVICE_TYPE_AIE, 3));
+
+static const gprof_type region_segment = GPROF_TYPE(ENUM, hsa_region_segment_t,
+    GPROF_NAMED(HSA_REGION_SEGMENT_GLOBAL),
+    GPROF_NAMED(HSA_REGION_SEGMENT_READONLY),
+    GPROF_NAMED(HSA_REGION_SEGMENT_PRIVATE),
+    GPROF_NAMED(HSA_REGION_SEGMENT_GROUP),
+    GPROF_NAMED(HSA_REGION_SEGMENT_KERNARG));
+
+static const gprof_type region_global_flag = GPROF_TYPE(FLAGS, hsa_region_global_flag_t,
+    GPROF_NAMED(HSA_REGION_GLOBAL_FLAG_KERNARG),
+    GPROF_NAMED(HSA_REGION_GLOBAL_FLAG_FINE_GRAINED),
+    GPROF_NAMED(HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED),
+    LATER(HSA_REGION_GLOBAL_FLAG_EXTENDED_SCOPE_FINE_GRAINED, 8));
+
+static const gprof_type amd_segment = GPROF_TYPE(ENUM, hsa_amd_segment_t,
+    GPROF_NAMED(HSA_AMD_SEGMENT_GLOBAL),
+    GPROF_NAMED(HSA_AMD_SEGMENT_READONLY),
+    GPROF_NAMED(HSA_AMD_SEGMENT_PRIVATE),
+    GPROF_NAMED(HSA_AMD_SEGMENT_GROUP));
+
+static const gprof_type amd_memory_pool_access = GPROF_TYPE(ENUM, hsa_amd_memory_pool_access_t,
+    GPROF_NAMED(HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED),
+    GPROF_NAMED(HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT),
+    GPROF_NAMED(HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT));
+
+static const gprof_type amd_link_info_type = GPROF_TYPE(ENUM, hsa_amd_link_info_type_t,
+    GPROF_NAMED(HSA_AMD_LINK_INFO_TYPE_HYPERTRANSPORT),
+    GPROF_NAMED(HSA_AMD_LINK_INFO_TYPE_QPI),
+    GPROF_NAMED(HSA_AMD_LINK_INFO_TYPE_PCIE),
+    GPROF_NAMED(HSA_AMD_LINK_INFO_TYPE_INFINBAND),
+    GPROF_NAMED(HSA_AMD_LINK_INFO_TYPE_XGMI));
+
+static const gprof_type rounding_modes = GPROF_TYPE(BITS, uint32_t,
+    GPROF_NAMED(HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT),
+    GPROF_NAMED(HSA_DEFAULT_FLOAT_ROUNDING_MODE_ZERO),
+    GPROF_NAMED(HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR));
+
+static const gprof_type extensions = GPROF_TYPE(BITS, uint8_t[128],
+    GPROF_NAMED(HSA_EXTENSION_FINALIZER),
+    GPROF_NAMED(HSA_EXTENSION_IMAGES),
+    GPROF_NAMED(HSA_EXTENSION_PERFORMANCE_COUNTERS),
+    GPROF_NAMED(HSA_EXTENSION_PROFILING_EVENTS),
+    GPROF_NAMED(HSA_EXTENSION_AMD_PROFILER),
+    GPROF_NAMED(HSA_EXTENSION_AMD_LOADER),
+    GPROF_NAMED(HSA_EXTENSION_AMD_AQLPROFILE),
+    LATER(HSA_EXTENSION_AMD_PC_SAMPLING, 0x203));
+
+static const gprof_type iommu_version = GPROF_TYPE(ENUM, uint32_t,
+    LATER(HSA_IOMMU_SUPPORT_NONE, 0),
+    LATER(HSA_IOMMU_SUPPORT_V2, 1));
+
+static const gprof_type pool_location = GPROF_TYPE(ENUM, uint32_t,
+    LATER(HSA_AMD_MEMORY_POOL_LOCATION_CPU, 0),
+    LATER(HSA_AMD_MEMORY_POOL_LOCATION_GPU, 1));
+
+static const gprof_type hdp_flush = GPROF_TYPE(STRUCT, hsa_amd_hdp_flush_t,
+    GPROF_FIELD(hsa_amd_hdp_flush_t, HDP_MEM_FLUSH_CNTL, gprof_type_address),
+    GPROF_FIELD(hsa_amd_hdp_flush_t, HDP_REG_FLUSH_CNTL, gprof_type_address));
+
+static const gprof_type hop = GPROF_TYPE(STRUCT, hsa_amd_memory_pool_link_info_t,
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, min_latency, gprof_type_u32),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, max_latency, gprof_type_u32),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, min_bandwidth, gprof_type_u32),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, max_bandwidth, gprof_type_u32),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, atomic_support_32bit, gprof_type_bool),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, atomic_support_64bit, gprof_type_bool),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, coherent_support, gprof_type_bool),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, link_type, amd_link_info_type),
+    GPROF_FIELD(hsa_amd_memory_pool_link_info_t, numa_distance, gprof_type_u32));
+
+static const gprof_type hops = GPROF_ARRAY_TYPE(hop, 0);
+
+const gprof_type gprof_hsa_type_system_info = GPROF_TYPE(ENUM, hsa_system_info_t,
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_VERSION_MAJOR, gprof_type_u16),
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_VERSION_MINOR, gprof_type_u16),
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_TIMESTAMP, gprof_type_u64),
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, gprof_type_u64),
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_SIGNAL_MAX_WAIT, gprof_type_u64),
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_ENDIANNESS, endianness),
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_MACHINE_MODEL, gprof_hsa_type_machine_model),
+    GPROF_CHOOSES(HSA_SYSTEM_INFO_EXTENSIONS, extensions),
+    SPECIAL(HSA_AMD_SYSTEM_INFO_BUILD_VERSION, gprof_type_text, GPROF_HSA_INFO_INDIRECT),
+    GPROF_CHOOSES(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, gprof_type_bool),
+    GPROF_CHOOSES(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, gprof_type_bool),
+    LATER_CHOOSES(HSA_AMD_SYSTEM_INFO_MWAITX_ENABLED, 0x203, gprof_type_bool),
+    LATER_CHOOSES(HSA_AMD_SYSTEM_INFO_DMABUF_SUPPORTED, 0x204, gprof_type_bool),
+    LATER_CHOOSES(HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, 0x205, gprof_type_bool),
+    LATER_CHOOSES(HSA_AMD_SYSTEM_INFO_XNACK_ENABLED, 0x206, gprof_type_bool),
+    LATER_CHOOSES(HSA_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR, 0x207, gprof_type_u16),
+    LATER_CHOOSES(HSA_AMD_SYSTEM_INFO_EXT_VERSION_MINOR, 0x208, gprof_type_u16));
+
+/* The header gives the image limits as size_t, but ROCr writes them as uint32_t. */
+const gprof_type gprof_hsa_type_agent_info = GPROF_TYPE(ENUM, hsa_agent_info_t,
+    GPROF_CHOOSES(HSA_AGENT_INFO_NAME, name),
+    GPROF_CHOOSES(HSA_AGENT_INFO_VENDOR_NAME, name),
+    GPROF_CHOOSES(HSA_AGENT_INFO_FEATURE, agent_feature),
+    GPROF_CHOOSES(HSA_AGENT_INFO_MACHINE_MODEL, gprof_hsa_type_machine_model),
+    GPROF_CHOOSES(HSA_AGENT_INFO_PROFILE, gprof_hsa_type_profile),
+    GPROF_CHOOSES(HSA_AGENT_INFO_DEFAULT_FLOAT_ROUNDING_MODE, gprof_hsa_type_default_float_rounding_mode),
+    GPROF_CHOOSES(HSA_AGENT_INFO_BASE_PROFILE_DEFAULT_FLOAT_ROUNDING_MODES, rounding_modes),
+    GPROF_CHOOSES(HSA_AGENT_INFO_FAST_F16_OPERATION, gprof_type_bool),
+    GPROF_CHOOSES(HSA_AGENT_INFO_WAVEFRONT_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_WORKGROUP_MAX_DIM, gprof_hsa_type_group_dimensions),
+    GPROF_CHOOSES(HSA_AGENT_INFO_WORKGROUP_MAX_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_GRID_MAX_DIM, gprof_hsa_type_dim3),
+    GPROF_CHOOSES(HSA_AGENT_INFO_GRID_MAX_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_FBARRIER_MAX_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_QUEUES_MAX, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_QUEUE_MIN_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_QUEUE_MAX_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_QUEUE_TYPE, gprof_hsa_type_queue_type),
+    GPROF_CHOOSES(HSA_AGENT_INFO_NODE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_DEVICE, device_type),
+    GPROF_CHOOSES(HSA_AGENT_INFO_CACHE_SIZE, four_u32),
+    GPROF_CHOOSES(HSA_AGENT_INFO_ISA, gprof_hsa_type_isa),
+    GPROF_CHOOSES(HSA_AGENT_INFO_EXTENSIONS, extensions),
+    GPROF_CHOOSES(HSA_AGENT_INFO_VERSION_MAJOR, gprof_type_u16),
+    GPROF_CHOOSES(HSA_AGENT_INFO_VERSION_MINOR, gprof_type_u16),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS, gprof_type_u32),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_IMAGE_1DA_MAX_ELEMENTS, gprof_type_u32),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_IMAGE_1DB_MAX_ELEMENTS, gprof_type_u32),
+    SPECIAL(HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS, two_u32, GPROF_HSA_INFO_ONE_IF_ZERO),
+    SPECIAL(HSA_EXT_AGENT_INFO_IMAGE_2DA_MAX_ELEMENTS, two_u32, GPROF_HSA_INFO_ONE_IF_ZERO),
+    SPECIAL(HSA_EXT_AGENT_INFO_IMAGE_2DDEPTH_MAX_ELEMENTS, two_u32, GPROF_HSA_INFO_ONE_IF_ZERO),
+    SPECIAL(HSA_EXT_AGENT_INFO_IMAGE_2DADEPTH_MAX_ELEMENTS, two_u32, GPROF_HSA_INFO_ONE_IF_ZERO),
+    SPECIAL(HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS, three_u32, GPROF_HSA_INFO_ONE_IF_ZERO),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_IMAGE_ARRAY_MAX_LAYERS, gprof_type_u32),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_MAX_IMAGE_RD_HANDLES, gprof_type_u32),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES, gprof_type_u32),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS, gprof_type_u32),
+    GPROF_CHOOSES(HSA_EXT_AGENT_INFO_IMAGE_LINEAR_ROW_PITCH_ALIGNMENT, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_CHIP_ID, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_CACHELINE_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_DRIVER_NODE_ID, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_MAX_ADDRESS_WATCH_POINTS, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_BDFID, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_MEMORY_WIDTH, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_PRODUCT_NAME, name),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_HDP_FLUSH, hdp_flush),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_DOMAIN, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES, gprof_type_bool),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_UUID, name),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_ASIC_REVISION, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS, gprof_type_bool),
+    GPROF_CHOOSES(HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_MEMORY_AVAIL, 0xA015, gprof_type_u64),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY, 0xA016, gprof_type_u64),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_ASIC_FAMILY_ID, 0xA107, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_UCODE_VERSION, 0xA108, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_SDMA_UCODE_VERSION, 0xA109, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_NUM_SDMA_ENG, 0xA10A, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_NUM_SDMA_XGMI_ENG, 0xA10B, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_IOMMU_SUPPORT, 0xA110, iommu_version),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_NUM_XCC, 0xA111, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_DRIVER_UID, 0xA112, gprof_type_u32),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_NEAREST_CPU, 0xA113, gprof_hsa_type_agent),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES, 0xA114, eight_bytes),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_AQL_EXTENSIONS, 0xA115, eight_bytes));
+
+/* The header gives the name as an array, but ROCr writes a pointer to it. */
+const gprof_type gprof_hsa_type_cache_info = GPROF_TYPE(ENUM, hsa_cache_info_t,
+    GPROF_CHOOSES(HSA_CACHE_INFO_NAME_LENGTH, gprof_type_u32),
+    SPECIAL(HSA_CACHE_INFO_NAME, gprof_type_text, GPROF_HSA_INFO_INDIRECT | GPROF_HSA_INFO_MAY_CHANGE),
+    GPROF_CHOOSES(HSA_CACHE_INFO_LEVEL, gprof_type_u8),
+    GPROF_CHOOSES(HSA_CACHE_INFO_SIZE, gprof_type_u32));
+
+const gprof_type gprof_hsa_type_region_info = GPROF_TYPE(ENUM, hsa_region_info_t,
+    GPROF_CHOOSES(HSA_REGION_INFO_SEGMENT, region_segment),
+    GPROF_CHOOSES(HSA_REGION_INFO_GLOBAL_FLAGS, region_global_flag),
+    GPROF_CHOOSES(HSA_REGION_INFO_SIZE, gprof_type_u64),
+    GPROF_CHOOSES(HSA_REGION_INFO_ALLOC_MAX_SIZE, gprof_type_u64),
+    GPROF_CHOOSES(HSA_REGION_INFO_ALLOC_MAX_PRIVATE_WORKGROUP_SIZE, gprof_type_u32),
+    GPROF_CHOOSES(HSA_REGION_INFO_RUNTIME_ALLOC_ALLOWED, gprof_type_bool),
+    GPROF_CHOOSES(HSA_REGION_INFO_RUNTIME_ALLOC_GRANULE, gprof_type_u64),
+    GPROF_CHOOSES(HSA_REGION_INFO_RUNTIME_ALLOC_ALIGNMENT, gprof_type_u64),
+    GPROF_CHOOSES(HSA_AMD_REGION_INFO_HOST_ACCESSIBLE, gprof_type_bool),
+    GPROF_CHOOSES(HSA_AMD_REGION_INFO_BASE, gprof_type_address),
+    GPROF_CHOOSES(HSA_AMD_REGION_INFO_BUS_WIDTH, gprof_type_u32),
+    GPROF_CHOOSES(HSA_AMD_REGION_INFO_MAX_CLOCK_FREQUENCY, gprof_type_u32));
+
+const gprof_type gprof_hsa_type_amd_memory_pool_info = GPROF_TYPE(ENUM, hsa_amd_memory_pool_info_t,
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_SEGMENT, amd_segment),
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS, gprof_hsa_type_amd_memory_pool_global_flag),
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_SIZE, gprof_type_u64),
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED, gprof_type_bool),
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE, gprof_type_u64),
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT, gprof_type_u64),
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL, gprof_type_bool),
+    GPROF_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE, gprof_type_u64),
+    LATER_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_LOCATION, 17, pool_location),
+    LATER_CHOOSES(HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_REC_GRANULE, 18, gprof_type_u64));
+
+const gprof_type gprof_hsa_type_amd_agent_memory_pool_info = GPROF_TYPE(ENUM, hsa_amd_agent_memory_pool_info_t,
+    GPROF_CHOOSES(HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, amd_memory_pool_access),
+    GPROF_CHOOSES(HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS, gprof_type_u32),
+    SPECIAL(HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO, hops, GPROF_HSA_INFO_SIZED | HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS));
+
+const gprof_type gprof_hsa_type_queue_info = GPROF_TYPE(ENUM, uint32_t,
+    LATER_CHOOSES(HSA_AMD_QUEUE_INFO_AGENT, 0, gprof_hsa_type_agent),
+    LATER_CHOOSES(HSA_AMD_QUEUE_INFO_DOORBELL_ID, 1, gprof_type_u64));
+
+/* clang-format on */

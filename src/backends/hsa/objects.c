@@ -1,0 +1,38 @@
+#include "backends/hsa/objects.h"
+
+#include <stdlib.h>
+
+gprof_handle_map gprof_hsa_signals;
+gprof_handle_map gprof_hsa_queues;
+gprof_handle_map gprof_hsa_executables;
+
+void gprof_hsa_announce(const char *type, const char *name, uint64_t id, uint64_t handle,
+                        gprof_entry device, bool destroyed)
+{
+    gprof_thread *thread = gprof_hsa_thread();
+    if (thread) {
+        const gprof_object_event event = {.id = id,
+                                          .handle = handle,
+                                          .backend = gprof_intern_text("hsa"),
+                                          .type = gprof_intern_text(type),
+                                          .name = name ? gprof_intern_text(name) : 0,
+                                          .device = device,
+                                          .destroyed = destroyed};
+        gprof_emit_object(thread, &event);
+    }
+}
+
+bool gprof_hsa_forget_record(uint64_t handle, void *record, void *context)
+{
+    (void)handle;
+    (void)record;
+    (void)context;
+    return false;
+}
+
+bool gprof_hsa_free_record(uint64_t handle, void *record, void *context)
+{
+    const bool keep = gprof_hsa_forget_record(handle, record, context);
+    free(record);
+    return keep;
+}

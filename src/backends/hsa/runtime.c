@@ -1,0 +1,180 @@
+#include "backends/hsa/runtime.h"
+
+#include "core/error.h"
+
+#include <string.h>
+
+#define CORE_ROWS gprof_row_hsa_amd_coherency_get_type
+#define AMD_ROWS (gprof_row_hsa_ext_program_create - CORE_ROWS)
+
+/* `size` is the table's, in bytes. ROCr calls it the minor version. */
+typedef struct table_version {
+    uint32_t major;
+    uint32_t size;
+    uint32_t step;
+    uint32_t reserved;
+} table_version;
+
+typedef struct api_table {
+    table_version version;
+    gprof_hsa_function slots[];
+} api_table;
+
+typedef struct root_table {
+    table_version version;
+    api_table *core;
+    api_table *amd;
+    api_table *finalizer;
+    api_table *image;
+} root_table;
+
+typedef struct row_state {
+    gprof_hsa_function *slot; /* in ROCr's table; NULL if it has none */
+    gprof_hsa_function hook;  /* while it is in the chain */
+    bool wrapped;
+} row_state;
+
+gprof_hsa_table gprof_hsa_driver;
+gprof_hsa_table gprof_hsa_next;
+
+static row_state states[GPROF_HSA_ROW_COUNT];
+static size_t amd_slots;
+
+static size_t slot_count(const api_table *table)
+{
+    return (table->version.size - sizeof(table_version)) / sizeof(gprof_hsa_function);
+}
+
+static bool is_readable(const api_table *table, size_t least_slots)
+{
+    return table && table->version.major >= 1 && table->version.major <= 2 &&
+           table->version.size >= sizeof(table_version) && slot_count(table) >= least_slots;
+}
+
+/* ROCm 5.5 and 5.6 inserted functions with no change of version, so the length tells them apart. */
+static bool runtime_has(gprof_hsa_row row)
+{
+    switch (row) {
+    case gprof_row_hsa_amd_spm_acquire:
+    case gprof_row_hsa_amd_spm_release:
+    case gprof_row_hsa_amd_spm_set_dest_buffer:
+        return amd_slots >= 51;
+    case gprof_row_hsa_amd_memory_async_copy_on_engine:
+    case gprof_row_hsa_amd_memory_copy_engine_status:
+        return amd_slots >= 55;
+    default:
+        return true;
+    }
+}
+
+static void bind(api_table *table, gprof_hsa_row first, gprof_hsa_row end)
+{
+    if (!is_readable(table, 0)) {
+        return;
+    }
+    size_t slot = 0;
+    for (gprof_hsa_row row = first; row < end && slot < slot_count(table); row++) {
+        if (runtime_has(row)) {
+            gprof_hsa_driver.rows[row] = table->slots[slot];
+            states[row].slot = table->slots[slot] ? &table->slots[slot] : NULL;
+            slot++;
+        }
+    }
+}
+
+gprof_status gprof_hsa_runtime_open(void *table)
+{
+    const root_table *root = table;
+    if (root->version.major < 1 || root->version.major > 3 || root->version.size < sizeof *root) {
+        return gprof_fail(GPROF_ERROR_UNSUPPORTED,
+                          "its API table has major version %u, and this gprof knows 1 to 3",
+                          root->version.major);
+    }
+    if (!is_readable(root->core, CORE_ROWS) || !is_readable(root->amd, 48)) {
+        return gprof_fail(GPROF_ERROR_UNSUPPORTED,
+                          "its function tables are older than ROCm 5.2's, or of an unknown major "
+                          "version");
+    }
+    amd_slots = slot_count(root->amd);
+    if (amd_slots < 55 && amd_slots != 48 && amd_slots != 51) {
+        return gprof_fail(GPROF_ERROR_UNSUPPORTED, "no release has an AMD table of %zu functions",
+                          amd_slots);
+    }
+    memset(&gprof_hsa_driver, 0, sizeof gprof_hsa_driver);
+    bind(root->core, 0, CORE_ROWS);
+    bind(root->amd, CORE_ROWS, CORE_ROWS + AMD_ROWS);
+    bind(root->finalizer, gprof_row_hsa_ext_program_create, gprof_row_hsa_ext_image_get_capability);
+    bind(root->image, gprof_row_hsa_ext_image_get_capability,
+         gprof_row_hsa_ven_amd_loader_query_host_address);
+    return GPROF_OK;
+}
+
+size_t gprof_hsa_runtime_amd_slots(void)
+{
+    return amd_slots;
+}
+
+bool gprof_hsa_runtime_is_known(void)
+{
+    return amd_slots <= AMD_ROWS;
+}
+
+static void put_in(gprof_hsa_function *place, gprof_hsa_function ours, gprof_hsa_function *beneath)
+{
+    __atomic_store_n(beneath, *place, __ATOMIC_RELAXED);
+    __atomic_store_n(place, ours, __ATOMIC_RELEASE);
+}
+
+/* Fails if a later tool has put its own function above ours, which then stays and passes calls on.
+ */
+static bool take_out(gprof_hsa_function *place, gprof_hsa_function ours, gprof_hsa_function beneath)
+{
+    return __atomic_compare_exchange_n(place, &ours, beneath, false, __ATOMIC_RELEASE,
+                                       __ATOMIC_RELAXED);
+}
+
+static void update(gprof_hsa_row row, gprof_hsa_function hook, bool wrap)
+{
+    row_state *state = &states[row];
+    gprof_hsa_function *inner = &gprof_hsa_inner.rows[row];
+    gprof_hsa_function *hook_place = state->wrapped ? inner : state->slot;
+
+    if (hook && !state->hook) {
+        put_in(hook_place, hook, &gprof_hsa_next.rows[row]);
+        state->hook = hook;
+    } else if (!hook && state->hook &&
+               take_out(hook_place, state->hook, gprof_hsa_next.rows[row])) {
+        state->hook = NULL;
+    }
+
+    if (wrap && !state->wrapped) {
+        put_in(state->slot, gprof_hsa_wrappers.rows[row], inner);
+        state->wrapped = true;
+    } else if (!wrap && state->wrapped) {
+        state->wrapped = !take_out(state->slot, gprof_hsa_wrappers.rows[row], *inner);
+    }
+}
+
+void gprof_hsa_runtime_hook(uint32_t needs)
+{
+    gprof_hsa_table hooks = {.rows = {NULL}};
+    gprof_hsa_copy_hooks(&hooks, needs);
+    gprof_hsa_extension_hooks(&hooks);
+    gprof_hsa_fault_hooks(&hooks);
+    gprof_hsa_memory_hooks(&hooks);
+    gprof_hsa_program_hooks(&hooks);
+    gprof_hsa_queue_hooks(&hooks);
+    gprof_hsa_signal_hooks(&hooks);
+    gprof_hsa_wait_hooks(&hooks, needs);
+    for (gprof_hsa_row row = 0; row < GPROF_HSA_ROW_COUNT; row++) {
+        if (states[row].slot) {
+            update(row, hooks.rows[row], needs & GPROF_NEED_CALLS);
+        }
+    }
+}
+
+/* ROCr resets its own table once its tools are unloaded. */
+void gprof_hsa_runtime_close(void)
+{
+    memset(states, 0, sizeof states);
+}
