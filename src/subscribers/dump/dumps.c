@@ -1,0 +1,113 @@
+/* What the five dump switches share: their settings, and the events that they must hear even while
+ * off. A launch that was begun has to be ended, and allocations have to be counted. */
+#include "core/error.h"
+#include "core/text.h"
+#include "subscribers/dump/allocations.h"
+#include "subscribers/dump/data.h"
+#include "subscribers/dump/fault.h"
+#include "subscribers/dump/folder.h"
+#include "subscribers/dump/history.h"
+#include "subscribers/dump/overflow.h"
+#include "subscribers/dump/running.h"
+#include "switch/module.h"
+
+#include <libgen.h>
+#include <unistd.h>
+
+static GPROF_COLD void on_refused(gprof_thread *thread, const gprof_command_event *command)
+{
+    if (command->kind == GPROF_RECORD_KERNEL) {
+        const gprof_fault_event fault = {
+            .backend = command->services ? gprof_intern_text(command->services->backend) : 0,
+            .name = gprof_intern_text("refused launch"),
+            .detail = "the driver refused a launch",
+            .status = command->status,
+            .queue = command->queue,
+            .correlation = command->correlation,
+        };
+        gprof_fault_dump(thread, GPROF_FAULT_REFUSAL, &fault);
+    }
+    gprof_history_refuse(command->correlation);
+}
+
+static void on_submitted(gprof_thread *thread, const gprof_command_event *command)
+{
+    if (GPROF_UNLIKELY(command->status != 0) && gprof_dump_on(GPROF_DUMPS_OF_FAULTS)) {
+        on_refused(thread, command);
+    }
+    if (GPROF_UNLIKELY(thread->locals[GPROF_LOCAL_DUMPS].data)) {
+        gprof_launch_end(thread, command);
+    }
+}
+
+static bool is_on(uint32_t *needs)
+{
+    *needs = 0;
+    return true;
+}
+
+/* The directory is made by the first dump, so this asks the nearest one that exists. */
+static bool is_writable(const char *directory)
+{
+    char path[PATH_MAX];
+    gprof_text_copy(path, sizeof path - 2, directory);
+    memcpy(path + strlen(path), "/.", sizeof "/.");
+    char *nearest = path;
+    while (access(nearest, W_OK | X_OK) != 0) {
+        if (errno != ENOENT) {
+            return false;
+        }
+        nearest = dirname(nearest);
+    }
+    return true;
+}
+
+static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
+{
+    (void)profiling;
+    (void)needs;
+    static uint64_t before;
+    const uint64_t added = dump & ~before;
+    before = dump;
+    if (!(dump & GPROF_DUMPS_THAT_READ)) {
+        gprof_launches_trim();
+    }
+    if (added && !is_writable(gprof_dumps.directory)) {
+        return gprof_fail(GPROF_PARTIAL, "no dump can be written in %s: %m; set dumps.directory",
+                          gprof_dumps.directory);
+    }
+    return GPROF_OK;
+}
+
+static void reset(void)
+{
+    gprof_launches_note_unchecked();
+    gprof_folders_reset();
+    gprof_data_reset();
+    gprof_overflow_reset();
+    gprof_allocations_reset();
+}
+
+static void forked(void)
+{
+    gprof_running_forked();
+    gprof_dump_settings_forked();
+    gprof_launches_forked();
+    reset();
+}
+
+static const gprof_listener listener = {
+    .is_on = is_on,
+    .on_submitted = on_submitted,
+    .on_alloc = gprof_allocations_add,
+    .on_free = gprof_allocations_remove,
+};
+
+const gprof_module gprof_dumps_module = {
+    .name = "dumps",
+    .config = &gprof_dumps_section,
+    .listener = &listener,
+    .stop = reset,
+    .forked = forked,
+    .change = change,
+};
