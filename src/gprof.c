@@ -39,16 +39,15 @@
 
 #define DECLARE_MODULE(name) extern const gprof_module gprof_##name##_module;
 MODULES(DECLARE_MODULE)
-#pragma weak gprof_control_module
-#pragma weak gprof_counters_module
-#pragma weak gprof_device_memory_module
 #pragma weak gprof_dumps_module
 #pragma weak gprof_lite_exception_module
 #pragma weak gprof_exception_module
 #pragma weak gprof_overflow_module
 #pragma weak gprof_data_module
 #pragma weak gprof_host_dump_module
+#ifndef GPROF_WITH_OPENCL
 #pragma weak gprof_opencl_module
+#endif
 #pragma weak gprof_hsa_module
 
 #define MODULE_ROW(name) &gprof_##name##_module,

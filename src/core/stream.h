@@ -9,6 +9,7 @@ typedef struct gprof_stream {
     uint8_t *cursor;
     _Atomic uintptr_t limit; /* a record may start below this. 0 forces the slow path */
     gprof_page *page;
+    uint64_t brief_epoch;  /* the gprof_epoch in which brief ranges may follow on this page, or 0 */
     uint32_t may_not_wait; /* non-zero inside a driver's callback: a full ring then drops at once */
     uint32_t tid;
     uint32_t id;         /* unique in the recording; 0 until its first record there */
@@ -28,12 +29,19 @@ GPROF_INLINE bool gprof_stream_has_room(const gprof_stream *stream, size_t data_
     return (uintptr_t)stream->cursor + data_size < GPROF_LOAD(stream->limit);
 }
 
-/* Writes a record that there is room for. Once this returns, the record survives a kill. */
+/* Takes the bytes up to `end` as whole records. Once this returns, they survive a kill. */
+GPROF_INLINE void gprof_stream_commit(gprof_stream *stream, uint8_t *end)
+{
+    gprof_page *page = stream->page;
+    stream->cursor = end;
+    atomic_store_explicit(&page->committed, (uint32_t)(end - page->bytes), memory_order_release);
+}
+
+/* Writes a record that there is room for. */
 GPROF_INLINE void gprof_stream_put(gprof_stream *stream, uint32_t kind, uint64_t ticks,
                                    const uint64_t *words, unsigned count, const void *data,
                                    size_t data_size)
 {
-    gprof_page *page = stream->page;
     uint8_t *at = gprof_wire_encode(stream->cursor, &stream->history, kind, ticks, words, count,
                                     data_size != 0);
     if (data_size != 0) {
@@ -41,8 +49,7 @@ GPROF_INLINE void gprof_stream_put(gprof_stream *stream, uint32_t kind, uint64_t
         memcpy(at, data, data_size);
         at += data_size;
     }
-    stream->cursor = at;
-    atomic_store_explicit(&page->committed, (uint32_t)(at - page->bytes), memory_order_release);
+    gprof_stream_commit(stream, at);
 }
 
 /* False if the record was dropped. `data_size` is at most GPROF_WIRE_DATA_MAX. Keeps errno. */

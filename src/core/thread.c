@@ -15,6 +15,7 @@
 
 gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS];
 _Atomic uint64_t gprof_open_steps;
+_Alignas(64) _Atomic uint64_t gprof_epoch = 1;
 
 static gprof_thread *_Atomic threads[GPROF_THREAD_LIMIT];
 static _Atomic uint32_t thread_count;
@@ -149,6 +150,7 @@ static gprof_thread *take_state(void)
             thread = memory;
             thread->index = thread_count;
             thread->step = GPROF_NO_STEP;
+            thread->last_token = (uint64_t)(thread->index + 1) << 48;
             threads[thread->index] = thread;
             thread_count++;
         }
@@ -221,6 +223,7 @@ void gprof_thread_set_step(gprof_thread *thread, uint64_t step)
     } else if (step == GPROF_NO_STEP && was_open) {
         gprof_open_steps -= OPEN_STEP + thread->index;
     }
+    gprof_epoch++;
 }
 
 uint64_t gprof_only_open_step(void)

@@ -12,7 +12,8 @@
 
 typedef struct gprof_frame {
     uint64_t token;
-    uint64_t switches; /* as the range began */
+    uint64_t switches;    /* as the range began */
+    uint64_t brief_epoch; /* the gprof_epoch in which a brief record may end it, or 0 */
     gprof_entry outer_op;
     uint8_t outer_phase;
     bool sets_phase;
@@ -104,6 +105,9 @@ GPROF_INLINE gprof_thread *gprof_thread_self(void)
  * be in the middle of one. NULL if another handler has it. Both are async-signal-safe. */
 gprof_thread *gprof_thread_borrow_for_signal(void);
 void gprof_thread_return_from_signal(gprof_thread *thread);
+
+/* Rises whenever a switch or any thread's step changes, so one comparison shows that none has. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_epoch;
 
 /* How many threads have a step open << 32 | the sum of their indexes. */
 extern GPROF_HIDDEN _Atomic uint64_t gprof_open_steps;

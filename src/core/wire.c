@@ -31,6 +31,10 @@ const uint8_t *gprof_wire_decode(const uint8_t *at, const uint8_t *end, gprof_hi
     }
 
     uint64_t *words = gprof_history_slot(history, (uint32_t)kind);
+    if (gprof_wire_is_brief(kind)) {
+        words[0] = 0;
+        words[1] = 0;
+    }
     for (uint64_t changed = mask >> 1; changed != 0; changed &= changed - 1) {
         uint64_t difference = 0;
         at = gprof_get_varint(at, &difference);

@@ -34,7 +34,8 @@ typedef enum gprof_wire_role {
     X(step_end, ENDING, step, ticks, flags)                                                       \
     X(step_late, RECORD, step, ticks)                                     /* began while off */   \
     X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags) /* data: detail */      \
-    X(range_plain, RECORD, name, depth, step, phase) /* a range_begin with no attributes */       \
+    X(range_enter, RECORD, name, depth) /* see gprof_wire_is_brief() */                           \
+    X(range_leave, ENDING, depth)                                                                 \
     X(range_end, ENDING, depth, flags)                                                            \
     X(range_late, RECORD, name, depth, step, phase, ticks, flags) /* began while off */           \
     X(span_begin, RECORD, id, step)                               /* data: name */                \
@@ -192,6 +193,47 @@ GPROF_INLINE uint8_t *gprof_wire_encode(uint8_t *restrict at, gprof_history *res
         mask_at[i] = (uint8_t)(coded >> 8 * i);
     }
     return at;
+}
+
+/* Brief records are the commonest ranges in a fixed layout, which takes no branch to write. Their
+ * numbers are coded against 0, and a range_enter has the step and phase of its page's last
+ * range_begin. Their varints are wider than they need be, which any reader takes. */
+GPROF_INLINE bool gprof_wire_is_brief(uint64_t kind)
+{
+    return kind == gprof_kind_range_enter || kind == gprof_kind_range_leave;
+}
+
+#define GPROF_BRIEF_TICKS ((uint64_t)1 << 20)
+#define GPROF_BRIEF_DEPTH 64
+
+/* A number that is not negative, as a varint of so many bytes. */
+GPROF_INLINE uint64_t gprof_wide_varint(uint64_t value, unsigned bytes)
+{
+    return (value << (bytes + 1)) + (UINT64_C(1) << (bytes - 1));
+}
+
+/* Kind, time and a mask of `count` numbers, in 5 bytes. */
+GPROF_INLINE uint64_t gprof_brief_head(gprof_wire_kind kind, uint64_t elapsed, unsigned count)
+{
+    const uint64_t mask = (UINT64_C(2) << count) - 2;
+    return (2 * (uint64_t)kind + 1) + (gprof_wide_varint(elapsed, 3) << 8) + ((2 * mask + 1) << 32);
+}
+
+GPROF_INLINE uint8_t *gprof_wire_enter(uint8_t *at, uint64_t elapsed, uint64_t name, uint64_t depth)
+{
+    const uint64_t coded =
+        gprof_brief_head(gprof_kind_range_enter, elapsed, 2) + (gprof_wide_varint(name, 3) << 40);
+    memcpy(at, &coded, sizeof coded);
+    at[8] = (uint8_t)gprof_wide_varint(depth, 1);
+    return at + 9;
+}
+
+GPROF_INLINE uint8_t *gprof_wire_leave(uint8_t *at, uint64_t elapsed, uint64_t depth)
+{
+    const uint64_t coded =
+        gprof_brief_head(gprof_kind_range_leave, elapsed, 1) + (gprof_wide_varint(depth, 1) << 40);
+    memcpy(at, &coded, sizeof coded);
+    return at + 6;
 }
 
 /* One decoded record. `words` points into the history. */

@@ -8,9 +8,8 @@
 
 #include <gprof/annotate.h>
 
-/* A token is the thread's index << 48 | a count << 8 | the range's depth. */
+/* A token is a count, which starts elsewhere on each thread, << 8 | the range's depth. */
 #define TOKEN_STEP 256
-#define TOKEN_COUNT_MASK ((UINT64_C(1) << 48) - TOKEN_STEP)
 
 GPROF_INLINE uint64_t switches_for(bool sets_phase)
 {
@@ -23,8 +22,7 @@ GPROF_INLINE gprof_frame *push(gprof_thread *thread, gprof_entry name, uint32_t 
     gprof_frame *frame = &thread->frames[depth];
     thread->last_token += TOKEN_STEP;
     *frame = (gprof_frame){
-        .token =
-            (uint64_t)(thread->index + 1) << 48 | (thread->last_token & TOKEN_COUNT_MASK) | depth,
+        .token = thread->last_token + depth,
         .switches = GPROF_LOAD(gprof_switch_state),
         .outer_op = thread->op,
         .outer_phase = (uint8_t)thread->phase,
@@ -35,13 +33,6 @@ GPROF_INLINE gprof_frame *push(gprof_thread *thread, gprof_entry name, uint32_t 
         thread->phase = phase;
     }
     return frame;
-}
-
-GPROF_INLINE void pop(gprof_thread *thread)
-{
-    const gprof_frame *frame = &thread->frames[--thread->depth];
-    thread->op = frame->outer_op;
-    thread->phase = frame->outer_phase;
 }
 
 /* A name that the registry has no room for lives with its range. */
@@ -73,6 +64,7 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     entry = entry != 0 ? entry : use_local_name(thread, name);
     const uint32_t phase =
         attributes->phase <= GPROF_PHASE_UPDATE ? (uint32_t)attributes->phase : 0;
+    const uint64_t epoch = gprof_epoch;
     gprof_frame *frame = push(thread, entry, phase);
     if (frame->switches & switches_for(frame->sets_phase)) {
         const char *detail = attributes->detail;
@@ -83,7 +75,37 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
             .phase = thread->phase, .flops = attributes->flops, .bytes = attributes->bytes,
             .flags = frame->sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
     }
+    if (frame->recorded && (frame->switches & GPROF_PROFILING_HOST) && gprof_clock_uses_counter) {
+        thread->stream.brief_epoch = epoch;
+        frame->brief_epoch = frame->sets_phase || thread->depth > GPROF_BRIEF_DEPTH ? 0 : epoch;
+    }
     return frame->token;
+}
+
+/* The fast path: a plain range, when nothing has changed since the page's last full one. */
+GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
+{
+    gprof_thread *thread = gprof_thread_cached();
+    const uint64_t epoch = GPROF_LOAD(gprof_epoch);
+    if (GPROF_UNLIKELY(!thread || entry == 0 || thread->stream.brief_epoch != epoch ||
+                       thread->depth >= GPROF_BRIEF_DEPTH ||
+                       !gprof_stream_has_room(&thread->stream, 0))) {
+        return false;
+    }
+    gprof_stream *stream = &thread->stream;
+    const uint64_t now = gprof_cycle_counter();
+    const uint64_t elapsed = now - stream->history.ticks;
+    if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
+        return false;
+    }
+    const uint32_t depth = thread->depth;
+    gprof_frame *frame = push(thread, entry, GPROF_PHASE_NONE);
+    frame->recorded = true;
+    frame->brief_epoch = epoch;
+    *token = frame->token;
+    stream->history.ticks = now;
+    gprof_stream_commit(stream, gprof_wire_enter(stream->cursor, elapsed, entry, depth));
+    return true;
 }
 
 gprof_range gprof_range_begin_with(const char *name, const gprof_range_attributes *attributes)
@@ -96,7 +118,9 @@ gprof_range gprof_range_begin_with(const char *name, const gprof_range_attribute
         memcpy(&copy, attributes, GPROF_MIN(attributes->size, sizeof copy));
     }
     name = name && *name ? name : "(unnamed)";
-    return begin_range(gprof_intern_dynamic(name), name, &copy);
+    const gprof_entry entry = gprof_intern_dynamic(name);
+    gprof_range token = 0;
+    return !attributes && begin_briefly(entry, &token) ? token : begin_range(entry, name, &copy);
 }
 
 gprof_range gprof_range_begin(const char *name)
@@ -110,7 +134,7 @@ gprof_range gprof_phase_begin(gprof_phase phase)
     return gprof_range_begin_with(gprof_phase_name(phase), &attributes);
 }
 
-static GPROF_COLD gprof_range begin_site_slowly(gprof_site *site)
+static __attribute__((noinline)) gprof_range begin_site_fully(gprof_site *site)
 {
     if (!site || !site->name || !GPROF_ACTIVE()) {
         return 0;
@@ -126,23 +150,11 @@ static GPROF_COLD gprof_range begin_site_slowly(gprof_site *site)
 
 gprof_range gprof_range_begin_site(gprof_site *site)
 {
-    gprof_thread *thread = gprof_thread_cached();
-    const gprof_entry entry = site ? __atomic_load_n(&site->id, __ATOMIC_RELAXED) : 0;
-    if (GPROF_UNLIKELY(!thread || entry == 0 || thread->depth == GPROF_RANGE_DEPTH)) {
-        return begin_site_slowly(site);
+    gprof_range token = 0;
+    if (GPROF_LIKELY(site && begin_briefly(__atomic_load_n(&site->id, __ATOMIC_RELAXED), &token))) {
+        return token;
     }
-    if (!gprof_profiling_on(GPROF_PROFILING_HOST)) {
-        return GPROF_ACTIVE() ? push(thread, entry, GPROF_PHASE_NONE)->token : 0;
-    }
-    if (GPROF_UNLIKELY(!gprof_stream_has_room(&thread->stream, 0) || !gprof_clock_uses_counter)) {
-        return begin_site_slowly(site);
-    }
-    const uint64_t words[] = {entry, thread->depth, gprof_thread_step(thread) + 1, thread->phase};
-    gprof_frame *frame = push(thread, entry, GPROF_PHASE_NONE);
-    frame->recorded = true;
-    gprof_stream_put(&thread->stream, gprof_kind_range_plain, gprof_cycle_counter(), words,
-                     GPROF_COUNT(words), NULL, 0);
-    return frame->token;
+    return begin_site_fully(site);
 }
 
 static void end_innermost(gprof_thread *thread, uint32_t flags)
@@ -161,10 +173,15 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
                     .step = gprof_thread_step(thread) + 1, .phase = thread->phase,
                     .ticks = now - since, .flags = frame->sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
     }
-    pop(thread);
+    if (frame->sets_phase) {
+        thread->stream.brief_epoch = 0;
+    }
+    thread->op = frame->outer_op;
+    thread->phase = frame->outer_phase;
+    thread->depth = depth;
 }
 
-static GPROF_COLD void end_range_slowly(gprof_range range)
+static __attribute__((noinline)) void end_range_fully(gprof_range range)
 {
     gprof_thread *thread = range != 0 ? gprof_thread_self() : NULL;
     const uint32_t depth = range % TOKEN_STEP;
@@ -180,22 +197,23 @@ static GPROF_COLD void end_range_slowly(gprof_range range)
 void gprof_range_end(gprof_range range)
 {
     gprof_thread *thread = gprof_thread_cached();
-    const uint32_t depth = range % TOKEN_STEP;
+    const uint64_t depth = range % TOKEN_STEP;
     if (GPROF_UNLIKELY(!thread || thread->depth != depth + 1 ||
                        thread->frames[depth].token != range ||
-                       thread->frames[depth].switches != GPROF_LOAD(gprof_switch_state))) {
-        end_range_slowly(range);
+                       thread->frames[depth].brief_epoch != GPROF_LOAD(gprof_epoch) ||
+                       !gprof_stream_has_room(&thread->stream, 0))) {
+        end_range_fully(range);
         return;
     }
-    if (thread->frames[depth].recorded) {
-        if (GPROF_UNLIKELY(!gprof_stream_has_room(&thread->stream, 0) ||
-                           !gprof_clock_uses_counter)) {
-            end_range_slowly(range);
-            return;
-        }
-        const uint64_t words[] = {depth, 0};
-        gprof_stream_put(&thread->stream, gprof_kind_range_end, gprof_cycle_counter(), words,
-                         GPROF_COUNT(words), NULL, 0);
+    gprof_stream *stream = &thread->stream;
+    const uint64_t now = gprof_cycle_counter();
+    const uint64_t elapsed = now - stream->history.ticks;
+    if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
+        end_range_fully(range);
+        return;
     }
-    pop(thread);
+    thread->op = thread->frames[depth].outer_op;
+    thread->depth = (uint32_t)depth;
+    stream->history.ticks = now;
+    gprof_stream_commit(stream, gprof_wire_leave(stream->cursor, elapsed, depth));
 }

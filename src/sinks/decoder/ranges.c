@@ -96,11 +96,18 @@ GPROF_DECODE(range_begin)
     open_range(decoder, source, (uint32_t)wire->depth, range);
 }
 
-GPROF_DECODE(range_plain)
+GPROF_DECODE(range_enter)
 {
+    const gprof_wire_range_begin *last = (const gprof_wire_range_begin *)gprof_history_slot(
+        &source->history, gprof_kind_range_begin);
     const gprof_wire_range_begin full = {
-        .name = wire->name, .depth = wire->depth, .step = wire->step, .phase = wire->phase};
+        .name = wire->name, .depth = wire->depth, .step = last->step, .phase = last->phase};
     gprof_decode_range_begin(decoder, source, &full, record);
+}
+
+GPROF_DECODE(range_leave)
+{
+    gprof_decode_range_end(decoder, source, &(gprof_wire_range_end){.depth = wire->depth}, record);
 }
 
 GPROF_DECODE(range_end)
