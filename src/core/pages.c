@@ -178,7 +178,8 @@ gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t numbe
     page->number = number;
     page->tid = tid;
     page->generation = generation;
-    GPROF_STORE(page->committed, 0);
+    page->begin = (uint32_t)(uintptr_t)page->bytes;
+    GPROF_STORE(page->end, page->begin);
     GPROF_STORE(page->repeats, 0);
     atomic_store_explicit(&page->serial, ++pool.next_serial, memory_order_release);
     atomic_store_explicit(&pool.states[index], generation << 1, memory_order_release);
@@ -204,7 +205,7 @@ void gprof_page_look(const gprof_page *page, gprof_page_view *view)
 {
     view->page = page;
     view->serial = page->serial;
-    view->committed = page->committed;
+    view->committed = page->end - page->begin;
     const uint64_t repeats = page->repeats;
     view->repeats = (repeats & 0xffff) == view->committed ? repeats >> 16 : 0;
     view->repeat_ticks = page->repeat_ticks;

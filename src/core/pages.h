@@ -17,10 +17,11 @@ typedef struct gprof_page {
     uint32_t stream;
     uint32_t number; /* in its stream, from 1 */
     uint32_t tid;
-    _Atomic uint32_t committed; /* bytes of whole records */
     uint32_t generation;
-    uint32_t reserved;
-    _Atomic uint64_t repeats; /* a pending run of polls: count << 16 | `committed` at its start */
+    /* Its whole records take end - begin bytes, so the writer need only store its cursor. */
+    uint32_t begin;
+    _Atomic uint32_t end;
+    _Atomic uint64_t repeats; /* a pending run of polls: count << 16 | bytes before it */
     _Atomic uint64_t repeat_ticks;
     uint64_t last_ticks; /* of its last record, once it is sealed */
     uint64_t spare;

@@ -57,7 +57,7 @@ static bool take_page(gprof_stream *stream, uint32_t generation)
     }
 
     stream->page_count++;
-    stream->brief_epoch = 0;
+    stream->brief.epoch = 0;
     stream->cursor = stream->page->bytes;
     memset(&stream->history, 0, sizeof stream->history);
     return true;

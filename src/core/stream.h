@@ -5,11 +5,24 @@
 #include "core/pages.h"
 #include "core/wire.h"
 
+/* How things stood as a range began. */
+typedef struct gprof_range_start {
+    uint64_t switches;
+    uint64_t epoch; /* the gprof_epoch in which a brief record may end it, else the bits below */
+} gprof_range_start;
+
+#define GPROF_RANGE_UNRECORDED 1u
+#define GPROF_RANGE_SETS_PHASE 2u
+#define GPROF_EPOCH_STEP 4u
+
 typedef struct gprof_stream {
     uint8_t *cursor;
     _Atomic uintptr_t limit; /* a record may start below this. 0 forces the slow path */
     gprof_page *page;
-    uint64_t brief_epoch;  /* the gprof_epoch in which brief ranges may follow on this page, or 0 */
+
+    /* What brief ranges on this page begin with. Its epoch is 0 if there may be none. */
+    gprof_range_start brief;
+
     uint32_t may_not_wait; /* non-zero inside a driver's callback: a full ring then drops at once */
     uint32_t tid;
     uint32_t id;         /* unique in the recording; 0 until its first record there */
@@ -32,9 +45,8 @@ GPROF_INLINE bool gprof_stream_has_room(const gprof_stream *stream, size_t data_
 /* Takes the bytes up to `end` as whole records. Once this returns, they survive a kill. */
 GPROF_INLINE void gprof_stream_commit(gprof_stream *stream, uint8_t *end)
 {
-    gprof_page *page = stream->page;
     stream->cursor = end;
-    atomic_store_explicit(&page->committed, (uint32_t)(end - page->bytes), memory_order_release);
+    atomic_store_explicit(&stream->page->end, (uint32_t)(uintptr_t)end, memory_order_release);
 }
 
 /* Writes a record that there is room for. */

@@ -15,7 +15,7 @@
 
 gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS];
 _Atomic uint64_t gprof_open_steps;
-_Alignas(64) _Atomic uint64_t gprof_epoch = 1;
+_Alignas(64) _Atomic uint64_t gprof_epoch = GPROF_EPOCH_STEP;
 
 static gprof_thread *_Atomic threads[GPROF_THREAD_LIMIT];
 static _Atomic uint32_t thread_count;
@@ -223,7 +223,7 @@ void gprof_thread_set_step(gprof_thread *thread, uint64_t step)
     } else if (step == GPROF_NO_STEP && was_open) {
         gprof_open_steps -= OPEN_STEP + thread->index;
     }
-    gprof_epoch++;
+    gprof_epoch += GPROF_EPOCH_STEP;
 }
 
 uint64_t gprof_only_open_step(void)

@@ -10,14 +10,12 @@
 /* A name that found no room in the registry is numbered this plus its range's depth. */
 #define GPROF_LOCAL_NAME ((gprof_entry)1 << 24)
 
+/* An open range. */
 typedef struct gprof_frame {
     uint64_t token;
-    uint64_t switches;    /* as the range began */
-    uint64_t brief_epoch; /* the gprof_epoch in which a brief record may end it, or 0 */
     gprof_entry outer_op;
-    uint8_t outer_phase;
-    bool sets_phase;
-    bool recorded;
+    uint32_t outer_phase;
+    gprof_range_start start;
 } gprof_frame;
 
 /* Modules that keep something for each thread. */

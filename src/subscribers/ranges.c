@@ -16,22 +16,14 @@ GPROF_INLINE uint64_t switches_for(bool sets_phase)
     return GPROF_PROFILING_HOST | (sets_phase ? GPROF_PROFILING_TRAINING_TRACE : 0);
 }
 
-GPROF_INLINE gprof_frame *push(gprof_thread *thread, gprof_entry name, uint32_t phase)
+GPROF_INLINE gprof_frame *push(gprof_thread *thread, uint64_t depth, gprof_entry name,
+                               gprof_range_start start)
 {
-    const uint32_t depth = thread->depth++;
     gprof_frame *frame = &thread->frames[depth];
     thread->last_token += TOKEN_STEP;
-    *frame = (gprof_frame){
-        .token = thread->last_token + depth,
-        .switches = GPROF_LOAD(gprof_switch_state),
-        .outer_op = thread->op,
-        .outer_phase = (uint8_t)thread->phase,
-        .sets_phase = phase != GPROF_PHASE_NONE,
-    };
+    *frame = (gprof_frame){thread->last_token + depth, thread->op, thread->phase, start};
+    thread->depth = (uint32_t)depth + 1;
     thread->op = name;
-    if (phase != GPROF_PHASE_NONE) {
-        thread->phase = phase;
-    }
     return frame;
 }
 
@@ -45,6 +37,18 @@ static gprof_entry use_local_name(gprof_thread *thread, const char *name)
                          .depth = thread->depth);
     }
     return GPROF_LOCAL_NAME + thread->depth;
+}
+
+static bool record_begin(gprof_thread *thread, const gprof_range_attributes *attributes,
+                         bool sets_phase)
+{
+    const char *detail = attributes->detail;
+    const size_t length = detail ? gprof_text_length(detail, GPROF_NAME_MAX) : 0;
+    return GPROF_WRITE_DATA(thread, range_begin, gprof_ticks(), detail, length, .name = thread->op,
+                            .depth = thread->depth - 1, .step = gprof_thread_step(thread) + 1,
+                            .phase = thread->phase, .flops = attributes->flops,
+                            .bytes = attributes->bytes,
+                            .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
 }
 
 /* `entry` is the name's number, or 0 if it has none. */
@@ -62,22 +66,23 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
         return 0;
     }
     entry = entry != 0 ? entry : use_local_name(thread, name);
-    const uint32_t phase =
-        attributes->phase <= GPROF_PHASE_UPDATE ? (uint32_t)attributes->phase : 0;
+    const bool sets_phase =
+        attributes->phase != GPROF_PHASE_NONE && attributes->phase <= GPROF_PHASE_UPDATE;
     const uint64_t epoch = gprof_epoch;
-    gprof_frame *frame = push(thread, entry, phase);
-    if (frame->switches & switches_for(frame->sets_phase)) {
-        const char *detail = attributes->detail;
-        frame->recorded = GPROF_WRITE_DATA(
-            thread, range_begin, gprof_ticks(), detail,
-            detail ? gprof_text_length(detail, GPROF_NAME_MAX) : 0, .name = entry,
-            .depth = thread->depth - 1, .step = gprof_thread_step(thread) + 1,
-            .phase = thread->phase, .flops = attributes->flops, .bytes = attributes->bytes,
-            .flags = frame->sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
+    const uint64_t switches = GPROF_LOAD(gprof_switch_state);
+    const gprof_range_start start = {switches, sets_phase ? GPROF_RANGE_SETS_PHASE : 0};
+    gprof_frame *frame = push(thread, thread->depth, entry, start);
+    if (sets_phase) {
+        thread->phase = (uint32_t)attributes->phase;
     }
-    if (frame->recorded && (frame->switches & GPROF_PROFILING_HOST) && gprof_clock_uses_counter) {
-        thread->stream.brief_epoch = epoch;
-        frame->brief_epoch = frame->sets_phase || thread->depth > GPROF_BRIEF_DEPTH ? 0 : epoch;
+
+    if (!(switches & switches_for(sets_phase)) || !record_begin(thread, attributes, sets_phase)) {
+        frame->start.epoch |= GPROF_RANGE_UNRECORDED;
+    } else if ((switches & GPROF_PROFILING_HOST) && gprof_clock_uses_counter) {
+        thread->stream.brief = (gprof_range_start){switches, epoch};
+        if (!sets_phase && thread->depth <= GPROF_BRIEF_DEPTH) {
+            frame->start.epoch = epoch;
+        }
     }
     return frame->token;
 }
@@ -86,25 +91,25 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
 GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
 {
     gprof_thread *thread = gprof_thread_cached();
-    const uint64_t epoch = GPROF_LOAD(gprof_epoch);
-    if (GPROF_UNLIKELY(!thread || entry == 0 || thread->stream.brief_epoch != epoch ||
-                       thread->depth >= GPROF_BRIEF_DEPTH ||
-                       !gprof_stream_has_room(&thread->stream, 0))) {
+    if (GPROF_UNLIKELY(!thread || entry == 0)) {
         return false;
     }
     gprof_stream *stream = &thread->stream;
+    const uint64_t depth = thread->depth;
+    uint8_t *cursor = stream->cursor;
+    if (GPROF_UNLIKELY(stream->brief.epoch != GPROF_LOAD(gprof_epoch) ||
+                       depth >= GPROF_BRIEF_DEPTH ||
+                       (uintptr_t)cursor >= GPROF_LOAD(stream->limit))) {
+        return false;
+    }
     const uint64_t now = gprof_cycle_counter();
     const uint64_t elapsed = now - stream->history.ticks;
     if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
         return false;
     }
-    const uint32_t depth = thread->depth;
-    gprof_frame *frame = push(thread, entry, GPROF_PHASE_NONE);
-    frame->recorded = true;
-    frame->brief_epoch = epoch;
-    *token = frame->token;
+    *token = push(thread, depth, entry, stream->brief)->token;
     stream->history.ticks = now;
-    gprof_stream_commit(stream, gprof_wire_enter(stream->cursor, elapsed, entry, depth));
+    gprof_stream_commit(stream, gprof_wire_enter(cursor, elapsed, entry, depth));
     return true;
 }
 
@@ -162,19 +167,20 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
     const uint32_t depth = thread->depth - 1;
     const gprof_frame *frame = &thread->frames[depth];
     const uint64_t switches = GPROF_LOAD(gprof_switch_state);
-    const uint64_t wanted = switches_for(frame->sets_phase);
-    if (frame->recorded) {
+    const bool sets_phase = frame->start.epoch & GPROF_RANGE_SETS_PHASE;
+    const uint64_t wanted = switches_for(sets_phase);
+    if (!(frame->start.epoch & GPROF_RANGE_UNRECORDED)) {
         GPROF_WRITE(thread, range_end, gprof_ticks(), .depth = depth,
-                    .flags = switches != frame->switches ? GPROF_FLAG_CUT : flags);
-    } else if ((switches & wanted) && !(frame->switches & wanted)) {
+                    .flags = switches != frame->start.switches ? GPROF_FLAG_CUT : flags);
+    } else if ((switches & wanted) && !(frame->start.switches & wanted)) {
         const uint64_t since = gprof_switch_changed_at();
         const uint64_t now = gprof_ticks();
         GPROF_WRITE(thread, range_late, now, .name = thread->op, .depth = depth,
                     .step = gprof_thread_step(thread) + 1, .phase = thread->phase,
-                    .ticks = now - since, .flags = frame->sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
+                    .ticks = now - since, .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
     }
-    if (frame->sets_phase) {
-        thread->stream.brief_epoch = 0;
+    if (sets_phase) {
+        thread->stream.brief.epoch = 0;
     }
     thread->op = frame->outer_op;
     thread->phase = frame->outer_phase;
@@ -200,12 +206,13 @@ void gprof_range_end(gprof_range range)
     const uint64_t depth = range % TOKEN_STEP;
     if (GPROF_UNLIKELY(!thread || thread->depth != depth + 1 ||
                        thread->frames[depth].token != range ||
-                       thread->frames[depth].brief_epoch != GPROF_LOAD(gprof_epoch) ||
+                       thread->frames[depth].start.epoch != GPROF_LOAD(gprof_epoch) ||
                        !gprof_stream_has_room(&thread->stream, 0))) {
         end_range_fully(range);
         return;
     }
     gprof_stream *stream = &thread->stream;
+    uint8_t *cursor = stream->cursor;
     const uint64_t now = gprof_cycle_counter();
     const uint64_t elapsed = now - stream->history.ticks;
     if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
@@ -215,5 +222,5 @@ void gprof_range_end(gprof_range range)
     thread->op = thread->frames[depth].outer_op;
     thread->depth = (uint32_t)depth;
     stream->history.ticks = now;
-    gprof_stream_commit(stream, gprof_wire_leave(stream->cursor, elapsed, depth));
+    gprof_stream_commit(stream, gprof_wire_leave(cursor, elapsed, depth));
 }
