@@ -14,3 +14,11 @@ target_link_libraries(gprof_opencl_fixture PUBLIC OpenCL::OpenCL)
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 gprof_add_tests(opencl SOURCES ${sources} LIBRARIES gprof_opencl_fixture)
+
+file(GLOB sources CONFIGURE_DEPENDS inside/test_*.c)
+gprof_add_tests(opencl_inside INTERNAL SOURCES ${sources} LIBRARIES gprof_opencl_fixture)
+
+gprof_add_host(opencl_work SOURCES hosts/work.c LIBRARIES gprof_opencl_fixture)
+gprof_add_host(opencl_queries SOURCES hosts/queries.c LIBRARIES gprof_opencl_fixture)
+gprof_add_host(opencl_static SOURCES hosts/static.c
+  LIBRARIES gprof_opencl_fixture gprof_objects)

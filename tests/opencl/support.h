@@ -7,8 +7,10 @@
 
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define TIMES GPROF_PROFILING_TASK_TIME
+#define ALONE 0, NULL, NULL /* no wait list and no event */
 
 static inline uint64_t now_ns(void)
 {

@@ -132,8 +132,6 @@ static void CL_CALLBACK native_kernel(void *unused)
     (void)unused;
 }
 
-#define ALONE 0, NULL, NULL
-
 static void enqueue_on_buffers(const cl_fixture *cl)
 {
     cl_command_queue queue = cl->queue;
@@ -265,10 +263,10 @@ Test(commands, a_refused_command_is_no_record_and_no_fault)
     cr_assert_eq(
         clEnqueueNDRangeKernel(cl.queue, cl_stock_kernel(&cl, "add"), 1, NULL, &one, NULL, ALONE),
         CL_INVALID_KERNEL_ARGS);
-    cr_assert_eq(clEnqueueNDRangeKernel(cl.queue, NULL, 1, NULL, &one, NULL, ALONE),
-                 CL_INVALID_KERNEL);
+    cr_assert_eq(clEnqueueReadBuffer(cl.queue, NULL, CL_TRUE, 0, 4, &(int){0}, ALONE), CL_INVALID_MEM_OBJECT);
     const records *all = finish_trace();
     assert_count(count_records(all, GPROF_RECORD_KERNEL, NULL), 0);
+    assert_count(count_records(all, GPROF_RECORD_COPY, NULL), 0);
     assert_count(count_records(all, GPROF_RECORD_FAULT, NULL), 0);
     cr_assert(end_of(all)->complete);
 }
