@@ -111,7 +111,8 @@ Test(attach, run_joins_a_host_that_has_its_own_static_copy)
     const ran done = run_ok(GPROFCTL " run -o trace.gprof -- " HOST("opencl_static"));
     assert_contains(done.out, "shared library loaded: no");
     assert_timed("trace.gprof", 2);
-    cr_assert_str_eq(find_record(read_trace("trace.gprof"), GPROF_RECORD_KERNEL, NULL, 1)->op, "op");
+    cr_assert_str_eq(find_record(read_trace("trace.gprof"), GPROF_RECORD_KERNEL, NULL, 1)->op,
+                     "op");
     assert_count(count_files("*.gprof"), 1);
 }
 
@@ -122,7 +123,8 @@ Test(attach, several_platforms_are_told_apart)
            "sed -n 's/.*libpocl.so.* => //p' | head -1)) && cp $pocl lib/x/second.so && "
            "ln -s $(dirname $pocl)/pocl lib/x/ && ln -s /usr/share share && "
            "echo $pocl > v/a.icd && echo $PWD/lib/x/second.so > v/b.icd");
-    const ran done = run_ok("OCL_ICD_VENDORS=v/ " GPROFCTL " run -o trace.gprof --profiling all -- " WORK " 10");
+    const ran done =
+        run_ok("OCL_ICD_VENDORS=v/ " GPROFCTL " run -o trace.gprof --profiling all -- " WORK " 10");
     assert_contains(done.out, "2 platforms");
     assert_timed("trace.gprof", 20);
     const records *all = read_trace("trace.gprof");
@@ -136,7 +138,8 @@ Test(attach, doctor_proves_the_route_and_says_what_to_do_without_a_driver)
     assert_contains(healthy.out, "OPENCL_LAYERS");
     assert_contains(healthy.out, "a test call reached gprof");
     assert_count(count_files("*"), 0);
-    const ran broken = run("mkdir v && echo libGone.so > v/gone.icd && OCL_ICD_VENDORS=v " GPROFCTL " doctor");
+    const ran broken =
+        run("mkdir v && echo libGone.so > v/gone.icd && OCL_ICD_VENDORS=v " GPROFCTL " doctor");
     assert_contains(broken.out, "gone.icd cannot be loaded");
     assert_contains(broken.out, "pocl-opencl-icd");
 }

@@ -263,7 +263,8 @@ Test(commands, a_refused_command_is_no_record_and_no_fault)
     cr_assert_eq(
         clEnqueueNDRangeKernel(cl.queue, cl_stock_kernel(&cl, "add"), 1, NULL, &one, NULL, ALONE),
         CL_INVALID_KERNEL_ARGS);
-    cr_assert_eq(clEnqueueReadBuffer(cl.queue, NULL, CL_TRUE, 0, 4, &(int){0}, ALONE), CL_INVALID_MEM_OBJECT);
+    cr_assert_eq(clEnqueueReadBuffer(cl.queue, NULL, CL_TRUE, 0, 4, &(int){0}, ALONE),
+                 CL_INVALID_MEM_OBJECT);
     const records *all = finish_trace();
     assert_count(count_records(all, GPROF_RECORD_KERNEL, NULL), 0);
     assert_count(count_records(all, GPROF_RECORD_COPY, NULL), 0);

@@ -44,7 +44,8 @@ static void launch_a_million(bool waits)
         if (waits) {
             CL_OK(clFinish(cl.queue));
         } else {
-            CL_OK(clEnqueueNativeKernel(cl.queue, end_round, &round, sizeof round, 0, NULL, NULL, ALONE));
+            CL_OK(clEnqueueNativeKernel(cl.queue, end_round, &round, sizeof round, 0, NULL, NULL,
+                                        ALONE));
             assert_soon(rounds_done + 1 >= round);
         }
         early = round == 50 ? resident_kib() : early;

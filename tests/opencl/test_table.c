@@ -21,9 +21,8 @@ static struct {
 #define ROW(name) {#name, &host.name},
 static const gprof_opencl_function functions[] = {FUNCTIONS(ROW)};
 
-static gprof_opencl_table table = {.size = sizeof table,
-                                   .functions = functions,
-                                   .count = sizeof functions / sizeof *functions};
+static gprof_opencl_table table = {
+    .size = sizeof table, .functions = functions, .count = sizeof functions / sizeof *functions};
 
 static void load_table(void)
 {
@@ -206,7 +205,8 @@ Test(table, an_extension_that_cannot_be_wrapped_is_handed_out_and_named)
     open_through_table(NO_LOADER);
     cr_assert_eq(host.clGetExtensionFunctionAddressForPlatform(cl.platform, "clEnqueueMagic"), &cl);
     gprof_mark("something", NULL);
-    const gprof_record *note = find_record(finish_trace(), GPROF_RECORD_NOTE, "unwrapped_function", 0);
+    const gprof_record *note =
+        find_record(finish_trace(), GPROF_RECORD_NOTE, "unwrapped_function", 0);
     assert_contains(note->detail, "clEnqueueMagic");
     cr_assert(note->flags & GPROF_FLAG_GAP);
 }

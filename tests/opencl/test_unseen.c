@@ -22,7 +22,8 @@ Test(unseen, every_answer_is_the_same_with_and_without_gprof)
         cr_assert_str_eq(profiled.out, bare.out, "with %s:\n%s\nbare:\n%s", switches[i],
                          profiled.out, bare.out);
     }
-    assert_count(count_flagged(read_trace("trace.gprof"), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 5);
+    assert_count(count_flagged(read_trace("trace.gprof"), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED),
+                 5);
 }
 
 static const cl_icd_dispatch *table_of(const void *object)
@@ -63,7 +64,8 @@ Test(unseen, the_flag_stays_hidden_after_shutdown_and_the_hooks_go_with_the_last
     const cl_icd_dispatch *table = table_of(cl.queue);
     assert_ok(gprof_shutdown());
     cl_command_queue_properties properties = 1;
-    CL_OK(clGetCommandQueueInfo(cl.queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL));
+    CL_OK(
+        clGetCommandQueueInfo(cl.queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL));
     assert_count(properties, 0);
     cl_close(&cl);
     void *const *entries = (void *const *)table;
@@ -75,9 +77,10 @@ Test(unseen, the_flag_stays_hidden_after_shutdown_and_the_hooks_go_with_the_last
 /* How often the harvester has gone to sleep. */
 static long harvester_sleeps(void)
 {
-    const ran found = run("grep -h ^voluntary $(grep -l 'Name:.gprof-opencl' /proc/%d/task/*/status)"
-                          " </dev/null | cut -f2",
-                          getpid());
+    const ran found =
+        run("grep -h ^voluntary $(grep -l 'Name:.gprof-opencl' /proc/%d/task/*/status)"
+            " </dev/null | cut -f2",
+            getpid());
     return *found.out ? strtol(found.out, NULL, 10) : -1;
 }
 
@@ -130,6 +133,7 @@ Test(unseen, a_child_forked_after_init_can_use_opencl)
     glob_t found;
     cr_assert_eq(glob("trace?*.gprof", 0, NULL, &found), 0);
     assert_count(found.gl_pathc, 1);
-    assert_count(count_flagged(read_trace(found.gl_pathv[0]), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);
+    assert_count(
+        count_flagged(read_trace(found.gl_pathv[0]), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);
     globfree(&found);
 }

@@ -5,12 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SHOW(function, ...)                                                             \
-    do {                                                                                \
-        unsigned char answer[64] = {0};                                                 \
-        size_t size = 0;                                                                \
-        const cl_int status = function(__VA_ARGS__, sizeof answer, answer, &size);      \
-        show(#function "(" #__VA_ARGS__ ")", status, answer, size);                     \
+#define SHOW(function, ...)                                                        \
+    do {                                                                           \
+        unsigned char answer[64] = {0};                                            \
+        size_t size = 0;                                                           \
+        const cl_int status = function(__VA_ARGS__, sizeof answer, answer, &size); \
+        show(#function "(" #__VA_ARGS__ ")", status, answer, size);                \
     } while (0)
 
 static void show(const char *what, cl_int status, const unsigned char *answer, size_t size)

@@ -1,5 +1,5 @@
-/* opencl_work LAUNCHES [replay | usm | exit | kill]: an ordinary OpenCL program, which knows nothing
- * of gprof. It launches on every platform, and then does the named thing on each. */
+/* opencl_work LAUNCHES [replay | usm | exit | kill]: an ordinary OpenCL program, which knows
+ * nothing of gprof. It launches on every platform, and then does the named thing on each. */
 #include "opencl/fixture.h"
 
 #include <signal.h>
@@ -59,7 +59,8 @@ static void use_usm(const work *job)
 {
     void *(*allocate)(cl_context, cl_device_id, const void *, size_t, cl_uint, cl_int *) =
         extension(job, "clDeviceMemAllocINTEL");
-    cl_int (*set)(cl_kernel, cl_uint, const void *) = extension(job, "clSetKernelArgMemPointerINTEL");
+    cl_int (*set)(cl_kernel, cl_uint, const void *) =
+        extension(job, "clSetKernelArgMemPointerINTEL");
     cl_int (*copy)(cl_command_queue, cl_bool, void *, const void *, size_t, cl_uint,
                    const cl_event *, cl_event *) = extension(job, "clEnqueueMemcpyINTEL");
     cl_int (*release)(cl_context, void *) = extension(job, "clMemBlockingFreeINTEL");

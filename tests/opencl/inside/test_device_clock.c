@@ -67,8 +67,8 @@ static bool maps(gprof_device_clock *clock, gprof_stamps stamps, uint64_t at)
 {
     gprof_stamps mapped;
     uint64_t error_ns;
-    return gprof_device_clock_map(clock, &stamps, &(gprof_host_bounds){at, at + 10, 0, at + GPROF_MS},
-                                  &mapped, &error_ns);
+    return gprof_device_clock_map(
+        clock, &stamps, &(gprof_host_bounds){at, at + 10, 0, at + GPROF_MS}, &mapped, &error_ns);
 }
 
 Test(device_clock, it_refuses_zero_backward_overlong_and_constant_stamps)

@@ -21,7 +21,8 @@ Test(handle_map, it_agrees_with_an_array_and_stays_small_under_churn)
         const void *removed = gprof_handle_map_remove(&map, handles[place]);
         const uint64_t gone = handles[place];
         handles[place] = id << 32 | next_random(&state);
-        if (removed != (gone ? &objects[place] : NULL) || !gprof_handle_map_put(&map, handles[place], &objects[place], id, NULL) ||
+        if (removed != (gone ? &objects[place] : NULL) ||
+            !gprof_handle_map_put(&map, handles[place], &objects[place], id, NULL) ||
             gprof_handle_map_id(&map, handles[place]) != id || gprof_handle_map_find(&map, gone)) {
             cr_assert_fail("at %llu", (unsigned long long)id);
         }

@@ -102,7 +102,8 @@ static void check_arguments(const gprof_command_event *command)
     float pixels[24];
     assert_ok(command->services->read(command, &arguments[3], 0, sizeof pixels, pixels));
     cr_assert_eq(pixels[23], 23);
-    cr_assert_eq(command->services->read(command, &arguments[2], 384, 4, pixels), GPROF_ERROR_LIMIT);
+    cr_assert_eq(command->services->read(command, &arguments[2], 384, 4, pixels),
+                 GPROF_ERROR_LIMIT);
 
     cr_assert_str_eq(describe(command, 0).type, "float*");
     cr_assert_str_eq(describe(command, 1).name, "hidden");
@@ -135,8 +136,8 @@ Test(services, every_sort_of_argument_is_described_and_read)
     parent = cl_new_buffer(&cl, sizeof numbers, numbers);
     cl_mem part = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION,
                                     &(cl_buffer_region){1024, 64}, NULL);
-    cl_mem hidden = clCreateBuffer(cl.context, CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR, 64,
-                                   numbers, NULL);
+    cl_mem hidden =
+        clCreateBuffer(cl.context, CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR, 64, numbers, NULL);
     float *svm = clSVMAlloc(cl.context, CL_MEM_READ_WRITE, 512, 0);
     CL_OK(clEnqueueSVMMemcpy(cl.queue, CL_FALSE, svm, numbers, 512, ALONE));
     cl_mem image = clCreateImage2D(cl.context, CL_MEM_COPY_HOST_PTR,
