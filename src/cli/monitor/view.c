@@ -17,6 +17,7 @@
 #define FRAME_TIME (250 * GPROF_MS)
 #define HEAD_ROWS 2
 #define NOTICE_ROWS 3
+#define KEYS_COLUMNS 22
 #define NUMBER_COLUMNS 12
 #define UNIT_COLUMNS 10
 #define SPARK_COLUMNS_MIN 10
@@ -77,7 +78,9 @@ static quantity format_quantity(double value, const char *unit)
     for (; !is_short && steps[1] && fabs(value) >= 1000; steps++) {
         value /= base;
     }
-    const int decimals = value == rint(value) || fabs(value) >= 100 ? 0 : fabs(value) >= 10 ? 1 : 2;
+    /* Three digits, after rounding. */
+    const double size = fabs(value);
+    const int decimals = value == rint(value) || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
     quantity result;
     snprintf(result.text, sizeof result.text, "%.*f%s", decimals, value, *steps);
     return result;
@@ -192,7 +195,10 @@ static void draw_head(const monitor *server, const layout *columns, int programs
         put(1, 1, columns->name, "COUNTER");
         put(1, x, -NUMBER_COLUMNS, "NOW");
         put(1, x + NUMBER_COLUMNS, -NUMBER_COLUMNS, "TOTAL");
-        put(1, x + 2 * NUMBER_COLUMNS + columns->unit + 2, COLS, "HISTORY");
+        const int spark = x + 2 * NUMBER_COLUMNS + columns->unit + 2;
+        if (COLS - spark >= (int)strlen("HISTORY")) {
+            put(1, spark, spark - COLS, "HISTORY");
+        }
     } else {
         put(HEAD_ROWS, 1, COLS, "Waiting for programs. Give each this config:");
         put(HEAD_ROWS + 1, 3, COLS, "{\"counters\": {\"server\": \"%s\"}}", server->socket_name);
@@ -222,9 +228,10 @@ static void draw(const monitor *server)
     }
     attrset(A_REVERSE);
     mvhline(LINES - 1, 0, ' ' | A_REVERSE, COLS);
-    put(LINES - 1, 1, COLS, "q quit   +/- period   arrows scroll");
+    put(LINES - 1, 1, COLS, "q quit   +/- period");
     if (rows > page_rows) {
-        put(LINES - 1, COLS - 21, -20, "%d-%d of %d", first_row + 1, first_row + page_rows, rows);
+        put(LINES - 1, KEYS_COLUMNS, KEYS_COLUMNS + 1 - GPROF_MAX(COLS, KEYS_COLUMNS + 1),
+            "arrows: %d-%d of %d", first_row + 1, first_row + page_rows, rows);
     }
     attrset(A_NORMAL);
     refresh();

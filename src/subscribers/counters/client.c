@@ -15,8 +15,7 @@
 #define RETRY_TIME_MIN (20 * GPROF_MS)
 #define RETRY_TIME_MAX GPROF_SECOND
 
-/* Waking the server costs more than a capture does, so those at short periods go several at once.
- */
+/* Using the socket costs more than a capture does, so those at short periods go several at once. */
 #define BATCH_TIME (20 * GPROF_MS)
 
 /* Under the counters' lock. So descriptors are made and closed under it too, and a forked child
@@ -37,7 +36,7 @@ static struct {
     uint64_t send_ns;
     uint32_t builtins;
     bool stalled; /* the socket did not take all that it was given */
-    bool roused;  /* the last wait was ended by the socket or the bell */
+    bool roused;  /* the socket or the bell may have news */
 } link_state;
 
 /* A server's first delta holds all that this process has counted, which is not what it inherited.
@@ -51,13 +50,6 @@ static void select_builtins(uint32_t builtins)
         gprof_builtins_select(GPROF_READER_STREAM, builtins);
         gprof_switch_refresh();
     }
-}
-
-static void retry_later(void)
-{
-    link_state.pause_ns =
-        GPROF_MIN(GPROF_MAX(2 * link_state.pause_ns, RETRY_TIME_MIN), RETRY_TIME_MAX);
-    link_state.retry_ns = gprof_now_ns() + link_state.pause_ns;
 }
 
 static void disconnect(void)
@@ -124,13 +116,17 @@ static bool answer(int fd, gprof_arm_session *session)
     return true;
 }
 
+/* Whether the next capture joins those that wait to be sent. */
+static bool is_in_batch(const gprof_arm_session *session)
+{
+    return session && session->count != 0 && !link_state.stalled &&
+           session->due_ns < link_state.send_ns;
+}
+
 static bool report(int fd, gprof_arm_session *session)
 {
-    if (!gprof_arm_session_report(session, false)) {
-        return false;
-    }
-    const bool may_wait = session->count != 0 && session->due_ns < link_state.send_ns;
-    return may_wait || send_out(fd, session);
+    return gprof_arm_session_report(session, false) &&
+           (is_in_batch(session) || send_out(fd, session));
 }
 
 /* While the server does not read, nothing more is read or captured. The deltas wait. */
@@ -139,6 +135,10 @@ static bool converse(int fd, int bell, gprof_arm_session *session)
     if (fd < 0 || bell < 0 || (link_state.roused && !answer(fd, session)) ||
         (!link_state.stalled && !report(fd, session))) {
         return false;
+    }
+    if (is_in_batch(session)) {
+        link_state.roused = true; /* the socket goes unwatched until the batch is sent */
+        return true;
     }
     uint64_t deadline = session->count == 0 || link_state.stalled ? GPROF_NEVER : session->due_ns;
     if (!session->acknowledged) {
@@ -162,9 +162,32 @@ static void take_leave(int fd, gprof_arm_session *session)
     link_state.retry_ns = 0;
 }
 
+static uint64_t hang_up(void)
+{
+    if (link_state.session && gprof_now_ns() - link_state.connected_ns > RETRY_TIME_MAX) {
+        link_state.pause_ns = 0;
+    }
+    disconnect();
+    link_state.pause_ns =
+        GPROF_MIN(GPROF_MAX(2 * link_state.pause_ns, RETRY_TIME_MIN), RETRY_TIME_MAX);
+    link_state.retry_ns = gprof_now_ns() + link_state.pause_ns;
+    return link_state.retry_ns;
+}
+
+static uint64_t add_to_batch(gprof_arm_session *session)
+{
+    if (!gprof_arm_session_report(session, false)) {
+        return hang_up();
+    }
+    return is_in_batch(session) ? session->due_ns : 0;
+}
+
 static uint64_t run(void *context)
 {
     (void)context;
+    if (is_in_batch(link_state.session)) {
+        return add_to_batch(link_state.session);
+    }
     gprof_lock(GPROF_LOCK_COUNTERS);
     const gprof_counter_server server = client.server;
     const bool server_changed = client.server_changed;
@@ -186,15 +209,9 @@ static uint64_t run(void *context)
     if (!link_state.session && gprof_now_ns() < link_state.retry_ns) {
         return link_state.retry_ns;
     }
-    if (link_state.session ? converse(fd, bell, link_state.session) : connect_to(&server)) {
-        return 0;
-    }
-    if (gprof_now_ns() - link_state.connected_ns > RETRY_TIME_MAX && link_state.session) {
-        link_state.pause_ns = 0;
-    }
-    disconnect();
-    retry_later();
-    return link_state.retry_ns;
+    const bool goes_on =
+        link_state.session ? converse(fd, bell, link_state.session) : connect_to(&server);
+    return goes_on ? 0 : hang_up();
 }
 
 static gprof_worker worker = {.name = "gprof-stream", .run = run};
