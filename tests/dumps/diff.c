@@ -1,0 +1,134 @@
+/* gprofctl diff on folders of dumps. */
+#include "dumps/dumps.h"
+
+#include <math.h>
+
+SCRATCH_SUITE(diff);
+
+/* Two steps of three ops, each of which feeds the next. `error` goes into step 2's matmul. */
+static void dump_run(const char *directory, const char *settings, float error, bool has_extra)
+{
+    start_dumps(GPROF_DUMP_HOST, text_of("'directory': '%s'%s", directory, settings));
+    for (uint64_t step = 1; step <= 2; step++) {
+        gprof_step_begin(step);
+        GPROF_SCOPE("block");
+        float values[6] = {1, 2, 3, 4, 5, 6};
+        const char *const names[] = {"norm", "matmul", "relu"};
+        for (size_t i = 0; i < 3; i++) {
+            gprof_tensor tensor =
+                vector_of("y", values, GPROF_DTYPE_FLOAT32, 2, GPROF_TENSOR_OUTPUT);
+            tensor.rank = 2;
+            tensor.shape[1] = 3;
+            if (step == 2 && i == 1) {
+                values[1] += error / 2;
+                values[4] += error;
+            }
+            if (has_extra && i == 0) {
+                assert_ok(gprof_host_tensors("extra", &tensor, 1));
+            }
+            assert_ok(gprof_host_tensors(names[i], &tensor, 1));
+        }
+    }
+    gprof_step_end();
+    assert_ok(gprof_shutdown());
+}
+
+static char *diff(const char *arguments, int status)
+{
+    const ran result = run(GPROFCTL " diff %s", arguments);
+    cr_assert_eq(result.status, status, "%s: %d\n%s%s", arguments, result.status, result.out,
+                 result.err);
+    return text_of("%s%s", result.out, result.err);
+}
+
+Test(diff, names_the_first_kernel_its_largest_error_and_the_index)
+{
+    dump_run("a", "", 0, false);
+    dump_run("b", "", 0.5f, false);
+    const char *text = diff("a b", 1);
+    assert_contains(text, "First difference: matmul (op block, step 2), after 4 launches");
+    assert_contains(text,
+                    "2 of 6 values differ; largest error 0.5 at index 4 [1, 1] (5 against 5.5)");
+    cr_assert_null(strstr(text, "relu"));
+
+    const cJSON *json = parse_json(diff("a b --json", 1));
+    assert_text(json, "first_difference.kernel", "matmul");
+    assert_number(json, "first_difference.largest_error", 0.5);
+    assert_number(json, "first_difference.index", 4);
+
+    assert_contains(diff("a/000005-* b/*11-host-matmul*", 1), "largest error 0.5");
+    assert_contains(diff("a b --atol 0.6", 0), "6 launches agree");
+    assert_contains(diff("a b --rtol 0.11", 1), "1 of 6 values differ");
+}
+
+Test(diff, passes_rounding_but_not_a_nan)
+{
+    dump_run("a", "", 0, false);
+    dump_run("b", "", 1e-6f, false);
+    dump_run("c", "", NAN, false);
+    diff("a b", 0);
+    assert_contains(diff("a b --atol 0 --rtol 0", 1), "matmul");
+    assert_text(parse_json(diff("a c --json --atol 1e9", 1)), "first_difference.b", "nan");
+    diff("c c", 0);
+}
+
+Test(diff, compares_statistics_where_no_values_were_kept)
+{
+    dump_run("a", ", 'statistics_only': true", 0, false);
+    dump_run("b", "", 3, false);
+    dump_run("c", "", 1e-6f, false);
+    assert_contains(diff("a b", 1), "its max is 6 against 8");
+    assert_contains(diff("a c", 0), "2 outputs that are not bit-identical");
+}
+
+Test(diff, pairs_launches_around_those_that_one_run_lacks)
+{
+    dump_run("a", "", 0, false);
+    dump_run("b", "", 0, true);
+    const char *text = diff("a b", 1);
+    assert_contains(text, "6 launches agree");
+    assert_contains(text, "Launches only in B: 2");
+}
+
+Test(diff, refuses_what_it_cannot_compare)
+{
+    dump_run("a", "", 0, false);
+    dump_run("inputs", ", 'tensors': 'inputs'", 0, false);
+    run("mkdir empty; cp -r a twice; cp -r a/000001-* twice/again");
+    assert_contains(diff("a empty", 1), "empty holds no dump");
+    assert_contains(diff("a twice", 1), "several processes or runs");
+    assert_contains(diff("inputs inputs", 1), "no outputs");
+}
+
+Test(diff, explains_a_damaged_dump)
+{
+    static const char *const cases[][2] = {
+        {"truncate -s 200 manifest.json", "cut short or damaged at line"},
+        {"echo '[]' > manifest.json", "\"reason\" is missing"},
+        {"truncate -s 65M manifest.json", "manifest.json"},
+        {"rm manifest.json; mkfifo manifest.json", "not a plain file"},
+        {"sed -i 's/\"format\": 1/\"format\": 2/' manifest.json", "later version"},
+        {"sed -i 's/float32/float24/' manifest.json", "\"dtype\" is not a known type"},
+        {"sed -i 's/\\[2, 3\\]/[-2, 3]/' manifest.json", "\"shape\" is not a whole number"},
+        {"sed -i 's/\\[2, 3\\]/[4e15, 4e15]/' manifest.json", "larger than any memory"},
+        {"sed -i 's/\\[2, 3\\]/[3, 2]/' manifest.json", "dtype and shape"},
+        {"sed -i 's|\"0-y|\"../0-y|' manifest.json", "own folder"},
+        {"truncate -s -1 *.npy", "cut short"},
+        {"rm *.npy", "No such file"},
+    };
+    dump_run("a", "", 0, false);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        cr_assert_eq(run("rm -rf b; cp -r a b; cd b/000002-*; %s", cases[i][0]).status, 0);
+        const char *text = diff("a b", 1);
+        assert_contains(text, cases[i][1]);
+        assert_contains(text, "b/000002-");
+    }
+}
+
+Test(diff, reads_files_that_were_saved_again)
+{
+    dump_run("a", "", 0, false);
+    run("cp -r a b; sed -i -e 's/$/\\r/' -e '1s/^/\\xef\\xbb\\xbf/' b/*/manifest.json");
+    numpy_prints("for name in glob.glob('b/*/*.npy'): np.save(name, np.load(name))");
+    assert_contains(diff("a/ b/", 0), "6 launches agree");
+}
