@@ -119,22 +119,6 @@ static const format *find_format(const char *name)
                         nearest.name));
 }
 
-static bool overwrites_trace(const job *self)
-{
-    struct stat output;
-    struct stat trace;
-    if (!self->path || stat(self->path, &output) != 0) {
-        return false;
-    }
-    for (size_t i = 0; i < self->trace_count; i++) {
-        if (stat(self->traces[i], &trace) == 0 && trace.st_dev == output.st_dev &&
-            trace.st_ino == output.st_ino) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void check_usage(const job *self)
 {
     const gprof_moment *from = &self->selection.from;
@@ -154,9 +138,6 @@ static void check_usage(const job *self)
     if (from->given && to->given && from->absolute == to->absolute && from->ns >= to->ns) {
         refuse("--to must be later than --from");
     }
-    if (overwrites_trace(self)) {
-        refuse("-o names one of the traces, which would be lost");
-    }
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
@@ -170,7 +151,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         if (!*text) {
             refuse("-o needs a path");
         }
-        self->path = strcmp(text, "-") == 0 ? NULL : text;
+        self->path = strcmp(text, "-") == 0 || strcmp(text, "/dev/stdout") == 0 ? NULL : text;
         return 0;
     case KEY_STEPS:
         check_option("--steps", gprof_step_set_parse(text, &self->selection.steps));

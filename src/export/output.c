@@ -4,10 +4,14 @@
 #include "sinks/escape.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <gprof/trace.h>
 #include <stdarg.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 void gprof_output_fail(const char *path, const char *reason)
@@ -47,14 +51,58 @@ static gprof_output adopt(FILE *file, const char *path)
     return (gprof_output){file, gprof_output_path("%s", path)};
 }
 
+static int create(const char *path)
+{
+    /* If this fails so does the opening, with the same reason. */
+    gprof_make_parents(path);
+    const int fd = gprof_open_new(path);
+    if (fd < 0) {
+        gprof_output_fail(path, strerror(errno));
+    }
+    return fd;
+}
+
+static bool is_trace(const char *path)
+{
+    gprof_trace *trace = NULL;
+    const gprof_status status = gprof_trace_open(path, &trace);
+    gprof_trace_close(trace);
+    return status == GPROF_OK || status == GPROF_ERROR_UNSUPPORTED;
+}
+
+/* Pipes and devices, as in /dev/stdout, are often reached through a link, and hold nothing that
+ * writing would destroy. */
+static int open_stream(const char *path)
+{
+    const int fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0) {
+        gprof_output_fail(path, strerror(errno));
+    }
+    if (!S_ISFIFO(status.st_mode) && !S_ISCHR(status.st_mode)) {
+        gprof_output_fail(path, "it is a link, or no ordinary file; name the file itself");
+    }
+    return fd;
+}
+
 gprof_output gprof_output_open(const char *path)
 {
     if (!path) {
         return adopt(stdout, "the standard output");
     }
-    /* If this fails so does the opening, with the same reason. */
-    gprof_make_parents(path);
-    return adopt(fopen(path, "we"), path);
+    struct stat status;
+    const bool exists = lstat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        return adopt(fdopen(open_stream(path), "w"), path);
+    }
+    if (exists && is_trace(path)) {
+        gprof_output_fail(path, "it is a trace, which would be lost");
+    }
+    /* A new file, so that the old one's owner, mode and other names do not carry over. */
+    if (exists && unlink(path) != 0) {
+        gprof_output_fail(path, strerror(errno));
+    }
+    return adopt(fdopen(create(path), "w"), path);
 }
 
 static ssize_t write_gzip(void *cookie, const char *bytes, size_t size)
@@ -69,8 +117,7 @@ static int close_gzip(void *cookie)
 
 gprof_output gprof_output_open_gzip(const char *path)
 {
-    gprof_make_parents(path);
-    gzFile file = gzopen(path, "we3");
+    gzFile file = gzdopen(create(path), "w3");
     const cookie_io_functions_t functions = {.write = write_gzip, .close = close_gzip};
     return adopt(file ? fopencookie(file, "w", functions) : NULL, path);
 }

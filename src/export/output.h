@@ -12,10 +12,11 @@ typedef struct gprof_output {
     char *path;
 } gprof_output;
 
-/* Makes or empties a file, with the folders above it. A NULL path is stdout. */
+/* Makes or replaces a file, and the folders above it, for the owner alone. It refuses to replace a
+ * trace, and to follow a link to a file. A NULL path is stdout. */
 gprof_output gprof_output_open(const char *path);
 
-/* The same, for a file that is written through gzip. */
+/* Likewise makes a file that is written through gzip, and that must not exist yet. */
 gprof_output gprof_output_open_gzip(const char *path);
 
 /* Ends the program if a write has failed. */

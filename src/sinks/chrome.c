@@ -21,15 +21,12 @@ static void put_microseconds(FILE *out, const char *key, uint64_t ns)
     for (uint64_t unit = 100; unit > 0; unit /= 10) {
         putc_unlocked((int)('0' + ns / unit % 10), out);
     }
-}
-
-/* Perfetto multiplies a duration by 1000 as a double and truncates, which makes 1.001 us into
- * 1000 ns. A further digit, far below a nanosecond, keeps the product whole. */
-static void put_duration(FILE *out, uint64_t ns)
-{
-    put_microseconds(out, ",\"dur\":", ns);
-    if ((double)ns / 1000 * 1000 < (double)ns) {
-        fputs_unlocked(ns < UINT64_C(1000000000) ? "000001" : "01", out);
+    /* Perfetto multiplies a time by 1000 as a double and truncates, which makes 1.001 us into
+     * 1000 ns, and slices that touch into ones that overlap. A further digit, as far below a
+     * nanosecond as a double of that size can tell, keeps the product whole. */
+    const double read_back = (double)ns / 1000 * 1000;
+    if (read_back < (double)ns) {
+        fputs_unlocked(read_back < 1e9 ? "000001" : read_back < 1e13 ? "01" : "4", out);
     }
 }
 
@@ -83,7 +80,7 @@ static void write_slice(void *user, const gprof_slice *slice, gprof_fields *fiel
     if (is_instant) {
         fputs_unlocked(",\"s\":\"t\"", out);
     } else {
-        put_duration(out, slice->end_ns - slice->start_ns);
+        put_microseconds(out, ",\"dur\":", slice->end_ns - slice->start_ns);
     }
     if (slice->record) {
         fputs_unlocked(",\"args\":", out);

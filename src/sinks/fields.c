@@ -160,6 +160,26 @@ READER(cause)
     return as_choice(names, GPROF_COUNT(names), record->stall.cause);
 }
 
+READER(traits)
+{
+    static const struct {
+        uint32_t bit;
+        char name[sizeof "deprecated"];
+    } traits[] = {
+        {GPROF_CALL_ENQUEUES, "enqueues"},   {GPROF_CALL_WAITS, "waits"},
+        {GPROF_CALL_POLLS, "polls"},         {GPROF_CALL_BUILDS, "builds"},
+        {GPROF_CALL_ALLOCATES, "allocates"}, {GPROF_CALL_DEPRECATED, "deprecated"},
+    };
+    _Static_assert(GPROF_COUNT(traits) * sizeof traits->name < sizeof fields->brief, "all fit");
+    char *at = fields->brief;
+    for (size_t i = 0; i < GPROF_COUNT(traits); i++) {
+        if (number_at(field, record) & traits[i].bit) {
+            at = stpcpy(stpcpy(at, "|"), traits[i].name);
+        }
+    }
+    return at > fields->brief ? as_text(fields->brief + 1) : none;
+}
+
 READER(resource)
 {
     return record->command.shape.dimensions != 0 ? read_number(fields, field, record) : none;
@@ -248,6 +268,8 @@ READER(stack)
 #define DUMPS (K(OVERFLOW) | K(DUMP))
 #define DRIVER (K(API) | COMMANDS | K(STALL) | K(FAULT))
 #define WORK (RANGES | DRIVER | MEMORY | DUMPS | K(MARK) | K(OBJECT))
+#define DETAILED \
+    (RANGES | DUMPS | K(NOTE) | K(LOSS) | K(MARK) | K(API) | K(OBJECT) | K(COUNTER) | K(FAULT))
 
 #define AT(where) \
     .offset = offsetof(gprof_record, where), .size = sizeof(((gprof_record *)0)->where)
@@ -271,12 +293,11 @@ static const gprof_field table[] = {
     FIELD("step", WORK | K(COUNTER), step, AT(step)),
     FIELD("phase", WORK, phase, AT(phase)),
     FIELD("op", WORK & ~K(STEP), text, AT(op)),
-    FIELD("detail", RANGES | DUMPS | K(NOTE) | K(LOSS) | K(MARK) | K(API) | K(OBJECT) | K(FAULT),
-          text, AT(detail)),
+    FIELD("detail", DETAILED, text, AT(detail)),
     FIELD("backend", DRIVER | MEMORY | K(DEVICE) | K(OBJECT), text, AT(backend)),
     FIELD("correlation", DRIVER | DUMPS, nonzero, AT(correlation)),
     FIELD("bytes", MEMORY | K(COPY), number, AT(bytes)),
-    FIELD("bytes", K(RANGE) | K(DUMP), nonzero, AT(bytes)),
+    FIELD("bytes", K(RANGE) | K(KERNEL) | K(COMMAND) | K(DUMP), nonzero, AT(bytes)),
     FIELD("count", K(LOSS) | K(API) | K(OVERFLOW), number, AT(count)),
 
     FIELD("host", K(PROCESS), text, AT(process.host)),
@@ -305,6 +326,7 @@ static const gprof_field table[] = {
     FIELD("result", K(API), call_text, .part = GPROF_CALL_RESULT),
     FIELD("returned", K(API), call_text, .part = GPROF_CALL_RETURNED),
     FIELD("status", K(API), signed, AT(call.status)),
+    FIELD("traits", K(API), traits, AT(call.traits)),
     FIELD("objects", K(API), call_json, .part = GPROF_CALL_OBJECTS),
     FIELD("cpu", K(API), call_json, .part = GPROF_CALL_CPU),
 
@@ -321,8 +343,8 @@ static const gprof_field table[] = {
     FIELD("range", COMMANDS, nonzero, AT(command.range)),
     FIELD("parent", COMMANDS, nonzero, AT(command.parent)),
     FIELD("status", COMMANDS, failure, AT(command.status)),
-    FIELD("command_type", K(COPY) | K(COMMAND), nonzero, AT(command.type)),
-    FIELD("direction", K(COPY), direction, AT(command.direction)),
+    FIELD("command_type", COMMANDS, nonzero, AT(command.type)),
+    FIELD("direction", K(COPY) | K(COMMAND), direction, AT(command.direction)),
     FIELD("global_size", K(KERNEL), sizes, AT(command.shape.global)),
     FIELD("local_size", K(KERNEL), sizes, AT(command.shape.local)),
     FIELD("global_offset", K(KERNEL), sizes, AT(command.shape.offset)),
@@ -361,6 +383,8 @@ static const gprof_field table[] = {
     FIELD("id", K(OBJECT), number, AT(object.id)),
     FIELD("handle", K(OBJECT), address, AT(object.handle)),
     FIELD("parent", K(OBJECT), nonzero, AT(object.parent)),
+    FIELD("device", K(OBJECT), nonzero, AT(object.device)),
+    FIELD("device_name", K(OBJECT), text, AT(object.device_name)),
 
     FIELD("value", K(COUNTER), signed, AT(counter.value)),
     FIELD("category", K(COUNTER), text, AT(counter.category)),
@@ -373,9 +397,9 @@ static const gprof_field table[] = {
     FIELD("index", K(OVERFLOW), number, AT(dump.index)),
     FIELD("path", DUMPS, text, AT(dump.path)),
 
-    FIELD("stack", K(API) | K(ALLOC) | K(LEAK) | K(OBJECT), stack, AT(stack)),
+    FIELD("stack", K(API) | K(ALLOC) | K(RESERVE) | K(LEAK) | K(OBJECT), stack, AT(stack)),
 
-    FLAG("cut", RANGES, CUT),
+    FLAG("cut", RANGES | K(OBJECT), CUT),
     FLAG("unfinished", RANGES | COMMANDS | K(API) | K(STALL), UNFINISHED),
     FLAG("failed", COMMANDS | K(API), FAILED),
     FLAG("false_stamps", COMMANDS, FALSE_STAMPS),
