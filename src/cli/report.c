@@ -8,6 +8,7 @@
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "core/text.h"
+#include "export/output.h"
 #include "sinks/escape.h"
 
 #include <argp.h>
@@ -39,6 +40,7 @@ static const struct argp_option options[] = {
      0},
     {"top", 'n', "N", 0, "The rows of each table; 0 for all", 0},
     {"json", OPTION_JSON, NULL, 0, "Everything, as JSON", 0},
+    {"html", OPTION_HTML, "FILE", 0, "Everything, as one page with a timeline", 0},
     {0},
 };
 
@@ -154,6 +156,23 @@ void gprof_print_summary(FILE *out, const char *const *paths, size_t count)
     cJSON_Delete(document);
 }
 
+static int write_page(const arguments *given)
+{
+    gprof_source source = {0};
+    gprof_html *html = gprof_html_create(&source);
+    cJSON *document = NULL;
+    const int status =
+        read_traces(given->paths, given->count, &source, gprof_html_sink(html), &document);
+    if (document) {
+        gprof_output page = gprof_output_open(given->html);
+        gprof_html_write(html, page.file, document);
+        gprof_output_close(&page);
+    }
+    cJSON_Delete(document);
+    gprof_html_free(html);
+    return status;
+}
+
 int gprof_verb_report(int argc, char **argv)
 {
     static const struct argp parser = {
@@ -164,6 +183,9 @@ int gprof_verb_report(int argc, char **argv)
     };
     arguments given = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &given);
+    if (given.html) {
+        return write_page(&given);
+    }
     cJSON *document = NULL;
     const int status = gprof_read_report(given.paths, given.count, &document);
     if (document && given.json) {

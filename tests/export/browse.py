@@ -1,0 +1,135 @@
+"""Uses the pages that tests/interop/page.sh wrote, as a reader would."""
+
+import re
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+
+@contextmanager
+def opened(browser, name):
+    page = browser.new_page(viewport={"width": 1280, "height": 1000}, offline=True)
+    errors, requests = [], []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda message: errors.append(message.text))
+    page.on("request", lambda request: requests.append(request.url))
+    url = Path(f"{name}.html").resolve().as_uri()
+    page.goto(url)
+    page.wait_for_selector("#timeline [role=status]:has-text('Showing')", timeout=60000)
+    yield page
+    assert not errors, errors
+    assert requests == [url], requests
+    assert not re.search(r"undefined|NaN|\[object", page.inner_text("main"))
+    print(f"ok: {name}.html")
+    page.close()
+
+
+def shown_ns(page):
+    return page.evaluate("timeline.end - timeline.start")
+
+
+def column(page, section, title):
+    grid = page.locator(f"#{section} table").first
+    index = grid.locator("th").all_inner_texts().index(title)
+    return grid.locator(f"td:nth-child({index + 1})").all_inner_texts()
+
+
+def point_at_middle(page, sort):
+    """Moves the mouse to the middle of the first row of this sort, and returns the tooltip."""
+    canvas = page.locator("#timeline canvas")
+    x, y = page.evaluate(
+        """(sort) => [(GUTTER + timeline.canvas.clientWidth) / 2,
+                      RULER + 8 + model.tracks.find((track) => track.sort === sort).top]""",
+        sort,
+    )
+    canvas.hover(position={"x": x, "y": y})
+    return page.inner_text("#tip")
+
+
+def use_tables(page):
+    assert column(page, "kernels", "Name") == ["spin", "add"]
+    assert column(page, "kernels", "Count") == ["108", "135"]
+    page.locator("#kernels th", has_text="Count").click()
+    assert column(page, "kernels", "Name") == ["add", "spin"]
+    page.locator("#kernels th", has_text="Count").click()
+    assert column(page, "kernels", "Name") == ["spin", "add"]
+    page.fill("#calls input", "readBUFFER")
+    assert column(page, "calls", "Name") == ["clEnqueueReadBuffer"]
+    assert column(page, "ranks", "Rank") == ["0", "1", "2"]
+
+
+def use_timeline(page):
+    whole = shown_ns(page)
+    picture = page.locator("#timeline canvas").screenshot()
+    page.click("[aria-label='Zoom in']")
+    assert abs(shown_ns(page) - whole / 2) < 1
+    assert page.locator("#timeline canvas").screenshot() != picture
+
+    point_at_middle(page, "steps")
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -100)
+    page.keyboard.up("Control")
+    page.wait_for_function(f"() => timeline.end - timeline.start < {whole * 0.4}")
+    start = page.evaluate("timeline.start")
+    page.mouse.down()
+    page.mouse.move(600, page.locator("#timeline canvas").bounding_box()["y"] + 30, steps=3)
+    page.mouse.up()
+    assert page.evaluate("timeline.start") > start
+
+    page.locator("#each-step tbody tr").nth(4).click()
+    assert point_at_middle(page, "steps").startswith("step 4")
+    page.click("text=Whole run")
+    assert shown_ns(page) == whole
+
+    page.locator("#steps canvas").hover(position={"x": 70, "y": 100})
+    assert page.inner_text("#tip").startswith("step 0: ")
+    page.locator("#memory canvas").hover(position={"x": 300, "y": 100})
+    assert "Memory from drivers" in page.inner_text("#tip")
+
+
+def check_hostile(page):
+    names = column(page, "ops", "Name")
+    assert "</script><img src=x onerror=document.title=1><!--" in names, names
+    assert "__proto__" in names and "\\u001b[31mred" in names, names
+    assert page.locator("img").count() == 0
+    assert page.title().startswith("gprof: ")
+
+
+def check_long(page):
+    assert page.evaluate("report.totals.records") > 10_000_000
+    assert Path("long.html").stat().st_size < 8 << 20
+    assert "summarised" in page.inner_text("#timeline [role=status]")
+    assert "busy over" in point_at_middle(page, "thread")
+    paint_ms = page.evaluate(
+        """() => { const start = performance.now();
+                   timeline.canvas.repaint();
+                   return performance.now() - start; }"""
+    )
+    page.click("text=Next stretch in full detail")
+    assert "This stretch is in full detail" in page.inner_text("#timeline [role=status]")
+    return paint_ms
+
+
+def main():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
+        with opened(browser, "ranks") as page:
+            use_tables(page)
+            use_timeline(page)
+        with opened(browser, "hostile") as page:
+            check_hostile(page)
+        with opened(browser, "killed") as page:
+            assert page.locator("section").first.get_attribute("id") == "doubts"
+        start = time.monotonic()
+        with opened(browser, "long") as page:
+            seconds = time.monotonic() - start
+            paint_ms = check_long(page)
+        size = Path("long.html").stat().st_size / 2**20
+        print(f"10 million records: {size:.1f} MiB, open in {seconds:.1f} s, {paint_ms:.0f} ms a frame")
+        browser.close()
+
+
+if __name__ == "__main__":
+    main()

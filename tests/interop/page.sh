@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# The HTML report works in Chromium: on real ranks, on hostile names, on a killed process, and on
+# ten million records.
+# shellcheck source=tests/interop/common.sh
+. "$(dirname "$0")/common.sh"
+
+[ -x "$BUILD/hosts/export_launches" ] || skip "it needs the tests, built with OpenCL"
+need_apt chromium
+[ -x /usr/bin/chromium ] || skip "it needs /usr/bin/chromium"
+need_pip playwright
+
+for rank in 0 1 2; do
+    RANK=$rank GPROF_OUTPUT=ranks-%r.gprof GPROF_PROFILING=training_trace,host,api,device,memory \
+        "$BUILD/hosts/export_launches" 9
+done
+GPROF_OUTPUT=hostile.gprof "$BUILD/hosts/export_annotated" hostile >/dev/null
+GPROF_OUTPUT=long.gprof "$BUILD/hosts/export_annotated" steps 10000 1000
+status=0
+{ GPROF_OUTPUT=killed.gprof "$BUILD/hosts/export_annotated" killed; } 2>/dev/null || status=$?
+expect_equal "the killed host's status" "$status" 137
+
+for page in ranks hostile killed long; do
+    "$GPROFCTL" report "$page"*.gprof --html "$page.html"
+done
+"$PYTHON" "$ROOT/tests/export/browse.py"
