@@ -15,6 +15,18 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#ifdef GPROF_WITH_OPENCL
+#define WITH_OPENCL(X) X(opencl)
+#else
+#define WITH_OPENCL(X)
+#endif
+
+#ifdef GPROF_WITH_HSA
+#define WITH_HSA(X) X(hsa)
+#else
+#define WITH_HSA(X)
+#endif
+
 /* In the order in which they start and hear of events and changes; they stop in reverse. */
 #define MODULES(X)    \
     X(recording)      \
@@ -34,21 +46,11 @@
     X(host_dump)      \
     X(triggers)       \
     X(external)       \
-    X(opencl)         \
-    X(hsa)
+    WITH_OPENCL(X)    \
+    WITH_HSA(X)
 
 #define DECLARE_MODULE(name) extern const gprof_module gprof_##name##_module;
 MODULES(DECLARE_MODULE)
-#pragma weak gprof_dumps_module
-#pragma weak gprof_lite_exception_module
-#pragma weak gprof_exception_module
-#pragma weak gprof_overflow_module
-#pragma weak gprof_data_module
-#pragma weak gprof_host_dump_module
-#ifndef GPROF_WITH_OPENCL
-#pragma weak gprof_opencl_module
-#endif
-#pragma weak gprof_hsa_module
 
 #define MODULE_ROW(name) &gprof_##name##_module,
 static const gprof_module *const modules[] = {MODULES(MODULE_ROW)};
@@ -56,7 +58,7 @@ _Static_assert(GPROF_COUNT(modules) <= GPROF_LISTENER_LIMIT, "each module has a 
 
 #define FOR_EACH_MODULE(function, ...)                  \
     for (size_t i = 0; i < GPROF_COUNT(modules); i++) { \
-        if (modules[i] && modules[i]->function) {       \
+        if (modules[i]->function) {                     \
             modules[i]->function(__VA_ARGS__);          \
         }                                               \
     }
@@ -100,7 +102,7 @@ static size_t section_count;
 static void list_sections(void)
 {
     for (size_t i = 0; i < GPROF_COUNT(modules); i++) {
-        if (modules[i] && modules[i]->config) {
+        if (modules[i]->config) {
             sections[section_count++] = modules[i]->config;
         }
     }
@@ -161,7 +163,7 @@ static gprof_status stop(uint64_t patience_ns)
     }
     gprof_switch_stop();
     for (size_t i = GPROF_COUNT(modules); i-- > 0;) {
-        if (modules[i] && modules[i]->stop) {
+        if (modules[i]->stop) {
             modules[i]->stop();
         }
     }
@@ -472,7 +474,7 @@ static gprof_status start_from_driver(void)
 static const void *entry_points(const char *name)
 {
     for (size_t i = 0; i < GPROF_COUNT(modules); i++) {
-        if (modules[i] && strcmp(modules[i]->name, name) == 0) {
+        if (strcmp(modules[i]->name, name) == 0) {
             return modules[i]->entry_points;
         }
     }

@@ -10,11 +10,13 @@
 #include "call.h"
 #include "counter.h"
 #include "lifecycle.h"
+#include "opencl.h"
 #include "pool.h"
 #include "record.h"
 #include "sink.h"
 #include "subscriber.h"
 #include "switches.h"
+#include "tensor.h"
 #include "trace.h"
 
 #endif

@@ -61,7 +61,7 @@ int main(int argc, char **argv)
 
     gprof_nearest nearest = {.typed = verb};
     for (size_t i = 0; i < GPROF_COUNT(verbs); i++) {
-        if (strcmp(verb, verbs[i].name) == 0 && verbs[i].run) {
+        if (strcmp(verb, verbs[i].name) == 0) {
             static char program[32];
             snprintf(program, sizeof program, "gprofctl %s", verbs[i].name);
             argv[1] = program;

@@ -2,6 +2,7 @@
 
 #include "cli/verbs.h"
 #include "core/clock.h"
+#include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,4 +57,25 @@ uint64_t gprof_duration_option(const struct argp_state *state, const char *text,
                    text);
     argp_state_help(state, stderr, ARGP_HELP_STD_ERR);
     return 0;
+}
+
+uint32_t gprof_names_option(const struct argp_state *state, char *list, const char *noun,
+                            const char *(*name_of)(size_t bit))
+{
+    uint32_t bits = 0;
+    for (const char *name; (name = strtok_r(list, ", ", &list));) {
+        gprof_nearest nearest = {.typed = name};
+        size_t bit = 0;
+        for (; name_of(bit) && strcasecmp(name_of(bit), name) != 0; bit++) {
+            gprof_nearest_offer(&nearest, name_of(bit));
+        }
+        if (!name_of(bit)) {
+            char message[256];
+            snprintf(message, sizeof message, "there is no %s '%s'; did you mean '%s'?", noun, name,
+                     nearest.name);
+            gprof_refuse_option(state, message);
+        }
+        bits |= UINT32_C(1) << bit;
+    }
+    return bits;
 }

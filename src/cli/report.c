@@ -4,10 +4,10 @@
 #include "analysis/html/html.h"
 #include "analysis/report.h"
 #include "analysis/text.h"
+#include "cli/option_values.h"
 #include "cli/summary.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
-#include "core/text.h"
 #include "export/output.h"
 #include "sinks/escape.h"
 
@@ -16,8 +16,6 @@
 #include <gprof/trace.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 typedef struct arguments {
     const char *const *paths;
@@ -44,23 +42,6 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static uint32_t parse_sections(char *list, struct argp_state *state)
-{
-    uint32_t sections = 0;
-    for (const char *name; (name = strtok_r(list, ", ", &list));) {
-        gprof_nearest nearest = {.typed = name};
-        size_t bit = 0;
-        for (; gprof_section_name(bit) && strcasecmp(gprof_section_name(bit), name) != 0; bit++) {
-            gprof_nearest_offer(&nearest, gprof_section_name(bit));
-        }
-        if (!gprof_section_name(bit)) {
-            argp_error(state, "there is no section '%s'; did you mean '%s'?", name, nearest.name);
-        }
-        sections |= UINT32_C(1) << bit;
-    }
-    return sections;
-}
-
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     arguments *given = state->input;
@@ -70,7 +51,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         given->text.sections = UINT32_MAX;
         return 0;
     case 's':
-        given->text.sections |= parse_sections(value, state);
+        given->text.sections |= gprof_names_option(state, value, "section", gprof_section_name);
         return 0;
     case 'n':
         given->text.rows = strtoull(value, &end, 10);

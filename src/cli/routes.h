@@ -29,8 +29,8 @@ typedef struct gprof_route {
     bool (*diagnose)(FILE *out, const char *shims, const char *scratch);
 } gprof_route;
 
-extern const gprof_route gprof_opencl_route __attribute__((weak));
-extern const gprof_route gprof_hsa_route __attribute__((weak));
+extern const gprof_route gprof_opencl_route;
+extern const gprof_route gprof_hsa_route;
 
 /* The routes of the backends in this build. Ends with NULL. */
 extern const gprof_route *const gprof_routes[];

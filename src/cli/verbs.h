@@ -21,8 +21,7 @@ enum {
     X(set, "show or change a running process's switches")                 \
     X(monitor, "watch programs' counters live")
 
-#define GPROF_VERB_DECLARATION(verb, help) \
-    int gprof_verb_##verb(int argc, char **argv) __attribute__((weak));
+#define GPROF_VERB_DECLARATION(verb, help) int gprof_verb_##verb(int argc, char **argv);
 GPROF_VERBS(GPROF_VERB_DECLARATION)
 #undef GPROF_VERB_DECLARATION
 

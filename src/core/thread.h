@@ -21,7 +21,6 @@ typedef struct gprof_frame {
 /* Modules that keep something for each thread. */
 typedef enum gprof_local_id {
     GPROF_LOCAL_CALLS,
-    GPROF_LOCAL_BUDGET,
     GPROF_LOCAL_DUMPS,
     GPROF_LOCAL_EXCEPTIONS,
     GPROF_LOCAL_OPENCL,

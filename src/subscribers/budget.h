@@ -10,20 +10,29 @@ extern const gprof_config_section gprof_budget_section;
 /* The share of the host's time that timing may take; 0 if every command is timed. */
 extern GPROF_HIDDEN _Atomic double gprof_budget_share;
 
-uint64_t gprof_budget_draw(gprof_thread *thread, const gprof_command_event *command);
-void gprof_budget_learn_cost(gprof_thread *thread, const gprof_command_event *command);
-void gprof_budget_completed(const gprof_complete_event *done);
+uint64_t gprof_budget_draw(const gprof_command_event *command);
+void gprof_budget_learn_cost(const gprof_command_event *command);
+void gprof_budget_learn_duration(const gprof_complete_event *done);
 
 /* 0 if the command goes untimed; else it is timed, and had a chance of one in this many. */
-GPROF_INLINE uint64_t gprof_budget_weight(gprof_thread *thread, const gprof_command_event *command)
+GPROF_INLINE uint64_t gprof_budget_weight(const gprof_command_event *command)
 {
-    return GPROF_LOAD(gprof_budget_share) == 0 ? 1 : gprof_budget_draw(thread, command);
+    return GPROF_LOAD(gprof_budget_share) == 0 ? 1 : gprof_budget_draw(command);
 }
 
-GPROF_INLINE void gprof_budget_submitted(gprof_thread *thread, const gprof_command_event *command)
+/* Reading the clock costs too, so few untimed submissions are measured. */
+GPROF_INLINE void gprof_budget_submitted(const gprof_command_event *command)
+{
+    if (GPROF_LOAD(gprof_budget_share) != 0 &&
+        (command->wants_timing || command->correlation % 61 == 0)) {
+        gprof_budget_learn_cost(command);
+    }
+}
+
+GPROF_INLINE void gprof_budget_completed(const gprof_complete_event *done)
 {
     if (GPROF_LOAD(gprof_budget_share) != 0) {
-        gprof_budget_learn_cost(thread, command);
+        gprof_budget_learn_duration(done);
     }
 }
 

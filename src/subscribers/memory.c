@@ -1,4 +1,4 @@
-/* The `memory` switch: drivers' allocations and objects, and the host's own pools. */
+/* The `memory` switch: drivers' allocations, and the host's own pools. */
 #include "core/note.h"
 #include "core/stack.h"
 #include "core/text.h"
@@ -53,18 +53,6 @@ static void on_free(gprof_thread *thread, const gprof_memory_event *memory)
         GPROF_WRITE(thread, free, gprof_ticks_in_order(), .address = memory->address,
                     .bytes = memory->bytes, .op = thread->op, .step = gprof_thread_step(thread) + 1,
                     .phase = thread->phase, .backend = memory->backend);
-    }
-}
-
-static void on_object(gprof_thread *thread, const gprof_object_event *object)
-{
-    if (gprof_profiling_on(GPROF_PROFILING_MEMORY | GPROF_PROFILING_API)) {
-        const gprof_entry stack = object->destroyed ? 0 : gprof_stack_here();
-        GPROF_WRITE(thread, object, gprof_ticks_in_order(), .id = object->id,
-                    .handle = object->handle, .flags = object->destroyed ? GPROF_FLAG_DESTROYED : 0,
-                    .type = object->type, .name = object->name, .parent = object->parent,
-                    .op = thread->op, .step = gprof_thread_step(thread) + 1,
-                    .backend = object->backend, .device = object->device, .stack = stack);
     }
 }
 
@@ -173,7 +161,6 @@ static const gprof_listener listener = {
     .is_on = is_on,
     .on_alloc = on_alloc,
     .on_free = on_free,
-    .on_object = on_object,
 };
 
 const gprof_module gprof_memory_module = {

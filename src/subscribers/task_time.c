@@ -38,7 +38,7 @@ static void on_submit(gprof_thread *thread, gprof_command_event *command)
     if (!is_recording()) {
         return;
     }
-    const uint64_t weight = command->can_time ? gprof_budget_weight(thread, command) : 0;
+    const uint64_t weight = command->can_time ? gprof_budget_weight(command) : 0;
     const bool recorded = GPROF_WRITE(
         thread, submit, command->ticks, .correlation = command->correlation,
         .sequence = command->sequence, .command = command->command, .op = thread->op,
@@ -61,7 +61,7 @@ static void on_submitted(gprof_thread *thread, const gprof_command_event *comman
         may_be_recorded(command->queue, command->sequence)) {
         GPROF_WRITE(thread, refused, gprof_ticks(), .correlation = command->correlation);
     }
-    gprof_budget_submitted(thread, command);
+    gprof_budget_submitted(command);
 }
 
 static void on_complete(gprof_thread *thread, const gprof_complete_event *done)

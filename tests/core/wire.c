@@ -28,6 +28,9 @@ Test(wire, seeded_random_records_read_back)
     size_t wrong = 0;
     for (int i = 0; i < 100000; i++) {
         const uint32_t kind = next_random(&state) % (GPROF_KIND_FIRST_CALL + GPROF_FUNCTION_LIMIT);
+        if (gprof_wire_is_brief(kind)) {
+            continue;
+        }
         const unsigned count = next_random(&state) % (kind < GPROF_KIND_FIRST_CALL ? 17 : 33);
         const uint64_t ticks = next_random(&state);
         uint64_t words[GPROF_WIRE_WORDS];
@@ -42,4 +45,21 @@ Test(wire, seeded_random_records_read_back)
                  record.ticks != ticks || memcmp(record.words, words, count * sizeof *words) != 0;
     }
     assert_count(wrong, 0);
+}
+
+Test(wire, brief_records_read_back_up_to_their_limits)
+{
+    static gprof_history read;
+    uint8_t bytes[2 * GPROF_WIRE_RECORD_MAX] = {0};
+    uint8_t *middle = gprof_wire_enter(bytes, GPROF_BRIEF_TICKS - 1, 70000, GPROF_BRIEF_DEPTH - 1);
+    const uint8_t *end = gprof_wire_leave(middle, 0, 0);
+    gprof_wire_record record;
+    cr_assert_eq(gprof_wire_decode(bytes, end, &read, &record), middle);
+    assert_count(record.kind, gprof_kind_range_enter);
+    assert_count(record.words[0], 70000);
+    assert_count(record.words[1], GPROF_BRIEF_DEPTH - 1);
+    cr_assert_eq(gprof_wire_decode(middle, end, &read, &record), end);
+    assert_count(record.kind, gprof_kind_range_leave);
+    assert_count(record.ticks, GPROF_BRIEF_TICKS - 1);
+    assert_count(record.words[0], 0);
 }

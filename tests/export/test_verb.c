@@ -61,7 +61,6 @@ Test(verb, refuses_wrong_usage_in_one_line)
         {"t.gprof -f csv --to nans", "is no time"},
         {"t.gprof -f csv --from 2s --to 1s", "later than --from"},
         {"t.gprof -f tables", "name it with -o"},
-        {"t.gprof -f jsonl -o ./t.gprof", "would be lost"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const ran result = run(EXPORT "%s", cases[i][0]);
@@ -85,6 +84,14 @@ Test(verb, a_bad_trace_leaves_the_output_and_the_other_traces)
     const ran mixed = run(EXPORT "missing.gprof t.gprof -f jsonl");
     assert_count(mixed.status, 1);
     assert_count(cJSON_GetArraySize(lines_of(mixed.out, "step")), 10);
+}
+
+Test(verb, never_writes_over_a_trace)
+{
+    const ran result = run(EXPORT "t.gprof -f jsonl -o ./t.gprof");
+    assert_count(result.status, 1);
+    assert_contains(result.err, "would be lost");
+    assert_count(count_records(read_trace("t.gprof"), GPROF_RECORD_STEP, NULL), 10);
 }
 
 Test(verb, a_failed_write_is_an_error)

@@ -273,25 +273,28 @@ Test(stream, a_forked_child_leaves_its_parents_connection_and_makes_its_own)
 Test(stream, leaves_alone_the_descriptors_that_the_host_has_closed_and_used_again)
 {
     const child monitor = start_monitor("--period 1h");
-    const int first = open("mine.txt", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    bool was_open[64];
+    for (int fd = 0; fd < 64; fd++) {
+        was_open[fd] = fcntl(fd, F_GETFD) != -1;
+    }
     assert_ok(gprof_configure_json("{\"control\": true, \"counters\": {\"server\": \"m.sock\"}}"));
     next_of_kind(&monitor, "counter");
     int pair[2];
     cr_assert_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair), 0);
-    for (int fd = first + 1; fd < pair[0]; fd++) {
-        cr_assert_eq(dup2(pair[0], fd), fd);
+    cr_assert_lt(pair[0], 64);
+    for (int fd = 0; fd < pair[0]; fd++) {
+        cr_assert(was_open[fd] || dup2(pair[0], fd) == fd);
     }
     new_counter("rings the bell", GPROF_COUNTER_DELTA);
 
-    /* The threads find out when next they wake, and make new sockets. */
+    /* The stream finds out when next it wakes, and makes a new socket. */
     kill(monitor.pid, SIGTERM);
     assert_count(finish(&monitor), 0);
     const child second = start_monitor("--exit-after 1");
     next_of_kind(&second, "counter");
-    WAIT_UNTIL(set_self("").status == 0);
     assert_ok(gprof_shutdown());
     assert_count(recv(pair[1], &(char){0}, 1, 0), -1);
-    for (int fd = first + 1; fd < pair[0]; fd++) {
+    for (int fd = 0; fd < pair[0]; fd++) {
         cr_assert_neq(fcntl(fd, F_GETFD), -1);
     }
     assert_count(finish(&second), 0);

@@ -119,10 +119,7 @@ Test(attach, run_joins_a_host_that_has_its_own_static_copy)
 /* A second copy of PoCL's library is a second vendor, with a table of its own. */
 Test(attach, several_platforms_are_told_apart)
 {
-    run_ok("mkdir -p v lib/x && pocl=$(realpath $(PATH=$PATH:/sbin ldconfig -p | "
-           "sed -n 's/.*libpocl.so.* => //p' | head -1)) && cp $pocl lib/x/second.so && "
-           "ln -s $(dirname $pocl)/pocl lib/x/ && ln -s /usr/share share && "
-           "echo $pocl > v/a.icd && echo $PWD/lib/x/second.so > v/b.icd");
+    run_ok("mkdir v && echo libpocl.so.2 >v/a.icd && ls /usr/lib/oclgrind/*icd.so >v/b.icd");
     const ran done =
         run_ok("OCL_ICD_VENDORS=v/ " GPROFCTL " run -o trace.gprof --profiling all -- " WORK " 10");
     assert_contains(done.out, "2 platforms");

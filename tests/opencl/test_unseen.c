@@ -129,9 +129,9 @@ Test(unseen, a_child_forked_after_init_can_use_opencl)
 {
     start_gprof(TIMES, NULL);
     assert_count(run_forked(use_opencl), 0);
-    assert_count(count_records(finish_trace(), GPROF_RECORD_KERNEL, NULL), 0);
+    assert_ok(gprof_shutdown());
     glob_t found;
-    cr_assert_eq(glob("trace?*.gprof", 0, NULL, &found), 0);
+    cr_assert_eq(glob("trace*", 0, NULL, &found), 0);
     assert_count(found.gl_pathc, 1);
     assert_count(
         count_flagged(read_trace(found.gl_pathv[0]), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);

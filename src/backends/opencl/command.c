@@ -154,7 +154,7 @@ static bool is_fault(cl_int status)
 {
     return status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
            status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_COMMAND_QUEUE ||
-           status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || status <= -9999;
+           status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || status <= GPROF_CL_DEVICE_LOST;
 }
 
 static void hand_to_harvest(gprof_cl_command *command, uint64_t covers)

@@ -128,10 +128,21 @@ void gprof_cl_queue_refused(gprof_cl_queue *queue, uint64_t sequence, uint64_t c
     atomic_compare_exchange_strong(&queue->retired, &previous, previous + count);
 }
 
+/* Once NVIDIA's driver has lost the device, every call fails, each with a code of its own. */
+static bool is_echo(gprof_cl_queue *queue, cl_int status)
+{
+    const cl_int last = queue->last_fault;
+    if (last <= GPROF_CL_DEVICE_LOST) {
+        return true;
+    }
+    queue->last_fault = status;
+    return status == last || (last != CL_SUCCESS && status <= GPROF_CL_DEVICE_LOST);
+}
+
 void gprof_cl_fault(gprof_thread *thread, gprof_cl_queue *queue, cl_int status,
                     uint64_t correlation, const char *what)
 {
-    if (!thread || (queue && atomic_exchange(&queue->last_fault, status) == status)) {
+    if (!thread || (queue && is_echo(queue, status))) {
         return;
     }
     GPROF_KEEP_ERRNO;

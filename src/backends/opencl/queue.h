@@ -6,6 +6,9 @@
 
 #define GPROF_CL_RECENT_EVENTS 256
 
+/* What NVIDIA's driver answers after a fault. */
+#define GPROF_CL_DEVICE_LOST (-9999)
+
 typedef struct gprof_cl_pending gprof_cl_pending;
 
 typedef struct gprof_cl_queue {

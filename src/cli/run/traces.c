@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <utarray.h>
 
-#pragma weak gprof_print_summary
-
 gprof_status gprof_traces_watch(const char *scratch, FILE **list)
 {
     char path[PATH_MAX + 16];
@@ -51,7 +49,7 @@ void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan)
 
     if (utarray_len(&paths) == 0) {
         explain_absence(plan);
-    } else if (gprof_print_summary) {
+    } else {
         gprof_print_summary(stderr, utarray_front(&paths), utarray_len(&paths));
     }
     utarray_done(&paths);

@@ -279,7 +279,9 @@ static void on_call(gprof_thread *thread, const gprof_call_event *call)
 
 static void on_object(gprof_thread *thread, const gprof_object_event *object)
 {
-    gprof_objects_track(thread, object, !(GPROF_LOAD(common_gates) & (GATE_SKIP | GATE_FULL)));
+    /* `memory` wants them too, to list those that were never released. */
+    const bool traces_calls = !(GPROF_LOAD(common_gates) & (GATE_SKIP | GATE_FULL));
+    gprof_objects_track(thread, object, traces_calls || gprof_profiling_on(GPROF_PROFILING_MEMORY));
 }
 
 static void set_function_gates(void)

@@ -103,7 +103,7 @@ void gprof_objects_track(gprof_thread *thread, const gprof_object_event *object,
         wire.op = thread->op;
         wire.step = gprof_thread_step(thread) + 1;
         wire.stack = object->destroyed ? 0 : gprof_stack_here();
-        write_object(thread, gprof_ticks(), &wire);
+        write_object(thread, gprof_ticks_in_order(), &wire);
     }
 }
 

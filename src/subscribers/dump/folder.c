@@ -54,7 +54,7 @@ static bool charge(gprof_folder *folder, uint64_t bytes)
         return false;
     }
     folder->charged += bytes;
-    const uint64_t total = spent += bytes;
+    const uint64_t total = atomic_fetch_add(&spent, bytes) + bytes;
     if (!folder->is_exempt && total > gprof_dumps.max_bytes) {
         folder->error = EDQUOT;
     } else if (!folder->is_exempt && folder->charged > folder->disk_left) {

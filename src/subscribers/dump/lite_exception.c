@@ -10,6 +10,15 @@ static void on_fault(gprof_thread *thread, const gprof_fault_event *fault)
     gprof_fault_dump(thread, GPROF_FAULT_DRIVER, fault);
 }
 
+static void on_object(gprof_thread *thread, const gprof_object_event *object)
+{
+    const char *type = gprof_tables_text(&gprof_registry, object->type);
+    if (type && strcmp(type, "kernel") == 0) {
+        gprof_signals_reclaim();
+    }
+    gprof_history_object(thread, object);
+}
+
 static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
 {
     (void)profiling;
@@ -45,7 +54,7 @@ static const gprof_listener listener = {
     .on_submit = gprof_history_submit,
     .on_complete = gprof_history_complete,
     .on_retire = gprof_history_retire,
-    .on_object = gprof_history_object,
+    .on_object = on_object,
     .on_fault = on_fault,
 };
 

@@ -19,6 +19,10 @@ static struct watched {
     {.number = SIGABRT, .name = "SIGABRT"},
 };
 
+/* A second handler of ours, above one that came later and lies above the first. */
+static struct watched abort_again = {.number = SIGABRT, .name = "SIGABRT"};
+static _Atomic bool is_abort_watched_again;
+
 static bool is_handler(const struct sigaction *action)
 {
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
@@ -79,12 +83,9 @@ static void pass_on(struct watched *signal, siginfo_t *info, void *context)
     }
 }
 
-static void handle(int number, siginfo_t *info, void *context)
+static void handle_as(struct watched *signal, siginfo_t *info, void *context)
 {
-    struct watched *signal = watched;
-    while (signal->number != number) {
-        signal++;
-    }
+    const int number = signal->number;
     if (is_handler(&signal->previous)) {
         pass_on(signal, info, context);
     } else if (signal->previous.sa_handler == SIG_DFL || is_trap(info)) {
@@ -98,7 +99,22 @@ static void handle(int number, siginfo_t *info, void *context)
     }
 }
 
-static void install(struct watched *signal)
+static void handle(int number, siginfo_t *info, void *context)
+{
+    struct watched *signal = watched;
+    while (signal->number != number) {
+        signal++;
+    }
+    handle_as(signal, info, context);
+}
+
+static void handle_again(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    handle_as(&abort_again, info, context);
+}
+
+static void install(struct watched *signal, void (*handler)(int, siginfo_t *, void *))
 {
     if (sigaction(signal->number, NULL, &signal->previous) != 0) {
         return;
@@ -107,7 +123,7 @@ static void install(struct watched *signal)
     signal->was_passed_on = false;
     /* The host's handler runs under the mask and flags that it asked for. */
     struct sigaction ours = signal->previous;
-    ours.sa_sigaction = handle;
+    ours.sa_sigaction = handler;
     ours.sa_flags = (int)((unsigned)ours.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
     if (!is_handler(&signal->previous)) {
         ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
@@ -115,8 +131,22 @@ static void install(struct watched *signal)
     signal->is_installed = sigaction(signal->number, &ours, NULL) == 0;
 }
 
+void gprof_signals_reclaim(void)
+{
+    struct sigaction now;
+    if (!is_abort_watched_again && sigaction(SIGABRT, NULL, &now) == 0 && is_handler(&now) &&
+        now.sa_sigaction != handle && !atomic_exchange(&is_abort_watched_again, true)) {
+        install(&abort_again, handle_again);
+    }
+}
+
 void gprof_signals_watch(bool on)
 {
+    struct sigaction top;
+    if (!on && sigaction(SIGABRT, NULL, &top) == 0 && top.sa_sigaction == handle_again) {
+        sigaction(SIGABRT, &abort_again.previous, NULL);
+        is_abort_watched_again = false;
+    }
     for (struct watched *signal = watched; signal < watched + GPROF_COUNT(watched); signal++) {
         struct sigaction now;
         if (sigaction(signal->number, NULL, &now) != 0) {
@@ -124,7 +154,7 @@ void gprof_signals_watch(bool on)
         }
         /* A handler that came after ours may chain to it, so ours then stays where it is. */
         if (on && (!signal->is_installed || !is_handler(&now))) {
-            install(signal);
+            install(signal, handle);
         } else if (!on && now.sa_sigaction == handle) {
             sigaction(signal->number, &signal->previous, NULL);
             signal->is_installed = false;

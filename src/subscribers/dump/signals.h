@@ -7,4 +7,8 @@
 /* Installs them, or puts the host's back. Call it under the switch lock. */
 void gprof_signals_watch(bool on);
 
+/* Call this after a driver's compiler has run. LLVM then puts in handlers that hand a signal on by
+ * restoring ours and returning, which works for a trap but not for abort(). */
+void gprof_signals_reclaim(void);
+
 #endif
