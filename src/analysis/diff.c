@@ -156,21 +156,37 @@ static void add_row(const comparison *self, const row *given)
     gprof_json_add_bool(out, "regression", is_worse && is_judged);
 }
 
+static bool runs_ahead(const cJSON *run)
+{
+    return gprof_json_is(run, "step_summary.runs_ahead");
+}
+
+/* Where the host runs ahead, the device sets the pace and so the noise. */
+static measure step_time(const cJSON *run, bool by_mean)
+{
+    const cJSON *summary = gprof_json_at(run, "step_summary");
+    const cJSON *varying = gprof_json_at(summary, runs_ahead(run) ? "device" : "period");
+    return (measure){known(summary, by_mean ? "pace_ns" : "period.p50_ns"),
+                     half_spread(varying, gprof_json_number(summary, "steady.count"))};
+}
+
 static double compare_whole(comparison *self)
 {
+    const bool by_mean = self->per_step && (runs_ahead(self->runs[0]) || runs_ahead(self->runs[1]));
     row whole = {
-        .kind = gprof_diff_step, .name = self->per_step ? "a step" : "the run", .what = "wall"};
+        .kind = gprof_diff_step,
+        .name = self->per_step ? "a step" : "the run",
+        .what = by_mean ? "wall, mean" : "wall",
+    };
     for (size_t side = 0; side < 2; side++) {
         const cJSON *run = self->runs[side];
-        const cJSON *period = gprof_json_at(run, "step_summary.period");
-        const double count = gprof_json_number(run, "step_summary.steady.count");
-        whole.sides[side] = self->per_step
-                                ? (measure){known(period, "p50_ns"), half_spread(period, count)}
-                                : (measure){known(run, "totals.wall_ns"), NAN};
+        whole.sides[side] =
+            self->per_step ? step_time(run, by_mean) : (measure){known(run, "totals.wall_ns"), NAN};
     }
     add_row(self, &whole);
     const double limit = whole.sides[0].value * (1 + self->options->threshold);
-    self->whole_is_slower = whole.sides[1].value > limit;
+    const double noise = fmax(whole.sides[0].noise + whole.sides[1].noise, 0);
+    self->whole_is_slower = whole.sides[1].value > fmax(limit, whole.sides[0].value + noise);
     return whole.sides[0].value;
 }
 

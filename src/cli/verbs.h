@@ -10,13 +10,19 @@ enum {
     GPROF_EXIT_USAGE = 2
 };
 
+#ifdef GPROF_WITH_OPENCL
+#define GPROF_OPENCL_VERBS(X) X(replay, "run a dumped OpenCL launch alone")
+#else
+#define GPROF_OPENCL_VERBS(X)
+#endif
+
 /* X(verb, help) */
 #define GPROF_VERBS(X)                                                    \
     X(run, "profile an unmodified program")                               \
     X(report, "summarise traces, and say what to change")                 \
     X(export, "write traces in another format")                           \
     X(diff, "compare two traces, or two folders of dumps")                \
-    X(replay, "run a dumped OpenCL launch alone")                         \
+    GPROF_OPENCL_VERBS(X)                                                 \
     X(doctor, "show the loaders and drivers, and how gprof would attach") \
     X(set, "show or change a running process's switches")                 \
     X(monitor, "watch programs' counters live")

@@ -43,3 +43,21 @@ else()
 endif()
 
 gprof_add_host(hsa_plain SOURCES hosts/plain.c LIBRARIES gprof_test_gpu)
+gprof_add_host(hsa_faults SOURCES hosts/faults.c LIBRARIES gprof_test_gpu)
+gprof_add_host(hsa_static SOURCES hosts/static.c LIBRARIES gprof_test_gpu gprof_static)
+add_library(hsa_other_tool MODULE hosts/other_tool.c)
+gprof_target_defaults(hsa_other_tool)
+target_include_directories(hsa_other_tool SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
+
+gprof_add_tests(hsa_layouts INTERNAL SOURCES layouts.c)
+target_include_directories(test_hsa_layouts SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
+
+if(GPROF_CLI)
+  file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+  gprof_add_tests(hsa SOURCES ${sources} ../calls/decoded.c ../calls/atp_parser.c
+    LIBRARIES gprof_test_gpu)
+  target_compile_definitions(test_hsa PRIVATE OTHER_TOOL="$<TARGET_FILE:hsa_other_tool>")
+endif()
+if(GPROF_OPENCL)
+  gprof_add_tests(hsa_and_opencl SOURCES both.c LIBRARIES gprof_test_gpu gprof_opencl_fixture)
+endif()

@@ -286,6 +286,12 @@ static void write_phases(const gprof_step_sums *sums, cJSON *summary)
     }
 }
 
+static double queues_of_a_trace(const cJSON *document)
+{
+    const double traces = fmax(cJSON_GetArraySize(gprof_json_at(document, "traces")), 1);
+    return fmax(cJSON_GetArraySize(gprof_json_at(document, "queues")) / traces, 1);
+}
+
 /* What advice is measured against: the steady steps or, without any, the whole run. */
 static void write_workload(const steps *self, cJSON *document)
 {
@@ -297,10 +303,9 @@ static void write_workload(const steps *self, cJSON *document)
     const gprof_step_sums *sums = &basis->sums;
     const double devices = fmax(gprof_json_number(document, "idle.devices"), 1);
     /* A host that never waits ends its steps long before the device does. */
-    const double queues = fmax(cJSON_GetArraySize(gprof_json_at(document, "queues")), 1) /
-                          fmax(cJSON_GetArraySize(gprof_json_at(document, "traces")), 1);
-    const double device_ns = (double)(sums->kernel_ns + sums->copy_ns) / fmax(queues, 1) +
-                             (double)sums->idle_ns / devices;
+    const double device_ns =
+        (double)(sums->kernel_ns + sums->copy_ns) / queues_of_a_trace(document) +
+        (double)sums->idle_ns / devices;
     const double steps_ns = fmax((double)(sums->duration_ns + sums->gap_ns), device_ns);
 
     cJSON *out = gprof_json_add_object(document, "workload");
@@ -320,6 +325,18 @@ static void write_workload(const steps *self, cJSON *document)
         gprof_json_add_count(item, "total_ns", sums->habits[habit].ns);
         gprof_json_add_text(item, "op", gprof_op_name(basis->culprits[habit].op));
     }
+}
+
+/* A host that seldom waits ends most steps long before the device does, and pays in the others.
+ * Its median step then says nothing of its speed, and only the mean does. */
+static void write_pace(const steps *self, const cJSON *document, cJSON *summary)
+{
+    const gprof_step_sums *sums = &self->steady.sums;
+    const double device_ns = gprof_histogram_at(&self->device, 0.5) / queues_of_a_trace(document);
+    gprof_json_add_bool(summary, "runs_ahead",
+                        gprof_histogram_at(&self->periods, 0.5) < device_ns / 2);
+    gprof_json_add_whole(summary, "pace_ns",
+                         (double)(sums->duration_ns + sums->gap_ns) / (double)sums->steps);
 }
 
 static void write_growth(const steps *self, cJSON *memory)
@@ -365,6 +382,7 @@ static void finish(void *state, gprof_analysis *analysis)
                          (double)self->steady.sums.gap_ns / (double)self->steady.sums.steps);
     gprof_histogram_write(&self->periods, gprof_json_add_object(summary, "period"));
     gprof_histogram_write(&self->device, gprof_json_add_object(summary, "device"));
+    write_pace(self, document, summary);
     write_phases(&self->steady.sums, summary);
     write_outliers(self, outlier_ns, summary);
     write_workload(self, document);

@@ -13,6 +13,7 @@ static void wrap(uint16_t extension, gprof_hsa_function *hosts, const gprof_hsa_
     const gprof_hsa_row end = is_loader ? AQLPROFILE_FIRST : GPROF_HSA_ROW_COUNT;
     for (gprof_hsa_row row = first; row < end; row++) {
         if (filled[row - first]) {
+            __atomic_store_n(&gprof_hsa_driver.rows[row], filled[row - first], __ATOMIC_RELAXED);
             __atomic_store_n(&gprof_hsa_inner.rows[row], hosts[row - first], __ATOMIC_RELAXED);
             hosts[row - first] = gprof_hsa_wrappers.rows[row];
         }

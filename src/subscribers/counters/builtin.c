@@ -51,9 +51,10 @@ static void note_untimed(void)
 {
     if (counts(GPROF_BUILTIN_BIT(device_busy)) && session_with_untimed != gprof_session()) {
         session_with_untimed = gprof_session();
-        gprof_note_gap("busy_time_partial",
-                       "device_busy lacks commands that the device did not time: call gprof_init() "
-                       "before making queues, and see 'gprofctl doctor'");
+        gprof_note_gap(
+            "busy_time_partial",
+            "device_busy lacks commands that the device did not time, such as HSA's blocking "
+            "copies and those of a queue that was made before gprof_init()");
     }
 }
 
