@@ -41,22 +41,26 @@ endif()
 
 if(GPROF_CLI)
   pkg_check_modules(GPROF_CLI_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libdw ncursesw libprotobuf-c)
-  gprof_sources(sources cli export analysis)
+  # The exports and analyses are a library, so that tests can feed them records.
+  gprof_sources(sources export analysis)
+  add_library(gprof_offline STATIC ${sources})
+  gprof_target_defaults(gprof_offline)
+  target_link_libraries(gprof_offline
+    PUBLIC PkgConfig::GPROF_NEEDS PkgConfig::GPROF_CLI_NEEDS iberty m)
+  include(export/formats.cmake)
+  include(analysis/html.cmake)
+
+  gprof_sources(sources cli)
   list(FILTER sources EXCLUDE REGEX "/src/cli/(opencl|hsa)/")
   add_executable(gprofctl ${sources})
   gprof_target_defaults(gprofctl)
   set_target_properties(gprofctl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPROF_BIN_DIR})
-  target_link_libraries(gprofctl PRIVATE gprof_objects PkgConfig::GPROF_CLI_NEEDS iberty)
+  target_link_libraries(gprofctl PRIVATE gprof_objects gprof_offline)
   add_dependencies(gprofctl gprof)
 
   file(RELATIVE_PATH shims ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gprof)
   set_source_files_properties(cli/routes.c
     PROPERTIES COMPILE_DEFINITIONS GPROF_SHIMS_FROM_BIN="${shims}")
-
-  file(GLOB extras CONFIGURE_DEPENDS export/*.cmake analysis/*.cmake)
-  foreach(extra ${extras})
-    include(${extra})
-  endforeach()
 endif()
 
 if(GPROF_OPENCL)

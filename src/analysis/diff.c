@@ -255,8 +255,7 @@ static pairs pair_up(const comparison *self, const char *path)
     const size_t most = (size_t)cJSON_GetArraySize(lists[0]) + (size_t)cJSON_GetArraySize(lists[1]);
     pairs all = {.items = xcalloc(most + 1, sizeof(pair))};
     for (size_t side = 0; side < 2; side++) {
-        GPROF_JSON_EACH(item, lists[side])
-        {
+        GPROF_JSON_EACH (item, lists[side]) {
             all.items[all.count++].sides[side] = item;
         }
     }
@@ -325,8 +324,7 @@ cJSON *gprof_diff(const cJSON *a, const cJSON *b, const gprof_diff_options *opti
     bool has_steps[2];
     for (size_t side = 0; side < 2; side++) {
         has_steps[side] = gprof_json_number(self.runs[side], "step_summary.steady.count") > 0;
-        GPROF_JSON_EACH(doubt, gprof_json_at(self.runs[side], "quality.doubts"))
-        {
+        GPROF_JSON_EACH (doubt, gprof_json_at(self.runs[side], "quality.doubts")) {
             add_doubt(doubts, side, gprof_json_text(doubt, "message"));
         }
     }
@@ -338,8 +336,7 @@ cJSON *gprof_diff(const cJSON *a, const cJSON *b, const gprof_diff_options *opti
     compare_all(&self);
 
     size_t regressions = 0;
-    GPROF_JSON_EACH(change, self.changes)
-    {
+    GPROF_JSON_EACH (change, self.changes) {
         regressions += gprof_json_is(change, "regression");
     }
     gprof_json_add_bool(document, "per_step", self.per_step);

@@ -24,8 +24,7 @@ static cJSON *choose_rows(const cJSON *changes, gprof_diff_kind kind, bool all, 
 {
     const bool is_brief = kind == gprof_diff_step || kind == gprof_diff_memory;
     cJSON *rows = cJSON_CreateArray();
-    GPROF_JSON_EACH(change, changes)
-    {
+    GPROF_JSON_EACH (change, changes) {
         if (!says(change, "kind", gprof_diff_kind_names[kind])) {
             continue;
         }
@@ -75,8 +74,7 @@ static void print_kind(FILE *out, const cJSON *changes, gprof_diff_kind kind, bo
 void gprof_print_diff(FILE *out, const cJSON *document, bool all)
 {
     const cJSON *doubts = gprof_json_at(document, "doubts");
-    GPROF_JSON_EACH(doubt, doubts)
-    {
+    GPROF_JSON_EACH (doubt, doubts) {
         gprof_print_wrapped(out, "! ", "%s: %s", gprof_json_text(doubt, "run"),
                             gprof_json_text(doubt, "message"));
     }

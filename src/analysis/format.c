@@ -1,6 +1,6 @@
 #include "analysis/format.h"
 
-#include "sinks/escape.h"
+#include "core/escape.h"
 
 #include <libiberty/libiberty.h>
 #include <locale.h>

@@ -22,11 +22,32 @@ typedef struct gap {
     uint64_t plain_ns; /* the part that no stall explains */
 } gap;
 
-/* Time before a step and its gap, such as the set-up before the first, is not that step's. */
 static uint64_t part_in_step(const gprof_step *step, uint64_t from_ns, uint64_t to_ns)
 {
     const uint64_t begin_ns = step->ended ? step->start_ns - step->sums.gap_ns : 0;
     return to_ns - GPROF_MIN(GPROF_MAX(from_ns, begin_ns), to_ns);
+}
+
+/* A gap may begin in the step before that of the command which ends it. What lies before both, such
+ * as the set-up before the first, is no step's. GPROF_HABIT_COUNT charges plain idle time. */
+static void charge(const gap *self, gprof_habit_kind habit, const gprof_op *op, uint64_t from_ns,
+                   uint64_t to_ns, bool is_new)
+{
+    gprof_step_window *window = self->gaps->steps;
+    gprof_step *const steps[] = {
+        self->step,
+        gprof_step_with_serial(window, GPROF_MAX(self->step->serial, 1) - 1),
+        &window->outside,
+    };
+    for (size_t i = 0; i < GPROF_COUNT(steps) && (i == 0 || from_ns < to_ns); i++) {
+        const uint64_t ns = part_in_step(steps[i], from_ns, to_ns);
+        if (habit == GPROF_HABIT_COUNT) {
+            steps[i]->sums.idle_ns += ns;
+        } else {
+            gprof_step_habit(steps[i], habit, op, is_new && i == 0, ns);
+        }
+        to_ns -= ns;
+    }
 }
 
 static void blame(gap *self, gprof_idle_cause cause, const gprof_op *op, uint64_t from_ns,
@@ -40,10 +61,7 @@ static void blame(gap *self, gprof_idle_cause cause, const gprof_op *op, uint64_
     place->count += is_new;
     place->ns += ns;
     gaps->causes_ns[cause] += ns;
-
-    const uint64_t in_step = part_in_step(self->step, from_ns, to_ns);
-    self->step->sums.idle_ns += in_step;
-    gaps->steps->outside.sums.idle_ns += ns - in_step;
+    charge(self, GPROF_HABIT_COUNT, op, from_ns, to_ns, is_new);
 }
 
 static void blame_stall(gap *self, gprof_idle_cause cause, gprof_habit_kind habit,
@@ -51,7 +69,7 @@ static void blame_stall(gap *self, gprof_idle_cause cause, gprof_habit_kind habi
 {
     blame(self, cause, op, from_ns, to_ns, is_new);
     if (habit != GPROF_HABIT_COUNT) {
-        gprof_step_habit(self->step, habit, op, is_new, part_in_step(self->step, from_ns, to_ns));
+        charge(self, habit, op, from_ns, to_ns, is_new);
     }
 }
 
@@ -82,8 +100,7 @@ static void blame_host(gap *self, uint64_t from_ns, uint64_t to_ns)
         blame(self, GPROF_IDLE_LATE_HOST, op, from_ns, until_ns, true);
         /* Waiting for other ranks is the straggler's doing. */
         if (ns >= LATE_HOST_NS && !(op && op->is_collective)) {
-            gprof_step_habit(self->step, gprof_habit_late_host, op, is_first,
-                             part_in_step(self->step, from_ns, until_ns));
+            charge(self, gprof_habit_late_host, op, from_ns, until_ns, is_first);
         }
         from_ns = until_ns;
     }

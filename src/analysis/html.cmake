@@ -7,4 +7,4 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -D PAGE=${page} -D OUTPUT=${embedded} -P ${page}/embed.cmake
   DEPENDS ${page_files}
   VERBATIM)
-target_sources(gprofctl PRIVATE ${embedded})
+target_sources(gprof_offline PRIVATE ${embedded})

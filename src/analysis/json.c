@@ -1,6 +1,6 @@
 #include "analysis/json.h"
 
-#include "sinks/escape.h"
+#include "core/escape.h"
 
 #include <gprof/base.h>
 #include <inttypes.h>

@@ -92,8 +92,7 @@ static void print_doubts(const page *self, size_t limit)
     const int traces = cJSON_GetArraySize(rows_at(self, "traces"));
     const cJSON *doubts = rows_at(self, "quality.doubts");
     size_t count = 0;
-    GPROF_JSON_EACH(doubt, doubts)
-    {
+    GPROF_JSON_EACH (doubt, doubts) {
         const cJSON *ranks = gprof_json_at(doubt, "ranks");
         const int affected = traces > 1 ? cJSON_GetArraySize(ranks) : 0;
         char whose[64] = "";
@@ -152,8 +151,7 @@ static void print_head(const page *self)
     gprof_print_wrapped(self->out, "  ", "%s", totals);
     free(totals);
     const cJSON *devices = rows_at(self, "devices");
-    GPROF_JSON_EACH(device, devices)
-    {
+    GPROF_JSON_EACH (device, devices) {
         const char *name = gprof_json_text(device, "name");
         if (name && gprof_json_find(devices, "name", name) == device) {
             gprof_print_wrapped(self->out, "  ", "on %s", name);
@@ -165,8 +163,7 @@ static void print_head(const page *self)
     }
     if (self->detailed && rows_at(self, "quality.notes")) {
         HEADING(self, "Notes");
-        GPROF_JSON_EACH(note, rows_at(self, "quality.notes"))
-        {
+        GPROF_JSON_EACH (note, rows_at(self, "quality.notes")) {
             gprof_print_wrapped(self->out, "  - ", "%s", gprof_json_text(note, "message"));
         }
     }
@@ -206,8 +203,7 @@ static void print_advice(const page *self)
     const cJSON *advice = rows_at(self, "advice");
     HEADING(self, advice ? "Advice" : "No advice: no rule found anything to change.");
     size_t count = 0;
-    GPROF_JSON_EACH(finding, advice)
-    {
+    GPROF_JSON_EACH (finding, advice) {
         if (count++ == self->rows) {
             fprintf(self->out, "  and %zu more\n", (size_t)cJSON_GetArraySize(advice) - self->rows);
             break;
@@ -249,8 +245,7 @@ static void print_steps(const page *self)
                             build_ns > 0 ? GPROF_AS_NS(build_ns) : "");
     }
     size_t shown = 0;
-    GPROF_JSON_EACH(step, gprof_json_at(summary, "outliers"))
-    {
+    GPROF_JSON_EACH (step, gprof_json_at(summary, "outliers")) {
         if (self->detailed || shown < 3) {
             gprof_print_wrapped(
                 self->out, "  ", "slow step %.0f took %s: %s", gprof_json_number(step, "step"),
@@ -454,8 +449,7 @@ static void print_sites(const page *self, const char *path, const char *bytes)
 {
     size_t count = 0;
     cJSON *sites = rows_at(self, path);
-    GPROF_JSON_EACH(site, sites)
-    {
+    GPROF_JSON_EACH (site, sites) {
         const cJSON *frame = gprof_json_at(site, "stack")->child;
         gprof_json_add_text(site, "from", frame && !self->detailed ? frame->valuestring : NULL);
     }
@@ -464,13 +458,11 @@ static void print_sites(const page *self, const char *path, const char *bytes)
                         COUNT("count", "count"), BYTES("bytes", bytes),
                         ID("first step", "first_step"), ID("last", "last_step"),
                         ID("rank", self->rank), TEXT("from", "from")));
-    GPROF_JSON_EACH(site, sites)
-    {
+    GPROF_JSON_EACH (site, sites) {
         const cJSON *stack = gprof_json_at(site, "stack");
         if (count++ < self->rows && self->detailed && stack->child) {
             fprintf(self->out, "  row %zu was made by\n", count);
-            GPROF_JSON_EACH(frame, stack)
-            {
+            GPROF_JSON_EACH (frame, stack) {
                 gprof_print_wrapped(self->out, "      ", "%s", frame->valuestring);
             }
         }
@@ -490,8 +482,7 @@ static void print_memory(const page *self)
                 GPROF_AS_BYTES(growth));
     }
     size_t count = 0;
-    GPROF_JSON_EACH(pool, gprof_json_at(memory, "pools"))
-    {
+    GPROF_JSON_EACH (pool, gprof_json_at(memory, "pools")) {
         const char *name = gprof_json_text(pool, "name");
         char *start = xasprintf("Pool %s: ", name ? name : "without a name");
         if (count++ < self->rows) {
@@ -580,8 +571,7 @@ void gprof_print_brief(FILE *out, cJSON *document)
     gprof_print_wrapped(out, "gprofctl: ", "%s", totals);
     free(totals);
     print_doubts(&self, self.rows);
-    GPROF_JSON_EACH(note, rows_at(&self, "quality.notes"))
-    {
+    GPROF_JSON_EACH (note, rows_at(&self, "quality.notes")) {
         if (strcmp(gprof_json_text(note, "code"), "api_filter_unmatched") == 0) {
             gprof_print_wrapped(out, "  ! ", "%s", gprof_json_text(note, "message"));
         }

@@ -4,7 +4,7 @@
 #include "cli/dump/run.h"
 #include "cli/verbs.h"
 #include "core/error.h"
-#include "sinks/escape.h"
+#include "core/escape.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,8 +3,8 @@
 #include "cli/run/run.h"
 #include "cli/verbs.h"
 #include "core/clock.h"
+#include "core/escape.h"
 #include "modules.h"
-#include "sinks/escape.h"
 
 #include <argp.h>
 #include <signal.h>

@@ -2,13 +2,13 @@
 #include "cli/export/selection.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
+#include "core/escape.h"
 #include "core/text.h"
 #include "export/atp.h"
 #include "export/output.h"
 #include "export/perfetto.h"
 #include "export/symbols.h"
 #include "export/tables.h"
-#include "sinks/escape.h"
 #include "sinks/formats.h"
 
 #include <argp.h>

@@ -1,8 +1,8 @@
 /* gprofctl: picks the verb. */
 #include "cli/verbs.h"
 
+#include "core/escape.h"
 #include "core/text.h"
-#include "sinks/escape.h"
 
 #include <argp.h>
 #include <gprof/base.h>

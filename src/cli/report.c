@@ -8,8 +8,8 @@
 #include "cli/summary.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
+#include "core/escape.h"
 #include "export/output.h"
-#include "sinks/escape.h"
 
 #include <argp.h>
 #include <errno.h>

@@ -3,10 +3,10 @@
 #include "cli/set/connect.h"
 #include "cli/verbs.h"
 #include "core/clock.h"
+#include "core/escape.h"
 #include "core/file.h"
 #include "core/socket.h"
 #include "modules.h"
-#include "sinks/escape.h"
 #include "switch/control.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "export/tables.h"
 
+#include "core/escape.h"
 #include "export/output.h"
-#include "sinks/escape.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -12,4 +12,4 @@ add_custom_command(
 add_library(gprof_perfetto_messages STATIC ${generated}/perfetto.pb-c.c)
 target_include_directories(gprof_perfetto_messages SYSTEM PUBLIC ${generated})
 target_link_libraries(gprof_perfetto_messages PUBLIC PkgConfig::GPROF_CLI_NEEDS)
-target_link_libraries(gprofctl PRIVATE gprof_perfetto_messages ZLIB::ZLIB)
+target_link_libraries(gprof_offline PUBLIC gprof_perfetto_messages ZLIB::ZLIB)

@@ -1,7 +1,7 @@
 #include "export/output.h"
 
+#include "core/escape.h"
 #include "core/file.h"
-#include "sinks/escape.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "export/perfetto.h"
 
+#include "core/escape.h"
 #include "export/backlog.h"
-#include "sinks/escape.h"
 #include "sinks/hash.h"
 #include "sinks/timeline/timeline.h"
 

@@ -2,7 +2,7 @@
 #include "sinks/formats.h"
 
 #include "core/error.h"
-#include "sinks/escape.h"
+#include "core/escape.h"
 #include "sinks/timeline/timeline.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "sinks/fields.h"
 
-#include "sinks/escape.h"
+#include "core/escape.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "sinks/formats.h"
 
 #include "core/error.h"
-#include "sinks/escape.h"
+#include "core/escape.h"
 #include "sinks/fields.h"
 
 #include <stdlib.h>

@@ -66,10 +66,10 @@ int main(int argc, char **argv)
         {"call, off", 2000000, call, OFF, open_device, .counted = true},
         {"call, traced", 500000, call, TRACED, open_device, .counted = true},
         {"dispatch, bare", 2000, dispatch, .setup = open_device, .settle = settle},
-        {"dispatch, off", 2000, dispatch, OFF, open_device, settle},
-        {"dispatch, timed", 2000, dispatch, TIMED, open_device, settle},
-        {FEW, 100000 / BENCH_TURNS, dispatch, TIMED, open_device, settle},
-        {MANY, 1000000 / BENCH_TURNS, dispatch, TIMED, open_device, settle},
+        {"dispatch, off", 2000, dispatch, OFF, open_device, .settle = settle},
+        {"dispatch, timed", 2000, dispatch, TIMED, open_device, .settle = settle},
+        {FEW, 100000 / BENCH_TURNS, dispatch, TIMED, open_device, .settle = settle},
+        {MANY, 1000000 / BENCH_TURNS, dispatch, TIMED, open_device, .settle = settle},
     };
     bench_run(argc, argv, "HSA calls and dispatches", cases, GPROF_COUNT(cases));
     if (bench_counting()) {

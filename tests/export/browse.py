@@ -127,7 +127,9 @@ def main():
             seconds = time.monotonic() - start
             paint_ms = check_long(page)
         size = Path("long.html").stat().st_size / 2**20
-        print(f"10 million records: {size:.1f} MiB, open in {seconds:.1f} s, {paint_ms:.0f} ms a frame")
+        print(
+            f"10 million records: {size:.1f} MiB, open in {seconds:.1f} s, {paint_ms:.0f} ms a frame"
+        )
         browser.close()
 
 

@@ -158,7 +158,9 @@ def check(line, records):
         assert line.tails[arrow][3] <= head[3], "an arrow points backwards"
 
     values = [each for each in records if each["kind"] in VALUES]
-    wanted = Counter((each["start_ns"], each.get("value", each.get("live_bytes"))) for each in values)
+    wanted = Counter(
+        (each["start_ns"], each.get("value", each.get("live_bytes"))) for each in values
+    )
     assert Counter(line.values) == wanted, "counter values differ"
     assert len({pid for pid, _ in line.processes}) == len(line.processes), "processes share a pid"
 

@@ -2,9 +2,9 @@
 
 #include "analysis/html/buckets.h"
 #include "analysis/html/sample.h"
+#include "core/escape.h"
 #include "core/text.h"
 #include "export/output.h"
-#include "sinks/escape.h"
 #include "sinks/hash.h"
 #include "sinks/timeline/place.h"
 

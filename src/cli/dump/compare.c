@@ -1,6 +1,6 @@
 #include "cli/dump/compare.h"
 
-#include "sinks/escape.h"
+#include "core/escape.h"
 
 #include <inttypes.h>
 #include <math.h>

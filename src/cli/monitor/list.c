@@ -2,8 +2,8 @@
 #include "cli/monitor/monitor.h"
 
 #include "cli/verbs.h"
+#include "core/escape.h"
 #include "core/lock.h"
-#include "sinks/escape.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "cli/dump/compare.h"
 #include "cli/verbs.h"
 #include "core/error.h"
-#include "sinks/escape.h"
+#include "core/escape.h"
 #include "subscribers/dump/folder.h"
 #include "subscribers/dump/scan.h"
 

@@ -6,7 +6,7 @@
 
 #include "backends/opencl/attach.h"
 #include "core/error.h"
-#include "sinks/escape.h"
+#include "core/escape.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

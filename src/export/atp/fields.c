@@ -1,7 +1,7 @@
 /* The format has no quoting outside arguments, so a name must never part a field or a line. */
+#include "core/escape.h"
 #include "core/text.h"
 #include "export/atp/state.h"
-#include "sinks/escape.h"
 
 #include <stdarg.h>
 

@@ -1,8 +1,8 @@
 /* Prints a typed value in a dialect. */
+#include "core/escape.h"
 #include "core/text.h"
 #include "core/wire.h"
 #include "sinks/call/value.h"
-#include "sinks/escape.h"
 
 #include <locale.h>
 #include <math.h>

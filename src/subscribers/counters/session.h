@@ -2,7 +2,7 @@
 #ifndef GPROF_SUBSCRIBERS_COUNTERS_SESSION_H
 #define GPROF_SUBSCRIBERS_COUNTERS_SESSION_H
 
-#include "sinks/arm/protocol.h"
+#include "core/arm/protocol.h"
 #include "subscribers/counters/table.h"
 
 /* A delta that is too large for 32 bits goes as several values, and any rest in the next capture.

@@ -1,7 +1,7 @@
 #include "subscribers/dump/json.h"
 
+#include "core/escape.h"
 #include "core/text.h"
-#include "sinks/escape.h"
 #include "subscribers/dump/print.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Framing, and the packets with simple bodies. */
-#include "sinks/arm/bytes.h"
+#include "core/arm/bytes.h"
 
 #include "core/error.h"
 

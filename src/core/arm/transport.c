@@ -1,5 +1,5 @@
 /* Packets on a socket. */
-#include "sinks/arm/bytes.h"
+#include "core/arm/bytes.h"
 
 #include "core/file.h"
 

@@ -1,5 +1,5 @@
 /* The timeline's directory and messages, which Arm NN programs send and the monitor can show. */
-#include "sinks/arm/bytes.h"
+#include "core/arm/bytes.h"
 
 #define MESSAGE_BYTES_MIN 12
 

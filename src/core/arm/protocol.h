@@ -1,8 +1,8 @@
 /* The codec of Arm NN's external-profiling protocol, which gatord and Streamline speak. The
  * profiled program is the client. Both directions are here: the library and the monitor share it.
  */
-#ifndef GPROF_SINKS_ARM_PROTOCOL_H
-#define GPROF_SINKS_ARM_PROTOCOL_H
+#ifndef GPROF_CORE_ARM_PROTOCOL_H
+#define GPROF_CORE_ARM_PROTOCOL_H
 
 #include "core/socket.h"
 

@@ -1,6 +1,6 @@
 /* The counter directory. Its three tables lie at offsets from the body's start, a table's entries
  * count from that table, and a record's offsets count from that record. */
-#include "sinks/arm/bytes.h"
+#include "core/arm/bytes.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Checked reading and writing of a packet's body, for the codec's files. A reader or writer that
  * has failed stays so, and gives zeros or writes nothing, so only the end needs a test. */
-#ifndef GPROF_SINKS_ARM_BYTES_H
-#define GPROF_SINKS_ARM_BYTES_H
+#ifndef GPROF_CORE_ARM_BYTES_H
+#define GPROF_CORE_ARM_BYTES_H
 
-#include "sinks/arm/protocol.h"
+#include "core/arm/protocol.h"
 
 typedef struct gprof_arm_reader {
     const uint8_t *body;

@@ -1,4 +1,4 @@
-#include "sinks/escape.h"
+#include "core/escape.h"
 
 #include "core/text.h"
 

@@ -1,6 +1,6 @@
 /* Keeps users' text text, wherever it is written. Invalid UTF-8 becomes U+FFFD. */
-#ifndef GPROF_SINKS_ESCAPE_H
-#define GPROF_SINKS_ESCAPE_H
+#ifndef GPROF_CORE_ESCAPE_H
+#define GPROF_CORE_ESCAPE_H
 
 #include "core/common.h"
 

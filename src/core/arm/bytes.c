@@ -1,4 +1,4 @@
-#include "sinks/arm/bytes.h"
+#include "core/arm/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>

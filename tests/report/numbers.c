@@ -1,0 +1,110 @@
+/* The report's sums, percentiles and estimates. */
+#include "model.h"
+
+#include <math.h>
+
+static void assert_near(double actual, double expected, double share)
+{
+    cr_assert_leq(fabs(actual - expected), share * expected, "%g is not near %g", actual, expected);
+}
+
+Test(numbers, kernels_have_exact_sums_and_close_percentiles)
+{
+    begin_report();
+    for (uint64_t i = 1; i <= 1000; i++) {
+        launch("ramp", i * US);
+    }
+    launch("other", 500500 * US);
+    const cJSON *report = end_report();
+    const cJSON *ramp = item_of(report, "kernels", "name", "ramp");
+    assert_count(number_at(ramp, "count"), 1000);
+    assert_count(number_at(ramp, "total_ns"), 500500 * US);
+    assert_count(number_at(ramp, "max_ns"), 1000 * US);
+    assert_near(number_at(ramp, "share"), 0.5, 1e-6);
+    assert_near(number_at(ramp, "p50_ns"), 500 * US, 0.032);
+    assert_near(number_at(ramp, "p99_ns"), 990 * US, 0.032);
+    cr_assert_str_eq(json_at(report, "slowest.0.name")->valuestring, "other");
+    assert_count(number_at(report, "slowest.1.duration_ns"), 1000 * US);
+    assert_count(number_at(report, "queues.0.kernel_ns"), 2 * 500500 * US);
+}
+
+Test(numbers, kernels_of_one_name_are_told_apart_by_id)
+{
+    begin_report();
+    launch_as((gprof_record){.name = "E_4", .command.kernel_id = 1}, 5 * US);
+    launch_as((gprof_record){.name = "E_4", .command.kernel_id = 2}, 7 * US);
+    assert_count(cJSON_GetArraySize(json_at(end_report(), "kernels")), 2);
+}
+
+Test(numbers, rates_come_from_device_time)
+{
+    begin_report();
+    begin_op("matmul", 4000000);
+    launch("gemm", 2 * MS);
+    end_op();
+    transfer(GPROF_DIRECTION_TO_HOST, 3000000, MS, false);
+    const cJSON *report = end_report();
+    assert_count(number_at(report, "ops.0.flops_per_s"), 2000000000);
+    assert_count(number_at(report, "kernels.0.flops_per_s"), 2000000000);
+    assert_count(number_at(report, "transfers.0.bytes_per_s"), 3000000000);
+}
+
+Test(numbers, a_sampled_total_is_marked_and_lies_within_its_error)
+{
+    begin_report();
+    uint64_t state = 7;
+    double true_ns = 0;
+    for (int i = 0; i < 50000; i++) {
+        state = state * 6364136223846793005u + 1442695040888963407u;
+        const uint64_t ns = (5 + (state >> 20) % 30) * US;
+        const bool is_drawn = (state >> 40) % 50 == 0;
+        true_ns += (double)ns;
+        launch_as((gprof_record){.name = "tiny",
+                                 .flags = is_drawn ? 0 : GPROF_FLAG_SAMPLED_OUT,
+                                 .command.weight = is_drawn ? 50 : 0},
+                  ns);
+    }
+    const cJSON *report = end_report();
+    const double error_ns = number_at(report, "kernels.0.error_ns");
+    assert_count(number_at(report, "kernels.0.count"), 50000);
+    cr_assert(cJSON_IsTrue(json_at(report, "kernels.0.estimated")));
+    cr_assert(error_ns > 0 && error_ns < 0.05 * true_ns);
+    cr_assert_leq(fabs(number_at(report, "kernels.0.total_ns") - true_ns), error_ns);
+    cr_assert(item_of(report, "quality.doubts", "code", "estimated"));
+    assert_count(number_at(report, "idle.idle_ns"), 0);
+}
+
+Test(numbers, warm_up_is_set_apart_and_an_outlier_is_explained)
+{
+    begin_report();
+    for (uint64_t step = 0; step < 40; step++) {
+        begin_step(step);
+        if (step < 2) {
+            stall(GPROF_STALL_BUILD, 100 * MS);
+        }
+        healthy_work();
+        launch("sort", step == 25 ? 9 * MS : 100 * US);
+        wait_for_device();
+        end_step();
+    }
+    const cJSON *summary = json_at(end_report(), "step_summary");
+    assert_count(number_at(summary, "warm_up.count"), 2);
+    assert_count(number_at(summary, "steady.p50_ns"), 1100 * US + ENQUEUE_NS + WAKE_NS);
+    assert_count(cJSON_GetArraySize(json_at(summary, "outliers")), 1);
+    assert_count(number_at(summary, "outliers.0.step"), 25);
+    assert_contains(json_at(summary, "outliers.0.why")->valuestring, "sort");
+    cr_assert(cJSON_IsFalse(json_at(summary, "runs_ahead")));
+}
+
+Test(numbers, lost_records_withhold_idle_time)
+{
+    begin_report();
+    launch("first", MS);
+    work_on_host(50 * MS);
+    launch("second", MS);
+    emit((gprof_record){.kind = GPROF_RECORD_END, .end = {.closed = 1, .lost = 9}});
+    const cJSON *report = end_report();
+    cr_assert(cJSON_IsFalse(json_at(report, "quality.complete")));
+    cr_assert(cJSON_IsFalse(json_at(report, "idle.known")));
+    cr_assert(item_of(report, "quality.doubts", "code", "lost"));
+}
