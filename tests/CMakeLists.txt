@@ -18,7 +18,8 @@ function(gprof_add_tests name)
   target_link_libraries(test_${name} PRIVATE gprof_test_support ${arg_LIBRARIES} Threads::Threads m
     $<IF:$<BOOL:${arg_INTERNAL}>,gprof_static,gprof>)
   add_test(NAME ${name} COMMAND test_${name} --jobs 2)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt)
 endfunction()
 
 # gprof_add_host(name SOURCES … [LIBRARIES …]): a program that tests run, hosts/<name> in the build.

@@ -62,7 +62,7 @@ def main() -> None:
         with profiler.step(number), Context(TRAINING=1):
             with profiler.phase(DATA):
                 classes = random.integers(0, len(centres), 64, dtype=np.int32)
-                points = random.normal(centres[classes]).astype(np.float32)
+                points = (centres[classes] + random.normal(0, 1, (64, 32))).astype(np.float32)
                 inputs, labels = Tensor(points).realize(), Tensor(classes).realize()
             with profiler.phase(FORWARD):
                 loss = ((inputs @ hidden).relu() @ output).sparse_categorical_crossentropy(labels)

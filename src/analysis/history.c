@@ -11,7 +11,7 @@ static void grow(gprof_history_ring *ring, gprof_history_budget *budget)
 {
     const uint64_t capacity = ring->capacity ? 2 * ring->capacity : FIRST_CAPACITY;
     gprof_interval *items = xmalloc(capacity * sizeof *items);
-    for (uint64_t i = ring->oldest; i < ring->count; i++) {
+    for (uint64_t i = ring->oldest; ring->items && i < ring->count; i++) {
         items[i & (capacity - 1)] = ring->items[i & (ring->capacity - 1)];
     }
     budget->bytes += (capacity - ring->capacity) * sizeof *items;
@@ -22,10 +22,10 @@ static void grow(gprof_history_ring *ring, gprof_history_budget *budget)
 
 gprof_interval *gprof_history_add(gprof_history_ring *ring, gprof_history_budget *budget)
 {
-    if (ring->count - ring->oldest == ring->capacity) {
+    if (!ring->items || ring->count - ring->oldest == ring->capacity) {
         const gprof_interval *oldest = gprof_history_at(ring, ring->oldest);
         const bool can_grow = ring->capacity < RING_LIMIT && budget->bytes < MEMORY_LIMIT;
-        if (!oldest || (can_grow && oldest->end_ns > budget->needed_from_ns)) {
+        if (!ring->items || !oldest || (can_grow && oldest->end_ns > budget->needed_from_ns)) {
             grow(ring, budget);
         } else {
             ring->forgotten_ns = oldest->end_ns;

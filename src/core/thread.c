@@ -7,7 +7,7 @@
 #include "core/worker.h"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define OPEN_STEP (UINT64_C(1) << 32)
@@ -144,10 +144,9 @@ static gprof_thread *take_state(void)
     if (thread) {
         unused = thread->next_unused;
     } else if (thread_count < GPROF_THREAD_LIMIT) {
-        void *memory =
-            mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (memory != MAP_FAILED) {
-            thread = memory;
+        /* On the heap, where a host's leak checker can follow it to what it holds. */
+        thread = calloc(1, sizeof *thread);
+        if (thread) {
             thread->index = thread_count;
             thread->step = GPROF_NO_STEP;
             thread->last_token = (uint64_t)(thread->index + 1) << 48;

@@ -1,8 +1,8 @@
 /* Tables for query engines: gzipped JSON rows, in folders that they read as partitions. */
 #include "export/tables.h"
 
+#include "core/hash.h"
 #include "export/output.h"
-#include "sinks/hash.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "export/perfetto.h"
 
 #include "core/escape.h"
+#include "core/hash.h"
 #include "export/backlog.h"
-#include "sinks/hash.h"
 #include "sinks/timeline/timeline.h"
 
 #include <perfetto.pb-c.h>

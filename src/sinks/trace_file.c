@@ -30,6 +30,7 @@ typedef struct trace_file {
         gprof_frame_header header;
         uint8_t bytes[GPROF_BLOCK_BYTES_MAX];
     } frame;
+    void *inherited;
 } trace_file;
 
 uint64_t gprof_frame_checksum(const gprof_frame_header *header, const void *stored)
@@ -133,19 +134,28 @@ static gprof_status check_file(gprof_output *output)
     return gprof_fail(GPROF_ERROR_IO, "cannot write %s: %m", file->path);
 }
 
-static void abandon_file(gprof_output *output)
+static void close_descriptor(const trace_file *file)
 {
-    const trace_file *file = (const trace_file *)output;
     struct stat now;
     if (is_still_ours(file, &now)) {
         close(file->fd);
     }
 }
 
+/* The parent's thread may have been inside the compressor, so a forked child frees nothing. */
+static void abandon_file(gprof_output *output)
+{
+    static void *volatile inherited; /* so that a leak checker finds it */
+    trace_file *file = (trace_file *)output;
+    close_descriptor(file);
+    file->inherited = inherited;
+    inherited = file;
+}
+
 static void close_file(gprof_output *output)
 {
     trace_file *file = (trace_file *)output;
-    abandon_file(output);
+    close_descriptor(file);
     ZSTD_freeCCtx(file->compressor);
     free(file);
 }

@@ -78,7 +78,7 @@ gprof_status gprof_request_parse(const char *text, size_t size, gprof_request *r
                           GPROF_REQUEST_BYTES_MAX);
     }
     request->tree = strlen(text) == size ? cJSON_ParseWithOpts(text, NULL, true) : NULL;
-    if (!cJSON_IsObject(request->tree)) {
+    if (!request->tree || !cJSON_IsObject(request->tree)) {
         return gprof_fail(GPROF_ERROR_ARGUMENT, "the request is not a JSON object");
     }
     for (const cJSON *item = request->tree->child; item; item = item->next) {

@@ -75,7 +75,7 @@ gprof_status gprof_switch_refresh(void);
 /* For src/gprof.c. Between these two, changes reach the modules. Stopping turns all off, and leaves
  * the handlers for the caller to run. */
 struct gprof_module;
-void gprof_switch_start(const struct gprof_module *const *modules, size_t count);
+void gprof_switch_start(const struct gprof_module *const *table, size_t count);
 void gprof_switch_stop(void);
 
 #endif

@@ -8,6 +8,8 @@
 #define TIMED "{\"profiling\": {\"task_time\": true}}"
 #define BUDGET "{\"profiling\": {\"task_time\": true}, \"overhead_percent\": 2}"
 
+#define LITE "{\"dump\": {\"lite_exception\": true}}"
+
 #define SELF "the program times each itself"
 #define PEER "Intercept Layer -d -cdt"
 
@@ -65,6 +67,7 @@ static void state_targets(void)
     bench_at_most("overhead_percent 2", bench_median("overhead_percent 2") / bare, 1.03, "x bare");
     bench_figure("overhead_percent 2 timed", 100 * bench_reported("overhead_percent 2", "timed"),
                  "% of launches");
+    bench_at_most("lite_exception", bench_median("lite_exception") / bare, 1.05, "x bare");
     bench_at_most("trace size, as compressed", bench_reported("timed", "trace bytes"), 32,
                   "bytes a launch");
     bench_at_most("the same, with run's default switches",
@@ -78,8 +81,10 @@ static void guard_instructions(void)
     const double added = bench_median("timed") - bare;
     bench_at_most("off, inside gprof", bench_reported("off", "own instructions"), 0,
                   "instructions");
-    bench_at_most("timed, inside gprof", bench_reported("timed", "own instructions"), 1200,
+    bench_at_most("timed, inside gprof", bench_reported("timed", "own instructions"), 780,
                   "instructions");
+    bench_at_most("lite_exception, inside gprof",
+                  bench_reported("lite_exception", "own instructions"), 600, "instructions");
     bench_figure("timing adds, with the driver's part", added, "instructions");
     bench_at_most("of what the Intercept Layer adds", added / (bench_median(PEER) - bare), 0.25,
                   "x");
@@ -94,6 +99,7 @@ int main(int argc, char **argv)
         {"timed", LAUNCHES, storm, TIMED, storm_open, .counted = true},
         {"run's default switches", LAUNCHES, storm, STORM_RUN_DEFAULTS, .setup = storm_open},
         {"overhead_percent 2", LAUNCHES, storm, BUDGET, .setup = storm_open},
+        {"lite_exception", LAUNCHES, storm, LITE, storm_open, .counted = true},
         {PEER, LAUNCHES, storm, .setup = storm_open, BENCH_UNDER_CLILOADER("-d", "-cdt"),
          .counted = true},
     };

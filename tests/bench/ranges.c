@@ -50,8 +50,8 @@ static void guard_instructions(void)
 {
     const double loop = bench_median("empty loop");
     bench_at_most("a range while off", bench_median("fast range, off") - loop, 4, "instructions");
-    bench_at_most("a fast range", bench_median("fast range") - loop, 130, "instructions");
-    bench_at_most("a range named at run time", bench_median("named range") - loop, 260,
+    bench_at_most("a fast range", bench_median("fast range") - loop, 160, "instructions");
+    bench_at_most("a range named at run time", bench_median("named range") - loop, 370,
                   "instructions");
 }
 

@@ -105,8 +105,7 @@ Test(controls, a_filter_file_as_people_save_it)
 {
     static const char *const files[] = {
         "clFlush\nclGet*\n",
-        "\xef\xbb\xbf"
-        "clFlush\r\nclGet*",
+        "\357\273\277clFlush\r\nclGet*",
         "clFlush\rclGet*\r",
         "# not clFinish\n\n  clFlush \t\nclGet*\xc2\xa0 // nor clFinish\n",
         "\"clFlush\",,\n\"clGet*\";\nclFlush()\n",

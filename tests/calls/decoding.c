@@ -191,7 +191,7 @@ Test(decoding, long_values_are_cut_at_a_character_and_say_so)
     for (size_t shift = 0; shift < 3; shift++) {
         memset(text, 'x', shift);
         for (size_t i = 0; i < 2000; i++) {
-            memcpy(text + shift + 3 * i, "\xe2\x82\xac", 3);
+            memcpy(text + shift + 3 * i, "\xe2\x82\xac", 4);
         }
         toy_get_info(TOY_NAME, text, shift + 6000, TOY_OK);
     }

@@ -198,7 +198,7 @@ Test(monitor, on_a_terminal_shows_a_view_or_a_list_with_text_escaped)
             char *shown = NULL;
             size_t capacity = 0;
             cr_assert_gt(getdelim(&shown, &capacity, '~', terminal.out), 0);
-            assert_contains(keep(shown), "HISTORY");
+            assert_contains((char *)keep(shown), "HISTORY");
         }
         shutdown(server.fd, SHUT_WR);
         assert_count(finish(&terminal), 0);

@@ -3,9 +3,9 @@
 #include "analysis/html/buckets.h"
 #include "analysis/html/sample.h"
 #include "core/escape.h"
+#include "core/hash.h"
 #include "core/text.h"
 #include "export/output.h"
-#include "sinks/hash.h"
 #include "sinks/timeline/place.h"
 
 #include <inttypes.h>

@@ -14,10 +14,10 @@ typedef struct gprof_overview gprof_overview;
 
 /* As gprof_html_create(). */
 gprof_overview *gprof_overview_create(const gprof_source *source);
-void gprof_overview_add(gprof_overview *overview, const gprof_record *record);
+void gprof_overview_add(gprof_overview *self, const gprof_record *record);
 
 /* Writes the JSON object that timeline.js reads. It is safe inside an HTML script. */
-void gprof_overview_write(const gprof_overview *overview, FILE *out);
-void gprof_overview_free(gprof_overview *overview);
+void gprof_overview_write(const gprof_overview *self, FILE *out);
+void gprof_overview_free(gprof_overview *self);
 
 #endif

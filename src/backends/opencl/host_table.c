@@ -105,7 +105,8 @@ gprof_status gprof_opencl_attach_table(const gprof_opencl_table *given)
         return gprof_fail(GPROF_ERROR_STATE, "call gprof_init() before handing over a table");
     }
     cl_uint count = 0;
-    if (draft.real.clGetPlatformIDs(1, &draft.platform, &count) != CL_SUCCESS || count == 0) {
+    if (!draft.real.clGetPlatformIDs ||
+        draft.real.clGetPlatformIDs(1, &draft.platform, &count) != CL_SUCCESS || count == 0) {
         return gprof_fail(GPROF_ERROR_DRIVER, "the OpenCL table's library has no platform");
     }
     draft.table = draft.platform;

@@ -84,7 +84,7 @@ static size_t values_start(const gprof_layout *layout, const char *file, size_t 
     const char *text = header + NPY_PREFIX_BYTES;
     const char *last = memchr(text, '}', header_size - NPY_PREFIX_BYTES);
     uint16_t length = 0;
-    if (size <= (size_t)(last - header) ||
+    if (!file || size <= (size_t)(last - header) ||
         memcmp(file, header, NPY_PREFIX_BYTES - sizeof length) != 0 ||
         memcmp(file + NPY_PREFIX_BYTES, text, (size_t)(last - text)) != 0) {
         return 0;

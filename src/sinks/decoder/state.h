@@ -210,16 +210,15 @@ void gprof_decode_record(gprof_decoder *decoder, gprof_source *source,
 void gprof_announce_device(gprof_decoder *decoder, uint64_t entry);
 const gprof_device_entry *gprof_decoder_device(const gprof_decoder *decoder, uint64_t entry);
 
-/* A handler for one wire kind: gprof_decode_submit() and so on. */
-#define GPROF_DECODE(kind)                                                 \
-    void gprof_decode_##kind(gprof_decoder *decoder, gprof_source *source, \
-                             const gprof_wire_##kind *wire, const gprof_wire_record *record)
+/* A handler for one wire kind: gprof_decode_submit() and so on. Few need every parameter. */
+#define GPROF_DECODE(kind)                                                          \
+    void gprof_decode_##kind(__attribute__((unused)) gprof_decoder *decoder,        \
+                             __attribute__((unused)) gprof_source *source,          \
+                             __attribute__((unused)) const gprof_wire_##kind *wire, \
+                             __attribute__((unused)) const gprof_wire_record *record)
 #define GPROF_DECODE_DECLARATION(kind, role, ...) GPROF_DECODE(kind);
 GPROF_WIRE_KINDS(GPROF_DECODE_DECLARATION)
 #undef GPROF_DECODE_DECLARATION
-
-/* They share one signature, and few need all of it. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
 
 /* ranges.c: emits a thread's open ranges and step, and all open spans, as unfinished. */
 void gprof_ranges_abandon(gprof_decoder *decoder, gprof_source *source);

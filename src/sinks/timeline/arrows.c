@@ -1,6 +1,6 @@
 #include "sinks/timeline/arrows.h"
 
-#include "sinks/hash.h"
+#include "core/hash.h"
 
 #define LOOSE_ENDS_MAX 16384
 

@@ -266,6 +266,30 @@ __attribute__((noinline)) static void on_gated_call(gprof_thread *thread,
     }
 }
 
+static __attribute__((noinline)) void write_any_call(gprof_thread *thread,
+                                                     const gprof_call_event *call)
+{
+    fill_head(thread, call, 0);
+    write_call(thread, call, call->data, call->data_size);
+}
+
+/* With the count a constant, the encoder has no loop, and takes half the instructions. */
+#define COMMON_COUNTS(X) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+
+#define DEFINE_WRITER(count)                                                            \
+    static void write_##count(gprof_thread *thread, const gprof_call_event *call)       \
+    {                                                                                   \
+        fill_head(thread, call, 0);                                                     \
+        gprof_stream_put(&thread->stream,                                               \
+                         GPROF_KIND_FIRST_CALL + call->function % GPROF_FUNCTION_LIMIT, \
+                         call->end_ticks, call->words, count, NULL, 0);                 \
+    }
+COMMON_COUNTS(DEFINE_WRITER)
+
+#define WRITER_ROW(count) [count] = write_##count,
+static void (*const writers[])(gprof_thread *,
+                               const gprof_call_event *) = {COMMON_COUNTS(WRITER_ROW)};
+
 static void on_call(gprof_thread *thread, const gprof_call_event *call)
 {
     const unsigned gates = GPROF_LOAD(common_gates) | GPROF_LOAD(function_gates[call->function]);
@@ -273,8 +297,12 @@ static void on_call(gprof_thread *thread, const gprof_call_event *call)
         on_gated_call(thread, call, gates);
         return;
     }
-    fill_head(thread, call, 0);
-    write_call(thread, call, call->data, call->data_size);
+    if (GPROF_LIKELY(call->data_size == 0 && gprof_stream_has_room(&thread->stream, 0) &&
+                     call->word_count < GPROF_COUNT(writers) && writers[call->word_count])) {
+        writers[call->word_count](thread, call);
+    } else {
+        write_any_call(thread, call);
+    }
 }
 
 static void on_object(gprof_thread *thread, const gprof_object_event *object)

@@ -219,7 +219,10 @@ static gprof_worker worker = {.name = "gprof-stream", .run = run};
 void gprof_client_use(const gprof_counter_server *server)
 {
     gprof_lock(GPROF_LOCK_COUNTERS);
-    if (memcmp(&client.server, server, sizeof *server) != 0) {
+    const gprof_address *address = &client.server.address;
+    if (address->size != server->address.size ||
+        memcmp(&address->name, &server->address.name, address->size) != 0 ||
+        memcmp(&client.server.users, &server->users, sizeof server->users) != 0) {
         memcpy(&client.server, server, sizeof *server);
         client.server_changed = true;
         gprof_bell_ring(&client.bell);

@@ -62,6 +62,7 @@ static const char *redirect(const char *path, char moved[PATH_MAX])
     return moved;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved */
 HOOK int open(const char *path, int flags, ...)
 {
     if (is_device(path)) {
@@ -90,6 +91,7 @@ HOOK DIR *opendir(const char *path)
     char moved[PATH_MAX];
     return NEXT(opendir)(redirect(path, moved));
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* One reading gives both counters, so that being preempted here does not skew them. */
 static int get_clocks(struct kfd_ioctl_get_clock_counters_args *args)
