@@ -9,6 +9,13 @@ target_compile_definitions(gprof_test_support PUBLIC
   GPROF_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(gprof_test_support PUBLIC PkgConfig::CRITERION PkgConfig::GPROF_NEEDS)
 
+# Tests count on PoCL, whatever other drivers the machine has.
+function(gprof_test_defaults name)
+  set(here ${PROJECT_SOURCE_DIR}/tests/support)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "OCL_ICD_VENDORS=pocl.icd;LSAN_OPTIONS=print_suppressions=0:suppressions=${here}/leaks.txt;TSAN_OPTIONS=suppressions=${here}/races.txt")
+endfunction()
+
 # gprof_add_tests(name [INTERNAL] SOURCES … [LIBRARIES …]): one Criterion program, test_<name>. It
 # links the shared library as a host does or, with INTERNAL, the static one, to reach its insides.
 function(gprof_add_tests name)
@@ -18,8 +25,7 @@ function(gprof_add_tests name)
   target_link_libraries(test_${name} PRIVATE gprof_test_support ${arg_LIBRARIES} Threads::Threads m
     $<IF:$<BOOL:${arg_INTERNAL}>,gprof_static,gprof>)
   add_test(NAME ${name} COMMAND test_${name} --jobs 2)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/leaks.txt)
+  gprof_test_defaults(${name})
 endfunction()
 
 # gprof_add_host(name SOURCES … [LIBRARIES …]): a program that tests run, hosts/<name> in the build.

@@ -62,7 +62,9 @@ typedef const char *(*gprof_call_namer)(const gprof_record *record, void *user);
 GPROF_API gprof_status gprof_sink_rename_calls(gprof_sink *sink, gprof_call_namer namer)
     GPROF_OR(GPROF_OK);
 
+/* Set `size` before asking for one. */
 typedef struct gprof_stack_frame {
+    size_t size;          /* sizeof(gprof_stack_frame) */
     const char *module;   /* its path; NULL for code in none, and `offset` is then an address */
     const char *build_id; /* in hex; NULL if the module has none */
     uint64_t offset;      /* of the return address, as addr2line takes it */
@@ -71,7 +73,8 @@ typedef struct gprof_stack_frame {
 /* The depth of a record's stack, which is 0 unless `api.stacks` was set. */
 GPROF_API size_t gprof_stack_depth(const gprof_record *record) GPROF_OR(0);
 
-/* Fills in a frame; the innermost is 0. Errors: ARGUMENT (an index past the depth). */
+/* Fills in a frame; the innermost is 0. Errors: ARGUMENT (an index past the depth, or no `size`).
+ */
 GPROF_API gprof_status gprof_stack_at(const gprof_record *record, size_t index,
                                       gprof_stack_frame *frame) GPROF_OR(GPROF_ERROR_ARGUMENT);
 

@@ -314,8 +314,7 @@ void gprof_drain_stop_thread(uint64_t deadline_ns)
 /* The parent's memory is left alone: its drain may have been in the middle of changing it. */
 void gprof_drain_forked(void)
 {
-    static void *volatile abandoned __attribute__((unused));
-    abandoned = drain.views;
+    gprof_leave_inherited(drain.views);
     memset(&drain, 0, sizeof drain);
     shared.retained = 0;
     shared.woken = false;

@@ -100,3 +100,10 @@ void gprof_signal(_Atomic uint32_t *word)
     atomic_fetch_add(word, 1);
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
+
+void gprof_leave_inherited(const void *memory)
+{
+    static const void *volatile inherited[128] __attribute__((unused));
+    static size_t count;
+    inherited[count++ % GPROF_COUNT(inherited)] = memory;
+}

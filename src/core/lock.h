@@ -44,4 +44,8 @@ bool gprof_await(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns);
 /* Adds 1 to `*word` and wakes all who wait on it. Async-signal-safe. */
 void gprof_signal(_Atomic uint32_t *word);
 
+/* For a forked child: memory that a vanished thread may have been changing can be neither used nor
+ * freed. This keeps it in sight of the host's leak checker. */
+void gprof_leave_inherited(const void *memory);
+
 #endif

@@ -240,7 +240,7 @@ READER(stack)
         return none;
     }
     fputc('[', out);
-    gprof_stack_frame frame;
+    gprof_stack_frame frame = {.size = sizeof frame};
     for (size_t i = 0; i < depth && gprof_stack_at(record, i, &frame) == GPROF_OK; i++) {
         fputs(i > 0 ? ",{\"module\":" : "{\"module\":", out);
         gprof_put_json(out, frame.module);

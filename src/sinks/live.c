@@ -356,7 +356,11 @@ void gprof_sinks_forked(void)
         for (queued_block *block; (block = dequeue(sink));) {
             free(block);
         }
-        /* The decoder may have been in use, so it is left alone. */
+        if (sink->state == SLOT_LIVE) {
+            gprof_leave_inherited(sink->decoder);
+            gprof_leave_inherited(sink->queue_output.cursors);
+            gprof_leave_inherited(sink->parts.sink.user);
+        }
         *sink = (slot){0};
     }
 }

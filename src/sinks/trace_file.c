@@ -3,6 +3,7 @@
 #include "core/drain.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "core/lock.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -30,7 +31,6 @@ typedef struct trace_file {
         gprof_frame_header header;
         uint8_t bytes[GPROF_BLOCK_BYTES_MAX];
     } frame;
-    void *inherited;
 } trace_file;
 
 uint64_t gprof_frame_checksum(const gprof_frame_header *header, const void *stored)
@@ -142,14 +142,10 @@ static void close_descriptor(const trace_file *file)
     }
 }
 
-/* The parent's thread may have been inside the compressor, so a forked child frees nothing. */
 static void abandon_file(gprof_output *output)
 {
-    static void *volatile inherited; /* so that a leak checker finds it */
-    trace_file *file = (trace_file *)output;
-    close_descriptor(file);
-    file->inherited = inherited;
-    inherited = file;
+    close_descriptor((trace_file *)output);
+    gprof_leave_inherited(output);
 }
 
 static void close_file(gprof_output *output)

@@ -265,7 +265,7 @@ static void use_every_accessor(const gprof_record *record)
 {
     static char text[GPROF_MIB];
     uint64_t numbers[4];
-    gprof_stack_frame frame;
+    gprof_stack_frame frame = {.size = sizeof frame};
     for (int index = GPROF_CALL_CPU; index <= gprof_call_argument_count(record); index++) {
         const size_t length = gprof_call_format(record, index, GPROF_CALL_JSON, text, sizeof text);
         cJSON *parsed = cJSON_ParseWithOpts(text, NULL, true);

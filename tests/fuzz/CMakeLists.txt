@@ -2,6 +2,10 @@
 # other build only compiles them, so that they keep up with the code. NAME.cmake, if there is one,
 # can add to the target fuzz_NAME.
 
+if(NOT GPROF_CLI)
+  return()
+endif()
+
 option(GPROF_FUZZ "Link the fuzz targets; needs clang and -fsanitize=fuzzer-no-link" OFF)
 
 add_custom_target(fuzzers)

@@ -9,7 +9,7 @@
 
 need_apt clang libclang-rt-dev
 fuzz_build=$BUILD/fuzzing
-cmake -S "$ROOT" -B "$fuzz_build" -G Ninja -DCMAKE_C_COMPILER=clang -DGPROF_FUZZ=ON \
+cmake -S "$ROOT" -B "$fuzz_build" -G Ninja -DGPROF_SAMPLES=OFF -DCMAKE_C_COMPILER=clang -DGPROF_FUZZ=ON \
     -DGPROF_OPENCL=OFF -DGPROF_HSA=OFF -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_C_FLAGS='-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
     >/dev/null
@@ -27,7 +27,7 @@ for name in "$@"; do
     if [ -e "$stem.seeds.sh" ]; then
         (cd "$corpus" && ROOT=$ROOT BUILD=$BUILD "$stem.seeds.sh")
     fi
-    options=(-max_total_time="${GPROF_FUZZ_SECONDS:-20}" -timeout=10 -rss_limit_mb=1024
+    options=(-max_total_time="${GPROF_FUZZ_SECONDS:-20}" -timeout=10 -rss_limit_mb=1536
         -artifact_prefix="$corpus-")
     if [ -e "$stem.dict" ]; then
         options+=(-dict="$stem.dict")

@@ -62,12 +62,12 @@ static void begin(void *state, gprof_analysis *analysis)
 static void write_stack(gprof_analysis *analysis, const gprof_record *record, cJSON *out)
 {
     cJSON *list = gprof_json_add_list(out, "stack");
-    gprof_stack_frame first;
+    gprof_stack_frame first = {.size = sizeof first};
     if (!record->stack || !gprof_stack_call_site(record, &first)) {
         return;
     }
     size_t count = 0;
-    gprof_stack_frame frame;
+    gprof_stack_frame frame = {.size = sizeof frame};
     for (size_t i = 0; i < gprof_stack_depth(record) && count < FRAME_LIMIT &&
                        gprof_stack_at(record, i, &frame) == GPROF_OK;
          i++) {

@@ -143,7 +143,7 @@ static void print_api_line(gprof_printer *line, gprof_atp_api api, const gprof_r
 static void print_stack_line(gprof_printer *line, gprof_symbols *symbols,
                              const gprof_record *record)
 {
-    gprof_stack_frame frame;
+    gprof_stack_frame frame = {.size = sizeof frame};
     gprof_atp_field(line, record->name, "_");
     if (!gprof_stack_call_site(record, &frame)) {
         return;

@@ -25,13 +25,16 @@ size_t gprof_stack_depth(const gprof_record *record)
 
 gprof_status gprof_stack_at(const gprof_record *record, size_t index, gprof_stack_frame *frame)
 {
+    if (frame && frame->size < sizeof *frame) {
+        return gprof_fail(GPROF_ERROR_ARGUMENT, "gprof_stack_at: set the frame's size");
+    }
     size_t depth = 0;
     const gprof_frame_entry *frames = frames_of(record, &depth);
     if (!frame || index >= depth) {
         return gprof_fail(GPROF_ERROR_ARGUMENT, "gprof_stack_at: %s",
                           frame ? "the index is past the stack's depth" : "frame is NULL");
     }
-    *frame = (gprof_stack_frame){.offset = frames[index].offset};
+    *frame = (gprof_stack_frame){.size = frame->size, .offset = frames[index].offset};
     const gprof_module_entry *module =
         gprof_tables_find(record->tables, (gprof_entry)frames[index].module, GPROF_ENTRY_MODULE,
                           sizeof *module, NULL);

@@ -1,0 +1,1 @@
+target_link_libraries(fuzz_trace PRIVATE gprof_offline gprof_static)
