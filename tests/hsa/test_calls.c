@@ -83,12 +83,14 @@ Test(calls, the_loaders_table_is_traced_even_if_fetched_while_off)
     assert_count(count_calls(finish_calls(), "hsa_ven_amd_loader_query_executable"), 1);
 }
 
-/* HSA 1.0's names for the memory orders lead to the same slots, and one function has no slot. */
+/* HSA 1.0's names for the memory orders lead to the same slots, one function has no slot, and PC
+ * sampling has a table of its own, which gprof leaves alone. */
 Test(calls, every_function_that_the_runtime_exports_is_in_the_table)
 {
     const ran missing = run_well("nm -D --defined-only -j $(ldd " HOST(
         "hsa_plain") " | awk '/hsa-runtime/ {print $3}') | "
-                     "sed -n 's/@.*//; /_acq_rel$\\|_acquire$\\|_release$\\|max_dim$/d; /^hsa_/p' "
+                     "sed -n 's/@.*//; /_acq_rel$\\|_acquire$\\|_release$\\|max_dim$\\|_pcs_/d; "
+                     "/^hsa_/p' "
                      ">names && grep -q hsa_init names && while read -r "
                      "name; do "
                      "grep -q \"X($name,\" " GPROF_SOURCE_DIR

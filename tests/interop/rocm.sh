@@ -9,7 +9,7 @@ need_apt rocminfo
 prefix=$CACHE/conda/rocm
 
 mkdir runtime
-ln -s "$prefix/lib/libhsa-runtime64.so.1" runtime/
+ln -s "$prefix"/lib/{libhsa-runtime64.so.1,libstdc++.so.6} runtime/
 export LD_LIBRARY_PATH=$SCRATCH/runtime
 ldd "$BUILD/hosts/hsa_plain" | grep "$SCRATCH/runtime" >/dev/null || fail "ROCr 6.3.3 is not in use"
 ctest --test-dir "$BUILD" --output-on-failure --no-tests=error -R hsa

@@ -24,7 +24,8 @@ typedef struct object_head {
 static gprof_cl_function *loader_table_of(cl_platform_id platform)
 {
     const object_head *head = (const object_head *)platform;
-    return (uintptr_t)head->vendor_table[0] == ICD2_TAG ? head->loader_table : NULL;
+    const gprof_cl_function first = __atomic_load_n(head->vendor_table, __ATOMIC_RELAXED);
+    return (uintptr_t)first == ICD2_TAG ? head->loader_table : NULL;
 }
 
 /* A vendor's table may end with the last function of its own version. */

@@ -22,7 +22,7 @@ typedef struct gprof_cl_state {
     _Atomic uint32_t argument_epoch;
     _Atomic uint32_t wait_list_epoch;
 
-    gprof_entry name; /* of GPROF_CL_BACKEND */
+    _Atomic gprof_entry name; /* of GPROF_CL_BACKEND */
 } gprof_cl_state;
 
 extern GPROF_HIDDEN gprof_cl_state gprof_cl;

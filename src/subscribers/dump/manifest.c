@@ -35,7 +35,9 @@ void gprof_manifest_subject(gprof_manifest_writer *out, const char *name_key,
         gprof_manifest_count(out, "correlation", subject->correlation);
     }
     if (subject->kernel_id) {
-        gprof_manifest_hex(out, "kernel_id", subject->kernel_id);
+        char id[GPROF_NUMBER_BYTES];
+        gprof_print_digits(id, subject->kernel_id, 16, 16);
+        gprof_manifest_text(out, "kernel_id", id);
     }
     const size_t dimensions = GPROF_MIN(subject->shape.dimensions, 3);
     if (dimensions > 0) {

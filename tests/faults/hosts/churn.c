@@ -92,11 +92,12 @@ static void *change_sinks(void *unused)
 }
 
 #ifdef WITH_OPENCL
-static void *launch(void *shared)
+static cl_fixture shared;
+
+static void *launch(void *add)
 {
-    cl_fixture cl = *(const cl_fixture *)shared;
+    cl_fixture cl = shared;
     cl.queue = cl_new_queue(&cl, 0);
-    cl_kernel add = cl_stock_kernel(&cl, "add");
     const float amount = 1;
     while (!is_over) {
         float values[ITEMS] = {0};
@@ -153,10 +154,11 @@ int main(void)
     pthread_t threads[8];
     size_t count = 0;
 #ifdef WITH_OPENCL
-    cl_fixture cl = cl_open();
-    CL_OK(clReleaseKernel(cl_stock_kernel(&cl, "add")));
-    start_thread(threads, &count, launch, &cl);
-    start_thread(threads, &count, launch, &cl);
+    /* Built here, since the compiler's own locks are out of a sanitizer's sight. */
+    shared = cl_open();
+    cl_kernel kernels[] = {cl_stock_kernel(&shared, "add"), cl_stock_kernel(&shared, "add")};
+    start_thread(threads, &count, launch, kernels[0]);
+    start_thread(threads, &count, launch, kernels[1]);
 #endif
     start_thread(threads, &count, annotate, NULL);
     start_thread(threads, &count, annotate, NULL);

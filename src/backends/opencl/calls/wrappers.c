@@ -128,7 +128,7 @@ GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
 #define AFTER(at, c_type, name, type, flags, back, before, after) AT(at, after)
 #define PASS(at, c_type, name, ...) name
 #define INNER(name, object, ...) \
-    gprof_cl_inner(object)->name(GPROF_EACH(PASS, GPROF_COMMA, __VA_ARGS__))
+    __atomic_load_n(&gprof_cl_inner(object)->name, __ATOMIC_RELAXED)(GPROF_EACH(PASS, GPROF_COMMA, __VA_ARGS__))
 
 #define WRAP_AS(name, shown, returns, call_traits, object, ...) \
     static GPROF_CL_RETURN_TYPE returns CL_API_CALL wrap_##name(GPROF_CL_DECLARE(__VA_ARGS__)) \
