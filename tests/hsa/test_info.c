@@ -106,9 +106,7 @@ static void ask_at_the_edge(hsa_status_t (*ask)(int, void *), int attribute)
         edge += PAGE;
         cr_assert_eq(mprotect(edge, PAGE, PROT_NONE), 0);
     }
-    /* ROCr 6 crashes by itself when the simulated GPU is asked about images. */
-    const bool is_fatal = GPU_IS_SIMULATED && ask == ask_agent && attribute >> 12 == 3;
-    const size_t size = is_fatal ? 0 : written_size(ask, attribute);
+    const size_t size = written_size(ask, attribute);
     if (size > 0) {
         memset(edge - PAGE, 'x', PAGE);
         assert_ok(gprof_enable_profiling(GPROF_PROFILING_API));

@@ -17,6 +17,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Those of a Vega GPU. Without them ROCr's image library fails to start, and ROCr 6 then crashes.
+ */
+#define GPU_FAMILY 141
+#define ADDRESS_CONFIG 0x2a114042
+
 #define HOOK __attribute__((visibility("default")))
 #define NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
 
@@ -164,7 +169,9 @@ static int serve(unsigned number, void *args)
     case _IOC_NR(AMDKFD_IOC_SET_TRAP_HANDLER):
     case _IOC_NR(AMDKFD_IOC_UPDATE_QUEUE):
     case _IOC_NR(AMDKFD_IOC_SET_CU_MASK):
+        return 0;
     case _IOC_NR(AMDKFD_IOC_GET_TILE_CONFIG):
+        ((struct kfd_ioctl_get_tile_config_args *)args)->gb_addr_config = ADDRESS_CONFIG;
         return 0;
     default:
         return EINVAL;
@@ -233,6 +240,6 @@ HOOK const char *amdgpu_get_marketing_name(amdgpu_device_handle device)
 HOOK int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_info *info)
 {
     (void)device;
-    *info = (struct amdgpu_gpu_info){.gpu_counter_freq = GPU_CLOCK_KHZ};
+    *info = (struct amdgpu_gpu_info){.gpu_counter_freq = GPU_CLOCK_KHZ, .family_id = GPU_FAMILY};
     return 0;
 }
