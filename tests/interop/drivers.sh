@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# The call trace, under run and from inside, on four drivers and two loaders: Debian's PoCL, Oclgrind
-# and rusticl, and conda-forge's PoCL 7.1 under ocl-icd 2.3.4.
+# The call trace, under run and from inside, on Debian's PoCL, Oclgrind and rusticl, on PoCL under the
+# CUDA toolkit's loader, and on conda-forge's PoCL 7.1 under ocl-icd 2.3.4.
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
 
 [ -x "$BUILD/hosts/opencl_work" ] || skip "it needs the tests, built with OpenCL"
 need_apt oclgrind mesa-opencl-icd
+need_pip nvidia-cuda-opencl==13.0.85
 need_conda pocl7 pocl-cpu=7.1 ocl-icd=2.3.4
 
 # summary: the launches, how many were timed, their calls, and what the trace says it lacks.
@@ -45,6 +46,20 @@ check() {
 check pocl libpocl.so.2 10
 check oclgrind /usr/lib/oclgrind/liboclgrind-rt-icd.so 10
 RUSTICL_ENABLE=swrast check rusticl libRusticlOpenCL.so.1 0 false_stamps untimed
+
+# The toolkit's loader takes its vendors from a folder or from a list. A child of a process that has
+# used OpenCL must still find both the vendor and gprof.
+(
+    LD_LIBRARY_PATH=$(dirname "$(find "$CACHE/venv" -name libOpenCL.so.1)")
+    export LD_LIBRARY_PATH
+    check toolkit libpocl.so.2 10
+    export OCL_ICD_FILENAMES=libpocl.so.2
+    check toolkit_list /nonexistent.so 10
+    profile python3 -c 'import ctypes, os, sys
+ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+sys.exit(os.system(sys.argv[1] + " 10") != 0)' "$BUILD/hosts/opencl_work"
+    expect_equal "toolkit, in a child" "$(summary)" "10 10 10"
+)
 
 prefix=$CACHE/conda/pocl7
 mkdir loader

@@ -34,4 +34,11 @@ unsigned gprof_cl_study_platform(gprof_cl_driver *draft, gprof_cl_ask_platform a
 void gprof_cl_each_vendor(void (*visit)(const char *library, const char *file, void *context),
                           void *context);
 
+/* The CUDA toolkit's loader cuts OCL_ICD_FILENAMES at its colons, in the environment itself. So
+ * `run`, which puts our ICD first there, keeps a copy in this variable. */
+#define GPROF_CL_WHOLE_LIST "GPROF_ICD_FILENAMES"
+
+/* Undoes such a cut, which would hide the real vendors from us and from the host's children. */
+void gprof_cl_mend_vendor_list(void);
+
 #endif

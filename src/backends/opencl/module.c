@@ -202,6 +202,7 @@ static void attach_loader(const cl_icd_dispatch *functions)
 
 static void attach_vendors(void)
 {
+    gprof_cl_mend_vendor_list();
     if (gprof_cl.may_attach) {
         wake_up();
         gprof_cl_attach_vendors();

@@ -42,6 +42,16 @@ static bool visit_folder(const char *folder, visitor visit, void *context)
     return count >= 0;
 }
 
+void gprof_cl_mend_vendor_list(void)
+{
+    const char *listed = secure_getenv("OCL_ICD_FILENAMES");
+    const char *whole = secure_getenv(GPROF_CL_WHOLE_LIST);
+    if (listed && whole && strncmp(whole, listed, strlen(listed)) == 0 &&
+        whole[strlen(listed)] == ':') {
+        setenv("OCL_ICD_FILENAMES", whole, 1);
+    }
+}
+
 void gprof_cl_each_vendor(visitor visit, void *context)
 {
     const char *listed = secure_getenv("OCL_ICD_FILENAMES");
@@ -61,7 +71,7 @@ void gprof_cl_each_vendor(visitor visit, void *context)
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s%s", strchr(chosen, '/') ? "" : DEFAULT_FOLDER "/", chosen);
         visit_file(path, visit, context);
-    } else if (!visit_folder(chosen, visit, context)) {
+    } else if (!visit_folder(chosen, visit, context) && fnmatch("*/", chosen, 0) != 0) {
         visit(chosen, NULL, context);
     }
 }

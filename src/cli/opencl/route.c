@@ -149,7 +149,12 @@ static gprof_status prepare(const char *shims, const char *scratch)
         dlclose(loader);
     }
     status = status != GPROF_OK ? status : prepend(routes[BY_LAYER].variable, layer);
-    return status != GPROF_OK ? status : prepend(routes[BY_FILENAMES].variable, icd);
+    status = status != GPROF_OK ? status : prepend(routes[BY_FILENAMES].variable, icd);
+    const char *list = getenv(routes[BY_FILENAMES].variable);
+    if (status == GPROF_OK && list && setenv(GPROF_CL_WHOLE_LIST, list, 1) != 0) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "cannot set " GPROF_CL_WHOLE_LIST ": %m");
+    }
+    return status;
 }
 
 static void print_line(FILE *out, const char *format, ...) GPROF_PRINTF(2, 3);
