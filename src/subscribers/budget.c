@@ -1,5 +1,6 @@
-/* A command is timed with a chance that its class can pay for. Half the budget is handed out by
- * device time and half evenly among the classes, so long and rare commands are always timed.
+/* A command is timed with a chance that its class can pay for. A third of the budget is handed
+ * out by device time and a third evenly among the classes, so long and rare commands are always
+ * timed. The rest is left for counting them all.
  *
  * Threads update these figures without order. A lost update only shifts a later chance, and
  * estimates stay unbiased because each record bears the chance that it was drawn with. */
@@ -129,7 +130,7 @@ static __attribute__((noinline)) void reweigh(command_class *class, uint64_t cou
     const double interval_ns = (double)measure_interval_ns(class, count, command->ticks);
     const uint64_t duration_ns = GPROF_LOAD(class->duration_ns);
     const double earned_ns =
-        GPROF_LOAD(gprof_budget_share) / 2 *
+        GPROF_LOAD(gprof_budget_share) / 3 *
         ((double)duration_ns + interval_ns / (double)GPROF_MAX(GPROF_LOAD(class_count), 1));
     const double affordable = (double)timing_cost_ns(command->device) / (earned_ns + 1e-9);
     const uint64_t most = duration_ns == 0 && count < TIMED_UNSEEN ? 0 : count / LEAST_SAMPLES;

@@ -13,12 +13,13 @@
 
 typedef struct program {
     const char *title;
-    const char *module;
+    const char *probe; /* Python that fails unless the script can run */
     const char *script;
 } program;
 
-static const program tinygrad = {"tinygrad", "tinygrad", "bench/programs/tinygrad_cnn.py"};
-static const program opencv = {"OpenCV", "cv2", "bench/programs/opencv_dnn.py"};
+static const program tinygrad = {"tinygrad", "import tinygrad", "bench/programs/tinygrad_cnn.py"};
+static const program opencv = {"OpenCV", "import cv2; cv2.dnn.readNetFromDarknet",
+                               "bench/programs/opencv_dnn.py"};
 
 enum {
     ANSWER_FD = 3 /* since drivers print to stdout */
@@ -34,7 +35,7 @@ static bool succeeds(pid_t child)
     return waitpid(child, &status, 0) == child && status == 0;
 }
 
-/* The first interpreter that has the program's module, or NULL. */
+/* The first interpreter that can run the program, or NULL. */
 static const char *find_python(const program *wanted)
 {
     static char cached[PATH_MAX];
@@ -43,9 +44,8 @@ static const char *find_python(const program *wanted)
     const char *const candidates[] = {cached, "python3", "/usr/bin/python3"};
     for (size_t i = 0; i < GPROF_COUNT(candidates); i++) {
         const char *const command[] = {
-            candidates[i], "-c",
-            "import sys, importlib.util as u; sys.exit(not u.find_spec(sys.argv[1]))",
-            wanted->module, NULL};
+            candidates[i], "-c", "import sys; sys.excepthook = lambda *_: None; exec(sys.argv[1])",
+            wanted->probe, NULL};
         pid_t child = 0;
         if (posix_spawnp(&child, command[0], NULL, NULL, (char *const *)command, environ) == 0 &&
             succeeds(child)) {
@@ -147,7 +147,7 @@ int main(int argc, char **argv)
     const bool found[] = {find_python(&tinygrad), find_python(&opencv)};
     for (size_t i = 0; i < GPROF_COUNT(cases); i++) {
         cases[i].teardown = stop;
-        cases[i].skip = found[i / CASES_EACH] ? cases[i].skip : "no Python here can import it";
+        cases[i].skip = found[i / CASES_EACH] ? cases[i].skip : "no Python here has it";
     }
     bench_run(argc, argv, "Real programs", cases, GPROF_COUNT(cases));
     state_targets(cases);

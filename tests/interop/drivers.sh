@@ -58,6 +58,7 @@ RUSTICL_ENABLE=swrast check rusticl libRusticlOpenCL.so.1 0 false_stamps untimed
     profile python3 -c 'import ctypes, os, sys
 ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
 sys.exit(os.system(sys.argv[1] + " 10") != 0)' "$BUILD/hosts/opencl_work"
+    mv t-*.gprof t.gprof
     expect_equal "toolkit, in a child" "$(summary)" "10 10 10"
 )
 

@@ -12,9 +12,13 @@ enum {
     RECORDS_A_STEP = 1 + OPS * 2 + OPS / 2
 };
 
-static void launch(gprof_thread *thread, gprof_entry kernel)
+/* As on a real queue, a step's commands are known to have ended only when the host waits. */
+static gprof_complete_event pending[OPS];
+
+static void launch(size_t op, gprof_entry kernel)
 {
     static uint64_t sequence;
+    gprof_thread *thread = gprof_thread_self();
     gprof_command_event command = {
         .correlation = gprof_new_correlation(thread),
         .ticks = gprof_ticks(),
@@ -26,7 +30,7 @@ static void launch(gprof_thread *thread, gprof_entry kernel)
     };
     gprof_emit_submit(thread, &command);
     const uint64_t now = gprof_now_ns();
-    const gprof_complete_event done = {
+    pending[op] = (gprof_complete_event){
         .correlation = command.correlation,
         .queue = 1,
         .sequence = sequence,
@@ -37,7 +41,22 @@ static void launch(gprof_thread *thread, gprof_entry kernel)
         .start_ns = now,
         .end_ns = now + 20 + sequence * 7 % 60,
     };
-    gprof_emit_complete(thread, &done);
+}
+
+static void run_step(char names[NAMES][16], const gprof_entry kernels[NAMES], gprof_pool pool)
+{
+    for (size_t op = 0; op < OPS; op++) {
+        const gprof_range range = gprof_range_begin(names[op % NAMES]);
+        launch(op, kernels[op % NAMES]);
+        if (op % 4 == 0) {
+            gprof_pool_alloc(pool, names, op * 4096, 4096, "activation");
+        }
+        gprof_range_end(range);
+    }
+    for (size_t op = 0; op < OPS; op++) {
+        gprof_emit_complete(gprof_thread_self(), &pending[op]);
+    }
+    gprof_pool_reset(pool);
 }
 
 int main(int argc, char **argv)
@@ -62,15 +81,7 @@ int main(int argc, char **argv)
     const uint64_t records = strtoull(argv[2], NULL, 10);
     for (uint64_t step = 0; step * RECORDS_A_STEP < records; step++) {
         gprof_step_begin(step);
-        for (size_t op = 0; op < OPS; op++) {
-            const gprof_range range = gprof_range_begin(names[op % NAMES]);
-            launch(gprof_thread_self(), kernels[op % NAMES]);
-            if (op % 4 == 0) {
-                gprof_pool_alloc(pool, names, 0, 4096, "activation");
-                gprof_pool_free(pool, names, 0);
-            }
-            gprof_range_end(range);
-        }
+        run_step(names, kernels, pool);
         gprof_step_end();
     }
     return gprof_shutdown() == GPROF_OK ? EXIT_SUCCESS : EXIT_FAILURE;
