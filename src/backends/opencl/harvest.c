@@ -321,6 +321,21 @@ bool gprof_cl_harvest_all(gprof_cl_harvest_mode mode)
     return is_pending;
 }
 
+bool gprof_cl_harvest_unattended(void)
+{
+    bool is_pending = false;
+    for (gprof_cl_queue *queue = NULL; (queue = gprof_cl_queue_next(queue));) {
+        const uint32_t rounds_off = GPROF_LOAD(queue->rounds_off);
+        if (rounds_off == 0 || queue->marker) {
+            gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL);
+        } else {
+            GPROF_STORE(queue->rounds_off, rounds_off - 1);
+        }
+        is_pending |= has_work(queue);
+    }
+    return is_pending;
+}
+
 cl_int gprof_cl_count_event_references(gprof_cl_queue *queue, cl_event event, size_t capacity,
                                        void *value, size_t *size_ret)
 {

@@ -116,6 +116,7 @@ void gprof_cl_queue_finished(gprof_thread *thread, gprof_cl_queue *queue, uint64
     while (finished < sequence &&
            !atomic_compare_exchange_weak(&queue->finished, &finished, sequence)) {
     }
+    GPROF_STORE(queue->rounds_off, GPROF_CL_ROUNDS_OFF);
     /* The harvest comes first, so that a failed command's fault finds it still in flight. */
     gprof_cl_harvest(queue, polls ? GPROF_CL_HARVEST_POLL : GPROF_CL_HARVEST_FINISHED);
     gprof_cl_queue_retire(thread, queue, sequence);

@@ -28,6 +28,7 @@ typedef struct gprof_cl_queue {
     _Atomic uint64_t finished; /* as the host's waits prove */
     _Atomic uint64_t retired;  /* as subscribers have been told */
     _Atomic bool has_been_shared;
+    _Atomic uint32_t rounds_off; /* that the harvester is still to leave this queue to the host */
     _Atomic int32_t last_fault; /* since the last success: one fault often fails all that follows */
 
     /* Hints from the host's events to what their end retires. */

@@ -103,7 +103,7 @@ static uint64_t harvest_round(void *context)
         return GPROF_NEVER;
     }
     const bool had_news = atomic_exchange(&has_news, false);
-    if (!gprof_cl_harvest_all(GPROF_CL_HARVEST_POLL) && !had_news) {
+    if (!gprof_cl_harvest_unattended() && !had_news) {
         gprof_cl_harvester_awake = false;
         if (!has_news || atomic_exchange(&gprof_cl_harvester_awake, true)) {
             return GPROF_NEVER;

@@ -52,7 +52,12 @@ typedef enum gprof_cl_harvest_mode {
 
 /* Reports, and lets go of, finished commands. Neither waits for the device. They keep errno. */
 void gprof_cl_harvest(gprof_cl_queue *queue, gprof_cl_harvest_mode mode);
-bool gprof_cl_harvest_all(gprof_cl_harvest_mode mode); /* true if some are still pending */
+bool gprof_cl_harvest_all(gprof_cl_harvest_mode mode);
+
+/* The same for the worker. Its queries fight the host's launches for NVIDIA's locks, so for some
+ * rounds it skips a queue that the host has just waited for, and so harvested. */
+#define GPROF_CL_ROUNDS_OFF 4
+bool gprof_cl_harvest_unattended(void); /* true if some are still pending */
 
 /* Answers CL_EVENT_REFERENCE_COUNT for an event of this queue, less the reference that we hold. */
 cl_int gprof_cl_count_event_references(gprof_cl_queue *queue, cl_event event, size_t capacity,
