@@ -31,7 +31,9 @@ void gprof_add_finding(cJSON *document, const gprof_finding *finding, const char
 void gprof_advise(cJSON *document)
 {
     static const char *const severities[] = {"error", "warning", "note"};
-    gprof_advise_on_time(document);
+    if (!gprof_json_find(gprof_json_at(document, "quality.doubts"), "code", "dump_waits")) {
+        gprof_advise_on_time(document);
+    }
     gprof_advise_on_use(document);
 
     cJSON *advice = gprof_json_at(document, "advice");

@@ -37,7 +37,7 @@ static void check_faults(cJSON *document)
     if (fault) {
         const char *detail = gprof_json_text(fault, "detail");
         gprof_add_finding(document, &(gprof_finding){"fault", "error", action, .source = fault},
-                          "The driver reported %s%s%s.", gprof_json_text(fault, "name"),
+                          "There was a fault, %s%s%s.", gprof_json_text(fault, "name"),
                           detail ? ": " : "", detail ? detail : "");
     } else if (failed > 0) {
         gprof_add_finding(document, &(gprof_finding){"fault", "error", action, .source = NULL},

@@ -332,7 +332,9 @@ static void label_kernels(const page *self, size_t limit)
         }
         gprof_json_add_textf(kernel, "label", "%s%s%.4s", name, is_shared ? " #" : "",
                              is_shared ? gprof_json_text(kernel, "kernel_id") : "");
-        if (gprof_json_is(kernel, "estimated")) {
+        if (gprof_json_number(kernel, "timed") == 0) {
+            cJSON_DeleteItemFromObject(kernel, "total_ns"); /* its 0 is no time */
+        } else if (gprof_json_is(kernel, "estimated")) {
             const double error = gprof_json_number(kernel, "error_ns");
             const bool is_known = cJSON_IsNumber(gprof_json_at(kernel, "error_ns"));
             const double share = error / gprof_json_number(kernel, "total_ns");

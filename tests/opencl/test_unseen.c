@@ -119,13 +119,14 @@ Test(unseen, config_can_refuse_attaching)
 
 static void use_opencl(void)
 {
+    alarm(120);
     const cl_fixture cl = cl_open();
     cl_launch(&cl, cl_stock_kernel(&cl, "empty"), 1);
     CL_OK(clFinish(cl.queue));
 }
 
 /* On PoCL, a child forked after any device query hangs. */
-Test(unseen, a_child_forked_after_init_can_use_opencl)
+static void fork_after_init(void)
 {
     start_gprof(TIMES, NULL);
     assert_count(run_forked(use_opencl), 0);
@@ -136,4 +137,16 @@ Test(unseen, a_child_forked_after_init_can_use_opencl)
     assert_count(
         count_flagged(read_trace(found.gl_pathv[0]), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);
     globfree(&found);
+}
+
+Test(unseen, a_child_forked_after_init_can_use_opencl)
+{
+    fork_after_init();
+}
+
+Test(unseen, so_it_can_where_the_loader_has_several_vendors_to_sort)
+{
+    run("mkdir v && echo libpocl.so.2 >v/a.icd && ls /usr/lib/oclgrind/*icd.so >v/b.icd");
+    setenv("OCL_ICD_VENDORS", "v/", 1);
+    fork_after_init();
 }

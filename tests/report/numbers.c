@@ -108,3 +108,16 @@ Test(numbers, lost_records_withhold_idle_time)
     cr_assert(cJSON_IsFalse(json_at(report, "idle.known")));
     cr_assert(item_of(report, "quality.doubts", "code", "lost"));
 }
+
+Test(numbers, a_dumps_own_waits_get_a_doubt_and_no_advice_on_time)
+{
+    begin_report();
+    emit((gprof_record){.kind = GPROF_RECORD_SWITCH, .switches.dump = GPROF_DUMP_OVERFLOW});
+    for (int i = 0; i < 100; i++) {
+        launch("checked", 100 * US);
+        work_on_host(MS);
+    }
+    const cJSON *report = end_report();
+    cr_assert(item_of(report, "quality.doubts", "code", "dump_waits"));
+    cr_assert_null(json_at(report, "advice")->child);
+}

@@ -30,6 +30,7 @@ typedef struct quality {
     uint64_t failed;
     uint64_t cut;
     uint64_t profiling;
+    uint64_t dump;
     uint64_t start_ns;
     uint64_t end_ns;
     bool by_wall_time;
@@ -155,6 +156,7 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         take_end(self, analysis, &record->end);
         break;
     case GPROF_RECORD_SWITCH:
+        self->dump |= record->switches.dump;
         self->profiling |= record->switches.profiling;
         break;
     case GPROF_RECORD_NOTE:
@@ -221,6 +223,11 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
                     "a device's times may be off by %s against the host's; durations are not "
                     "affected, but the causes of idle time may be",
                     GPROF_AS_NS(sums->clock_error_ns));
+    }
+    if (self->dump & (GPROF_DUMP_DATA | GPROF_DUMP_OVERFLOW | GPROF_DUMP_EXCEPTION)) {
+        gprof_doubt(analysis, "dump_waits",
+                    "dumps waited for the device and read its buffers, so the times of the host, "
+                    "of steps and of idling are not the program's own");
     }
     if (self->cut) {
         gprof_doubt(analysis, "cut",

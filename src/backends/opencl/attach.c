@@ -21,11 +21,15 @@ typedef struct object_head {
     gprof_cl_function *loader_table; /* only there with the tag, and NULL under an older loader */
 } object_head;
 
-static gprof_cl_function *loader_table_of(cl_platform_id platform)
+static bool has_icd2_tag(cl_platform_id platform)
 {
     const object_head *head = (const object_head *)platform;
-    const gprof_cl_function first = __atomic_load_n(head->vendor_table, __ATOMIC_RELAXED);
-    return (uintptr_t)first == ICD2_TAG ? head->loader_table : NULL;
+    return (uintptr_t)__atomic_load_n(head->vendor_table, __ATOMIC_RELAXED) == ICD2_TAG;
+}
+
+static gprof_cl_function *loader_table_of(cl_platform_id platform)
+{
+    return has_icd2_tag(platform) ? ((const object_head *)platform)->loader_table : NULL;
 }
 
 /* A vendor's table may end with the last function of its own version. */
@@ -196,11 +200,90 @@ static unsigned long long libraries_ever_loaded(void)
     return count;
 }
 
+static cl_uint list_vendor(const char *library, cl_platform_id *platforms)
+{
+    void *vendor = dlopen(library, RTLD_LAZY);
+    if (!vendor || dlsym(vendor, "gprof_icd")) {
+        return 0;
+    }
+    void *(*find)(const char *) = dlsym(vendor, "clGetExtensionFunctionAddress");
+    const gprof_cl_list_platforms list = find ? find("clIcdGetPlatformIDsKHR") : NULL;
+    return list ? list_platforms(list, platforms) : 0;
+}
+
+static void attach_vendor(const char *library, const char *file, void *context)
+{
+    (void)file;
+    (void)context;
+    cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
+    const cl_uint count = list_vendor(library, platforms);
+    for (cl_uint i = 0; i < count; i++) {
+        const char *failure = hook_platform(platforms[i]);
+        const cl_icd_dispatch *table = (void *)((const object_head *)platforms[i])->vendor_table;
+        if (!failure && !loader_table_of(platforms[i]) &&
+            !gprof_cl_probe(table->clGetPlatformInfo, platforms[i])) {
+            failure = "its dispatch table cannot be written";
+        }
+        if (failure) {
+            report_failure(platforms[i], failure);
+        }
+    }
+}
+
+void gprof_cl_attach_vendors(void)
+{
+    GPROF_KEEP_ERRNO;
+    gprof_cl_each_vendor(attach_vendor, NULL);
+    dlerror();
+}
+
+typedef struct survey {
+    size_t vendors;
+    bool needs_loader;
+} survey;
+
+static void count_vendor(const char *library, const char *file, void *context)
+{
+    (void)file;
+    survey *found = context;
+    found->vendors++;
+    /* One that is in use already has had its loader started, by the host or by us. */
+    found->needs_loader |= dlopen(library, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+}
+
+static void look_for_icd2(const char *library, const char *file, void *context)
+{
+    (void)file;
+    cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
+    const cl_uint count = list_vendor(library, platforms);
+    for (cl_uint i = 0; i < count; i++) {
+        ((survey *)context)->needs_loader |= has_icd2_tag(platforms[i]);
+    }
+}
+
+/* To sort several platforms, ocl-icd asks each for its devices as it starts. After that, OpenCL
+ * hangs in a child that the host forks, so the loader is left for the host to start. */
+static bool should_spare_the_loader(void)
+{
+    static bool was_spared;
+    survey found = {0};
+    gprof_cl_each_vendor(count_vendor, &found);
+    if (found.vendors > 1 && !found.needs_loader) {
+        gprof_cl_each_vendor(look_for_icd2, &found);
+        was_spared = !found.needs_loader;
+    }
+    return was_spared;
+}
+
 void gprof_cl_attach_inside(const char *library)
 {
     GPROF_KEEP_ERRNO;
-    const char *name = *library ? library : "libOpenCL.so.1";
     const unsigned long long loaded = libraries_ever_loaded();
+    if (!*library && should_spare_the_loader()) {
+        gprof_cl_attach_vendors();
+        return;
+    }
+    const char *name = *library ? library : "libOpenCL.so.1";
     void *loader = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
     const gprof_cl_list_platforms list = loader ? dlsym(loader, "clGetPlatformIDs") : NULL;
     const gprof_cl_ask_platform ask = loader ? dlsym(loader, "clGetPlatformInfo") : NULL;
@@ -220,38 +303,6 @@ void gprof_cl_attach_inside(const char *library)
         gprof_cl_miss_memory();
     }
     dlclose(loader);
-}
-
-static void attach_vendor(const char *library, const char *file, void *context)
-{
-    (void)file;
-    (void)context;
-    void *vendor = dlopen(library, RTLD_LAZY);
-    if (!vendor || dlsym(vendor, "gprof_icd")) {
-        return;
-    }
-    void *(*find)(const char *) = dlsym(vendor, "clGetExtensionFunctionAddress");
-    const gprof_cl_list_platforms list = find ? find("clIcdGetPlatformIDsKHR") : NULL;
-    cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
-    const cl_uint count = list ? list_platforms(list, platforms) : 0;
-    for (cl_uint i = 0; i < count; i++) {
-        const char *failure = hook_platform(platforms[i]);
-        const cl_icd_dispatch *table = (void *)((const object_head *)platforms[i])->vendor_table;
-        if (!failure && !loader_table_of(platforms[i]) &&
-            !gprof_cl_probe(table->clGetPlatformInfo, platforms[i])) {
-            failure = "its dispatch table cannot be written";
-        }
-        if (failure) {
-            report_failure(platforms[i], failure);
-        }
-    }
-}
-
-void gprof_cl_attach_vendors(void)
-{
-    GPROF_KEEP_ERRNO;
-    gprof_cl_each_vendor(attach_vendor, NULL);
-    dlerror();
 }
 
 void gprof_cl_check_attached(void)
