@@ -25,6 +25,6 @@ if(GPROF_CLI)
   install(FILES share/man/gprofctl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES share/completion/gprofctl.bash
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME gprofctl)
-  install(DIRECTORY share/sql DESTINATION ${CMAKE_INSTALL_DATADIR}/gprof OPTIONAL)
-  install(DIRECTORY docs/ TYPE DOC OPTIONAL)
+  install(DIRECTORY share/sql DESTINATION ${CMAKE_INSTALL_DATADIR}/gprof)
+  install(DIRECTORY docs/ TYPE DOC)
 endif()

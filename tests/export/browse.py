@@ -79,7 +79,10 @@ def use_timeline(page):
     assert page.evaluate("timeline.start") > start
 
     page.locator("#each-step tbody tr").nth(4).click()
-    assert point_at_middle(page, "steps").startswith("step 4")
+    step = page.evaluate("report.steps[4]")
+    assert abs(shown_ns(page) / step["duration_ns"] - 1.06) < 0.01
+    shown_from = page.evaluate("timeline.start + model.origin_ns")
+    assert 0 < step["start_ns"] - shown_from < step["duration_ns"] / 10
     page.click("text=Whole run")
     assert shown_ns(page) == whole
 
@@ -127,9 +130,7 @@ def main():
             seconds = time.monotonic() - start
             paint_ms = check_long(page)
         size = Path("long.html").stat().st_size / 2**20
-        print(
-            f"10 million records: {size:.1f} MiB, open in {seconds:.1f} s, {paint_ms:.0f} ms a frame"
-        )
+        print(f"long.html: {size:.1f} MiB, open in {seconds:.1f} s, {paint_ms:.0f} ms a frame")
         browser.close()
 
 

@@ -1,6 +1,6 @@
-# Each NAME.c is a libFuzzer target. tests/interop/fuzz.sh builds and runs them, as fuzz/NAME; any
-# other build only compiles them, so that they keep up with the code. NAME.cmake, if there is one,
-# can add to the target fuzz_NAME.
+# Each NAME.c is a libFuzzer target, which tests/interop/fuzz.sh builds and runs. Any other build
+# makes a seeded test of it, if NAME.seeds.sh writes first inputs. NAME.cmake, if there is one, can
+# add to the target fuzz_NAME.
 
 if(NOT GPROF_CLI)
   return()
@@ -12,14 +12,20 @@ add_custom_target(fuzzers)
 file(GLOB programs CONFIGURE_DEPENDS *.c)
 foreach(program ${programs})
   cmake_path(GET program STEM name)
+  add_executable(fuzz_${name} ${program})
+  set_target_properties(fuzz_${name} PROPERTIES
+    OUTPUT_NAME ${name}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+  set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/${name}.seeds.sh)
   if(GPROF_FUZZ)
-    add_executable(fuzz_${name} ${program})
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-    set_target_properties(fuzz_${name} PROPERTIES
-      OUTPUT_NAME ${name}
-      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
   else()
-    add_library(fuzz_${name} OBJECT ${program})
+    target_sources(fuzz_${name} PRIVATE seeded/main.c)
+  endif()
+  if(NOT GPROF_FUZZ AND EXISTS ${seeds})
+    add_test(NAME seeded_${name}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seeded/run.sh $<TARGET_FILE:fuzz_${name}> ${seeds})
+    set_tests_properties(seeded_${name} PROPERTIES ENVIRONMENT GPROF_BUILD=${PROJECT_BINARY_DIR})
   endif()
   gprof_target_defaults(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE gprof_static PkgConfig::GPROF_NEEDS)

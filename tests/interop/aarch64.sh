@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-compiles everything for aarch64, and runs the library and gprofctl under qemu-user.
+# Cross-compiles everything for aarch64, and runs the library, gprofctl and the core tests under qemu-user.
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -18,7 +18,7 @@ make_sysroot() {
     apt-get "${options[@]}" update
     apt-get "${options[@]}" install --download-only --no-install-recommends \
         libcjson-dev libzstd-dev libxxhash-dev uthash-dev ocl-icd-opencl-dev libhsa-runtime-dev \
-        libdw-dev libiberty-dev libncurses-dev libprotobuf-c-dev zlib1g-dev >/dev/null
+        libdw-dev libiberty-dev libncurses-dev libprotobuf-c-dev zlib1g-dev libcriterion-dev >/dev/null
     local package link
     for package in apt/archives/*.deb; do
         dpkg-deb --extract "$package" "$1"
@@ -64,3 +64,14 @@ sleep, before, after, slack = json.load(sys.stdin), int(sys.argv[1]), int(sys.ar
 assert before - slack <= sleep["start_ns"] and sleep["end_ns"] <= after + slack, sleep
 assert sleep["end_ns"] - sleep["start_ns"] >= 300 * 10**6 - slack, sleep' "$before" "$after"
 echo "ok: a range's times lie between the host's own"
+
+# Criterion runs each test in a new process, which needs the kernel to know qemu. A namespace of our
+# own is told so, which Linux allows from 6.7 on.
+mkdir formats
+unshare -rm mount -t binfmt_misc none formats || skip "the core tests need binfmt_misc in a namespace"
+cmake -S "$ROOT" -B core -G Ninja --toolchain "$ROOT/cmake/aarch64-linux-gnu.cmake" \
+    -DCMAKE_SYSROOT="$sysroot" -DGPROF_TESTS=ON -DGPROF_OPENCL=OFF -DGPROF_HSA=OFF >/dev/null
+cmake --build core --parallel "$(nproc)" --target test_core test_core_internals -- --quiet
+printf '%s' ':aarch64:M:18:\xb7\x00::/usr/bin/qemu-aarch64:' >rule
+QEMU_LD_PREFIX=$sysroot unshare -rm sh -c 'mount -t binfmt_misc none formats &&
+    cat rule >formats/register && ctest --test-dir core --output-on-failure -R "^core"'

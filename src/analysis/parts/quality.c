@@ -2,6 +2,8 @@
 #include "analysis/format.h"
 #include "analysis/parts.h"
 
+#include <gprof/switches.h>
+
 #include <stdlib.h>
 
 #define IN_FLIGHT_LIMIT 1000

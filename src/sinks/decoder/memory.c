@@ -141,7 +141,7 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
         .address = allocation->place.address,
         .offset = allocation->place.offset,
         .live_bytes = live_bytes,
-        .pool_id = allocation->pool,
+        .pool_id = allocation->pool >> 32, /* its count, without its name */
         .pool =
             allocation->pool ? gprof_decoder_name(decoder, (gprof_entry)allocation->pool) : NULL,
         .alloc_op = out->op,

@@ -56,7 +56,8 @@ function tiles() {
     element('div', { className: 'tile' }, element('span', { className: 'hint' }, label), element('b', {}, unit(value)));
   return element('div', { className: 'tiles' },
     tile('Recorded', totals.wall_ns, show.time),
-    tile('Steady step, p50', steps?.steady?.p50_ns, show.time),
+    steps?.runs_ahead ? tile('Steady step, mean', steps.pace_ns, show.time) :
+      tile('Steady step, p50', steps?.steady?.p50_ns, show.time),
     tile('Launches', totals.launches, show.count),
     tile(report.quality.estimated ? 'In kernels, estimated' : 'In kernels', totals.kernel_ns, show.time),
     tile('Device idle', idle?.span_ns && idle.idle_ns / idle.span_ns, show.share),
