@@ -42,8 +42,11 @@ void gprof_history_add_range(gprof_history_ring *ring, gprof_history_budget *bud
     const uint64_t number = ring->count - 1;
     range.range.parent = 0;
     range.range.first = number;
-    for (gprof_interval *child; (child = gprof_history_at(ring, range.range.first - 1)) &&
-                                child->start_ns >= range.start_ns;) {
+    while (range.range.first > ring->oldest) {
+        gprof_interval *child = &ring->items[(range.range.first - 1) & (ring->capacity - 1)];
+        if (child->start_ns < range.start_ns) {
+            break;
+        }
         child->range.parent = number;
         range.range.first = child->range.first;
     }

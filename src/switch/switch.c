@@ -21,6 +21,9 @@ _Atomic uint64_t gprof_switch_state;
 static _Atomic uint64_t requested[GPROF_WORD_COUNT];
 static _Atomic uint64_t changed_at;
 
+/* The state, once every module has followed it: work after a look at this is recorded. */
+static _Atomic uint64_t settled_state;
+
 /* Under the switch lock. */
 static const gprof_module *const *modules;
 static size_t module_count;
@@ -28,12 +31,12 @@ static bool running;
 
 uint64_t gprof_profiling_flags(void)
 {
-    return gprof_switch_state & WORD_MASK;
+    return settled_state & WORD_MASK;
 }
 
 uint64_t gprof_dump_flags(void)
 {
-    return gprof_switch_state >> 16 & WORD_MASK;
+    return settled_state >> 16 & WORD_MASK;
 }
 
 uint64_t gprof_switch_requested(gprof_word word)
@@ -115,6 +118,7 @@ static gprof_status publish(void)
             result = GPROF_PARTIAL;
         }
     }
+    settled_state = gprof_switch_state;
     return result;
 }
 

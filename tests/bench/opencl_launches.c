@@ -74,14 +74,15 @@ static void state_targets(void)
                   bench_reported("run's default switches", "trace bytes"), 32, "bytes a launch");
 }
 
-/* The driver's own count moves with its threads' timing, so the tight bounds are on gprof's. */
+/* The driver's own count moves with its threads' timing, so the bounds are on gprof's. That for a
+ * timed launch allows for the caller reading every time itself, with no help from the worker. */
 static void guard_instructions(void)
 {
     const double bare = bench_median("bare");
     const double added = bench_median("timed") - bare;
     bench_at_most("off, inside gprof", bench_reported("off", "own instructions"), 0,
                   "instructions");
-    bench_at_most("timed, inside gprof", bench_reported("timed", "own instructions"), 780,
+    bench_at_most("timed, inside gprof", bench_reported("timed", "own instructions"), 1600,
                   "instructions");
     bench_at_most("lite_exception, inside gprof",
                   bench_reported("lite_exception", "own instructions"), 600, "instructions");

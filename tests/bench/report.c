@@ -35,7 +35,7 @@ static struct rusage run_quietly(const char *const *command)
 
 static void measure(const char *title, size_t ranks, uint64_t records)
 {
-    static char paths[RANKS][32];
+    static char paths[RANKS][64];
     const char *report[RANKS + 4] = {bench_path("bin/gprofctl"), "report", "--json"};
     const char *synthesize = bench_path("bench/helpers/synthesize");
     char number[32];

@@ -244,11 +244,14 @@ Test(controls, a_pending_run_survives_a_kill)
 
 Test(controls, ids_outlast_reused_addresses_and_pauses)
 {
+    enum {
+        BUFFERS = 500
+    };
     assert_ok(configure("\"exclude\": \"clCreate*\""));
     cl = cl_open();
     cl_kernel early = cl_stock_kernel(&cl, "add");
     assert_ok(gprof_enable_profiling(GPROF_PROFILING_API));
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < BUFFERS; i++) {
         CL_OK(clReleaseMemObject(cl_new_buffer(&cl, 64, NULL)));
     }
     gprof_pause();
@@ -258,16 +261,19 @@ Test(controls, ids_outlast_reused_addresses_and_pauses)
     CL_OK(clRetainKernel(hidden));
 
     const call_list *calls = finish();
-    size_t reused = 0;
-    for (size_t i = 1; i < 20; i++) {
+    bool reused = false;
+    for (size_t i = 1; i < BUFFERS; i++) {
         const decoded *call = find_call(calls, "clReleaseMemObject", i);
         const decoded *last = find_call(calls, "clReleaseMemObject", i - 1);
         cr_assert_gt(json_at(call->objects, "memobj")->valueint,
                      json_at(last->objects, "memobj")->valueint);
-        reused += strcmp(call->arguments, last->arguments) == 0;
+        for (size_t j = 0; j < i && !reused; j++) {
+            last = find_call(calls, "clReleaseMemObject", j);
+            reused = strcmp(call->arguments, last->arguments) == 0;
+        }
     }
 #ifndef __SANITIZE_ADDRESS__
-    cr_assert_gt(reused, 0);
+    cr_assert(reused);
 #endif
 
     const records *all = read_trace("t.gprof");

@@ -49,18 +49,17 @@ RUSTICL_ENABLE=swrast check rusticl libRusticlOpenCL.so.1 0 false_stamps untimed
 
 # The toolkit's loader takes its vendors from a folder or from a list. A child of a process that has
 # used OpenCL must still find both the vendor and gprof.
-(
-    LD_LIBRARY_PATH=$(dirname "$(find "$CACHE/venv" -name libOpenCL.so.1)")
-    export LD_LIBRARY_PATH
+check_toolkit() {
     check toolkit libpocl.so.2 10
-    export OCL_ICD_FILENAMES=libpocl.so.2
+    local -x OCL_ICD_FILENAMES=libpocl.so.2
     check toolkit_list /nonexistent.so 10
     profile python3 -c 'import ctypes, os, sys
 ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
 sys.exit(os.system(sys.argv[1] + " 10") != 0)' "$BUILD/hosts/opencl_work"
     mv t-*.gprof t.gprof
     expect_equal "toolkit, in a child" "$(summary)" "10 10 10"
-)
+}
+LD_LIBRARY_PATH=$(dirname "$(find "$CACHE/venv" -name libOpenCL.so.1)") check_toolkit
 
 prefix=$CACHE/conda/pocl7
 mkdir loader

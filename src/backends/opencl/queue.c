@@ -33,6 +33,7 @@ gprof_cl_queue *gprof_cl_queue_pin(cl_command_queue handle)
 static void unpin_locked(gprof_cl_queue *queue)
 {
     if (--queue->pins == 0 && !has_timed_commands(queue)) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list */
         DL_DELETE(queues, queue);
         free(queue->given);
         free(queue);

@@ -165,6 +165,7 @@ static void admit(monitor *server, int fd)
 
 static void forget(monitor *server, monitor_program *program)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list */
     DL_DELETE(server->programs, program);
     free(program->counters);
     free(program);

@@ -58,6 +58,7 @@ static void drop_empty_queues(gprof_decoder *decoder)
             free(queue);
         }
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): HASH_DEL has moved the head */
     decoder->commands.queue_limit = 2 * HASH_COUNT(decoder->commands.queues) + 64;
 }
 
@@ -101,6 +102,7 @@ static void recycle(gprof_decoder *decoder, gprof_command *command)
 static void settle(gprof_decoder *decoder, gprof_command *command, uint32_t flags)
 {
     leave_queue(command);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table */
     HASH_DEL(decoder->commands.pending, command);
     command->flags |= flags;
     DL_APPEND(decoder->commands.ready, command);

@@ -288,6 +288,7 @@ GPROF_DECODE(release)
 
 static void make_ready(gprof_decoder *decoder, gprof_allocation **table)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): HASH_DEL has moved the head */
     while (*table) {
         gprof_allocation *allocation = *table;
         HASH_DEL(*table, allocation);

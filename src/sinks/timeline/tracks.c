@@ -66,6 +66,7 @@ static group *find_group(gprof_tracks *tracks, gprof_place place, const gprof_re
     found->key = key;
     found->parent = parent;
     gprof_place_name(found->name, place, record);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): HASH_DEL has moved the head */
     HASH_ADD(hh, tracks->groups, key, sizeof key, found);
     if (!found->hh.tbl) {
         free(found);

@@ -147,6 +147,8 @@ static bool converse(int fd, int bell, gprof_arm_session *session)
             return false;
         }
     }
+    /* If the host closes our descriptors, nothing ends the wait. */
+    deadline = GPROF_MIN(deadline, gprof_now_ns() + RETRY_TIME_MAX);
     link_state.roused =
         gprof_socket_wait(fd, link_state.stalled ? POLLOUT : POLLIN, bell, deadline);
     return true;
