@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Runs the manual's examples, a page at a time, against an installation: the sh blocks as one
-# script, the c blocks as one file to compile, and each json block as a config. A `console` block
-# is left out, for what other checks run: ./dev itself, and the tutorial's ResNet-18.
+# Runs the examples of the manual, or of the pages given by full path, against an installation: a
+# page's sh blocks as one script, its c blocks as one file to compile, and each json block as a
+# config. It also follows the links. `console` blocks are left out: ./dev itself, and ResNet-18.
 
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
@@ -23,11 +23,12 @@ for rank in 0 1; do
     RANK=$rank gprofctl run -q -o 'rank-%r.gprof' -- "$BUILD/samples/train" >/dev/null
 done
 
-for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
+[ $# -gt 0 ] || set -- "$ROOT/README.md" "$ROOT"/docs/*.md
+for page in "$@"; do
     name=$(basename "$page" .md)
     mkdir "$SCRATCH/$name"
     cd "$SCRATCH/$name"
-    cp -r "$ROOT"/{CMakeLists.txt,cmake,include,samples,share,src,tests} .
+    cp -r "$ROOT"/{CMakeLists.txt,README.md,cmake,docs,include,samples,share,src,tests} .
     [ "$name" = building ] || ln -s "$BUILD" build
     cp ../rank-*.gprof samples/minimal/minimal.c .
     cp rank-0.gprof train.gprof
