@@ -128,7 +128,7 @@ static bool serve_client(void)
     }
     gprof_held_close(&control.client);
     gprof_unlock(GPROF_LOCK_CONTROL);
-    free(answer);
+    cJSON_free(answer); /* the host may have given cJSON an allocator of its own */
     return true;
 }
 

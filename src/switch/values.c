@@ -123,6 +123,17 @@ static const char *likely_cause(const char *text, const char *stop)
                               : "the text ends too soon";
 }
 
+/* cJSON would end the text there, without a word. */
+static bool has_escaped_nul(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        if (strncmp(at + 1, "u0000", strlen("u0000")) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 gprof_status gprof_json_parse(const char *text, cJSON **root)
 {
     if (strnlen(text, GPROF_CONFIG_BYTES_MAX + 1) > GPROF_CONFIG_BYTES_MAX) {
@@ -131,6 +142,9 @@ gprof_status gprof_json_parse(const char *text, cJSON **root)
     }
     if (*skip_blanks(text) == '\0') {
         return gprof_fail(GPROF_ERROR_CONFIG, "it is empty; {} is the config that changes nothing");
+    }
+    if (has_escaped_nul(text)) {
+        return gprof_fail(GPROF_ERROR_CONFIG, "a text may not hold \\u0000");
     }
     const char *stop = text;
     errno = 0;

@@ -24,6 +24,7 @@ Test(config, a_bad_config_names_its_cause_and_changes_nothing)
         {"{\"window\": {\"steps\": \"20-10\"}}", "no list of steps"},
         {"{\"window\": 5}", "must be an object"},
         {"{\"output\": \"a\", \"Output\": \"b\"}", "given twice"},
+        {"{\"output\": \"a\\u0000b\"}", "may not hold \\u0000"},
         {"{\"output\": \"%z\"}", "% must begin"},
         {"{\n\"profiling\": \"memory\",\n}", "line 3 is not valid JSON: JSON allows no comma"},
         {"{\r\n// why\r\n}", "line 2 is not valid JSON: JSON has no comments"},

@@ -150,6 +150,7 @@ Test(folders, a_decimal_comma_changes_nothing)
         cr_skip_test("no German locale can be built: the locales package is missing");
     }
     start_dumps(GPROF_DUMP_HOST, "");
+    assert_ok(gprof_configure_json("{\"overhead_percent\": 2.5}"));
     values[0] = 1.5f;
     dump_values("op", 1);
     assert_contains(read_file(text_of("%s/manifest.json", dump_path(0)), NULL), "\"mean\": 1.5,");

@@ -26,3 +26,11 @@ if grep -q '"type": "gpu"' report.json; then
 else
     echo "skipped, since the device is no GPU: small_grid, work_group_size, host_memory_argument"
 fi
+
+# advises_batching [OPTION]
+advises_batching() {
+    "$GPROFCTL" run --quiet -o t.gprof -- "$BUILD/samples/train" "$@" >/dev/null
+    "$GPROFCTL" report t.gprof --json | grep -c '"rule": "small_transfers"' || true
+}
+expect_equal "the training sample, before and after batching" \
+    "$(advises_batching) $(advises_batching --batched-upload)" "1 0"

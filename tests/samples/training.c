@@ -58,15 +58,14 @@ Test(training, the_pool_stops_growing_after_the_first_step_and_nothing_leaks)
     assert_count(count_records(all, GPROF_RECORD_LEAK, NULL), 0);
 }
 
-static bool advises_batching(const char *options)
+static size_t transfers(const char *options)
 {
-    run_for(0, "rm -f t.gprof && %s/train %s --profile t.gprof", samples(), options);
-    const cJSON *report = parse_json(run_for(0, GPROFCTL " report --json t.gprof").out);
-    return strstr(keep(cJSON_PrintUnformatted(json_at(report, "advice"))), "\"small_transfers\"");
+    run_for(0, "rm -f t.gprof && %s/train --steps 3 %s --profile t.gprof", samples(), options);
+    return count_records(read_trace("t.gprof"), GPROF_RECORD_COPY, NULL);
 }
 
-Test(training, the_report_finds_its_fault_until_it_is_mended)
+/* Whether the report finds that depends on timing, so tests/interop/advice.sh checks it. */
+Test(training, batching_makes_one_upload_of_a_steps_samples)
 {
-    cr_assert(advises_batching(""));
-    cr_assert_not(advises_batching("--batched-upload"));
+    assert_count(transfers("") - transfers("--batched-upload"), 3 * (BATCH - 1));
 }

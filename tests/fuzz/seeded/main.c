@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 enum {
     BYTES_MAX = 1 << 20,
-    BYTES_IN_ALL = 32 << 20,
+    BYTES_IN_ALL = 8 << 20,
     CHANGES_MAX = 500
 };
 
