@@ -36,6 +36,9 @@ endif()
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON) # so that a build folder can be copied to another machine
 
 include(cmake/Targets.cmake)
+# Older HSA headers know the byte order of x86 alone.
+add_compile_definitions(LITTLEENDIAN_CPU)
+
 add_subdirectory(src)
 include(cmake/Install.cmake)
 

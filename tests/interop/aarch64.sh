@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-compiles everything for aarch64, and runs the library, gprofctl and the core tests under qemu-user.
+# Cross-compiles for aarch64, and runs the library, gprofctl and the core tests under qemu-user.
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -72,6 +72,10 @@ unshare -rm mount -t binfmt_misc none formats || skip "the core tests need binfm
 cmake -S "$ROOT" -B core -G Ninja --toolchain "$ROOT/cmake/aarch64-linux-gnu.cmake" \
     -DCMAKE_SYSROOT="$sysroot" -DGPROF_TESTS=ON -DGPROF_OPENCL=OFF -DGPROF_HSA=OFF >/dev/null
 cmake --build core --parallel "$(nproc)" --target test_core test_core_internals -- --quiet
-printf '%s' ':aarch64:M:18:\xb7\x00::/usr/bin/qemu-aarch64:' >rule
+printf '%s' ":aarch64:M:18:\\xb7\\x00::$(command -v qemu-aarch64):" >rule
+if qemu-aarch64 --version | grep -q 'version [0-9]\.'; then
+    export GPROF_TEST_NO_FORK="qemu 7 aborts when a forked child starts a thread; qemu 10 does not"
+    echo "skipped, since $GPROF_TEST_NO_FORK: the core tests that fork"
+fi
 QEMU_LD_PREFIX=$sysroot unshare -rm sh -c 'mount -t binfmt_misc none formats &&
     cat rule >formats/register && ctest --test-dir core --output-on-failure -R "^core"'

@@ -144,6 +144,9 @@ ran run(const char *format, ...)
 
 int run_forked(void (*function)(void))
 {
+    if (getenv("GPROF_TEST_NO_FORK")) {
+        cr_skip_test("%s", getenv("GPROF_TEST_NO_FORK"));
+    }
     fflush(NULL);
     const pid_t child = fork();
     if (child == 0) {
