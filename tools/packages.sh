@@ -27,6 +27,13 @@ need_apt() {
         install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# want_apt PACKAGE: as need_apt, for one that some releases lack. Its tests then skip.
+want_apt() {
+    if ! command -v apt-cache >/dev/null || apt-cache policy "$1" | grep -q 'Candidate: [0-9]'; then
+        need_apt "$1"
+    fi
+}
+
 # need_pip REQUIREMENT...: installs for $PYTHON.
 need_pip() {
     if [ ! -x "$PYTHON" ]; then

@@ -22,12 +22,14 @@ file(COPY driver/topology DESTINATION ${here})
 # linux/kfd_ioctl.h wants drm/drm.h, which Debian keeps under libdrm/.
 file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
 
-add_custom_command(OUTPUT kernels.hsaco
-  COMMAND ${CLANG} --target=amdgcn-amd-amdhsa -mcpu=${GPROF_TEST_GPU} -nogpulib -O2 -cl-std=CL2.0
-    -cl-kernel-arg-info ${CMAKE_CURRENT_SOURCE_DIR}/fixture/kernels.cl -o kernels.hsaco
-  DEPENDS fixture/kernels.cl driver/models.h)
+foreach(name kernels noted)
+  add_custom_command(OUTPUT ${name}.hsaco
+    COMMAND ${CLANG} --target=amdgcn-amd-amdhsa -mcpu=${GPROF_TEST_GPU} -nogpulib -O2 -cl-std=CL2.0
+      -cl-kernel-arg-info ${CMAKE_CURRENT_SOURCE_DIR}/fixture/${name}.cl -o ${name}.hsaco
+    DEPENDS fixture/${name}.cl driver/models.h)
+endforeach()
 
-add_library(gprof_test_gpu STATIC fixture/gpu.c kernels.hsaco)
+add_library(gprof_test_gpu STATIC fixture/gpu.c kernels.hsaco noted.hsaco)
 gprof_target_defaults(gprof_test_gpu)
 target_include_directories(gprof_test_gpu SYSTEM PUBLIC ${GPROF_HSA_INCLUDE_DIR})
 target_compile_definitions(gprof_test_gpu PUBLIC
@@ -48,6 +50,10 @@ gprof_add_host(hsa_static SOURCES hosts/static.c LIBRARIES gprof_test_gpu gprof_
 add_library(hsa_other_tool MODULE hosts/other_tool.c)
 gprof_target_defaults(hsa_other_tool)
 target_include_directories(hsa_other_tool SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
+add_library(hsa_extensions MODULE hosts/extensions.c)
+gprof_target_defaults(hsa_extensions)
+target_include_directories(hsa_extensions SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
+target_link_options(hsa_extensions PRIVATE -Wl,-soname,libhsa-amd-aqlprofile64.so)
 
 gprof_add_tests(hsa_layouts INTERNAL SOURCES layouts.c)
 target_include_directories(test_hsa_layouts SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
@@ -56,7 +62,10 @@ if(GPROF_CLI)
   file(GLOB sources CONFIGURE_DEPENDS test_*.c)
   gprof_add_tests(hsa SOURCES ${sources} ../calls/decoded.c ../calls/atp_parser.c
     LIBRARIES gprof_test_gpu)
-  target_compile_definitions(test_hsa PRIVATE OTHER_TOOL="$<TARGET_FILE:hsa_other_tool>")
+  target_compile_definitions(test_hsa PRIVATE
+    OTHER_TOOL="$<TARGET_FILE:hsa_other_tool>"
+    NOTED_CODE="${here}/noted.hsaco"
+    EXTENSIONS="$<TARGET_FILE:hsa_extensions>")
 endif()
 if(GPROF_OPENCL)
   gprof_add_tests(hsa_and_opencl SOURCES both.c LIBRARIES gprof_test_gpu gprof_opencl_fixture)

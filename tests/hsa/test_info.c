@@ -3,6 +3,8 @@
 #include "calls/decoded.h"
 #include "checks.h"
 
+#include <hsa/hsa_ext_finalize.h>
+#include <hsa/hsa_ven_amd_aqlprofile.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <sys/mman.h>
 
@@ -21,23 +23,39 @@ static struct {
     hsa_executable_symbol_t symbol;
     hsa_loaded_code_object_t loaded;
     hsa_ven_amd_loader_1_01_pfn_t loader;
+    hsa_code_object_t code;
+    hsa_code_symbol_t code_symbol;
+    hsa_ven_amd_aqlprofile_1_00_pfn_t profiler;
+    hsa_ven_amd_aqlprofile_profile_t profile;
 } the;
 
+/* Debian's ROCr asserts on an attribute that it has no answer to. */
+static hsa_status_t ask_code_object(int attribute, void *value)
+{
+    const bool is_answered = attribute != HSA_CODE_OBJECT_INFO_TYPE &&
+                             attribute <= HSA_CODE_OBJECT_INFO_DEFAULT_FLOAT_ROUNDING_MODE;
+    return is_answered ? hsa_code_object_get_info(the.code, attribute, value) : HSA_STATUS_ERROR;
+}
+
 /* X(name, call) */
-#define QUERIES(X)                                                                       \
-    X(system, hsa_system_get_info(attribute, value))                                     \
-    X(agent, hsa_agent_get_info(the.device->agent, attribute, value))                    \
-    X(cpu, hsa_agent_get_info(the.device->cpu, attribute, value))                        \
-    X(region, hsa_region_get_info(the.region, attribute, value))                         \
-    X(pool, hsa_amd_memory_pool_get_info(the.device->device_pool, attribute, value))     \
-    X(link, hsa_amd_agent_memory_pool_get_info(the.device->agent, the.device->host_pool, \
-                                               attribute, value))                        \
-    X(cache, hsa_cache_get_info(the.cache, attribute, value))                            \
-    X(isa, hsa_isa_get_info_alt(the.isa, attribute, value))                              \
-    X(wavefront, hsa_wavefront_get_info(the.wavefront, attribute, value))                \
-    X(executable, hsa_executable_get_info(the.device->executable, attribute, value))     \
-    X(symbol, hsa_executable_symbol_get_info(the.symbol, attribute, value))              \
-    X(loaded,                                                                            \
+#define QUERIES(X)                                                                           \
+    X(system, hsa_system_get_info(attribute, value))                                         \
+    X(agent, hsa_agent_get_info(the.device->agent, attribute, value))                        \
+    X(cpu, hsa_agent_get_info(the.device->cpu, attribute, value))                            \
+    X(region, hsa_region_get_info(the.region, attribute, value))                             \
+    X(pool, hsa_amd_memory_pool_get_info(the.device->device_pool, attribute, value))         \
+    X(link, hsa_amd_agent_memory_pool_get_info(the.device->agent, the.device->host_pool,     \
+                                               attribute, value))                            \
+    X(cache, hsa_cache_get_info(the.cache, attribute, value))                                \
+    X(isa, hsa_isa_get_info_alt(the.isa, attribute, value))                                  \
+    X(wavefront, hsa_wavefront_get_info(the.wavefront, attribute, value))                    \
+    X(executable, hsa_executable_get_info(the.device->executable, attribute, value))         \
+    X(symbol, hsa_executable_symbol_get_info(the.symbol, attribute, value))                  \
+    X(code, ask_code_object(attribute, value))                                               \
+    X(code_symbol, hsa_code_symbol_get_info(the.code_symbol, attribute, value))              \
+    X(program, hsa_ext_program_get_info((hsa_ext_program_t){1}, attribute, value))           \
+    X(profile, the.profiler.hsa_ven_amd_aqlprofile_get_info(&the.profile, attribute, value)) \
+    X(loaded,                                                                                \
       the.loader.hsa_ven_amd_loader_loaded_code_object_get_info(the.loaded, attribute, value))
 
 #define DEFINE_QUERY(name, call)                               \
@@ -65,8 +83,16 @@ static hsa_status_t take_loaded(hsa_executable_t executable, hsa_loaded_code_obj
     return HSA_STATUS_INFO_BREAK;
 }
 
+static hsa_status_t take_code_symbol(hsa_code_object_t code, hsa_code_symbol_t item, void *to)
+{
+    (void)code;
+    *(hsa_code_symbol_t *)to = item;
+    return HSA_STATUS_INFO_BREAK;
+}
+
 static void find_subjects(void)
 {
+    setenv("HSA_TOOLS_LIB", EXTENSIONS " " GPROF_BUILD_DIR "/lib/gprof/libgprof_hsa.so", 1);
     start_with(0, NULL);
     the.device = gpu_open();
     const hsa_agent_t agent = the.device->agent;
@@ -80,6 +106,14 @@ static void find_subjects(void)
                                                    &the.loader));
     GPU_CHECK(the.loader.hsa_ven_amd_loader_executable_iterate_loaded_code_objects(
         the.device->executable, take_loaded, &the.loaded));
+
+    size_t size = 0;
+    char *bytes = read_file(NOTED_CODE, &size);
+    GPU_CHECK(hsa_code_object_deserialize(bytes, size, NULL, &the.code));
+    GPU_CHECK(hsa_code_object_iterate_symbols(the.code, take_code_symbol, &the.code_symbol));
+    GPU_CHECK(hsa_system_get_major_extension_table(HSA_EXTENSION_AMD_AQLPROFILE,
+                                                   hsa_ven_amd_aqlprofile_VERSION_MAJOR,
+                                                   sizeof the.profiler, &the.profiler));
 }
 
 /* Two fillings show the last byte that the runtime writes, whatever its value. 0 if it refuses. */
@@ -162,6 +196,11 @@ Test(info, every_answer_is_typed_and_read_within_its_size)
     assert_answer(calls, "HSA_EXECUTABLE_INFO_STATE", "HSA_EXECUTABLE_STATE_FROZEN");
     assert_answer(calls, "HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO", "[{\"min_latency\":");
     assert_answer(calls, "HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS", "COARSE_GRAINED");
+    assert_answer(calls, "HSA_CODE_OBJECT_INFO_VERSION", "2.1");
+    assert_answer(calls, "HSA_CODE_OBJECT_INFO_MACHINE_MODEL", "HSA_MACHINE_MODEL_LARGE");
+    assert_answer(calls, "HSA_CODE_SYMBOL_INFO_TYPE", "HSA_SYMBOL_KIND_");
+    assert_answer(calls, "HSA_EXT_PROGRAM_INFO_PROFILE", "HSA_PROFILE_FULL");
+    assert_answer(calls, "HSA_VEN_AMD_AQLPROFILE_INFO_PMC_DATA", "\"sample_id\":4096");
     cr_assert_str_eq(answer_to(calls, "HSA_EXECUTABLE_SYMBOL_INFO_NAME")->valuestring, "scale.kd");
     cr_assert(cJSON_IsBool(answer_to(calls, "HSA_AGENT_INFO_FAST_F16_OPERATION")));
     assert_count(answer_to(calls, "HSA_WAVEFRONT_INFO_SIZE")->valueint, 64);

@@ -59,6 +59,15 @@ static inline void launch_after(cl_command_queue queue, cl_kernel kernel, cl_eve
                                  after ? &after : NULL, event));
 }
 
+/* Makes the vendors' folder v/. */
+static inline void list_two_vendors(void)
+{
+    if (run("mkdir v && echo libpocl.so.2 >v/a.icd && ls /usr/lib/oclgrind/*icd.so >v/b.icd")
+            .status) {
+        cr_skip_test("Oclgrind, the second vendor, is not installed");
+    }
+}
+
 /* Polls for what another thread does, for at most a minute. */
 #define assert_soon(condition)                                                    \
     for (const uint64_t end_ = now_ns() + UINT64_C(60000000000); !(condition);) { \

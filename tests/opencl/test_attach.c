@@ -116,10 +116,9 @@ Test(attach, run_joins_a_host_that_has_its_own_static_copy)
     assert_count(count_files("*.gprof"), 1);
 }
 
-/* A second copy of PoCL's library is a second vendor, with a table of its own. */
 Test(attach, several_platforms_are_told_apart)
 {
-    run_ok("mkdir v && echo libpocl.so.2 >v/a.icd && ls /usr/lib/oclgrind/*icd.so >v/b.icd");
+    list_two_vendors();
     const ran done =
         run_ok("OCL_ICD_VENDORS=v/ " GPROFCTL " run -o trace.gprof --profiling all -- " WORK " 10");
     assert_contains(done.out, "2 platforms");

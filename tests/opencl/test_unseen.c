@@ -146,7 +146,7 @@ Test(unseen, a_child_forked_after_init_can_use_opencl)
 
 Test(unseen, so_it_can_where_the_loader_has_several_vendors_to_sort)
 {
-    run("mkdir v && echo libpocl.so.2 >v/a.icd && ls /usr/lib/oclgrind/*icd.so >v/b.icd");
+    list_two_vendors();
     setenv("OCL_ICD_VENDORS", "v/", 1);
     fork_after_init();
 }

@@ -67,13 +67,20 @@ static bool runtime_has(gprof_hsa_row row)
     }
 }
 
-static void bind(api_table *table, gprof_hsa_row first, gprof_hsa_row end)
+/* An extension that ROCr has not loaded, as it never does the finalizer, has a table of functions
+ * that fail, with neither version nor size. It is as long as ROCm 5.2's, at least. */
+static size_t extension_slots(const api_table *table, size_t least)
 {
-    if (!is_readable(table, 0)) {
-        return;
+    if (table && table->version.major == 0) {
+        return least;
     }
+    return is_readable(table, 0) ? slot_count(table) : 0;
+}
+
+static void bind(api_table *table, size_t slots, gprof_hsa_row first, gprof_hsa_row end)
+{
     size_t slot = 0;
-    for (gprof_hsa_row row = first; row < end && slot < slot_count(table); row++) {
+    for (gprof_hsa_row row = first; row < end && slot < slots; row++) {
         if (runtime_has(row)) {
             gprof_hsa_driver.rows[row] = table->slots[slot];
             states[row].slot = table->slots[slot] ? &table->slots[slot] : NULL;
@@ -101,10 +108,11 @@ gprof_status gprof_hsa_runtime_open(void *table)
                           amd_slots);
     }
     memset(&gprof_hsa_driver, 0, sizeof gprof_hsa_driver);
-    bind(root->core, 0, CORE_ROWS);
-    bind(root->amd, CORE_ROWS, CORE_ROWS + AMD_ROWS);
-    bind(root->finalizer, gprof_row_hsa_ext_program_create, gprof_row_hsa_ext_image_get_capability);
-    bind(root->image, gprof_row_hsa_ext_image_get_capability,
+    bind(root->core, slot_count(root->core), 0, CORE_ROWS);
+    bind(root->amd, amd_slots, CORE_ROWS, CORE_ROWS + AMD_ROWS);
+    bind(root->finalizer, extension_slots(root->finalizer, 6), gprof_row_hsa_ext_program_create,
+         gprof_row_hsa_ext_image_get_capability);
+    bind(root->image, extension_slots(root->image, 13), gprof_row_hsa_ext_image_get_capability,
          gprof_row_hsa_ven_amd_loader_query_host_address);
     return GPROF_OK;
 }
