@@ -1,16 +1,18 @@
 /* A host's own table. Its entries also stand in for what PoCL cannot be made to do: false stamps,
- * NVIDIA's behaviour after a fault, and an extension that gprof does not know. */
+ * NVIDIA's behaviour after a fault, a staged write, and an extension that gprof does not know. */
 #include "opencl/support.h"
 
 #include <dlfcn.h>
 #include <gprof/opencl.h>
+#include <stdio.h>
 
 SCRATCH_SUITE(table);
 
 /* clang-format off */
 #define FUNCTIONS(X) \
     X(clCreateContext) X(clCreateCommandQueue) X(clEnqueueNDRangeKernel) X(clFinish) \
-    X(clGetEventInfo) X(clGetEventProfilingInfo) X(clGetExtensionFunctionAddressForPlatform)
+    X(clGetEventInfo) X(clGetEventProfilingInfo) X(clGetExtensionFunctionAddressForPlatform) \
+    X(clGetPlatformInfo) X(clEnqueueWriteBuffer)
 /* clang-format on */
 
 #define POINTER(name) __typeof__(name) *name;
@@ -189,6 +191,42 @@ Test(table, a_failed_command_is_a_fault_that_names_it)
     cr_assert_eq(kernel->command.status, CL_OUT_OF_RESOURCES);
     assert_count(find_record(all, GPROF_RECORD_FAULT, "CL_OUT_OF_RESOURCES", 0)->correlation,
                  kernel->correlation);
+}
+
+static cl_int claim_version_1_2(cl_platform_id platform, cl_platform_info name, size_t size,
+                                void *value, size_t *size_ret)
+{
+    const cl_int status = clGetPlatformInfo(platform, name, size, value, size_ret);
+    if (name == CL_PLATFORM_VERSION && value) {
+        snprintf(value, size, "OpenCL 1.2 ");
+    }
+    return status;
+}
+
+static cl_int stage_write(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                          size_t size, const void *source, cl_uint count, const cl_event *waits,
+                          cl_event *event)
+{
+    (void)blocking;
+    return clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, source, count, waits, event);
+}
+
+Test(table, a_blocking_write_of_opencl_1_2_is_no_proof_that_work_has_ended)
+{
+    static const int source = 1;
+    load_table();
+    host.clGetPlatformInfo = claim_version_1_2;
+    host.clEnqueueWriteBuffer = stage_write;
+    open_through_table(NO_LOADER);
+    cl_event gate = new_user_event(&cl);
+    launch(1, gate);
+    CL_OK(host.clEnqueueWriteBuffer(cl.queue, cl_new_buffer(&cl, sizeof source, NULL), CL_TRUE, 0,
+                                    sizeof source, &source, ALONE));
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(host.clFinish(cl.queue));
+    const records *all = finish_trace();
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);
+    assert_count(count_flagged(all, GPROF_RECORD_COPY, GPROF_FLAG_TIMED), 1);
 }
 
 static void *offer_anything(cl_platform_id platform, const char *name)

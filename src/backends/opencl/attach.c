@@ -103,6 +103,7 @@ unsigned gprof_cl_study_platform(gprof_cl_driver *draft, gprof_cl_ask_platform a
     } else if (strcmp(name, "Portable Computing Language") == 0) {
         draft->argument_info = GPROF_CL_ARGUMENT_INFO_WITHOUT_OPTIONS;
     }
+    draft->may_stage_writes = number < 30;
     draft->first_word = ((const object_head *)draft->platform)->vendor_table;
     pin_library_of((const void *)ask);
     return number;

@@ -198,9 +198,18 @@ static void record_answer(gprof_cl_command *command, cl_int status, uint64_t cov
     command->queue->returned += 1 + command->replayed_count;
 }
 
+static bool may_be_staged(const gprof_cl_command *command)
+{
+    const cl_command_type type = command->sort->type;
+    return gprof_cl_driver_of(command->queue->object.handle)->may_stage_writes &&
+           (type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_WRITE_BUFFER_RECT ||
+            type == CL_COMMAND_WRITE_IMAGE);
+}
+
 static void end_blocking(gprof_cl_command *command, cl_int status, uint64_t covers)
 {
     gprof_cl_queue *queue = command->queue;
+    covers = may_be_staged(command) ? 0 : covers;
     if (status == CL_SUCCESS) {
         gprof_cl_queue_finished(command->thread, queue, covers,
                                 covers == 0 || queue->has_been_shared);

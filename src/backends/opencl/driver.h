@@ -39,6 +39,8 @@ typedef struct gprof_cl_driver {
     const void *table;       /* what tells it from the other drivers */
     cl_platform_id platform;
     gprof_cl_argument_info argument_info;
+    bool
+        may_stage_writes; /* before OpenCL 3.0, a blocking write need only have copied its source */
 
     /* Under GPROF_LOCK_OPENCL. */
     gprof_cl_function *slots[GPROF_CL_FUNCTION_COUNT]; /* NULL where it has none */
