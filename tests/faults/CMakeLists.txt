@@ -21,6 +21,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS hosts/failing.c)
 gprof_add_host(faults_injected SOURCES hosts/injected.c hosts/failing.c
   LIBRARIES gprof_static PkgConfig::GPROF_NEEDS)
 target_link_options(faults_injected PRIVATE ${rows})
+# Newer linkers apply the wrapping to shared libraries too, and then refuse a hidden wrapper.
+set_target_properties(faults_injected PROPERTIES C_VISIBILITY_PRESET default)
 
 if(GPROF_OPENCL)
   foreach(host faults_injected faults_churn)
