@@ -80,8 +80,11 @@ Test(commands, device_gives_properties_geometry_and_resources)
     start_gprof(GPROF_PROFILING_DEVICE, NULL);
     const cl_fixture cl = cl_open();
     cl_kernel kernel = cl_build(&cl, "kernel void tile(local int *t) { t[0] = 1; }", NULL, "tile");
-    for (size_t bytes = 256; bytes <= 512; bytes *= 2) {
-        CL_OK(clSetKernelArg(kernel, 0, bytes, NULL));
+    cl_ulong local[2];
+    for (size_t i = 0; i < 2; i++) {
+        CL_OK(clSetKernelArg(kernel, 0, 256 << i, NULL));
+        CL_OK(clGetKernelWorkGroupInfo(kernel, cl.device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof *local,
+                                       &local[i], NULL));
         CL_OK(clEnqueueNDRangeKernel(cl.queue, kernel, 2, (size_t[]){1, 2}, (size_t[]){8, 6},
                                      (size_t[]){4, 3}, 0, NULL, NULL));
     }
@@ -98,7 +101,7 @@ Test(commands, device_gives_properties_geometry_and_resources)
         const gprof_record_command *launch =
             &find_record(all, GPROF_RECORD_KERNEL, "tile", i)->command;
         const gprof_launch_shape expected = {2,      {8, 6},   {4, 3},
-                                             {1, 2}, 256 << i, launch->shape.private_bytes};
+                                             {1, 2}, local[i], launch->shape.private_bytes};
         cr_assert_arr_eq(&launch->shape, &expected, sizeof expected);
         cr_assert_str_eq(launch->device_name, name);
     }

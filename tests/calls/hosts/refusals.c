@@ -31,7 +31,7 @@ static bool is_unsafe(const char *name)
             return true;
         }
     }
-    return false;
+    return strstr(name, "INTEL"); /* PoCL 6 checks no handle in these */
 }
 
 static uintptr_t bad_value(const char *name, unsigned flags)
