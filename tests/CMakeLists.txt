@@ -12,8 +12,15 @@ target_link_libraries(gprof_test_support PUBLIC PkgConfig::CRITERION PkgConfig::
 # Tests count on PoCL, whatever other drivers the machine has.
 function(gprof_test_defaults name)
   set(here ${PROJECT_SOURCE_DIR}/tests/support)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "OCL_ICD_VENDORS=pocl.icd;LSAN_OPTIONS=print_suppressions=0:suppressions=${here}/leaks.txt;TSAN_OPTIONS=suppressions=${here}/races.txt")
+  # The sanitizers of GCC 12 take a dlopened library's thread-local block to have a header whenever
+  # it starts 16 bytes into a page, and crash on the bounds that they read there
+  # (google/sanitizers#1322). The blocks come from malloc, so they are checked without that hook.
+  set(no_tls_hook intercept_tls_get_addr=0)
+  set(environment
+    OCL_ICD_VENDORS=pocl.icd
+    LSAN_OPTIONS=${no_tls_hook}:print_suppressions=0:suppressions=${here}/leaks.txt
+    TSAN_OPTIONS=${no_tls_hook}:suppressions=${here}/races.txt)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
 endfunction()
 
 # gprof_add_tests(name [INTERNAL] SOURCES … [LIBRARIES …]): one Criterion program, test_<name>. It
