@@ -161,6 +161,7 @@ static gprof_status stop(uint64_t patience_ns)
     if (!life.exiting) {
         FOR_EACH_MODULE(flush)
     }
+    FOR_EACH_MODULE(finish)
     gprof_switch_stop();
     for (size_t i = GPROF_COUNT(modules); i-- > 0;) {
         if (modules[i]->stop) {

@@ -16,9 +16,9 @@ typedef struct gprof_module {
      * applied and before any switch is on; `from_driver` means that a loader or runtime is calling
      * us from inside its own start-up. A module that cannot work says so in `change`. */
     void (*start)(bool from_driver);
-    void (*flush)(void); /* reports what has finished, without waiting */
-    void (*leave)(
-        void); /* exit() has begun: from here on, call a driver only inside a host's call */
+    void (*flush)(void);  /* reports what has finished, without waiting */
+    void (*leave)(void);  /* exit() has begun: now call a driver only inside a host's call */
+    void (*finish)(void); /* writes its last records before `stop`, and calls no driver */
     void (*stop)(void); /* all switches are off. It may follow `leave`, and `start` may follow it */
     void (*forked)(void); /* in the child, where our threads are gone and no lock is held */
 

@@ -20,5 +20,6 @@ gprof_add_tests(opencl_inside INTERNAL SOURCES ${sources} LIBRARIES gprof_opencl
 
 gprof_add_host(opencl_work SOURCES hosts/work.c LIBRARIES gprof_opencl_fixture)
 gprof_add_host(opencl_queries SOURCES hosts/queries.c LIBRARIES gprof_opencl_fixture)
+gprof_add_host(opencl_late_free SOURCES hosts/late_free.c LIBRARIES gprof_opencl_fixture gprof)
 gprof_add_host(opencl_static SOURCES hosts/static.c
   LIBRARIES gprof_opencl_fixture gprof_objects)

@@ -112,6 +112,31 @@ Test(memory, timing_does_not_hold_a_buffer_back)
     free_behind_a_command(GPROF_PROFILING_MEMORY | TIMES);
 }
 
+Test(memory, a_released_buffer_that_the_driver_holds_at_shutdown_is_no_leak)
+{
+    start_gprof(GPROF_PROFILING_MEMORY, NULL);
+    const cl_fixture cl = cl_open();
+    cl_mem buffer = cl_new_buffer(&cl, 4096, NULL);
+    cl_event gate = new_user_event(&cl);
+    CL_OK(clEnqueueFillBuffer(cl.queue, buffer, &(int){0}, 4, 0, 4096, 1, &gate, NULL));
+    CL_OK(clReleaseMemObject(buffer));
+
+    const records *all = finish_trace();
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clFinish(cl.queue));
+    assert_count(count_records(all, GPROF_RECORD_FREE, NULL), 1);
+    assert_count(count_records(all, GPROF_RECORD_LEAK, NULL), 0);
+}
+
+Test(memory, a_buffer_that_the_driver_destroys_during_exit_is_no_leak)
+{
+    const ran host = run("GPROF_OUTPUT=late.gprof " HOST("opencl_late_free"));
+    cr_assert_eq(host.status, 0, "status %d: %s", host.status, host.err);
+    const records *all = read_trace("late.gprof");
+    assert_count(count_records(all, GPROF_RECORD_FREE, NULL), 1);
+    assert_count(count_records(all, GPROF_RECORD_LEAK, NULL), 0);
+}
+
 Test(memory, attaching_after_the_first_use_marks_memory_partial)
 {
     const cl_fixture cl = cl_open();

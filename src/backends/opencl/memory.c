@@ -1,7 +1,9 @@
 #include "backends/opencl/memory.h"
 
 #include "backends/opencl/queue.h"
+#include "core/clock.h"
 #include "core/error.h"
+#include "core/lock.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -39,10 +41,14 @@ typedef struct released {
 
 static gprof_handle_map released_by_handle;
 
+/* Callbacks under way. What they have taken from the map is not yet in the trace. */
+static _Atomic uint32_t destructions;
+
 static void CL_CALLBACK on_destruction(cl_mem handle, void *unused)
 {
     (void)unused;
     GPROF_KEEP_ERRNO;
+    destructions++;
     released *memory = gprof_handle_map_remove(&released_by_handle, (uintptr_t)handle);
     gprof_thread *thread = memory ? gprof_thread_self() : NULL;
     if (thread) {
@@ -52,6 +58,22 @@ static void CL_CALLBACK on_destruction(cl_mem handle, void *unused)
         thread->stream.may_not_wait -= is_drivers_thread;
     }
     free(memory);
+    destructions--;
+}
+
+/* It polls, so that a destruction costs no system call. The deadline is for a host's subscriber
+ * that exits from inside one. */
+static void await_destructions(void)
+{
+    const uint64_t deadline = gprof_now_ns() + GPROF_SECOND;
+    for (uint32_t seen; (seen = destructions) != 0 && gprof_now_ns() < deadline;) {
+        gprof_await(&destructions, seen, gprof_now_ns() + GPROF_MS);
+    }
+}
+
+void gprof_cl_memory_forked(void)
+{
+    destructions = 0;
 }
 
 /* One that still has an id is held by a sub-buffer or an image that the host has. */
@@ -73,6 +95,7 @@ void gprof_cl_report_released(void)
         gprof_cl_report_free(&memory->event);
         free(memory);
     }
+    await_destructions();
 }
 
 GPROF_CL_COUNTER(clGetMemObjectInfo, CL_MEM_REFERENCE_COUNT)

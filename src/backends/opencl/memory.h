@@ -29,6 +29,8 @@ bool gprof_cl_has_allocations(void);
  * all that the host has let go of as freed, so that they are not taken for leaks. */
 void gprof_cl_report_released(void);
 
+void gprof_cl_memory_forked(void);
+
 typedef struct gprof_cl_allocation {
     gprof_memory_event event;
     bool is_usm;

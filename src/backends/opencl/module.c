@@ -161,6 +161,7 @@ static void stop(void)
 static void forked(void)
 {
     gprof_cl_queues_forked();
+    gprof_cl_memory_forked();
     gprof_cl_harvester_awake = false;
 }
 
@@ -222,6 +223,7 @@ const gprof_module gprof_opencl_module = {
     .start = start,
     .flush = flush,
     .leave = leave,
+    .finish = gprof_cl_report_released,
     .stop = stop,
     .forked = forked,
     .change = change,
