@@ -12,6 +12,8 @@
 
 #define SINK_LIMIT 16
 
+/* A block is in its sink's queue for all of its life, and is made and freed under the lock, so that
+ * a forked child's leak checker finds it there. */
 typedef struct queued_block {
     struct queued_block *prev;
     struct queued_block *next;
@@ -62,42 +64,41 @@ static bool enqueue(gprof_output *output, gprof_block_type type, const void *byt
     slot *sink = (slot *)output;
     const uint64_t flags =
         type == GPROF_BLOCK_ROUND ? ((const gprof_round_block *)bytes)->flags : 0;
-    queued_block *block = malloc(sizeof *block + size);
-    if (!block) {
-        return false;
-    }
-    *block = (queued_block){.type = type, .flushes = flags & GPROF_ROUND_FLUSH, .size = size};
-    memcpy(block->bytes, bytes, size);
-
     /* Rounds have room of their own, since they say what was lost. */
     const size_t room = queue_limit + (type == GPROF_BLOCK_PAGES ? 0 : GPROF_MIB);
+
     gprof_lock(GPROF_LOCK_SINKS);
     const bool fits = sink->queued_bytes < room || (flags & GPROF_ROUND_LAST);
-    if (fits) {
+    queued_block *block = fits ? malloc(sizeof *block + size) : NULL;
+    if (block) {
+        *block = (queued_block){.type = type, .flushes = flags & GPROF_ROUND_FLUSH, .size = size};
+        memcpy(block->bytes, bytes, size);
         DL_APPEND(sink->queue, block);
         sink->queued_bytes += sizeof *block + size;
         sink->blocks_queued++;
     }
     gprof_unlock(GPROF_LOCK_SINKS);
 
-    if (!fits) {
-        free(block);
-    } else if (type == GPROF_BLOCK_ROUND) {
+    if (block && type == GPROF_BLOCK_ROUND) {
         gprof_worker_wake(&sink->worker);
     }
-    return fits;
+    return block != NULL;
 }
 
-static queued_block *dequeue(slot *sink)
+/* Frees `done`, the queue's first block, unless it is NULL. Returns the next to deliver. */
+static queued_block *next_block(slot *sink, queued_block *done)
 {
     gprof_lock(GPROF_LOCK_SINKS);
-    queued_block *block = sink->queue;
-    if (block) {
-        DL_DELETE(sink->queue, block);
-        sink->queued_bytes -= sizeof *block + block->size;
+    if (done) {
+        DL_DELETE(sink->queue, done);
+        free(done);
+    }
+    queued_block *first = sink->queue;
+    if (first) {
+        sink->queued_bytes -= sizeof *first + first->size;
     }
     gprof_unlock(GPROF_LOCK_SINKS);
-    return block;
+    return first;
 }
 
 static void deliver(slot *sink, const queued_block *block)
@@ -128,11 +129,10 @@ static uint64_t run_sink(void *context)
 {
     slot *sink = context;
     const bool closing = sink->closing;
-    for (queued_block *block; (block = dequeue(sink));) {
+    for (queued_block *block = NULL; (block = next_block(sink, block));) {
         if (!sink->silenced) {
             deliver(sink, block);
         }
-        free(block);
         sink->blocks_done++;
         gprof_signal(&sink->progress);
     }
@@ -353,9 +353,7 @@ void gprof_sinks_forked(void)
         if (sink->state == SLOT_LIVE && sink->parts.abandon) {
             sink->parts.abandon(sink->parts.sink.user);
         }
-        for (queued_block *block; (block = dequeue(sink));) {
-            free(block);
-        }
+        gprof_leave_inherited(sink->queue);
         if (sink->state == SLOT_LIVE) {
             gprof_leave_inherited(sink->decoder);
             gprof_leave_inherited(sink->queue_output.cursors);
