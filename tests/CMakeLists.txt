@@ -9,6 +9,9 @@ target_compile_definitions(gprof_test_support PUBLIC
   GPROF_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(gprof_test_support PUBLIC PkgConfig::CRITERION PkgConfig::GPROF_NEEDS)
 
+add_library(gprof_quiet_fork OBJECT sanitized/quiet_fork.c)
+gprof_target_defaults(gprof_quiet_fork)
+
 # Tests count on PoCL, whatever other drivers the machine has.
 function(gprof_test_defaults name)
   set(here ${PROJECT_SOURCE_DIR}/tests/support)
@@ -29,8 +32,8 @@ function(gprof_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg INTERNAL "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
   gprof_target_defaults(test_${name})
-  target_link_libraries(test_${name} PRIVATE gprof_test_support ${arg_LIBRARIES} Threads::Threads m
-    $<IF:$<BOOL:${arg_INTERNAL}>,gprof_static,gprof>)
+  target_link_libraries(test_${name} PRIVATE gprof_test_support gprof_quiet_fork ${arg_LIBRARIES}
+    Threads::Threads m $<IF:$<BOOL:${arg_INTERNAL}>,gprof_static,gprof>)
   add_test(NAME ${name} COMMAND test_${name} --jobs 2)
   gprof_test_defaults(${name})
 endfunction()

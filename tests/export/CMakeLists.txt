@@ -2,7 +2,7 @@ if(NOT GPROF_CLI)
   return()
 endif()
 
-gprof_add_host(export_annotated SOURCES hosts/annotated.c LIBRARIES gprof)
+gprof_add_host(export_annotated SOURCES hosts/annotated.c LIBRARIES gprof gprof_quiet_fork)
 
 gprof_add_host(export_tangle SOURCES hosts/tangle.c LIBRARIES gprof_offline gprof_static)
 
