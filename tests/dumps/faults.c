@@ -135,6 +135,33 @@ Test(faults, the_hosts_handler_still_runs)
     assert_text(read_manifest(0), "kernel", "scatter");
 }
 
+Test(faults, threads_that_fault_together_leave_one_dump_and_reach_the_hosts_handler)
+{
+    plant("lite_exception", "", "crowd", 42, 1);
+}
+
+Test(faults, a_kernels_fault_is_dumped_once_though_the_host_submits_more)
+{
+    plant("lite_exception", "", "submits_on", 128 + SIGSEGV, 1);
+}
+
+Test(faults, a_one_shot_handler_runs_once_however_many_threads_fault)
+{
+    cr_assert_str_eq(plant("lite_exception", "", "crowd_one_shot", 128 + SIGSEGV, 1).out,
+                     "handled");
+}
+
+Test(faults, a_one_shot_handler_that_raises_its_signal_ends_the_process)
+{
+    plant("lite_exception", "", "one_shot", 128 + SIGSEGV, 1);
+}
+
+Test(faults, the_dump_comes_before_a_later_one_shot_handler)
+{
+    plant("lite_exception", "", "late_one_shot", 128 + SIGSEGV, 1);
+    assert_text(read_manifest(0), "error.name", "SIGSEGV");
+}
+
 Test(faults, a_host_that_recovers_from_its_signals_goes_on)
 {
     plant("lite_exception", "", "recovers", 0, 1);

@@ -207,7 +207,10 @@ static bool is_news(gprof_fault_source source, const gprof_fault_event *fault)
     const uint64_t last = gprof_history_last();
     if (source == GPROF_FAULT_SIGNAL || source == GPROF_FAULT_HOST_SIGNAL) {
         const bool follows_fault = told.is_fatal || (told.has_driver_fault && told.covered == last);
-        const bool follows_signal = told.signal != 0 && told.signal_covered == last;
+        /* A CPU device's kernel traps on each of its threads, while the host may submit more. */
+        const uint64_t suspect = source == GPROF_FAULT_SIGNAL ? next_suspect(fault, 0) : 0;
+        const bool follows_signal =
+            told.signal != 0 && (suspect ? suspect : last) <= told.signal_covered;
         const bool is_echo = fault->status == SIGABRT
                                  ? follows_fault || follows_signal
                                  : follows_signal && fault->status == told.signal;

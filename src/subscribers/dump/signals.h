@@ -8,7 +8,8 @@
 void gprof_signals_watch(bool on);
 
 /* Call this after a driver's compiler has run. LLVM then puts in handlers that hand a signal on by
- * restoring ours and returning, which works for a trap but not for abort(). */
+ * restoring ours and returning. That fails for abort(), and, as they are one-shot, for a trap on
+ * two threads at once. So ours go on top again. */
 void gprof_signals_reclaim(void);
 
 #endif

@@ -5,7 +5,9 @@
 
 #include <glob.h>
 #include <gprof/gprof.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,7 @@
 #include <unistd.h>
 
 #define ITEMS 64
+#define CROWD 8
 #define FAR_AWAY ((cl_long)1 << 42)
 
 static const char source[] = "kernel void add(global float *values, float amount) {\n"
@@ -174,23 +177,103 @@ static int recovers(void)
     return finish();
 }
 
-static const struct {
+static void *fault_together(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    *(volatile char *)guarded = 1;
+    return NULL;
+}
+
+/* As a CPU device's workers do. */
+static int crowd(void)
+{
+    static pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, CROWD);
+    guarded = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int i = 1; i < CROWD; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, fault_together, &barrier);
+    }
+    fault_together(&barrier);
+    return 0;
+}
+
+static void say_handled(int number)
+{
+    (void)number;
+    if (write(STDOUT_FILENO, "handled", 7) != 7) {
+        _exit(1);
+    }
+}
+
+static void raise_again(int number)
+{
+    raise(number);
+}
+
+static _Atomic bool has_faulted;
+static _Atomic bool has_submitted;
+
+static void give_up_after_more_work(int number)
+{
+    static _Atomic int calls;
+    has_faulted = true;
+    while (!has_submitted) {
+    }
+    if (calls++ > ITEMS) { /* so some thread has been here before */
+        signal(number, SIG_DFL);
+    }
+}
+
+static int submits_on(void)
+{
+    const cl_long index = FAR_AWAY;
+    CL_SET(scatter, 0, values);
+    CL_SET(scatter, 1, index);
+    launch("embedding", scatter, NULL);
+    CL_OK(clFlush(cl.queue));
+    while (!has_faulted) {
+        usleep(1000);
+    }
+    launch_add("after", 4, NULL);
+    has_submitted = true;
+    return finish();
+}
+
+#define ONE_SHOT (int)(SA_RESETHAND | SA_NODEFER)
+
+static const struct scenario {
     const char *name;
     int (*run)(void);
     void (*handler)(int); /* the host's own, for SIGSEGV */
+    int flags;
+    bool is_late; /* it comes after gprof's */
 } scenarios[] = {
-    {"wild", wild, NULL},
-    {"gated_wild", gated_wild, NULL},
-    {"handled", wild, exit_42},
-    {"past_svm", past_svm, NULL},
-    {"backlog", backlog, NULL},
-    {"failed_wait", failed_wait, NULL},
-    {"refused", refused, NULL},
-    {"hang", hang, NULL},
-    {"idle", idle, NULL},
-    {"host_crash", host_crash, NULL},
-    {"recovers", recovers, unguard},
+    {"wild", .run = wild},
+    {"gated_wild", .run = gated_wild},
+    {"handled", .run = wild, .handler = exit_42},
+    {"past_svm", .run = past_svm},
+    {"backlog", .run = backlog},
+    {"failed_wait", .run = failed_wait},
+    {"refused", .run = refused},
+    {"hang", .run = hang},
+    {"idle", .run = idle},
+    {"host_crash", .run = host_crash},
+    {"recovers", .run = recovers, .handler = unguard},
+    {"submits_on", .run = submits_on, .handler = give_up_after_more_work},
+    {"crowd", .run = crowd, .handler = exit_42},
+    {"crowd_one_shot", .run = crowd, .handler = say_handled, .flags = ONE_SHOT},
+    {"one_shot", .run = wild, .handler = raise_again, .flags = ONE_SHOT},
+    {"late_one_shot", .run = wild, .handler = raise_again, .flags = ONE_SHOT, .is_late = true},
 };
+
+static void install_handler(const struct scenario *scenario, bool is_late)
+{
+    const struct sigaction action = {.sa_handler = scenario->handler, .sa_flags = scenario->flags};
+    if (scenario->handler && scenario->is_late == is_late) {
+        sigaction(SIGSEGV, &action, NULL);
+    }
+}
 
 static void warm_up(void)
 {
@@ -212,13 +295,12 @@ int main(int argc, char **argv)
         if (strcmp(argc > 1 ? argv[1] : "wild", scenarios[i].name) != 0) {
             continue;
         }
-        if (scenarios[i].handler) {
-            signal(SIGSEGV, scenarios[i].handler);
-        }
+        install_handler(&scenarios[i], false);
         if (gprof_init(NULL) < 0) {
             fprintf(stderr, "%s\n", gprof_last_error());
             return 1;
         }
+        install_handler(&scenarios[i], true);
         warm_up();
         return scenarios[i].run();
     }
