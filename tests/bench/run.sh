@@ -12,6 +12,10 @@ done
 if [ ${#names[@]} = 0 ]; then
     mapfile -t names < <(find "$here" -maxdepth 1 -type f -executable ! -name run -printf '%f\n' | sort)
 fi
+# The instruction limits are for PoCL alone, whatever other drivers this machine has.
+if [ "${mode[*]}" = --instructions ]; then
+    export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-pocl.icd}
+fi
 if [ -n "${CLILOADER:-}" ]; then
     CLILOADER=$(realpath -e "$CLILOADER")
 fi
