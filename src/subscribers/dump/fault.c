@@ -201,6 +201,13 @@ static bool is_new_refusal(const gprof_fault_event *fault)
     return true;
 }
 
+/* A fault repeats an earlier one if that one's dump covered this command. */
+static uint64_t oldest_suspect_or(const gprof_fault_event *fault, uint64_t last)
+{
+    const uint64_t oldest = next_suspect(fault, 0);
+    return oldest ? oldest : last;
+}
+
 /* After a fault, every later wait may fail too, and the driver or the host often aborts. */
 static bool is_news(gprof_fault_source source, const gprof_fault_event *fault)
 {
@@ -208,9 +215,9 @@ static bool is_news(gprof_fault_source source, const gprof_fault_event *fault)
     if (source == GPROF_FAULT_SIGNAL || source == GPROF_FAULT_HOST_SIGNAL) {
         const bool follows_fault = told.is_fatal || (told.has_driver_fault && told.covered == last);
         /* A CPU device's kernel traps on each of its threads, while the host may submit more. */
-        const uint64_t suspect = source == GPROF_FAULT_SIGNAL ? next_suspect(fault, 0) : 0;
-        const bool follows_signal =
-            told.signal != 0 && (suspect ? suspect : last) <= told.signal_covered;
+        const uint64_t suspect =
+            source == GPROF_FAULT_SIGNAL ? oldest_suspect_or(fault, last) : last;
+        const bool follows_signal = told.signal != 0 && suspect <= told.signal_covered;
         const bool is_echo = fault->status == SIGABRT
                                  ? follows_fault || follows_signal
                                  : follows_signal && fault->status == told.signal;
@@ -224,8 +231,8 @@ static bool is_news(gprof_fault_source source, const gprof_fault_event *fault)
     if (source != GPROF_FAULT_DRIVER) {
         return source == GPROF_FAULT_HANG || is_new_refusal(fault);
     }
-    const uint64_t oldest = next_suspect(fault, 0);
-    const bool is_echo = told.has_driver_fault && (oldest ? oldest : last) <= told.covered;
+    const uint64_t suspect = oldest_suspect_or(fault, last);
+    const bool is_echo = told.has_driver_fault && suspect <= told.covered;
     const bool was_fatal = told.is_fatal;
     told.has_driver_fault = true;
     told.is_fatal |= fault->fatal;
