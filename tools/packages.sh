@@ -8,6 +8,10 @@ as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+is_installed() {
+    [[ $(dpkg-query -W -f '${Status}' "$1" 2>/dev/null) == *'ok installed'* ]]
+}
+
 # need_apt PACKAGE...
 need_apt() {
     if ! command -v apt-get >/dev/null; then
@@ -16,9 +20,7 @@ need_apt() {
     fi
     local package missing=()
     for package in "$@"; do
-        if ! dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed'; then
-            missing+=("$package")
-        fi
+        is_installed "$package" || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing ${missing[*]}" >&2
@@ -29,8 +31,15 @@ need_apt() {
 
 # want_apt PACKAGE: as need_apt, for one that some releases lack. Its tests then skip.
 want_apt() {
-    if ! command -v apt-cache >/dev/null || apt-cache policy "$1" | grep -q 'Candidate: [0-9]'; then
+    if ! command -v apt-get >/dev/null || is_installed "$1"; then
+        return
+    fi
+    # A fresh machine has no package lists, and so knows of no package until they are fetched.
+    as_root apt-get update -qq
+    if [[ $(LC_ALL=C apt-cache policy "$1") == *'Candidate: '[0-9]* ]]; then
         need_apt "$1"
+    else
+        echo "This release has no $1, so the tests that need it will be skipped" >&2
     fi
 }
 

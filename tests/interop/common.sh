@@ -38,6 +38,12 @@ expect_equal() {
     echo "ok: $1: $2"
 }
 
+# matrix_row STACK VERSION RESULT: a row of the table that `./dev interop` prints at its end.
+matrix_row() {
+    echo "$1 $2: $3"
+    [ -z "${GPROF_MATRIX:-}" ] || printf '%s\t%s\t%s\n' "$1" "$2" "$3" >>"$GPROF_MATRIX"
+}
+
 [ -x "$GPROFCTL" ] || fail "there is no $GPROFCTL; run ./dev build"
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
