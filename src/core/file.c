@@ -10,7 +10,11 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
+
+#define RESERVE_BYTES_MAX (256 * GPROF_MIB)
+#define RESERVE_SHARE 8
 
 static _Atomic int64_t configured_rank = -1;
 
@@ -216,4 +220,29 @@ uint64_t gprof_file_size_limit(void)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+bool gprof_disk_has_room(int fd, uint64_t size)
+{
+    struct stat file;
+    struct statfs disk;
+    /* A file system that states no size, as ramfs, has no reserve to keep. */
+    if (fstat(fd, &file) != 0 || !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)) ||
+        fstatfs(fd, &disk) != 0 || disk.f_blocks == 0) {
+        return true;
+    }
+    const uint64_t block = (uint64_t)disk.f_frsize;
+    const uint64_t reserve = GPROF_MIN(disk.f_blocks * block / RESERVE_SHARE, RESERVE_BYTES_MAX);
+    const uint64_t available = disk.f_bavail * block;
+    if (available >= reserve && available - reserve >= size) {
+        return true;
+    }
+    errno = ENOSPC;
+    return false;
+}
+
+const char *gprof_write_error(int error)
+{
+    return error == ENOSPC ? "No space left on device, but for the reserve that gprof leaves free"
+                           : strerror(error);
 }

@@ -28,6 +28,14 @@ int gprof_open_new(const char *path);
 /* A write past this size would raise SIGXFSZ, which kills the host. */
 uint64_t gprof_file_size_limit(void);
 
+/* Whether `size` more bytes in this file leave its disk's reserve free: an eighth of the disk, and
+ * at most 256 MiB. If not, errno is ENOSPC. A pipe or a device always has room. `fd` may also be a
+ * folder's. Async-signal-safe. */
+bool gprof_disk_has_room(int fd, uint64_t size);
+
+/* strerror(), but for ENOSPC it names the reserve, since `df` still shows free space then. */
+const char *gprof_write_error(int error);
+
 /* Moves a descriptor off 0, 1 and 2, where a host that closed those would write into it. Passes
  * -1 through. Async-signal-safe. */
 int gprof_fd_keep(int fd);

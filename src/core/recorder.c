@@ -28,6 +28,7 @@ static struct {
     bool lazy;
     bool forked;
     _Atomic bool may_open_late;
+    _Atomic bool keeps_arguments;
 } recorder;
 
 static bool is_open(void)
@@ -214,6 +215,7 @@ gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, b
     if (status != GPROF_OK) {
         return status;
     }
+    recorder.keeps_arguments = settings->arguments;
     const bool moves = is_open() && strcmp(settings->output, recorder.settings.output) != 0;
     if (moves || (open && !recorder.lazy && !is_open())) {
         status = switch_output(settings);
@@ -222,7 +224,13 @@ gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, b
         recorder.settings = *settings;
         recorder.may_open_late = recorder.may_open_late || open;
     }
+    recorder.keeps_arguments = recorder.settings.arguments;
     return leave(status);
+}
+
+bool gprof_recorder_keeps_arguments(void)
+{
+    return recorder.keeps_arguments;
 }
 
 gprof_status gprof_recorder_open(void)

@@ -18,6 +18,7 @@ typedef struct gprof_trace_writer {
 typedef struct gprof_recorder_settings {
     char output[PATH_MAX]; /* a pattern; "" for no file */
     uint64_t buffer_kib;
+    bool arguments; /* record the whole command line */
 } gprof_recorder_settings;
 
 /* Between these two, recordings can be opened. If `lazy`, none is before its first record. */
@@ -39,6 +40,9 @@ gprof_status gprof_recorder_flush(uint64_t deadline_ns);
 /* A further output. It joins the recording under way, and each later one, until it is removed. */
 gprof_status gprof_recorder_add(gprof_output *output);
 gprof_status gprof_recorder_remove(gprof_output *output, uint64_t deadline_ns);
+
+/* `recording.arguments`, for a start block that is being written. Takes no lock. */
+bool gprof_recorder_keeps_arguments(void);
 
 void gprof_recorder_forked(void);
 
