@@ -1,5 +1,6 @@
 #include "core/error.h"
 
+#include "core/environment.h"
 #include "core/lock.h"
 #include "core/text.h"
 
@@ -71,7 +72,7 @@ static void log_to_stderr(gprof_log_level level, const char *message, void *user
 {
     (void)level;
     (void)user;
-    if (!secure_getenv("GPROF_LOG")) {
+    if (!gprof_getenv("GPROF_LOG")) {
         return;
     }
     char line[MESSAGE_BYTES];

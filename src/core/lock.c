@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/error.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -15,19 +16,29 @@ static pthread_mutex_t locks[GPROF_LOCK_COUNT];
 static _Thread_local unsigned held;
 static _Thread_local int cancel_state;
 
+/* Some C libraries, such as Android's, cannot cancel threads and so lack this function. */
+static int (*set_cancel_state)(int state, int *previous);
+#define CANCEL_DISABLE 1
+
+__attribute__((constructor(101))) static void find_cancellation(void)
+{
+    *(void **)&set_cancel_state = dlsym(RTLD_DEFAULT, "pthread_setcancelstate");
+    dlerror(); /* leave no error for the host to find */
+}
+
 /* A host's thread that is cancelled inside one of our writes must not take a lock with it. */
 static void count_taken(void)
 {
-    if (held++ == 0) {
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    if (held++ == 0 && set_cancel_state) {
+        set_cancel_state(CANCEL_DISABLE, &cancel_state);
     }
 }
 
 static void release(gprof_lock_id lock)
 {
     pthread_mutex_unlock(&locks[lock]);
-    if (--held == 0) {
-        pthread_setcancelstate(cancel_state, NULL);
+    if (--held == 0 && set_cancel_state) {
+        set_cancel_state(cancel_state, NULL);
     }
 }
 

@@ -5,6 +5,8 @@
 
 #include <signal.h>
 
+#define LONGEST_NAP (2 * GPROF_MS)
+
 /* Rises in a forked child, whose workers are all gone. */
 static _Atomic uint32_t process_epoch = 1;
 
@@ -66,6 +68,31 @@ void gprof_worker_wake(gprof_worker *worker)
     gprof_signal(&worker->wakes);
 }
 
+/* A thread's processor clock can be read only while the thread exists. */
+static bool has_ended(pthread_t thread)
+{
+    clockid_t clock = 0;
+    struct timespec used;
+    return pthread_getcpuclockid(thread, &clock) != 0 || clock_gettime(clock, &used) != 0;
+}
+
+/* Joins the thread, or detaches it if it is still there at the deadline. */
+static bool join_by(pthread_t thread, uint64_t deadline_ns)
+{
+    GPROF_KEEP_ERRNO;
+    _Atomic uint32_t unchanging = 0;
+    for (uint64_t nap = 20 * GPROF_US; !has_ended(thread); nap = GPROF_MIN(2 * nap, LONGEST_NAP)) {
+        const uint64_t now = gprof_now_ns();
+        if (now >= deadline_ns) {
+            pthread_detach(thread);
+            return false;
+        }
+        gprof_await(&unchanging, 0, now + nap);
+    }
+    pthread_join(thread, NULL);
+    return true;
+}
+
 bool gprof_worker_stop(gprof_worker *worker, uint64_t deadline_ns)
 {
     gprof_lock(GPROF_LOCK_WORKERS);
@@ -83,12 +110,7 @@ bool gprof_worker_stop(gprof_worker *worker, uint64_t deadline_ns)
         pthread_detach(thread);
         return true;
     }
-    const struct timespec until = gprof_wall_deadline(deadline_ns);
-    if (pthread_timedjoin_np(thread, NULL, &until) == 0) {
-        return true;
-    }
-    pthread_detach(thread);
-    return false;
+    return join_by(thread, deadline_ns);
 }
 
 bool gprof_worker_is_running(const gprof_worker *worker)

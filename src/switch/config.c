@@ -1,6 +1,7 @@
 /* Drafts: lays configs over the settings in force, and applies all or nothing. */
 #include "switch/config.h"
 
+#include "core/environment.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "core/lock.h"
@@ -240,14 +241,14 @@ gprof_status gprof_draft_add_environment(gprof_draft *draft)
         {"GPROF_PROFILING", "profiling"},
         {"GPROF_DUMP", "dump"},
     };
-    const char *file = secure_getenv("GPROF_CONFIG");
-    const char *json = secure_getenv("GPROF_CONFIG_JSON");
+    const char *file = gprof_getenv("GPROF_CONFIG");
+    const char *json = gprof_getenv("GPROF_CONFIG_JSON");
     gprof_status status = file && *file ? gprof_draft_add_file(draft, file) : GPROF_OK;
     if (status == GPROF_OK && json && *json) {
         status = gprof_draft_add_json(draft, json, "GPROF_CONFIG_JSON");
     }
     for (size_t i = 0; status == GPROF_OK && i < GPROF_COUNT(variables); i++) {
-        const char *text = secure_getenv(variables[i].variable);
+        const char *text = gprof_getenv(variables[i].variable);
         if (text && *text) {
             status = gprof_draft_add_text(draft, variables[i].key, text, variables[i].variable);
         }

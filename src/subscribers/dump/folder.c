@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -256,7 +257,8 @@ static bool publish(gprof_folder *folder, const char *reason, const char *kernel
 static void discard(gprof_folder *folder)
 {
     ssize_t size = 0;
-    while ((size = getdents64(folder->directory, folder->buffer, sizeof folder->buffer)) > 0) {
+    while ((size = syscall(SYS_getdents64, folder->directory, folder->buffer,
+                           sizeof folder->buffer)) > 0) {
         for (ssize_t at = 0; at < size;) {
             const char *entry = folder->buffer + at;
             uint16_t length = 0;
