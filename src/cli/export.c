@@ -1,5 +1,6 @@
 /* gprofctl export: writes traces in another format. */
 #include "cli/export/selection.h"
+#include "cli/old_arguments.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "core/escape.h"
@@ -30,6 +31,7 @@ typedef struct format {
     gprof_kind_set needs; /* however the export is cut */
     bool is_binary;
     bool needs_folder;
+    bool is_verbatim; /* it gives all that a trace holds */
 } format;
 
 struct job {
@@ -69,7 +71,7 @@ static void open_fleet(job *self)
 }
 
 static const format formats[] = {
-    {"jsonl", .open_stream = gprof_jsonl_sink, .needs = FRAME},
+    {"jsonl", .open_stream = gprof_jsonl_sink, .needs = FRAME, .is_verbatim = true},
     {"chrome", .open_stream = gprof_chrome_sink, .needs = FRAME | K(THREAD)},
     {"perfetto", .open_stream = gprof_perfetto_sink, .needs = FRAME | K(THREAD), .is_binary = true},
     {"csv", .open_tables = open_csv, .needs = FRAME},
@@ -251,6 +253,11 @@ int gprof_verb_export(int argc, char **argv)
     self.selection.kinds = self.kinds | self.format->needs;
     self.selection.uncut = self.format->needs;
     self.selection.source = &self.source;
+    if (self.format->is_verbatim) {
+        gprof_show_old_arguments();
+    } else {
+        gprof_hide_old_arguments();
+    }
     symbols = gprof_symbols_new();
     gprof_fields_describe_frames(describe_frame);
 

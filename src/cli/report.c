@@ -4,6 +4,7 @@
 #include "analysis/html/html.h"
 #include "analysis/report.h"
 #include "analysis/text.h"
+#include "cli/old_arguments.h"
 #include "cli/option_values.h"
 #include "cli/summary.h"
 #include "cli/traces.h"
@@ -89,6 +90,7 @@ static void write_both(const gprof_record *const *records, size_t count, void *u
 static int read_traces(const char *const *paths, size_t count, gprof_source *source,
                        gprof_sink also, cJSON **document)
 {
+    gprof_hide_old_arguments();
     gprof_report *report = gprof_report_create(source);
     gprof_sink sinks[] = {gprof_report_sink(report), also};
     const gprof_sink both = {.size = sizeof both, .write = write_both, .user = sinks};

@@ -1,8 +1,9 @@
 #include "core/output.h"
 
+#include "core/command_line.h"
+#include "core/recorder.h"
 #include "core/stream.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,29 +36,14 @@ void gprof_output_end(gprof_output *output)
     output->cursors = NULL;
 }
 
-static void read_command_line(char *text, size_t capacity)
-{
-    ssize_t size = 0;
-    const int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        size = read(fd, text, capacity - 1);
-        close(fd);
-    }
-    for (ssize_t i = 0; i + 1 < size; i++) {
-        if (text[i] == '\0') {
-            text[i] = ' ';
-        }
-    }
-    text[size > 0 ? size : 0] = '\0';
-}
-
 static bool send_start(gprof_output *output, const gprof_start_block *start)
 {
     char host[256] = "";
-    char command_line[4096];
     gethostname(host, sizeof host - 1);
-    read_command_line(command_line, sizeof command_line);
-    const char *const texts[] = {gprof_version(), host, command_line, gprof_wire_table};
+    const char *command_line = gprof_command_line(gprof_recorder_keeps_arguments());
+    /* The last text tells this trace from those of release 0.1.0, which kept every argument. */
+    const char *const texts[] = {gprof_version(), host, command_line, gprof_wire_table,
+                                 "arguments as configured"};
 
     memcpy(block, start, sizeof *start);
     const size_t size = gprof_pack_texts((char *)block + sizeof *start,

@@ -3,6 +3,13 @@
 
 #include <stdlib.h>
 
+static gprof_command_line_filter old_command_line_filter;
+
+void gprof_decoder_filter_old_command_lines(gprof_command_line_filter filter)
+{
+    old_command_line_filter = filter;
+}
+
 gprof_decoder *gprof_decoder_new(bool live)
 {
     gprof_decoder *decoder = calloc(1, sizeof *decoder);
@@ -95,6 +102,11 @@ static bool take_start(gprof_decoder *decoder, const uint8_t *bytes, size_t size
     const char *version = gprof_batch_unpack(decoder, &at, bytes + size);
     const char *host = gprof_batch_unpack(decoder, &at, bytes + size);
     const char *command_line = gprof_batch_unpack(decoder, &at, bytes + size);
+    gprof_batch_unpack(decoder, &at, bytes + size); /* the table of record kinds */
+    const bool is_old = !gprof_batch_unpack(decoder, &at, bytes + size);
+    if (is_old && command_line && old_command_line_filter) {
+        command_line = old_command_line_filter(command_line);
+    }
     gprof_record *record = gprof_emit(decoder, NULL, GPROF_RECORD_PROCESS);
     record->name = command_line ? command_line : "";
     record->process = (gprof_record_process){

@@ -8,6 +8,12 @@
 
 typedef struct gprof_decoder gprof_decoder;
 
+/* Release 0.1.0 stored every argument, though nobody had asked it to. For such a trace, the filter
+ * gives the name of the `process` record, which must last as long as its batch. Without a filter
+ * the name is the whole line. It holds for every decoder, so set it before any is made. */
+typedef const char *(*gprof_command_line_filter)(const char *command_line);
+void gprof_decoder_filter_old_command_lines(gprof_command_line_filter filter);
+
 /* NULL if memory has run out. A live decoder also heeds flushes. */
 gprof_decoder *gprof_decoder_new(bool live);
 void gprof_decoder_free(gprof_decoder *decoder);
