@@ -6,6 +6,7 @@
 #include "core/escape.h"
 #include "core/text.h"
 #include "export/atp.h"
+#include "export/draft.h"
 #include "export/output.h"
 #include "export/perfetto.h"
 #include "export/symbols.h"
@@ -26,6 +27,7 @@ typedef struct job job;
 
 typedef struct format {
     const char *name;
+    gprof_output_format output;
     gprof_status (*open_stream)(FILE *out, gprof_sink *sink);
     void (*open_tables)(job *self);
     gprof_kind_set needs; /* however the export is cut */
@@ -60,7 +62,7 @@ static void open_csv(job *self)
     if (is_folder) {
         self->sink = gprof_csv_folder_sink(self->path, self->kinds);
     } else {
-        self->output = gprof_output_open(self->path);
+        self->output = gprof_output_open(self->path, self->format->output);
         self->sink = gprof_csv_sink(self->output.file, self->kinds);
     }
 }
@@ -71,12 +73,16 @@ static void open_fleet(job *self)
 }
 
 static const format formats[] = {
-    {"jsonl", .open_stream = gprof_jsonl_sink, .needs = FRAME, .is_verbatim = true},
-    {"chrome", .open_stream = gprof_chrome_sink, .needs = FRAME | K(THREAD)},
-    {"perfetto", .open_stream = gprof_perfetto_sink, .needs = FRAME | K(THREAD), .is_binary = true},
-    {"csv", .open_tables = open_csv, .needs = FRAME},
-    {"tables", .open_tables = open_fleet, .needs = FRAME, .needs_folder = true},
-    {"atp", .open_stream = gprof_atp_sink, .needs = FRAME | K(OBJECT) | K(DEVICE) | K(NOTE)},
+    {"jsonl", GPROF_OUTPUT_JSONL, .open_stream = gprof_jsonl_sink, .needs = FRAME,
+     .is_verbatim = true},
+    {"chrome", GPROF_OUTPUT_CHROME, .open_stream = gprof_chrome_sink, .needs = FRAME | K(THREAD)},
+    {"perfetto", GPROF_OUTPUT_PERFETTO, .open_stream = gprof_perfetto_sink,
+     .needs = FRAME | K(THREAD), .is_binary = true},
+    {"csv", GPROF_OUTPUT_CSV, .open_tables = open_csv, .needs = FRAME},
+    {"tables", GPROF_OUTPUT_TABLES, .open_tables = open_fleet, .needs = FRAME,
+     .needs_folder = true},
+    {"atp", GPROF_OUTPUT_ATP, .open_stream = gprof_atp_sink,
+     .needs = FRAME | K(OBJECT) | K(DEVICE) | K(NOTE)},
 };
 
 enum {
@@ -198,7 +204,7 @@ static void open_sink(job *self)
         self->format->open_tables(self);
         return;
     }
-    self->output = gprof_output_open(self->path);
+    self->output = gprof_output_open(self->path, self->format->output);
     if (self->format->open_stream(self->output.file, &self->sink) != GPROF_OK) {
         gprof_output_fail(self->output.path, gprof_last_error());
     }
@@ -207,7 +213,7 @@ static void open_sink(job *self)
 static void write_records(const gprof_record *const *records, size_t count, void *user)
 {
     job *self = user;
-    /* Not before now, so that a mistyped trace leaves an earlier export as it was. */
+    /* Not before now, so that a mistyped trace makes no file and no folder. */
     if (!self->sink.write) {
         open_sink(self);
     }
@@ -267,6 +273,7 @@ int gprof_verb_export(int argc, char **argv)
         self.sink.close(self.sink.user);
     }
     gprof_output_close(&self.output);
+    gprof_drafts_publish(status == GPROF_EXIT_OK);
     gprof_symbols_free(symbols);
     warn(&self);
     return status;

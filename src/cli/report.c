@@ -10,6 +10,7 @@
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "core/escape.h"
+#include "export/draft.h"
 #include "export/output.h"
 
 #include <argp.h>
@@ -65,6 +66,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         given->json = true;
         return 0;
     case OPTION_HTML:
+        if (!*value) {
+            argp_error(state, "--html needs a path");
+        }
         given->html = value;
         return 0;
     case ARGP_KEY_ARGS:
@@ -141,15 +145,18 @@ void gprof_print_summary(FILE *out, const char *const *paths, size_t count)
 
 static int write_page(const arguments *given)
 {
+    gprof_output page = gprof_output_open(given->html, GPROF_OUTPUT_HTML);
     gprof_source source = {0};
     gprof_html *html = gprof_html_create(&source);
     cJSON *document = NULL;
     const int status =
         read_traces(given->paths, given->count, &source, gprof_html_sink(html), &document);
     if (document) {
-        gprof_output page = gprof_output_open(given->html);
         gprof_html_write(html, page.file, document);
-        gprof_output_close(&page);
+    }
+    gprof_output_close(&page);
+    if (document) {
+        gprof_drafts_publish(status == GPROF_EXIT_OK);
     }
     cJSON_Delete(document);
     gprof_html_free(html);

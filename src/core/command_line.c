@@ -1,6 +1,5 @@
 #include "core/command_line.h"
 
-#include "core/error.h"
 #include "core/text.h"
 
 #include <fcntl.h>
@@ -16,7 +15,7 @@
 #define OPTION_NAME_MAX 64
 
 static char first_folder[PATH_MAX];
-static const char *_Atomic base_folder = ".";
+static const char *base_folder = ".";
 
 /* What the arguments so far say about the next one, if that begins with a dash. */
 typedef enum expectation {
@@ -32,11 +31,9 @@ typedef struct line {
     bool is_cut;
 } line;
 
-/* Arguments name files from where the program was started, and it may chdir() before it records. */
-__attribute__((constructor)) static void remember_folder(void)
+void gprof_command_line_note_folder(void)
 {
-    GPROF_KEEP_ERRNO;
-    if (getcwd(first_folder, sizeof first_folder)) {
+    if (base_folder != first_folder && getcwd(first_folder, sizeof first_folder)) {
         base_folder = first_folder;
     }
 }

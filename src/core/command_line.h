@@ -14,9 +14,14 @@
  * itself, which may quote its arguments. */
 const char *gprof_program_name(void);
 
+/* The caller serialises calls of the two below, which allocate nothing. */
+
+/* Keeps the working folder of the first call, so that a later chdir() does not change which
+ * arguments name a file. */
+void gprof_command_line_note_folder(void);
+
 /* The arguments, parted by spaces. Unless `whole`, they are only the program, the names of options,
- * and the values that name an existing file. The text lasts until the next call, and the caller
- * serialises calls. It allocates nothing. */
+ * and the values that name an existing file. The text lasts until the next call. */
 const char *gprof_command_line(bool whole);
 
 #endif

@@ -11,6 +11,7 @@ static _Alignas(8) uint8_t block[GPROF_BLOCK_BYTES_MAX];
 
 bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size_t count)
 {
+    gprof_command_line_note_folder();
     *output = (gprof_output){
         .write = output->write,
         .next = output->next,

@@ -169,7 +169,7 @@ gprof_sink gprof_csv_folder_sink(const char *folder, gprof_kind_set kinds)
     for (uint32_t kind = 0; kind < GPROF_RECORD_KIND_COUNT; kind++) {
         if (gprof_kind_set_has(kinds, kind)) {
             char *path = gprof_output_path("%s/%s.csv", folder, gprof_record_kind_name(kind));
-            self->files[kind] = gprof_output_open(path);
+            self->files[kind] = gprof_output_open(path, GPROF_OUTPUT_CSV);
             begin_table(self, self->files[kind].file, (gprof_kind_set)1 << kind);
             free(path);
         }

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* An engine gives a gzip file to one worker, so a large table is split. */
 #define ROWS_A_PART 1000000
@@ -36,11 +35,7 @@ static void begin_part(fleet *self, uint32_t kind)
     char *path = gprof_output_path("%s/%s/rank=%" PRId64 "/part-%" PRIu64 ".json.gz", self->folder,
                                    gprof_record_kind_name(kind), self->current->rank,
                                    self->current->parts[kind]++);
-    if (access(path, F_OK) == 0) {
-        gprof_output_fail(path,
-                          "an earlier export wrote this rank; remove it, or use another folder");
-    }
-    self->files[kind] = gprof_output_open_gzip(path);
+    self->files[kind] = gprof_output_open(path, GPROF_OUTPUT_TABLES);
     self->rows[kind] = 0;
     free(path);
 }

@@ -2,10 +2,10 @@
 
 #include "core/escape.h"
 #include "core/file.h"
+#include "export/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gprof/trace.h>
 #include <stdarg.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -13,6 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+
+/* How much temporary files may grow between two looks at their disk. */
+#define TEMPORARY_STRIDE (256 * GPROF_KIB)
 
 void gprof_output_fail(const char *path, const char *reason)
 {
@@ -42,99 +45,131 @@ char *gprof_output_path(const char *format, ...)
     return gprof_output_need(length < 0 ? NULL : path);
 }
 
-static gprof_output adopt(FILE *file, const char *path)
+/* What lies beneath an output's FILE. */
+typedef struct gprof_channel {
+    int fd;
+    gzFile gzip; /* NULL for plain bytes; else it owns `fd` */
+    int error;   /* of the first write that failed */
+    char buffer[64 * GPROF_KIB];
+} channel;
+
+/* Failing inside stdio would have exit() flush this very stream, so the caller's check does it. */
+static ssize_t write_channel(void *cookie, const char *bytes, size_t size)
 {
-    if (!file) {
-        gprof_output_fail(path, strerror(errno));
+    channel *self = cookie;
+    if (self->error == 0 && !(gprof_disk_has_room(self->fd, size) &&
+                              (self->gzip ? gzfwrite(bytes, 1, size, self->gzip) == size
+                                          : gprof_write_all(self->fd, bytes, size)))) {
+        self->error = errno != 0 ? errno : EIO;
     }
-    __fsetlocking(file, FSETLOCKING_BYCALLER);
-    return (gprof_output){file, gprof_output_path("%s", path)};
+    return self->error == 0 ? (ssize_t)size : 0;
 }
 
-static int create(const char *path)
+static gprof_output adopt(int fd, const char *path, bool is_gzipped)
 {
-    /* If this fails so does the opening, with the same reason. */
-    gprof_make_parents(path);
-    const int fd = gprof_open_new(path);
     if (fd < 0) {
         gprof_output_fail(path, strerror(errno));
     }
-    return fd;
+    channel *self = gprof_output_need(calloc(1, sizeof *self));
+    self->fd = fd;
+    self->gzip = is_gzipped ? gprof_output_need(gzdopen(fd, "w3")) : NULL;
+    FILE *file =
+        gprof_output_need(fopencookie(self, "w", (cookie_io_functions_t){.write = write_channel}));
+    setvbuf(file, self->buffer, _IOFBF, sizeof self->buffer);
+    __fsetlocking(file, FSETLOCKING_BYCALLER);
+    return (gprof_output){file, gprof_output_path("%s", path), self};
 }
 
-static bool is_trace(const char *path)
+/* The descriptor that a path such as /dev/stdout stands for, or -1. Whoever opened it has chosen
+ * where it leads and whether it appends, so it is written to as it is. */
+static int descriptor_named(const char *path)
 {
-    gprof_trace *trace = NULL;
-    const gprof_status status = gprof_trace_open(path, &trace);
-    gprof_trace_close(trace);
-    return status == GPROF_OK || status == GPROF_ERROR_UNSUPPORTED;
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+        return STDOUT_FILENO;
+    }
+    for (size_t i = 0; i < GPROF_COUNT(folders); i++) {
+        const size_t length = strlen(folders[i]);
+        if (strncmp(path, folders[i], length) == 0) {
+            char *end = NULL;
+            const unsigned long number = strtoul(path + length, &end, 10);
+            return end != path + length && *end == '\0' && number <= INT_MAX ? (int)number : -1;
+        }
+    }
+    return strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO : -1;
 }
 
-/* Pipes and devices, as in /dev/stdout, are often reached through a link, and hold nothing that
- * writing would destroy. */
-static int open_stream(const char *path)
+static int duplicate(int fd)
 {
-    const int fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0) {
-        gprof_output_fail(path, strerror(errno));
-    }
-    if (!S_ISFIFO(status.st_mode) && !S_ISCHR(status.st_mode)) {
-        gprof_output_fail(path, "it is a link, or no ordinary file; name the file itself");
-    }
-    return fd;
+    return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-gprof_output gprof_output_open(const char *path)
+gprof_output gprof_output_open(const char *path, gprof_output_format format)
 {
     if (!path) {
-        return adopt(stdout, "the standard output");
+        return adopt(duplicate(STDOUT_FILENO), "the standard output", false);
     }
-    struct stat status;
-    const bool exists = lstat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
-        return adopt(fdopen(open_stream(path), "w"), path);
+    const int given = descriptor_named(path);
+    if (given >= 0) {
+        return adopt(duplicate(given), path, false);
     }
-    if (exists && is_trace(path)) {
-        gprof_output_fail(path, "it is a trace, which would be lost");
+    /* Pipes and devices are often reached through a link, and hold nothing that writing destroys.
+     */
+    struct stat file;
+    if (stat(path, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode))) {
+        return adopt(open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC), path, false);
     }
-    /* A new file, so that the old one's owner, mode and other names do not carry over. */
-    if (exists && unlink(path) != 0) {
-        gprof_output_fail(path, strerror(errno));
-    }
-    return adopt(fdopen(create(path), "w"), path);
-}
-
-static ssize_t write_gzip(void *cookie, const char *bytes, size_t size)
-{
-    return (ssize_t)gzfwrite(bytes, 1, size, cookie);
-}
-
-static int close_gzip(void *cookie)
-{
-    return gzclose(cookie) == Z_OK ? 0 : EOF;
-}
-
-gprof_output gprof_output_open_gzip(const char *path)
-{
-    gzFile file = gzdopen(create(path), "w3");
-    const cookie_io_functions_t functions = {.write = write_gzip, .close = close_gzip};
-    return adopt(file ? fopencookie(file, "w", functions) : NULL, path);
+    return adopt(gprof_draft_open(path, format), path, format == GPROF_OUTPUT_TABLES);
 }
 
 void gprof_output_check(const gprof_output *output)
 {
-    if (output->file && ferror(output->file)) {
-        gprof_output_fail(output->path, strerror(errno));
+    if (output->file && output->channel->error != 0) {
+        gprof_output_fail(output->path, gprof_write_error(output->channel->error));
     }
 }
 
 void gprof_output_close(gprof_output *output)
 {
+    if (!output->file) {
+        return;
+    }
+    fflush(output->file);
     gprof_output_check(output);
-    if (output->file && (output->file == stdout ? fflush(stdout) : fclose(output->file)) != 0) {
+    fclose(output->file);
+    channel *self = output->channel;
+    if (self->gzip ? gzclose(self->gzip) != Z_OK : close(self->fd) != 0) {
         gprof_output_fail(output->path, strerror(errno));
     }
+    free(self);
     free(output->path);
     *output = (gprof_output){0};
+}
+
+void gprof_temporary_check(bool worked)
+{
+    if (!worked) {
+        gprof_output_fail("a temporary file (TMPDIR says where those go)",
+                          gprof_write_error(errno));
+    }
+}
+
+FILE *gprof_temporary_open(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = gprof_output_path("%s/gprofctl-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    const int fd = mkostemp(path, O_CLOEXEC);
+    gprof_temporary_check(fd >= 0 && unlink(path) == 0);
+    free(path);
+    return gprof_output_need(fdopen(fd, "w+"));
+}
+
+void gprof_temporary_grow(FILE *file, size_t size)
+{
+    static size_t granted;
+    if (size > granted) {
+        granted = size + TEMPORARY_STRIDE;
+        gprof_temporary_check(gprof_disk_has_room(fileno(file), granted));
+    }
+    granted -= size;
 }

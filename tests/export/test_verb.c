@@ -75,11 +75,12 @@ Test(verb, a_bad_trace_leaves_the_output_and_the_other_traces)
 {
     write_file("notes.txt",
                "this is no trace, though it is long enough to hold the header of one\n");
-    write_file("old.jsonl", "kept\n");
+    output_of(EXPORT "t.gprof -f jsonl -o old.jsonl");
+    const char *kept = read_file("old.jsonl", NULL);
     const ran alone = run(EXPORT "notes.txt -f jsonl -o old.jsonl");
     assert_count(alone.status, 1);
     assert_contains(alone.err, "notes.txt");
-    cr_assert_str_eq(read_file("old.jsonl", NULL), "kept\n");
+    cr_assert_str_eq(read_file("old.jsonl", NULL), kept);
 
     const ran mixed = run(EXPORT "missing.gprof t.gprof -f jsonl");
     assert_count(mixed.status, 1);

@@ -43,10 +43,12 @@ void monitor_notice(const monitor *server, pid_t pid, const char *format, ...)
     server->display->notice(pid, text);
 }
 
+/* A socket that nobody listens on is what a killed monitor leaves. */
 static bool is_stale(const gprof_address *address)
 {
     struct stat file;
-    if (lstat(address->name.sun_path, &file) != 0 || !S_ISSOCK(file.st_mode)) {
+    if (lstat(address->name.sun_path, &file) != 0 || !S_ISSOCK(file.st_mode) ||
+        file.st_uid != geteuid()) {
         return false;
     }
     int fd = gprof_socket_connect(address);
@@ -283,12 +285,19 @@ static void serve(monitor *server, int listener, int signals)
     }
 }
 
-/* Closing the listener would close the connections that wait in it, too. */
-static void stop_listening(int *listener, const gprof_address *address)
+/* While the monitor ran, its socket may have been removed and the path given to something else. The
+ * listener holds on to its inode, so no other file can have that number. */
+static void remove_socket(const char *path, const struct stat *made)
 {
-    if (*address->name.sun_path) {
-        unlink(address->name.sun_path);
+    struct stat now;
+    if (lstat(path, &now) == 0 && now.st_dev == made->st_dev && now.st_ino == made->st_ino) {
+        unlink(path);
     }
+}
+
+/* Closing the listener would close the connections that wait in it, too. */
+static void stop_listening(int *listener)
+{
     shutdown(*listener, SHUT_RD);
     for (int fd; (fd = gprof_socket_accept(*listener)) >= 0;) {
         turn_away(&fd);
@@ -307,11 +316,16 @@ int monitor_serve(monitor *server)
     if (listener < 0) {
         return GPROF_EXIT_FINDING;
     }
+    struct stat socket_file;
+    const bool has_file = lstat(address.name.sun_path, &socket_file) == 0;
     const bool opened = server->display->open(server);
     if (opened) {
         serve(server, listener, signals);
     }
-    stop_listening(&listener, &address);
+    if (has_file) {
+        remove_socket(address.name.sun_path, &socket_file);
+    }
+    stop_listening(&listener);
 
     monitor_program *program;
     monitor_program *next;
