@@ -20,23 +20,32 @@ typedef struct signature {
     const char *start;
     const char *in_head;
     const char *in_tail;
+    size_t head_bytes; /* how near the start `in_head` lies; 0 for HEAD_BYTES */
 } signature;
 
-/* Our first Perfetto packet: sequence 1, its state cleared, and then a track. */
+/* Our first Perfetto packet, after its tag and length: sequence 1, its state cleared, and then a
+ * track. */
 #define FIRST_PACKET "\x50\x01\x68\x01\xe2\x03"
 
 static const signature signatures[] = {
-    [GPROF_OUTPUT_JSONL] = {"jsonl export", "{\"kind\":\"process\",\"name\":",
-                            ",\"wall_offset_ns\":", "\n{\"kind\":\"end\","},
-    [GPROF_OUTPUT_CHROME] = {"chrome export",
+    [GPROF_OUTPUT_JSONL] = {.name = "jsonl export",
+                            "{\"kind\":\"process\",\"name\":",
+                            ",\"wall_offset_ns\":",
+                            "\n{\"kind\":\"end\","},
+    [GPROF_OUTPUT_CHROME] = {.name = "chrome export",
                              "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
                              "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":",
-                             "\n{\"ph\":\"M\",\"name\":\"process_sort_index\",", "\n]}\n"},
-    [GPROF_OUTPUT_PERFETTO] = {"perfetto export", "\n", FIRST_PACKET, ""},
-    [GPROF_OUTPUT_CSV] = {"csv export", "kind,name,start_ns,end_ns,", "rank,pid,", ""},
-    [GPROF_OUTPUT_ATP] = {"atp export", "TraceFileVersion=3.2\nProfilerVersion=",
-                          "\nWorkingDirectory=\nUserTimer=False\nOS Version=Linux\n", ""},
-    [GPROF_OUTPUT_HTML] = {"HTML report", "<!DOCTYPE html>\n", "\n<title>gprof report</title>\n",
+                             "\n{\"ph\":\"M\",\"name\":\"process_sort_index\",",
+                             "\n]}\n"},
+    [GPROF_OUTPUT_PERFETTO] = {.name = "perfetto export", "\n", FIRST_PACKET, "", .head_bytes = 10},
+    [GPROF_OUTPUT_CSV] = {.name = "csv export", "kind,name,start_ns,end_ns,", "rank,pid,", ""},
+    [GPROF_OUTPUT_ATP] = {.name = "atp export",
+                          "TraceFileVersion=3.2\nProfilerVersion=",
+                          "\nWorkingDirectory=\nUserTimer=False\nOS Version=Linux\n",
+                          ""},
+    [GPROF_OUTPUT_HTML] = {.name = "HTML report",
+                           "<!DOCTYPE html>\n",
+                           "\n<title>gprof report</title>\n",
                            ""},
 };
 
@@ -57,9 +66,9 @@ static bool begins(const excerpt *part, const char *text)
     return part->size >= strlen(text) && memcmp(part->bytes, text, strlen(text)) == 0;
 }
 
-static bool holds(const excerpt *part, const char *text)
+static bool holds(const excerpt *part, size_t within, const char *text)
 {
-    return memmem(part->bytes, part->size, text, strlen(text)) != NULL;
+    return memmem(part->bytes, GPROF_MIN(part->size, within), text, strlen(text)) != NULL;
 }
 
 static const char *judge(const excerpt *head, const excerpt *tail, const signature *ours)
@@ -71,24 +80,25 @@ static const char *judge(const excerpt *head, const excerpt *tail, const signatu
     if (begins(head, GPROF_RINGS_MAGIC)) {
         return "it holds a trace's rings, which would be lost";
     }
-    if (!begins(head, ours->start) || !holds(head, ours->in_head)) {
+    if (!begins(head, ours->start) ||
+        !holds(head, ours->head_bytes ? ours->head_bytes : HEAD_BYTES, ours->in_head)) {
         snprintf(reason, sizeof reason,
                  "it is no earlier %s of gprof's, and would be lost; remove it, or choose another "
                  "name",
                  ours->name);
         return reason;
     }
-    return holds(tail, ours->in_tail) ? NULL
-                                      : "it has no ending, so a program may still be writing it; "
-                                        "remove it, or choose another name";
+    return holds(tail, TAIL_BYTES, ours->in_tail)
+               ? NULL
+               : "it has no ending, so a program may still be writing it; "
+                 "remove it, or choose another name";
 }
 
 static const char *judge_file(const char *path, off_t size, const signature *ours)
 {
     static excerpt head;
     static excerpt tail;
-    /* Opened for writing too, so that a file that was made read-only is refused. */
-    const int fd = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    const int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0) {
         return strerror(errno);
     }
@@ -125,5 +135,7 @@ const char *gprof_target_refusal(const char *path, gprof_output_format format)
     if (!S_ISREG(file.st_mode)) {
         return "it is a link, or no ordinary file; name the file itself";
     }
-    return judge_file(path, file.st_size, &signatures[format]);
+    const char *refusal = judge_file(path, file.st_size, &signatures[format]);
+    /* rename() would replace a read-only file, though its owner has asked that it be kept. */
+    return refusal || access(path, W_OK) == 0 ? refusal : strerror(errno);
 }

@@ -6,7 +6,7 @@ gprof_add_host(export_annotated SOURCES hosts/annotated.c LIBRARIES gprof gprof_
 
 gprof_add_host(export_tangle SOURCES hosts/tangle.c LIBRARIES gprof_offline gprof_static)
 
-set(sources test_formats.c test_page.c test_verb.c)
+set(sources test_formats.c test_page.c test_targets.c test_verb.c)
 if(GPROF_OPENCL)
   gprof_add_host(export_launches SOURCES hosts/launches.c LIBRARIES gprof gprof_opencl_fixture)
   list(APPEND sources test_opencl.c)
