@@ -85,7 +85,8 @@ Test(targets, the_same_format_from_another_tool_is_refused)
 
 Test(targets, a_file_that_a_host_is_writing_is_refused)
 {
-    assert_ok(gprof_init("{\"output\": null, \"profiling\": \"host\"}"));
+    assert_ok(gprof_init(NULL));
+    assert_ok(gprof_enable_profiling(GPROF_PROFILING_HOST));
     assert_ok(gprof_add_file_sink(GPROF_FILE_JSONL, "live.jsonl", NULL));
     assert_ok(gprof_add_file_sink(GPROF_FILE_CHROME, "live.json", NULL));
     gprof_mark("here", NULL);

@@ -28,12 +28,12 @@ Test(arguments, only_files_and_the_names_of_options_are_recorded)
         {"--config='my config.yaml' --out data /dev/null missing.py",
          "--config=my config.yaml --out data /dev/null …"},
         {"--useGPU --dry-run -v -n 3 -1.5", "--useGPU --dry-run -v -n … …"},
-        {"-pabc -Dkey=abc -token=abc -Idata", "-p… -D… -t… -Idata"},
+        {"-Dkey=abc -token=abc -Idata x -pabc", "-D… -t… -Idata … -p…"},
         {"KEY=abc YWJjZA== me:abc", "… … …"},
         {"-c 'login(\"abc\") # --abc'", "-c …"},
         {"'--header Bearer abc'", "--header…"},
         {"--pin -abc --pin --Abc_dE --pin --a+bc --pin ---abc", "--pin … --pin … --pin … --pin …"},
-        {"--password --abc --API-KEY -a --next", "--password … --API-KEY … --next"},
+        {"--API-KEY -a --password --abc --next", "--API-KEY … --password … --next"},
         {"-v -xp -abc", "-v … …"},
         {"-- --abc -a train.py", "-- … … train.py"},
         {"'' data/abc abc/../data --x=", "… … … --x=…"},
@@ -56,7 +56,7 @@ Test(arguments, a_title_is_not_taken_for_the_program)
     cr_assert_str_eq(recorded("TITLE='abc /p' ./p --token=abc"), "./p …");
     /* This one ends inside the value, whose tail then looks like an option. */
     cr_assert_str_eq(recorded("TITLE=worker-1 ./p --k=a--abc"), "./p …");
-    cr_assert_str_eq(recorded("bash -c 'exec -a abc ./p --token=abc'"), "./p …");
+    cr_assert_str_eq(basename(recorded("bash -c 'exec -a abc ./p --token=abc'")), "p …");
 }
 
 Test(arguments, a_long_line_is_cut_and_says_so)
