@@ -62,6 +62,7 @@ typedef enum gprof_record_kind {
 #define GPROF_FLAG_SETS_PHASE 0x1000u  /* a range that began its phase */
 #define GPROF_FLAG_DELTA 0x2000u       /* a counter's value is the change since its last sample */
 #define GPROF_FLAG_HOST_MEMORY 0x4000u /* an allocation that the host's memory backs */
+#define GPROF_FLAG_INTERNAL 0x8000u    /* an object that a runtime such as HIP made for itself */
 
 /* Bits of gprof_record.call.traits. */
 #define GPROF_CALL_ENQUEUES 0x1u
@@ -94,6 +95,12 @@ typedef struct gprof_launch_shape {
     uint64_t offset[3];
     uint64_t local_bytes; /* local (group) memory of a work-group */
     uint64_t private_bytes;
+    /* What the compiler gave the kernel, and how many it had to keep in memory for want of more.
+     * All are 0 where the driver does not say. */
+    uint32_t vector_registers; /* of a work-item */
+    uint32_t scalar_registers; /* of a wavefront */
+    uint32_t vector_spills;
+    uint32_t scalar_spills;
 } gprof_launch_shape;
 
 typedef struct gprof_record_process {

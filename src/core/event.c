@@ -1,6 +1,7 @@
 #include "core/event.h"
 
 gprof_bus gprof_the_bus;
+_Atomic uint64_t gprof_wait_patience_ns;
 
 static void set_bit(_Atomic uint32_t *mask, unsigned index, bool on)
 {

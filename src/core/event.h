@@ -96,7 +96,8 @@ typedef struct gprof_stall_event {
     uint64_t correlation; /* of a blocking transfer */
 } gprof_stall_event;
 
-/* Emit `free` before the address can be handed out again, and `alloc` after it was. */
+/* Emit `free` before the address can be handed out again, and `alloc` after it was. `kept` says
+ * that a live allocation is a runtime's own, which the host could not have freed. */
 typedef struct gprof_memory_event {
     uint64_t address; /* the handle or pointer */
     uint64_t bytes;
@@ -116,7 +117,8 @@ typedef struct gprof_object_event {
     gprof_entry type; /* "context", "queue", "program", "kernel", "event", "signal" and so on */
     gprof_entry name;
     gprof_entry device;
-    bool destroyed; /* the host holds no more references */
+    bool destroyed;   /* the host holds no more references */
+    bool is_internal; /* a runtime, or gprof, made it for itself */
 } gprof_object_event;
 
 /* The host has made a queue on this device. */
@@ -146,6 +148,7 @@ typedef struct gprof_fault_event {
     X(stall, const gprof_stall_event)       \
     X(alloc, const gprof_memory_event)      \
     X(free, const gprof_memory_event)       \
+    X(kept, const gprof_memory_event)       \
     X(object, const gprof_object_event)     \
     X(device, const gprof_device_event)     \
     X(fault, const gprof_fault_event)

@@ -60,6 +60,10 @@ typedef struct gprof_program {
     size_t binary_size;
 } gprof_program;
 
+/* How long a service waits for a device that makes no progress, since a kernel may be waiting for
+ * the very thread that waits for it. The dumps set this. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_wait_patience_ns;
+
 /* They raise no events. Errors: DRIVER, UNSUPPORTED, LIMIT, with the reason as the last error. */
 typedef struct gprof_services {
     const char *backend;
@@ -69,7 +73,8 @@ typedef struct gprof_services {
     bool (*is_gated)(const struct gprof_command_event *command);
 
     /* In `submit`, waits for all that the command depends on; in `submitted`, for the command. A
-     * failure also raises a `fault`, and leaves the driver's code in `*status`. */
+     * failure also raises a `fault`, and leaves the driver's code in `*status`. When its
+     * patience runs out it gives LIMIT, and the queue counts as gated until that work ends. */
     gprof_status (*wait)(const struct gprof_command_event *command, int64_t *status);
 
     /* Copies from a buffer or pointer argument, `offset` bytes past its `handle`. An image is read

@@ -8,6 +8,7 @@
 
 #include "core/common.h"
 
+#include <gprof/record.h>
 #include <string.h>
 
 #define GPROF_WIRE_WORDS 32
@@ -61,7 +62,9 @@ typedef enum gprof_wire_role {
     X(counter, RECORD, counter, value, step)                                                      \
     X(fault, RECORD, name, status, address, queue, correlation, backend) /* data: detail */       \
     X(overflow, RECORD, name, correlation, step, count, index) /* data: op, detail, path */       \
-    X(dump, RECORD, name, correlation, step, bytes)            /* data: op, detail, path */
+    X(dump, RECORD, name, correlation, step, bytes)            /* data: op, detail, path */       \
+    X(registers, ENDING, correlation, vector, scalar, vector_spills, scalar_spills)               \
+    X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */
 
 /* Kind `gprof_kind_submit` has the fields of `gprof_wire_submit`, and so on. */
 typedef enum gprof_wire_kind {
@@ -78,6 +81,12 @@ typedef enum gprof_wire_kind {
     } gprof_wire_##kind;
 GPROF_WIRE_KINDS(GPROF_WIRE_STRUCT)
 #undef GPROF_WIRE_STRUCT
+
+/* Whether the driver said how many registers a launch's kernel has. */
+GPROF_INLINE bool gprof_shape_has_registers(const gprof_launch_shape *shape)
+{
+    return (shape->vector_registers | shape->scalar_registers) != 0;
+}
 
 /* The first words of a call, whose time is its end. The function's own words follow. */
 typedef struct gprof_wire_call {

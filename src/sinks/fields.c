@@ -1,6 +1,7 @@
 #include "sinks/fields.h"
 
 #include "core/escape.h"
+#include "core/wire.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -185,6 +186,12 @@ READER(resource)
     return record->command.shape.dimensions != 0 ? read_number(fields, field, record) : none;
 }
 
+READER(registers)
+{
+    return gprof_shape_has_registers(&record->command.shape) ? read_number(fields, field, record)
+                                                             : none;
+}
+
 READER(sizes)
 {
     const uint64_t *sizes = member(field, record);
@@ -350,6 +357,10 @@ static const gprof_field table[] = {
     FIELD("global_offset", K(KERNEL), sizes, AT(command.shape.offset)),
     FIELD("local_bytes", K(KERNEL), resource, AT(command.shape.local_bytes)),
     FIELD("private_bytes", K(KERNEL), resource, AT(command.shape.private_bytes)),
+    FIELD("vector_registers", K(KERNEL), registers, AT(command.shape.vector_registers)),
+    FIELD("scalar_registers", K(KERNEL), registers, AT(command.shape.scalar_registers)),
+    FIELD("vector_spills", K(KERNEL), registers, AT(command.shape.vector_spills)),
+    FIELD("scalar_spills", K(KERNEL), registers, AT(command.shape.scalar_spills)),
 
     FIELD("cause", K(STALL), cause, AT(stall.cause)),
     FIELD("queue", K(STALL), nonzero, AT(stall.queue)),
@@ -410,6 +421,7 @@ static const gprof_field table[] = {
     FLAG("unmatched", K(FREE) | K(RELEASE), UNMATCHED),
     FLAG("gap", K(NOTE), GAP),
     FLAG("destroyed", K(OBJECT), DESTROYED),
+    FLAG("internal", K(OBJECT), INTERNAL),
     FLAG("sets_phase", K(RANGE), SETS_PHASE),
     FLAG("delta", K(COUNTER), DELTA),
     FLAG("host_memory", TENSORS, HOST_MEMORY),

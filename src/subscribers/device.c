@@ -19,6 +19,12 @@ static void on_submit(gprof_thread *thread, gprof_command_event *command)
                     .offset0 = shape->offset[0], .offset1 = shape->offset[1],
                     .offset2 = shape->offset[2], .local_bytes = shape->local_bytes,
                     .private_bytes = shape->private_bytes);
+        if (gprof_shape_has_registers(shape)) {
+            GPROF_WRITE(thread, registers, command->ticks, .correlation = command->correlation,
+                        .vector = shape->vector_registers, .scalar = shape->scalar_registers,
+                        .vector_spills = shape->vector_spills,
+                        .scalar_spills = shape->scalar_spills);
+        }
     }
 }
 

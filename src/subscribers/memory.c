@@ -56,6 +56,13 @@ static void on_free(gprof_thread *thread, const gprof_memory_event *memory)
     }
 }
 
+static void on_kept(gprof_thread *thread, const gprof_memory_event *memory)
+{
+    if (was_on) {
+        GPROF_WRITE(thread, kept, gprof_ticks_in_order(), .address = memory->address);
+    }
+}
+
 /* A pool is a count << 32 | its name's entry, so the records need nothing else of it. */
 gprof_pool gprof_pool_create(const char *name)
 {
@@ -161,6 +168,7 @@ static const gprof_listener listener = {
     .is_on = is_on,
     .on_alloc = on_alloc,
     .on_free = on_free,
+    .on_kept = on_kept,
 };
 
 const gprof_module gprof_memory_module = {

@@ -100,8 +100,12 @@ Test(commands, device_gives_properties_geometry_and_resources)
     for (size_t i = 0; i < 2; i++) {
         const gprof_record_command *launch =
             &find_record(all, GPROF_RECORD_KERNEL, "tile", i)->command;
-        const gprof_launch_shape expected = {2,      {8, 6},   {4, 3},
-                                             {1, 2}, local[i], launch->shape.private_bytes};
+        const gprof_launch_shape expected = {.dimensions = 2,
+                                             .global = {8, 6},
+                                             .local = {4, 3},
+                                             .offset = {1, 2},
+                                             .local_bytes = local[i],
+                                             .private_bytes = launch->shape.private_bytes};
         cr_assert_arr_eq(&launch->shape, &expected, sizeof expected);
         cr_assert_str_eq(launch->device_name, name);
     }

@@ -1,6 +1,7 @@
 /* Kernels by identity, transfers by sort, and the slowest launches. */
 #include "analysis/parts.h"
 #include "core/text.h"
+#include "core/wire.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -225,6 +226,12 @@ static void write_shape(const kernel *row, cJSON *object)
     gprof_json_add_count(out, "group_size", product(shape->local, shape->dimensions));
     gprof_json_add_count(out, "local_bytes", shape->local_bytes);
     gprof_json_add_count(out, "private_bytes", shape->private_bytes);
+    if (gprof_shape_has_registers(shape)) {
+        gprof_json_add_count(out, "vector_registers", shape->vector_registers);
+        gprof_json_add_count(out, "scalar_registers", shape->scalar_registers);
+        gprof_json_add_count(out, "vector_spills", shape->vector_spills);
+        gprof_json_add_count(out, "scalar_spills", shape->scalar_spills);
+    }
     if (row->wave_size) {
         gprof_json_add_count(out, "wave_size", row->wave_size);
         gprof_json_add_count(out, "compute_units", row->compute_units);

@@ -154,6 +154,9 @@ static void take_object(leaks *self, gprof_analysis *analysis, const gprof_item 
         }
         return;
     }
+    if (record->flags & GPROF_FLAG_INTERNAL) {
+        return;
+    }
     object *row = gprof_table_by_key(&self->objects, record->object.id, 0, 0);
     row->type = gprof_keep(analysis, record->name);
     row->op = item->op;

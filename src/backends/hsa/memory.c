@@ -278,6 +278,10 @@ void gprof_hsa_memory_hooks(gprof_hsa_table *hooks)
     hooks->hsa_amd_ipc_memory_detach = on_hsa_amd_ipc_memory_detach;
 }
 
+void gprof_hsa_memory_finish(void)
+{
+}
+
 static void keep(void *range)
 {
     (void)range;

@@ -14,6 +14,9 @@ typedef struct gprof_hsa_range {
 /* Finds the allocation that holds an address. It takes GPROF_LOCK_HSA, and calls no driver. */
 bool gprof_hsa_memory_find(uint64_t address, gprof_hsa_range *range);
 
+/* As a recording ends: says which of the live allocations are not the host's to free. */
+void gprof_hsa_memory_finish(void);
+
 void gprof_hsa_memory_close(void);
 
 #endif

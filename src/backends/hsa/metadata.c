@@ -149,17 +149,36 @@ static gprof_hsa_parameter read_parameter(gprof_hsa_bytes map, gprof_hsa_bytes k
     return parameter;
 }
 
+/* The map that describes a kernel; empty if there is none. */
+static gprof_hsa_bytes find_kernel(gprof_hsa_bytes note, const char *symbol)
+{
+    gprof_hsa_bytes kernel = find_key(note, "amdhsa.kernels");
+    for (uint64_t left = take_head(&kernel).children; left > 0 && kernel.at; left--) {
+        if (equals(value_of(kernel, ".symbol").text, symbol)) {
+            return kernel;
+        }
+        skip_item(&kernel);
+    }
+    return (gprof_hsa_bytes){0};
+}
+
+gprof_hsa_registers gprof_hsa_read_registers(gprof_hsa_bytes note, const char *symbol)
+{
+    const gprof_hsa_bytes kernel = find_kernel(note, symbol);
+    return (gprof_hsa_registers){
+        .vector = (uint32_t)value_of(kernel, ".vgpr_count").number,
+        .scalar = (uint32_t)value_of(kernel, ".sgpr_count").number,
+        .vector_spills = (uint32_t)value_of(kernel, ".vgpr_spill_count").number,
+        .scalar_spills = (uint32_t)value_of(kernel, ".sgpr_spill_count").number,
+    };
+}
+
 bool gprof_hsa_read_parameters(gprof_hsa_bytes note, const char *symbol,
                                gprof_hsa_parameter parameters[GPROF_HSA_PARAMETER_LIMIT],
                                uint32_t *count)
 {
-    gprof_hsa_bytes kernel = find_key(note, "amdhsa.kernels");
-    uint64_t kernels = take_head(&kernel).children;
-    for (; kernels > 0 && kernel.at && !equals(value_of(kernel, ".symbol").text, symbol);
-         kernels--) {
-        skip_item(&kernel);
-    }
-    if (kernels == 0 || !kernel.at) {
+    const gprof_hsa_bytes kernel = find_kernel(note, symbol);
+    if (!kernel.at) {
         return false;
     }
     *count = 0;

@@ -21,7 +21,14 @@ typedef struct gprof_hsa_parameter {
     bool write_only;
 } gprof_hsa_parameter;
 
-/* Both are safe on damaged input. */
+typedef struct gprof_hsa_registers {
+    uint32_t vector;
+    uint32_t scalar;
+    uint32_t vector_spills;
+    uint32_t scalar_spills;
+} gprof_hsa_registers;
+
+/* All of these are safe on damaged input. */
 
 /* The note within an ELF image; empty if there is none, as before code object version 3. */
 gprof_hsa_bytes gprof_hsa_find_metadata(gprof_hsa_bytes image);
@@ -31,5 +38,8 @@ gprof_hsa_bytes gprof_hsa_find_metadata(gprof_hsa_bytes image);
 bool gprof_hsa_read_parameters(gprof_hsa_bytes note, const char *symbol,
                                gprof_hsa_parameter parameters[GPROF_HSA_PARAMETER_LIMIT],
                                uint32_t *count);
+
+/* All zero if the note does not describe the kernel. */
+gprof_hsa_registers gprof_hsa_read_registers(gprof_hsa_bytes note, const char *symbol);
 
 #endif

@@ -1,5 +1,7 @@
 #include "backends/hsa/objects.h"
 
+#include "backends/hsa/clients.h"
+
 #include <stdlib.h>
 
 gprof_handle_map gprof_hsa_signals;
@@ -10,14 +12,18 @@ void gprof_hsa_announce(const char *type, const char *name, uint64_t id, uint64_
                         gprof_entry device, bool destroyed)
 {
     gprof_thread *thread = gprof_hsa_thread();
-    if (thread) {
+    const gprof_hsa_client client = thread ? gprof_hsa_caller() : GPROF_HSA_CLIENT_HOST;
+    /* An object without a handle is one that gprof made up, such as the queue of copies. */
+    const bool is_internal = client != GPROF_HSA_CLIENT_HOST || handle == 0;
+    if (thread && !(client == GPROF_HSA_CLIENT_OPENCL && gprof_hsa_opencl_is_claimed())) {
         const gprof_object_event event = {.id = id,
                                           .handle = handle,
                                           .backend = gprof_intern_text("hsa"),
                                           .type = gprof_intern_text(type),
                                           .name = name ? gprof_intern_text(name) : 0,
                                           .device = device,
-                                          .destroyed = destroyed};
+                                          .destroyed = destroyed,
+                                          .is_internal = is_internal};
         gprof_emit_object(thread, &event);
     }
 }

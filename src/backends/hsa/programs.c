@@ -294,6 +294,8 @@ const gprof_hsa_signature *gprof_hsa_kernel_signature(gprof_hsa_kernel *kernel)
     if (!signature) {
         return NULL;
     }
+    const gprof_hsa_bytes note = kernel->code ? kernel->code->metadata : (gprof_hsa_bytes){0};
+    signature->registers = gprof_hsa_read_registers(note, kernel->symbol);
     signature->count = count;
     memcpy(signature->parameters, parameters, count * sizeof *parameters);
     if (!atomic_compare_exchange_strong(&kernel->signature, &known, signature)) {

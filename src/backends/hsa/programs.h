@@ -16,6 +16,7 @@ typedef struct gprof_hsa_code {
 } gprof_hsa_code;
 
 typedef struct gprof_hsa_signature {
+    gprof_hsa_registers registers;
     uint32_t count;
     gprof_hsa_parameter parameters[];
 } gprof_hsa_signature;

@@ -1,6 +1,8 @@
 /* Contexts, and samplers, of which nothing is kept but an id. */
 #include "backends/opencl/timing.h"
 
+#include "core/drivers.h"
+
 static bool describe_context(gprof_cl_object *context)
 {
     cl_device_id devices[64];
@@ -13,6 +15,9 @@ static bool describe_context(gprof_cl_object *context)
         const gprof_cl_device *device = gprof_cl_device_of(context->real, devices[0]);
         context->device = device ? device->entry : 0;
     }
+    /* A host's own table may hold a loader's functions, but its objects are the vendor's. */
+    gprof_driver_claim((const void *)context->real->clCreateContext);
+    gprof_driver_claim(gprof_cl_driver_of(context->handle)->first_word);
     if (context->adopted) {
         gprof_cl_miss_memory();
     }

@@ -196,6 +196,17 @@ GPROF_DECODE(shape)
     };
 }
 
+GPROF_DECODE(registers)
+{
+    gprof_command *command = find_command(decoder, wire->correlation);
+    if (command) {
+        command->shape.vector_registers = (uint32_t)wire->vector;
+        command->shape.scalar_registers = (uint32_t)wire->scalar;
+        command->shape.vector_spills = (uint32_t)wire->vector_spills;
+        command->shape.scalar_spills = (uint32_t)wire->scalar_spills;
+    }
+}
+
 GPROF_DECODE(refused)
 {
     gprof_command *command = find_command(decoder, wire->correlation);

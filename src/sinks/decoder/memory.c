@@ -30,6 +30,7 @@ typedef struct gprof_allocation {
     uint32_t flags;
     uint32_t tid;
     uint32_t phase;
+    bool is_kept;                  /* by a runtime, for itself */
     struct gprof_allocation *prev; /* in the ready list */
     struct gprof_allocation *next;
     UT_hash_handle hh;
@@ -261,6 +262,15 @@ GPROF_DECODE(free)
     drop_if_empty(decoder, account);
 }
 
+GPROF_DECODE(kept)
+{
+    gprof_account *account = account_of(decoder, 0);
+    gprof_allocation *allocation = account ? find(account->live, wire->address, 0) : NULL;
+    if (allocation) {
+        allocation->is_kept = true;
+    }
+}
+
 GPROF_DECODE(reserve)
 {
     take_cause(decoder, source, wire->op, wire->step, 0);
@@ -327,7 +337,7 @@ bool gprof_memory_emit_ready(gprof_decoder *decoder)
         account->used_bytes -= allocation->bytes;
         emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
         drop_if_empty(decoder, account);
-    } else if (account &&
+    } else if (account && !allocation->is_kept &&
                (allocation->pool != 0 || !find(memory->reserved, allocation->place.address, 0))) {
         emit_memory(decoder, GPROF_RECORD_LEAK, allocation, account->used_bytes)->start_ns =
             allocation->start_ns;

@@ -145,7 +145,8 @@ GPROF_DECODE(device)
 GPROF_DECODE(object)
 {
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_OBJECT);
-    out->flags = (uint32_t)wire->flags & (GPROF_FLAG_DESTROYED | GPROF_FLAG_CUT);
+    out->flags =
+        (uint32_t)wire->flags & (GPROF_FLAG_DESTROYED | GPROF_FLAG_CUT | GPROF_FLAG_INTERNAL);
     out->name = gprof_decoder_name(decoder, wire->type);
     out->detail = gprof_decoder_optional(decoder, wire->name);
     out->backend = gprof_decoder_optional(decoder, wire->backend);

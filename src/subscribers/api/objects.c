@@ -75,7 +75,8 @@ static gprof_wire_object on_wire(const gprof_object_event *object)
 {
     return (gprof_wire_object){.id = object->id,
                                .handle = object->handle,
-                               .flags = object->destroyed ? GPROF_FLAG_DESTROYED : 0,
+                               .flags = (object->destroyed ? GPROF_FLAG_DESTROYED : 0) |
+                                        (object->is_internal ? GPROF_FLAG_INTERNAL : 0),
                                .type = object->type,
                                .name = object->name,
                                .parent = object->parent,

@@ -1,7 +1,9 @@
 #include "subscribers/dump/settings.h"
 
+#include "core/clock.h"
 #include "core/file.h"
 #include "core/lock.h"
+#include "core/services.h"
 #include "subscribers/dump/watchdog.h"
 
 #include <string.h>
@@ -19,6 +21,7 @@ typedef struct settings {
     uint64_t max_launch_bytes;
     uint64_t max_overflows;
     uint64_t hang_ms;
+    uint64_t wait_ms;
 } settings;
 
 gprof_dump_settings gprof_dumps;
@@ -57,6 +60,8 @@ static const gprof_config_key keys[] = {
         .help = "the memory for the copies of one launch's tensors"),
     KEY("hang_ms", COUNT, hang_ms, .most = UINT32_MAX,
         .help = "work that makes no progress for this long counts as a fault"),
+    KEY("wait_ms", COUNT, wait_ms, .initial = "10000", .least = 1, .most = UINT32_MAX,
+        .help = "how long a dump waits for a device that makes no progress"),
     {0},
 };
 
@@ -87,6 +92,7 @@ static void apply(const void *applied)
     gprof_dumps.max_launch_bytes = limit_or_none(current.max_launch_bytes);
     gprof_dumps.max_overflows = limit_or_none(current.max_overflows);
     gprof_dumps.hang_ms = current.hang_ms;
+    gprof_wait_patience_ns = current.wait_ms * GPROF_MS;
     gprof_unlock(GPROF_LOCK_DUMPS);
     gprof_watchdog_update();
 }
