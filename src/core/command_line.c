@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -14,8 +15,7 @@
 #define NOT_LETTERS "0123456789-_."
 #define OPTION_NAME_MAX 64
 
-static char first_folder[PATH_MAX];
-static const char *base_folder = ".";
+static char first_folders[2][PATH_MAX];
 
 /* What the arguments so far say about the next one, if that begins with a dash. */
 typedef enum expectation {
@@ -33,8 +33,14 @@ typedef struct line {
 
 void gprof_command_line_note_folder(void)
 {
-    if (base_folder != first_folder && getcwd(first_folder, sizeof first_folder)) {
-        base_folder = first_folder;
+    static bool is_noted;
+    if (!is_noted) {
+        is_noted = true;
+        if (!getcwd(first_folders[0], PATH_MAX)) {
+            first_folders[0][0] = '\0';
+        }
+        /* The program may have moved already, and then the shell's PWD says from where. */
+        gprof_text_copy(first_folders[1], PATH_MAX, secure_getenv("PWD"));
     }
 }
 
@@ -69,9 +75,17 @@ static void add(line *out, const char *text)
 static bool names_file(const char *text)
 {
     static char path[PATH_MAX];
-    return *text &&
-           snprintf(path, sizeof path, "%s/%s", *text == '/' ? "" : base_folder, text) < PATH_MAX &&
-           access(path, F_OK) == 0;
+    if (*text == '\0' || *text == '/') {
+        return access(text, F_OK) == 0;
+    }
+    for (size_t i = 0; i < GPROF_COUNT(first_folders); i++) {
+        const char *folder = first_folders[i];
+        if (*folder && snprintf(path, sizeof path, "%s/%s", folder, text) < PATH_MAX &&
+            access(path, F_OK) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void add_value(line *out, const char *value)

@@ -48,8 +48,8 @@ char *gprof_output_path(const char *format, ...)
 /* What lies beneath an output's FILE. */
 typedef struct gprof_channel {
     int fd;
-    gzFile gzip; /* NULL for plain bytes; else it owns `fd` */
-    int error;   /* of the first write that failed */
+    gzFile gzip;         /* NULL for plain bytes; else it owns `fd` */
+    const char *failure; /* why the first write that failed did */
     char buffer[64 * GPROF_KIB];
 } channel;
 
@@ -57,12 +57,16 @@ typedef struct gprof_channel {
 static ssize_t write_channel(void *cookie, const char *bytes, size_t size)
 {
     channel *self = cookie;
-    if (self->error == 0 && !(gprof_disk_has_room(self->fd, size) &&
-                              (self->gzip ? gzfwrite(bytes, 1, size, self->gzip) == size
-                                          : gprof_write_all(self->fd, bytes, size)))) {
-        self->error = errno != 0 ? errno : EIO;
+    if (self->failure) {
+        return 0;
     }
-    return self->error == 0 ? (ssize_t)size : 0;
+    if (!gprof_disk_has_room(self->fd, size)) {
+        self->failure = gprof_write_error(errno);
+    } else if (self->gzip ? gzfwrite(bytes, 1, size, self->gzip) != size
+                          : !gprof_write_all(self->fd, bytes, size)) {
+        self->failure = strerror(errno);
+    }
+    return self->failure ? 0 : (ssize_t)size;
 }
 
 static gprof_output adopt(int fd, const char *path, bool is_gzipped)
@@ -124,8 +128,8 @@ gprof_output gprof_output_open(const char *path, gprof_output_format format)
 
 void gprof_output_check(const gprof_output *output)
 {
-    if (output->file && output->channel->error != 0) {
-        gprof_output_fail(output->path, gprof_write_error(output->channel->error));
+    if (output->file && output->channel->failure) {
+        gprof_output_fail(output->path, output->channel->failure);
     }
 }
 

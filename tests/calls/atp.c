@@ -78,7 +78,7 @@ Test(atp, an_enqueue_carries_its_command)
     cr_assert_neq(find_atp_call(&file, "clFlush", 2)->tid, launch->tid);
     assert_contains(find_atp_call(&file, "clCreateProgramWithSource", 0)->arguments.items[2],
                     "[\"\\x2f\\x2a \\x28a\\x3bb\\x29 \\\"\\\\\\\" ");
-    assert_contains(file.header, "\nApplicationArgs=train\n");
+    assert_contains(file.header, "\nApplicationArgs=…\n");
     assert_contains(file.header, " Platform Name = Portable Computing Language\n");
     assert_contains(file.header, "\nTraceComplete=True\n");
 }

@@ -20,7 +20,7 @@ TestSuite(targets, .init = record, .fini = leave_scratch);
 
 static const char *snapshot(void)
 {
-    return output_of("find . ! -type d ! -name '*.log' -printf '%p %y %i %s %T@\\n' | sort");
+    return output_of("find . ! -type d -printf '%p %y %i %s %T@\\n' | sort");
 }
 
 static void assert_fails_and_changes_nothing(const char *command, const char *cause)
@@ -163,7 +163,7 @@ Test(targets, no_output_fills_a_disk)
         cr_skip_test("a small disk needs a mount namespace, which is not allowed here");
     }
     static const char *const cases[] = {"jsonl -o disk/out", "csv -o disk/out", "jsonl >disk/out",
-                                        "perfetto -o /dev/null"};
+                                        "perfetto -o /dev/null", "atp -o /dev/null"};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const ran result =
             run("%s; TMPDIR=disk " EXPORT "t.gprof -f %s; df -k --output=avail disk | tail -1'",
@@ -171,4 +171,13 @@ Test(targets, no_output_fills_a_disk)
         assert_contains(result.err, "the reserve");
         cr_assert_geq(strtol(result.out, NULL, 10), 128, "%s left %s KiB", cases[i], result.out);
     }
+}
+
+Test(targets, the_monitor_removes_no_file_but_its_own_socket)
+{
+    write_file("taken", "mine\n");
+    assert_fails_and_changes_nothing(GPROFCTL " monitor --socket taken", "is taken");
+    output_of(GPROFCTL " monitor --socket m.sock & until test -S m.sock; do sleep 0.02; done; "
+                       "mv taken m.sock; kill $!; wait $!");
+    cr_assert_str_eq(read_file("m.sock", NULL), "mine\n");
 }

@@ -16,8 +16,8 @@ TestSuite(arguments, .init = prepare, .fini = leave_scratch);
 
 static const char *recorded(const char *command)
 {
-    output_of(
-        text_of("rm -f t.gprof; export GPROF_OUTPUT=t.gprof GPROF_PROFILING=host; %s", command));
+    output_of(text_of("rm -f t.gprof; export GPROF_OUTPUT=$PWD/t.gprof GPROF_PROFILING=host; %s",
+                      command));
     return find_record(read_trace("t.gprof"), GPROF_RECORD_PROCESS, NULL, 0)->name;
 }
 
@@ -47,6 +47,7 @@ Test(arguments, only_files_and_the_names_of_options_are_recorded)
 Test(arguments, files_are_found_from_where_the_program_began)
 {
     cr_assert_str_eq(recorded("MOVE_TO=data ./p train.py"), "./p train.py");
+    cr_assert_str_eq(recorded("env PWD=/ ./p train.py"), "./p train.py");
     cr_assert_str_eq(recorded("PATH=$PWD p train.py"), "p train.py");
 }
 
@@ -92,4 +93,16 @@ Test(arguments, of_an_older_trace_only_jsonl_and_the_reader_give_them)
     cr_assert_str_eq(outputs_with("rate.1e30"), "jsonl ");
     cr_assert_str_eq(outputs_with("\\./train"), EVERY_OUTPUT);
     assert_contains(run(EXPORT "t.gprof -f jsonl").err, "the whole command line");
+}
+
+Test(arguments, the_counter_stream_names_the_program_and_not_its_title)
+{
+    const char *seen = output_of(
+        GPROFCTL " monitor --socket m.sock --exit-after 1 >lines & "
+                 "until test -S m.sock; do sleep 0.02; done; "
+                 "TITLE='p: SECRET' WAIT_FOR=lines GPROF_PROFILING=counters "
+                 "GPROF_CONFIG_JSON='{\"counters\": {\"server\": \"m.sock\"}}' ./p --token=SECRET; "
+                 "wait $! && cat lines");
+    assert_contains(seen, ":\"p\"");
+    cr_assert_null(strstr(seen, "SECRET"), "%s", seen);
 }

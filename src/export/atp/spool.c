@@ -1,6 +1,5 @@
 #include "export/atp/spool.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,17 +13,9 @@ typedef struct trailer {
     uint64_t text_size;
 } trailer;
 
-static void check(bool worked)
-{
-    if (!worked) {
-        gprof_output_fail("a temporary file", strerror(errno));
-    }
-}
-
 static FILE *opened(FILE **file)
 {
-    *file = *file ? *file : tmpfile();
-    check(*file);
+    *file = *file ? *file : gprof_temporary_open();
     return *file;
 }
 
@@ -36,10 +27,11 @@ uint64_t gprof_spool_add(gprof_spool *spool, const gprof_item *item)
     for (size_t i = 0; i < GPROF_ITEM_TEXTS; i++) {
         const char *text = item->texts[i] ? item->texts[i] : "";
         const size_t size = strnlen(text, GPROF_ITEM_TEXT_MAX - 1);
-        check(fwrite(text, 1, size, file) == size && fputc('\0', file) != EOF);
+        gprof_temporary_check(fwrite(text, 1, size, file) == size && fputc('\0', file) != EOF);
         tail.text_size += size + 1;
     }
-    check(fwrite(&tail, sizeof tail, 1, file) == 1);
+    gprof_temporary_grow(file, tail.text_size + sizeof tail);
+    gprof_temporary_check(fwrite(&tail, sizeof tail, 1, file) == 1);
     spool->size += tail.text_size + sizeof tail;
     return spool->size;
 }
@@ -50,9 +42,9 @@ static const char *bytes_before(gprof_spool *spool, uint64_t end, size_t size)
     if (end - size < spool->window_start || end > spool->window_start + spool->window_size) {
         spool->window_size = GPROF_MIN(end, size + READ_BEHIND);
         spool->window_start = end - spool->window_size;
-        check(fflush(spool->file) == 0 &&
-              pread(fileno(spool->file), spool->window, spool->window_size,
-                    (off_t)spool->window_start) == (ssize_t)spool->window_size);
+        gprof_temporary_check(fflush(spool->file) == 0 &&
+                              pread(fileno(spool->file), spool->window, spool->window_size,
+                                    (off_t)spool->window_start) == (ssize_t)spool->window_size);
     }
     return spool->window + (end - size - spool->window_start);
 }
@@ -89,15 +81,19 @@ uint64_t gprof_index_key(gprof_index *index, uint64_t id)
 
 void gprof_index_set(gprof_index *index, uint64_t key, uint64_t number)
 {
-    check(key == 0 || pwrite(fileno(opened(&index->file)), &number, sizeof number,
-                             (off_t)(key * sizeof number)) == sizeof number);
+    if (key != 0) {
+        gprof_temporary_grow(opened(&index->file), sizeof number);
+        gprof_temporary_check(pwrite(fileno(index->file), &number, sizeof number,
+                                     (off_t)(key * sizeof number)) == sizeof number);
+    }
 }
 
 uint64_t gprof_index_get(const gprof_index *index, uint64_t key)
 {
     uint64_t number = 0;
-    check(key == 0 || !index->file ||
-          pread(fileno(index->file), &number, sizeof number, (off_t)(key * sizeof number)) >= 0);
+    gprof_temporary_check(
+        key == 0 || !index->file ||
+        pread(fileno(index->file), &number, sizeof number, (off_t)(key * sizeof number)) >= 0);
     return number;
 }
 

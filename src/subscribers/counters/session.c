@@ -1,5 +1,6 @@
 #include "subscribers/counters/session.h"
 
+#include "core/command_line.h"
 #include "core/error.h"
 #include "core/note.h"
 #include "subscribers/counters/builtin.h"
@@ -29,7 +30,7 @@ bool gprof_arm_session_begin(gprof_arm_session *session)
     char software[32];
     char process[PROCESS_NAME_MAX];
     snprintf(software, sizeof software, "gprof %s", gprof_version());
-    snprintf(process, sizeof process, "%s", program_invocation_short_name);
+    snprintf(process, sizeof process, "%s", gprof_program_name());
     for (char *at = process; *at; at++) {
         *at = *at >= ' ' && *at <= '~' ? *at : '?';
     }

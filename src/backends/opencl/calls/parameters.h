@@ -8,6 +8,7 @@
 #define GPROF_OPENCL_CALLS_PARAMETERS_H
 
 #include "core/each.h"
+#include "core/recorder.h"
 
 /* clang-format off */
 
@@ -39,8 +40,11 @@
 #define ARG_POINTER(c_type, name, type, after) (c_type, name, type, GPROF_PARAMETER_POINTER, 0, , after)
 #define ARG_BYTES_IF(c_type, name, type, size, valid) \
     ARG_POINTER(c_type, name, type, gprof_cl_capture_bytes(&call, index, name, size, valid))
+/* Bytes longer than a scalar may hold a key, or padding with whatever lay in memory before. */
+#define MAY_KEEP_BYTES(size) \
+    (status == CL_SUCCESS && ((size) <= sizeof(uint64_t) || gprof_recorder_keeps_arguments()))
 #define ARG_BYTES(name, size) \
-    ARG_BYTES_IF(const void *, name, gprof_type_bytes, size, status == CL_SUCCESS)
+    ARG_BYTES_IF(const void *, name, gprof_type_bytes, size, MAY_KEEP_BYTES(size))
 #define ARG_ARRAY_IF(c_type, name, type, count, valid) \
     ARG_BYTES_IF(c_type, name, type, (count) * sizeof(__typeof__(*(name))), valid)
 #define ARG_ARRAY(c_type, name, type, count) \
@@ -61,7 +65,7 @@
 /* The one pointer that is followed inline, since hosts set arguments more than anything else. */
 #define ARG_KERNEL_VALUE \
     ARG_POINTER(const void *, arg_value, gprof_type_bytes, \
-                gprof_capture_bytes(&call, index, arg_value, arg_size, status == CL_SUCCESS))
+                gprof_capture_bytes(&call, index, arg_value, arg_size, MAY_KEEP_BYTES(arg_size)))
 
 #define ARG_WORK(name) \
     ARG_ARRAY_IF(const size_t *, name, gprof_cl_sizes, work_dim, read_work_sizes(status, work_dim))
