@@ -23,10 +23,11 @@ typedef struct gprof_opencl_table {
 /* Hooks the table, now and whenever gprof runs, by rewriting its slots as switches change. Call it
  * after gprof_init(), before making a context. The host reads a slot at each call, and keeps the
  * slots until it has detached them. Names that gprof does not know, and NULL pointers, are left
- * alone. If the table's calls reach gprof already, through a loader, it does nothing. The library
- * stays loaded for good.
+ * alone, and so are functions whose calls reach gprof already, through a loader. The library's
+ * handles need not be pointers. It stays loaded for good.
  * Errors: ARGUMENT (it names a function that gprof needs and could not find), STATE (gprof is not
- * running), DRIVER (no platform), LIMIT (16 drivers), UNSUPPORTED (no OpenCL in this build). */
+ * running), DRIVER (no platform), LIMIT (the tables of 3 libraries, or 16 drivers in all),
+ * UNSUPPORTED (no OpenCL in this build). */
 GPROF_API gprof_status gprof_opencl_attach_table(const gprof_opencl_table *table)
     GPROF_OR(GPROF_OK);
 

@@ -104,7 +104,6 @@ unsigned gprof_cl_study_platform(gprof_cl_driver *draft, gprof_cl_ask_platform a
         draft->argument_info = GPROF_CL_ARGUMENT_INFO_WITHOUT_OPTIONS;
     }
     draft->may_stage_writes = number < 30;
-    draft->first_word = ((const object_head *)draft->platform)->vendor_table;
     pin_library_of((const void *)ask);
     return number;
 }
@@ -137,7 +136,10 @@ static const char *hook_platform(cl_platform_id platform)
     if (gprof_cl_driver_find(table)) {
         return NULL;
     }
-    gprof_cl_driver draft = {.table = table, .platform = platform, .second_word = loader_table};
+    gprof_cl_driver draft = {.table = table,
+                             .platform = platform,
+                             .first_word = vendor_table,
+                             .second_word = loader_table};
     const gprof_cl_ask_platform ask = ((cl_icd_dispatch *)vendor_table)->clGetPlatformInfo;
     const size_t size = table_size(gprof_cl_study_platform(&draft, ask));
     if (!find_pages(&draft, table, size)) {
@@ -152,11 +154,10 @@ static const char *hook_platform(cl_platform_id platform)
     return gprof_cl_driver_add(&draft) == GPROF_OK ? NULL : "there are too many drivers";
 }
 
-static void report_failure(cl_platform_id platform, const char *reason)
+static void report_failure(gprof_cl_ask_platform ask, cl_platform_id platform, const char *reason)
 {
-    const cl_icd_dispatch *table = (const void *)((const object_head *)platform)->vendor_table;
     char name[256] = "";
-    table->clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    ask(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
     gprof_cl_fail_to_attach(name, reason);
 }
 
@@ -170,6 +171,20 @@ static cl_uint list_platforms(gprof_cl_list_platforms list, cl_platform_id *plat
     return list(count, platforms, NULL) == CL_SUCCESS ? count : 0;
 }
 
+#define NO_LOADER                                                                            \
+    "its calls do not go through a dispatch table, as those of a vendor's own library need " \
+    "not. Use gprofctl run --opencl-library, or gprof_opencl_attach_table()"
+
+/* Only an ICD promises that its handles point at a table. */
+static bool is_icd(gprof_cl_ask_platform ask, cl_platform_id platform)
+{
+    size_t size = 0;
+    char *extensions = GPROF_CL_ASK_ALL(ask, size, platform, CL_PLATFORM_EXTENSIONS);
+    const bool says_so = extensions && strstr(extensions, "cl_khr_icd");
+    free(extensions);
+    return says_so && (protection_at((uintptr_t)platform) & PROT_READ);
+}
+
 void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform ask)
 {
     GPROF_KEEP_ERRNO;
@@ -177,12 +192,16 @@ void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform 
     cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
     const cl_uint count = list_platforms(list, platforms);
     for (cl_uint i = 0; i < count; i++) {
-        const char *failure = hook_platform(platforms[i]);
+        /* The forwarding library has handed its table over by now. */
+        if (gprof_cl_driver_find(platforms[i]) && gprof_cl_probe(ask, platforms[i])) {
+            continue;
+        }
+        const char *failure = is_icd(ask, platforms[i]) ? hook_platform(platforms[i]) : NO_LOADER;
         if (!failure && !gprof_cl_probe(ask, platforms[i])) {
-            failure = "its calls do not go through its dispatch table";
+            failure = NO_LOADER;
         }
         if (failure) {
-            report_failure(platforms[i], failure);
+            report_failure(ask, platforms[i], failure);
         }
     }
 }
@@ -226,7 +245,7 @@ static void attach_vendor(const char *library, const char *file, void *context)
             failure = "its dispatch table cannot be written";
         }
         if (failure) {
-            report_failure(platforms[i], failure);
+            report_failure(table->clGetPlatformInfo, platforms[i], failure);
         }
     }
 }
@@ -299,7 +318,8 @@ void gprof_cl_attach_inside(const char *library)
     gprof_cl_attach_loader(list, ask);
     /* A loader loads its vendors on first use. If we made it load none, the host was there first.
      */
-    if (!was_attached && gprof_cl_driver_at(0) && libraries_ever_loaded() == loaded) {
+    const gprof_cl_driver *first = gprof_cl_driver_at(0);
+    if (!was_attached && first && !first->is_table && libraries_ever_loaded() == loaded) {
         gprof_cl.late = true;
         gprof_cl_miss_memory();
     }

@@ -1,6 +1,7 @@
 #include "backends/opencl/command.h"
 
 #include "backends/opencl/event.h"
+#include "backends/opencl/recorded.h"
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/note.h"
@@ -26,6 +27,9 @@ bool gprof_cl_begin(gprof_cl_command *command, gprof_cl_sort *sort, cl_command_q
 {
     gprof_thread *thread = gprof_cl_host_thread();
     gprof_cl_queue *queue = thread ? gprof_cl_get(&gprof_cl_queue_type, handle) : NULL;
+    if (GPROF_UNLIKELY(queue && GPROF_LOAD(queue->only_records))) {
+        queue = NULL;
+    }
     const uint32_t needs = gprof_needs();
     command->event_out = event;
     command->thread = queue ? thread : NULL;
@@ -307,9 +311,13 @@ __attribute__((flatten)) static cl_int enqueue_kernel(cl_command_queue queue, cl
         begin_launch(&command, kernel, &shape);
     }
     gprof_cl_submit(&command);
-    return gprof_cl_end(&command, gprof_cl_real(queue)->clEnqueueNDRangeKernel(
-                                      queue, kernel, dimensions, offset, global, local,
-                                      GPROF_CL_PASS_EVENTS(command)));
+    const cl_int status = gprof_cl_real(queue)->clEnqueueNDRangeKernel(
+        queue, kernel, dimensions, offset, global, local, GPROF_CL_PASS_EVENTS(command));
+    if (GPROF_UNLIKELY(!command.thread) && status == CL_SUCCESS) {
+        gprof_cl_fill_shape(&shape, dimensions, offset, global, local);
+        gprof_cl_launch_passed(queue, kernel, &shape);
+    }
+    return gprof_cl_end(&command, status);
 }
 
 static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, GPROF_CL_EVENTS)
@@ -321,12 +329,16 @@ static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, GPROF_CL_EV
         begin_launch(&command, kernel, &shape);
     }
     gprof_cl_submit(&command);
-    return gprof_cl_end(&command, gprof_cl_real(queue)->clEnqueueTask(
-                                      queue, kernel, GPROF_CL_PASS_EVENTS(command)));
+    const cl_int status =
+        gprof_cl_real(queue)->clEnqueueTask(queue, kernel, GPROF_CL_PASS_EVENTS(command));
+    if (!command.thread && status == CL_SUCCESS) {
+        gprof_cl_launch_passed(queue, kernel, &shape);
+    }
+    return gprof_cl_end(&command, status);
 }
 
 const gprof_cl_hook gprof_cl_launch_hooks[] = {
-    GPROF_CL_HOOK(clEnqueueNDRangeKernel, enqueue_kernel, GPROF_CL_ENQUEUES),
-    GPROF_CL_HOOK(clEnqueueTask, enqueue_task, GPROF_CL_ENQUEUES),
+    GPROF_CL_HOOK(clEnqueueNDRangeKernel, enqueue_kernel, GPROF_CL_ENQUEUES | GPROF_CL_RECORDING),
+    GPROF_CL_HOOK(clEnqueueTask, enqueue_task, GPROF_CL_ENQUEUES | GPROF_CL_RECORDING),
     {0},
 };

@@ -20,21 +20,15 @@ const gprof_cl_table *gprof_cl_find_inner(const void *object);
 /* What a wrapper calls: for each function, its hook or the driver's own. Never NULL.
  *
  * `object` is what a loader would dispatch on: the first argument if that is an OpenCL object,
- * else the first of a list of events, devices or queues, else NULL. */
+ * else the first of a list of events, devices or queues, else NULL. Use it only inside the host's
+ * call and for that call's objects, since a host's table is known by entrance.h and not by them. */
 GPROF_INLINE const gprof_cl_table *gprof_cl_inner(const void *object)
 {
     const gprof_cl_table *sole = atomic_load_explicit(&gprof_cl_sole_inner, memory_order_acquire);
     return GPROF_LIKELY(sole) ? sole : gprof_cl_find_inner(object);
 }
 
+/* Its keys are those of gprof_cl_key(). */
 extern GPROF_HIDDEN gprof_handle_map gprof_cl_objects;
-
-/* The stable id of a context, queue, program, kernel, memory object, sampler, command buffer or,
- * under GPROF_NEED_OBJECTS, event; else 0. Any value may be asked for. An object has its id once
- * the call that makes it returns, and loses it inside the host's last release. */
-GPROF_INLINE uint64_t gprof_cl_object_id(const void *handle)
-{
-    return gprof_handle_map_id(&gprof_cl_objects, (uintptr_t)handle);
-}
 
 #endif

@@ -1,5 +1,7 @@
 #include "backends/opencl/driver.h"
 
+#include "backends/opencl/entrance.h"
+#include "backends/opencl/queue.h"
 #include "core/error.h"
 #include "core/lock.h"
 
@@ -17,9 +19,6 @@ const gprof_cl_table *_Atomic gprof_cl_sole_inner;
 
 static gprof_cl_driver *_Atomic drivers[GPROF_CL_DRIVER_LIMIT + 1];
 static uint32_t installed_needs;
-
-/* The driver whose table a call came through, where no argument tells. */
-static _Thread_local const gprof_cl_driver *entered;
 
 size_t gprof_cl_function_index(const char *name)
 {
@@ -47,14 +46,15 @@ const gprof_cl_driver *gprof_cl_driver_find(const void *table)
 const gprof_cl_table *gprof_cl_find_inner(const void *object)
 {
     const void *const *words = object;
-    if (!words && entered) {
+    const gprof_cl_driver *entered = gprof_cl_entered;
+    if (entered && (entered->is_table || !words)) {
         return &entered->inner;
     }
     /* The last match counts: a loader's copy of a table is attached after the vendor's own. */
     const gprof_cl_driver *found = NULL;
     const gprof_cl_driver *driver;
     for (size_t index = 0; words && (driver = drivers[index]); index++) {
-        if (driver->first_word == words[0] &&
+        if (!driver->is_table && driver->first_word == words[0] &&
             (!driver->second_word || driver->second_word == words[1])) {
             found = driver;
         }
@@ -70,12 +70,12 @@ const gprof_cl_table *gprof_cl_find_inner(const void *object)
 
 static cl_context enter_from_type(size_t index, CONTEXT_PARAMETERS)
 {
-    const gprof_cl_driver *outer = entered;
-    entered = drivers[index];
+    const gprof_cl_driver *outer = gprof_cl_entered;
+    gprof_cl_entered = drivers[index];
     const gprof_cl_table *next =
-        gprof_needs() & GPROF_NEED_CALLS ? &gprof_cl_wrappers : &entered->inner;
+        gprof_needs() & GPROF_NEED_CALLS ? &gprof_cl_wrappers : &drivers[index]->inner;
     cl_context context = next->clCreateContextFromType(properties, type, notify, user, error);
-    entered = outer;
+    gprof_cl_entered = outer;
     return context;
 }
 
@@ -133,8 +133,10 @@ static void install_driver(size_t place, const gprof_cl_function *hooks)
         if (installed_needs & GPROF_NEED_CALLS) {
             entry = GPROF_CL_ARRAY(&gprof_cl_wrappers)[index];
         }
-        if (index == GPROF_CL_INDEX(clCreateContextFromType) && entry != real) {
-            entry = from_type_entries[place];
+        if (entry != real) {
+            entry = index == GPROF_CL_INDEX(clCreateContextFromType)
+                        ? from_type_entries[place]
+                        : gprof_cl_entrance(driver, index, entry);
         }
         entries[index] = driver->slots[index] ? entry : NULL;
     }
@@ -155,6 +157,9 @@ static void install_locked(void)
     }
     if (gprof_cl.draining) {
         wanted |= GPROF_CL_DRAINING;
+    }
+    if (gprof_cl_recordable_queues != 0) {
+        wanted |= GPROF_CL_RECORDING;
     }
     gprof_cl_function hooks[GPROF_CL_FUNCTION_COUNT] = {0};
     for (size_t list = 0; list < GPROF_COUNT(lists); list++) {
@@ -189,6 +194,10 @@ static gprof_cl_driver *new_driver(const gprof_cl_driver *draft)
         place++;
     }
     gprof_cl_driver *driver = place < GPROF_CL_DRIVER_LIMIT ? malloc(sizeof *driver) : NULL;
+    if (driver && draft->is_table && !gprof_cl_entrances_open(driver)) {
+        free(driver);
+        return NULL;
+    }
     if (driver) {
         *driver = *draft;
         driver->inner = driver->real;
@@ -199,14 +208,14 @@ static gprof_cl_driver *new_driver(const gprof_cl_driver *draft)
     return driver;
 }
 
-/* Two tables may serve the same objects, as a vendor's and a host's do. Either may then be found
- * for a call that came through the other, so each must have all of the other's functions. */
+/* Two tables may serve the same objects, as a vendor's and its loader's do. Either may then be
+ * found for a call that came through the other, so each must have all of the other's functions. */
 static void share_functions(gprof_cl_driver *driver)
 {
     for (size_t place = 0; drivers[place]; place++) {
         gprof_cl_function *ours = GPROF_CL_ARRAY(&driver->real);
         gprof_cl_function *theirs = GPROF_CL_ARRAY(&drivers[place]->real);
-        const bool is_twin = drivers[place]->first_word == driver->first_word;
+        const bool is_twin = !driver->is_table && drivers[place]->first_word == driver->first_word;
         for (size_t index = 0; is_twin && index < GPROF_CL_FUNCTION_COUNT; index++) {
             if (!ours[index]) {
                 ours[index] = theirs[index];
@@ -267,7 +276,8 @@ bool gprof_cl_driver_extend(const gprof_cl_driver *owner, size_t index, gprof_cl
             driver->borrowed[index] = driver != owner;
         }
     }
-    const bool extended = GPROF_CL_ARRAY(&owner->real)[index] == function;
+    /* A vendor's library may export a function at another address than it hands out. */
+    const bool extended = GPROF_CL_ARRAY(&owner->real)[index] == function || owner->slots[index];
     install_locked();
     gprof_unlock(GPROF_LOCK_OPENCL);
     return extended;

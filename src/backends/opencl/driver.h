@@ -34,7 +34,8 @@ typedef enum gprof_cl_argument_info {
 typedef struct gprof_cl_driver {
     gprof_cl_table inner; /* first, so that gprof_cl_inner() finds the driver too */
     gprof_cl_table real;
-    const void *first_word;  /* of each of its objects */
+    bool is_table;           /* a host's, whose calls are known by their entrance */
+    const void *first_word;  /* of each of its objects; NULL for a host's table */
     const void *second_word; /* likewise, where a loader dispatches by that; else NULL */
     const void *table;       /* what tells it from the other drivers */
     cl_platform_id platform;
@@ -87,7 +88,8 @@ void gprof_cl_install(void);
 /* When a hook is wanted: GPROF_NEED_* bits, and these. */
 enum {
     GPROF_CL_ALWAYS = 1 << 30, /* also after shutdown, while objects that we have seen live */
-    GPROF_CL_DRAINING = 1 << 29
+    GPROF_CL_DRAINING = 1 << 29,
+    GPROF_CL_RECORDING = 1 << 28 /* while the host has a recordable queue */
 };
 
 /* A list of hooks ends with a row of zeros. */
@@ -120,6 +122,7 @@ typedef struct gprof_cl_hook {
     X(launch)                  \
     X(enqueue)                 \
     X(command_buffer)          \
+    X(recording)               \
     X(event)                   \
     X(callback)
 

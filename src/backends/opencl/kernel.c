@@ -149,7 +149,8 @@ static cl_kernel clone_kernel(cl_kernel original, cl_int *error)
 enum {
     SPACE_UNASKED,
     SPACE_UNKNOWN,
-    SPACE_PRIVATE,
+    SPACE_PRIVATE, /* and no handle */
+    SPACE_SAMPLER,
     SPACE_LOCAL,
     SPACE_GLOBAL /* or constant */
 };
@@ -163,9 +164,15 @@ static GPROF_COLD uint8_t ask_space(const gprof_cl_kernel *kernel, cl_uint index
         !GPROF_CL_ASK(ask, &space, kernel->object.handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER)) {
         return SPACE_UNKNOWN;
     }
-    return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? SPACE_PRIVATE
-           : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? SPACE_LOCAL
-                                                  : SPACE_GLOBAL;
+    if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+        return space == CL_KERNEL_ARG_ADDRESS_LOCAL ? SPACE_LOCAL : SPACE_GLOBAL;
+    }
+    /* Some drivers call an image private. */
+    char type[64] = "";
+    ask(kernel->object.handle, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL);
+    return strcmp(type, "sampler_t") == 0 ? SPACE_SAMPLER
+           : strstr(type, "image")        ? SPACE_UNKNOWN
+                                          : SPACE_PRIVATE;
 }
 
 static uint8_t space_of(const gprof_cl_kernel *kernel, cl_uint index)
@@ -187,7 +194,14 @@ static void classify_word(const gprof_cl_kernel *kernel, cl_uint index, gprof_ar
 {
     void *handle;
     memcpy(&handle, argument->value, sizeof handle);
-    const gprof_cl_memory *memory = gprof_cl_find(&gprof_cl_memory_type, handle);
+    /* Where handles are small numbers, only the declaration tells them from values and apart. */
+    const uint8_t declared =
+        (uintptr_t)handle <= UINT32_MAX ? space_of(kernel, index) : SPACE_UNASKED;
+    if (declared == SPACE_PRIVATE) {
+        return;
+    }
+    const gprof_cl_memory *memory =
+        declared == SPACE_SAMPLER ? NULL : gprof_cl_find(&gprof_cl_memory_type, handle);
     if (!memory && space_of(kernel, index) == SPACE_GLOBAL) {
         argument->kind = handle ? GPROF_ARGUMENT_UNKNOWN : GPROF_ARGUMENT_BUFFER;
         memory = gprof_cl_get(&gprof_cl_memory_type, handle); /* the driver has accepted it */

@@ -79,7 +79,7 @@ void gprof_cl_memory_forked(void)
 /* One that still has an id is held by a sub-buffer or an image that the host has. */
 static bool collect_released(uint64_t handle, void *object, void *list)
 {
-    if (gprof_handle_map_id(&gprof_cl_objects, handle) != 0) {
+    if (GPROF_CL_OBJECT_ID((cl_mem)(uintptr_t)handle) != 0) {
         return true;
     }
     LL_PREPEND(*(released **)list, (released *)object);

@@ -1,5 +1,6 @@
 #include "switch/module.h"
 #include "backends/opencl/attach.h"
+#include "backends/opencl/host_table.h"
 #include "backends/opencl/memory.h"
 #include "backends/opencl/shim/entry.h"
 #include "backends/opencl/timing.h"
@@ -210,10 +211,19 @@ static void attach_vendors(void)
     }
 }
 
+static void attach_table(const gprof_opencl_table *table)
+{
+    if (gprof_cl.may_attach) {
+        wake_up();
+        gprof_cl_attach_forwarder(table);
+    }
+}
+
 static const gprof_cl_entry_points entry_points = {
     .size = sizeof entry_points,
     .attach_loader = attach_loader,
     .attach_vendors = attach_vendors,
+    .attach_table = attach_table,
 };
 
 const gprof_module gprof_opencl_module = {

@@ -9,6 +9,18 @@
 
 gprof_handle_map gprof_cl_objects;
 
+/* X(the name in clRetain and clRelease, our type, the handle's) */
+#define COUNTED(X)                                               \
+    X(Context, context, cl_context)                              \
+    X(CommandQueue, queue, cl_command_queue)                     \
+    X(Program, program, cl_program)                              \
+    X(Kernel, kernel, cl_kernel)                                 \
+    X(MemObject, memory, cl_mem)                                 \
+    X(Sampler, sampler, cl_sampler)                              \
+    X(Event, event, cl_event)                                    \
+    X(CommandBufferKHR, command_buffer, gprof_cl_command_buffer) \
+    X(RecordingQCOM, recording, gprof_cl_recording)
+
 static void announce(const gprof_cl_object *object, bool destroyed)
 {
     gprof_thread *thread = gprof_cl_host_thread();
@@ -43,7 +55,7 @@ void gprof_cl_drop_hold(gprof_cl_object *object)
 {
     while (object && --object->holds == 0) {
         if (gprof_cl_find(object->type, object->handle) == object) {
-            gprof_handle_map_remove(&gprof_cl_objects, (uintptr_t)object->handle);
+            gprof_handle_map_remove(&gprof_cl_objects, gprof_cl_key(object->type, object->handle));
         }
         object = destroy(object);
     }
@@ -83,7 +95,8 @@ void *gprof_cl_created(gprof_cl_type *type, void *handle)
         return NULL;
     }
     void *found = NULL;
-    if (!gprof_handle_map_put(&gprof_cl_objects, (uintptr_t)handle, object, object->id, &found)) {
+    if (!gprof_handle_map_put(&gprof_cl_objects, gprof_cl_key(type, handle), object, object->id,
+                              &found)) {
         gprof_cl_drop_hold(object);
         return NULL;
     }
@@ -97,10 +110,17 @@ void *gprof_cl_created(gprof_cl_type *type, void *handle)
     return object;
 }
 
+/* An ICD may not survive a query of one object as if it were another. */
+static bool is_of_any_type(const void *handle)
+{
+#define OR_HAS_ID(Name, name, handle_type) || gprof_cl_object_id(&gprof_cl_##name##_type, handle)
+    return false COUNTED(OR_HAS_ID);
+}
+
 void *gprof_cl_adopt(gprof_cl_type *type, void *handle)
 {
-    if (gprof_handle_map_id(&gprof_cl_objects, (uintptr_t)handle) != 0) {
-        return NULL; /* it is of another type */
+    if (is_of_any_type(handle) && !gprof_cl_driver_of(handle)->is_table) {
+        return gprof_cl_find(type, handle);
     }
     GPROF_KEEP_ERRNO;
     gprof_cl_object *object = new_object(type, handle, true);
@@ -108,9 +128,9 @@ void *gprof_cl_adopt(gprof_cl_type *type, void *handle)
         return NULL;
     }
     gprof_lock(GPROF_LOCK_OPENCL);
-    const bool is_first =
-        !gprof_cl_find(type, handle) &&
-        gprof_handle_map_put(&gprof_cl_objects, (uintptr_t)handle, object, object->id, NULL);
+    const bool is_first = !gprof_cl_find(type, handle) &&
+                          gprof_handle_map_put(&gprof_cl_objects, gprof_cl_key(type, handle),
+                                               object, object->id, NULL);
     gprof_unlock(GPROF_LOCK_OPENCL);
     if (!is_first) {
         gprof_cl_drop_hold(object);
@@ -204,17 +224,6 @@ void gprof_cl_stall_end(const gprof_cl_stall *stall, gprof_stall_cause cause,
         gprof_emit_stall(stall->thread, &event);
     }
 }
-
-/* X(the name in clRetain and clRelease, our type, the handle's) */
-#define COUNTED(X)                           \
-    X(Context, context, cl_context)          \
-    X(CommandQueue, queue, cl_command_queue) \
-    X(Program, program, cl_program)          \
-    X(Kernel, kernel, cl_kernel)             \
-    X(MemObject, memory, cl_mem)             \
-    X(Sampler, sampler, cl_sampler)          \
-    X(Event, event, cl_event)                \
-    X(CommandBufferKHR, command_buffer, gprof_cl_command_buffer)
 
 #define DEFINE_HOOKS(Name, name, handle_type)                                \
     static cl_int retain_##name(handle_type handle)                          \

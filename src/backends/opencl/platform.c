@@ -1,6 +1,7 @@
 /* The hooks on platforms: the probe that proves an attach, and handing out extension functions. */
 #include "backends/opencl/attach.h"
 
+#include "backends/opencl/entrance.h"
 #include "core/error.h"
 #include "core/note.h"
 
@@ -80,7 +81,7 @@ static void *hand_out(const gprof_cl_driver *driver, cl_platform_id platform, co
     GPROF_KEEP_ERRNO;
     const size_t index = wrapper_index(driver, platform, name);
     if (index < GPROF_CL_FUNCTION_COUNT && gprof_cl_driver_extend(driver, index, function)) {
-        return GPROF_CL_ARRAY(&gprof_cl_wrappers)[index];
+        return gprof_cl_entrance(driver, index, GPROF_CL_ARRAY(&gprof_cl_wrappers)[index]);
     }
     const bool hides_work = strstr(name, "Enqueue") || strstr(name, "Alloc");
     (hides_work ? gprof_note_gap : gprof_note_info)(
@@ -97,7 +98,8 @@ static void *get_address_for_platform(cl_platform_id platform, const char *name)
                     driver->real.clGetExtensionFunctionAddressForPlatform(platform, name));
 }
 
-/* Loaders answer this themselves, so it comes from a host's table: the one attached last. */
+/* Loaders answer this themselves, so it comes from a host's table, or else is taken for the last
+ * driver that has it. */
 static void *get_address(const char *name)
 {
     const gprof_cl_driver *driver = NULL;
@@ -105,6 +107,7 @@ static void *get_address(const char *name)
     for (size_t place = 0; (next = gprof_cl_driver_at(place)); place++) {
         driver = next->real.clGetExtensionFunctionAddress ? next : driver;
     }
+    driver = gprof_cl_entered && gprof_cl_entered->is_table ? gprof_cl_entered : driver;
     return driver ? hand_out(driver, driver->platform, name,
                              driver->real.clGetExtensionFunctionAddress(name))
                   : NULL;

@@ -156,7 +156,7 @@ static void freeing(cl_context context, const void *pointer)
 {
     gprof_cl_allocation allocation;
     if (gprof_cl_find_allocation(pointer, &allocation) &&
-        allocation.event.context == gprof_cl_object_id(context)) {
+        allocation.event.context == GPROF_CL_OBJECT_ID(context)) {
         gprof_cl_pointer_freed(pointer);
     }
 }

@@ -11,6 +11,15 @@
 
 static gprof_cl_queue *queues; /* under GPROF_LOCK_OPENCL, newest first */
 
+_Atomic uint32_t gprof_cl_recordable_queues;
+
+void gprof_cl_queue_only_records(gprof_cl_queue *queue)
+{
+    if (!atomic_exchange(&queue->only_records, true) && gprof_cl_recordable_queues++ == 0) {
+        gprof_cl_install();
+    }
+}
+
 static bool has_timed_commands(const gprof_cl_queue *queue)
 {
     return queue->inbox || queue->oldest || queue->marker;
@@ -84,7 +93,7 @@ bool gprof_cl_queues_busy(void)
 
 static bool is_untimed(const gprof_cl_queue *queue)
 {
-    return !queue->can_time && !queue->abandoned;
+    return !queue->can_time && !queue->abandoned && !queue->only_records;
 }
 
 bool gprof_cl_has_untimed_queue(void)
@@ -144,7 +153,7 @@ static bool is_echo(gprof_cl_queue *queue, cl_int status)
 void gprof_cl_fault(gprof_thread *thread, gprof_cl_queue *queue, cl_int status,
                     uint64_t correlation, const char *what)
 {
-    if (!thread || (queue && is_echo(queue, status))) {
+    if (!thread || (queue && (queue->only_records || is_echo(queue, status)))) {
         return;
     }
     GPROF_KEEP_ERRNO;
@@ -185,6 +194,9 @@ static bool describe(gprof_cl_object *object)
     gprof_lock(GPROF_LOCK_OPENCL);
     DL_PREPEND(queues, queue);
     gprof_unlock(GPROF_LOCK_OPENCL);
+    if (properties & CL_QUEUE_RECORDABLE_QCOM) {
+        gprof_cl_queue_only_records(queue);
+    }
 
     gprof_thread *thread = gprof_thread_self();
     if (thread && !thread->muted) {
@@ -211,6 +223,9 @@ static void destroy(gprof_cl_object *object)
         return;
     }
     queue->abandoned = true;
+    if (queue->only_records && --gprof_cl_recordable_queues == 0) {
+        gprof_cl_install();
+    }
     gprof_cl_queue_unpin(queue);
 }
 

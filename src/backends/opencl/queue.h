@@ -18,6 +18,7 @@ typedef struct gprof_cl_queue {
     uint64_t context_id;
     _Atomic bool can_time;
     _Atomic bool out_of_order;
+    _Atomic bool only_records;      /* it is one of Qualcomm's recordable queues */
     _Atomic uint32_t sought_timing; /* the session in which it was last found without the flag */
 
     /* Sequence numbers. Threads that share a queue may reach the driver in another order than they
@@ -51,6 +52,8 @@ typedef struct gprof_cl_queue {
     _Atomic uint32_t pins;
     _Atomic bool abandoned;
 
+    struct gprof_cl_replayable *_Atomic recording; /* that its launches now go into, or NULL */
+
     /* The list of properties as the host gave it, where the driver got another. */
     bool list_is_ours;
     cl_queue_properties *given;
@@ -63,6 +66,11 @@ void gprof_cl_queue_unpin(gprof_cl_queue *queue);
 
 /* Unpins `queue` and pins the next, or the first after NULL. NULL at the end. */
 gprof_cl_queue *gprof_cl_queue_next(gprof_cl_queue *queue);
+
+/* Marks a queue on which nothing runs. While there is one, launches are hooked even with the
+ * switches off, since what it records may be replayed once they are on. */
+void gprof_cl_queue_only_records(gprof_cl_queue *queue);
+extern GPROF_HIDDEN _Atomic uint32_t gprof_cl_recordable_queues;
 
 /* The highest number up to which the driver has every command. */
 GPROF_INLINE uint64_t gprof_cl_queue_settled(gprof_cl_queue *queue)

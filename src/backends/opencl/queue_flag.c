@@ -35,7 +35,7 @@ void gprof_cl_queue_flag_expires(cl_command_queue handle)
     }
     if (!is_listed && gprof_cl_flag_is_ours(handle)) {
         cl_command_queue *oldest = &released[count++ % RELEASED_REMEMBERED];
-        if (gprof_cl_object_id(*oldest) == 0) {
+        if (GPROF_CL_OBJECT_ID(*oldest) == 0) {
             set_flag_ours(*oldest, false);
         }
         *oldest = handle;
@@ -46,13 +46,30 @@ void gprof_cl_queue_flag_expires(cl_command_queue handle)
 static bool should_flag(cl_command_queue_properties properties)
 {
     return gprof_cl.running && gprof_cl.may_flag_queues &&
-           !(properties & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
+           !(properties &
+             (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_RECORDABLE_QCOM));
 }
 
-static gprof_cl_queue *created(cl_command_queue handle, bool flagged)
+/* `asked` is what the host asked for: a driver need not report the recordable bit. */
+static gprof_cl_queue *created(cl_command_queue handle, cl_command_queue_properties asked,
+                               bool flagged)
 {
     set_flag_ours(handle, flagged);
-    return gprof_cl_created(&gprof_cl_queue_type, handle);
+    gprof_cl_queue *queue = gprof_cl_created(&gprof_cl_queue_type, handle);
+    if (queue && (asked & CL_QUEUE_RECORDABLE_QCOM)) {
+        gprof_cl_queue_only_records(queue);
+    }
+    return queue;
+}
+
+static cl_command_queue_properties flags_in(const cl_queue_properties *list)
+{
+    for (; list && list[0]; list += 2) {
+        if (list[0] == CL_QUEUE_PROPERTIES) {
+            return list[1];
+        }
+    }
+    return 0;
 }
 
 /* If a driver refuses our flag, the host gets the answer to its own request. */
@@ -65,7 +82,7 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
             ? create(context, device, properties | CL_QUEUE_PROFILING_ENABLE, error)
             : NULL;
     cl_command_queue handle = flagged ? flagged : create(context, device, properties, error);
-    created(handle, flagged);
+    created(handle, properties, flagged);
     return handle;
 }
 
@@ -102,7 +119,7 @@ static cl_command_queue create_with(GPROF_CL_TYPE(clCreateCommandQueueWithProper
     cl_command_queue flagged =
         add_flag(given, &given_size, list) ? create(context, device, list, error) : NULL;
     cl_command_queue handle = flagged ? flagged : create(context, device, given, error);
-    gprof_cl_queue *queue = created(handle, flagged);
+    gprof_cl_queue *queue = created(handle, flags_in(given), flagged);
     if (queue && flagged) {
         GPROF_KEEP_ERRNO;
         queue->given = given ? malloc(given_size) : NULL;

@@ -261,7 +261,9 @@ static gprof_status describe_argument(const gprof_command_event *event, uint32_t
         ask_declaration(kernel, index, info);
     }
     void *handle = handle_of(&event->arguments[index]);
-    const gprof_cl_memory *memory = gprof_cl_find(&gprof_cl_memory_type, handle);
+    const bool is_sampler = event->arguments[index].kind == GPROF_ARGUMENT_SAMPLER;
+    const gprof_cl_memory *memory =
+        is_sampler ? NULL : gprof_cl_find(&gprof_cl_memory_type, handle);
     if (memory) {
         info->read_only |= (memory->flags & CL_MEM_READ_ONLY) != 0;
         info->write_only |= (memory->flags & CL_MEM_WRITE_ONLY) != 0;
@@ -269,7 +271,7 @@ static gprof_status describe_argument(const gprof_command_event *event, uint32_t
     if (memory && gprof_cl_is_image(memory)) {
         describe_image(memory, info);
     }
-    if (gprof_cl_find(&gprof_cl_sampler_type, handle)) {
+    if (is_sampler && gprof_cl_find(&gprof_cl_sampler_type, handle)) {
         const __auto_type ask = kernel->object.real->clGetSamplerInfo;
         (void)GPROF_CL_ASK(ask, &info->sampler[0], handle, CL_SAMPLER_NORMALIZED_COORDS);
         (void)GPROF_CL_ASK(ask, &info->sampler[1], handle, CL_SAMPLER_ADDRESSING_MODE);

@@ -1,6 +1,6 @@
 #include "backends/opencl/calls/follow.h"
 
-#include "backends/opencl/dispatch.h"
+#include "backends/opencl/object.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -100,7 +100,7 @@ void gprof_cl_capture_log(gprof_capture *call, unsigned index, cl_program progra
 {
     gprof_capture_word(call, index, 0);
     if (!gprof_cl_compiler_failed(status) || !program ||
-        (notified && gprof_cl_object_id(program) == 0)) {
+        (notified && GPROF_CL_OBJECT_ID(program) == 0)) {
         return;
     }
     GPROF_KEEP_ERRNO;

@@ -389,6 +389,19 @@
       ARG_ENUM(cl_mem_migration_flags, flags), ARG_EVENTS) \
     X(clEnqueueMemsetINTEL, RETURNS_STATUS, GPROF_CALL_ENQUEUES, command_queue, \
       ARG_QUEUE, ARG_ADDRESS(void *, dst_ptr), ARG_INT(value), ARG_SIZE(size), ARG_EVENTS) \
+    /* cl_qcom_recordable_queues */ \
+    X(clNewRecordingQCOM, RETURNS_OBJECT(gprof_cl_recording), 0, command_queue, \
+      ARG_QUEUE, ARG_ERROR) \
+    X(clEndRecordingQCOM, RETURNS_STATUS, 0, recording, ARG_RECORDING) \
+    X(clRetainRecordingQCOM, RETURNS_STATUS, 0, recording, ARG_RECORDING) \
+    X(clReleaseRecordingQCOM, RETURNS_STATUS, 0, recording, ARG_RECORDING) \
+    X(clEnqueueRecordingQCOM, RETURNS_STATUS, GPROF_CALL_ENQUEUES, command_queue, \
+      ARG_QUEUE, ARG_RECORDING, ARG_UPDATES(gprof_cl_argument_update, num_args, arg_array), \
+      ARG_SIZE_UPDATES, ARG_EVENTS) \
+    X(clEnqueueRecordingSVMQCOM, RETURNS_STATUS, GPROF_CALL_ENQUEUES, command_queue, \
+      ARG_QUEUE, ARG_RECORDING, ARG_UPDATES(gprof_cl_argument_update, num_args, arg_array), \
+      ARG_UPDATES(gprof_cl_argument_update, num_svm_args, arg_svm_array), ARG_SIZE_UPDATES, \
+      ARG_UPDATES(void, num_exec_infos, exec_info_array), ARG_EVENTS) \
     /* Others */ \
     X(clCreateProgramWithILKHR, RETURNS_OBJECT(cl_program), 0, context, \
       ARG_CONTEXT, ARG_ADDRESS(const void *, il), ARG_SIZE(length), ARG_ERROR) \

@@ -24,7 +24,7 @@
 #define ARG_NONE (void, , gprof_type_bytes, GPROF_PARAMETER_EXTRA, 0, gprof_capture_word(&call, index, 0), )
 
 /* Its id is looked up first, since a release takes it away. */
-#define ARG_OBJECT(c_type, name) (c_type, name, gprof_type_address, 0, 0, capture_object(&call, index, name), )
+#define ARG_OBJECT(c_type, name) (c_type, name, gprof_type_address, 0, 0, CAPTURE_OBJECT(&call, index, name), )
 #define ARG_PLATFORM ARG_ADDRESS(cl_platform_id, platform)
 #define ARG_DEVICE ARG_ADDRESS(cl_device_id, device)
 #define ARG_CONTEXT ARG_OBJECT(cl_context, context)
@@ -35,6 +35,12 @@
 #define ARG_MEMORY(name) ARG_OBJECT(cl_mem, name)
 #define ARG_FLAGS ARG_ENUM(cl_mem_flags, flags)
 #define ARG_COMMANDS ARG_OBJECT(gprof_cl_command_buffer, command_buffer)
+#define ARG_RECORDING ARG_OBJECT(gprof_cl_recording, recording)
+#define ARG_UPDATES(c_type, count, name) ARG_SIZE(count), ARG_ADDRESS(const c_type *, name)
+#define ARG_SIZE_UPDATES \
+    ARG_UPDATES(gprof_cl_offset_update, num_global_offsets, global_offset_array), \
+    ARG_UPDATES(gprof_cl_size_update, num_global_workgroups, global_workgroup_array), \
+    ARG_UPDATES(gprof_cl_size_update, num_local_workgroups, local_workgroup_array)
 
 /* A pointer is followed after a call that succeeded, or whose error shows that the driver read it. */
 #define ARG_POINTER(c_type, name, type, after) (c_type, name, type, GPROF_PARAMETER_POINTER, 0, , after)
@@ -130,6 +136,8 @@
 
 #define GPROF_CL_DECLARE_ONE(index, c_type, name, ...) c_type name
 #define GPROF_CL_DECLARE(...) GPROF_EACH(GPROF_CL_DECLARE_ONE, GPROF_COMMA, __VA_ARGS__)
+#define GPROF_CL_NAME_ONE(index, c_type, name, ...) name
+#define GPROF_CL_NAMES(...) GPROF_EACH(GPROF_CL_NAME_ONE, GPROF_COMMA, __VA_ARGS__)
 #define GPROF_CL_FORM(form, c_type) form
 #define GPROF_CL_RETURN_TYPE(form, c_type) c_type
 

@@ -11,6 +11,28 @@
 typedef struct _cl_command_buffer_khr *gprof_cl_command_buffer;
 typedef struct _cl_mutable_command_khr *gprof_cl_mutable_command;
 
+/* cl_qcom_recordable_queues, which only Qualcomm's headers have. An update names a launch by its
+ * place in the recording. */
+#define CL_QUEUE_RECORDABLE_QCOM (1u << 30u)
+typedef struct _cl_recording_qcom *gprof_cl_recording;
+
+typedef struct gprof_cl_argument_update {
+    cl_uint launch;
+    cl_uint index;
+    size_t size;
+    const void *value;
+} gprof_cl_argument_update;
+
+typedef struct gprof_cl_offset_update {
+    cl_uint launch;
+    size_t offsets[3];
+} gprof_cl_offset_update;
+
+typedef struct gprof_cl_size_update {
+    cl_uint launch;
+    const size_t *sizes;
+} gprof_cl_size_update;
+
 typedef void(CL_CALLBACK *gprof_cl_context_callback)(const char *, const void *, size_t, void *);
 typedef void(CL_CALLBACK *gprof_cl_context_destructor)(cl_context, void *);
 typedef void(CL_CALLBACK *gprof_cl_memory_destructor)(cl_mem, void *);

@@ -1,6 +1,8 @@
 /* The enums, flags, structs and property lists that OpenCL's functions take. */
 #include "backends/opencl/calls/types.h"
 
+#include "backends/opencl/calls/table.h"
+
 #define PROPERTIES(keys)                                  \
     {                                                     \
         .kind = GPROF_TYPE_PROPERTIES, .element = &(keys) \
@@ -128,7 +130,8 @@ const gprof_type gprof_cl_command_queue_properties = GPROF_TYPE(FLAGS, cl_comman
     GPROF_NAMED(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
     GPROF_NAMED(CL_QUEUE_PROFILING_ENABLE),
     GPROF_NAMED(CL_QUEUE_ON_DEVICE),
-    GPROF_NAMED(CL_QUEUE_ON_DEVICE_DEFAULT));
+    GPROF_NAMED(CL_QUEUE_ON_DEVICE_DEFAULT),
+    GPROF_NAMED(CL_QUEUE_RECORDABLE_QCOM));
 
 const gprof_type gprof_cl_mem_flags = GPROF_TYPE(FLAGS, cl_mem_flags,
     GPROF_NAMED(CL_MEM_READ_WRITE),

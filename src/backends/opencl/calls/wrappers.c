@@ -1,7 +1,7 @@
 /* The function table, as the wrappers that record each call. */
 #include "backends/opencl/calls/follow.h"
 #include "backends/opencl/calls/types.h"
-#include "backends/opencl/dispatch.h"
+#include "backends/opencl/object.h"
 
 /* These two read the host's memory before the driver has checked it, so only when they must. */
 #define MUST_CHOOSE_DRIVER (!GPROF_LOAD(gprof_cl_sole_inner))
@@ -44,16 +44,14 @@ GPROF_INLINE bool is_within(const cl_event *event, const cl_event *list, size_t 
     return list && (uintptr_t)event - (uintptr_t)list < GPROF_MIN(count, 64) * sizeof(cl_event);
 }
 
-GPROF_INLINE void capture_object(gprof_capture *call, unsigned index, const void *handle)
-{
-    gprof_capture_object(call, index, (uintptr_t)handle, gprof_cl_object_id(handle));
-}
+#define CAPTURE_OBJECT(call, index, handle) \
+    gprof_capture_object(call, index, (uintptr_t)(handle), GPROF_CL_OBJECT_ID(handle))
 
 GPROF_INLINE void capture_new_event(gprof_capture *call, unsigned index, const cl_event *event,
                                     cl_int status)
 {
     if (event && status == CL_SUCCESS) {
-        capture_object(call, index, *event);
+        CAPTURE_OBJECT(call, index, *event);
     } else {
         gprof_capture_word(call, index, (uintptr_t)event);
     }
@@ -90,8 +88,8 @@ GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
 #define FAILED_BUILT FAILED_STATUS
 
 #define WORDS_OBJECT 1
-#define CALL_OBJECT(call) void *const result = call; hand_error_back(hosts_error, status)
-#define TAIL_OBJECT(index) capture_object(&call, index, result)
+#define CALL_OBJECT(call) const __auto_type result = call; hand_error_back(hosts_error, status)
+#define TAIL_OBJECT(index) CAPTURE_OBJECT(&call, index, result)
 #define FAILED_OBJECT (FAILED_STATUS || !result)
 
 #define WORDS_LINKED 2
@@ -118,7 +116,7 @@ GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
 
 #define FORM(part, returns) GPROF_PASTE(part##_, GPROF_CL_FORM returns)
 
-/* One function has a sixteenth parameter, which must be NULL and is not recorded. */
+/* Two functions have more than fifteen parameters, and the last of those are not recorded. */
 #define AT(at, statement) \
     if ((at) < GPROF_PARAMETER_LIMIT) { \
         __attribute__((unused)) const unsigned index = (at) % GPROF_PARAMETER_LIMIT; \
@@ -126,9 +124,8 @@ GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
     }
 #define BEFORE(at, c_type, name, type, flags, back, before, after) AT(at, before)
 #define AFTER(at, c_type, name, type, flags, back, before, after) AT(at, after)
-#define PASS(at, c_type, name, ...) name
 #define INNER(name, object, ...) \
-    __atomic_load_n(&gprof_cl_inner(object)->name, __ATOMIC_RELAXED)(GPROF_EACH(PASS, GPROF_COMMA, __VA_ARGS__))
+    __atomic_load_n(&gprof_cl_inner(object)->name, __ATOMIC_RELAXED)(GPROF_CL_NAMES(__VA_ARGS__))
 
 #define WRAP_AS(name, shown, returns, call_traits, object, ...) \
     static GPROF_CL_RETURN_TYPE returns CL_API_CALL wrap_##name(GPROF_CL_DECLARE(__VA_ARGS__)) \

@@ -5,11 +5,13 @@
 #include "core/instance.h"
 
 #include <CL/cl_icd.h>
+#include <gprof/opencl.h>
 
 typedef struct gprof_cl_entry_points {
     size_t size;
     void (*attach_loader)(const cl_icd_dispatch *loader);
     void (*attach_vendors)(void);
+    void (*attach_table)(const gprof_opencl_table *table);
 } gprof_cl_entry_points;
 
 /* Joins the process's gprof, or loads and starts one. NULL if there is none to be had. */
