@@ -1,9 +1,11 @@
-/* A simulated AMD kernel driver with one gfx90a device, for the real libhsakmt and ROCr to run on.
+/* A simulated AMD kernel driver with gfx90a devices, for the real libhsakmt and ROCr to run on.
  *
  * It stands in for /dev/kfd inside the process. It keeps GPU memory, events and queues, and runs
  * each queue on a thread. It executes no GPU code: kernels.c has a model of each test kernel. */
 #ifndef GPROF_TESTS_HSA_DRIVER_H
 #define GPROF_TESTS_HSA_DRIVER_H
+
+#include "machine.h"
 
 #include <hsa/amd_hsa_signal.h>
 #include <linux/kfd_ioctl.h>
@@ -13,17 +15,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* These agree with topology/nodes/1. */
+/* These agree with topology/nodes/1. A second GPU has the next id. */
 #define GPU_ID 4660
 #define COMPUTE_UNITS 8
 #define DEVICE_BYTES (UINT64_C(4) << 30)
 
+#define HOOK __attribute__((visibility("default")))
+
+#define PAGE_BYTES UINT64_C(4096)
 #define DOORBELL_BYTES 8192
 #define GPU_CLOCK_KHZ 25000
 
 _Noreturn void driver_fail(const char *what);
 
-/* The GPU's clock has its own rate and epoch, so a tool that forgets to convert it is found out. */
+/* Each GPU's clock has its own rate and epoch, so a tool that forgets to convert it is found out.
+ * An engine's thread says once whose clock it reads. */
+void gpu_select(uint32_t id);
 uint64_t gpu_clock(void);
 
 /* The functions that take an ioctl's arguments return 0 or an errno. */
@@ -34,6 +41,28 @@ _Atomic uint64_t *memory_doorbells(void);
 int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *args);
 int memory_free(struct kfd_ioctl_free_memory_of_gpu_args *args);
 int memory_available(struct kfd_ioctl_get_available_memory_args *args);
+int memory_manage(struct kfd_ioctl_svm_args *args);
+
+/* Virtual memory: an allocation is exported as a file that holds a memory_buffer, and its bytes in
+ * the memory file are then mapped at any address. Older headers lack the ioctl. */
+#define EXPORT_DMABUF 0x24
+typedef struct export_args {
+    uint64_t handle;
+    uint32_t flags;
+    int32_t fd;
+} export_args;
+
+typedef struct memory_buffer {
+    uint64_t offset;
+    uint64_t size;
+} memory_buffer;
+
+int memory_export(export_args *args);
+int memory_map(uint64_t address, uint64_t size, uint64_t offset);
+void memory_unmap(uint64_t address);
+
+/* The address of the allocation that holds this one. */
+uint64_t memory_start_of(uint64_t address);
 
 /* Where the driver can reach these bytes of the GPU's address space. If they are not all in one
  * allocation, it raises a memory fault and returns NULL. */
@@ -70,7 +99,8 @@ bool engine_idle(engine *self);
 uint64_t compute_step(engine *self, uint64_t read);
 uint64_t sdma_step(engine *self, uint64_t read);
 
-/* kernels.c. False after a memory fault. */
+/* kernels.c and rocclr.c. False after a memory fault. */
 bool kernel_run(engine *self, const hsa_kernel_dispatch_packet_t *packet);
+bool rocclr_run(engine *self, const hsa_kernel_dispatch_packet_t *packet);
 
 #endif

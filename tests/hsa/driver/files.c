@@ -1,9 +1,8 @@
-/* The way in: the C library and libdrm functions through which ROCr reaches its driver. */
+/* The way in: the C library functions through which ROCr reaches its driver. */
 #undef _FORTIFY_SOURCE
 
 #include "driver.h"
 
-#include <amdgpu.h>
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,15 +16,14 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Those of a Vega GPU. Without them ROCr's image library fails to start, and ROCr 6 then crashes.
- */
-#define GPU_FAMILY 141
+/* That of a Vega GPU. Without it ROCr's image library fails to start, and ROCr 6 then crashes. */
 #define ADDRESS_CONFIG 0x2a114042
 
-#define HOOK __attribute__((visibility("default")))
+#define RUNTIME_ENABLE 0x25
+
 #define NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
 
-static const char topology[] = "/sys/devices/virtual/kfd/kfd/topology";
+static _Thread_local uint32_t selected_gpu = GPU_ID;
 
 void driver_fail(const char *what)
 {
@@ -40,31 +38,25 @@ static uint64_t clock_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static uint64_t gpu_clock_at(uint64_t boot_ns)
+static uint64_t gpu_clock_at(uint32_t id, uint64_t boot_ns)
 {
-    return UINT64_C(7000000000000) + boot_ns / (1000000 / GPU_CLOCK_KHZ);
+    return UINT64_C(7000000000000) * (1 + id - GPU_ID) + boot_ns / (1000000 / GPU_CLOCK_KHZ);
+}
+
+void gpu_select(uint32_t id)
+{
+    selected_gpu = id;
 }
 
 uint64_t gpu_clock(void)
 {
-    return gpu_clock_at(clock_ns(CLOCK_BOOTTIME));
+    return gpu_clock_at(selected_gpu, clock_ns(CLOCK_BOOTTIME));
 }
 
 static bool is_device(const char *path)
 {
-    return strcmp(path, "/dev/kfd") == 0 || strcmp(path, "/dev/dri/renderD128") == 0;
-}
-
-/* The topology's files lie beside this library. */
-static const char *redirect(const char *path, char moved[PATH_MAX])
-{
-    Dl_info self;
-    if (strncmp(path, topology, strlen(topology)) != 0 || !dladdr(topology, &self)) {
-        return path;
-    }
-    const int folder = (int)(strrchr(self.dli_fname, '/') - self.dli_fname);
-    snprintf(moved, PATH_MAX, "%.*s/topology%s", folder, self.dli_fname, path + strlen(topology));
-    return moved;
+    return strcmp(path, "/dev/kfd") == 0 || strcmp(path, "/dev/dri/renderD128") == 0 ||
+           strcmp(path, "/dev/dri/renderD129") == 0;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved */
@@ -88,13 +80,13 @@ HOOK int access(const char *path, int mode)
 HOOK FILE *fopen(const char *path, const char *mode)
 {
     char moved[PATH_MAX];
-    return NEXT(fopen)(redirect(path, moved), mode);
+    return machine_amend(path, NEXT(fopen)(machine_path(path, moved), mode));
 }
 
 HOOK DIR *opendir(const char *path)
 {
     char moved[PATH_MAX];
-    return NEXT(opendir)(redirect(path, moved));
+    return NEXT(opendir)(machine_path(path, moved));
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
@@ -102,7 +94,7 @@ HOOK DIR *opendir(const char *path)
 static int get_clocks(struct kfd_ioctl_get_clock_counters_args *args)
 {
     args->system_clock_counter = clock_ns(CLOCK_BOOTTIME);
-    args->gpu_clock_counter = gpu_clock_at(args->system_clock_counter);
+    args->gpu_clock_counter = gpu_clock_at(args->gpu_id, args->system_clock_counter);
     args->cpu_clock_counter = clock_ns(CLOCK_MONOTONIC_RAW);
     args->system_clock_freq = 1000000000;
     return 0;
@@ -111,18 +103,18 @@ static int get_clocks(struct kfd_ioctl_get_clock_counters_args *args)
 static int get_apertures(struct kfd_ioctl_get_process_apertures_new_args *args)
 {
     struct kfd_process_device_apertures *apertures = (void *)args->kfd_process_device_apertures_ptr;
-    if (apertures && args->num_of_nodes > 0) {
-        *apertures = (struct kfd_process_device_apertures){
+    for (unsigned i = 0; apertures && i < args->num_of_nodes && i < machine_gpus(); i++) {
+        apertures[i] = (struct kfd_process_device_apertures){
             .lds_base = UINT64_C(1) << 48,
             .lds_limit = UINT64_C(1) << 48 | UINT32_MAX,
             .scratch_base = UINT64_C(2) << 48,
             .scratch_limit = UINT64_C(2) << 48 | UINT32_MAX,
             .gpuvm_base = 0x1000000,
             .gpuvm_limit = (UINT64_C(1) << 47) - 1,
-            .gpu_id = GPU_ID,
+            .gpu_id = GPU_ID + i,
         };
     }
-    args->num_of_nodes = 1;
+    args->num_of_nodes = machine_gpus();
     return 0;
 }
 
@@ -130,7 +122,8 @@ static int serve(unsigned number, void *args)
 {
     switch (number) {
     case _IOC_NR(AMDKFD_IOC_GET_VERSION):
-        *(struct kfd_ioctl_get_version_args *)args = (struct kfd_ioctl_get_version_args){1, 11};
+        *(struct kfd_ioctl_get_version_args *)args =
+            (struct kfd_ioctl_get_version_args){1, machine_has_hmm() ? 15 : 11};
         return 0;
     case _IOC_NR(AMDKFD_IOC_GET_CLOCK_COUNTERS):
         return get_clocks(args);
@@ -142,6 +135,10 @@ static int serve(unsigned number, void *args)
         return memory_free(args);
     case _IOC_NR(AMDKFD_IOC_AVAILABLE_MEMORY):
         return memory_available(args);
+    case _IOC_NR(AMDKFD_IOC_SVM):
+        return machine_has_hmm() ? memory_manage(args) : EINVAL;
+    case EXPORT_DMABUF:
+        return memory_export(args);
     case _IOC_NR(AMDKFD_IOC_MAP_MEMORY_TO_GPU):
     case _IOC_NR(AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU): {
         struct kfd_ioctl_map_memory_to_gpu_args *map = args;
@@ -163,6 +160,7 @@ static int serve(unsigned number, void *args)
     case _IOC_NR(AMDKFD_IOC_SET_XNACK_MODE):
         ((struct kfd_ioctl_set_xnack_mode_args *)args)->xnack_enabled = 0;
         return 0;
+    case RUNTIME_ENABLE:
     case _IOC_NR(AMDKFD_IOC_ACQUIRE_VM):
     case _IOC_NR(AMDKFD_IOC_SET_MEMORY_POLICY):
     case _IOC_NR(AMDKFD_IOC_SET_SCRATCH_BACKING_VA):
@@ -194,52 +192,5 @@ HOOK int ioctl(int fd, unsigned long request, ...)
         errno = error;
         return -1;
     }
-    return 0;
-}
-
-HOOK int drmOpenRender(int minor)
-{
-    (void)minor;
-    return open("/dev/dri/renderD128", O_RDWR);
-}
-
-HOOK int drmClose(int fd)
-{
-    return close(fd);
-}
-
-HOOK int amdgpu_device_initialize(int fd, uint32_t *major, uint32_t *minor,
-                                  amdgpu_device_handle *device)
-{
-    static char only_device;
-    (void)fd;
-    *major = 3;
-    *minor = 49;
-    *device = (amdgpu_device_handle)&only_device;
-    return 0;
-}
-
-HOOK int amdgpu_device_deinitialize(amdgpu_device_handle device)
-{
-    (void)device;
-    return 0;
-}
-
-HOOK int amdgpu_device_get_fd(amdgpu_device_handle device)
-{
-    (void)device;
-    return drmOpenRender(128);
-}
-
-HOOK const char *amdgpu_get_marketing_name(amdgpu_device_handle device)
-{
-    (void)device;
-    return "Simulated gfx90a";
-}
-
-HOOK int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_info *info)
-{
-    (void)device;
-    *info = (struct amdgpu_gpu_info){.gpu_counter_freq = GPU_CLOCK_KHZ, .family_id = GPU_FAMILY};
     return 0;
 }

@@ -29,6 +29,14 @@ static bool run_spin(engine *self, uint32_t microseconds)
     return !self->stopping;
 }
 
+static bool run_poll(engine *self, uint64_t address)
+{
+    const _Atomic uint32_t *flag = memory_at(address, sizeof *flag);
+    while (flag && *flag == 0 && engine_idle(self)) {
+    }
+    return flag && !self->stopping;
+}
+
 static bool run_arithmetic(uint32_t model, const uint64_t *args, uint64_t count)
 {
     const uint64_t bytes = count * sizeof(float);
@@ -49,7 +57,7 @@ static uint32_t model_of(uint64_t code)
     const uint32_t end_of_program = 0xbf810000;
     const uint32_t *words = memory_at(code, sizeof *words);
     for (unsigned i = 0; words && i < SEARCHED_WORDS && words[i] != end_of_program; i++) {
-        if (words[i] >= MODEL_SPIN && words[i] <= MODEL_ADD) {
+        if (words[i] >= MODEL_SPIN && words[i] <= MODEL_POLL) {
             return words[i];
         }
     }
@@ -67,11 +75,14 @@ bool kernel_run(engine *self, const hsa_kernel_dispatch_packet_t *packet)
     }
     const uint32_t model = model_of(packet->kernel_object + descriptor[ENTRY_OFFSET_WORD]);
     if (model == 0) {
-        return true;
+        return rocclr_run(self, packet);
     }
     const uint64_t *args = memory_at((uintptr_t)packet->kernarg_address, sizeof *args);
     if (!args) {
         return false;
+    }
+    if (model == MODEL_POLL) {
+        return run_poll(self, args[0]);
     }
     return model == MODEL_SPIN ? run_spin(self, (uint32_t)args[0])
                                : run_arithmetic(model, args, packet->grid_size_x);

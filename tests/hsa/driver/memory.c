@@ -1,4 +1,4 @@
-/* The GPU's address space. As behind a small PCIe window, the host cannot touch device memory. */
+/* The address space that the GPUs share. */
 #include "driver.h"
 
 #include <errno.h>
@@ -14,7 +14,8 @@ typedef struct allocation {
     uint64_t size;
     uint64_t offset; /* in the file; 0 for the host's own pages and for the doorbells */
     uint8_t *bytes;
-    bool on_device;
+    uint64_t *device_bytes; /* of the GPU whose memory it takes, if any */
+    bool is_view;           /* of managed or mapped memory */
     struct allocation *prev, *next;
 } allocation;
 
@@ -25,7 +26,7 @@ static _Atomic uint64_t *doorbells;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static allocation *allocations;
 static uint64_t next_offset = DOORBELL_BYTES;
-static uint64_t device_bytes;
+static uint64_t device_bytes[GPU_LIMIT];
 
 static void *map(uint64_t offset, uint64_t size)
 {
@@ -63,8 +64,10 @@ static int place(allocation *block, struct kfd_ioctl_alloc_memory_of_gpu_args *a
         args->mmap_offset = 0;
         return 0;
     }
-    block->on_device = args->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM;
-    if (block->on_device && args->size > DEVICE_BYTES - device_bytes) {
+    if (args->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) {
+        block->device_bytes = &device_bytes[args->gpu_id - GPU_ID];
+    }
+    if (block->device_bytes && args->size > DEVICE_BYTES - *block->device_bytes) {
         return ENOMEM;
     }
     block->bytes = map(next_offset, args->size);
@@ -73,7 +76,9 @@ static int place(allocation *block, struct kfd_ioctl_alloc_memory_of_gpu_args *a
     }
     args->mmap_offset = block->offset = next_offset;
     next_offset += (args->size + 0xffff) & ~UINT64_C(0xffff);
-    device_bytes += block->on_device ? args->size : 0;
+    if (block->device_bytes) {
+        *block->device_bytes += args->size;
+    }
     return 0;
 }
 
@@ -103,7 +108,9 @@ int memory_free(struct kfd_ioctl_free_memory_of_gpu_args *args)
     allocation *block = (allocation *)args->handle;
     pthread_mutex_lock(&mutex);
     DL_DELETE(allocations, block);
-    device_bytes -= block->on_device ? block->size : 0;
+    if (block->device_bytes) {
+        *block->device_bytes -= block->size;
+    }
     pthread_mutex_unlock(&mutex);
 
     if (block->offset != 0) {
@@ -118,24 +125,91 @@ int memory_free(struct kfd_ioctl_free_memory_of_gpu_args *args)
 int memory_available(struct kfd_ioctl_get_available_memory_args *args)
 {
     pthread_mutex_lock(&mutex);
-    args->available = DEVICE_BYTES - device_bytes;
+    args->available = DEVICE_BYTES - device_bytes[args->gpu_id - GPU_ID];
     pthread_mutex_unlock(&mutex);
     return 0;
 }
 
+void memory_unmap(uint64_t address)
+{
+    pthread_mutex_lock(&mutex);
+    allocation *view = allocations;
+    while (view && !(view->is_view && view->address == address)) {
+        view = view->next;
+    }
+    if (view) {
+        DL_DELETE(allocations, view);
+    }
+    pthread_mutex_unlock(&mutex);
+    if (view && view->offset != 0) {
+        munmap(view->bytes, view->size);
+    }
+    free(view);
+}
+
+/* An offset of 0 stands for the host's own pages. */
+int memory_map(uint64_t address, uint64_t size, uint64_t offset)
+{
+    allocation *view = malloc(sizeof *view);
+    if (!view) {
+        return ENOMEM;
+    }
+    *view = (allocation){.address = address,
+                         .size = size,
+                         .offset = offset,
+                         .bytes = offset != 0 ? map(offset, size) : (uint8_t *)address,
+                         .is_view = true};
+    pthread_mutex_lock(&mutex);
+    DL_PREPEND(allocations, view);
+    pthread_mutex_unlock(&mutex);
+    return 0;
+}
+
+static const allocation *holder_of(uint64_t address, uint64_t bytes)
+{
+    const allocation *block = allocations;
+    while (block && !(address - block->address < block->size &&
+                      bytes <= block->size - (address - block->address))) {
+        block = block->next;
+    }
+    return block;
+}
+
+/* Pages never move, so all that matters of the attributes is that the GPUs may reach them. */
+int memory_manage(struct kfd_ioctl_svm_args *args)
+{
+    pthread_mutex_lock(&mutex);
+    const allocation *holder = holder_of(args->start_addr, args->size);
+    const bool is_known = holder && holder->is_view && holder->offset == 0;
+    pthread_mutex_unlock(&mutex);
+    const bool is_new = args->op == KFD_IOCTL_SVM_OP_SET_ATTR && !is_known;
+    return is_new ? memory_map(args->start_addr, args->size, 0) : 0;
+}
+
+int memory_export(export_args *args)
+{
+    const allocation *block = (const allocation *)args->handle;
+    const memory_buffer buffer = {block->offset, block->size};
+    args->fd = memfd_create("simulated-dmabuf", MFD_CLOEXEC);
+    return args->fd >= 0 && write(args->fd, &buffer, sizeof buffer) == sizeof buffer ? 0 : errno;
+}
+
+uint64_t memory_start_of(uint64_t address)
+{
+    pthread_mutex_lock(&mutex);
+    const allocation *block = holder_of(address, 1);
+    const uint64_t start = block ? block->address : address;
+    pthread_mutex_unlock(&mutex);
+    return start;
+}
+
 void *memory_at(uint64_t address, uint64_t bytes)
 {
-    void *found = NULL;
-    uint64_t first_missing = address;
     pthread_mutex_lock(&mutex);
-    for (const allocation *block = allocations; block && !found; block = block->next) {
-        const uint64_t offset = address - block->address;
-        if (offset < block->size && bytes <= block->size - offset) {
-            found = block->bytes + offset;
-        } else if (offset < block->size) {
-            first_missing = block->address + block->size;
-        }
-    }
+    const allocation *block = holder_of(address, bytes);
+    void *found = block ? block->bytes + (address - block->address) : NULL;
+    block = block ? block : holder_of(address, 1);
+    const uint64_t first_missing = block ? block->address + block->size : address;
     pthread_mutex_unlock(&mutex);
 
     if (!found) {

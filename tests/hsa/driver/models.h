@@ -6,6 +6,7 @@
 #define MODEL_SPIN 0x6d6f6401  /* (uint microseconds) */
 #define MODEL_SCALE 0x6d6f6402 /* (float *out, const float *in, float factor) */
 #define MODEL_ADD 0x6d6f6403   /* (float *out, const float *a, const float *b) */
+#define MODEL_POLL 0x6d6f6404  /* (volatile uint *flag): ends once that is not 0 */
 
 #define MODEL(tag)                                                      \
     do {                                                                \

@@ -35,6 +35,7 @@ static void *run_engine(void *context)
     const _Atomic uint64_t *write_pointer = (void *)self->queue.write_pointer_address;
     uint64_t read = 0;
     uint64_t end = 0;
+    gpu_select(self->queue.gpu_id);
 
     while (read != ENGINE_HALT && !self->stopping) {
         if (read < end) {
