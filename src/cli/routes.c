@@ -5,7 +5,14 @@
 
 #include <ftw.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    EXPLAIN_SECONDS = 10
+};
 
 const gprof_route *const gprof_routes[] = {
 #ifdef GPROF_WITH_OPENCL
@@ -15,6 +22,23 @@ const gprof_route *const gprof_routes[] = {
     &gprof_hsa_route,
 #endif
     NULL};
+
+bool gprof_routes_explain(char **command)
+{
+    bool was_reached = false;
+    signal(SIGCHLD, SIG_DFL);
+    for (const gprof_route *const *route = gprof_routes; *route; route++) {
+        const pid_t child = (*route)->explain ? fork() : -1;
+        if (child == 0) {
+            signal(SIGALRM, SIG_DFL);
+            alarm(EXPLAIN_SECONDS);
+            _exit((*route)->explain(stderr, command) ? EXIT_SUCCESS : EXIT_FAILURE);
+        }
+        int status = 0;
+        was_reached |= child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    }
+    return was_reached;
+}
 
 static gprof_status find_shims(char shims[PATH_MAX])
 {

@@ -27,6 +27,11 @@ typedef struct gprof_route {
      * runs in a child process of its own with a time limit, without `prepare`, so it may start
      * drivers and change the environment. The arguments are those of `prepare`. */
     bool (*diagnose)(FILE *out, const char *shims, const char *scratch);
+
+    /* Optional. The command has ended and left no trace: prints what this route knows of the cause,
+     * in lines like those of `diagnose`. Returns whether the program is known to have reached it.
+     * It runs in a child process of its own with a time limit, after `prepare`. */
+    bool (*explain)(FILE *out, char **command);
 } gprof_route;
 
 extern const gprof_route gprof_opencl_route;
@@ -34,6 +39,9 @@ extern const gprof_route gprof_hsa_route;
 
 /* The routes of the backends in this build. Ends with NULL. */
 extern const gprof_route *const gprof_routes[];
+
+/* Lets each route explain, on stderr, why the command left no trace. True if it reached one. */
+bool gprof_routes_explain(char **command);
 
 /* The folders that routes are given. */
 typedef struct gprof_route_folders {

@@ -87,34 +87,90 @@ uint64_t gprof_device_clock_to_host(const gprof_device_clock *clock, uint64_t de
     return device_ns + (uint64_t)clock->now.least + (uint64_t)(int64_t)(clock->drift * elapsed);
 }
 
-static bool are_possible(gprof_device_clock *clock, const gprof_stamps *device,
-                         const gprof_host_bounds *bounds)
+/* The most that the device's clocks can have advanced between the enqueue and the host's look. */
+static int64_t longest_span(const gprof_host_bounds *bounds)
 {
-    /* A coarse timer gives neighbours equal stamps, so only a repeat after a pause is false. */
-    if (memcmp(device, &clock->last, sizeof *device) != 0) {
-        clock->last = *device;
-        clock->last_after_ns = bounds->after_ns;
-    } else if (bounds->before_ns > clock->last_after_ns + SKEW_NS) {
-        return false;
-    }
     const uint64_t seen_for = bounds->seen_ns - GPROF_MIN(bounds->before_ns, bounds->seen_ns);
+    return (int64_t)(seen_for + seen_for / 1024);
+}
+
+static bool are_possible(const gprof_stamps *device, const gprof_host_bounds *bounds)
+{
     return device->queued != 0 && device->start != 0 && device->end >= device->start &&
-           device->start + SKEW_NS >= device->queued &&
-           device->end - GPROF_MIN(device->queued, device->start) <=
-               seen_for + seen_for / 512 + SKEW_NS;
+           device->end - device->start <= (uint64_t)longest_span(bounds) + SKEW_NS;
+}
+
+/* A coarse timer gives neighbours equal stamps, so only a repeat after a pause is false. */
+static bool stand_still(gprof_device_clock *clock, const gprof_stamps *device,
+                        const gprof_host_bounds *bounds)
+{
+    if (memcmp(device, &clock->last, sizeof *device) == 0) {
+        return bounds->before_ns > clock->last_after_ns + SKEW_NS;
+    }
+    clock->last = *device;
+    clock->last_after_ns = bounds->after_ns;
+    return false;
+}
+
+static void bound_lead(gprof_device_clock *clock, const gprof_stamps *device,
+                       const gprof_host_bounds *bounds)
+{
+    const int64_t least = between(device->queued + (uint64_t)longest_span(bounds), device->end);
+    int64_t most = between(device->queued, device->start);
+    /* The submission gives a tighter bound, unless its stamp is out of place. */
+    const int64_t tighter = between(device->submitted, device->start);
+    if (tighter < most && tighter >= least && (tighter >= 0 || most < 0)) {
+        most = tighter;
+    }
+    most = GPROF_MAX(most, least);
+
+    const int64_t skew = SKEW_NS;
+    if (!clock->has_lead || between((uint64_t)clock->most_lead, (uint64_t)least) > skew ||
+        between((uint64_t)most, (uint64_t)clock->least_lead) > skew) {
+        clock->has_lead = true; /* or it has jumped, as it does when the machine sleeps */
+        clock->least_lead = least;
+        clock->most_lead = most;
+        return;
+    }
+    /* Where the clocks have drifted past the old bounds, this follows by the smallest step. */
+    clock->least_lead = GPROF_MIN(GPROF_MAX(clock->least_lead, least), most);
+    clock->most_lead = GPROF_MAX(GPROF_MIN(clock->most_lead, most), least);
+}
+
+/* A lead that may be mere skew is taken to be as small as it can be. For a real one the upper bound
+ * is the better guess, since it is tight for any command that finds its queue idle. */
+static int64_t likely_lead(const gprof_device_clock *clock)
+{
+    return clock->least_lead >= (int64_t)SKEW_NS
+               ? clock->most_lead
+               : GPROF_MIN(GPROF_MAX(clock->least_lead, 0), clock->most_lead);
+}
+
+void gprof_device_clock_preview(gprof_device_clock *clock, const gprof_stamps *device,
+                                const gprof_host_bounds *bounds)
+{
+    if (are_possible(device, bounds)) {
+        bound_lead(clock, device, bounds);
+    }
 }
 
 bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *device,
                             const gprof_host_bounds *bounds, gprof_stamps *host, uint64_t *error_ns)
 {
-    if (!are_possible(clock, device, bounds)) {
+    if (stand_still(clock, device, bounds) || !are_possible(device, bounds)) {
         return false;
     }
     gprof_device_clock_observe(clock, device->queued, bounds->before_ns, bounds->after_ns);
-    const uint64_t start = gprof_device_clock_to_host(clock, device->start, error_ns);
-    const uint64_t earliest = GPROF_MAX(bounds->before_ns, bounds->floor_ns);
-    const uint64_t latest = GPROF_MAX(bounds->seen_ns, earliest);
-    const uint64_t duration = GPROF_MIN(device->end - device->start, latest - earliest);
+    bound_lead(clock, device, bounds);
+    const int64_t lead = likely_lead(clock);
+    const uint64_t start =
+        gprof_device_clock_to_host(clock, device->start - (uint64_t)lead, error_ns);
+    *error_ns += lead == 0 ? 0 : (uint64_t)clock->most_lead - (uint64_t)clock->least_lead;
+
+    /* The duration is exact and the predecessor's place is not, so the floor gives way first. */
+    const uint64_t latest = GPROF_MAX(bounds->seen_ns, bounds->before_ns);
+    const uint64_t duration = GPROF_MIN(device->end - device->start, latest - bounds->before_ns);
+    const uint64_t earliest = clamp(bounds->floor_ns, bounds->before_ns, latest - duration);
     host->start = clamp(start, earliest, latest - duration);
     host->end = host->start + duration;
 

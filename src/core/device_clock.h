@@ -2,7 +2,11 @@
  *
  * A stamp that the driver took between two host reads, as it does when it queues a command, bounds
  * the offset between the clocks from both sides. The tightest lower bound is used, so that nothing
- * appears before it was submitted, nor after the host saw it end. */
+ * appears before it was submitted, nor after the host saw it end.
+ *
+ * A driver may take the start and the end on a second clock, as AMD's OpenCL does. How far that one
+ * is ahead of the first is bounded too: no command starts before it was submitted, nor ends after
+ * the host saw it end. While zero lies within those bounds, there is one clock. */
 #ifndef GPROF_CORE_DEVICE_CLOCK_H
 #define GPROF_CORE_DEVICE_CLOCK_H
 
@@ -31,6 +35,9 @@ typedef struct gprof_device_clock {
     double drift;
     double drift_error;
     uint64_t jump_ns; /* by which the last observation contradicted those before it */
+    bool has_lead;
+    int64_t least_lead; /* bounds on how far the clock of starts and ends is ahead */
+    int64_t most_lead;
     gprof_stamps last;
     uint64_t last_after_ns;
 } gprof_device_clock;
@@ -50,6 +57,10 @@ void gprof_device_clock_observe(gprof_device_clock *clock, uint64_t device_ns, u
 /* One stamp, after at least one observation. `error_ns` says how far off it may be. */
 uint64_t gprof_device_clock_to_host(const gprof_device_clock *clock, uint64_t device_ns,
                                     uint64_t *error_ns);
+
+/* Learns from a command that is to be mapped later, after some that came before it. */
+void gprof_device_clock_preview(gprof_device_clock *clock, const gprof_stamps *device,
+                                const gprof_host_bounds *bounds);
 
 /* Observes a command's queued stamp, and maps all four: in order, within the host's bounds, and
  * with the device's own duration where that fits. False for stamps that are zero, run backwards,

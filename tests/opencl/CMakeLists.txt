@@ -19,6 +19,7 @@ file(GLOB sources CONFIGURE_DEPENDS inside/test_*.c)
 gprof_add_tests(opencl_inside INTERNAL SOURCES ${sources} LIBRARIES gprof_opencl_fixture)
 
 gprof_add_host(opencl_work SOURCES hosts/work.c LIBRARIES gprof_opencl_fixture)
+gprof_add_host(opencl_abilities SOURCES hosts/abilities.c LIBRARIES gprof_opencl_fixture ${CMAKE_DL_LIBS})
 gprof_add_host(opencl_queries SOURCES hosts/queries.c LIBRARIES gprof_opencl_fixture)
 gprof_add_host(opencl_late_free SOURCES hosts/late_free.c LIBRARIES gprof_opencl_fixture gprof)
 gprof_add_host(opencl_static SOURCES hosts/static.c

@@ -5,11 +5,13 @@
 #include "opencl/fixture.h"
 #include "support/support.h"
 
+#include <CL/cl_icd.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #define TIMES GPROF_PROFILING_TASK_TIME
+#define OCLGRIND "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 #define ALONE 0, NULL, NULL /* no wait list and no event */
 
 static inline uint64_t now_ns(void)
@@ -59,13 +61,55 @@ static inline void launch_after(cl_command_queue queue, cl_kernel kernel, cl_eve
                                  after ? &after : NULL, event));
 }
 
-/* Makes the vendors' folder v/. */
+static inline uint64_t duration_of(cl_event event)
+{
+    cl_ulong start;
+    cl_ulong end;
+    CL_OK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
+    CL_OK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    return end - start;
+}
+
+/* The table that the loader sends this object's calls through. Under cl_khr_icd 2.0 that is the
+ * loader's own, if it knows the tag in the vendor's. */
+static inline cl_icd_dispatch *table_of(const void *object)
+{
+    cl_icd_dispatch *const *words = object;
+    const bool has_tag = (uintptr_t)words[0]->clGetPlatformIDs == UINT64_C(0x4F50454E434C3331);
+    return has_tag && words[1] ? words[1] : words[0];
+}
+
+/* The library of the driver under test, as opencl_abilities finds it. */
+static inline const char *driver_library(void)
+{
+    const ran found = run(HOST("opencl_abilities") " library");
+    cr_assert_eq(found.status, 0, "%s", found.err);
+    return found.out;
+}
+
+/* What a test may need of its driver: the words that opencl_abilities knows. */
+#define REAL_STAMPS " stamps"
+#define NO_EARLY_STAMPS " no_early_stamps"
+
+/* Skips the test unless the driver, asked in a process of its own and without gprof, has them. */
+static inline void skip_without(const char *abilities)
+{
+    const ran found = run(HOST("opencl_abilities") "%s", abilities);
+    if (found.status == 77) {
+        cr_skip_test("%s", found.out);
+    }
+    cr_assert_eq(found.status, 0, "%s", found.err);
+}
+
+/* Makes the vendors' folder v/, with the driver under test and another. */
 static inline void list_two_vendors(void)
 {
-    if (run("mkdir v && echo libpocl.so.2 >v/a.icd && ls /usr/lib/oclgrind/*icd.so >v/b.icd")
-            .status) {
+    const char *first = driver_library();
+    const char *second = strstr(first, "oclgrind") ? "libpocl.so.2" : OCLGRIND;
+    if (count_files(OCLGRIND) == 0) {
         cr_skip_test("Oclgrind, the second vendor, is not installed");
     }
+    assert_count(run("mkdir v && echo '%s' >v/a.icd && echo %s >v/b.icd", first, second).status, 0);
 }
 
 /* Polls for what another thread does, for at most a minute. */

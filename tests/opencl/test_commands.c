@@ -67,12 +67,8 @@ Test(commands, a_duration_is_the_one_that_the_host_measures)
     cl_event event;
     launch_after(cl_new_queue(&cl, CL_QUEUE_PROFILING_ENABLE), spin, NULL, &event);
     CL_OK(clWaitForEvents(1, &event));
-    cl_ulong start;
-    cl_ulong end;
-    CL_OK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
-    CL_OK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
     const gprof_record *kernel = find_record(finish_trace(), GPROF_RECORD_KERNEL, "spin", 0);
-    assert_count(kernel->end_ns - kernel->start_ns, end - start);
+    assert_count(kernel->end_ns - kernel->start_ns, duration_of(event));
 }
 
 Test(commands, device_gives_properties_geometry_and_resources)

@@ -1,7 +1,6 @@
 /* The host cannot tell that gprof is there, and what is off is gone. */
 #include "opencl/support.h"
 
-#include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <glob.h>
 #include <stdio.h>
@@ -24,11 +23,6 @@ Test(unseen, every_answer_is_the_same_with_and_without_gprof)
     }
     assert_count(count_flagged(read_trace("trace.gprof"), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED),
                  5);
-}
-
-static const cl_icd_dispatch *table_of(const void *object)
-{
-    return *(const cl_icd_dispatch *const *)object;
 }
 
 static bool is_ours(void *function)

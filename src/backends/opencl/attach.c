@@ -1,9 +1,11 @@
 #include "backends/opencl/attach.h"
 
+#include "core/environment.h"
 #include "core/error.h"
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <link.h>
 #include <stdio.h>
@@ -32,10 +34,14 @@ static gprof_cl_function *loader_table_of(cl_platform_id platform)
     return has_icd2_tag(platform) ? ((const object_head *)platform)->loader_table : NULL;
 }
 
+/* OpenCL 3.1's one entry comes next, which older headers lack. */
+#define END_OF_3_0 (offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void *))
+
 /* A vendor's table may end with the last function of its own version. */
 static size_t table_size(unsigned version)
 {
-    return version >= 30   ? sizeof(cl_icd_dispatch)
+    return version >= 31   ? END_OF_3_0 + sizeof(void *)
+           : version >= 30 ? END_OF_3_0
            : version >= 22 ? offsetof(cl_icd_dispatch, clCreateBufferWithProperties)
            : version >= 21 ? offsetof(cl_icd_dispatch, clSetProgramReleaseCallback)
            : version >= 20 ? offsetof(cl_icd_dispatch, clGetKernelSubGroupInfoKHR)
@@ -47,7 +53,7 @@ static size_t table_size(unsigned version)
 /* The protection of the page at this address, or 0 if it is not mapped. */
 static int protection_at(uintptr_t address)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
+    FILE *maps = fopen("/proc/thread-self/maps", "re");
     char *line = NULL;
     size_t capacity = 0;
     int protection = 0;
@@ -79,14 +85,6 @@ static bool find_pages(gprof_cl_driver *draft, gprof_cl_function *table, size_t 
     return protection & PROT_READ;
 }
 
-static void pin_library_of(const void *function)
-{
-    Dl_info found;
-    if (dladdr(function, &found)) {
-        dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    }
-}
-
 unsigned gprof_cl_study_platform(gprof_cl_driver *draft, gprof_cl_ask_platform ask)
 {
     char version[1024] = "";
@@ -104,8 +102,16 @@ unsigned gprof_cl_study_platform(gprof_cl_driver *draft, gprof_cl_ask_platform a
         draft->argument_info = GPROF_CL_ARGUMENT_INFO_WITHOUT_OPTIONS;
     }
     draft->may_stage_writes = number < 30;
-    pin_library_of((const void *)ask);
+    gprof_cl_pin_library((const void *)ask);
     return number;
+}
+
+static void take_entry(gprof_cl_driver *draft, size_t index, gprof_cl_function *slot)
+{
+    if (*slot && (uintptr_t)*slot != ICD2_TAG) {
+        draft->slots[index] = slot;
+        GPROF_CL_ARRAY(&draft->real)[index] = *slot;
+    }
 }
 
 static void take_entries(gprof_cl_driver *draft, gprof_cl_function *table, size_t size)
@@ -119,16 +125,18 @@ static void take_entries(gprof_cl_driver *draft, gprof_cl_function *table, size_
 #undef ENTRY
     };
     for (size_t i = 0; i < GPROF_COUNT(entries); i++) {
-        gprof_cl_function *slot = &table[entries[i].offset / sizeof *table];
-        if (entries[i].offset < size && *slot && (uintptr_t)*slot != ICD2_TAG) {
-            draft->slots[entries[i].index] = slot;
-            GPROF_CL_ARRAY(&draft->real)[entries[i].index] = *slot;
+        if (entries[i].offset < size) {
+            take_entry(draft, entries[i].index, &table[entries[i].offset / sizeof *table]);
         }
+    }
+    if (size > END_OF_3_0) {
+        take_entry(draft, GPROF_CL_INDEX(clGetKernelSuggestedLocalWorkSize),
+                   &table[END_OF_3_0 / sizeof *table]);
     }
 }
 
 /* NULL, or the reason that it could not. */
-static const char *hook_platform(cl_platform_id platform)
+static const char *hook_platform(cl_platform_id platform, const gprof_cl_loader *loader)
 {
     gprof_cl_function *vendor_table = ((const object_head *)platform)->vendor_table;
     gprof_cl_function *loader_table = loader_table_of(platform);
@@ -141,9 +149,10 @@ static const char *hook_platform(cl_platform_id platform)
                              .first_word = vendor_table,
                              .second_word = loader_table};
     const gprof_cl_ask_platform ask = ((cl_icd_dispatch *)vendor_table)->clGetPlatformInfo;
-    const size_t size = table_size(gprof_cl_study_platform(&draft, ask));
+    const unsigned version = gprof_cl_study_platform(&draft, ask);
+    const size_t size = table_size(loader->has_opencl_3_1 ? version : GPROF_MIN(version, 30));
     if (!find_pages(&draft, table, size)) {
-        return "its dispatch table is not in /proc/self/maps";
+        return "its dispatch table is not in the process's memory map";
     }
     /* The loader's layout is its own affair, so look before writing to it. */
     Dl_info found;
@@ -188,7 +197,8 @@ static bool is_icd(gprof_cl_ask_platform ask, cl_platform_id platform)
 void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform ask)
 {
     GPROF_KEEP_ERRNO;
-    pin_library_of((const void *)list);
+    gprof_cl_pin_library((const void *)list);
+    const gprof_cl_loader loader = gprof_cl_loader_at((const void *)list);
     cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
     const cl_uint count = list_platforms(list, platforms);
     for (cl_uint i = 0; i < count; i++) {
@@ -196,7 +206,8 @@ void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform 
         if (gprof_cl_driver_find(platforms[i]) && gprof_cl_probe(ask, platforms[i])) {
             continue;
         }
-        const char *failure = is_icd(ask, platforms[i]) ? hook_platform(platforms[i]) : NO_LOADER;
+        const char *failure =
+            is_icd(ask, platforms[i]) ? hook_platform(platforms[i], &loader) : NO_LOADER;
         if (!failure && !gprof_cl_probe(ask, platforms[i])) {
             failure = NO_LOADER;
         }
@@ -231,14 +242,13 @@ static cl_uint list_vendor(const char *library, cl_platform_id *platforms)
     return list ? list_platforms(list, platforms) : 0;
 }
 
-static void attach_vendor(const char *library, const char *file, void *context)
+static void attach_vendor(const char *library, const char *file, void *loader)
 {
     (void)file;
-    (void)context;
     cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
     const cl_uint count = list_vendor(library, platforms);
     for (cl_uint i = 0; i < count; i++) {
-        const char *failure = hook_platform(platforms[i]);
+        const char *failure = hook_platform(platforms[i], loader);
         const cl_icd_dispatch *table = (void *)((const object_head *)platforms[i])->vendor_table;
         if (!failure && !loader_table_of(platforms[i]) &&
             !gprof_cl_probe(table->clGetPlatformInfo, platforms[i])) {
@@ -250,16 +260,50 @@ static void attach_vendor(const char *library, const char *file, void *context)
     }
 }
 
-void gprof_cl_attach_vendors(void)
+void gprof_cl_attach_vendors(const gprof_cl_loader *loader)
 {
     GPROF_KEEP_ERRNO;
-    gprof_cl_each_vendor(attach_vendor, NULL);
+    gprof_cl_each_vendor(loader, attach_vendor, (void *)loader);
     dlerror();
+}
+
+/* Whether a loader now sends this driver's calls through a table of its own that we lack. */
+static bool is_bypassed(const gprof_cl_driver *driver)
+{
+    const bool is_icd = driver->table == driver->first_word || driver->second_word;
+    const void *loader_table = is_icd ? loader_table_of(driver->platform) : NULL;
+    return loader_table && !gprof_cl_driver_find(loader_table);
+}
+
+void gprof_cl_attach_new_tables(void)
+{
+    GPROF_KEEP_ERRNO;
+    const gprof_cl_driver *driver;
+    for (size_t place = 0; (driver = gprof_cl_driver_at(place)); place++) {
+        const char *failure =
+            is_bypassed(driver) ? hook_platform(driver->platform, &(gprof_cl_loader){0}) : NULL;
+        if (failure) {
+            report_failure(driver->real.clGetPlatformInfo, driver->platform, failure);
+        }
+    }
+}
+
+void gprof_cl_check_attached(void)
+{
+    const gprof_cl_driver *driver;
+    for (size_t place = 0; (driver = gprof_cl_driver_at(place)); place++) {
+        if (is_bypassed(driver)) {
+            gprof_cl_fail_to_attach("a cl_khr_icd 2.0 platform",
+                                    "another loader took it over after gprof_init(). Load that "
+                                    "one first, or use gprofctl run");
+        }
+    }
 }
 
 typedef struct survey {
     size_t vendors;
-    bool needs_loader;
+    size_t plain_platforms; /* whose calls every loader sends through the vendor's table */
+    bool is_in_use;
 } survey;
 
 static void count_vendor(const char *library, const char *file, void *context)
@@ -267,55 +311,58 @@ static void count_vendor(const char *library, const char *file, void *context)
     (void)file;
     survey *found = context;
     found->vendors++;
-    /* One that is in use already has had its loader started, by the host or by us. */
-    found->needs_loader |= dlopen(library, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+    found->is_in_use |= dlopen(library, RTLD_LAZY | RTLD_NOLOAD) != NULL;
 }
 
-static void look_for_icd2(const char *library, const char *file, void *context)
+static void count_plain_platforms(const char *library, const char *file, void *context)
 {
     (void)file;
     cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
     const cl_uint count = list_vendor(library, platforms);
     for (cl_uint i = 0; i < count; i++) {
-        ((survey *)context)->needs_loader |= has_icd2_tag(platforms[i]);
+        ((survey *)context)->plain_platforms += !has_icd2_tag(platforms[i]);
     }
 }
 
 /* To sort several platforms, ocl-icd asks each for its devices as it starts. After that, OpenCL
- * hangs in a child that the host forks, so the loader is left for the host to start. */
-static bool should_spare_the_loader(void)
+ * hangs in a child that the host forks, so the loader is left for the host to start. The same
+ * question, put to a plain platform, then tells us that the loader has made its tables for the
+ * others: see gprof_cl_attach_new_tables(). */
+static bool should_spare(const gprof_cl_loader *loader)
 {
     static bool was_spared;
+    const char *order = gprof_getenv("OCL_ICD_PLATFORM_SORT");
+    if (!loader->is_ocl_icd || (order && strcmp(order, "none") == 0)) {
+        return false;
+    }
     survey found = {0};
-    gprof_cl_each_vendor(count_vendor, &found);
-    if (found.vendors > 1 && !found.needs_loader) {
-        gprof_cl_each_vendor(look_for_icd2, &found);
-        was_spared = !found.needs_loader;
+    gprof_cl_each_vendor(loader, count_vendor, &found);
+    /* A vendor that is in use already has had its loader started, by the host or by us. */
+    if (found.vendors > 1 && !found.is_in_use) {
+        gprof_cl_each_vendor(loader, count_plain_platforms, &found);
+        was_spared = found.plain_platforms > 0;
     }
     return was_spared;
 }
 
-void gprof_cl_attach_inside(const char *library)
+/* NULL, or the reason that it could not. */
+static const char *attach_library(const char *name)
 {
-    GPROF_KEEP_ERRNO;
     const unsigned long long loaded = libraries_ever_loaded();
-    if (!*library && should_spare_the_loader()) {
-        gprof_cl_attach_vendors();
-        return;
-    }
-    const char *name = *library ? library : "libOpenCL.so.1";
-    void *loader = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
-    const gprof_cl_list_platforms list = loader ? dlsym(loader, "clGetPlatformIDs") : NULL;
-    const gprof_cl_ask_platform ask = loader ? dlsym(loader, "clGetPlatformInfo") : NULL;
+    void *library = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
+    const gprof_cl_list_platforms list = library ? dlsym(library, "clGetPlatformIDs") : NULL;
+    const gprof_cl_ask_platform ask = library ? dlsym(library, "clGetPlatformInfo") : NULL;
     if (!list || !ask) {
         const char *why = dlerror();
-        if (*library) {
-            gprof_cl_fail_to_attach(library, why ? why : "it is no OpenCL loader");
-        }
-        return;
+        return why ? why : "it is no OpenCL loader";
     }
+    const gprof_cl_loader loader = gprof_cl_loader_at((const void *)list);
     const bool was_attached = gprof_cl_driver_at(0);
-    gprof_cl_attach_loader(list, ask);
+    if (should_spare(&loader)) {
+        gprof_cl_attach_vendors(&loader);
+    } else {
+        gprof_cl_attach_loader(list, ask);
+    }
     /* A loader loads its vendors on first use. If we made it load none, the host was there first.
      */
     const gprof_cl_driver *first = gprof_cl_driver_at(0);
@@ -323,19 +370,29 @@ void gprof_cl_attach_inside(const char *library)
         gprof_cl.late = true;
         gprof_cl_miss_memory();
     }
-    dlclose(loader);
+    dlclose(library);
+    return NULL;
 }
 
-void gprof_cl_check_attached(void)
+/* A Python wheel brings its own loader, under a name such as libOpenCL-a5a9c2e2.so.1.0.0. */
+static int find_wheels_loader(struct dl_phdr_info *library, size_t size, void *path)
 {
-    const gprof_cl_driver *driver;
-    for (size_t place = 0; (driver = gprof_cl_driver_at(place)); place++) {
-        if (driver->table == driver->first_word) {
-            const void *loader_table = loader_table_of(driver->platform);
-            if (loader_table && !gprof_cl_driver_find(loader_table)) {
-                gprof_cl_fail_to_attach("a cl_khr_icd 2.0 platform",
-                                        "its loader started later and loaded no layer");
-            }
+    (void)size;
+    return fnmatch("*/libOpenCL-*.so*", library->dlpi_name, 0) == 0 &&
+           snprintf(path, PATH_MAX, "%s", library->dlpi_name) > 0;
+}
+
+void gprof_cl_attach_inside(const char *library)
+{
+    GPROF_KEEP_ERRNO;
+    if (*library) {
+        const char *failure = attach_library(library);
+        if (failure) {
+            gprof_cl_fail_to_attach(library, failure);
         }
+        return;
     }
+    char loader[PATH_MAX] = "libOpenCL.so.1";
+    dl_iterate_phdr(find_wheels_loader, loader);
+    attach_library(loader);
 }

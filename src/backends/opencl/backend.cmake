@@ -11,7 +11,8 @@ target_include_directories(gprof_objects SYSTEM PUBLIC ${GPROF_OPENCL_INCLUDE_DI
 target_compile_definitions(gprof_objects PUBLIC GPROF_WITH_OPENCL)
 
 foreach(shim layer icd)
-  gprof_add_shim(gprof_opencl_${shim} backends/opencl/shim/${shim}.c)
+  gprof_add_shim(gprof_opencl_${shim} backends/opencl/shim/${shim}.c
+    backends/opencl/shim/entry.c backends/opencl/loader.c)
   target_include_directories(gprof_opencl_${shim} SYSTEM PRIVATE ${GPROF_OPENCL_INCLUDE_DIR})
 endforeach()
 
@@ -19,7 +20,7 @@ endforeach()
 # load it by accident. The two rows of dashes are room for what cli/opencl/tailor.c writes: the
 # vendor's own soname, and its path. The optimiser must make the calls jumps.
 gprof_sources(sources backends/opencl/shim/forwarder)
-gprof_add_shim(gprof_opencl_forwarder ${sources})
+gprof_add_shim(gprof_opencl_forwarder ${sources} backends/opencl/shim/entry.c)
 target_include_directories(gprof_opencl_forwarder SYSTEM PRIVATE ${GPROF_OPENCL_INCLUDE_DIR})
 target_compile_options(gprof_opencl_forwarder PRIVATE -O2)
 target_link_libraries(gprof_opencl_forwarder PRIVATE Threads::Threads)

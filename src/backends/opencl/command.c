@@ -202,12 +202,15 @@ static void record_answer(gprof_cl_command *command, cl_int status, uint64_t cov
     command->queue->returned += 1 + command->replayed_count;
 }
 
+/* A blocking write may return once it has copied its source. OpenCL 3.0 forbids that, but Intel's
+ * CPU runtime still does it, so where the command has an event, the event decides. */
 static bool may_be_staged(const gprof_cl_command *command)
 {
     const cl_command_type type = command->sort->type;
-    return gprof_cl_driver_of(command->queue->object.handle)->may_stage_writes &&
-           (type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_WRITE_BUFFER_RECT ||
-            type == CL_COMMAND_WRITE_IMAGE);
+    const bool is_write = type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_WRITE_BUFFER_RECT ||
+                          type == CL_COMMAND_WRITE_IMAGE;
+    return is_write && (command->pending ||
+                        gprof_cl_driver_of(command->queue->object.handle)->may_stage_writes);
 }
 
 static void end_blocking(gprof_cl_command *command, cl_int status, uint64_t covers)

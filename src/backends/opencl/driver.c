@@ -105,6 +105,11 @@ static void swap_slots(gprof_cl_driver *driver, const gprof_cl_function *entries
     if (memcmp(entries, driver->installed, sizeof driver->installed) == 0) {
         return;
     }
+    /* Newer loaders free their own tables in a destructor, which may have run by now. Hooks that
+     * stay behind only pass calls on. */
+    if (driver->second_word && gprof_cl.exiting) {
+        return;
+    }
     const int protection = driver->pages.protection;
     if (driver->pages.start &&
         mprotect(driver->pages.start, driver->pages.size, protection | PROT_WRITE) != 0) {

@@ -21,12 +21,14 @@ typedef struct outcome {
     gprof_stamps stamps;
     gprof_complete_event event;
     bool has_stamps;
-    bool is_lost; /* the driver no longer says whether it ran */
+    bool was_known; /* to have ended when the harvest began */
+    bool is_lost;   /* the driver no longer says whether it ran */
 } outcome;
 
 typedef struct harvest {
     gprof_thread *thread;
     gprof_cl_queue *queue;
+    gprof_cl_harvest_mode mode;
     uint64_t finished; /* commands up to this number need no poll */
     uint64_t seen_ns;  /* by when those had finished */
     size_t count;
@@ -89,20 +91,34 @@ static bool read_stamps(const gprof_cl_table *real, cl_event event, gprof_stamps
            GPROF_CL_ASK(ask, &stamps->queued, event, CL_PROFILING_COMMAND_QUEUED);
 }
 
-/* False if the command has yet to end. */
+/* A driver gives no stamps for a command that has yet to end, and that question disturbs nothing.
+ */
+static bool may_poll(const harvest *work, cl_event event)
+{
+    cl_ulong end;
+    return work->mode != GPROF_CL_HARVEST_QUIET ||
+           work->queue->object.real->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END,
+                                                             sizeof end, &end, NULL) !=
+               CL_PROFILING_INFO_NOT_AVAILABLE;
+}
+
+/* False if the command has yet to end. The driver has the last word on that, since some return from
+ * a wait a little early. */
 static bool examine(harvest *work, gprof_cl_pending *entry)
 {
     const gprof_cl_table *real = work->queue->object.real;
     outcome *result = &work->outcomes[work->count];
-    const bool is_finished = entry->sequence <= work->finished;
+    cl_int status = CL_COMPLETE;
     result->is_lost = false;
-    cl_int status = is_finished ? CL_COMPLETE : poll_event(real, entry->event, &result->is_lost);
-    if (status > CL_COMPLETE) {
-        return false;
-    }
-    result->has_stamps = status == CL_COMPLETE && read_stamps(real, entry->event, &result->stamps);
-    if (is_finished && !result->has_stamps) {
-        status = poll_event(real, entry->event, &result->is_lost);
+    result->has_stamps = result->was_known =
+        entry->sequence <= work->finished && read_stamps(real, entry->event, &result->stamps);
+    if (!result->has_stamps) {
+        if (!may_poll(work, entry->event) ||
+            (status = poll_event(real, entry->event, &result->is_lost)) > CL_COMPLETE) {
+            return false;
+        }
+        result->has_stamps =
+            status == CL_COMPLETE && read_stamps(real, entry->event, &result->stamps);
     }
     result->entry = entry;
     result->event = (gprof_complete_event){
@@ -117,19 +133,44 @@ static bool examine(harvest *work, gprof_cl_pending *entry)
     return true;
 }
 
+GPROF_INLINE gprof_host_bounds bounds_of(const gprof_cl_pending *entry, uint64_t seen_ns)
+{
+    const uint64_t call_ns = ((uint64_t)entry->call_ns + 1) << GPROF_CL_CALL_NS_SHIFT;
+    return (gprof_host_bounds){
+        .before_ns = entry->before_ns,
+        .after_ns = entry->call_ns == UINT32_MAX ? seen_ns : entry->before_ns + call_ns,
+        .seen_ns = seen_ns,
+    };
+}
+
+/* The last command of a backlog ended closest to the host's look, and so shows best whether the
+ * device has a second clock. The clock hears of it before the earlier ones are placed. */
+static void preview(const harvest *work, const gprof_cl_pending *entry, const gprof_stamps *stamps,
+                    uint64_t seen_ns)
+{
+    const gprof_host_bounds bounds = bounds_of(entry, seen_ns);
+    gprof_device_clock_preview(&work->queue->device->clock, stamps, &bounds);
+}
+
+static void preview_newest(const harvest *work)
+{
+    const gprof_cl_pending *newest = work->queue->newest;
+    gprof_stamps stamps;
+    if (newest && newest->sequence <= work->finished &&
+        read_stamps(work->queue->object.real, newest->event, &stamps)) {
+        gprof_lock(GPROF_LOCK_OPENCL);
+        preview(work, newest, &stamps, work->seen_ns);
+        gprof_unlock(GPROF_LOCK_OPENCL);
+    }
+}
+
 static void map_stamps(harvest *work, outcome *result, uint64_t now_ns)
 {
     gprof_cl_queue *queue = work->queue;
     const gprof_cl_pending *entry = result->entry;
     const bool follows = entry->covers != 0 && result->stamps.start >= queue->last_device_end;
-    const uint64_t seen_ns = entry->sequence <= work->finished ? work->seen_ns : now_ns;
-    const uint64_t call_ns = ((uint64_t)entry->call_ns + 1) << GPROF_CL_CALL_NS_SHIFT;
-    const gprof_host_bounds bounds = {
-        .before_ns = entry->before_ns,
-        .after_ns = entry->call_ns == UINT32_MAX ? seen_ns : entry->before_ns + call_ns,
-        .floor_ns = follows ? queue->last_host_end : 0,
-        .seen_ns = seen_ns,
-    };
+    gprof_host_bounds bounds = bounds_of(entry, result->was_known ? work->seen_ns : now_ns);
+    bounds.floor_ns = follows ? queue->last_host_end : 0;
     gprof_stamps host;
     if (!gprof_device_clock_map(&queue->device->clock, &result->stamps, &bounds, &host,
                                 &result->event.error_ns)) {
@@ -182,7 +223,11 @@ static void deliver(harvest *work)
         return;
     }
     const uint64_t now_ns = gprof_now_ns();
+    const outcome *last = &work->outcomes[work->count - 1];
     gprof_lock(GPROF_LOCK_OPENCL);
+    if (work->count > 1 && last->has_stamps) {
+        preview(work, last->entry, &last->stamps, last->was_known ? work->seen_ns : now_ns);
+    }
     for (size_t i = 0; i < work->count; i++) {
         if (work->outcomes[i].has_stamps) {
             map_stamps(work, &work->outcomes[i], now_ns);
@@ -231,6 +276,7 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
     harvest work;
     work.thread = thread;
     work.queue = queue;
+    work.mode = mode;
     work.count = 0;
     work.finished = queue->finished;
 
@@ -238,12 +284,14 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
     bool is_lost = false;
     const gprof_cl_pending *newest = queue->newest;
     if (mode != GPROF_CL_HARVEST_FINISHED && newest && newest->covers > work.finished &&
+        may_poll(&work, newest->event) &&
         poll_event(queue->object.real, newest->event, &is_lost) == CL_COMPLETE) {
         work.finished = newest->covers;
     }
     work.seen_ns = gprof_now_ns();
 
     size_t misses = 0;
+    bool has_previewed = false;
     gprof_cl_pending *kept = NULL;
     for (gprof_cl_pending *entry = queue->oldest, *next; entry; entry = next) {
         next = entry->next;
@@ -266,6 +314,10 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
         }
         queue->newest = next ? queue->newest : kept;
         if (work.count == BATCH) {
+            if (!has_previewed) {
+                preview_newest(&work);
+                has_previewed = true;
+            }
             deliver(&work);
         }
     }
@@ -299,7 +351,7 @@ void gprof_cl_harvest(gprof_cl_queue *queue, gprof_cl_harvest_mode mode)
     thread->in_hook++;
     thread->in_call++;
     bool claimed = claim(queue, patient);
-    if (!claimed) {
+    if (!claimed && mode != GPROF_CL_HARVEST_QUIET) {
         queue->harvest_again = true;
         claimed = claim(queue, false);
     }
@@ -321,13 +373,13 @@ bool gprof_cl_harvest_all(gprof_cl_harvest_mode mode)
     return is_pending;
 }
 
-bool gprof_cl_harvest_unattended(void)
+bool gprof_cl_harvest_unattended(gprof_cl_harvest_mode mode)
 {
     bool is_pending = false;
     for (gprof_cl_queue *queue = NULL; (queue = gprof_cl_queue_next(queue));) {
         const uint32_t rounds_off = GPROF_LOAD(queue->rounds_off);
         if (rounds_off == 0 || queue->marker) {
-            gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL);
+            gprof_cl_harvest(queue, mode);
         } else {
             GPROF_STORE(queue->rounds_off, rounds_off - 1);
         }

@@ -146,8 +146,7 @@ static void flush(void)
 
 static void leave(void)
 {
-    gprof_cl.exiting = true;
-    gprof_cl_harvester_stop();
+    gprof_cl_harvest_at_exit();
     gprof_cl_check_attached();
     gprof_cl_report_released();
 }
@@ -202,12 +201,12 @@ static void attach_loader(const cl_icd_dispatch *functions)
     }
 }
 
-static void attach_vendors(void)
+static void attach_vendors(const void *inside_loader)
 {
-    gprof_cl_mend_vendor_list();
     if (gprof_cl.may_attach) {
         wake_up();
-        gprof_cl_attach_vendors();
+        const gprof_cl_loader found = gprof_cl_loader_at(inside_loader);
+        gprof_cl_attach_vendors(&found);
     }
 }
 
@@ -224,6 +223,8 @@ static const gprof_cl_entry_points entry_points = {
     .attach_loader = attach_loader,
     .attach_vendors = attach_vendors,
     .attach_table = attach_table,
+    .leave_loader = gprof_cl_harvest_at_exit,
+    .wrap_function = gprof_cl_wrap_function,
 };
 
 const gprof_module gprof_opencl_module = {

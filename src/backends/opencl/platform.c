@@ -113,7 +113,30 @@ static void *get_address(const char *name)
                   : NULL;
 }
 
+static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capacity,
+                             cl_device_id *devices, cl_uint *count)
+{
+    if (gprof_cl.running && !gprof_cl.exiting) {
+        gprof_cl_attach_new_tables();
+    }
+    return gprof_cl_real(platform)->clGetDeviceIDs(platform, type, capacity, devices, count);
+}
+
+/* The function's owner is the driver that gives the same one when it is asked through its table. */
+void *gprof_cl_wrap_function(const char *name, void *function)
+{
+    const gprof_cl_driver *owner = NULL;
+    const gprof_cl_driver *driver;
+    for (size_t place = 0; function && (driver = gprof_cl_driver_at(place)); place++) {
+        const __auto_type find = driver->real.clGetExtensionFunctionAddressForPlatform;
+        owner =
+            !driver->is_table && find && find(driver->platform, name) == function ? driver : owner;
+    }
+    return owner ? hand_out(owner, owner->platform, name, function) : function;
+}
+
 const gprof_cl_hook gprof_cl_platform_hooks[] = {
+    GPROF_CL_HOOK(clGetDeviceIDs, get_device_ids, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clGetPlatformInfo, get_platform_info, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clGetExtensionFunctionAddress, get_address, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clGetExtensionFunctionAddressForPlatform, get_address_for_platform,

@@ -12,10 +12,12 @@
 enum {
     BATCH = 64,     /* entries that a thread takes at a time */
     BACKLOG = 2048, /* beyond so many, submitters harvest too, in case the worker gets no core */
-    BATCHES_PER_HARVEST = 8
+    BATCHES_PER_HARVEST = 8,
+    ROUNDS_PER_POLL = 16 /* the worker's other rounds are quiet */
 };
 
 #define PERIOD_NS (20 * GPROF_MS)
+#define EXIT_PATIENCE_NS (2 * GPROF_SECOND)
 
 typedef struct block {
     struct block *next;
@@ -94,16 +96,25 @@ gprof_cl_pending *gprof_cl_pending_refill(gprof_thread *thread, gprof_cl_queue *
 
 _Atomic bool gprof_cl_harvester_awake;
 static _Atomic bool has_news;
+static _Atomic bool wants_last_round;
+static _Atomic uint32_t last_rounds_done;
 
 /* It stays awake for one quiet round more, so that a busy host never has to wake it. */
 static uint64_t harvest_round(void *context)
 {
     (void)context;
+    static _Atomic uint32_t rounds;
+    if (atomic_exchange(&wants_last_round, false)) {
+        gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
+        gprof_signal(&last_rounds_done);
+    }
     if (gprof_cl.exiting) {
         return GPROF_NEVER;
     }
+    const bool polls = ++rounds % ROUNDS_PER_POLL == 0;
     const bool had_news = atomic_exchange(&has_news, false);
-    if (!gprof_cl_harvest_unattended() && !had_news) {
+    if (!gprof_cl_harvest_unattended(polls ? GPROF_CL_HARVEST_POLL : GPROF_CL_HARVEST_QUIET) &&
+        !had_news) {
         gprof_cl_harvester_awake = false;
         if (!has_news || atomic_exchange(&gprof_cl_harvester_awake, true)) {
             return GPROF_NEVER;
@@ -114,12 +125,24 @@ static uint64_t harvest_round(void *context)
 
 static gprof_worker harvester = {.name = "gprof-opencl", .run = harvest_round};
 
-static void harvest_at_exit(void)
+/* The worker does the last round, since a driver may never answer: the thread that exits, or one
+ * that is stuck, may hold its lock. */
+void gprof_cl_harvest_at_exit(void)
 {
-    if (gprof_cl.running && !atomic_exchange(&gprof_cl.exiting, true)) {
-        gprof_cl_harvester_stop();
-        gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
+    GPROF_KEEP_ERRNO;
+    if (atomic_exchange(&gprof_cl.exiting, true) || !gprof_worker_is_running(&harvester)) {
+        return;
     }
+    const uint64_t deadline = gprof_now_ns() + EXIT_PATIENCE_NS;
+    wants_last_round = true;
+    gprof_worker_wake(&harvester);
+    while (last_rounds_done == 0 && gprof_await(&last_rounds_done, 0, deadline)) {
+    }
+    if (last_rounds_done == 0) {
+        gprof_note_gap("driver_stuck", "the OpenCL driver did not answer at exit, so the last "
+                                       "commands may have ended and have no times");
+    }
+    gprof_worker_stop(&harvester, last_rounds_done ? gprof_now_ns() + GPROF_SECOND : 0);
 }
 
 /* Drivers set up their exit handlers lazily, some after gprof's. This one is later still, so it
@@ -128,7 +151,7 @@ static void prepare_for_exit(void)
 {
     static _Atomic bool is_prepared;
     if (!atomic_exchange(&is_prepared, true)) {
-        atexit(harvest_at_exit);
+        atexit(gprof_cl_harvest_at_exit);
     }
 }
 

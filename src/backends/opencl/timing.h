@@ -46,8 +46,12 @@ void gprof_cl_pending_add(gprof_cl_queue *queue, gprof_cl_pending *entry);
 
 typedef enum gprof_cl_harvest_mode {
     GPROF_CL_HARVEST_FINISHED, /* after a wait: what is known to have finished, with no polling */
-    GPROF_CL_HARVEST_POLL,     /* leaves it to another thread that is already at it */
-    GPROF_CL_HARVEST_EXACT     /* lets that one finish first, so that nothing finished is left */
+    /* Asks for no unfinished event's status. On Intel's and AMD's GPUs that question flushes the
+     * queue or adds a marker to it, and so changes how the host's work is batched. But only that
+     * question finds a failed command, so someone must still poll now and then. */
+    GPROF_CL_HARVEST_QUIET,
+    GPROF_CL_HARVEST_POLL, /* leaves it to another thread that is already at it */
+    GPROF_CL_HARVEST_EXACT /* lets that one finish first, so that nothing finished is left */
 } gprof_cl_harvest_mode;
 
 /* Reports, and lets go of, finished commands. Neither waits for the device. They keep errno. */
@@ -57,7 +61,7 @@ bool gprof_cl_harvest_all(gprof_cl_harvest_mode mode);
 /* The same for the worker. Its queries fight the host's launches for NVIDIA's locks, so for some
  * rounds it skips a queue that the host has just waited for, and so harvested. */
 #define GPROF_CL_ROUNDS_OFF 4
-bool gprof_cl_harvest_unattended(void); /* true if some are still pending */
+bool gprof_cl_harvest_unattended(gprof_cl_harvest_mode mode); /* true if some are still pending */
 
 /* Answers CL_EVENT_REFERENCE_COUNT for an event of this queue, less the reference that we hold. */
 cl_int gprof_cl_count_event_references(gprof_cl_queue *queue, cl_event event, size_t capacity,
@@ -69,6 +73,11 @@ void gprof_cl_probe_queue(uint64_t id);
 /* Has the worker look soon, and keep looking while commands are pending. */
 void gprof_cl_harvester_wake(void);
 void gprof_cl_harvester_stop(void);
+
+/* The process is exiting: takes what has finished, within a deadline, and stops the worker. From
+ * here on a driver is called only inside a host's call. Later calls do nothing. */
+void gprof_cl_harvest_at_exit(void);
+
 extern GPROF_HIDDEN _Atomic bool gprof_cl_harvester_awake;
 
 #endif

@@ -5,38 +5,21 @@
 #include "cli/routes.h"
 
 #include "backends/opencl/attach.h"
+#include "backends/opencl/shim/entry.h"
+#include "cli/opencl/causes.h"
 #include "core/error.h"
-#include "core/escape.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define LOADER "libOpenCL.so.1"
-#define LAYER "libgprof_opencl_layer.so"
-#define ICD "libgprof_opencl_icd.so"
 
-typedef enum loader_route {
-    BY_LAYER,
-    BY_FILENAMES,
-    BY_VENDORS,
-    BY_NOTHING /* it is a vendor's own library, or there is none */
-} loader_route;
-
-static const struct {
-    const char *variable;
-    const char *description;
-} routes[] = {
-    [BY_LAYER] = {"OPENCL_LAYERS", "a loader layer"},
-    [BY_FILENAMES] = {"OCL_ICD_FILENAMES", "an ICD that adds no platform"},
-    [BY_VENDORS] = {"OCL_ICD_VENDORS", "an ICD that adds no platform"},
-};
+/* What the small libraries have said of joining gprof. It outlives the scratch folder. */
+static FILE *join_log;
 
 static const char *path_of(void *library)
 {
@@ -44,26 +27,18 @@ static const char *path_of(void *library)
     return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : NULL;
 }
 
-/* Asking a loader would start its drivers, so this looks for the variables that it reads. */
-static loader_route route_of(const char *path)
+static gprof_cl_loader study(void *library)
 {
-    const int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    struct stat file = {0};
-    void *bytes = fd >= 0 && fstat(fd, &file) == 0
-                      ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
-                      : MAP_FAILED;
-    loader_route route = bytes == MAP_FAILED ? BY_NOTHING : BY_LAYER;
-    while (route != BY_NOTHING && !memmem(bytes, (size_t)file.st_size, routes[route].variable,
-                                          strlen(routes[route].variable) + 1)) {
-        route++;
-    }
-    if (bytes != MAP_FAILED) {
-        munmap(bytes, (size_t)file.st_size);
-    }
-    if (fd >= 0) {
-        close(fd);
-    }
-    return route;
+    return gprof_cl_loader_at(library ? dlsym(library, "clGetPlatformIDs") : NULL);
+}
+
+/* NULL for a vendor's own library. */
+static const char *route_of(const gprof_cl_loader *loader)
+{
+    return loader->reads_layers      ? "a loader layer, through " GPROF_CL_LAYERS
+           : loader->reads_filenames ? "an ICD that adds no platform, through " GPROF_CL_FILENAMES
+           : loader->reads_vendors   ? "an ICD that adds no platform, through " GPROF_CL_VENDORS
+                                     : NULL;
 }
 
 static gprof_status find_shim(const char *shims, const char *name, char path[PATH_MAX])
@@ -77,8 +52,9 @@ static gprof_status find_shim(const char *shims, const char *name, char path[PAT
     return GPROF_OK;
 }
 
-/* First in the list, our layer is the nearest to the drivers. */
-static gprof_status prepend(const char *variable, const char *path)
+/* First in the list, our layer is the nearest to the drivers. gprof_cl_mend_list() needs the copy.
+ */
+static gprof_status prepend(const char *variable, const char *copy, const char *path)
 {
     const char *old = getenv(variable);
     if (old && strstr(old, path)) {
@@ -89,10 +65,12 @@ static gprof_status prepend(const char *variable, const char *path)
     if (asprintf(&list, "%s%s%s", path, has_old ? ":" : "", has_old ? old : "") < 0) {
         return gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
     }
-    const int failed = setenv(variable, list, 1);
+    const bool failed = setenv(variable, list, 1) != 0 || setenv(copy, list, 1) != 0;
     free(list);
     return failed ? gprof_fail(GPROF_ERROR_LIMIT, "cannot set %s: %m", variable) : GPROF_OK;
 }
+
+#define PREPEND(variable, path) prepend(variable, GPROF_CL_COPY_PREFIX variable, path)
 
 typedef struct vendor_folder {
     char path[PATH_MAX];
@@ -112,16 +90,27 @@ static void write_vendor(const char *library, const char *file, void *context)
 }
 
 /* ocl-icd before 2.3 knows neither list, so it gets a folder with its vendors and ours. */
-static gprof_status replace_vendors(const char *icd, const char *scratch)
+static gprof_status replace_vendors(const gprof_cl_loader *loader, const char *icd,
+                                    const char *scratch)
 {
     vendor_folder folder = {0};
     snprintf(folder.path, sizeof folder.path, "%s/opencl-vendors/", scratch);
     folder.failed = mkdir(folder.path, 0700) != 0;
-    unsetenv(routes[BY_FILENAMES].variable);
     write_vendor(icd, NULL, &folder);
-    gprof_cl_each_vendor(write_vendor, &folder);
-    if (folder.failed || setenv(routes[BY_VENDORS].variable, folder.path, 1) != 0) {
+    gprof_cl_each_vendor(loader, write_vendor, &folder);
+    if (folder.failed || setenv(GPROF_CL_VENDORS, folder.path, 1) != 0) {
         return gprof_fail(GPROF_ERROR_IO, "cannot write to %s: %m", folder.path);
+    }
+    return GPROF_OK;
+}
+
+static gprof_status open_join_log(const char *scratch)
+{
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s/opencl-log", scratch);
+    join_log = fopen(path, "w+e");
+    if (!join_log || setenv(GPROF_CL_JOIN_LOG, path, 1) != 0) {
+        return gprof_fail(GPROF_ERROR_IO, "cannot write in %s: %m", scratch);
     }
     return GPROF_OK;
 }
@@ -130,52 +119,42 @@ static gprof_status prepare(const char *shims, const char *scratch)
 {
     char layer[PATH_MAX];
     char icd[PATH_MAX];
-    gprof_status status = find_shim(shims, LAYER, layer);
-    status = status != GPROF_OK ? status : find_shim(shims, ICD, icd);
+    gprof_status status = find_shim(shims, GPROF_CL_LAYER_FILE, layer);
+    status = status != GPROF_OK ? status : find_shim(shims, GPROF_CL_ICD_FILE, icd);
     if (status != GPROF_OK) {
         return status;
     }
-    void *loader = dlopen(LOADER, RTLD_LAZY);
-    if (route_of(path_of(loader)) == BY_VENDORS) {
-        const char *listed = getenv(routes[BY_FILENAMES].variable);
-        char *kept = listed ? strdup(listed) : NULL;
-        status = replace_vendors(icd, scratch);
-        if (kept) {
-            setenv(routes[BY_FILENAMES].variable, kept, 1);
-        }
-        free(kept);
+    void *library = dlopen(LOADER, RTLD_LAZY);
+    const gprof_cl_loader loader = study(library);
+    if (loader.reads_vendors && !loader.reads_layers && !loader.reads_filenames) {
+        status = replace_vendors(&loader, icd, scratch);
     }
-    if (loader) {
-        dlclose(loader);
+    if (library) {
+        dlclose(library);
     }
-    status = status != GPROF_OK ? status : prepend(routes[BY_LAYER].variable, layer);
-    status = status != GPROF_OK ? status : prepend(routes[BY_FILENAMES].variable, icd);
-    const char *list = getenv(routes[BY_FILENAMES].variable);
-    if (status == GPROF_OK && list && setenv(GPROF_CL_WHOLE_LIST, list, 1) != 0) {
-        return gprof_fail(GPROF_ERROR_LIMIT, "cannot set " GPROF_CL_WHOLE_LIST ": %m");
-    }
-    return status;
+    status = status != GPROF_OK ? status : PREPEND(GPROF_CL_LAYERS, layer);
+    status = status != GPROF_OK ? status : PREPEND(GPROF_CL_FILENAMES, icd);
+    return status != GPROF_OK ? status : open_join_log(scratch);
 }
 
-static void print_line(FILE *out, const char *format, ...) GPROF_PRINTF(2, 3);
+typedef enum joining {
+    NEVER_LOADED,
+    JOINED,
+    FAILED
+} joining;
 
-static void print_line(FILE *out, const char *format, ...)
+static joining print_join_failure(FILE *out)
 {
-    char line[2 * PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    fputs("  ", out);
-    gprof_put_terminal(out, line);
-    fputc('\n', out);
-}
-
-static void print_broken_vendor(const char *library, const char *file, void *out)
-{
-    if (!dlopen(library, RTLD_LAZY)) {
-        print_line(out, "driver    %s cannot be loaded: %s", file ? file : library, dlerror());
+    joining result = NEVER_LOADED;
+    char line[PATH_MAX];
+    while (result != FAILED && join_log && fgets(line, sizeof line, join_log)) {
+        line[strcspn(line, "\n")] = '\0';
+        result = *line ? FAILED : JOINED;
     }
+    if (result == FAILED) {
+        gprof_cl_print_line(out, "OpenCL's loader called gprof, which could not start: %s", line);
+    }
+    return result;
 }
 
 static void print_devices(FILE *out, void *loader, cl_platform_id platform)
@@ -185,13 +164,13 @@ static void print_devices(FILE *out, void *loader, cl_platform_id platform)
     cl_device_id devices[64];
     cl_uint count = 0;
     if (list(platform, CL_DEVICE_TYPE_ALL, GPROF_COUNT(devices), devices, &count) != CL_SUCCESS) {
-        print_line(out, "            no devices");
+        gprof_cl_print_line(out, "            no devices");
         return;
     }
     for (cl_uint i = 0; i < GPROF_MIN(count, GPROF_COUNT(devices)); i++) {
         char name[256] = "";
         ask(devices[i], CL_DEVICE_NAME, sizeof name - 1, name, NULL);
-        print_line(out, "            device: %s", name);
+        gprof_cl_print_line(out, "            device: %s", name);
     }
 }
 
@@ -204,8 +183,9 @@ static bool print_platforms(FILE *out, void *loader)
     cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
     cl_uint count = 0;
     if (!list || !ask || list(GPROF_COUNT(platforms), platforms, &count) != CL_SUCCESS || !count) {
-        print_line(out,
-                   "platform  none. Install your device's driver, or pocl-opencl-icd for the CPU");
+        gprof_cl_print_line(out,
+                            "platform  none. Install or repair your device's driver, or install "
+                            "pocl-opencl-icd for the CPU");
         return false;
     }
     bool any = false;
@@ -215,41 +195,69 @@ static bool print_platforms(FILE *out, void *loader)
         ask(platforms[i], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
         ask(platforms[i], CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
         const bool reached = gprof_cl_probe(ask, platforms[i]);
-        print_line(out, "platform  %s (%.40s): %s", name, version,
-                   reached ? "a test call reached gprof" : "a test call did NOT reach gprof");
+        gprof_cl_print_line(out, "platform  %s (%.40s): %s", name, version,
+                            reached ? "a test call reached gprof"
+                                    : "a test call did NOT reach gprof");
         print_devices(out, loader, platforms[i]);
         any |= reached;
     }
-    if (!any) {
-        print_line(out, "Use ocl-icd 2.3 or later as the loader, or link gprof and call "
-                        "gprof_opencl_attach_table()");
+    if (!any && print_join_failure(out) != FAILED) {
+        gprof_cl_print_line(out, "Use ocl-icd 2.3 or later as the loader, or link gprof and call "
+                                 "gprof_opencl_attach_table()");
     }
     return any;
 }
 
 static bool diagnose(FILE *out, const char *shims, const char *scratch)
 {
-    void *loader = dlopen(LOADER, RTLD_LAZY);
-    if (!loader) {
-        print_line(out, "loader    none: %s", dlerror());
-        print_line(out, "Install ocl-icd-libopencl1, and your device's driver or pocl-opencl-icd");
+    void *library = dlopen(LOADER, RTLD_LAZY);
+    if (!library) {
+        gprof_cl_print_line(out, "loader    none: %s", dlerror());
+        gprof_cl_print_line(
+            out, "Install ocl-icd-libopencl1, and your device's driver or pocl-opencl-icd");
         return false;
     }
-    const loader_route route = route_of(path_of(loader));
-    print_line(out, "loader    %s", path_of(loader));
-    if (route == BY_NOTHING) {
-        print_line(out, "route     none: this is a vendor's own library, not an ICD loader");
-    } else {
-        print_line(out, "route     %s, through %s", routes[route].description,
-                   routes[route].variable);
+    const gprof_cl_loader loader = study(library);
+    const char *route = route_of(&loader);
+    gprof_cl_print_line(out, "loader    %s", path_of(library));
+    gprof_cl_print_line(out, "route     %s",
+                        route ? route : "none: this is a vendor's own library, not an ICD loader");
+    if (route) {
+        gprof_cl_print_vendor_faults(out, &loader);
     }
-    gprof_cl_each_vendor(print_broken_vendor, out);
     if (prepare(shims, scratch) != GPROF_OK) {
-        print_line(out, "%s", gprof_last_error());
+        gprof_cl_print_line(out, "%s", gprof_last_error());
         return false;
     }
     setenv("GPROF_OUTPUT", "null", 1);
-    return print_platforms(out, loader);
+    return print_platforms(out, library);
 }
 
-const gprof_route gprof_opencl_route = {.name = "OpenCL", .prepare = prepare, .diagnose = diagnose};
+static bool explain(FILE *out, char **command)
+{
+    (void)command;
+    const joining joined = print_join_failure(out);
+    if (joined == JOINED) {
+        gprof_cl_print_line(
+            out, "gprof was attached to OpenCL, but the program did nothing there that the "
+                 "switches record, inside the window if you set one.");
+    }
+    void *library = joined == NEVER_LOADED ? dlopen(LOADER, RTLD_LAZY) : NULL;
+    const gprof_cl_loader loader = study(library);
+    char *faults = NULL;
+    size_t size = 0;
+    FILE *text = route_of(&loader) ? open_memstream(&faults, &size) : NULL;
+    if (text) {
+        const bool has_driver = gprof_cl_print_vendor_faults(text, &loader);
+        if (fclose(text) == 0 && !has_driver) {
+            gprof_cl_print_line(
+                out, "If the program uses OpenCL, %s finds no driver:", path_of(library));
+            fputs(faults, out);
+        }
+        free(faults);
+    }
+    return joined != NEVER_LOADED;
+}
+
+const gprof_route gprof_opencl_route = {
+    .name = "OpenCL", .prepare = prepare, .diagnose = diagnose, .explain = explain};

@@ -6,6 +6,7 @@ typedef struct device {
     gprof_device_clock clock;
     uint64_t epoch;
     double rate;
+    int64_t lead; /* of the clock of starts and ends */
     gprof_stamps mapped;
     uint64_t error_ns;
 } device;
@@ -22,7 +23,8 @@ static uint64_t run_command(device *simulated, uint64_t at, uint64_t delay_ns)
     const uint64_t start = queued + delay_ns;
     const uint64_t end = start + 10 * GPROF_US;
     const gprof_stamps stamps = {stamp(simulated, queued), stamp(simulated, queued + 100),
-                                 stamp(simulated, start), stamp(simulated, end)};
+                                 stamp(simulated, start) + (uint64_t)simulated->lead,
+                                 stamp(simulated, end) + (uint64_t)simulated->lead};
     const gprof_host_bounds bounds = {at, queued + 1500, 0, end + GPROF_US};
     const gprof_stamps *mapped = &simulated->mapped;
     if (!gprof_device_clock_map(&simulated->clock, &stamps, &bounds, &simulated->mapped,
@@ -63,6 +65,22 @@ Test(device_clock, it_recovers_when_the_devices_clock_is_set)
     }
 }
 
+Test(device_clock, it_follows_a_second_clock_at_any_distance_and_across_a_sleep)
+{
+    const int64_t ms = GPROF_MS;
+    const int64_t leads[] = {ms / 20,       ms,       5 * ms, 5000 * ms,
+                             86400000 * ms, -ms / 20, -ms,    -4000 * ms};
+    for (size_t i = 0; i < GPROF_COUNT(leads); i++) {
+        device simulated = {.epoch = 5000 * GPROF_SECOND, .rate = 1 + 100e-6, .lead = leads[i]};
+        for (uint64_t n = 1; n <= 200; n++) {
+            simulated.lead += n == 100 ? 3600000 * ms : 0;
+            const uint64_t delay = n % 3 == 1 ? 5 * GPROF_US : 400 * GPROF_US;
+            cr_assert_lt(run_command(&simulated, n * GPROF_MS, delay), 8 * GPROF_US,
+                         "lead %lld, command %llu", (long long)leads[i], (unsigned long long)n);
+        }
+    }
+}
+
 static bool maps(gprof_device_clock *clock, gprof_stamps stamps, uint64_t at)
 {
     gprof_stamps mapped;
@@ -78,7 +96,6 @@ Test(device_clock, it_refuses_zero_backward_overlong_and_constant_stamps)
     cr_assert_not(maps(&clock, (gprof_stamps){0, 0, 0, 0}, t));
     cr_assert_not(maps(&clock, (gprof_stamps){0, 1, 2, 3}, t));
     cr_assert_not(maps(&clock, (gprof_stamps){t, t, t + 9, t + 8}, t));
-    cr_assert_not(maps(&clock, (gprof_stamps){t, t, t / 2, t / 2 + 1}, t));
     cr_assert_not(maps(&clock, (gprof_stamps){t, t, t, 2 * t}, t));
     cr_assert(maps(&clock, (gprof_stamps){t, t, t, t + 1000}, t));
     cr_assert(maps(&clock, (gprof_stamps){t, t, t, t + 1000}, t + 500));

@@ -415,6 +415,11 @@
       ARG_QUEUE, ARG_KERNEL, ARG_UINT(work_dim), ARG_WORK(global_work_offset), \
       ARG_WORK(global_work_size), \
       ARG_ARRAY(size_t *, suggested_local_work_size, gprof_cl_sizes, work_dim)) \
+    /* OpenCL 3.1's, which the cl_icd_dispatch of older headers lacks */ \
+    X(clGetKernelSuggestedLocalWorkSize, RETURNS_STATUS, 0, command_queue, \
+      ARG_QUEUE, ARG_KERNEL, ARG_UINT(work_dim), ARG_WORK(global_work_offset), \
+      ARG_WORK(global_work_size), \
+      ARG_ARRAY(size_t *, suggested_local_work_size, gprof_cl_sizes, work_dim)) \
     X(clSetContentSizeBufferPoCL, RETURNS_STATUS, 0, buffer, \
       ARG_MEMORY(buffer), ARG_MEMORY(content_size_buffer))
 
