@@ -1,14 +1,17 @@
 /* Start-up, configuration and shutdown: the one place that wires the modules together. */
 #include "core/error.h"
+#include "core/exit.h"
 #include "core/file.h"
 #include "core/instance.h"
 #include "core/lock.h"
 #include "core/note.h"
+#include "core/worker.h"
 #include "modules.h"
 #include "sinks/live.h"
 #include "sinks/trace_file.h"
 #include "subscribers/external.h"
 #include "switch/handlers.h"
+#include "switch/holders.h"
 #include "switch/recording.h"
 
 #include <gprof/gprof.h>
@@ -63,8 +66,8 @@ _Static_assert(GPROF_COUNT(modules) <= GPROF_LISTENER_LIMIT, "each module has a 
         }                                               \
     }
 
-/* exit() should be prompt, whatever a sink or the disk does. */
-#define EXIT_PATIENCE_NS (2 * GPROF_SECOND)
+/* Another thread's start-up may be loading drivers. */
+#define TURN_PATIENCE_NS (3 * GPROF_PATIENCE_NS)
 
 typedef enum life_stage {
     STOPPED,
@@ -81,7 +84,7 @@ static struct {
     _Atomic life_stage stage;
     _Atomic bool held; /* by a loader or runtime, until exit */
     _Atomic bool exiting;
-    _Atomic unsigned inits;
+    _Atomic bool has_had_file_sink;
 } life;
 
 /* What a caller wants applied. Options lie under the operator's settings, and the rest over them.
@@ -122,6 +125,7 @@ static gprof_status take_turn(bool outwaits_shutdown, uint64_t deadline_ns)
         const uint32_t ended = life.turns_ended;
         uintptr_t holder = 0;
         if (atomic_compare_exchange_strong(&life.turn, &holder, gprof_thread_pointer())) {
+            gprof_hold_cancellation();
             return GPROF_OK;
         }
         if (holder == gprof_thread_pointer() || (life.stage == STOPPING && !outwaits_shutdown) ||
@@ -136,13 +140,19 @@ static void end_turn(void)
 {
     life.turn = 0;
     gprof_signal(&life.turns_ended);
+    gprof_release_cancellation();
 }
 
-static gprof_status flush(uint64_t patience_ns)
+static void flush_modules(void)
 {
     if (!life.exiting) {
         FOR_EACH_MODULE(flush)
     }
+}
+
+static gprof_status flush(uint64_t patience_ns)
+{
+    flush_modules();
     const gprof_status written = gprof_recorder_flush(gprof_now_ns() + patience_ns);
     const gprof_status delivered = gprof_sinks_flush(patience_ns);
     return delivered != GPROF_OK ? delivered : written;
@@ -154,13 +164,14 @@ gprof_status gprof_flush(void)
     return life.stage == RUNNING ? flush(GPROF_PATIENCE_NS) : GPROF_OK;
 }
 
-static gprof_status stop(uint64_t patience_ns)
+static void enter_stage(life_stage stage)
 {
-    life.stage = STOPPING;
+    life.stage = stage;
     gprof_signal(&life.turns_ended);
-    if (!life.exiting) {
-        FOR_EACH_MODULE(flush)
-    }
+}
+
+static void stop_modules(void)
+{
     FOR_EACH_MODULE(finish)
     gprof_switch_stop();
     for (size_t i = GPROF_COUNT(modules); i-- > 0;) {
@@ -168,25 +179,60 @@ static gprof_status stop(uint64_t patience_ns)
             modules[i]->stop();
         }
     }
-    const gprof_status closed = gprof_recorder_stop(gprof_now_ns() + patience_ns);
-    const gprof_status removed = gprof_sinks_remove_all(patience_ns);
+}
+
+static gprof_status stop(void)
+{
+    enter_stage(STOPPING);
+    flush_modules();
+    stop_modules();
+    const gprof_status closed = gprof_recorder_stop(gprof_now_ns() + GPROF_PATIENCE_NS);
+    const gprof_status removed = gprof_sinks_remove_all(GPROF_PATIENCE_NS);
     gprof_config_forget();
-    life.inits = 0;
+    gprof_holders_reset();
     life.stage = STOPPED;
     gprof_this_instance.running = false;
     return removed != GPROF_OK ? removed : closed;
+}
+
+/* Even free() can hang in a signal handler, and with no thread of ours nothing would bound the
+ * wait. A process in which gprof was never used has nothing to complete. */
+static bool has_work_at_exit(void)
+{
+    return gprof_switch_was_on() || life.has_had_file_sink || gprof_workers_exist();
+}
+
+static void leave_modules(void)
+{
+    FOR_EACH_MODULE(leave)
+}
+
+static void remove_callbacks_at_exit(void)
+{
+    gprof_sinks_remove_callbacks(GPROF_EXIT_PATIENCE_NS);
+}
+
+static void stop_recorder_at_exit(void)
+{
+    gprof_recorder_stop(gprof_now_ns() + GPROF_EXIT_PATIENCE_NS);
+}
+
+static void remove_sinks_at_exit(void)
+{
+    gprof_sinks_remove_all(GPROF_EXIT_PATIENCE_NS);
 }
 
 /* Registered after the drivers were loaded, so it runs while they still work, and before the
  * destructors of what the host's sinks use. */
 static void leave_at_exit(void)
 {
-    GPROF_KEEP_ERRNO;
     if (life.stage == RUNNING && !life.exiting) {
-        FOR_EACH_MODULE(flush)
+        if (has_work_at_exit()) {
+            gprof_exit_step(GPROF_EXIT_MODULES, flush_modules);
+        }
         life.exiting = true;
-        FOR_EACH_MODULE(leave)
-        gprof_sinks_remove_callbacks(EXIT_PATIENCE_NS);
+        gprof_exit_step(GPROF_EXIT_MODULES, leave_modules);
+        gprof_exit_step(GPROF_EXIT_OUTPUTS, remove_callbacks_at_exit);
     }
     life.exiting = true;
 }
@@ -195,13 +241,23 @@ static void leave_at_exit(void)
 __attribute__((destructor)) static void stop_at_exit(void)
 {
     GPROF_KEEP_ERRNO;
-    if (life.stage == RUNNING && take_turn(false, gprof_now_ns() + EXIT_PATIENCE_NS) == GPROF_OK) {
+    /* A signal handler may have interrupted this thread's own turn, which then never goes on. */
+    const bool had_turn = life.turn == gprof_thread_pointer();
+    if (life.stage == RUNNING &&
+        (had_turn || take_turn(false, gprof_now_ns() + GPROF_EXIT_PATIENCE_NS) == GPROF_OK)) {
         leave_at_exit();
-        if (life.stage == RUNNING) {
-            stop(EXIT_PATIENCE_NS);
+        if (life.stage == RUNNING && has_work_at_exit()) {
+            enter_stage(STOPPING);
+            gprof_exit_step(GPROF_EXIT_MODULES, stop_modules);
+            gprof_exit_step(GPROF_EXIT_OUTPUTS, stop_recorder_at_exit);
+            gprof_exit_step(GPROF_EXIT_OUTPUTS, remove_sinks_at_exit);
+            life.stage = STOPPED;
         }
-        end_turn();
+        if (!had_turn) {
+            end_turn();
+        }
     }
+    gprof_exit_finish();
 }
 
 static void repair_after_fork(void)
@@ -237,7 +293,7 @@ static gprof_status add_options(gprof_draft *draft, const gprof_options *options
 
 static gprof_status fill_draft(gprof_draft *draft, const request *wish)
 {
-    const bool has_options = wish->options && life.inits == 0;
+    const bool has_options = wish->options && gprof_holders_take_options();
     gprof_status status = has_options ? add_options(draft, wish->options) : GPROF_OK;
     if (status == GPROF_OK && (has_options || life.stage == STARTING)) {
         status = gprof_draft_add_environment(draft);
@@ -348,7 +404,12 @@ static gprof_status serve(const request *wish)
     } else {
         status = start(wish, clear, set);
     }
-    life.inits += status == GPROF_OK && wish->counts;
+    const bool turns_on = set[GPROF_WORD_PROFILING] || set[GPROF_WORD_DUMP];
+    if (status == GPROF_OK && wish->counts) {
+        gprof_holders_init(turns_on);
+    } else if (status == GPROF_OK && !wish->from_driver && !wish->only_if_running) {
+        gprof_holders_use(turns_on);
+    }
     end_turn();
     /* Outside the turn, since the host's handlers run now. */
     return status == GPROF_OK ? gprof_switch_change(clear, set) : status;
@@ -369,14 +430,21 @@ gprof_status gprof_init(const gprof_options *options)
 gprof_status gprof_shutdown(void)
 {
     GPROF_KEEP_ERRNO;
-    if (life.stage == STOPPED || take_turn(false, GPROF_NEVER) != GPROF_OK) {
-        return GPROF_OK;
+    const uint64_t deadline = gprof_now_ns() + TURN_PATIENCE_NS;
+    if (life.stage == STOPPED || take_turn(false, deadline) != GPROF_OK) {
+        return gprof_now_ns() < deadline ? GPROF_OK : GPROF_ERROR_TIMEOUT;
     }
-    const bool is_last = life.stage == RUNNING && life.inits <= 1;
-    life.inits -= life.inits > 0;
-    gprof_status status = is_last && !life.held ? stop(GPROF_PATIENCE_NS) : GPROF_OK;
+    const gprof_remaining remaining =
+        life.stage == RUNNING ? gprof_holders_shutdown() : GPROF_REMAINING_INITS;
+    const bool stops = remaining == GPROF_REMAINING_NOBODY && !life.held;
+    gprof_status status = stops ? stop() : GPROF_OK;
     end_turn();
-    if (is_last && life.held) {
+    if (remaining == GPROF_REMAINING_APPLICATION) {
+        status = gprof_flush();
+        if (status != GPROF_ERROR_TIMEOUT) {
+            gprof_holders_remove_callbacks();
+        }
+    } else if (remaining == GPROF_REMAINING_NOBODY && !stops) {
         /* The operator's trace goes on, but the host expects to be called no more. */
         status = gprof_flush();
         gprof_external_module.stop();
@@ -417,7 +485,14 @@ static gprof_status enable(gprof_word word, uint64_t bits)
     if (status != GPROF_OK) {
         return status;
     }
-    return life.stage == RUNNING ? gprof_switch_change(none, wish.set) : serve(&wish);
+    if (life.stage != RUNNING) {
+        return serve(&wish);
+    }
+    const gprof_status changed = gprof_switch_change(none, wish.set);
+    if (changed >= GPROF_OK) {
+        gprof_holders_use(bits != 0);
+    }
+    return changed;
 }
 
 gprof_status gprof_enable_profiling(uint64_t flags)
@@ -436,25 +511,48 @@ static gprof_status ensure_running(void)
     return status == GPROF_PARTIAL ? GPROF_OK : status;
 }
 
+static gprof_status count_callback(gprof_status status, gprof_callback_kind kind,
+                                   const uint64_t *id)
+{
+    if (status >= GPROF_OK) {
+        gprof_holders_use(false);
+        gprof_holders_add_callback(kind, *id);
+    }
+    return status;
+}
+
 gprof_status gprof_add_sink(const gprof_sink *sink, uint64_t *id)
 {
     GPROF_KEEP_ERRNO;
+    uint64_t unwanted = 0;
+    id = id ? id : &unwanted;
     const gprof_status status = ensure_running();
-    return status == GPROF_OK ? gprof_sinks_add(sink, id) : status;
+    return count_callback(status == GPROF_OK ? gprof_sinks_add(sink, id) : status,
+                          GPROF_CALLBACK_SINK, id);
 }
 
 gprof_status gprof_add_file_sink(gprof_file_format format, const char *path, uint64_t *id)
 {
     GPROF_KEEP_ERRNO;
-    const gprof_status status = ensure_running();
-    return status == GPROF_OK ? gprof_sinks_add_file(format, path, id) : status;
+    gprof_status status = ensure_running();
+    if (status == GPROF_OK) {
+        status = gprof_sinks_add_file(format, path, id);
+    }
+    if (status == GPROF_OK) {
+        life.has_had_file_sink = true;
+        gprof_holders_use(false);
+    }
+    return status;
 }
 
 gprof_status gprof_add_subscriber(const gprof_subscriber *subscriber, uint64_t *id)
 {
     GPROF_KEEP_ERRNO;
+    uint64_t unwanted = 0;
+    id = id ? id : &unwanted;
     const gprof_status status = ensure_running();
-    return status == GPROF_OK ? gprof_subscribers_add(subscriber, id) : status;
+    return count_callback(status == GPROF_OK ? gprof_subscribers_add(subscriber, id) : status,
+                          GPROF_CALLBACK_SUBSCRIBER, id);
 }
 
 /* The caller holds a loader's lock, which a start-up on another thread may be waiting for. */

@@ -36,13 +36,6 @@ struct timespec gprof_timespec(uint64_t ns)
                              .tv_nsec = (long)(ns % GPROF_SECOND)};
 }
 
-struct timespec gprof_wall_deadline(uint64_t deadline_ns)
-{
-    const uint64_t now = gprof_now_ns();
-    const uint64_t left = deadline_ns > now ? deadline_ns - now : 0;
-    return gprof_timespec(gprof_wall_ns() + GPROF_MIN(left, UINT64_MAX / 8));
-}
-
 void gprof_clock_setup(void)
 {
     char source[32] = "";

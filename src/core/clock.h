@@ -28,9 +28,6 @@ uint64_t gprof_wall_ns(void);
 
 struct timespec gprof_timespec(uint64_t ns);
 
-/* A gprof_now_ns() deadline as the wall time that pthread functions take. */
-struct timespec gprof_wall_deadline(uint64_t deadline_ns);
-
 GPROF_INLINE uint64_t gprof_cycle_counter(void)
 {
 #if defined(__x86_64__)

@@ -24,13 +24,29 @@ typedef enum gprof_lock_id {
     GPROF_LOCK_COUNT
 } gprof_lock_id;
 
+/* A thread that holds a lock cannot be cancelled, and most locks hold off its signals too. If a
+ * signal handler asks for one that its own thread has, gprof_lock() lets it in rather than hang,
+ * and gprof_lock_by() fails at once. */
 void gprof_lock(gprof_lock_id lock);
 bool gprof_lock_by(gprof_lock_id lock, uint64_t deadline_ns);
 void gprof_unlock(gprof_lock_id lock);
-bool gprof_holds_lock(void);
+
+/* The same protections without a lock. They nest. Signals that an instruction raises get through.
+ */
+void gprof_hold_cancellation(void);
+void gprof_release_cancellation(void);
+void gprof_hold_signals(void);
+void gprof_release_signals(void);
+
+/* For exit(), which never returns to the code that a signal interrupted. Makes gprof_lock_by() fail
+ * at once for each lock that this thread holds, and says whether there is any. */
+bool gprof_locks_abandon(void);
+
+/* Whether each lock in turn could be taken by the deadline. */
+bool gprof_locks_are_usable(uint64_t deadline_ns);
 
 /* For fork(). They leave out the recorder's lock, which is held across disk writes: a child drops
- * the whole recording instead. */
+ * the whole recording instead. A lock that stays taken for seconds is left out too. */
 void gprof_lock_all(void);
 void gprof_unlock_all(void);
 void gprof_locks_forked(void);
@@ -43,6 +59,12 @@ bool gprof_await(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns);
 
 /* Adds 1 to `*word` and wakes all who wait on it. Async-signal-safe. */
 void gprof_signal(_Atomic uint32_t *word);
+
+/* Wakes them and leaves the word alone. */
+void gprof_nudge(_Atomic uint32_t *word);
+
+/* Sleeps for at most so long. Unlike nanosleep(), it is no point of cancellation. */
+void gprof_nap(uint64_t ns);
 
 /* For a forked child: memory that a vanished thread may have been changing can be neither used nor
  * freed. This keeps it in sight of the host's leak checker. */

@@ -37,7 +37,7 @@ void gprof_stacks_enable(bool on)
 
 static void find_program(void)
 {
-    if (!realpath("/proc/self/exe", program_path)) {
+    if (!realpath("/proc/thread-self/exe", program_path)) {
         program_path[0] = '\0';
     }
 }

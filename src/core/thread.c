@@ -24,6 +24,8 @@ static gprof_thread *unused;
 static pthread_key_t key;
 static bool has_key;
 static void (*_Atomic fork_handler)(void);
+static void (*_Atomic visitor)(gprof_thread *thread);
+static _Thread_local pid_t stands_in_for;
 
 static gprof_thread signal_thread;
 static atomic_flag signal_thread_taken = ATOMIC_FLAG_INIT;
@@ -122,7 +124,16 @@ static void set_up_process(void)
 void gprof_process_setup(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up_process);
+    static _Atomic bool is_set_up;
+    if (!is_set_up) {
+        /* A handler that interrupted the once, and called gprof, would wait for it for ever. */
+        gprof_hold_signals();
+        gprof_hold_cancellation();
+        pthread_once(&once, set_up_process);
+        gprof_release_cancellation();
+        gprof_release_signals();
+        is_set_up = true;
+    }
 
     /* Outside the once, since it takes the dynamic loader's lock, which our caller may wait for. */
     static atomic_flag pinned = ATOMIC_FLAG_INIT;
@@ -174,7 +185,7 @@ gprof_thread *gprof_thread_find(void)
                            "a thread's work is missing: no memory for its ring");
             return NULL;
         }
-        thread->stream.tid = (uint32_t)gettid();
+        thread->stream.tid = (uint32_t)(stands_in_for ? stands_in_for : gettid());
         thread->owner = gprof_thread_pointer();
     }
 
@@ -184,7 +195,35 @@ gprof_thread *gprof_thread_find(void)
     if (!cached || cached->owner == 0 || gprof_thread_slot(cached->owner) != slot) {
         gprof_thread_cache[slot] = thread;
     }
+    void (*visit)(gprof_thread *) = visitor;
+    if (visit) {
+        visit(thread);
+    }
     return thread;
+}
+
+gprof_thread *gprof_thread_known(void)
+{
+    gprof_thread *thread = gprof_thread_cached();
+    for (uint32_t i = 0; !thread && i < thread_count; i++) {
+        thread = threads[i]->owner == gprof_thread_pointer() ? threads[i] : NULL;
+    }
+    return thread;
+}
+
+/* A thread that is not in the cache takes the slow way, so the hot path needs no check for this. */
+void gprof_threads_visit(void (*visit)(gprof_thread *thread))
+{
+    visitor = visit;
+    for (size_t slot = 0; slot < GPROF_COUNT(gprof_thread_cache); slot++) {
+        gprof_thread_cache[slot] = NULL;
+    }
+    gprof_thread_find();
+}
+
+void gprof_thread_stand_in_for(pid_t other)
+{
+    stands_in_for = other;
 }
 
 gprof_thread *gprof_thread_borrow_for_signal(void)

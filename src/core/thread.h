@@ -4,6 +4,8 @@
 
 #include "core/stream.h"
 
+#include <sys/types.h>
+
 #define GPROF_RANGE_DEPTH 128
 #define GPROF_THREAD_LIMIT 32768
 
@@ -25,8 +27,14 @@ typedef enum gprof_local_id {
     GPROF_LOCAL_EXCEPTIONS,
     GPROF_LOCAL_OPENCL,
     GPROF_LOCAL_HSA,
+    GPROF_LOCAL_SIGNAL_STACK,
     GPROF_LOCAL_COUNT
 } gprof_local_id;
+
+typedef struct gprof_local {
+    void *data;
+    void (*release)(void *data); /* if set, called as the thread ends, and in a forked child */
+} gprof_local;
 
 /* Never freed: when a thread ends, a later one takes this over. */
 typedef struct gprof_thread {
@@ -48,10 +56,7 @@ typedef struct gprof_thread {
     uint64_t step_switches;
     bool step_recorded;
 
-    struct {
-        void *data;
-        void (*release)(void *data); /* if set, called as the thread ends, and in a forked child */
-    } locals[GPROF_LOCAL_COUNT];
+    gprof_local locals[GPROF_LOCAL_COUNT];
 
     struct gprof_thread *next_unused;
     gprof_stream stream;
@@ -88,6 +93,9 @@ GPROF_INLINE gprof_thread *gprof_thread_cached(void)
         atomic_load_explicit(&gprof_thread_cache[gprof_thread_slot(pointer)], memory_order_acquire);
     return GPROF_LIKELY(thread && GPROF_LOAD(thread->owner) == pointer) ? thread : NULL;
 }
+
+/* This thread's state if it has one, cached or not. Async-signal-safe. */
+gprof_thread *gprof_thread_known(void);
 
 gprof_thread *gprof_thread_find(void);
 
@@ -138,6 +146,13 @@ void gprof_process_setup(void);
 
 /* Has `child` called in a forked child, after the core has repaired itself. */
 void gprof_on_fork(void (*child)(void));
+
+/* Has each thread call `visit` itself: this one now, and the others when they next ask for their
+ * state. A thread may call it many times. */
+void gprof_threads_visit(void (*visit)(gprof_thread *thread));
+
+/* Has this thread's records bear another's id. Call it before the first. */
+void gprof_thread_stand_in_for(pid_t other);
 
 /* Sends every thread's stream to its slow path. */
 void gprof_threads_interrupt(void);

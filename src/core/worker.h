@@ -6,13 +6,14 @@
 
 #include <pthread.h>
 
-/* Set the first three fields and zero the rest. In a forked child every worker counts as stopped.
- */
+/* Set the fields above the gap and zero the rest. In a forked child every worker counts as stopped.
+ * No worker keeps the process alive after the host's last thread has ended. */
 typedef struct gprof_worker {
     const char *name; /* at most 15 bytes */
     /* Does one round of work, and returns the gprof_now_ns() of the next, or GPROF_NEVER. */
     uint64_t (*run)(void *context);
     void *context;
+    void (*interrupt)(void); /* optional: ends a sleep inside `run` */
 
     pthread_t thread;
     _Atomic uint32_t wakes;
@@ -34,7 +35,20 @@ bool gprof_worker_stop(gprof_worker *worker, uint64_t deadline_ns);
 bool gprof_worker_is_running(const gprof_worker *worker);
 bool gprof_worker_is_self(const gprof_worker *worker);
 
-/* Starts a plain thread with all signals blocked, for work that sleeps in poll() or the like. */
+bool gprof_on_worker(void);
+bool gprof_workers_exist(void);
+
+/* Asks the first worker that is free to call `favour`. It allocates nothing. Repeat it until the
+ * favour is done, and then stop asking, which returns true if nobody had taken the request. False
+ * if there is no worker to ask. */
+bool gprof_workers_ask(void (*favour)(void));
+bool gprof_workers_stop_asking(void);
+
+/* For core/last_thread.c, under the workers' lock. The count and the ids leave out threads that
+ * have been made and have not begun; when there is none, the workers are settled. */
+bool gprof_workers_are_settled(void);
+size_t gprof_workers_count(void);
+bool gprof_workers_include(pid_t thread);
 bool gprof_spawn(pthread_t *thread, const char *name, void *(*run)(void *), void *context);
 
 void gprof_workers_forked(void);

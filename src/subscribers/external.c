@@ -258,7 +258,7 @@ static void remove_all(void)
 /* Calls that other threads were in will never end here. */
 static void forked(void)
 {
-    const gprof_thread *thread = gprof_thread_cached();
+    const gprof_thread *thread = gprof_thread_known();
     for (size_t i = 0; i < SUBSCRIBER_LIMIT && !(thread && thread->muted); i++) {
         slots[i].calls = 0;
     }

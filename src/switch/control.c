@@ -9,6 +9,7 @@
 #include "switch/module.h"
 #include "switch/timed.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
@@ -19,6 +20,9 @@
 
 #define REQUEST_TIME (2 * GPROF_SECOND)
 #define RETRY_TIME (100 * GPROF_MS)
+
+/* The last that fits the kernel's first table of descriptors, which is slow to grow. */
+#define HIGH_DESCRIPTOR 63
 
 typedef struct settings {
     bool enabled;
@@ -35,6 +39,9 @@ static struct {
     gprof_held_socket listener;
     gprof_held_socket client;
     gprof_held_socket bell;
+    gprof_address address;
+    gprof_address awaited; /* of the listener that the thread sleeps on, if it does */
+    uint64_t awaited_bell;
 } control;
 
 /* In a forked child, until it shows that it is more than a step towards exec(). */
@@ -108,6 +115,7 @@ static char *answer_client(int client, const gprof_users *users)
 static bool serve_client(void)
 {
     gprof_lock(GPROF_LOCK_CONTROL);
+    control.awaited.size = 0;
     const int listener = gprof_held_fd(&control.listener);
     const int client =
         gprof_held_take(&control.client, listener >= 0 ? gprof_socket_accept(listener) : -1);
@@ -132,6 +140,19 @@ static bool serve_client(void)
     return true;
 }
 
+/* After the host has closed all descriptors, the next caller wakes our thread, and poll() then
+ * looks at whatever has the listener's number. It returns if nothing has, and a new socket is
+ * opened. So the listener takes a number that the host is unlikely to use again. */
+static int move_high(int fd)
+{
+    const int moved = fd >= 0 ? fcntl(fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR) : -1;
+    if (moved < 0) {
+        return fd;
+    }
+    close(fd);
+    return moved;
+}
+
 /* Makes what is missing of the socket and its bell. */
 static bool open_socket(void)
 {
@@ -140,8 +161,8 @@ static bool open_socket(void)
         (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
         char name[64];
         snprintf(name, sizeof name, GPROF_CONTROL_PREFIX "%d-%016" PRIx64, getpid(), number);
-        const gprof_address address = gprof_address_of_name(name);
-        gprof_held_take(&control.listener, gprof_socket_listen(&address));
+        control.address = gprof_address_of_name(name);
+        gprof_held_take(&control.listener, move_high(gprof_socket_listen(&control.address)));
     }
     const bool is_open = control.bell.inode != 0 && control.listener.inode != 0;
     if (!is_open) {
@@ -161,6 +182,8 @@ static uint64_t serve(void *context)
     }
     const int listener = control.listener.fd;
     const int bell = control.bell.fd;
+    control.awaited = is_open ? control.address : (gprof_address){0};
+    control.awaited_bell = control.bell.inode;
     gprof_unlock(GPROF_LOCK_CONTROL);
     if (!is_open) {
         return GPROF_NEVER;
@@ -169,7 +192,28 @@ static uint64_t serve(void *context)
     return serve_client() ? 0 : gprof_now_ns() + RETRY_TIME;
 }
 
-static gprof_worker worker = {.name = "gprof-control", .run = serve};
+/* If the host has closed our descriptors, the thread still sleeps on the old listener, which lives
+ * for as long as that sleep. A call there ends it. */
+static void rouse(void)
+{
+    GPROF_KEEP_ERRNO;
+    gprof_bell_ring(&control.bell);
+    if (control.awaited.size != 0 &&
+        control.awaited_bell != (gprof_held_fd(&control.bell) >= 0 ? control.bell.inode : 0)) {
+        int caller = gprof_socket_connect(&control.awaited);
+        gprof_fd_close(&caller);
+    }
+}
+
+static void interrupt(void)
+{
+    if (gprof_lock_by(GPROF_LOCK_CONTROL, gprof_now_ns() + GPROF_MS)) {
+        rouse();
+        gprof_unlock(GPROF_LOCK_CONTROL);
+    }
+}
+
+static gprof_worker worker = {.name = "gprof-control", .run = serve, .interrupt = interrupt};
 
 /* Opens the socket at once, so that it is there when gprof_init() returns. Its thread closes it. */
 static void follow_settings(void)
@@ -179,7 +223,7 @@ static void follow_settings(void)
         gprof_note_info("control_socket", "the control socket has no thread");
         gprof_held_close(&control.listener);
     }
-    gprof_bell_ring(&control.bell);
+    rouse();
     gprof_worker_wake(&worker);
 }
 
@@ -218,6 +262,7 @@ static void start(bool from_driver)
 static void close_all(void)
 {
     gprof_lock(GPROF_LOCK_CONTROL);
+    control.awaited.size = 0;
     gprof_held_close(&control.listener);
     gprof_held_close(&control.client);
     gprof_held_close(&control.bell);

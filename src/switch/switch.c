@@ -20,6 +20,7 @@ _Atomic uint64_t gprof_switch_state;
 
 static _Atomic uint64_t requested[GPROF_WORD_COUNT];
 static _Atomic uint64_t changed_at;
+static _Atomic bool was_on;
 
 /* The state, once every module has followed it: work after a look at this is recorded. */
 static _Atomic uint64_t settled_state;
@@ -42,6 +43,11 @@ uint64_t gprof_dump_flags(void)
 uint64_t gprof_switch_requested(gprof_word word)
 {
     return requested[word];
+}
+
+bool gprof_switch_was_on(void)
+{
+    return was_on;
 }
 
 uint64_t gprof_switch_changed_at(void)
@@ -148,6 +154,7 @@ gprof_status gprof_switch_change(const uint64_t clear[GPROF_WORD_COUNT],
 
     gprof_lock(GPROF_LOCK_SWITCH);
     if (running) {
+        was_on = was_on || sets;
         for (gprof_word word = 0; word < GPROF_WORD_COUNT; word++) {
             requested[word] = (requested[word] & ~clear[word]) | set[word];
         }
@@ -195,6 +202,7 @@ void gprof_switch_start(const gprof_module *const *table, size_t count)
     modules = table;
     module_count = count;
     running = true;
+    was_on = false;
     set_listeners(0, 0);
     gprof_unlock(GPROF_LOCK_SWITCH);
 }

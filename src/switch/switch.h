@@ -55,6 +55,9 @@ uint64_t gprof_switch_changed_at(void);
 /* What was asked for, whatever the window and gprof_pause() make of it. */
 uint64_t gprof_switch_requested(gprof_word word);
 
+/* Whether any switch has been asked for since gprof started. */
+bool gprof_switch_was_on(void);
+
 bool gprof_switch_paused(void);
 
 /* Errors: ARGUMENT, for a bit that is no switch. */

@@ -170,7 +170,7 @@ static void start(bool from_driver)
 
 static void stop(void)
 {
-    gprof_worker_stop(&timer, GPROF_NEVER);
+    gprof_worker_stop(&timer, gprof_now_ns() + GPROF_SECOND);
     gprof_lock(GPROF_LOCK_SWITCH);
     if (window.origin_ns != 0 && !window.has_opened) {
         gprof_note_gap("window_never_opened",

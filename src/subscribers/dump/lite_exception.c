@@ -1,6 +1,7 @@
 /* `lite_exception`: keeps what a fault's dump needs, with no waits and no events. */
 #include "subscribers/dump/fault.h"
 #include "subscribers/dump/history.h"
+#include "subscribers/dump/signal_stack.h"
 #include "subscribers/dump/signals.h"
 #include "subscribers/dump/watchdog.h"
 #include "switch/module.h"
@@ -31,6 +32,7 @@ static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
             gprof_history_reset();
         }
         gprof_signals_watch(on);
+        gprof_signal_stacks_provide(on);
         gprof_watchdog_enable(on);
     }
     return GPROF_OK;
@@ -44,6 +46,7 @@ static void stop(void)
 
 static void forked(void)
 {
+    gprof_signal_stacks_forked();
     gprof_history_reset();
     gprof_faults_reset();
 }

@@ -70,7 +70,7 @@ static void dump(int number, const layer *ours, const siginfo_t *info)
     if (!gprof_dump_on(GPROF_DUMPS_OF_FAULTS)) {
         return;
     }
-    const gprof_thread *thread = gprof_thread_cached();
+    const gprof_thread *thread = gprof_thread_known();
     const bool in_host = thread && thread->next_correlation != 0 && thread->in_hook == 0;
     const gprof_fault_event fault = {
         .name = ours->entry,
