@@ -43,14 +43,23 @@ static peer capture_first_counter(int listener, uint32_t period_us)
     return host;
 }
 
+/* gatord would keep only the first of a counter's values in one packet. */
+static uint64_t sum_values(const gprof_arm_capture *capture)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < capture->count; i++) {
+        if (i > 0 && capture->values[i].uid <= capture->values[i - 1].uid) {
+            cr_assert_fail("uid %d comes twice, or out of order", capture->values[i].uid);
+        }
+        sum += capture->values[i].value;
+    }
+    return sum;
+}
+
 static uint64_t next_sum(peer *host)
 {
     const gprof_arm_capture capture = next_packet_of(host, GPROF_ARM_CAPTURE).capture;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < capture.count; i++) {
-        sum += capture.values[i].value;
-    }
-    return sum;
+    return sum_values(&capture);
 }
 
 static uint64_t raw_now(void)
@@ -107,9 +116,70 @@ Test(stream, follows_gatords_conversation)
     cr_assert(gprof_profiling_flags() == 0 && count_files("*.gprof") == 0);
 }
 
-Test(stream, values_beyond_32_bits_arrive_whole_or_clamped)
+/* Reads captures until two deltas have reached these sums. Returns the last stamp. */
+static uint64_t expect_sums(peer *host, uint64_t first, uint64_t second, uint64_t since_ns)
 {
-    gprof_counter_add(new_counter("bytes", GPROF_COUNTER_DELTA), INT64_C(20) << 32);
+    uint64_t sums[2] = {0};
+    while (sums[0] < first || sums[1] < second) {
+        const gprof_arm_capture capture = next_packet_of(host, GPROF_ARM_CAPTURE).capture;
+        sum_values(&capture);
+        if (capture.time_ns < since_ns) {
+            cr_assert_fail("a stamp goes back");
+        }
+        since_ns = capture.time_ns;
+        for (size_t i = 0; i < capture.count; i++) {
+            sums[capture.values[i].uid - FIRST_UID] += capture.values[i].value;
+        }
+    }
+    assert_count(sums[0], first);
+    assert_count(sums[1], second);
+    return since_ns;
+}
+
+Test(stream, deltas_beyond_32_bits_arrive_whole_with_one_value_a_packet)
+{
+    gprof_counter *flops = new_counter("flops", GPROF_COUNTER_DELTA);
+    gprof_counter *bytes = new_counter("bytes", GPROF_COUNTER_DELTA);
+    gprof_counter_add(flops, 10000000000);
+    gprof_counter_add(bytes, 7);
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = greet(listener);
+    const uint64_t before = raw_now();
+    ask(&host, 1000, (uint16_t[]){FIRST_UID, FIRST_UID + 1}, 2);
+    uint64_t stamp = expect_sums(&host, 10000000000, 7, before);
+
+    /* The last is more than one capture can carry. */
+    const int64_t amounts[] = {UINT32_MAX, INT64_C(1) << 32, INT64_C(2) * UINT32_MAX + 1,
+                               30000000000007};
+    for (size_t i = 0; i < GPROF_COUNT(amounts); i++) {
+        gprof_counter_add(flops, amounts[i]);
+        gprof_counter_add(bytes, amounts[i] / 3);
+        stamp = expect_sums(&host, (uint64_t)amounts[i], (uint64_t)amounts[i] / 3, stamp);
+    }
+}
+
+Test(stream, the_shares_of_a_last_large_delta_keep_its_rate)
+{
+    gprof_counter *flops = new_counter("flops", GPROF_COUNTER_DELTA);
+    const int listener = listen_at("m.sock");
+    connect_host();
+    peer host = capture_first_counter(listener, UINT32_MAX);
+    uint64_t stamps[4] = {next_packet(&host).capture.time_ns};
+    gprof_counter_add(flops, 12000000000);
+    assert_ok(gprof_shutdown());
+    for (size_t i = 1; i < GPROF_COUNT(stamps); i++) {
+        const gprof_arm_capture share = next_packet(&host).capture;
+        assert_count(sum_values(&share), 4000000000);
+        stamps[i] = share.time_ns;
+    }
+    assert_count(stamps[2] - stamps[1], (stamps[3] - stamps[0]) / 3);
+    assert_count(stamps[3] - stamps[2], (stamps[3] - stamps[0]) / 3);
+    assert_count(wait_for_close(&host), 0);
+}
+
+Test(stream, levels_beyond_32_bits_are_clamped_or_scaled)
+{
     gprof_counter_set(new_counter("huge", GPROF_COUNTER_ABSOLUTE), INT64_C(1) << 32);
     gprof_counter_set(new_counter("negative", GPROF_COUNTER_ABSOLUTE), -1);
     const gprof_counter_info info = {sizeof info, "test", "scaled", .kind = GPROF_COUNTER_ABSOLUTE,
@@ -121,7 +191,7 @@ Test(stream, values_beyond_32_bits_arrive_whole_or_clamped)
     const int listener = listen_at("m.sock");
     connect_host();
     peer host = greet(listener);
-    const uint64_t expected[] = {UINT64_C(20) << 32, UINT32_MAX, 0, (80 << 20) + 1};
+    const uint64_t expected[] = {UINT32_MAX, 0, (80 << 20) + 1};
     for (size_t i = 0; i < GPROF_COUNT(expected); i++) {
         ask(&host, UINT32_MAX, (uint16_t[]){(uint16_t)(FIRST_UID + i)}, 1);
         assert_count(next_sum(&host), expected[i]);

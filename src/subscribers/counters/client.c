@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define FAREWELL_TIME (GPROF_SECOND / 2)
 #define HANDSHAKE_TIME (5 * GPROF_SECOND)
 #define RETRY_TIME_MIN (20 * GPROF_MS)
 #define RETRY_TIME_MAX GPROF_SECOND
@@ -154,10 +155,26 @@ static bool converse(int fd, int bell, gprof_arm_session *session)
     return true;
 }
 
+/* Usually one send. Only a huge delta needs the server to read while we wait. */
+static void send_last_capture(int fd, gprof_arm_session *session)
+{
+    const uint64_t deadline = gprof_now_ns() + (link_state.stalled ? 0 : FAREWELL_TIME);
+    bool goes_on = gprof_arm_session_report(session, true) && gprof_arm_send(fd, &session->out);
+    while (goes_on && (session->out.size != 0 || session->has_rest) && gprof_now_ns() < deadline) {
+        gprof_socket_wait(fd, POLLOUT, -1, deadline);
+        goes_on = (session->out.size != 0 || gprof_arm_session_report(session, true)) &&
+                  gprof_arm_send(fd, &session->out);
+    }
+    if (session->has_rest) {
+        gprof_note_info("counter_clamped", "a delta counter grew faster than its server could be "
+                                           "told; give it a larger stream_scale");
+    }
+}
+
 static void take_leave(int fd, gprof_arm_session *session)
 {
-    if (fd >= 0 && session && gprof_arm_session_report(session, true)) {
-        gprof_arm_send(fd, &session->out);
+    if (fd >= 0 && session) {
+        send_last_capture(fd, session);
     }
     disconnect();
     link_state.pause_ns = 0;

@@ -15,6 +15,11 @@
 #define DATA_MAX 4096
 #define PROCESS_NAME_MAX 60
 
+/* The most that the packets of one capture may take, and what a packet and a value take. */
+#define CAPTURE_BYTES_MAX (128 << 10)
+#define PACKET_BYTES 16
+#define VALUE_BYTES 6
+
 static bool put(gprof_arm_session *session, const gprof_arm_packet *packet)
 {
     return gprof_arm_encode(packet, (gprof_arm_dialect){0}, &session->out);
@@ -103,6 +108,8 @@ static bool take_selection(gprof_arm_session *session, const gprof_arm_selection
     }
     session->period_us = session->count ? GPROF_MAX(asked->period_us, GPROF_ARM_PERIOD_US_MIN) : 0;
     session->due_ns = gprof_now_ns();
+    session->captured_ns = 0;
+    session->has_rest = false;
     return put(session, &(gprof_arm_packet){.type = GPROF_ARM_SELECTION,
                                             .selection = {.period_us = session->period_us,
                                                           .count = session->count,
@@ -162,41 +169,79 @@ static uint32_t level_of(int64_t value, const gprof_counter_info *info)
     return (uint32_t)GPROF_MIN(level, UINT32_MAX);
 }
 
-static gprof_arm_value *add_values(gprof_arm_session *session, uint16_t uid, gprof_arm_value *to)
+/* A level, or the part of a delta that the server has yet to get. */
+static uint64_t amount_of(const gprof_arm_session *session, uint16_t uid)
 {
     const gprof_counter_info *info = gprof_counter_at(uid);
     const int64_t value = gprof_counter_read(uid);
     if (info->kind == GPROF_COUNTER_ABSOLUTE) {
-        *to++ = (gprof_arm_value){uid, level_of(value, info)};
-        return to;
+        return level_of(value, info);
     }
     const int64_t change = (int64_t)((uint64_t)value - session->sent[uid]);
-    uint64_t left = change > 0 ? (uint64_t)change / info->stream_scale : 0;
-    const gprof_arm_value *end = to + GPROF_VALUES_PER_DELTA;
-    do {
-        const uint32_t part = (uint32_t)GPROF_MIN(left, UINT32_MAX);
-        *to++ = (gprof_arm_value){uid, part};
-        session->sent[uid] += part * info->stream_scale;
-        left -= part;
-    } while (left != 0 && to < end);
-    return to;
+    return change > 0 ? (uint64_t)change / info->stream_scale : 0;
 }
 
+typedef struct capture {
+    uint64_t amounts[GPROF_COUNTER_LIMIT]; /* by place in the selection */
+    bool is_large[GPROF_COUNTER_LIMIT];    /* it needs more than 32 bits */
+    uint64_t packets;
+} capture;
+
+static void plan_capture(const gprof_arm_session *session, capture *plan)
+{
+    size_t large = 0;
+    plan->packets = 1;
+    for (size_t i = 0; i < session->count; i++) {
+        plan->amounts[i] = amount_of(session, session->uids[i]);
+        plan->is_large[i] = plan->amounts[i] > UINT32_MAX;
+        large += plan->is_large[i];
+        plan->packets = GPROF_MAX(plan->packets, (plan->amounts[i] + UINT32_MAX - 1) / UINT32_MAX);
+    }
+    plan->packets =
+        GPROF_MIN(plan->packets, CAPTURE_BYTES_MAX / (PACKET_BYTES + large * VALUE_BYTES));
+}
+
+/* An equal share of each large delta. The last packet has the other counters too. */
+static bool put_share(gprof_arm_session *session, capture *plan, uint64_t packets_left,
+                      uint64_t time_ns)
+{
+    gprof_arm_value values[GPROF_COUNTER_LIMIT];
+    size_t count = 0;
+    session->has_rest = false;
+    for (size_t i = 0; i < session->count; i++) {
+        if (plan->is_large[i] || packets_left == 1) {
+            const uint16_t uid = session->uids[i];
+            const uint32_t share = (uint32_t)GPROF_MIN(plan->amounts[i] / packets_left, UINT32_MAX);
+            values[count++] = (gprof_arm_value){uid, share};
+            plan->amounts[i] -= share;
+            session->sent[uid] += share * gprof_counter_at(uid)->stream_scale;
+            session->has_rest |= plan->amounts[i] != 0;
+        }
+    }
+    return put(session, &(gprof_arm_packet){
+                            .type = GPROF_ARM_CAPTURE,
+                            .capture = {.time_ns = time_ns, .count = count, .values = values}});
+}
+
+/* A value has 32 bits, and gatord keeps only one for each counter in a packet. So a larger delta
+ * goes in several packets, whose stamps are spread over the time since the last capture, which
+ * keeps the rate right. */
 static bool put_capture(gprof_arm_session *session)
 {
     /* gatord compares the stamps with this clock. */
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    gprof_arm_value *end = session->values;
-    for (size_t i = 0; i < session->count; i++) {
-        end = add_values(session, session->uids[i], end);
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &clock);
+    const uint64_t now = (uint64_t)clock.tv_sec * GPROF_SECOND + (uint64_t)clock.tv_nsec;
+    capture plan;
+    plan_capture(session, &plan);
+    const uint64_t step = session->captured_ns ? (now - session->captured_ns) / plan.packets : 0;
+    session->captured_ns = now;
+    for (uint64_t left = plan.packets; left > 0; left--) {
+        if (!put_share(session, &plan, left, now - (left - 1) * step)) {
+            return false;
+        }
     }
-    const gprof_arm_capture capture = {
-        .time_ns = (uint64_t)now.tv_sec * GPROF_SECOND + (uint64_t)now.tv_nsec,
-        .count = (size_t)(end - session->values),
-        .values = session->values,
-    };
-    return put(session, &(gprof_arm_packet){.type = GPROF_ARM_CAPTURE, .capture = capture});
+    return true;
 }
 
 bool gprof_arm_session_report(gprof_arm_session *session, bool last)

@@ -5,10 +5,6 @@
 #include "core/arm/protocol.h"
 #include "subscribers/counters/table.h"
 
-/* A delta that is too large for 32 bits goes as several values, and any rest in the next capture.
- */
-#define GPROF_VALUES_PER_DELTA 64
-
 typedef struct gprof_arm_session {
     gprof_arm_buffer in;
     gprof_arm_buffer out;
@@ -16,11 +12,12 @@ typedef struct gprof_arm_session {
     uint32_t listed; /* counters in the last directory */
     uint32_t period_us;
     uint64_t due_ns;
-    uint32_t builtins; /* a bit for each that is selected */
+    uint64_t captured_ns; /* the last capture's stamp; 0 until this selection has had one */
+    bool has_rest;        /* some delta was too large even for a whole capture */
+    uint32_t builtins;    /* a bit for each that is selected */
     size_t count;
     uint16_t uids[GPROF_COUNTER_LIMIT];
     uint64_t sent[GPROF_COUNTER_LIMIT]; /* by uid: the part of a delta that the server has had */
-    gprof_arm_value values[GPROF_COUNTER_LIMIT * GPROF_VALUES_PER_DELTA];
 } gprof_arm_session;
 
 /* These put packets in `out`, and return false if the connection cannot go on. */
