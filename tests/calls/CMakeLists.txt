@@ -1,5 +1,10 @@
 gprof_add_tests(call_decoding INTERNAL SOURCES decoding.c decoded.c)
 
+if(GPROF_CLI)
+  gprof_add_tests(atp_ids INTERNAL SOURCES atp_ids.c atp_parser.c LIBRARIES gprof_offline)
+  add_dependencies(test_atp_ids gprofctl)
+endif()
+
 if(NOT GPROF_OPENCL OR NOT GPROF_CLI)
   return()
 endif()

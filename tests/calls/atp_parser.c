@@ -128,6 +128,28 @@ static void check_enqueue(const atp_call *call)
     }
 }
 
+/* The original makes a call's object by its name, and casts it by its id and its command type. */
+static void check_casts(const atp_call *call, uint64_t id)
+{
+    const char *name = call->name;
+    if (call->is_hsa) {
+        require((id == 128) == (strcmp(name, "hsa_amd_memory_async_copy") == 0), name);
+        require((id == 197) == (strcmp(name, "hsa_amd_memory_async_copy_rect") == 0), name);
+        require(id < 198, name); /* from there on, they are ids of dispatches */
+    } else if (call->times.count > 4) {
+        const uint64_t type = atp_number(call->times.items[4]);
+        const bool is_kernel = strstr(name, "Kernel") || strstr(name, "Task");
+        const bool is_transfer =
+            !strstr(name, "SVM") && (strstr(name, "Read") || strstr(name, "Write") ||
+                                     strstr(name, "Map") || strstr(name, "Copy"));
+        const bool is_data = strstr(name, "FillBuffer") || strstr(name, "FillImage") ||
+                             strstr(name, "SVMMemcpy") || strstr(name, "SVMUnmap");
+        require(is_kernel == (type <= 4594), name);
+        require(is_transfer == (within(type, 4595, 4604) || within(type, 4609, 4611)), name);
+        require(is_data == (within(type, 4615, 4616) || type == 4618 || type == 4621), name);
+    }
+}
+
 static void parse_times(char *line, atp_call *call)
 {
     call->times = split(line, " \t");
@@ -135,6 +157,7 @@ static void parse_times(char *line, atp_call *call)
     require(call->times.count >= 4 && strcmp(field[1], call->name) == 0, call->name);
     require(atp_number(field[2]) <= atp_number(field[3]), call->name);
     const uint64_t id = atp_number(field[0]);
+    check_casts(call, id);
     if (call->is_hsa) {
         require(call->times.count == 4 || (call->times.count == 6 && (id == 128 || id == 197)),
                 call->name);

@@ -111,7 +111,8 @@ static void print_argument(gprof_printer *line, gprof_atp_api api,
     gprof_print(line, bracketed ? "]" : "");
 }
 
-static void print_api_line(gprof_printer *line, gprof_atp_api api, const gprof_record *record)
+static void print_api_line(gprof_printer *line, gprof_atp_api api, const char *function,
+                           const gprof_record *record)
 {
     gprof_call_argument argument;
     if (gprof_call_argument_at(record, GPROF_CALL_RETURNED, &argument) ||
@@ -121,7 +122,7 @@ static void print_api_line(gprof_printer *line, gprof_atp_api api, const gprof_r
     } else if (api == GPROF_ATP_OPENCL) {
         gprof_print(line, " = ");
     }
-    gprof_atp_field(line, record->name, "_");
+    gprof_atp_field(line, function, "_");
     gprof_print(line, " ( ");
     for (int i = 0;
          gprof_call_argument_at(record, i, &argument) && !(argument.flags & GPROF_PARAMETER_EXTRA);
@@ -140,11 +141,11 @@ static void print_api_line(gprof_printer *line, gprof_atp_api api, const gprof_r
     gprof_print(line, " )");
 }
 
-static void print_stack_line(gprof_printer *line, gprof_symbols *symbols,
+static void print_stack_line(gprof_printer *line, gprof_symbols *symbols, const char *function,
                              const gprof_record *record)
 {
     gprof_stack_frame frame = {.size = sizeof frame};
-    gprof_atp_field(line, record->name, "_");
+    gprof_atp_field(line, function, "_");
     if (!gprof_stack_call_site(record, &frame)) {
         return;
     }
@@ -182,6 +183,7 @@ void gprof_atp_take_call(gprof_atp *atp, gprof_atp_thread *thread, gprof_atp_api
     if (!function) {
         return;
     }
+    function = gprof_atp_name(function);
     uint32_t *known_id = &atp->ids[record->call.function % GPROF_FUNCTION_LIMIT];
     *known_id = *known_id != 0 ? *known_id : gprof_atp_id(api, function) + 1;
     const uint32_t id = *known_id - 1;
@@ -197,10 +199,10 @@ void gprof_atp_take_call(gprof_atp *atp, gprof_atp_thread *thread, gprof_atp_api
                                    .capacity = sizeof texts[i],
                                    .context = atp};
     }
-    print_api_line(&lines[GPROF_ATP_API_LINE], api, record);
-    print_stack_line(&lines[GPROF_ATP_STACK_LINE], atp->symbols, record);
+    print_api_line(&lines[GPROF_ATP_API_LINE], api, function, record);
+    print_stack_line(&lines[GPROF_ATP_STACK_LINE], atp->symbols, function, record);
     gprof_atp_printf(&lines[GPROF_ATP_TIMES], "%" PRIu32 " ", id);
-    gprof_atp_field(&lines[GPROF_ATP_TIMES], record->name, "_");
+    gprof_atp_field(&lines[GPROF_ATP_TIMES], function, "_");
     gprof_atp_printf(&lines[GPROF_ATP_TIMES], " %" PRIu64 " %" PRIu64, record->start_ns,
                      record->end_ns);
 

@@ -1,8 +1,10 @@
-/* The numbers by which the format's readers know each function. */
+/* The numbers by which the format's readers know each function. The original parser makes a call's
+ * object by its name and then casts it by its id, so no name may have another's id. */
 #include "export/atp/state.h"
 
 #include <string.h>
 
+/* Nothing is cast by these two. */
 #define UNKNOWN_OPENCL_ID 999
 #define UNKNOWN_HSA_ID 0
 
@@ -72,8 +74,7 @@ static const char *const opencl_names[] = {
     "clSetProgramSpecializationConstant",
 };
 
-/* Only those that its parser or rules treat specially. The copy on an engine, which HIP uses, begins
- * with the same parameters as the plain one. */
+/* Only those that its parser or rules treat specially. */
 static const struct {
     const char *name;
     uint32_t id;
@@ -109,10 +110,18 @@ static const struct {
     {"hsa_amd_ipc_memory_attach", 171},
     {"hsa_amd_ipc_memory_detach", 172},
     {"hsa_amd_memory_async_copy_rect", 197},
-    {"hsa_amd_memory_async_copy_on_engine", 128},
 };
 
 /* clang-format on */
+
+/* The copy on an engine, which HIP uses, is the plain copy with two more parameters at the end.
+ * Only under the plain one's name can it have device times. */
+const char *gprof_atp_name(const char *function)
+{
+    return strcmp(function, "hsa_amd_memory_async_copy_on_engine") == 0
+               ? "hsa_amd_memory_async_copy"
+               : function;
+}
 
 uint32_t gprof_atp_id(gprof_atp_api api, const char *function)
 {

@@ -87,7 +87,8 @@ typedef struct gprof_atp {
     } agents[GPROF_ATP_DEVICE_LIMIT];
 } gprof_atp;
 
-/* ids.c */
+/* ids.c. A function is written under the name that the first gives, and has that name's id. */
+const char *gprof_atp_name(const char *function);
 uint32_t gprof_atp_id(gprof_atp_api api, const char *function);
 bool gprof_atp_has_command(gprof_atp_api api, uint32_t id);
 
