@@ -97,6 +97,7 @@ typedef struct request {
     bool counts;
     bool from_driver;
     bool only_if_running;
+    gprof_sequel sequel;
 } request;
 
 static const gprof_config_section *sections[GPROF_COUNT(modules)];
@@ -310,6 +311,19 @@ static gprof_status fill_draft(gprof_draft *draft, const request *wish)
     return status == GPROF_OK ? gprof_draft_check(draft) : status;
 }
 
+static gprof_status admit(const gprof_draft *draft, gprof_sequel sequel)
+{
+    gprof_status status = GPROF_OK;
+    for (size_t i = 0; status == GPROF_OK && i < GPROF_COUNT(modules); i++) {
+        status = modules[i]->admit ? modules[i]->admit(draft) : GPROF_OK;
+    }
+    if (status == GPROF_OK && sequel.triggers &&
+        *(const uint64_t *)gprof_draft_value(draft, "flight.keep_ms") == 0) {
+        return gprof_fail(GPROF_ERROR_STATE, GPROF_NO_FLIGHT_RECORDER);
+    }
+    return status;
+}
+
 /* Opening the output is the last thing that can fail, so it comes before any setting is applied. */
 static gprof_status configure_recording(const gprof_draft *draft, bool turns_on)
 {
@@ -337,8 +351,12 @@ static gprof_status configure(const request *wish, uint64_t clear[GPROF_WORD_COU
     }
     gprof_status status = fill_draft(draft, wish);
     if (status == GPROF_OK) {
+        status = admit(draft, wish->sequel);
+    }
+    if (status == GPROF_OK) {
         gprof_draft_switches(draft, clear, set);
-        status = configure_recording(draft, set[GPROF_WORD_PROFILING] || set[GPROF_WORD_DUMP]);
+        status = configure_recording(draft, set[GPROF_WORD_PROFILING] || set[GPROF_WORD_DUMP] ||
+                                                wish->sequel.turns_on);
     }
     if (status == GPROF_OK) {
         gprof_draft_apply(draft);
@@ -470,9 +488,9 @@ gprof_status gprof_configure_json(const char *text)
     return need_text(text, &(request){.json = text});
 }
 
-gprof_status gprof_configure_running(const char *text)
+gprof_status gprof_configure_running(const char *text, gprof_sequel sequel)
 {
-    return need_text(text, &(request){.json = text, .only_if_running = true});
+    return need_text(text, &(request){.json = text, .only_if_running = true, .sequel = sequel});
 }
 
 static gprof_status enable(gprof_word word, uint64_t bits)

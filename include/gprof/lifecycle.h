@@ -18,7 +18,8 @@ typedef struct gprof_options {
 } gprof_options;
 
 /* Attaches to the drivers. Call it before making queues, so that they can be timed. NULL means
- * the defaults. Calls are counted; only the first one's options apply.
+ * the defaults. Calls are counted; only the first one's options apply, and not even those if the
+ * application has already turned a switch on without an init.
  * Errors: ARGUMENT, CONFIG, IO (a switch is on and the output is unwritable), CONFLICT, STATE.
  * GPROF_PARTIAL as for gprof_enable_profiling(). */
 GPROF_API gprof_status gprof_init(const gprof_options *options) GPROF_OR(GPROF_OK);
@@ -34,6 +35,8 @@ GPROF_API void gprof_trigger(const char *reason) GPROF_OR_NOTHING;
 
 /* Undoes one gprof_init(). The last one turns every switch off, completes the trace, removes the
  * sinks and detaches. It also runs at exit, and does nothing if gprof is not running.
+ * If the application started gprof without an init, the last one only flushes and removes the
+ * callback sinks and subscribers added since its init; a further, unmatched one ends it all.
  * Errors: as gprof_flush(); gprof has shut down all the same. */
 GPROF_API gprof_status gprof_shutdown(void) GPROF_OR(GPROF_OK);
 

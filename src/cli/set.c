@@ -15,6 +15,7 @@
 #include <string.h>
 
 /* A flush may wait for a slow disk or sink. */
+#define REOPEN_TIME (3 * GPROF_SECOND)
 #define ANSWER_TIME (30 * GPROF_SECOND)
 #define ANSWER_BYTES_MAX (64 * GPROF_KIB)
 
@@ -171,7 +172,8 @@ static void name_switches_of_config(gprof_request *request)
 }
 
 /* A process that refuses us closes early, and its answer is there to read all the same. */
-static void send_request(int fd, const char *text, uint64_t deadline)
+/* False if the other side has gone. */
+static bool send_request(int fd, const char *text, uint64_t deadline)
 {
     for (size_t left = strlen(text); left > 0 && gprof_now_ns() < deadline;) {
         gprof_socket_wait(fd, POLLOUT, -1, deadline);
@@ -180,14 +182,18 @@ static void send_request(int fd, const char *text, uint64_t deadline)
             text += sent;
             left -= (size_t)sent;
         } else if (errno != EAGAIN) {
-            break;
+            return false;
         }
     }
     shutdown(fd, SHUT_WR);
+    return true;
 }
 
-static cJSON *receive_answer(int fd, uint64_t deadline)
+/* Sends the request and gives the answer, or NULL. `was_read` is false if the process dropped the
+ * connection with the request unread. */
+static cJSON *exchange(int fd, const char *request, uint64_t deadline, bool *was_read)
 {
+    *was_read = send_request(fd, request, deadline);
     static char text[ANSWER_BYTES_MAX + 1];
     size_t size = 0;
     while (!memchr(text, '\n', size) && size < ANSWER_BYTES_MAX && gprof_now_ns() < deadline) {
@@ -196,6 +202,7 @@ static cJSON *receive_answer(int fd, uint64_t deadline)
         if (got > 0) {
             size += (size_t)got;
         } else if (got == 0 || errno != EAGAIN) {
+            *was_read &= got == 0;
             break;
         }
     }
@@ -283,8 +290,15 @@ static int ask(command *given)
     int status = GPROF_EXIT_FINDING;
     if (fd >= 0) {
         const uint64_t deadline = gprof_now_ns() + ANSWER_TIME;
-        send_request(fd, text, deadline);
-        cJSON *answer = receive_answer(fd, deadline);
+        bool was_read = false;
+        cJSON *answer = exchange(fd, text, deadline, &was_read);
+        if (!answer && !was_read) {
+            /* A program that has closed all its descriptors learns so from this call, and opens a
+             * new socket. */
+            gprof_fd_close(&fd);
+            fd = gprof_reconnect_to_process(given->pid, gprof_now_ns() + REOPEN_TIME);
+            answer = fd >= 0 ? exchange(fd, text, deadline, &was_read) : NULL;
+        }
         status = show_answer(given, answer);
         cJSON_Delete(answer);
     }

@@ -4,12 +4,12 @@
 #include "core/thread.h"
 #include "core/worker.h"
 
+#include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 /* Time is counted in ticks of the wait, so that a process that was stopped has lost only one. */
 #define TICK (50 * GPROF_MS)
-#define START_ATTEMPTS 500
 
 static const struct {
     uint64_t still_ns; /* that the step may go without using the processor */
@@ -61,7 +61,20 @@ static void start_current(void)
     gprof_signal(&starts);
 }
 
-/* Making a thread calls malloc(), so another of our threads is asked to do it. */
+/* A handler runs with its own signal blocked. */
+static bool may_be_in_handler(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    bool any = false;
+    for (int number = 1; number < NSIG; number++) {
+        any |= sigismember(&blocked, number) == 1;
+    }
+    return any;
+}
+
+/* Making a thread calls malloc(), so another of our threads is asked to do it. They may all be
+ * busy, as with a slow disk, and then this thread does it if that is safe. */
 static bool start_runner(runner *next)
 {
     prctl(PR_GET_NAME, next->name);
@@ -69,22 +82,21 @@ static bool start_runner(runner *next)
     next->worker.name = next->name;
     next->worker.run = run_step;
     next->worker.context = next;
+    const bool is_safe = !is_stuck && !may_be_in_handler();
+    const uint64_t patience =
+        limits[GPROF_EXIT_OUTPUTS].still_ns / (is_safe || is_stuck ? 2 * HASTE : 1);
     const uint32_t seen = starts;
-    for (int attempt = 0; starts == seen; attempt++) {
-        if (!gprof_workers_ask(start_current)) {
-            break;
-        }
-        if (attempt == START_ATTEMPTS) {
-            /* They are all busy, as with a slow disk. That is far likelier than a stuck malloc().
-             */
-            if (gprof_workers_stop_asking() && !is_stuck) {
-                start_current();
-            }
-            break;
-        }
+    uint64_t waited = 0;
+    for (; starts == seen && waited < patience && gprof_workers_ask(start_current);
+         waited += GPROF_MS) {
         gprof_await(&starts, seen, gprof_now_ns() + GPROF_MS);
     }
     gprof_workers_stop_asking();
+    if (starts == seen && waited >= patience && is_safe) {
+        start_current();
+    } else if (starts == seen && waited >= patience) {
+        is_stuck = true;
+    }
     return gprof_worker_is_running(&next->worker);
 }
 

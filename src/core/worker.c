@@ -193,9 +193,9 @@ bool gprof_workers_ask(void (*favour)(void))
     return any;
 }
 
-bool gprof_workers_stop_asking(void)
+void gprof_workers_stop_asking(void)
 {
-    return atomic_exchange(&asked_favour, NULL) != NULL;
+    asked_favour = NULL;
 }
 
 bool gprof_workers_are_settled(void)

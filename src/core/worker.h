@@ -39,10 +39,9 @@ bool gprof_on_worker(void);
 bool gprof_workers_exist(void);
 
 /* Asks the first worker that is free to call `favour`. It allocates nothing. Repeat it until the
- * favour is done, and then stop asking, which returns true if nobody had taken the request. False
- * if there is no worker to ask. */
+ * favour is done, and then stop asking. False if there is no worker to ask. */
 bool gprof_workers_ask(void (*favour)(void));
-bool gprof_workers_stop_asking(void);
+void gprof_workers_stop_asking(void);
 
 /* For core/last_thread.c, under the workers' lock. The count and the ids leave out threads that
  * have been made and have not begun; when there is none, the workers are settled. */

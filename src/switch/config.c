@@ -279,6 +279,12 @@ const void *gprof_draft_value(const gprof_draft *draft, const char *key)
     return found.key ? (const char *)found.settings + found.key->offset : NULL;
 }
 
+bool gprof_draft_changes_text(const gprof_draft *draft, const char *key)
+{
+    return !in_force ||
+           strcmp(gprof_draft_value(draft, key), gprof_draft_value(in_force, key)) != 0;
+}
+
 const void *gprof_draft_settings(const gprof_draft *draft, const gprof_config_section *section)
 {
     size_t i = 0;

@@ -91,6 +91,9 @@ gprof_status gprof_draft_check(gprof_draft *draft);
 /* The draft's value of a key, of the key's type; NULL if there is no such key. */
 const void *gprof_draft_value(const gprof_draft *draft, const char *key);
 
+/* Whether the draft changes a key of type TEXT or PATH from what is in force. */
+bool gprof_draft_changes_text(const gprof_draft *draft, const char *key);
+
 /* A section's settings in the draft. */
 const void *gprof_draft_settings(const gprof_draft *draft, const gprof_config_section *section);
 

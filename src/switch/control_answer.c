@@ -17,27 +17,28 @@ static bool goes_on(gprof_status *status, gprof_status step)
     return step >= 0;
 }
 
-static gprof_status trigger(const char *reason)
-{
-    if (!gprof_flight_is_on()) {
-        return gprof_fail(GPROF_ERROR_STATE,
-                          "it has no flight recorder to trigger: set flight.keep_ms in its config");
-    }
-    gprof_flight_trigger(reason);
-    return GPROF_OK;
-}
-
+/* Whatever can refuse the request comes before its first effect. */
 static gprof_status carry_out(const gprof_request *request)
 {
+    const gprof_sequel sequel = {
+        .turns_on = request->set[GPROF_WORD_PROFILING] || request->set[GPROF_WORD_DUMP],
+        .triggers = request->trigger != NULL,
+    };
+    if (sequel.triggers && !request->config && !gprof_flight_is_on()) {
+        return gprof_fail(GPROF_ERROR_STATE, GPROF_NO_FLIGHT_RECORDER);
+    }
     gprof_status status = GPROF_OK;
-    if (request->config && !goes_on(&status, gprof_configure_running(request->config))) {
+    if (request->for_ms != 0 && !goes_on(&status, gprof_timed_prepare())) {
+        return status;
+    }
+    if (request->config && !goes_on(&status, gprof_configure_running(request->config, sequel))) {
         return status;
     }
     if (gprof_request_changes_switches(request) && !goes_on(&status, gprof_timed_change(request))) {
         return status;
     }
-    if (request->trigger && !goes_on(&status, trigger(request->trigger))) {
-        return status;
+    if (request->trigger) {
+        gprof_flight_trigger(request->trigger);
     }
     if (request->flush) {
         goes_on(&status, gprof_flush());

@@ -12,6 +12,10 @@ typedef struct gprof_module {
     const gprof_listener *listener;
     const void *entry_points; /* for its small library, through core/instance.h */
 
+    /* Runs under no lock before a config is applied, and may refuse all of it. Unlike a section's
+     * `check`, it sees the whole draft. */
+    gprof_status (*admit)(const gprof_draft *draft);
+
     /* These run under no lock, so they may call a driver. `start` comes after the config was
      * applied and before any switch is on; `from_driver` means that a loader or runtime is calling
      * us from inside its own start-up. A module that cannot work says so in `change`. */

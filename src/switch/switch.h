@@ -63,9 +63,18 @@ bool gprof_switch_paused(void);
 /* Errors: ARGUMENT, for a bit that is no switch. */
 gprof_status gprof_switch_check(const uint64_t bits[GPROF_WORD_COUNT]);
 
+/* What the caller will do next. A config that would make it fail is refused as a whole. */
+typedef struct gprof_sequel {
+    bool turns_on;
+    bool triggers;
+} gprof_sequel;
+
+#define GPROF_NO_FLIGHT_RECORDER \
+    "it has no flight recorder to trigger: set flight.keep_ms in its config"
+
 /* gprof_configure_json() for our own threads: it never starts gprof, and never waits for a
  * shutdown. src/gprof.c defines it. Errors: also STATE. */
-gprof_status gprof_configure_running(const char *text);
+gprof_status gprof_configure_running(const char *text, gprof_sequel sequel);
 
 /* Clears, then sets, bits of both words as one change. Hold no lock. gprof must be running.
  * Errors: ARGUMENT, STATE, IO; or GPROF_PARTIAL. */

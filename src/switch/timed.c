@@ -115,11 +115,16 @@ static void remember(const gprof_request *request, const uint64_t before[GPROF_C
     gprof_unlock(GPROF_LOCK_CONTROL);
 }
 
+gprof_status gprof_timed_prepare(void)
+{
+    return gprof_worker_start(&timer)
+               ? GPROF_OK
+               : gprof_fail(GPROF_ERROR_LIMIT,
+                            "the process cannot start a thread to keep the time");
+}
+
 gprof_status gprof_timed_change(const gprof_request *request)
 {
-    if (request->for_ms != 0 && !gprof_worker_start(&timer)) {
-        return gprof_fail(GPROF_ERROR_LIMIT, "the process cannot start a thread to keep the time");
-    }
     take_turn();
     uint64_t before[GPROF_CONTROL_WORDS];
     for (unsigned word = 0; word < GPROF_CONTROL_WORDS; word++) {

@@ -5,9 +5,12 @@
 
 #include "switch/control.h"
 
+/* Starts the timer that a request with `for_ms` needs. Errors: LIMIT. */
+gprof_status gprof_timed_prepare(void);
+
 /* Makes the request's change to the switches. The latest request that names a switch decides when
  * it goes back, to what it was before any timed change. Hold no lock.
- * Errors: as gprof_switch_change(), and LIMIT. */
+ * Errors: as gprof_switch_change(). */
 gprof_status gprof_timed_change(const gprof_request *request);
 
 /* When a switch goes back, and whether to on; 0 if it stays. */

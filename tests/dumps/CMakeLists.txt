@@ -4,6 +4,8 @@ target_link_libraries(gprof_test_dumps PUBLIC gprof_test_support)
 
 gprof_add_tests(dumps_internal INTERNAL SOURCES scan.c)
 
+gprof_add_host(dumps_flood SOURCES hosts/flood.c LIBRARIES gprof)
+
 set(sources host_tensors.c folders.c)
 set(libraries gprof_test_dumps)
 if(GPROF_CLI)

@@ -92,6 +92,32 @@ Test(folders, an_unusable_directory_is_reported_when_a_switch_goes_on)
     cr_assert(has_note(read_trace("trace.gprof"), "dump_failed", "d/below"));
 }
 
+Test(folders, replace_nothing_that_has_their_name)
+{
+    start_dumps(GPROF_DUMP_HOST, "");
+    const char *first = text_of("d/000001-host-op-p%d", getpid());
+    run("mkdir -p %s && echo mine >%s-1 && ln -s nowhere %s-2", first, first, first);
+    dump_values("op", 1);
+    assert_count(count_files("d/*/manifest.json"), 1);
+    assert_count(count_files(text_of("%s-3/manifest.json", first)), 1);
+}
+
+Test(folders, leave_the_disks_reserve_free)
+{
+    run("mkdir d");
+    if (run("unshare -rm mount -t tmpfs none d").status != 0) {
+        cr_skip_test("this machine allows no mount namespace");
+    }
+    const ran host = run("unshare -rm sh -c 'mount -t tmpfs -o size=8m none d && " HOST(
+        "dumps_flood") " && ls -A d | wc -l && stat -f -c \"%%a %%S\" d'");
+    cr_assert_eq(host.status, 0, "%s", host.err);
+    char *rest = host.out;
+    cr_assert_geq(strtol(rest, &rest, 10), 2, "%s", host.out);
+    const long blocks = strtol(rest, &rest, 10);
+    cr_assert_geq(blocks * strtol(rest, NULL, 10), 1 << 20, "%s", host.out);
+    cr_assert(has_note(read_trace("trace.gprof"), "dump_failed", "No space left"));
+}
+
 Test(folders, a_kill_leaves_only_whole_dumps)
 {
     const pid_t child = fork();

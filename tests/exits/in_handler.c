@@ -6,6 +6,8 @@ CORE_SUITE(in_handler);
 static records *interrupt(const char *config, const char *scene, unsigned number)
 {
     run("rm -f trace*");
+    /* The leak checker would itself wait for the malloc() that was interrupted. */
+    setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
     const ran host = run(
         "GPROF_PROFILING=host GPROF_CONFIG_JSON='%s' " BOUNDED HOST("exits_in_handler") " %s %u",
         config, scene, number);

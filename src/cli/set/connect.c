@@ -1,6 +1,8 @@
 #include "cli/set/connect.h"
 
 #include "cli/verbs.h"
+#include "core/clock.h"
+#include "core/lock.h"
 #include "core/socket.h"
 #include "switch/control.h"
 
@@ -24,6 +26,13 @@ static FILE *open_proc(pid_t pid, const char *name)
     return fopen(path, "re");
 }
 
+/* Once a process's main thread has ended, /proc has no list for it, and ours must do. */
+static FILE *open_socket_list(pid_t pid)
+{
+    FILE *list = open_proc(pid, "net/unix");
+    return list ? list : fopen("/proc/self/net/unix", "re");
+}
+
 static bool describe(pid_t pid, process *found)
 {
     FILE *status = open_proc(pid, "status");
@@ -39,6 +48,8 @@ static bool describe(pid_t pid, process *found)
             snprintf(found->name, sizeof found->name, "%.63s", value);
         } else if (strncmp(line, "State:", 6) == 0) {
             found->ended = *value == 'Z';
+        } else if (strncmp(line, "Threads:", 8) == 0) {
+            found->ended &= strtol(value, NULL, 10) <= 1;
         } else if (strncmp(line, "PPid:", 5) == 0) {
             found->parent = (pid_t)strtol(value, NULL, 10);
         } else if (strncmp(line, "NSpid:", 6) == 0) {
@@ -75,7 +86,7 @@ static bool next_socket(FILE *list, listed_socket *found)
  * not be reached in `*error`, or 0 if there was none. */
 static int connect_to(pid_t pid, const process *target, int *error)
 {
-    FILE *list = open_proc(pid, "net/unix");
+    FILE *list = open_socket_list(pid);
     int fd = -1;
     *error = 0;
     for (listed_socket listed; fd < 0 && next_socket(list, &listed);) {
@@ -113,7 +124,7 @@ static bool descends_from(pid_t pid, pid_t ancestor)
 /* Counts the descendants that have a socket, names them in `text`, and leaves one in `*found`. */
 static size_t find_descendants(pid_t pid, pid_t *found, char *text, size_t capacity)
 {
-    FILE *list = open_proc(pid, "net/unix");
+    FILE *list = open_socket_list(pid);
     size_t count = 0;
     for (listed_socket listed; next_socket(list, &listed);) {
         process child;
@@ -149,6 +160,18 @@ static void explain(pid_t pid, const process *target, int error, const char *des
                        "\"control\": true in its config",
                        pid, target->name);
     }
+}
+
+int gprof_reconnect_to_process(pid_t pid, uint64_t deadline_ns)
+{
+    int fd = -1;
+    int error = 0;
+    for (process target;
+         fd < 0 && gprof_now_ns() < deadline_ns && describe(pid, &target) && !target.ended;) {
+        gprof_nap(10 * GPROF_MS);
+        fd = connect_to(pid, &target, &error);
+    }
+    return fd;
 }
 
 int gprof_connect_to_process(pid_t *pid)

@@ -6,6 +6,7 @@
 #include "core/note.h"
 
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -42,6 +43,19 @@ static int open_event(const event_pair *pair, size_t index, int leader)
         (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
 }
 
+/* 0 unless the descriptor is a perf event's. */
+static uint64_t id_of(int fd)
+{
+    uint64_t id = 0;
+    return ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
+}
+
+/* A host may close every descriptor, and open a file of its own under the same number. */
+static bool is_still_ours(const gprof_cpu_counters *counters, size_t index)
+{
+    return id_of(counters->events[index]) == counters->ids[index];
+}
+
 static bool open_pair(gprof_cpu_counters *counters, const event_pair *pair)
 {
     const int leader = open_event(pair, 0, -1);
@@ -53,8 +67,10 @@ static bool open_pair(gprof_cpu_counters *counters, const event_pair *pair)
         close(leader);
         return false;
     }
-    *counters =
-        (gprof_cpu_counters){.set = pair->set, .has_events = true, .events = {leader, second}};
+    *counters = (gprof_cpu_counters){.set = pair->set,
+                                     .has_events = true,
+                                     .events = {leader, second},
+                                     .ids = {id_of(leader), id_of(second)}};
     return true;
 }
 
@@ -76,6 +92,10 @@ static void open_counters(gprof_cpu_counters *counters)
 bool gprof_cpu_read(gprof_cpu_counters *counters, uint64_t values[2])
 {
     GPROF_KEEP_ERRNO;
+    if (counters->has_events && !is_still_ours(counters, 0)) {
+        gprof_cpu_close(counters);
+        return false; /* the next reading starts afresh */
+    }
     if (counters->set == GPROF_CPU_NONE) {
         open_counters(counters);
     }
@@ -97,9 +117,10 @@ bool gprof_cpu_read(gprof_cpu_counters *counters, uint64_t values[2])
 void gprof_cpu_close(gprof_cpu_counters *counters)
 {
     GPROF_KEEP_ERRNO;
-    if (counters->has_events) {
-        close(counters->events[1]);
-        close(counters->events[0]);
+    for (size_t i = GPROF_COUNT(counters->events); counters->has_events && i-- > 0;) {
+        if (is_still_ours(counters, i)) {
+            close(counters->events[i]);
+        }
     }
     *counters = (gprof_cpu_counters){0};
 }

@@ -8,6 +8,7 @@
 typedef struct gprof_cpu_counters {
     unsigned set; /* a GPROF_CPU_* */
     bool has_events;
+    uint64_t ids[2];
     int events[2];
 } gprof_cpu_counters;
 

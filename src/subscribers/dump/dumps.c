@@ -1,6 +1,7 @@
 /* What the five dump switches share: their settings, and the events that they must hear even while
  * off. A launch that was begun has to be ended, and allocations have to be counted. */
 #include "core/error.h"
+#include "core/file.h"
 #include "core/text.h"
 #include "subscribers/dump/allocations.h"
 #include "subscribers/dump/data.h"
@@ -62,6 +63,23 @@ static bool is_writable(const char *directory)
     return true;
 }
 
+/* As with `output`, a move to where nothing can be written leaves the dumps where they are. */
+static gprof_status admit(const gprof_draft *draft)
+{
+    uint64_t clear[GPROF_WORD_COUNT];
+    uint64_t set[GPROF_WORD_COUNT];
+    gprof_draft_switches(draft, clear, set);
+    const uint64_t kept = gprof_dump_flags() & (~clear[GPROF_WORD_DUMP] | set[GPROF_WORD_DUMP]);
+    const char *pattern = gprof_draft_value(draft, "dumps.directory");
+    char path[PATH_MAX];
+    if (kept == 0 || !gprof_draft_changes_text(draft, "dumps.directory") ||
+        gprof_path_expand(*pattern ? pattern : ".", path) != GPROF_OK || is_writable(path)) {
+        return GPROF_OK;
+    }
+    return gprof_fail(GPROF_ERROR_IO, "\"dumps.directory\": no dump can be written in %s: %m",
+                      path);
+}
+
 static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
 {
     (void)profiling;
@@ -107,6 +125,7 @@ const gprof_module gprof_dumps_module = {
     .name = "dumps",
     .config = &gprof_dumps_section,
     .listener = &listener,
+    .admit = admit,
     .stop = reset,
     .forked = forked,
     .change = change,

@@ -306,6 +306,8 @@ void gprof_fault_dump(gprof_thread *thread, gprof_fault_source source,
     }
     if (in_signal) {
         thread = gprof_thread_borrow_for_signal();
+    } else {
+        gprof_hold_cancellation(); /* or a cancelled thread would keep the turn */
     }
     const bool is_new = is_news(source, fault);
     const bool needs_record =
@@ -324,6 +326,9 @@ void gprof_fault_dump(gprof_thread *thread, gprof_fault_source source,
     }
     dumping_thread = 0;
     gprof_signal(&turns);
+    if (!in_signal) {
+        gprof_release_cancellation();
+    }
     if (is_new && !in_signal) {
         gprof_dump_note_failure(cause);
     }

@@ -13,12 +13,14 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 /* What a file or folder takes beyond its bytes, at most, on a usual file system. */
 #define ENTRY_BYTES 4096
-#define DISK_RESERVE (32 * GPROF_MIB)
+
+/* Other processes may be writing too, so the room on the disk is looked at again this often. */
+#define PIECE_BYTES GPROF_MIB
+
 #define NAME_ATTEMPTS 1000
 #define UNFINISHED_MANIFEST "manifest.part"
 
@@ -58,7 +60,7 @@ static bool charge(gprof_folder *folder, uint64_t bytes)
     const uint64_t total = atomic_fetch_add(&spent, bytes) + bytes;
     if (!folder->is_exempt && total > gprof_dumps.max_bytes) {
         folder->error = EDQUOT;
-    } else if (!folder->is_exempt && folder->charged > folder->disk_left) {
+    } else if (!gprof_disk_has_room(folder->parent, bytes)) {
         folder->error = ENOSPC;
     }
     return !folder->error;
@@ -115,16 +117,10 @@ void gprof_folder_begin(gprof_folder *folder, bool is_exempt)
     folder->is_exempt = is_exempt;
     folder->directory = -1;
     folder->file = -1;
-    folder->disk_left = UINT64_MAX;
     gprof_text_copy(folder->path, PATH_MAX, gprof_dumps.directory);
     folder->parent = open_parent(folder->path);
     if (!succeeded(folder, folder->parent >= 0)) {
         return;
-    }
-    struct statfs disk;
-    if (fstatfs(folder->parent, &disk) == 0 && disk.f_blocks != 0) {
-        const uint64_t available = disk.f_bavail * (uint64_t)disk.f_bsize;
-        folder->disk_left = available - GPROF_MIN(available, DISK_RESERVE);
     }
     if (charge(folder, ENTRY_BYTES) && succeeded(folder, make_hidden(folder))) {
         folder->directory = open_directory(folder->parent, folder->hidden_name, O_NOFOLLOW);
@@ -132,12 +128,23 @@ void gprof_folder_begin(gprof_folder *folder, bool is_exempt)
     }
 }
 
+static bool write_pieces(const gprof_folder *folder, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size; done += PIECE_BYTES) {
+        if ((done != 0 && !gprof_disk_has_room(folder->file, size - done)) ||
+            !gprof_write_all(folder->file, bytes + done, GPROF_MIN(size - done, PIECE_BYTES))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void write_out(gprof_folder *folder, const void *bytes, size_t size)
 {
     if (!folder->error && size > folder->file_left) {
         folder->error = EFBIG; /* SIGXFSZ would end the host */
     }
-    if (charge(folder, size) && succeeded(folder, gprof_write_all(folder->file, bytes, size))) {
+    if (charge(folder, size) && succeeded(folder, write_pieces(folder, bytes, size))) {
         folder->bytes += size;
         folder->file_left -= size;
     }
@@ -240,10 +247,13 @@ static bool publish(gprof_folder *folder, const char *reason, const char *kernel
     if (renameat(folder->directory, UNFINISHED_MANIFEST, folder->directory, GPROF_MANIFEST_NAME)) {
         return false;
     }
-    /* No dump is empty, so this never replaces one. */
     for (unsigned attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         append_identity(end, attempt);
-        if (renameat(folder->parent, folder->hidden_name, folder->parent, name) == 0) {
+        /* A rename replaces nothing but an empty folder, and that may be somebody's too. */
+        struct stat existing;
+        if (fstatat(folder->parent, name, &existing, AT_SYMLINK_NOFOLLOW) == 0) {
+            errno = EEXIST;
+        } else if (renameat(folder->parent, folder->hidden_name, folder->parent, name) == 0) {
             return true;
         }
         if (errno != ENOTEMPTY && errno != EEXIST && errno != ENOTDIR) {

@@ -20,7 +20,6 @@ typedef struct gprof_folder {
 
     bool is_exempt;
     uint64_t charged;
-    uint64_t disk_left;
     uint64_t file_left;
     int parent;
     int directory;
@@ -30,7 +29,8 @@ typedef struct gprof_folder {
     _Alignas(8) char buffer[16 * GPROF_KIB];
 } gprof_folder;
 
-/* An exempt dump may pass the budget: it is small, and there are few of its kind. */
+/* An exempt dump may pass the budget: it is small, and there are few of its kind. No dump takes
+ * from the disk's reserve. */
 void gprof_folder_begin(gprof_folder *folder, bool is_exempt);
 
 /* Gives the folder its name and returns true, or removes it and leaves the cause in `error`. */
