@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,6 +39,22 @@ bool gprof_routes_explain(char **command)
         was_reached |= child > 0 && waitpid(child, &status, 0) == child && status == 0;
     }
     return was_reached;
+}
+
+gprof_status gprof_route_prepend(const char *variable, const char *path)
+{
+    const char *old = getenv(variable);
+    if (old && strstr(old, path)) {
+        return GPROF_OK;
+    }
+    char *list = NULL;
+    const bool has_old = old && *old;
+    if (asprintf(&list, "%s%s%s", path, has_old ? ":" : "", has_old ? old : "") < 0) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
+    }
+    const int failed = setenv(variable, list, 1);
+    free(list);
+    return failed ? gprof_fail(GPROF_ERROR_LIMIT, "cannot set %s: %m", variable) : GPROF_OK;
 }
 
 static gprof_status find_shims(char shims[PATH_MAX])

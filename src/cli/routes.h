@@ -43,6 +43,9 @@ extern const gprof_route *const gprof_routes[];
 /* Lets each route explain, on stderr, why the command left no trace. True if it reached one. */
 bool gprof_routes_explain(char **command);
 
+/* Puts a path first in a variable's list, unless it is there. Errors: LIMIT. */
+gprof_status gprof_route_prepend(const char *variable, const char *path);
+
 /* The folders that routes are given. */
 typedef struct gprof_route_folders {
     char shims[PATH_MAX];

@@ -1,16 +1,26 @@
 /* gprofctl run: profiles a program that need not link gprof. */
 #include "cli/run/run.h"
+#include "cli/opencl/forwarder.h"
 #include "cli/routes.h"
 #include "cli/verbs.h"
 
 #include <stdlib.h>
 
-static gprof_status prepare(const gprof_run_options *options, gprof_run_plan *plan)
+static gprof_status prepare(const gprof_run_options *options, const gprof_route_folders *folders,
+                            gprof_run_plan *plan)
 {
     gprof_status status = gprof_run_export(options, plan);
     if (status == GPROF_OK && plan->output[0] != '\0') {
         status = gprof_run_check_output(plan->output);
     }
+#ifdef GPROF_WITH_OPENCL
+    if (status == GPROF_OK && options->opencl_library) {
+        status = gprof_forwarder_prepare(options->opencl_library, options->command, folders->shims,
+                                         folders->scratch);
+    }
+#else
+    (void)folders;
+#endif
     if (status == GPROF_OK && options->output) {
         status = gprof_output_clear(plan->output);
     }
@@ -42,7 +52,7 @@ static int profile(const gprof_run_options *options)
     if (gprof_route_folders_open(&folders) != GPROF_OK) {
         return gprof_cli_fail(GPROF_EXIT_USAGE, "%s", gprof_last_error());
     }
-    if (prepare(options, &plan) != GPROF_OK ||
+    if (prepare(options, &folders, &plan) != GPROF_OK ||
         gprof_traces_watch(folders.scratch, &traces) != GPROF_OK) {
         gprof_route_folders_close(&folders);
         return gprof_cli_fail(GPROF_EXIT_USAGE, "%s", gprof_last_error());
@@ -60,7 +70,7 @@ static int profile(const gprof_run_options *options)
     }
     gprof_run_allow_signals();
     if (ending.started && !options->quiet) {
-        gprof_traces_summarise(traces, &plan);
+        gprof_traces_summarise(traces, &plan, options->command);
     }
     fclose(traces);
     return ending.status;

@@ -7,6 +7,7 @@
 #include "backends/opencl/attach.h"
 #include "backends/opencl/shim/entry.h"
 #include "cli/opencl/causes.h"
+#include "cli/opencl/forwarder.h"
 #include "core/error.h"
 
 #include <dlfcn.h>
@@ -56,18 +57,11 @@ static gprof_status find_shim(const char *shims, const char *name, char path[PAT
  */
 static gprof_status prepend(const char *variable, const char *copy, const char *path)
 {
-    const char *old = getenv(variable);
-    if (old && strstr(old, path)) {
-        return GPROF_OK;
-    }
-    char *list = NULL;
-    const bool has_old = old && *old;
-    if (asprintf(&list, "%s%s%s", path, has_old ? ":" : "", has_old ? old : "") < 0) {
-        return gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
-    }
-    const bool failed = setenv(variable, list, 1) != 0 || setenv(copy, list, 1) != 0;
-    free(list);
-    return failed ? gprof_fail(GPROF_ERROR_LIMIT, "cannot set %s: %m", variable) : GPROF_OK;
+    const gprof_status status = gprof_route_prepend(variable, path);
+    const char *list = getenv(variable);
+    return status == GPROF_OK && list && setenv(copy, list, 1) != 0
+               ? gprof_fail(GPROF_ERROR_LIMIT, "cannot set %s: %m", copy)
+               : status;
 }
 
 #define PREPEND(variable, path) prepend(variable, GPROF_CL_COPY_PREFIX variable, path)
@@ -117,6 +111,9 @@ static gprof_status open_join_log(const char *scratch)
 
 static gprof_status prepare(const char *shims, const char *scratch)
 {
+    if (gprof_forwarder_is_in_use()) {
+        return open_join_log(scratch);
+    }
     char layer[PATH_MAX];
     char icd[PATH_MAX];
     gprof_status status = find_shim(shims, GPROF_CL_LAYER_FILE, layer);
@@ -208,7 +205,7 @@ static bool print_platforms(FILE *out, void *loader)
     return any;
 }
 
-static bool diagnose(FILE *out, const char *shims, const char *scratch)
+static bool diagnose_loader(FILE *out, const char *shims, const char *scratch)
 {
     void *library = dlopen(LOADER, RTLD_LAZY);
     if (!library) {
@@ -222,25 +219,35 @@ static bool diagnose(FILE *out, const char *shims, const char *scratch)
     gprof_cl_print_line(out, "loader    %s", path_of(library));
     gprof_cl_print_line(out, "route     %s",
                         route ? route : "none: this is a vendor's own library, not an ICD loader");
-    if (route) {
-        gprof_cl_print_vendor_faults(out, &loader);
+    if (!route) {
+        return false;
     }
+    gprof_cl_print_vendor_faults(out, &loader);
     if (prepare(shims, scratch) != GPROF_OK) {
         gprof_cl_print_line(out, "%s", gprof_last_error());
         return false;
     }
-    setenv("GPROF_OUTPUT", "null", 1);
     return print_platforms(out, library);
+}
+
+static bool diagnose(FILE *out, const char *shims, const char *scratch)
+{
+    setenv("GPROF_OUTPUT", "null", 1);
+    const bool loader_works = diagnose_loader(out, shims, scratch);
+    void *forwarder = gprof_forwarder_try(out, shims, scratch);
+    return (forwarder && print_platforms(out, forwarder)) || loader_works;
 }
 
 static bool explain(FILE *out, char **command)
 {
-    (void)command;
     const joining joined = print_join_failure(out);
     if (joined == JOINED) {
         gprof_cl_print_line(
             out, "gprof was attached to OpenCL, but the program did nothing there that the "
                  "switches record, inside the window if you set one.");
+    }
+    if (joined == NEVER_LOADED && gprof_forwarder_explain(out, command)) {
+        return false;
     }
     void *library = joined == NEVER_LOADED ? dlopen(LOADER, RTLD_LAZY) : NULL;
     const gprof_cl_loader loader = study(library);

@@ -40,6 +40,7 @@ enum {
     OPTION_CONFIG,
     OPTION_SET,
     OPTION_KEYS,
+    OPTION_OPENCL_LIBRARY,
     OPTION_SHORTCUTS
 };
 
@@ -61,6 +62,10 @@ static const struct argp_option general[] = {
      GROUP_GENERAL},
     {"set", OPTION_SET, "KEY=VALUE", 0, "any config key; may be repeated", GROUP_GENERAL},
     {"help-keys", OPTION_KEYS, NULL, 0, "list the config keys", GROUP_GENERAL},
+#ifdef GPROF_WITH_OPENCL
+    {"opencl-library", OPTION_OPENCL_LIBRARY, "FILE", 0,
+     "the program's OpenCL library, if that is a vendor's own and no loader", GROUP_GENERAL},
+#endif
     {"quiet", 'q', NULL, 0, "print no summary", GROUP_GENERAL},
     {.doc = "When and how to record:", .group = GROUP_RECORDING},
     {.doc = "Driver calls (these add api to the default switches):", .group = GROUP_API},
@@ -91,6 +96,12 @@ static error_t parse_option(int option, char *value, struct argp_state *state)
         return 0;
     case OPTION_CONFIG:
         options->config = value;
+        return 0;
+    case OPTION_OPENCL_LIBRARY:
+        if (*value == '\0') {
+            argp_error(state, "--opencl-library needs the library's path");
+        }
+        options->opencl_library = value;
         return 0;
     case OPTION_SET: {
         const char *key = strsep(&value, "=");

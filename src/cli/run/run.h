@@ -19,6 +19,7 @@ typedef struct gprof_run_setting {
 typedef struct gprof_run_options {
     const char *output; /* each NULL unless given */
     const char *config;
+    const char *opencl_library;
     const char *switches[GPROF_WORD_COUNT];
     gprof_run_setting *settings;
     size_t setting_count;
@@ -59,7 +60,7 @@ gprof_status gprof_output_clear(const char *pattern);
 gprof_status gprof_traces_watch(const char *scratch, FILE **list);
 
 /* Summarises the listed traces on stderr, or says why there may be none. */
-void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan);
+void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan, char **command);
 
 typedef struct gprof_run_ending {
     int status;        /* as a shell gives it */

@@ -2,6 +2,7 @@
  * their names cannot tell them from those of another run in the same folder. */
 #include "cli/run/run.h"
 
+#include "cli/routes.h"
 #include "cli/summary.h"
 #include "cli/verbs.h"
 #include "core/error.h"
@@ -20,7 +21,7 @@ gprof_status gprof_traces_watch(const char *scratch, FILE **list)
     return GPROF_OK;
 }
 
-static void explain_absence(const gprof_run_plan *plan)
+static void explain_absence(const gprof_run_plan *plan, char **command)
 {
     if (plan->output[0] == '\0') {
         return;
@@ -30,13 +31,16 @@ static void explain_absence(const gprof_run_plan *plan)
         return;
     }
     gprof_cli_fail(0, "no trace was written: nothing was recorded");
+    if (gprof_routes_explain(command)) {
+        return;
+    }
     fputs("  - Did the program use an OpenCL or HSA device, inside the window if you set one?\n"
           "  - Does it clear its environment, or load a vendor's library without the loader?\n"
           "  - 'gprofctl doctor' tests the drivers; with GPROF_LOG=1, gprof says what it meets.\n",
           stderr);
 }
 
-void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan)
+void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan, char **command)
 {
     UT_array paths;
     utarray_init(&paths, &ut_str_icd);
@@ -48,7 +52,7 @@ void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan)
     free(path);
 
     if (utarray_len(&paths) == 0) {
-        explain_absence(plan);
+        explain_absence(plan, command);
     } else {
         gprof_print_summary(stderr, utarray_front(&paths), utarray_len(&paths));
     }

@@ -1,0 +1,28 @@
+/* The route for a program whose OpenCL library is a vendor's own, with no loader: a forwarding
+ * libOpenCL.so, first on the library path. */
+#ifndef GPROF_CLI_OPENCL_FORWARDER_H
+#define GPROF_CLI_OPENCL_FORWARDER_H
+
+#include <gprof/base.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Makes the forwarding library for `vendor` in `scratch`, and sets the environment for `command`.
+ * The folders are a route's. Errors: ARGUMENT, IO, DRIVER (the library crashed). */
+gprof_status gprof_forwarder_prepare(const char *vendor, char **command, const char *shims,
+                                     const char *scratch);
+
+/* Whether that was done. The loaders are then left alone: a vendor's library may be built on one,
+ * and its work would be counted twice. */
+bool gprof_forwarder_is_in_use(void);
+
+/* For a command that did not reach gprof: says how to profile a vendor's own library, if it links
+ * one or would find one under OpenCL's usual names; or how it may have gone past the forwarder.
+ * Returns whether it printed anything. */
+bool gprof_forwarder_explain(FILE *out, char **command);
+
+/* For `doctor`: if programs find a vendor's own library here, says how to profile them, and loads a
+ * forwarding library for it. Returns that, or NULL. */
+void *gprof_forwarder_try(FILE *out, const char *shims, const char *scratch);
+
+#endif

@@ -1,0 +1,15 @@
+/* Makes a forwarding library for one vendor's library, from the installed template. */
+#ifndef GPROF_CLI_OPENCL_TAILOR_H
+#define GPROF_CLI_OPENCL_TAILOR_H
+
+#include <gprof/base.h>
+
+#define GPROF_FORWARDER_NAME "libOpenCL.so"
+
+/* Loads `vendor`, which is a path or a name for dlopen(), and fills the empty `folder` with
+ * libOpenCL.so and with links to it under the other names that the vendor's library goes by. Call
+ * it in a process of its own, since a driver may start threads when it is loaded. Errors: ARGUMENT
+ * (it is no OpenCL library), IO. */
+gprof_status gprof_tailor_forwarder(const char *vendor, const char *shims, const char *folder);
+
+#endif
