@@ -80,6 +80,10 @@ void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format,
         gprof_json_add_text(doubt, "code", code);
         gprof_json_add_text(doubt, "message", message);
         gprof_json_add_list(doubt, "ranks");
+        /* What a runtime newer than gprof may hide bears on every number, so it is said first. */
+        if (strcmp(code, "hsa_newer_runtime") == 0) {
+            cJSON_InsertItemInArray(doubts, 0, cJSON_DetachItemViaPointer(doubts, doubt));
+        }
     }
     cJSON *ranks = gprof_json_at(doubt, "ranks");
     const double rank = (double)analysis->source.rank;

@@ -47,12 +47,12 @@ endif()
 gprof_add_host(hsa_plain SOURCES hosts/plain.c LIBRARIES gprof_test_gpu)
 gprof_add_host(hsa_faults SOURCES hosts/faults.c LIBRARIES gprof_test_gpu)
 gprof_add_host(hsa_static SOURCES hosts/static.c LIBRARIES gprof_test_gpu gprof_static)
-add_library(hsa_other_tool MODULE hosts/other_tool.c)
-gprof_target_defaults(hsa_other_tool)
-target_include_directories(hsa_other_tool SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
-add_library(hsa_extensions MODULE hosts/extensions.c)
-gprof_target_defaults(hsa_extensions)
-target_include_directories(hsa_extensions SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
+gprof_add_host(hsa_bypass SOURCES hosts/bypass.c LIBRARIES gprof)
+foreach(name extensions newer_runtime other_tool)
+  add_library(hsa_${name} MODULE hosts/${name}.c)
+  gprof_target_defaults(hsa_${name})
+  target_include_directories(hsa_${name} SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
+endforeach()
 target_link_options(hsa_extensions PRIVATE -Wl,-soname,libhsa-amd-aqlprofile64.so)
 
 gprof_add_tests(hsa_layouts INTERNAL SOURCES layouts.c)
@@ -64,6 +64,7 @@ if(GPROF_CLI)
     LIBRARIES gprof_test_gpu)
   target_compile_definitions(test_hsa PRIVATE
     OTHER_TOOL="$<TARGET_FILE:hsa_other_tool>"
+    NEWER_RUNTIME="$<TARGET_FILE:hsa_newer_runtime>"
     NOTED_CODE="${here}/noted.hsaco"
     EXTENSIONS="$<TARGET_FILE:hsa_extensions>")
 endif()

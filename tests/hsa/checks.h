@@ -9,6 +9,8 @@
 
 #define WORK (GPROF_PROFILING_DEVICE | GPROF_PROFILING_HOST | GPROF_PROFILING_TRAINING_TRACE)
 
+#define COMPANION GPROF_BUILD_DIR "/lib/gprof/libgprof_hsa.so"
+
 static inline size_t count_timed(const records *all, gprof_record_kind kind)
 {
     size_t count = 0;

@@ -51,9 +51,11 @@ Test(layouts, functions_are_found_where_each_release_put_them)
     }
 }
 
+/* No library exports the names of the functions past ROCm 7.2's, so their slots are not believed.
+ */
 Test(layouts, slots_that_are_unknown_or_past_the_end_are_left_alone)
 {
-    static const uint32_t sizes[][2] = {{48, 48}, {93, 71}};
+    static const uint32_t sizes[][2] = {{48, 48}, {71, 71}, {93, 76}};
     for (size_t i = 0; i < GPROF_COUNT(sizes); i++) {
         assert_ok(offer(3, sizes[i][0]));
         gprof_hsa_runtime_hook(UINT32_MAX);

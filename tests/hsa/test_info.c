@@ -92,7 +92,7 @@ static hsa_status_t take_code_symbol(hsa_code_object_t code, hsa_code_symbol_t i
 
 static void find_subjects(void)
 {
-    setenv("HSA_TOOLS_LIB", EXTENSIONS " " GPROF_BUILD_DIR "/lib/gprof/libgprof_hsa.so", 1);
+    setenv("HSA_TOOLS_LIB", EXTENSIONS " " COMPANION, 1);
     start_with(0, NULL);
     the.device = gpu_open();
     const hsa_agent_t agent = the.device->agent;

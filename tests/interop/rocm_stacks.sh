@@ -67,16 +67,17 @@ unpack_debian_rocm() {
         dpkg-deb --show "$file"
     done | sed -nE 's/^libhsa-runtime64-1\t/rocr /p; s/^libamdhip64-[0-9]+\t/hip /p
                     s/^rocm-opencl-icd\t/opencl /p' >"$folder/versions.new"
-    rm -r "$folder/packages"
+    # The machine's libelf serves ROCr too, and its libdw works with no other.
+    rm -r "$folder/packages" "$folder/root/$MULTIARCH"/libelf[-.]*
 }
 
-# Only ROCm's own libraries are put in sight. They find the rest of the environment by their rpath.
+# Only ROCr is put on the library path. HIP is loaded from its own folder, beside what it needs.
 unpack_conda_rocm() {
     local folder=$1 version=6.3.3
     need_conda rocm rocr-runtime=$version hip-runtime-amd=$version
     mkdir -p "$folder/root/$MULTIARCH"
-    ln -s "$CACHE"/conda/rocm/lib/lib{hsa-runtime64.so.1,amdhip64.so.6,amd_comgr.so.2,stdc++.so.6} \
-        "$folder/root/$MULTIARCH"
+    ln -s "$CACHE"/conda/rocm/lib/lib{hsa-runtime64.so.1,stdc++.so.6} "$folder/root/$MULTIARCH"
+    ln -s "$CACHE/conda/rocm/lib" "$folder/root/conda"
     printf '%s\n' "rocr $version" "hip $version" >"$folder/versions.new"
 }
 
@@ -101,7 +102,7 @@ on_rocm() (
     shift
     # Copies of code objects by DMA need parts of the GPU that the simulated driver lacks.
     export HSA_CO_DMACOPY_SIZE=0
-    for library in "$libraries"/libamdhip64.so.?; do
+    for library in {"$libraries","$root/conda"}/libamdhip64.so.?; do
         [ ! -e "$library" ] || export GPROF_TEST_HIP=$library
     done
     for library in "$libraries"/libamdocl64.so; do

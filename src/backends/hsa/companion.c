@@ -1,5 +1,6 @@
 #include "backends/hsa/companion.h"
 
+#include "backends/hsa/variables.h"
 #include "core/error.h"
 #include "core/file.h"
 
@@ -10,8 +11,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define TOOLS "HSA_TOOLS_LIB"
-
 __asm__(".pushsection .rodata\n"
         ".Lcompanion_start: .incbin \"" GPROF_HSA_COMPANION_FILE "\"\n"
         ".Lcompanion_end:\n"
@@ -19,13 +18,11 @@ __asm__(".pushsection .rodata\n"
 extern GPROF_HIDDEN const char companion_start[] __asm__(".Lcompanion_start");
 extern GPROF_HIDDEN const char companion_end[] __asm__(".Lcompanion_end");
 
-/* What gprof_hsa_offer_companion() put at the head of the list, or "". */
-static char offered[2 * PATH_MAX];
-
-bool gprof_hsa_has_driver(void)
-{
-    return access("/dev/kfd", F_OK) == 0 || access("/dev/dxg", F_OK) == 0;
-}
+/* What gprof_hsa_offer_companion() did: loaded it, put it at the head of the list, set the other
+ * variable. */
+static void *loaded;
+static char listed[2 * PATH_MAX];
+static bool has_set_also_tools;
 
 /* ROCr parts the list at spaces, and takes a backslash as an escape. */
 static void escape(const char *path, char entry[2 * PATH_MAX])
@@ -41,32 +38,40 @@ static void escape(const char *path, char entry[2 * PATH_MAX])
 
 static bool is_listed(void)
 {
-    const char *tools = getenv(TOOLS);
+    const char *tools = getenv(GPROF_HSA_TOOLS);
     return tools && strstr(tools, GPROF_HSA_COMPANION);
+}
+
+static gprof_status list(const char *path)
+{
+    const char *others = getenv(GPROF_HSA_TOOLS);
+    char *tools;
+    escape(path, listed);
+    if (asprintf(&tools, "%s%s%s", listed, others ? " " : "", others ? others : "") < 0) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
+    }
+    const gprof_status status = gprof_hsa_set_variable(GPROF_HSA_TOOLS, tools);
+    free(tools);
+    return status;
+}
+
+static gprof_status allow_beside_rocprofiler(void)
+{
+    has_set_also_tools = !getenv(GPROF_HSA_ALSO_TOOLS);
+    return has_set_also_tools ? gprof_hsa_set_variable(GPROF_HSA_ALSO_TOOLS, "1") : GPROF_OK;
 }
 
 gprof_status gprof_hsa_list_tool(const char *path)
 {
-    if (is_listed()) {
-        return GPROF_OK;
-    }
-    const char *others = getenv(TOOLS);
-    char entry[2 * PATH_MAX];
-    char *tools;
-    escape(path, entry);
-    if (asprintf(&tools, "%s%s%s", entry, others ? " " : "", others ? others : "") < 0) {
-        return gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
-    }
-    const int result = setenv(TOOLS, tools, 1);
-    free(tools);
-    return result == 0 ? GPROF_OK : gprof_fail(GPROF_ERROR_LIMIT, "cannot set " TOOLS ": %m");
+    const gprof_status status = is_listed() ? GPROF_OK : list(path);
+    return status == GPROF_OK ? allow_beside_rocprofiler() : status;
 }
 
 static bool find_installed(char path[PATH_MAX])
 {
     Dl_info self;
     char beside[PATH_MAX];
-    if (!dladdr(offered, &self) || strncmp(basename(self.dli_fname), "libgprof.so", 11) != 0) {
+    if (!dladdr(listed, &self) || strncmp(basename(self.dli_fname), "libgprof.so", 11) != 0) {
         return false;
     }
     const int folder = (int)(basename(self.dli_fname) - self.dli_fname);
@@ -74,51 +79,85 @@ static bool find_installed(char path[PATH_MAX])
     return realpath(beside, path) != NULL;
 }
 
-/* Once it is loaded, ROCr finds it by its soname. The descriptor stays open, or the dynamic linker
- * would mistake a later library with the same path under /proc for this one. */
-static gprof_status load_carried_copy(void)
+/* The descriptor stays open for good, or the dynamic linker would mistake a later library with the
+ * same path under /proc for this one. */
+static gprof_status unpack_carried_copy(char path[PATH_MAX])
 {
-    if (dlopen(GPROF_HSA_COMPANION, RTLD_NOW | RTLD_NOLOAD)) {
-        return GPROF_OK;
+    static int fd = -1;
+    if (fd < 0) {
+        fd = gprof_fd_keep(memfd_create(GPROF_HSA_COMPANION, MFD_CLOEXEC));
+        if (fd < 0 ||
+            !gprof_write_all(fd, companion_start, (size_t)(companion_end - companion_start))) {
+            gprof_fail(GPROF_ERROR_IO, "cannot unpack " GPROF_HSA_COMPANION ": %m");
+            close(fd);
+            fd = -1;
+            return GPROF_ERROR_IO;
+        }
     }
-    const int fd = gprof_fd_keep(memfd_create(GPROF_HSA_COMPANION, MFD_CLOEXEC));
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    if (fd < 0 ||
-        !gprof_write_all(fd, companion_start, (size_t)(companion_end - companion_start))) {
-        gprof_fail(GPROF_ERROR_IO, "cannot unpack " GPROF_HSA_COMPANION ": %m");
-    } else if (!dlopen(path, RTLD_NOW)) {
-        gprof_fail(GPROF_ERROR_IO, "cannot load " GPROF_HSA_COMPANION ": %s", dlerror());
-    } else {
-        return GPROF_OK;
-    }
-    close(fd);
-    return GPROF_ERROR_IO;
+    snprintf(path, PATH_MAX, "/proc/thread-self/fd/%d", fd);
+    return GPROF_OK;
 }
 
-gprof_status gprof_hsa_offer_companion(void)
+/* `name` gets what ROCr can open it by: its path or, for the copy in memory, its soname. */
+static gprof_status load_companion(char name[PATH_MAX])
 {
-    if (is_listed()) {
-        return GPROF_OK;
+    const bool is_installed = find_installed(name);
+    loaded = is_installed ? NULL : dlopen(GPROF_HSA_COMPANION, RTLD_NOW | RTLD_NOLOAD);
+    if (!is_installed && !loaded && unpack_carried_copy(name) != GPROF_OK) {
+        return GPROF_ERROR_IO;
     }
-    char installed[PATH_MAX];
-    const bool is_installed = find_installed(installed);
-    const char *path = is_installed ? installed : GPROF_HSA_COMPANION;
-    const gprof_status status = is_installed ? GPROF_OK : load_carried_copy();
-    escape(path, offered);
-    return status == GPROF_OK ? gprof_hsa_list_tool(path) : status;
+    loaded = loaded ? loaded : dlopen(name, RTLD_NOW);
+    if (!loaded) {
+        return gprof_fail(GPROF_ERROR_IO, "cannot load " GPROF_HSA_COMPANION ": %s", dlerror());
+    }
+    if (!is_installed) {
+        snprintf(name, PATH_MAX, GPROF_HSA_COMPANION);
+    }
+    return GPROF_OK;
+}
+
+bool gprof_hsa_defers_to_rocprofiler(void *runtime)
+{
+    return dlsym(runtime, "rocprofiler_register_library_api_table") != NULL;
+}
+
+/* ROCm 6 and later look for tools among the loaded libraries, and have this function. */
+static bool finds_loaded_tools(void *runtime)
+{
+    return dlsym(runtime, "hsa_amd_vmem_map") != NULL;
+}
+
+gprof_status gprof_hsa_offer_companion(void *runtime)
+{
+    gprof_status status = GPROF_OK;
+    if (!is_listed()) {
+        char name[PATH_MAX];
+        status = load_companion(name);
+        if (status == GPROF_OK && !(runtime && finds_loaded_tools(runtime))) {
+            status = list(name);
+        }
+    }
+    if (status == GPROF_OK && (!runtime || gprof_hsa_defers_to_rocprofiler(runtime))) {
+        status = allow_beside_rocprofiler();
+    }
+    return status;
 }
 
 void gprof_hsa_withdraw_companion(void)
 {
-    const char *tools = getenv(TOOLS);
-    const size_t length = strlen(offered);
-    if (tools && length > 0 && strncmp(tools, offered, length) == 0) {
-        if (tools[length] == '\0') {
-            unsetenv(TOOLS);
-        } else if (tools[length] == ' ') {
-            setenv(TOOLS, tools + length + 1, 1);
-        }
+    const char *tools = getenv(GPROF_HSA_TOOLS);
+    const size_t length = strlen(listed);
+    if (tools && length > 0 && strncmp(tools, listed, length) == 0 &&
+        (tools[length] == '\0' || tools[length] == ' ')) {
+        gprof_hsa_set_variable(GPROF_HSA_TOOLS, tools[length] ? tools + length + 1 : NULL);
     }
-    offered[0] = '\0';
+    if (has_set_also_tools) {
+        gprof_hsa_set_variable(GPROF_HSA_ALSO_TOOLS, NULL);
+    }
+    if (loaded) {
+        dlclose(loaded);
+    }
+    loaded = NULL;
+    listed[0] = '\0';
+    has_set_also_tools = false;
 }

@@ -36,14 +36,14 @@ static gprof_hsa_lane *lane_of(gprof_hsa_agent *agent)
     return agent->copies;
 }
 
-static void begin(copy *work, hsa_signal_t host_signal, uint32_t flags)
+static void begin(copy *work, gprof_hsa_signal *hosts, uint32_t flags)
 {
     GPROF_KEEP_ERRNO;
     /* ROCr never completes the signal of an empty copy. */
     const bool is_wanted = gprof_needs() & GPROF_NEED_COMMANDS && work->agent && work->bytes != 0;
     work->thread = is_wanted ? gprof_hsa_thread() : NULL;
     work->lane = work->thread ? lane_of(work->agent) : NULL;
-    work->command = work->lane ? gprof_hsa_command_take(work->lane, host_signal) : NULL;
+    work->command = work->lane ? gprof_hsa_command_take(work->lane, hosts) : NULL;
     if (!work->command) {
         return;
     }
@@ -54,19 +54,21 @@ static void begin(copy *work, hsa_signal_t host_signal, uint32_t flags)
         .flags = flags | GPROF_FLAG_OUT_OF_ORDER,
         .direction = work->direction,
         .bytes = work->bytes,
-        .can_time = host_signal.handle != 0,
+        .can_time = hosts != NULL,
     };
     gprof_hsa_command_submit(work->thread, work->lane, work->command, &work->event);
 }
 
-/* Returns the signal to give ROCr. One that is not valid goes through, for ROCr to refuse. */
+/* Returns the signal to give ROCr. A copy whose signal we cannot stand in for is only counted. */
 static hsa_signal_t begin_async(copy *work, hsa_signal_t host_signal)
 {
-    gprof_hsa_signal *signal = gprof_handle_map_find(&gprof_hsa_signals, host_signal.handle);
+    gprof_hsa_signal *signal = gprof_hsa_signal_of(host_signal);
+    if (!gprof_hsa_signal_is_claimed(signal)) {
+        begin(work, signal, 0);
+    }
     if (!signal) {
         return host_signal;
     }
-    begin(work, host_signal, 0);
     if (!work->command) {
         signal->stamps = host_stamps ? GPROF_HSA_STAMPS_RUNTIME : signal->stamps;
         return host_signal;
@@ -86,7 +88,7 @@ static hsa_status_t end(copy *work, hsa_status_t status)
         return status;
     }
     GPROF_KEEP_ERRNO;
-    if (status != HSA_STATUS_SUCCESS || work->event.flags & GPROF_FLAG_BLOCKING) {
+    if (status != HSA_STATUS_SUCCESS || command->host_signal.handle == 0) {
         command->host_signal.handle = 0;
         command->timed = command->host_wants_stamps = false;
         __atomic_store_n(&gprof_hsa_raw(command->signal)->value, 0, __ATOMIC_RELEASE);
@@ -180,12 +182,86 @@ static hsa_status_t copy_rectangle(const hsa_pitched_ptr_t *to, const hsa_dim3_t
                                                                     direction, count, after, done));
 }
 
+/* One operation of a batch, which may have many entries. If they differ, it has no direction. */
+static copy describe_operation(const gprof_hsa_copy_descriptor *operation)
+{
+    const gprof_hsa_row row = gprof_row_hsa_amd_memory_async_batch_copy;
+    const bool is_broadcast = operation->type == GPROF_HSA_COPY_BROADCAST;
+    /* Where the device looks the addresses up, only the agents tell the direction. */
+    const bool has_addresses = operation->type <= GPROF_HSA_COPY_SWAP;
+    const bool has_lists = operation->entries > 0;
+    copy work = {0};
+    if (has_lists &&
+        !(operation->from && operation->to_list && operation->to_agent_list && operation->bytes)) {
+        return work;
+    }
+    for (uint32_t i = 0; i < GPROF_MAX(operation->entries, 1); i++) {
+        const bool has_own_source = has_lists && !is_broadcast;
+        const void *to = has_lists ? operation->to_list[i] : operation->to;
+        const void *from = has_own_source ? operation->from_list[i] : operation->from;
+        const copy entry =
+            describe_async(row, has_addresses ? to : NULL,
+                           has_lists ? operation->to_agent_list[i] : operation->to_agent,
+                           has_addresses ? from : NULL, operation->from_agent,
+                           has_own_source ? operation->bytes_list[i] : operation->bytes);
+        if (i == 0) {
+            work = entry;
+        } else {
+            work.bytes += entry.bytes;
+            work.direction =
+                entry.direction == work.direction ? work.direction : GPROF_DIRECTION_NONE;
+        }
+    }
+    if (operation->type == GPROF_HSA_COPY_SWAP) {
+        work.bytes += has_lists ? work.bytes : operation->swapped_bytes;
+        const bool crosses = work.direction == GPROF_DIRECTION_TO_DEVICE ||
+                             work.direction == GPROF_DIRECTION_TO_HOST;
+        work.direction = crosses ? GPROF_DIRECTION_NONE : work.direction;
+    }
+    return work;
+}
+
+/* Each operation lowers the signal by one. They are submitted singly, to get stamps of their own.
+ */
+static hsa_status_t copy_batch(const gprof_hsa_copy_descriptor *operations, uint32_t count,
+                               uint32_t after_count, const hsa_signal_t *after)
+{
+    bool is_known = operations != NULL;
+    for (uint32_t i = 0; is_known && i < count; i++) {
+        is_known = operations[i].version == GPROF_HSA_DESCRIPTOR_VERSION &&
+                   operations[i].type < GPROF_HSA_COPY_TYPES;
+    }
+    const bool is_wanted = gprof_needs() & GPROF_NEED_COMMANDS;
+    if (!is_known || count == 0 || !is_wanted) {
+        const hsa_status_t status =
+            gprof_hsa_next.hsa_amd_memory_async_batch_copy(operations, count, after_count, after);
+        if (status == HSA_STATUS_SUCCESS && is_known && count > 0) {
+            begin_async(&(copy){0}, operations->done); /* only says who has the stamps */
+        } else if (status == HSA_STATUS_SUCCESS && is_wanted) {
+            gprof_note_gap("hsa_newer_runtime", "Batches of copies of a kind that is newer than "
+                                                "gprof were passed on unrecorded.");
+        }
+        return status;
+    }
+    hsa_status_t status = HSA_STATUS_SUCCESS;
+    for (uint32_t i = 0; i < count && status == HSA_STATUS_SUCCESS; i++) {
+        gprof_hsa_copy_descriptor ours = operations[i];
+        copy work = describe_operation(&ours);
+        ours.done = begin_async(&work, ours.done);
+        status = end(&work,
+                     gprof_hsa_next.hsa_amd_memory_async_batch_copy(&ours, 1, after_count, after));
+    }
+    return status;
+}
+
 /* These two have no signal and so no stamps. Their stall says how long they took. */
 
 static void begin_blocking(copy *work)
 {
-    begin(work, (hsa_signal_t){0}, GPROF_FLAG_BLOCKING);
-    work->stall = gprof_hsa_stall_begin();
+    if (!gprof_hsa_caller_is_claimed()) {
+        begin(work, NULL, GPROF_FLAG_BLOCKING);
+        work->stall = gprof_hsa_stall_begin();
+    }
 }
 
 static hsa_status_t end_blocking(copy *work, hsa_status_t status)
@@ -238,6 +314,7 @@ void gprof_hsa_copy_hooks(gprof_hsa_table *hooks, uint32_t needs)
     hooks->hsa_amd_memory_async_copy = copy_async;
     hooks->hsa_amd_memory_async_copy_on_engine = copy_on_engine;
     hooks->hsa_amd_memory_async_copy_rect = copy_rectangle;
+    hooks->hsa_amd_memory_async_batch_copy = copy_batch;
     hooks->hsa_amd_profiling_async_copy_enable = enable_stamps;
     hooks->hsa_amd_profiling_get_async_copy_time = get_stamps;
     if (needs & (GPROF_NEED_COMMANDS | GPROF_NEED_STALLS)) {

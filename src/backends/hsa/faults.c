@@ -48,6 +48,7 @@ static bool runtime_aborts_on_queue_error(void)
 void gprof_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *source, void *data)
 {
     const gprof_hsa_queue *queue = data;
+    source = queue->handle ? queue->handle : source; /* the host knows a relay by its front */
     const char *words = "unknown error";
     gprof_hsa_driver.hsa_status_string(status, &words);
     const bool fatal = !queue->on_error && runtime_aborts_on_queue_error();

@@ -6,7 +6,8 @@
 
 #include <unistd.h>
 
-/* While nothing finishes, rounds grow further apart. ROCr spins through a wait of under 2 ms. */
+/* While nothing finishes, rounds grow further apart. They do not while the host is owed a signal.
+ */
 #define SHORTEST_NAP_NS (2 * GPROF_MS)
 #define LONGEST_NAP_NS (32 * GPROF_MS)
 #define HURRIED_NAP_NS (100 * GPROF_US)
@@ -14,9 +15,8 @@
 
 typedef enum worker_state {
     BUSY,
-    IDLE,    /* asleep until it is woken */
-    NAPPING, /* asleep until its next round */
-    WATCHING /* inside ROCr, until a signal completes or `bell` rings */
+    IDLE,   /* asleep until it is woken */
+    NAPPING /* asleep until its next round */
 } worker_state;
 
 static uint64_t work(void *context);
@@ -25,8 +25,7 @@ static gprof_worker worker = {.name = "gprof-hsa", .run = work};
 static _Atomic worker_state state;
 static _Atomic bool arrived;
 static _Atomic bool urgent;
-static _Atomic uint64_t bell;
-static uint64_t ticks_per_ms;
+static _Atomic bool has_begun; /* since the runtime started */
 static uint64_t nap_ns = SHORTEST_NAP_NS;
 
 static _Atomic uint32_t waiters;
@@ -45,7 +44,7 @@ static bool begin_round(uint64_t patience_ns)
     const uint64_t start = gprof_now_ns();
     for (uintptr_t owner = 0; !atomic_compare_exchange_strong(&harvester, &owner, self);
          owner = 0) {
-        if (owner == self || gprof_now_ns() - start > patience_ns) {
+        if (owner == self || gprof_now_ns() - start >= patience_ns) {
             return false;
         }
         usleep(50);
@@ -67,6 +66,9 @@ static void visit_lanes(gprof_hsa_outlook *outlook, bool close_all)
     }
     for (gprof_hsa_lane **link = &lanes, *lane; (lane = *link);) {
         const bool closed = close_all || lane->closed;
+        if (closed) {
+            lane->closed = true;
+        }
         gprof_hsa_round(thread, lane, closed ? &(gprof_hsa_outlook){0} : outlook);
         if (closed) {
             *link = lane->next;
@@ -93,33 +95,42 @@ static bool run_round(gprof_hsa_outlook *outlook, uint64_t patience_ns, bool clo
     return true;
 }
 
-static void ring(hsa_signal_value_t value)
-{
-    gprof_hsa_driver.hsa_signal_store_screlease((hsa_signal_t){bell}, value);
-}
-
 static void wake(void)
 {
-    const worker_state was = atomic_exchange(&state, BUSY);
-    if (was == WATCHING) {
-        ring(0);
-    } else if (was != BUSY) {
+    if (atomic_exchange(&state, BUSY) != BUSY) {
         gprof_worker_wake(&worker);
     }
 }
 
-static void sleep_on_signals(gprof_hsa_outlook *outlook)
+static void hurry(void)
 {
-    hsa_signal_condition_t conditions[GPROF_COUNT(outlook->watched)];
-    hsa_signal_value_t values[GPROF_COUNT(outlook->watched)];
-    outlook->watched[outlook->watched_count] = (hsa_signal_t){bell};
-    for (uint32_t i = 0; i <= outlook->watched_count; i++) {
-        conditions[i] = HSA_SIGNAL_CONDITION_LT;
-        values[i] = 1;
+    urgent = true;
+    wake();
+}
+
+/* On ROCr's thread, which serves the host's handlers too and must never wait. */
+static bool on_alarm(hsa_signal_value_t value, void *alarm)
+{
+    (void)value;
+    GPROF_KEEP_ERRNO;
+    *(_Atomic bool *)alarm = false;
+    if (has_begun && !run_round(&(gprof_hsa_outlook){0}, 0, false)) {
+        hurry();
     }
-    gprof_hsa_driver.hsa_amd_signal_wait_any(outlook->watched_count + 1, outlook->watched,
-                                             conditions, values, nap_ns / GPROF_MS * ticks_per_ms,
-                                             HSA_WAIT_STATE_BLOCKED, &(hsa_signal_value_t){0});
+    return false;
+}
+
+/* Our thread cannot sleep on the signals itself: in ROCm 6.4 and 7, the functions that wait for any
+ * of several write and read out of bounds. A handler that is left from the signal's last use serves
+ * as well as a new one. */
+void gprof_hsa_set_alarm(const gprof_hsa_command *command)
+{
+    if (!atomic_exchange(command->alarm, true) &&
+        gprof_hsa_driver.hsa_amd_signal_async_handler(command->signal, HSA_SIGNAL_CONDITION_LT, 1,
+                                                      on_alarm, (void *)command->alarm) !=
+            HSA_STATUS_SUCCESS) {
+        *command->alarm = false;
+    }
 }
 
 /* Submitters publish their work and then read `state`. We set `state` and then look for work. */
@@ -128,21 +139,13 @@ static uint64_t work(void *context)
     (void)context;
     state = BUSY;
     arrived = urgent = false;
-    ring(1);
     gprof_hsa_outlook outlook = {0};
     if (!run_round(&outlook, PATIENCE_NS, false)) {
         return 0;
     }
-    const bool is_active = outlook.progressed || outlook.must_poll || waiters > 0;
+    const bool is_active = outlook.progressed || outlook.forwarding || waiters > 0;
     nap_ns = is_active ? SHORTEST_NAP_NS : GPROF_MIN(2 * nap_ns, LONGEST_NAP_NS);
 
-    if (outlook.watched_count > 0) {
-        state = WATCHING;
-        if (!urgent) {
-            sleep_on_signals(&outlook);
-        }
-        return 0;
-    }
     /* After progress it stays for one more nap, which spares a busy host the cost of waking it. */
     const bool naps = outlook.pending || outlook.progressed;
     state = naps ? NAPPING : IDLE;
@@ -152,25 +155,13 @@ static uint64_t work(void *context)
     return naps ? gprof_now_ns() + (waiters > 0 ? HURRIED_NAP_NS : nap_ns) : GPROF_NEVER;
 }
 
-static GPROF_COLD bool make_bell(void)
-{
-    uint64_t frequency = 0;
-    hsa_signal_t made;
-    gprof_hsa_driver.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency);
-    __atomic_store_n(&ticks_per_ms, frequency / 1000, __ATOMIC_RELAXED);
-    if (gprof_hsa_driver.hsa_signal_create(1, 0, NULL, &made) != HSA_STATUS_SUCCESS) {
-        return false;
-    }
-    if (!atomic_compare_exchange_strong(&bell, &(uint64_t){0}, made.handle)) {
-        gprof_hsa_driver.hsa_signal_destroy(made);
-    }
-    return true;
-}
-
 bool gprof_hsa_harvest_prepare(void)
 {
-    return GPROF_LIKELY(gprof_worker_is_running(&worker)) ||
-           ((bell != 0 || make_bell()) && gprof_worker_start(&worker));
+    if (GPROF_LIKELY(gprof_worker_is_running(&worker))) {
+        return true;
+    }
+    has_begun = true;
+    return gprof_worker_start(&worker);
 }
 
 void gprof_hsa_hand_over(gprof_hsa_lane *lane, gprof_hsa_command *command)
@@ -200,17 +191,8 @@ bool gprof_hsa_harvest(void)
 {
     GPROF_KEEP_ERRNO;
     const gprof_thread *thread = gprof_thread_self();
-    if (bell == 0 || (thread && thread->muted)) {
-        return false;
-    }
-    gprof_hsa_outlook outlook = {0};
-    const bool ran = run_round(&outlook, PATIENCE_NS, false);
-    if (ran && outlook.forwarding) {
-        /* What the worker watches may just have been put to other use. */
-        urgent = true;
-        wake();
-    }
-    return ran;
+    return has_begun && !(thread && thread->muted) &&
+           run_round(&(gprof_hsa_outlook){0}, PATIENCE_NS, false);
 }
 
 bool gprof_hsa_await_retired(gprof_hsa_lane *lane, uint64_t sequence, uint64_t deadline_ns)
@@ -219,8 +201,7 @@ bool gprof_hsa_await_retired(gprof_hsa_lane *lane, uint64_t sequence, uint64_t d
         return true;
     }
     waiters++;
-    urgent = true;
-    wake();
+    hurry();
     for (uint32_t seen = progress; lane->retired < sequence && lane->failure == 0;
          seen = progress) {
         if (failure != 0) {
@@ -242,8 +223,7 @@ void gprof_hsa_fail_all(hsa_status_t status)
 
 static bool stop_worker(void)
 {
-    urgent = true;
-    wake();
+    hurry();
     return gprof_worker_stop(&worker, gprof_now_ns() + PATIENCE_NS);
 }
 
@@ -261,14 +241,14 @@ void gprof_hsa_harvest_rest(void)
 
 void gprof_hsa_harvest_close(void)
 {
-    if (bell == 0) {
+    if (!atomic_exchange(&has_begun, false)) {
         return;
     }
     stop_worker();
-    run_round(&(gprof_hsa_outlook){0}, GPROF_NEVER, true);
-    gprof_hsa_commands_close();
-    gprof_hsa_driver.hsa_signal_destroy((hsa_signal_t){bell});
-    bell = 0;
+    /* A round that is stuck keeps its lanes and signals. */
+    if (run_round(&(gprof_hsa_outlook){0}, PATIENCE_NS, true)) {
+        gprof_hsa_commands_close();
+    }
     failure = 0;
     state = BUSY;
 }

@@ -13,9 +13,11 @@
 /* How far finished commands may pile up before a submitter harvests them itself. */
 #define BACKLOG 256
 
-/* Signals last until the runtime shuts down, since the harvest's thread may be asleep on one. */
+/* Signals last until the runtime shuts down. Their alarms last for good, since ROCr may call a
+ * handler even after that. */
 static gprof_hsa_command *reserve[2];
-static _Atomic uint32_t interrupt_count;
+static _Atomic bool alarms[INTERRUPT_LIMIT];
+static _Atomic uint32_t alarm_count;
 
 gprof_hsa_lane *gprof_hsa_lane_new(gprof_hsa_agent *agent, uint32_t capacity, bool is_copies)
 {
@@ -39,11 +41,20 @@ void gprof_hsa_lane_close(gprof_hsa_lane *lane)
     }
 }
 
+void gprof_hsa_lane_forget_ring(gprof_hsa_lane *lane)
+{
+    if (lane->ring) {
+        gprof_hsa_harvest();
+        lane->ring = NULL;
+        gprof_hsa_harvest(); /* so that no round that saw the ring is still running */
+    }
+}
+
 static void keep_in_reserve(gprof_hsa_command *list)
 {
     for (gprof_hsa_command *command = list, *next; command; command = next) {
         next = command->next;
-        LL_PREPEND(reserve[command->interrupts], command);
+        LL_PREPEND(reserve[command->alarm != NULL], command);
     }
 }
 
@@ -70,7 +81,7 @@ void gprof_hsa_commands_close(void)
             free(command);
         }
     }
-    interrupt_count = 0;
+    alarm_count = 0;
 }
 
 static gprof_hsa_command *pop(gprof_hsa_command **list)
@@ -103,8 +114,12 @@ static gprof_hsa_command *make(bool interrupts)
     gprof_lock(GPROF_LOCK_HSA);
     gprof_hsa_command *command = pop(&reserve[interrupts]);
     gprof_unlock(GPROF_LOCK_HSA);
-    if (command || (interrupts && interrupt_count >= INTERRUPT_LIMIT)) {
+    if (command || (interrupts && alarm_count >= INTERRUPT_LIMIT)) {
         return command;
+    }
+    const uint32_t alarm = interrupts ? alarm_count++ : 0;
+    if (alarm >= INTERRUPT_LIMIT) {
+        return NULL;
     }
     command = malloc(sizeof *command);
     const uint64_t attributes = interrupts ? 0 : HSA_AMD_SIGNAL_AMD_GPU_ONLY;
@@ -113,8 +128,10 @@ static gprof_hsa_command *make(bool interrupts)
         free(command);
         return NULL;
     }
-    command->interrupts = interrupts;
-    interrupt_count += interrupts;
+    command->alarm = interrupts ? &alarms[alarm] : NULL;
+    if (interrupts) {
+        alarms[alarm] = false;
+    }
     return command;
 }
 
@@ -128,15 +145,8 @@ static gprof_hsa_command *obtain(gprof_hsa_lane *lane, bool interrupts)
     return GPROF_LIKELY(command) ? command : make(interrupts);
 }
 
-gprof_hsa_command *gprof_hsa_command_take(gprof_hsa_lane *lane, hsa_signal_t host_signal)
+gprof_hsa_command *gprof_hsa_command_take(gprof_hsa_lane *lane, gprof_hsa_signal *hosts)
 {
-    gprof_hsa_signal *hosts = gprof_handle_map_find(&gprof_hsa_signals, host_signal.handle);
-    if (host_signal.handle != 0 && !hosts) {
-        gprof_note_gap("hsa_foreign_signal",
-                       "HSA work whose completion signal did not come from the runtime's signal "
-                       "functions was passed on unrecorded.");
-        return NULL;
-    }
     /* Only a signal that the host may be waiting for is worth an interrupt. */
     gprof_hsa_command *command = NULL;
     if (gprof_hsa_harvest_prepare()) {
@@ -149,8 +159,8 @@ gprof_hsa_command *gprof_hsa_command_take(gprof_hsa_lane *lane, hsa_signal_t hos
         return NULL;
     }
     *command = (gprof_hsa_command){.signal = command->signal,
-                                   .interrupts = command->interrupts,
-                                   .host_signal = host_signal,
+                                   .alarm = command->alarm,
+                                   .host_signal = {hosts ? hosts->handle.handle : 0},
                                    .host_signal_id = hosts ? hosts->id : 0};
     amd_signal_t *raw = gprof_hsa_raw(command->signal);
     raw->start_ts = raw->end_ts = 0;
@@ -184,5 +194,5 @@ void gprof_hsa_command_return(gprof_hsa_lane *lane, gprof_hsa_command *command)
         lane->forwarding--;
     }
     lane->in_flight--;
-    GPROF_HSA_PUSH(lane->returned[command->interrupts], command);
+    GPROF_HSA_PUSH(lane->returned[command->alarm != NULL], command);
 }

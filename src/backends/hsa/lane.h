@@ -2,24 +2,27 @@
  *
  * Each command completes a signal of ours in place of the host's. The harvest finds those that have
  * finished, raises their events, and then completes the host's signals in the queue's order. It
- * runs on a thread of ours, not in ROCr's handlers, since a host's own handler may be waiting there
- * for one of those signals. */
+ * runs in ROCr's signal handlers, for speed, and on a thread of ours too, since a host's own
+ * handler may be holding up ROCr's thread while it waits for one of those signals. */
 #ifndef GPROF_HSA_LANE_H
 #define GPROF_HSA_LANE_H
 
-#include "backends/hsa/objects.h"
+#include "backends/hsa/signals.h"
 
 #include <hsa/amd_hsa_signal.h>
 
 typedef struct gprof_hsa_command {
     struct gprof_hsa_command *next;
     hsa_signal_t signal;
-    bool interrupts; /* a thread can sleep on `signal` */
+    _Atomic bool
+        *alarm; /* whether ROCr has a handler for `signal`; NULL if it raises no interrupt */
 
     /* The rest is zero when a command is taken. */
     hsa_signal_t host_signal;
     uint64_t host_signal_id;
     uint64_t sequence; /* 0 for one that only keeps the host's signals in order */
+    uint64_t
+        ring_end; /* not 0: the packet lacks `signal`, and is over once the ring is read so far */
     uint64_t correlation;
     uint64_t submitted_ns;
     uint64_t bytes;
@@ -40,11 +43,12 @@ typedef struct gprof_hsa_lane {
     _Atomic uint32_t in_flight;
     _Atomic uint32_t forwarding; /* of those, how many stand for a host's signal */
     _Atomic int32_t failure;
+    const hsa_queue_t *_Atomic ring; /* for commands that have a `ring_end` */
     _Atomic bool listed;
     _Atomic bool closed;
 
     gprof_hsa_command *_Atomic inbox;       /* newest first */
-    gprof_hsa_command *_Atomic returned[2]; /* by `interrupts` */
+    gprof_hsa_command *_Atomic returned[2]; /* without and with an alarm */
     gprof_hsa_command *spare[2];            /* the submitter's */
 
     /* The harvest's. */
@@ -77,9 +81,12 @@ gprof_hsa_lane *gprof_hsa_lane_new(gprof_hsa_agent *agent, uint32_t capacity, bo
 /* Frees the lane, once the device has let go of it. What is unfinished stays so in the trace. */
 void gprof_hsa_lane_close(gprof_hsa_lane *lane);
 
-/* A command whose signal is 1, to stand for `host_signal` if that is not 0. NULL, with a note in
- * the trace, if the work must go unrecorded. One thread at a time may take from a queue's lane. */
-gprof_hsa_command *gprof_hsa_command_take(gprof_hsa_lane *lane, hsa_signal_t host_signal);
+/* Call it before the lane's queue is destroyed. */
+void gprof_hsa_lane_forget_ring(gprof_hsa_lane *lane);
+
+/* A command whose signal is 1, to stand for `hosts` if that is not NULL. NULL, with a note in the
+ * trace, if the work must go unrecorded. One thread at a time may take from a queue's lane. */
+gprof_hsa_command *gprof_hsa_command_take(gprof_hsa_lane *lane, gprof_hsa_signal *hosts);
 
 /* Numbers the command, fills in what `event` has in common with all others, and raises `submit`. */
 void gprof_hsa_command_submit(gprof_thread *thread, gprof_hsa_lane *lane,
@@ -97,6 +104,10 @@ bool gprof_hsa_harvest_prepare(void);
 
 /* Gives a command over to the harvest, which may reuse it at any time from then on. */
 void gprof_hsa_hand_over(gprof_hsa_lane *lane, gprof_hsa_command *command);
+
+/* Has a round run as soon as the command, which has an alarm, finishes. Only the harvest calls it.
+ */
+void gprof_hsa_set_alarm(const gprof_hsa_command *command);
 
 /* Runs a round on this thread. False if it could not: inside a round, or if one is stuck. */
 bool gprof_hsa_harvest(void);

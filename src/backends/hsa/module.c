@@ -1,6 +1,7 @@
 /* The HSA backend: attaching to ROCr, and saying so when that is not possible. */
 #include "switch/module.h"
 #include "backends/hsa/companion.h"
+#include "backends/hsa/device_file.h"
 #include "backends/hsa/memory.h"
 #include "backends/hsa/queue.h"
 #include "core/error.h"
@@ -9,14 +10,26 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define TOO_LATE                                                                               \
     "HSA was started before gprof, so none of its work is recorded. Call gprof_init() before " \
     "hsa_init() or the first HIP call, or use gprofctl run."
-#define NEVER_LOADED                                                                           \
-    "ROCr started without loading gprof, so none of its work is recorded. HSA_TOOLS_LIB must " \
-    "keep " GPROF_HSA_COMPANION "; a program that uses rocprofiler-sdk also needs "            \
-    "HSA_TOOLS_ROCPROFILER_V1_TOOLS=1."
+#define NEVER_LOADED "ROCr started without loading gprof, so none of its work is recorded. "
+#define LIST_WAS_CHANGED                         \
+    GPROF_HSA_TOOLS " lost " GPROF_HSA_COMPANION \
+                    " before hsa_init(). A program that sets it must add to it."
+#define LEFT_TO_ROCPROFILER \
+    "Beside rocprofiler-sdk it loads no other tool, unless " GPROF_HSA_ALSO_TOOLS " is 1."
+#define BYPASSED                                                                                   \
+    "The program has opened /dev/kfd without starting ROCr, so its GPU work is not recorded. "     \
+    "gprof "                                                                                       \
+    "sees only what goes through " GPROF_HSA_RUNTIME ": use the program's HIP or OpenCL backend, " \
+    "and link ROCr as a shared library."
+#define NEWER_RUNTIME                                                                             \
+    "This ROCr is newer than gprof. Kernels, copies and memory that come from its new functions " \
+    "may "                                                                                        \
+    "be missing, and so may the calls of those functions. Update gprof."
 
 typedef struct settings {
     bool attach;
@@ -35,8 +48,10 @@ static _Atomic bool attached;
 static const char *problem_code;
 static char problem[512];
 
-/* ROCr's exported function, once ROCr is in the process. */
+/* ROCr and one of its exported functions, once it is in the process. */
+static void *runtime;
 static hsa_status_t (*_Atomic get_system_info)(hsa_system_info_t attribute, void *value);
+static _Atomic bool defers_to_rocprofiler;
 
 static void set_problem(const char *code, const char *text, const char *detail)
 {
@@ -55,6 +70,9 @@ static gprof_status report_problem(uint32_t needs)
     gprof_unlock(GPROF_LOCK_HSA);
 
     const char *queue = needs & GPROF_NEED_COMMANDS ? gprof_hsa_unwatched_queue() : NULL;
+    if (needs != 0 && attached && !gprof_hsa_runtime_is_known()) {
+        gprof_note_gap("hsa_newer_runtime", NEWER_RUNTIME);
+    }
     if (needs == 0 || (!code && !queue)) {
         return GPROF_OK;
     }
@@ -64,19 +82,29 @@ static gprof_status report_problem(uint32_t needs)
 
 static void find_runtime(void)
 {
-    void *runtime = get_system_info ? NULL : dlopen(GPROF_HSA_RUNTIME, RTLD_LAZY | RTLD_NOLOAD);
-    if (runtime) {
-        get_system_info = (__typeof__(&hsa_system_get_info))dlsym(runtime, "hsa_system_get_info");
+    void *found = get_system_info ? NULL : dlopen(GPROF_HSA_RUNTIME, RTLD_LAZY | RTLD_NOLOAD);
+    if (found) {
+        runtime = found;
+        defers_to_rocprofiler = gprof_hsa_defers_to_rocprofiler(found);
+        get_system_info = (__typeof__(&hsa_system_get_info))dlsym(found, "hsa_system_get_info");
     }
 }
 
 /* The query reads a constant and takes no lock, so even `change` may make it. */
-static void check_for_missed_start(const char *code, const char *text)
+static bool has_missed_start(void)
 {
-    if (may_attach && !offered_table && !in_transition && get_system_info &&
-        get_system_info(HSA_SYSTEM_INFO_VERSION_MAJOR, &(uint16_t){0}) == HSA_STATUS_SUCCESS &&
-        !offered_table && !problem_code) {
-        set_problem(code, text, "");
+    return may_attach && !offered_table && !in_transition && get_system_info &&
+           get_system_info(HSA_SYSTEM_INFO_VERSION_MAJOR, &(uint16_t){0}) == HSA_STATUS_SUCCESS &&
+           !offered_table && !problem_code;
+}
+
+static void check_for_missed_load(void)
+{
+    if (has_missed_start()) {
+        const char *also = getenv(GPROF_HSA_ALSO_TOOLS);
+        const bool is_refused = defers_to_rocprofiler && !(also && strcmp(also, "1") == 0);
+        set_problem("hsa_not_loaded", NEVER_LOADED,
+                    is_refused ? LEFT_TO_ROCPROFILER : LIST_WAS_CHANGED);
     }
 }
 
@@ -106,12 +134,7 @@ static void load(void *api_table)
     attached = true;
     gprof_hsa_runtime_hook(gprof_needs());
     gprof_unlock(GPROF_LOCK_HSA);
-
-    if (!gprof_hsa_runtime_is_known()) {
-        gprof_note_info("hsa_newer_runtime",
-                        "This ROCr is newer than ROCm 6.3. Functions added since then work, but "
-                        "their calls and any work that they start are not recorded.");
-    }
+    report_problem(gprof_needs());
 }
 
 static void unload(void)
@@ -142,8 +165,10 @@ static void start(bool from_driver)
     }
     in_transition = from_driver;
     find_runtime();
-    check_for_missed_start("hsa_too_late", TOO_LATE);
-    if (gprof_hsa_offer_companion() != GPROF_OK) {
+    if (has_missed_start()) {
+        set_problem("hsa_too_late", TOO_LATE, "");
+    }
+    if (!from_driver && gprof_hsa_offer_companion(runtime) != GPROF_OK) {
         set_problem("hsa_not_attached", "HSA cannot be recorded: ", gprof_last_error());
     }
 }
@@ -157,8 +182,21 @@ static void flush(void)
     if (gprof_hsa_has_driver()) {
         find_runtime();
     }
-    check_for_missed_start("hsa_not_loaded", NEVER_LOADED);
+    check_for_missed_load();
     report_problem(gprof_needs());
+}
+
+/* A ROCr that is in the process opens the driver too, and keeps it open after it has shut down. */
+static void finish(void)
+{
+    struct stat device;
+    if (may_attach && !get_system_info && gprof_hsa_identify_driver(&device)) {
+        find_runtime();
+        if (!get_system_info && gprof_hsa_has_file_open("/proc/thread-self", &device)) {
+            gprof_note_gap("hsa_bypassed", BYPASSED);
+        }
+    }
+    gprof_hsa_memory_finish();
 }
 
 /* The harvest goes on: a host's exit handlers may yet wait for signals that it owes them. */
@@ -194,7 +232,7 @@ static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
         gprof_hsa_runtime_hook(needs);
     }
     gprof_unlock(GPROF_LOCK_HSA);
-    check_for_missed_start("hsa_not_loaded", NEVER_LOADED);
+    check_for_missed_load();
     return report_problem(needs);
 }
 
@@ -221,6 +259,7 @@ const gprof_module gprof_hsa_module = {
     .entry_points = &entry_points,
     .start = start,
     .flush = flush,
+    .finish = finish,
     .leave = leave,
     .stop = stop,
     .forked = forked,

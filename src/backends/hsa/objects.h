@@ -37,26 +37,4 @@ gprof_hsa_agent *gprof_hsa_first_cpu(void);
 /* Says that the host has begun to give this agent work. */
 void gprof_hsa_agent_used(const gprof_hsa_agent *agent);
 
-/* signals.c */
-
-/* Who answers hsa_amd_profiling_get_async_copy_time() for a signal. */
-typedef enum gprof_hsa_copy_stamps {
-    GPROF_HSA_STAMPS_NONE, /* the host never asked for them */
-    GPROF_HSA_STAMPS_OURS,
-    GPROF_HSA_STAMPS_RUNTIME
-} gprof_hsa_copy_stamps;
-
-typedef struct gprof_hsa_signal {
-    uint64_t id;
-    _Atomic uint32_t references; /* an IPC signal can be attached several times */
-    _Atomic uint64_t queue;      /* whose command it last stood for */
-    _Atomic gprof_hsa_copy_stamps stamps;
-    hsa_amd_profiling_async_copy_time_t copy_time;
-} gprof_hsa_signal;
-
-/* Keeps the host from destroying a signal until it is unpinned. NULL if the signal with that id is
- * gone already. Only one is pinned at a time, by the thread that runs the harvest. */
-gprof_hsa_signal *gprof_hsa_signal_pin(hsa_signal_t handle, uint64_t id);
-void gprof_hsa_signal_unpin(void);
-
 #endif

@@ -1,22 +1,29 @@
 /* Each packet on its way from the host to the device. */
 #include "backends/hsa/queue.h"
 
+#include "backends/hsa/launch.h"
 #include "core/error.h"
-#include "core/note.h"
 
-/* AMD's own packets. Both keep their completion signal where the standard ones do. */
+/* AMD's own packets. All keep their completion signal where the standard ones do. */
 #define FORMAT_PM4 1
 #define FORMAT_BARRIER_VALUE 2
+#define FORMAT_CLUSTER_DISPATCH 3
 
 typedef union packet {
     hsa_kernel_dispatch_packet_t dispatch;
     hsa_barrier_and_packet_t barrier;
+    gprof_hsa_cluster_dispatch clusters;
     struct {
         uint8_t type;
         uint8_t flags;
         uint8_t format;
     };
 } packet;
+
+static bool has_clusters(const packet *work)
+{
+    return work->type == HSA_PACKET_TYPE_VENDOR_SPECIFIC && work->format == FORMAT_CLUSTER_DISPATCH;
+}
 
 /* NULL for a packet that we do not know well enough to touch. */
 static const char *name_of(const packet *work)
@@ -34,6 +41,9 @@ static const char *name_of(const packet *work)
         if (work->format == FORMAT_BARRIER_VALUE) {
             return "barrier_value";
         }
+        if (work->format == FORMAT_CLUSTER_DISPATCH) {
+            return "kernel_dispatch";
+        }
         return work->format == FORMAT_PM4 ? "pm4" : NULL;
     default:
         return NULL;
@@ -47,6 +57,9 @@ static bool is_barrier(const packet *work)
 
 static bool may_wait_for_host(const packet *work)
 {
+    if (has_clusters(work)) {
+        return work->clusters.after.handle != 0;
+    }
     for (size_t i = 0; is_barrier(work) && i < GPROF_COUNT(work->barrier.dep_signal); i++) {
         if (work->barrier.dep_signal[i].handle != 0) {
             return true;
@@ -55,9 +68,10 @@ static bool may_wait_for_host(const packet *work)
     return !is_barrier(work) && work->type != HSA_PACKET_TYPE_KERNEL_DISPATCH;
 }
 
-static gprof_launch_shape shape_of(const hsa_kernel_dispatch_packet_t *dispatch)
+static gprof_launch_shape shape_of(const packet *work)
 {
-    return (gprof_launch_shape){
+    const hsa_kernel_dispatch_packet_t *dispatch = &work->dispatch;
+    gprof_launch_shape shape = {
         .dimensions = dispatch->setup & 3,
         .global = {dispatch->grid_size_x, dispatch->grid_size_y, dispatch->grid_size_z},
         .local = {dispatch->workgroup_size_x, dispatch->workgroup_size_y,
@@ -65,32 +79,53 @@ static gprof_launch_shape shape_of(const hsa_kernel_dispatch_packet_t *dispatch)
         .local_bytes = dispatch->group_segment_size,
         .private_bytes = dispatch->private_segment_size,
     };
+    if (GPROF_UNLIKELY(has_clusters(work))) {
+        const gprof_hsa_cluster_dispatch *clusters = &work->clusters;
+        const uint64_t counts[] = {clusters->clusters_x, clusters->clusters_y,
+                                   clusters->clusters_z};
+        shape.dimensions = clusters->setup & 3;
+        for (size_t i = 0; i < GPROF_COUNT(counts); i++) {
+            shape.global[i] = counts[i] * clusters->cluster_size[i] * clusters->workgroup_size[i];
+        }
+    }
+    return shape;
 }
 
 /* A packet, and where it goes. */
 typedef struct passage {
     gprof_hsa_queue *queue;
+    gprof_hsa_outlet *outlet;
     gprof_hsa_command *command;
     packet work;
-    bool whole;
-    gprof_hsa_packet_writer writer;
+    bool keeps_signal; /* only the device can complete the host's, so ours cannot stand for it */
+    bool may_wait;     /* for something that the host has yet to do */
 } passage;
 
 static void send(passage *way)
 {
-    way->work.dispatch.completion_signal = way->command->signal;
-    gprof_hsa_write_packets(way->queue, &way->work, 1, way->whole, way->writer);
-    gprof_hsa_hand_over(way->queue->lane, way->command);
+    gprof_hsa_queue *queue = way->queue;
+    if (!way->keeps_signal) {
+        way->work.dispatch.completion_signal = way->command->signal;
+    }
+    gprof_hsa_send(way->outlet, &way->work, 1);
+    if (GPROF_UNLIKELY(way->keeps_signal)) {
+        const hsa_queue_t *ring = queue->device_ring ? queue->device_ring : queue->handle;
+        queue->lane->ring = ring;
+        way->command->ring_end =
+            gprof_hsa_driver.hsa_queue_load_write_index_relaxed(ring) + way->outlet->held_count;
+    }
+    gprof_hsa_hand_over(queue->lane, way->command);
 }
 
 static void record(gprof_thread *thread, passage *way, gprof_command_event *event)
 {
-    event->flags = way->command->waits_for_earlier ? 0 : GPROF_FLAG_OUT_OF_ORDER;
+    event->flags |= way->command->waits_for_earlier ? 0 : GPROF_FLAG_OUT_OF_ORDER;
+    event->can_time &= !way->keeps_signal;
     gprof_hsa_command_submit(thread, way->queue->lane, way->command, event);
-    if (may_wait_for_host(&way->work)) {
+    send(way);
+    if (way->may_wait || way->outlet->held) {
         way->queue->gate = event->sequence;
     }
-    send(way);
     if (event->native) {
         ((gprof_hsa_dispatch *)event->native)->is_submitted = true;
     }
@@ -114,14 +149,17 @@ static void record_dispatch(gprof_thread *thread, passage *way)
 {
     gprof_hsa_dispatch dispatch = {.queue = way->queue,
                                    .kernel = gprof_hsa_kernel_at(way->work.dispatch.kernel_object)};
-    const gprof_launch_shape shape = shape_of(&way->work.dispatch);
+    gprof_launch_shape shape = shape_of(&way->work);
     gprof_command_event event = {.command = gprof_hsa_kernel_command(dispatch.kernel),
                                  .kind = GPROF_RECORD_KERNEL,
                                  .can_time = true,
                                  .shape = &shape,
                                  .services = &gprof_hsa_services,
                                  .native = &dispatch};
-    if (dispatch.kernel && gprof_needs() & GPROF_NEED_ARGUMENTS) {
+    way->may_wait |=
+        gprof_hsa_describe_launch(&way->work.dispatch, dispatch.kernel, &shape, &event);
+    if (event.kind == GPROF_RECORD_KERNEL && dispatch.kernel &&
+        gprof_needs() & GPROF_NEED_ARGUMENTS) {
         record_with_arguments(thread, way, &event, dispatch.kernel);
     } else {
         record(thread, way, &event);
@@ -139,50 +177,48 @@ static void record_other(gprof_thread *thread, passage *way)
     record(thread, way, &event);
 }
 
-static void pass_on(gprof_hsa_queue *queue, const packet *work, bool whole,
-                    gprof_hsa_packet_writer writer)
+static void pass_on(gprof_hsa_outlet *outlet, const packet *work)
 {
+    gprof_hsa_queue *queue = outlet->queue;
     gprof_hsa_lane *lane = queue->lane;
     gprof_thread *thread = gprof_needs() & GPROF_NEED_COMMANDS ? gprof_hsa_thread() : NULL;
+    const bool is_known = name_of(work) != NULL;
+    const hsa_signal_t host_signal = work->dispatch.completion_signal;
+    gprof_hsa_signal *hosts = is_known ? gprof_hsa_signal_of(host_signal) : NULL;
 
     /* Even unrecorded, a host's signal must not complete before one that we still owe it. */
-    const hsa_signal_t host_signal = work->dispatch.completion_signal;
-    const bool follows = thread || (host_signal.handle != 0 && lane->forwarding > 0);
-    gprof_hsa_command *command =
-        follows && name_of(work) ? gprof_hsa_command_take(lane, host_signal) : NULL;
+    const bool follows = is_known && (thread || (hosts && lane->forwarding > 0));
+    gprof_hsa_command *command = follows ? gprof_hsa_command_take(lane, hosts) : NULL;
     if (!command || !thread) {
         queue->gate = GPROF_LOAD(lane->numbered) + 1;
     }
     if (!command) {
-        gprof_hsa_write_packets(queue, work, 1, whole, writer);
+        gprof_hsa_send(outlet, work, 1);
         return;
     }
 
     command->waits_for_earlier = work->dispatch.header >> HSA_PACKET_HEADER_BARRIER & 1;
     command->holds_up_later = is_barrier(work);
-    passage way = {queue, command, *work, whole, writer};
+    passage way = {.queue = queue,
+                   .outlet = outlet,
+                   .command = command,
+                   .work = *work,
+                   .keeps_signal = host_signal.handle != 0 && !hosts,
+                   .may_wait = may_wait_for_host(work)};
     if (!thread) {
         send(&way);
-    } else if (work->type == HSA_PACKET_TYPE_KERNEL_DISPATCH) {
+    } else if (work->type == HSA_PACKET_TYPE_KERNEL_DISPATCH || has_clusters(work)) {
         record_dispatch(thread, &way);
     } else {
         record_other(thread, &way);
     }
 }
 
-static __attribute__((noinline)) void pass_on_each(gprof_hsa_queue *queue, const packet *packets,
-                                                   uint64_t count, gprof_hsa_packet_writer writer)
+static __attribute__((noinline)) void pass_on_each(gprof_hsa_outlet *outlet, const packet *packets)
 {
     GPROF_KEEP_ERRNO;
-    const gprof_hsa_lane *lane = queue->lane;
-    if (GPROF_UNLIKELY(!queue->device_ring && lane->in_flight >= lane->capacity) &&
-        gprof_hsa_harvest() && lane->in_flight >= lane->capacity) {
-        gprof_note_gap("hsa_queue_full",
-                       "An HSA queue filled up. This ROCr then submits packets late, so some may "
-                       "show the op and step of later work. Make the queue larger.");
-    }
-    for (uint64_t i = 0; i < count; i++) {
-        pass_on(queue, &packets[i], count == 1, writer);
+    for (uint64_t i = 0; i < outlet->count; i++) {
+        pass_on(outlet, &packets[i]);
     }
 }
 
@@ -191,10 +227,11 @@ void gprof_hsa_on_packets(const void *packets, uint64_t count, uint64_t index, v
 {
     (void)index;
     gprof_hsa_queue *queue = data;
+    gprof_hsa_outlet outlet = {.queue = queue, .writer = writer, .count = count};
     if (gprof_needs() & GPROF_NEED_COMMANDS || queue->lane->forwarding > 0) {
-        pass_on_each(queue, packets, count, writer);
+        pass_on_each(&outlet, packets);
     } else {
         queue->gate = GPROF_LOAD(queue->lane->numbered) + 1;
-        gprof_hsa_write_packets(queue, packets, count, true, writer);
+        gprof_hsa_send(&outlet, packets, count);
     }
 }

@@ -2,6 +2,9 @@
 
 #include <utlist.h>
 
+/* ROCr looks at every signal that has a handler each time that it wakes. The rest are polled. */
+#define ALARMS_PER_LANE 64
+
 static void receive(gprof_hsa_lane *lane)
 {
     gprof_hsa_command *newest = atomic_exchange(&lane->inbox, NULL);
@@ -72,6 +75,16 @@ static void retire(gprof_thread *thread, gprof_hsa_lane *lane, uint64_t sequence
     lane->retired = sequence;
 }
 
+static bool has_finished(const gprof_hsa_lane *lane, const gprof_hsa_command *command)
+{
+    if (GPROF_UNLIKELY(command->ring_end != 0)) {
+        const hsa_queue_t *ring = lane->ring;
+        return ring &&
+               gprof_hsa_driver.hsa_queue_load_read_index_scacquire(ring) >= command->ring_end;
+    }
+    return __atomic_load_n(&gprof_hsa_raw(command->signal)->value, __ATOMIC_ACQUIRE) <= 0;
+}
+
 /* Returns the sequence up to which all have finished. */
 static uint64_t finish_all(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa_outlook *outlook)
 {
@@ -79,8 +92,7 @@ static uint64_t finish_all(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa
     gprof_hsa_command *kept = NULL;
     for (gprof_hsa_command **link = &lane->pending, *command; (command = *link);) {
         const bool is_blocked = kept && (command->waits_for_earlier || kept->holds_up_later);
-        if (!is_blocked &&
-            __atomic_load_n(&gprof_hsa_raw(command->signal)->value, __ATOMIC_ACQUIRE) <= 0) {
+        if (!is_blocked && has_finished(lane, command)) {
             *link = command->next;
             lane->last_pending = command->next ? lane->last_pending : kept;
             if (!kept && !lane->is_copies && command->host_signal.handle != 0) {
@@ -102,23 +114,20 @@ static uint64_t finish_all(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa
     return finished;
 }
 
-/* Lists the signals that could be the next to complete one of the host's. */
-static void watch(const gprof_hsa_lane *lane, gprof_hsa_outlook *outlook)
+/* On the commands that could be the next to complete one of the host's signals. */
+static void set_alarms(const gprof_hsa_lane *lane)
 {
-    bool has_one = false;
+    uint32_t count = 0;
     for (const gprof_hsa_command *command = lane->pending; command; command = command->next) {
-        if (has_one && command->waits_for_earlier) {
+        if (count == ALARMS_PER_LANE || (count > 0 && command->waits_for_earlier)) {
             return;
         }
-        if (command->host_signal.handle == 0) {
-            continue;
+        if (command->host_signal.handle != 0) {
+            count++;
+            if (command->alarm) {
+                gprof_hsa_set_alarm(command);
+            }
         }
-        if (!command->interrupts || outlook->watched_count == GPROF_HSA_WATCH_LIMIT) {
-            outlook->must_poll = true;
-            return;
-        }
-        outlook->watched[outlook->watched_count++] = command->signal;
-        has_one = true;
     }
 }
 
@@ -127,8 +136,8 @@ void gprof_hsa_round(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa_outlo
     receive(lane);
     retire(thread, lane, finish_all(thread, lane, outlook));
     outlook->pending |= lane->pending != NULL;
-    if (lane->forwarding > 0) {
+    if (lane->forwarding > 0 && !lane->closed) {
         outlook->forwarding = true;
-        watch(lane, outlook);
+        set_alarms(lane);
     }
 }

@@ -4,16 +4,11 @@
 
 #include "backends/hsa/lane.h"
 
-#define GPROF_HSA_WATCH_LIMIT 64
-
 /* What a round leaves behind. Zero it first. */
 typedef struct gprof_hsa_outlook {
     bool progressed;
     bool pending;
-    bool must_poll; /* a host's signal depends on one that is not among `watched` */
-    bool forwarding;
-    uint32_t watched_count;
-    hsa_signal_t watched[GPROF_HSA_WATCH_LIMIT + 1]; /* with room for the thread's own */
+    bool forwarding; /* a host's signal depends on a later round */
 } gprof_hsa_outlook;
 
 /* `thread` is NULL if no events can be raised. */

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 #define CORE_ROWS gprof_row_hsa_amd_coherency_get_type
@@ -38,7 +39,10 @@ gprof_hsa_table gprof_hsa_driver;
 gprof_hsa_table gprof_hsa_next;
 
 static row_state states[GPROF_HSA_ROW_COUNT];
+static uint32_t root_major;
 static size_t amd_slots;
+static size_t known_amd_slots;
+static const void *runtime_base;
 
 static size_t slot_count(const api_table *table)
 {
@@ -89,6 +93,31 @@ static void bind(api_table *table, size_t slots, gprof_hsa_row first, gprof_hsa_
     }
 }
 
+static const void *library_of(const void *address)
+{
+    Dl_info library;
+    return dladdr(address, &library) ? library.dli_fbase : NULL;
+}
+
+/* Builds exist that took a later function without those before it, and so have it in another slot.
+ * Past ROCm 7.2's slots, a row is believed only while the library exports each name in turn. */
+static size_t count_known_slots(const api_table *amd)
+{
+    size_t slots = GPROF_MIN(amd_slots, GPROF_HSA_SLOTS_7_2);
+    Dl_info found;
+    void *library = slots < amd_slots && dladdr(amd, &found)
+                        ? dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                        : NULL;
+    if (library) {
+        while (slots < GPROF_MIN(amd_slots, AMD_ROWS) &&
+               dlsym(library, gprof_hsa_function_name(CORE_ROWS + slots))) {
+            slots++;
+        }
+        dlclose(library);
+    }
+    return slots;
+}
+
 gprof_status gprof_hsa_runtime_open(void *table)
 {
     const root_table *root = table;
@@ -107,9 +136,12 @@ gprof_status gprof_hsa_runtime_open(void *table)
         return gprof_fail(GPROF_ERROR_UNSUPPORTED, "no release has an AMD table of %zu functions",
                           amd_slots);
     }
+    root_major = root->version.major;
+    known_amd_slots = count_known_slots(root->amd);
+    runtime_base = library_of(root->core);
     memset(&gprof_hsa_driver, 0, sizeof gprof_hsa_driver);
     bind(root->core, slot_count(root->core), 0, CORE_ROWS);
-    bind(root->amd, amd_slots, CORE_ROWS, CORE_ROWS + AMD_ROWS);
+    bind(root->amd, known_amd_slots, CORE_ROWS, CORE_ROWS + AMD_ROWS);
     bind(root->finalizer, extension_slots(root->finalizer, 6), gprof_row_hsa_ext_program_create,
          gprof_row_hsa_ext_image_get_capability);
     bind(root->image, extension_slots(root->image, 13), gprof_row_hsa_ext_image_get_capability,
@@ -122,9 +154,19 @@ size_t gprof_hsa_runtime_amd_slots(void)
     return amd_slots;
 }
 
+bool gprof_hsa_runtime_is_rocm_5(void)
+{
+    return root_major == 1;
+}
+
 bool gprof_hsa_runtime_is_known(void)
 {
-    return amd_slots <= AMD_ROWS;
+    return known_amd_slots == amd_slots;
+}
+
+bool gprof_hsa_was_hooked(gprof_hsa_row row)
+{
+    return library_of((const void *)gprof_hsa_driver.rows[row]) != runtime_base;
 }
 
 static void put_in(gprof_hsa_function *place, gprof_hsa_function ours, gprof_hsa_function *beneath)
@@ -167,11 +209,13 @@ void gprof_hsa_runtime_hook(uint32_t needs)
 {
     gprof_hsa_table hooks = {.rows = {NULL}};
     gprof_hsa_copy_hooks(&hooks, needs);
+    gprof_hsa_doorbell_hooks(&hooks);
     gprof_hsa_extension_hooks(&hooks);
     gprof_hsa_fault_hooks(&hooks);
     gprof_hsa_memory_hooks(&hooks);
     gprof_hsa_program_hooks(&hooks);
     gprof_hsa_queue_hooks(&hooks);
+    gprof_hsa_ring_hooks(&hooks);
     gprof_hsa_signal_hooks(&hooks);
     gprof_hsa_wait_hooks(&hooks, needs);
     for (gprof_hsa_row row = 0; row < GPROF_HSA_ROW_COUNT; row++) {

@@ -20,17 +20,30 @@ gprof_status gprof_hsa_runtime_open(void *api_table);
 void gprof_hsa_runtime_hook(uint32_t needs);
 void gprof_hsa_runtime_close(void);
 
-/* The AMD table's length, and whether it is no longer than the last that we have rows for. */
+/* The AMD table's length, which tells releases apart, and the lengths of some. */
 size_t gprof_hsa_runtime_amd_slots(void);
+enum {
+    GPROF_HSA_SLOTS_6_4 = 72,
+    GPROF_HSA_SLOTS_7_2 = 76
+};
+
+bool gprof_hsa_runtime_is_rocm_5(void);
+
+/* Whether we have a row for each of its functions. */
 bool gprof_hsa_runtime_is_known(void);
+
+/* Whether a tool that was loaded before us has put its own function in this row. */
+bool gprof_hsa_was_hooked(gprof_hsa_row row);
 
 /* Each sets the hooks of one file. */
 void gprof_hsa_copy_hooks(gprof_hsa_table *hooks, uint32_t needs);
+void gprof_hsa_doorbell_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_extension_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_fault_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_memory_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_program_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_queue_hooks(gprof_hsa_table *hooks);
+void gprof_hsa_ring_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_signal_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_wait_hooks(gprof_hsa_table *hooks, uint32_t needs);
 

@@ -1,5 +1,5 @@
 /* Stalls: the time that the host stands still inside the runtime. */
-#include "backends/hsa/objects.h"
+#include "backends/hsa/signals.h"
 
 uint64_t gprof_hsa_stall_begin(void)
 {
@@ -25,9 +25,9 @@ void gprof_hsa_stall_end(uint64_t start_ticks, gprof_hsa_row function, gprof_sta
 }
 
 /* A wait with no timeout is a poll. */
-static uint64_t begin_wait(uint64_t timeout)
+static uint64_t begin_wait(const gprof_hsa_signal *signal, uint64_t timeout)
 {
-    return timeout != 0 ? gprof_hsa_stall_begin() : 0;
+    return timeout != 0 && !gprof_hsa_signal_is_claimed(signal) ? gprof_hsa_stall_begin() : 0;
 }
 
 #define SIGNAL_WAIT(function)                                                                      \
@@ -37,7 +37,7 @@ static uint64_t begin_wait(uint64_t timeout)
     {                                                                                              \
         const gprof_hsa_signal *signal = gprof_handle_map_find(&gprof_hsa_signals, handle.handle); \
         const uint64_t queue = signal ? GPROF_LOAD(signal->queue) : 0;                             \
-        const uint64_t start = begin_wait(timeout);                                                \
+        const uint64_t start = begin_wait(signal, timeout);                                        \
         const hsa_signal_value_t seen =                                                            \
             gprof_hsa_next.function(handle, condition, value, timeout, state);                     \
         gprof_hsa_stall_end(start, gprof_row_##function, GPROF_STALL_WAIT, queue, 0);              \
@@ -61,16 +61,22 @@ SIGNAL_WAIT(hsa_signal_wait_scacquire)
 GROUP_WAIT(hsa_signal_group_wait_any_relaxed)
 GROUP_WAIT(hsa_signal_group_wait_any_scacquire)
 
-static uint32_t wait_any(uint32_t count, hsa_signal_t *signals, hsa_signal_condition_t *conditions,
-                         hsa_signal_value_t *values, uint64_t timeout, hsa_wait_state_t state,
-                         hsa_signal_value_t *value)
-{
-    const uint64_t start = begin_wait(timeout);
-    const uint32_t index = gprof_hsa_next.hsa_amd_signal_wait_any(count, signals, conditions,
-                                                                  values, timeout, state, value);
-    gprof_hsa_stall_end(start, gprof_row_hsa_amd_signal_wait_any, GPROF_STALL_WAIT, 0, 0);
-    return index;
-}
+#define LIST_WAIT(function)                                                                       \
+    static uint32_t on_##function(uint32_t count, hsa_signal_t *signals,                          \
+                                  hsa_signal_condition_t *conditions, hsa_signal_value_t *values, \
+                                  uint64_t timeout, hsa_wait_state_t state,                       \
+                                  hsa_signal_value_t *seen)                                       \
+    {                                                                                             \
+        const uint64_t first = count > 0 && signals ? signals->handle : 0;                        \
+        const uint64_t start =                                                                    \
+            begin_wait(gprof_handle_map_find(&gprof_hsa_signals, first), timeout);                \
+        const uint32_t result =                                                                   \
+            gprof_hsa_next.function(count, signals, conditions, values, timeout, state, seen);    \
+        gprof_hsa_stall_end(start, gprof_row_##function, GPROF_STALL_WAIT, 0, 0);                 \
+        return result;                                                                            \
+    }
+LIST_WAIT(hsa_amd_signal_wait_any)
+LIST_WAIT(hsa_amd_signal_wait_all)
 
 void gprof_hsa_wait_hooks(gprof_hsa_table *hooks, uint32_t needs)
 {
@@ -79,6 +85,7 @@ void gprof_hsa_wait_hooks(gprof_hsa_table *hooks, uint32_t needs)
         hooks->hsa_signal_wait_scacquire = on_hsa_signal_wait_scacquire;
         hooks->hsa_signal_group_wait_any_relaxed = on_hsa_signal_group_wait_any_relaxed;
         hooks->hsa_signal_group_wait_any_scacquire = on_hsa_signal_group_wait_any_scacquire;
-        hooks->hsa_amd_signal_wait_any = wait_any;
+        hooks->hsa_amd_signal_wait_any = on_hsa_amd_signal_wait_any;
+        hooks->hsa_amd_signal_wait_all = on_hsa_amd_signal_wait_all;
     }
 }

@@ -122,8 +122,8 @@ static int serve(unsigned number, void *args)
 {
     switch (number) {
     case _IOC_NR(AMDKFD_IOC_GET_VERSION):
-        *(struct kfd_ioctl_get_version_args *)args =
-            (struct kfd_ioctl_get_version_args){1, machine_has_hmm() ? 15 : 11};
+        *(struct kfd_ioctl_get_version_args *)args = (struct kfd_ioctl_get_version_args){
+            1, machine_has_hmm() || machine_has_debugger() ? 15 : 11};
         return 0;
     case _IOC_NR(AMDKFD_IOC_GET_CLOCK_COUNTERS):
         return get_clocks(args);
@@ -167,6 +167,7 @@ static int serve(unsigned number, void *args)
     case _IOC_NR(AMDKFD_IOC_SET_TRAP_HANDLER):
     case _IOC_NR(AMDKFD_IOC_UPDATE_QUEUE):
     case _IOC_NR(AMDKFD_IOC_SET_CU_MASK):
+    case _IOC_NR(AMDKFD_IOC_ALLOC_QUEUE_GWS):
         return 0;
     case _IOC_NR(AMDKFD_IOC_GET_TILE_CONFIG):
         ((struct kfd_ioctl_get_tile_config_args *)args)->gb_addr_config = ADDRESS_CONFIG;

@@ -24,6 +24,11 @@ bool machine_has_hmm(void)
     return is_set("SIMULATED_HMM");
 }
 
+bool machine_has_debugger(void)
+{
+    return is_set("SIMULATED_DEBUGGER");
+}
+
 /* The topology's files lie beside this library. */
 const char *machine_path(const char *path, char *moved)
 {
@@ -43,6 +48,9 @@ static const char *amendment(const char *path)
         return is_set("SIMULATED_SMALL_BAR") ? "heap_type 2\n" : NULL;
     }
     if (fnmatch(TOPOLOGY "/nodes/[12]/properties", path, 0) == 0) {
+        if (machine_has_debugger()) {
+            return "capability 536879104\n"; /* with bit 29, firmware that can be debugged */
+        }
         return machine_has_hmm() ? "capability 134225920\n" : NULL; /* with bit 27, the SVM API */
     }
     return NULL;

@@ -4,6 +4,8 @@
  *   SIMULATED_TWO_GPUS    a second GPU, with memory and a clock of its own
  *   SIMULATED_SMALL_BAR   the host cannot touch device memory, which HIP's graphs need
  *   SIMULATED_HMM         a newer driver, with managed memory and ROCr's virtual memory functions
+ *   SIMULATED_DEBUGGER    a driver with debugger support, without which ROCm 6.4 and later cannot
+ *                         start a second time. Queue errors are not reported with it
  */
 #ifndef GPROF_TESTS_HSA_MACHINE_H
 #define GPROF_TESTS_HSA_MACHINE_H
@@ -15,6 +17,7 @@
 
 unsigned machine_gpus(void);
 bool machine_has_hmm(void);
+bool machine_has_debugger(void);
 
 /* Where a file or folder of the driver's topology really is. Any other path stays as it is. */
 const char *machine_path(const char *path, char *moved);

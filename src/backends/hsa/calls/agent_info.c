@@ -7,6 +7,7 @@ static const gprof_type name = {.kind = GPROF_TYPE_TEXT, .size = 64};
 static const gprof_type two_u32 = GPROF_ARRAY_TYPE(gprof_type_u32, 2 * sizeof(uint32_t));
 static const gprof_type three_u32 = GPROF_ARRAY_TYPE(gprof_type_u32, 3 * sizeof(uint32_t));
 static const gprof_type four_u32 = GPROF_ARRAY_TYPE(gprof_type_u32, 4 * sizeof(uint32_t));
+static const gprof_type four_u64 = GPROF_ARRAY_TYPE(gprof_type_u64, 4 * sizeof(uint64_t));
 const gprof_type gprof_hsa_type_group_dimensions = GPROF_ARRAY_TYPE(gprof_type_u16, 3 * sizeof(uint16_t));
 static const gprof_type eight_bytes = {.kind = GPROF_TYPE_BYTES, .size = 8};
 
@@ -187,7 +188,10 @@ const gprof_type gprof_hsa_type_agent_info = GPROF_TYPE(ENUM, hsa_agent_info_t,
     LATER_CHOOSES(HSA_AMD_AGENT_INFO_DRIVER_UID, 0xA112, gprof_type_u32),
     LATER_CHOOSES(HSA_AMD_AGENT_INFO_NEAREST_CPU, 0xA113, gprof_hsa_type_agent),
     LATER_CHOOSES(HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES, 0xA114, eight_bytes),
-    LATER_CHOOSES(HSA_AMD_AGENT_INFO_AQL_EXTENSIONS, 0xA115, eight_bytes));
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_AQL_EXTENSIONS, 0xA115, eight_bytes),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_MAX, 0xA116, gprof_type_u64),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_CURRENT, 0xA117, gprof_type_u64),
+    LATER_CHOOSES(HSA_AMD_AGENT_INFO_CLOCK_COUNTERS, 0xA118, four_u64));
 
 /* The header gives the name as an array, but ROCr writes a pointer to it. */
 const gprof_type gprof_hsa_type_cache_info = GPROF_TYPE(ENUM, hsa_cache_info_t,

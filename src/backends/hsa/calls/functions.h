@@ -1,4 +1,4 @@
-/* Every HSA function that gprof wraps, each table in the runtime's own order as of ROCm 6.3.
+/* Every HSA function that gprof wraps, each table in the runtime's own order.
  * Wrappers, names and decoders all come from these rows:
  *
  *     X(name, what it returns, traits, parameters…)
@@ -490,7 +490,66 @@
       ARG_OUT_ADDRESS(void **, va), ARG_U64(size), ARG_U64(address), ARG_U64(alignment), \
       ARG_U64(flags)) \
     X(hsa_amd_enable_logging, RETURNS_STATUS, 0, \
-      ARG_ARRAY(uint8_t *, flags, gprof_type_bytes, 8), ARG_ADDRESS(void *, file))
+      ARG_ARRAY(uint8_t *, flags, gprof_type_bytes, 8), ARG_ADDRESS(void *, file)) \
+    X(hsa_amd_signal_wait_all, RETURNS_U32, GPROF_CALL_WAITS | GPROF_CALL_POLLS, \
+      ARG_U32(signal_count), ARG_ADDRESS(hsa_signal_t *, signals), \
+      ARG_ADDRESS(hsa_signal_condition_t *, conds), ARG_ADDRESS(hsa_signal_value_t *, values), \
+      ARG_U64(timeout_hint), ARG_ENUM(wait_state, wait_hint), \
+      ARG_ADDRESS(hsa_signal_value_t *, satisfying_values)) \
+    X(hsa_amd_memory_get_preferred_copy_engine, RETURNS_STATUS, 0, \
+      ARG_HANDLE(agent, dst_agent), ARG_HANDLE(agent, src_agent), \
+      ARG_ONE(uint32_t *, recommended_ids_mask, gprof_type_u32)) \
+    X(hsa_amd_portable_export_dmabuf_v2, RETURNS_STATUS, 0, \
+      ARG_ADDRESS(const void *, ptr), ARG_U64(size), ARG_ONE(int *, dmabuf, gprof_type_i32), \
+      ARG_ONE(uint64_t *, offset, gprof_type_u64), ARG_U64(flags)) \
+    X(hsa_amd_ais_file_write, RETURNS_STATUS, 0, \
+      ARG_ADDRESS(uint64_t, handle), ARG_ADDRESS(void *, devicePtr), ARG_U64(size), \
+      ARG_I64(file_offset), ARG_ONE(uint64_t *, size_copied, gprof_type_u64), \
+      ARG_ONE(int32_t *, status, gprof_type_i32)) \
+    X(hsa_amd_ais_file_read, RETURNS_STATUS, 0, \
+      ARG_ADDRESS(uint64_t, handle), ARG_ADDRESS(void *, devicePtr), ARG_U64(size), \
+      ARG_I64(file_offset), ARG_ONE(uint64_t *, size_copied, gprof_type_u64), \
+      ARG_ONE(int32_t *, status, gprof_type_i32)) \
+    X(hsa_amd_counted_queue_acquire, RETURNS_STATUS, 0, \
+      ARG_HANDLE(agent, agent), ARG_AS(uint32_t, queue_type, type), ARG_U32(priority), \
+      ARG_CALLBACK(void, callback, hsa_status_t, hsa_queue_t *, void *), \
+      ARG_ADDRESS(void *, data), ARG_U64(flags), ARG_NEW_QUEUE) \
+    X(hsa_amd_counted_queue_release, RETURNS_STATUS, 0, ARG_QUEUE(hsa_queue_t *)) \
+    X(hsa_amd_memory_async_batch_copy, RETURNS_STATUS, GPROF_CALL_ENQUEUES, \
+      ARG_ADDRESS(const gprof_hsa_copy_descriptor *, copy_ops), ARG_U32(num_copy_ops), \
+      ARG_U32(num_dep_signals), ARG_ADDRESS(const hsa_signal_t *, dep_signals)) \
+    X(hsa_amd_agent_preload, RETURNS_STATUS, 0, ARG_HANDLE(agent, agent), ARG_U64(flags)) \
+    X(hsa_amd_svm_discard_batch_async, RETURNS_STATUS, 0, \
+      ARG_ADDRESS(void **, ptrs), ARG_ADDRESS(size_t *, sizes), ARG_U32(count), \
+      ARG_U32(num_dep_signals), ARG_ADDRESS(const hsa_signal_t *, dep_signals), \
+      ARG_SIGNAL(completion_signal)) \
+    X(hsa_amd_signal_get_event_id, RETURNS_STATUS, 0, \
+      ARG_SIGNAL(signal), ARG_ONE(uint32_t *, event_id, gprof_type_u32)) \
+    X(hsa_amd_external_semaphore_handle_open, RETURNS_STATUS, 0, \
+      ARG_HANDLE(agent, agent), ARG_ADDRESS(const void *, desc), \
+      ARG_OUT_ADDRESS(uint64_t *, out_sem)) \
+    X(hsa_amd_external_semaphore_handle_close, RETURNS_STATUS, 0, ARG_ADDRESS(uint64_t, sem)) \
+    X(hsa_amd_vmem_export_fabric_handle, RETURNS_STATUS, 0, \
+      ARG_ADDRESS(void *, fabric_handle), ARG_ADDRESS(uint64_t, handle), ARG_U64(flags)) \
+    X(hsa_amd_vmem_import_fabric_handle, RETURNS_STATUS, 0, \
+      ARG_ADDRESS(uint64_t, fabric_handle_low), ARG_ADDRESS(uint64_t, fabric_handle_high), \
+      ARG_OUT_ADDRESS(uint64_t *, handle)) \
+    X(hsa_amd_queue_create, RETURNS_STATUS, 0, \
+      ARG_HANDLE(agent, agent), ARG_ADDRESS(gprof_hsa_queue_descriptor *, descs), \
+      ARG_U32(num_descs)) \
+    X(hsa_amd_queue_signal_external_semaphore, RETURNS_STATUS, 0, \
+      ARG_QUEUE(hsa_queue_t *), ARG_ADDRESS(uint64_t, sem), ARG_U64(value)) \
+    X(hsa_amd_queue_wait_external_semaphore, RETURNS_STATUS, 0, \
+      ARG_QUEUE(hsa_queue_t *), ARG_ADDRESS(uint64_t, sem), ARG_U64(value)) \
+    X(hsa_amd_image_create_v2, RETURNS_STATUS, 0, \
+      ARG_HANDLE(agent, agent), ARG_ADDRESS(const void *, image_descriptor), \
+      ARG_ADDRESS(const void *, image_layout), ARG_ADDRESS(const void *, image_data), \
+      ARG_ENUM(access_permission, access_permission), ARG_OUT(ext_image, image)) \
+    X(hsa_amd_interop_map_buffer_with_size, RETURNS_STATUS, 0, \
+      ARG_U32(num_agents), ARG_ADDRESS(hsa_agent_t *, agents), \
+      ARG_I32(interop_handle), ARG_U32(flags), ARG_U64(size_hint), \
+      ARG_ONE(size_t *, size, gprof_type_u64), ARG_OUT_ADDRESS(void **, ptr), \
+      ARG_ADDRESS(size_t *, metadata_size), ARG_ADDRESS(const void **, metadata))
 
 /* FinalizerExtTable */
 #define GPROF_HSA_FINALIZER_FUNCTIONS(X) \
@@ -559,7 +618,10 @@
       ARG_HANDLE(agent, agent), ARG_IN(ext_image_descriptor, image_descriptor), \
       ARG_ADDRESS(const void *, image_data), ARG_ENUM(access_permission, access_permission), \
       ARG_ENUM(ext_image_data_layout, image_data_layout), ARG_U64(image_data_row_pitch), \
-      ARG_U64(image_data_slice_pitch), ARG_OUT(ext_image, image))
+      ARG_U64(image_data_slice_pitch), ARG_OUT(ext_image, image)) \
+    X(hsa_ext_sampler_create_v2, RETURNS_STATUS, 0, \
+      ARG_HANDLE(agent, agent), ARG_ADDRESS(const void *, sampler_descriptor), \
+      ARG_OUT(ext_sampler, sampler))
 
 /* hsa_ven_amd_loader_1_03_pfn_t */
 #define GPROF_HSA_LOADER_FUNCTIONS(X) \

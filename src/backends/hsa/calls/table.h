@@ -3,6 +3,7 @@
 #define GPROF_HSA_CALLS_TABLE_H
 
 #include "backends/hsa/calls/functions.h"
+#include "backends/hsa/newer.h"
 #include "core/common.h"
 
 #include <hsa/hsa.h>

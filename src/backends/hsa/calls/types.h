@@ -6,9 +6,10 @@
 #include "core/schema.h"
 
 /* Bits of an attribute's `hint`. */
-#define GPROF_HSA_INFO_SIZED (UINT64_C(1) << 32)       /* the low word's attribute counts it */
-#define GPROF_HSA_INFO_INDIRECT (UINT64_C(1) << 33)    /* a pointer to a text */
-#define GPROF_HSA_INFO_MAY_CHANGE (UINT64_C(1) << 34)  /* is read only on a runtime that we know */
+#define GPROF_HSA_INFO_SIZED (UINT64_C(1) << 32)    /* the low word's attribute counts it */
+#define GPROF_HSA_INFO_INDIRECT (UINT64_C(1) << 33) /* a pointer to a text */
+#define GPROF_HSA_INFO_MAY_CHANGE \
+    (UINT64_C(1) << 34) /* is read only on a runtime that we have tried */
 #define GPROF_HSA_INFO_ONE_IF_ZERO (UINT64_C(1) << 35) /* a first word of 0 may be the only one */
 
 /* clang-format off */

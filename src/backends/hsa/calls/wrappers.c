@@ -50,7 +50,8 @@ static void capture_info(gprof_capture *call, unsigned slot, const gprof_member 
                          const void *value, size_t length)
 {
     if (!attribute || !value ||
-        (attribute->hint & GPROF_HSA_INFO_MAY_CHANGE && !gprof_hsa_runtime_is_known())) {
+        (attribute->hint & GPROF_HSA_INFO_MAY_CHANGE &&
+         gprof_hsa_runtime_amd_slots() > GPROF_HSA_SLOTS_7_2)) {
         gprof_capture_word(call, slot, (uintptr_t)value);
         return;
     }
