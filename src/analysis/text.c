@@ -332,6 +332,11 @@ static void label_kernels(const page *self, size_t limit)
         }
         gprof_json_add_textf(kernel, "label", "%s%s%.4s", name, is_shared ? " #" : "",
                              is_shared ? gprof_json_text(kernel, "kernel_id") : "");
+        const double spills = gprof_json_number(kernel, "shape.vector_spills") +
+                              gprof_json_number(kernel, "shape.scalar_spills");
+        if (spills > 0) {
+            gprof_json_add_whole(kernel, "spills", spills);
+        }
         if (gprof_json_number(kernel, "timed") == 0) {
             cJSON_DeleteItemFromObject(kernel, "total_ns"); /* its 0 is no time */
         } else if (gprof_json_is(kernel, "estimated")) {
@@ -360,7 +365,10 @@ static void print_kernels(const page *self)
         COLUMNS(TEXT("kernel", "label"), COUNT("count", "count"), ESTIMATE("total", "total_ns"),
                 SHARE("+/-", "error"), SHARE("share", "share"), TIME("mean", "mean_ns"), SPREAD,
                 FLOPS,
-                {"bytes/s", self->detailed ? "bytes_per_s" : "", GPROF_UNIT_BYTES_PER_S, NULL}),
+                {"bytes/s", self->detailed ? "bytes_per_s" : "", GPROF_UNIT_BYTES_PER_S, NULL},
+                COUNT("vector regs", self->detailed ? "shape.vector_registers" : ""),
+                COUNT("scalar regs", self->detailed ? "shape.scalar_registers" : ""),
+                COUNT("spills", "spills")),
         rows);
 }
 

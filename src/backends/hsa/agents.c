@@ -1,5 +1,6 @@
 /* Agents, described as devices, and the pools that each owns. */
-#include "backends/hsa/objects.h"
+#include "backends/hsa/clients.h"
+#include "backends/hsa/memory.h"
 
 #include <stdio.h>
 
@@ -125,6 +126,9 @@ gprof_hsa_agent *gprof_hsa_first_cpu(void)
 
 void gprof_hsa_agent_used(const gprof_hsa_agent *agent)
 {
+    if (gprof_hsa_caller_is_opencl()) {
+        gprof_hsa_memory_adopt_opencl();
+    }
     gprof_thread *thread = gprof_hsa_thread();
     if (thread) {
         gprof_emit_device(thread, &(const gprof_device_event){.device = agent->device});

@@ -1,7 +1,9 @@
 #include "backends/hsa/clients.h"
 
+#include "backends/hsa/runtime.h"
 #include "core/drivers.h"
 #include "core/error.h"
+#include "core/text.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -10,6 +12,7 @@
 
 /* Enough for our own frames, ROCr's, and those of a few other tools. */
 #define WALK_DEPTH 16
+#define ROUTE_DEPTH 48
 
 /* A process may hold several copies of a runtime, as Python packages bring their own. */
 #define LIBRARY_LIMIT 16
@@ -78,23 +81,58 @@ static int survey_if_changed(struct dl_phdr_info *info, size_t size, void *conte
     return 1;
 }
 
+static gprof_hsa_client client_at(const void *code)
+{
+    for (const library *entry = libraries; entry < libraries + library_count; entry++) {
+        if ((uintptr_t)code >= entry->start && (uintptr_t)code < entry->end) {
+            return entry->client;
+        }
+    }
+    return GPROF_HSA_CLIENT_HOST;
+}
+
 static gprof_hsa_client walk_stack(void)
 {
     GPROF_KEEP_ERRNO;
     void *frames[WALK_DEPTH];
     const int depth = backtrace(frames, WALK_DEPTH);
     for (int frame = 0; frame < depth; frame++) {
-        for (const library *entry = libraries; entry < libraries + library_count; entry++) {
-            if ((uintptr_t)frames[frame] < entry->start || (uintptr_t)frames[frame] >= entry->end) {
-                continue;
-            }
-            if (entry->client == GPROF_HSA_CLIENT_HIP) {
-                hip_code = frames[frame];
-            }
-            return entry->client;
+        const gprof_hsa_client client = client_at(frames[frame]);
+        if (client == GPROF_HSA_CLIENT_HIP) {
+            hip_code = frames[frame];
+        }
+        if (client != GPROF_HSA_CLIENT_HOST) {
+            return client;
         }
     }
     return GPROF_HSA_CLIENT_HOST;
+}
+
+static bool is_in_c_library(const void *code)
+{
+    Dl_info found;
+    return dladdr(code, &found) && (strncmp(basename(found.dli_fname), "libc.", 5) == 0 ||
+                                    strncmp(basename(found.dli_fname), "libpthread", 10) == 0);
+}
+
+/* HIP sets itself up under pthread_once(), so the C library then lies between two of its frames. */
+gprof_hsa_route gprof_hsa_hip_route(void)
+{
+    GPROF_KEEP_ERRNO;
+    void *frames[ROUTE_DEPTH];
+    const int depth = backtrace(frames, ROUTE_DEPTH);
+    gprof_hsa_route route = {0};
+    for (int frame = 0, last = -1; frame < depth; frame++) {
+        if (client_at(frames[frame]) != GPROF_HSA_CLIENT_HIP) {
+            continue;
+        }
+        while (last >= 0 && ++last < frame) {
+            route.is_start_up |= is_in_c_library(frames[last]);
+        }
+        last = frame;
+        route.id = gprof_hash(&frames[frame], sizeof *frames, route.id);
+    }
+    return route;
 }
 
 gprof_hsa_client gprof_hsa_caller(void)
@@ -123,6 +161,13 @@ bool gprof_hsa_opencl_is_claimed(void)
 bool gprof_hsa_caller_is_claimed(void)
 {
     return gprof_hsa_caller_is_opencl() && gprof_hsa_opencl_is_claimed();
+}
+
+uint64_t gprof_hsa_own_stall_begin(void)
+{
+    return gprof_needs() & GPROF_NEED_STALLS && !gprof_hsa_caller_is_claimed()
+               ? gprof_hsa_stall_begin()
+               : 0;
 }
 
 /* The handle is kept, so that the function stays loaded. */

@@ -27,6 +27,17 @@ bool gprof_hsa_opencl_is_claimed(void);
 /* Both at once: the call that this thread is in must go unreported. */
 bool gprof_hsa_caller_is_claimed(void);
 
+/* gprof_hsa_stall_begin(), unless the OpenCL backend reports the stall. */
+uint64_t gprof_hsa_own_stall_begin(void);
+
+/* The way by which a call came through HIP. */
+typedef struct gprof_hsa_route {
+    uint64_t id;      /* equal for calls that passed the same places in HIP */
+    bool is_start_up; /* HIP was setting itself up */
+} gprof_hsa_route;
+
+gprof_hsa_route gprof_hsa_hip_route(void);
+
 /* The address of a function of the HIP that was last seen to call, or NULL. */
 void *gprof_hsa_hip_function(const char *name);
 

@@ -1,5 +1,6 @@
 #include "backends/hsa/programs.h"
 
+#include "backends/hsa/clients.h"
 #include "backends/hsa/companion.h"
 #include "core/error.h"
 #include "core/lock.h"
@@ -153,7 +154,7 @@ static hsa_status_t loaded(hsa_status_t status, hsa_executable_t executable, gpr
 static hsa_status_t load(hsa_executable_t executable, hsa_agent_t agent, hsa_code_object_t code,
                          const char *options)
 {
-    const uint64_t start = gprof_hsa_stall_begin();
+    const uint64_t start = gprof_hsa_own_stall_begin();
     return loaded(gprof_hsa_next.hsa_executable_load_code_object(executable, agent, code, options),
                   executable, gprof_row_hsa_executable_load_code_object, start);
 }
@@ -162,7 +163,7 @@ static hsa_status_t load_for_agent(hsa_executable_t executable, hsa_agent_t agen
                                    hsa_code_object_reader_t reader, const char *options,
                                    hsa_loaded_code_object_t *code)
 {
-    const uint64_t start = gprof_hsa_stall_begin();
+    const uint64_t start = gprof_hsa_own_stall_begin();
     return loaded(gprof_hsa_next.hsa_executable_load_agent_code_object(executable, agent, reader,
                                                                        options, code),
                   executable, gprof_row_hsa_executable_load_agent_code_object, start);
@@ -171,7 +172,7 @@ static hsa_status_t load_for_agent(hsa_executable_t executable, hsa_agent_t agen
 static hsa_status_t load_for_program(hsa_executable_t executable, hsa_code_object_reader_t reader,
                                      const char *options, hsa_loaded_code_object_t *code)
 {
-    const uint64_t start = gprof_hsa_stall_begin();
+    const uint64_t start = gprof_hsa_own_stall_begin();
     return loaded(
         gprof_hsa_next.hsa_executable_load_program_code_object(executable, reader, options, code),
         executable, gprof_row_hsa_executable_load_program_code_object, start);
@@ -179,7 +180,7 @@ static hsa_status_t load_for_program(hsa_executable_t executable, hsa_code_objec
 
 static hsa_status_t freeze(hsa_executable_t executable, const char *options)
 {
-    const uint64_t start = gprof_hsa_stall_begin();
+    const uint64_t start = gprof_hsa_own_stall_begin();
     const hsa_status_t status = gprof_hsa_next.hsa_executable_freeze(executable, options);
     GPROF_KEEP_ERRNO;
     gprof_hsa_stall_end(start, gprof_row_hsa_executable_freeze, GPROF_STALL_BUILD, 0, 0);
@@ -246,16 +247,33 @@ gprof_hsa_kernel *gprof_hsa_kernel_at(uint64_t object)
     return gprof_handle_map_find(&kernels, object);
 }
 
-static gprof_entry intern_kernel(const char *name, uint64_t id)
+gprof_record_kind gprof_hsa_signature_kind(const gprof_hsa_signature *signature)
 {
-    return gprof_intern_command("hsa", GPROF_RECORD_KERNEL, name, HSA_PACKET_TYPE_KERNEL_DISPATCH,
-                                id);
+    const gprof_hsa_blit *blit = signature ? signature->blit : NULL;
+    if (!blit) {
+        return GPROF_RECORD_KERNEL;
+    }
+    const bool is_transfer = blit->job == GPROF_HSA_BLIT_COPY || blit->job == GPROF_HSA_BLIT_FILL;
+    return is_transfer ? GPROF_RECORD_COPY : GPROF_RECORD_COMMAND;
+}
+
+uint64_t gprof_hsa_signature_bytes(const gprof_hsa_signature *signature)
+{
+    const gprof_hsa_parameter *end = signature->parameters + signature->count;
+    return signature->count > 0 ? end[-1].offset + end[-1].size : 0;
+}
+
+static gprof_entry intern_kernel(gprof_record_kind kind, const char *name, uint64_t id)
+{
+    const bool is_kernel = kind == GPROF_RECORD_KERNEL;
+    return gprof_intern_command("hsa", kind, name, is_kernel ? HSA_PACKET_TYPE_KERNEL_DISPATCH : 0,
+                                is_kernel ? id : 0);
 }
 
 gprof_entry gprof_hsa_kernel_command(gprof_hsa_kernel *kernel)
 {
     if (!kernel) {
-        return intern_kernel("(unknown kernel)", 0);
+        return intern_kernel(GPROF_RECORD_KERNEL, "(unknown kernel)", 0);
     }
     if (GPROF_LIKELY(GPROF_LOAD(kernel->command) != 0)) {
         return kernel->command;
@@ -269,7 +287,8 @@ gprof_entry gprof_hsa_kernel_command(gprof_hsa_kernel *kernel)
     /* A plain name such as "f" would demangle as a type. */
     const bool is_mangled = name && demangle && strncmp(name, "_Z", 2) == 0;
     char *readable = is_mangled ? demangle(name, NULL, NULL, &(int){0}) : NULL;
-    kernel->command = name ? intern_kernel(readable ? readable : name, id) : 0;
+    const gprof_record_kind kind = gprof_hsa_signature_kind(gprof_hsa_kernel_signature(kernel));
+    kernel->command = name ? intern_kernel(kind, readable ? readable : name, id) : 0;
     free(readable);
     free(name);
     return kernel->command;
@@ -296,6 +315,7 @@ const gprof_hsa_signature *gprof_hsa_kernel_signature(gprof_hsa_kernel *kernel)
     }
     const gprof_hsa_bytes note = kernel->code ? kernel->code->metadata : (gprof_hsa_bytes){0};
     signature->registers = gprof_hsa_read_registers(note, kernel->symbol);
+    signature->blit = gprof_hsa_find_blit(kernel->symbol, parameters, count);
     signature->count = count;
     memcpy(signature->parameters, parameters, count * sizeof *parameters);
     if (!atomic_compare_exchange_strong(&kernel->signature, &known, signature)) {

@@ -2,7 +2,7 @@
 #ifndef GPROF_HSA_PROGRAMS_H
 #define GPROF_HSA_PROGRAMS_H
 
-#include "backends/hsa/metadata.h"
+#include "backends/hsa/blits.h"
 #include "backends/hsa/objects.h"
 
 typedef struct gprof_hsa_code {
@@ -16,6 +16,7 @@ typedef struct gprof_hsa_code {
 } gprof_hsa_code;
 
 typedef struct gprof_hsa_signature {
+    const gprof_hsa_blit *blit; /* NULL for a kernel of the host's */
     gprof_hsa_registers registers;
     uint32_t count;
     gprof_hsa_parameter parameters[];
@@ -28,6 +29,7 @@ typedef struct gprof_hsa_kernel {
     const gprof_hsa_code *code; /* or NULL */
     _Atomic gprof_entry command;
     gprof_hsa_signature *_Atomic signature;
+    _Atomic bool is_noted; /* as a blit that cannot be read */
     struct gprof_hsa_kernel *next;
     char symbol[];
 } gprof_hsa_kernel;
@@ -40,6 +42,12 @@ gprof_entry gprof_hsa_kernel_command(gprof_hsa_kernel *kernel);
 
 /* NULL if memory has run out. */
 const gprof_hsa_signature *gprof_hsa_kernel_signature(gprof_hsa_kernel *kernel);
+
+/* What its launches are recorded as. `signature` may be NULL. */
+gprof_record_kind gprof_hsa_signature_kind(const gprof_hsa_signature *signature);
+
+/* Where its last parameter ends. */
+uint64_t gprof_hsa_signature_bytes(const gprof_hsa_signature *signature);
 
 void gprof_hsa_programs_open(void);
 void gprof_hsa_programs_close(void);

@@ -1,6 +1,7 @@
 /* A dispatch's arguments, and what the dumps can ask for. */
 #include "backends/hsa/memory.h"
 #include "backends/hsa/queue.h"
+#include "core/errand.h"
 #include "core/error.h"
 #include "core/lock.h"
 
@@ -10,29 +11,72 @@
 /* A barrier often waits only for a copy or another queue, so it gets a moment to clear. */
 #define GATE_PATIENCE_NS (200 * GPROF_MS)
 
+typedef struct device_read {
+    const void *from;
+    size_t bytes;
+    hsa_status_t status;
+    uint8_t data[];
+} device_read;
+
+/* Once a copy has been given up on, no other is tried until one has returned. */
+static _Atomic uint64_t reads_returned;
+static _Atomic uint64_t stuck_at = UINT64_MAX;
+
+static void copy_from_device(void *context)
+{
+    device_read *read = context;
+    read->status = gprof_hsa_driver.hsa_memory_copy(read->data, read->from, read->bytes);
+    reads_returned++;
+}
+
+/* ROCr's copy may queue behind one of the host's that waits for a signal, and has no timeout. */
+static gprof_status read_device(uint64_t address, size_t bytes, void *to)
+{
+    const uint64_t returned = reads_returned;
+    if (returned == stuck_at) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "an earlier copy from the device has not ended");
+    }
+    device_read *read = malloc(sizeof *read + bytes);
+    if (!read) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "out of memory");
+    }
+    *read = (device_read){.from = (const void *)(uintptr_t)address, .bytes = bytes};
+    if (!gprof_errand(copy_from_device, read, gprof_now_ns() + gprof_wait_patience_ns)) {
+        stuck_at = errno == ETIMEDOUT ? returned : stuck_at;
+        return gprof_fail(GPROF_ERROR_LIMIT, "the copy from the device did not end in time");
+    }
+    const hsa_status_t status = read->status;
+    if (status == HSA_STATUS_SUCCESS) {
+        memcpy(to, read->data, bytes);
+    }
+    free(read);
+    return status == HSA_STATUS_SUCCESS ? GPROF_OK
+                                        : gprof_fail(GPROF_ERROR_DRIVER, "hsa_memory_copy gave %s",
+                                                     gprof_hsa_status_name(status));
+}
+
 static gprof_status read_range(const gprof_hsa_range *range, uint64_t offset, size_t bytes,
                                void *to)
 {
-    if (range->host) {
-        memcpy(to, range->host + offset, bytes);
-        return GPROF_OK;
+    if (!range->host) {
+        return read_device(range->address + offset, bytes, to);
     }
-    const void *from = (const void *)(uintptr_t)(range->address + offset);
-    const hsa_status_t status = gprof_hsa_driver.hsa_memory_copy(to, from, bytes);
-    if (status != HSA_STATUS_SUCCESS) {
-        return gprof_fail(GPROF_ERROR_DRIVER, "hsa_memory_copy gave %s",
-                          gprof_hsa_status_name(status));
+    if (range->is_managed && !gprof_hsa_range_is_mapped(range)) {
+        return gprof_fail(GPROF_ERROR_UNSUPPORTED, "its memory has been freed");
     }
+    memcpy(to, range->host + offset, bytes);
     return GPROF_OK;
 }
 
-/* Returns how many bytes it could read. Device memory takes a copy, and so a wait. */
+/* Returns how many bytes it could read. Memory that the CPU cannot reach takes a copy, and so a
+ * wait, which only the dumps that read buffers accept. */
 static size_t read_kernargs(const void *address, size_t wanted, uint8_t *to)
 {
+    const size_t size = gprof_hsa_memory_peek((uintptr_t)address, wanted, to);
     gprof_hsa_range range;
-    if (!gprof_hsa_memory_find((uintptr_t)address, &range) ||
-        !(range.host || gprof_needs() & GPROF_NEED_BUFFERS)) {
-        return 0;
+    if (size != 0 || !(gprof_needs() & GPROF_NEED_BUFFERS) ||
+        !gprof_hsa_memory_find((uintptr_t)address, &range)) {
+        return size;
     }
     const uint64_t offset = (uintptr_t)address - range.address;
     const size_t bytes = GPROF_MIN(wanted, range.bytes - offset);
@@ -71,9 +115,9 @@ uint32_t gprof_hsa_read_arguments(gprof_hsa_kernel *kernel, const void *kernarg_
     if (!signature || signature->count == 0) {
         return 0;
     }
-    const gprof_hsa_parameter *last = &signature->parameters[signature->count - 1];
     const size_t size = read_kernargs(
-        kernarg_address, GPROF_MIN(last->offset + last->size, GPROF_HSA_KERNARG_LIMIT), kernargs);
+        kernarg_address, GPROF_MIN(gprof_hsa_signature_bytes(signature), GPROF_HSA_KERNARG_LIMIT),
+        kernargs);
     for (uint32_t i = 0; i < signature->count; i++) {
         const gprof_hsa_parameter *parameter = &signature->parameters[i];
         const bool was_read =
@@ -105,12 +149,22 @@ static bool is_gated(const gprof_command_event *command)
     return false;
 }
 
-/* ROCr's own handlers raise the fault. */
+/* ROCr's own handlers raise the fault. A long backlog is waited out for as long as it shrinks. */
 static gprof_status wait_for(const gprof_command_event *command, int64_t *status)
 {
-    gprof_hsa_lane *lane = ((const gprof_hsa_dispatch *)command->native)->queue->lane;
-    if (gprof_hsa_await_retired(lane, last_awaited(command), GPROF_NEVER)) {
-        return GPROF_OK;
+    gprof_hsa_queue *queue = ((const gprof_hsa_dispatch *)command->native)->queue;
+    gprof_hsa_lane *lane = queue->lane;
+    uint64_t before = 0;
+    do {
+        before = lane->retired;
+        if (gprof_hsa_await_retired(lane, last_awaited(command),
+                                    gprof_now_ns() + gprof_wait_patience_ns)) {
+            return GPROF_OK;
+        }
+    } while (lane->failure == 0 && lane->retired != before);
+    if (lane->failure == 0) {
+        queue->stuck_gate = lane->retired + 1;
+        return gprof_fail(GPROF_ERROR_LIMIT, "the queue made no progress");
     }
     *status = lane->failure;
     return gprof_fail(GPROF_ERROR_DRIVER, "the queue failed with %s",

@@ -94,13 +94,20 @@ static bool wait_for(gprof_launch *launch, const gprof_command_event *command)
     if (!command->services || command->flags & GPROF_FLAG_REPLAYED) {
         note_unchecked(&launch->subject, "it ran inside a command buffer");
     } else if (command->services->is_gated(command)) {
-        note_unchecked(&launch->subject,
-                       "it may stand behind a user event or barrier that the host has yet to "
-                       "release, so a wait could deadlock");
-    } else if (command->services->wait(command, &status) != GPROF_OK) {
-        note_unchecked(&launch->subject, "the wait for it, or for earlier work, failed");
+        note_unchecked(
+            &launch->subject,
+            "it may stand behind a user event, barrier or kernel that the host has yet to "
+            "release, so a wait could deadlock");
     } else {
-        return true;
+        const gprof_status waited = command->services->wait(command, &status);
+        if (waited == GPROF_OK) {
+            return true;
+        }
+        note_unchecked(&launch->subject,
+                       waited == GPROF_ERROR_LIMIT
+                           ? "it, or earlier work, did not end within dumps.wait_ms. It may be "
+                             "waiting for the host"
+                           : "the wait for it, or for earlier work, failed");
     }
     return false;
 }

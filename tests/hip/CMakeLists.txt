@@ -1,0 +1,19 @@
+# HIP and AMD's OpenCL are loaded as these run, so `./dev interop rocm` can run them on each stack.
+if(NOT GPROF_HSA OR NOT GPROF_OPENCL OR NOT GPROF_CLI)
+  return()
+endif()
+
+find_package(OpenCL REQUIRED)
+gprof_add_host(hip_scenes SOURCES hosts/scenes.c LIBRARIES ${CMAKE_DL_LIBS})
+gprof_add_host(amd_opencl SOURCES hosts/opencl.c LIBRARIES OpenCL::OpenCL ${CMAKE_DL_LIBS})
+
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+add_executable(test_hip ${sources})
+gprof_target_defaults(test_hip)
+target_link_libraries(test_hip PRIVATE gprof_test_support gprof)
+target_include_directories(test_hip SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
+add_dependencies(test_hip hip_scenes amd_opencl gprofctl gprof_test_gpu simulated_kfd)
+foreach(target hip_scenes amd_opencl test_hip)
+  target_compile_definitions(${target} PRIVATE
+    $<TARGET_PROPERTY:gprof_test_gpu,INTERFACE_COMPILE_DEFINITIONS>)
+endforeach()
