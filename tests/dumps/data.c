@@ -129,6 +129,31 @@ Test(data, never_waits_behind_a_user_event, .timeout = 240)
     cr_assert_not(end_of(all)->complete);
 }
 
+Test(data, gives_up_on_a_kernel_that_waits_for_the_host)
+{
+    start_opencl(GPROF_DUMP_DATA, "'wait_ms': 1000, 'kernels': ['poll', 'shift']");
+    const char *source = "kernel void poll(global volatile int *flag) { while (*flag == 0) {} }";
+    cl_program program = clCreateProgramWithSource(cl.context, 1, &source, NULL, NULL);
+    CL_OK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    cl_kernel poll = clCreateKernel(program, "poll", NULL);
+    _Atomic int *flag = clSVMAlloc(cl.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof *flag, 0);
+    *flag = 0;
+    CL_OK(clSetKernelArgSVMPointer(poll, 0, flag));
+    cl_mem values = new_floats(1, 0);
+
+    cl_launch(&cl, poll, 1);
+    launch_map("shift", values, values, 1, ITEMS);
+    *flag = 1;
+    CL_OK(clFinish(cl.queue));
+    assert_count(count_dumps(), 0);
+    launch_map("shift", values, values, 1, ITEMS);
+    assert_count(count_dumps(), 1);
+
+    const records *all = finish_dumps();
+    cr_assert(has_note(all, "dump_unchecked", "dumps.wait_ms"));
+    cr_assert(has_note(all, "dump_unchecked_total", ": 2"));
+}
+
 static void *flip(void *stop)
 {
     while (!__atomic_load_n((bool *)stop, __ATOMIC_RELAXED)) {

@@ -79,6 +79,44 @@ Test(hsa, work_behind_a_barrier_is_unchecked_and_a_hang, .timeout = 240)
     assert_count(count_dumps(), 1);
 }
 
+Test(hsa, a_kernel_that_waits_for_the_host_is_given_up_on)
+{
+    start_dumps(GPROF_DUMP_DATA, "'wait_ms': 50");
+    gpu *device = gpu_open();
+    _Atomic uint32_t *flag = gpu_alloc(device, device->host_pool, sizeof *flag);
+    *flag = 0;
+    const hsa_kernel_dispatch_packet_t packet =
+        gpu_packet(device, gpu_kernel(device, "poll.kd"), COUNT, &flag, sizeof flag);
+    gpu_submit(device->queue, &packet);
+    gpu_spin(device, 1, GPU_NO_SIGNAL);
+    *flag = 1;
+    gpu_finish(device);
+    assert_count(count_dumps(), 0);
+
+    assert_ok(gprof_configure_json("{\"dumps\": {\"directory\": \"d\", \"wait_ms\": 60000}}"));
+    gpu_spin(device, 1, GPU_NO_SIGNAL);
+    assert_count(count_dumps(), 1);
+    const records *all = finish_dumps();
+    cr_assert(has_note(all, "dump_unchecked", "dumps.wait_ms"));
+    cr_assert(has_note(all, "dump_unchecked_total", ": 2"));
+}
+
+/* ROCr runs its blocking copies on the queue of the host's copies within the device. */
+Test(hsa, a_read_behind_a_copy_that_waits_for_the_host_is_given_up_on)
+{
+    start_dumps(GPROF_DUMP_DATA, "'wait_ms': 1000");
+    gpu *device = gpu_open();
+    float *values = gpu_floats(device, 4 * COUNT, 1);
+    const hsa_signal_t gate = gpu_signal(1);
+    const hsa_signal_t done = gpu_signal(1);
+    GPU_CHECK(hsa_amd_memory_async_copy(values + 2 * COUNT, device->agent, values + 3 * COUNT,
+                                        device->agent, sizeof *values, 1, &gate, done));
+    gpu_scale(device, values, values, 2, COUNT);
+    hsa_signal_store_screlease(gate, 0);
+    gpu_wait(done);
+    assert_contains(keep(cJSON_PrintUnformatted(read_manifest(0))), "would not let it be read");
+}
+
 static const cJSON *fault_under(const char *switches)
 {
     const ran result = run_host(HOST("hsa_dump_faults"), switches, "", "");

@@ -8,7 +8,7 @@ SCRATCH_SUITE(dumps);
 static const cJSON *only_manifest(void)
 {
     glob_t found;
-    cr_assert_eq(glob("gprof-dumps/*/*/manifest.json", 0, NULL, &found), 0);
+    cr_assert_eq(glob("gprof-dumps/*/manifest.json", 0, NULL, &found), 0);
     assert_count(found.gl_pathc, 1);
     const cJSON *manifest = parse_json(read_file(found.gl_pathv[0], NULL));
     globfree(&found);

@@ -93,6 +93,7 @@ static hsa_status_t add_agent(hsa_agent_t handle, void *context)
 
 void gprof_hsa_agents_open(void)
 {
+    gprof_hsa_note_start();
     gprof_hsa_driver.hsa_iterate_agents(add_agent, NULL);
 }
 

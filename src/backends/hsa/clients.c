@@ -30,6 +30,7 @@ static _Atomic unsigned long long surveyed_changes;
 static _Atomic bool has_opencl;
 
 static const void *_Atomic hip_code;
+static const void *_Atomic hip_start_up;
 
 static gprof_hsa_client client_named(const char *path)
 {
@@ -108,29 +109,36 @@ static gprof_hsa_client walk_stack(void)
     return GPROF_HSA_CLIENT_HOST;
 }
 
-static bool is_in_c_library(const void *code)
-{
-    Dl_info found;
-    return dladdr(code, &found) && (strncmp(basename(found.dli_fname), "libc.", 5) == 0 ||
-                                    strncmp(basename(found.dli_fname), "libpthread", 10) == 0);
-}
-
-/* HIP sets itself up under pthread_once(), so the C library then lies between two of its frames. */
-gprof_hsa_route gprof_hsa_hip_route(void)
+/* This thread's frames that lie in HIP, innermost first. */
+static size_t list_hip_frames(void *frames[ROUTE_DEPTH])
 {
     GPROF_KEEP_ERRNO;
+    size_t count = 0;
+    for (int frame = 0, depth = backtrace(frames, ROUTE_DEPTH); frame < depth; frame++) {
+        if (client_at(frames[frame]) == GPROF_HSA_CLIENT_HIP) {
+            frames[count++] = frames[frame];
+        }
+    }
+    return count;
+}
+
+/* The function that starts ROCr goes on to set HIP up, so its caller's frame marks all of that. */
+void gprof_hsa_note_start(void)
+{
     void *frames[ROUTE_DEPTH];
-    const int depth = backtrace(frames, ROUTE_DEPTH);
-    gprof_hsa_route route = {0};
-    for (int frame = 0, last = -1; frame < depth; frame++) {
-        if (client_at(frames[frame]) != GPROF_HSA_CLIENT_HIP) {
-            continue;
-        }
-        while (last >= 0 && ++last < frame) {
-            route.is_start_up |= is_in_c_library(frames[last]);
-        }
-        last = frame;
-        route.id = gprof_hash(&frames[frame], sizeof *frames, route.id);
+    dl_iterate_phdr(survey_if_changed, NULL);
+    if (library_count > 0 && list_hip_frames(frames) >= 2) {
+        hip_start_up = frames[1];
+    }
+}
+
+gprof_hsa_route gprof_hsa_hip_route(void)
+{
+    void *frames[ROUTE_DEPTH];
+    const size_t count = list_hip_frames(frames);
+    gprof_hsa_route route = {.id = gprof_hash(frames, count * sizeof *frames, 0)};
+    for (size_t i = 0; i < count; i++) {
+        route.is_start_up |= frames[i] == hip_start_up;
     }
     return route;
 }

@@ -38,6 +38,9 @@ typedef struct gprof_hsa_route {
 
 gprof_hsa_route gprof_hsa_hip_route(void);
 
+/* Call this inside each hsa_init(). */
+void gprof_hsa_note_start(void);
+
 /* The address of a function of the HIP that was last seen to call, or NULL. */
 void *gprof_hsa_hip_function(const char *name);
 

@@ -7,8 +7,13 @@
 #include "core/error.h"
 #include "core/text.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+/* A sleep shorter than this would last several times as long as was asked. */
+#define SHORTEST_NAP_NS 20000
 
 static gprof_status driver_refused(const char *what, cl_int status)
 {
@@ -17,12 +22,79 @@ static gprof_status driver_refused(const char *what, cl_int status)
                       name ? name : "an unknown error", status);
 }
 
+/* The command that a wait was last given up on. Queues that share a slot only wait once more. */
+static struct stuck_command {
+    _Atomic uint64_t queue;
+    _Atomic uint64_t sequence;
+} stuck_commands[64];
+
+static struct stuck_command *stuck_command_of(const gprof_cl_queue *queue)
+{
+    return &stuck_commands[queue->object.id % GPROF_COUNT(stuck_commands)];
+}
+
+static bool is_stuck(gprof_cl_queue *queue)
+{
+    const struct stuck_command *stuck = stuck_command_of(queue);
+    return stuck->queue == queue->object.id && queue->retired < stuck->sequence;
+}
+
 /* Inside a driver's callback, a wait may be a wait for the calling thread. */
 static bool is_gated(const gprof_command_event *event)
 {
     const gprof_cl_command *command = event->native;
-    return command->thread->stream.may_not_wait ||
-           gprof_cl_context_is_gated(gprof_cl_context_of(&command->queue->object));
+    gprof_cl_queue *queue = command->queue;
+    if (is_stuck(queue)) {
+        event->services->probe(queue->object.id);
+    }
+    return command->thread->stream.may_not_wait || is_stuck(queue) ||
+           gprof_cl_context_is_gated(gprof_cl_context_of(&queue->object));
+}
+
+/* OpenCL's own waits have no timeout, so this asks, less often the longer it has waited. An event
+ * that has failed or is not valid counts as ended, and the wait that follows says why. */
+static bool ends_by(const gprof_cl_table *real, cl_event event, uint64_t deadline_ns)
+{
+    cl_command_queue queue = NULL;
+    if (GPROF_CL_ASK(real->clGetEventInfo, &queue, event, CL_EVENT_COMMAND_QUEUE) && queue) {
+        real->clFlush(queue);
+    }
+    const uint64_t start_ns = gprof_now_ns();
+    cl_int status = CL_COMPLETE;
+    while (GPROF_CL_ASK(real->clGetEventInfo, &status, event, CL_EVENT_COMMAND_EXECUTION_STATUS) &&
+           status > CL_COMPLETE) {
+        const uint64_t now_ns = gprof_now_ns();
+        if (now_ns >= deadline_ns) {
+            return false;
+        }
+        const uint64_t nap_ns = GPROF_MIN((now_ns - start_ns) / 16, GPROF_MS);
+        if (nap_ns < SHORTEST_NAP_NS) {
+            sched_yield();
+        } else {
+            nanosleep(&(struct timespec){.tv_nsec = (long)nap_ns}, NULL);
+        }
+    }
+    return true;
+}
+
+static bool ends_in_time(const gprof_cl_command *command)
+{
+    const gprof_cl_table *real = command->queue->object.real;
+    cl_command_queue handle = command->queue->object.handle;
+    const uint64_t deadline_ns = gprof_now_ns() + gprof_wait_patience_ns;
+    cl_event marker = NULL;
+    const cl_int status = real->clEnqueueMarkerWithWaitList
+                              ? real->clEnqueueMarkerWithWaitList(handle, 0, NULL, &marker)
+                              : real->clEnqueueMarker(handle, &marker);
+    bool has_ended = true;
+    if (status == CL_SUCCESS) {
+        has_ended = ends_by(real, marker, deadline_ns);
+        real->clReleaseEvent(marker);
+    }
+    for (cl_uint i = 0; has_ended && command->wait_list && i < command->wait_count; i++) {
+        has_ended = !command->wait_list[i] || ends_by(real, command->wait_list[i], deadline_ns);
+    }
+    return has_ended;
 }
 
 static gprof_status wait_for(const gprof_command_event *event, int64_t *code)
@@ -30,6 +102,11 @@ static gprof_status wait_for(const gprof_command_event *event, int64_t *code)
     gprof_cl_command *command = event->native;
     gprof_cl_queue *queue = command->queue;
     const gprof_cl_table *real = queue->object.real;
+    if (!ends_in_time(command)) {
+        stuck_command_of(queue)->sequence = event->sequence;
+        stuck_command_of(queue)->queue = queue->object.id;
+        return gprof_fail(GPROF_ERROR_LIMIT, "the queue did not finish in time");
+    }
     cl_int status = real->clFinish(queue->object.handle);
     if (status == CL_SUCCESS && command->wait_count != 0 && command->wait_list) {
         status = real->clWaitForEvents(command->wait_count, command->wait_list);
