@@ -101,16 +101,18 @@ Test(hsa, a_kernel_that_waits_for_the_host_is_given_up_on)
     cr_assert(has_note(all, "dump_unchecked_total", ": 2"));
 }
 
-/* ROCr runs its blocking copies on the queue of the host's copies within the device. */
+/* ROCr runs its blocking copies on the queue of the host's large copies within the device. */
 Test(hsa, a_read_behind_a_copy_that_waits_for_the_host_is_given_up_on)
 {
     start_dumps(GPROF_DUMP_DATA, "'wait_ms': 1000");
     gpu *device = gpu_open();
-    float *values = gpu_floats(device, 4 * COUNT, 1);
+    const size_t bytes = 4 << 20;
+    char *large = gpu_alloc(device, device->device_pool, 2 * bytes);
+    float *values = gpu_floats(device, COUNT, 1);
     const hsa_signal_t gate = gpu_signal(1);
     const hsa_signal_t done = gpu_signal(1);
-    GPU_CHECK(hsa_amd_memory_async_copy(values + 2 * COUNT, device->agent, values + 3 * COUNT,
-                                        device->agent, sizeof *values, 1, &gate, done));
+    GPU_CHECK(hsa_amd_memory_async_copy(large, device->agent, large + bytes, device->agent, bytes,
+                                        1, &gate, done));
     gpu_scale(device, values, values, 2, COUNT);
     hsa_signal_store_screlease(gate, 0);
     gpu_wait(done);

@@ -4,7 +4,15 @@ if(NOT GPROF_HSA OR NOT GPROF_OPENCL OR NOT GPROF_CLI)
 endif()
 
 find_package(OpenCL REQUIRED)
-gprof_add_host(hip_scenes SOURCES hosts/scenes.c LIBRARIES ${CMAKE_DL_LIBS})
+find_program(CLANG clang HINTS /opt/rocm/llvm/bin REQUIRED)
+set(GPROF_TEST_GPU gfx90a CACHE STRING "The AMD GPU that the tests' kernels are compiled for")
+add_custom_command(OUTPUT printing.hsaco
+  COMMAND ${CLANG} --target=amdgcn-amd-amdhsa -mcpu=${GPROF_TEST_GPU} -nogpulib -O0
+    ${CMAKE_CURRENT_SOURCE_DIR}/hosts/printing.ll -o printing.hsaco
+  DEPENDS hosts/printing.ll)
+
+gprof_add_host(hip_scenes SOURCES hosts/scenes.c printing.hsaco LIBRARIES ${CMAKE_DL_LIBS})
+target_compile_definitions(hip_scenes PRIVATE PRINTING="${CMAKE_CURRENT_BINARY_DIR}/printing.hsaco")
 gprof_add_host(amd_opencl SOURCES hosts/opencl.c LIBRARIES OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)

@@ -37,6 +37,12 @@ Test(memory, of_hip_itself_is_no_leak)
     assert_tidy("hip_scenes tidy");
 }
 
+Test(memory, through_which_kernels_print_is_no_leak)
+{
+    NEED_HIP(5)
+    assert_tidy("hip_scenes printing");
+}
+
 Test(memory, of_a_graph_is_no_leak)
 {
     NEED_HIP(6)

@@ -98,6 +98,12 @@ static void tidy(void)
     HIP(hipHostFree, on_host(MIB));
 }
 
+static void printing(void)
+{
+    HIP(hipModuleLoad, &module, PRINTING);
+    hip_launch(module, "printing", stream, (void *[]){&(int){0}});
+}
+
 static void leaky(void)
 {
     static _Alignas(4096) char registered[7 * 4096];
@@ -233,9 +239,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(copies),     SCENE(rows),   SCENE(graph),   SCENE(tidy),
-                  SCENE(leaky),      SCENE(pooled), SCENE(managed), SCENE(mapped),
-                  SCENE(wait_value), SCENE(poll),   SCENE(fault),   SCENE(peers)};
+    } scenes[] = {SCENE(copies), SCENE(rows),    SCENE(graph),   SCENE(tidy),       SCENE(leaky),
+                  SCENE(pooled), SCENE(managed), SCENE(mapped),  SCENE(wait_value), SCENE(poll),
+                  SCENE(fault),  SCENE(peers),   SCENE(printing)};
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name) == 0) {
             HIP(hipModuleLoad, &module, GPU_KERNELS);
