@@ -128,7 +128,8 @@ gprof_hsa_agent *gprof_hsa_first_cpu(void)
 void gprof_hsa_agent_used(const gprof_hsa_agent *agent)
 {
     if (gprof_hsa_caller_is_opencl()) {
-        gprof_hsa_memory_adopt_opencl();
+        gprof_hsa_adopt_opencl();
+        gprof_hsa_memory_announce_held_back();
     }
     gprof_thread *thread = gprof_hsa_thread();
     if (thread) {

@@ -16,7 +16,6 @@ static struct {
     gprof_hsa_block *ring;
 } sorts[GPROF_HSA_SORT_COUNT];
 static void *by_address;
-static bool reports_opencl;
 
 /* Ranges that overlap are equal. A block begins with its range. */
 static int compare_ranges(const void *left, const void *right)
@@ -145,8 +144,7 @@ static bool insert(gprof_hsa_block *block)
         block->name = NULL; /* a lock on what is an allocation already */
     }
     block->references = 1;
-    block->is_announced =
-        block->name && (block->client != GPROF_HSA_CLIENT_OPENCL || reports_opencl);
+    block->is_announced = block->name && gprof_hsa_reports(block->client);
     return true;
 }
 
@@ -244,7 +242,6 @@ static bool take_held_back(gprof_hsa_sort sort, gprof_hsa_block *copy)
     gprof_hsa_block *block = NULL;
     bool found = false;
     gprof_lock(GPROF_LOCK_HSA);
-    reports_opencl = true;
     CDL_FOREACH(sorts[sort].ring, block)
     {
         if (block->name && !block->is_announced) {
@@ -257,7 +254,7 @@ static bool take_held_back(gprof_hsa_sort sort, gprof_hsa_block *copy)
     return found;
 }
 
-void gprof_hsa_memory_adopt_opencl(void)
+void gprof_hsa_memory_announce_held_back(void)
 {
     gprof_hsa_block block;
     for (gprof_hsa_sort sort = 0; sort < GPROF_HSA_SORT_COUNT; sort++) {

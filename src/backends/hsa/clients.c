@@ -28,6 +28,7 @@ static library libraries[LIBRARY_LIMIT];
 static _Atomic size_t library_count;
 static _Atomic unsigned long long surveyed_changes;
 static _Atomic bool has_opencl;
+static _Atomic bool is_opencl_adopted;
 
 static const void *_Atomic hip_code;
 static const void *_Atomic hip_start_up;
@@ -171,11 +172,23 @@ bool gprof_hsa_caller_is_claimed(void)
     return gprof_hsa_caller_is_opencl() && gprof_hsa_opencl_is_claimed();
 }
 
+void gprof_hsa_adopt_opencl(void)
+{
+    is_opencl_adopted = true;
+}
+
+bool gprof_hsa_reports(gprof_hsa_client client)
+{
+    return client != GPROF_HSA_CLIENT_OPENCL ||
+           (is_opencl_adopted && !gprof_hsa_opencl_is_claimed());
+}
+
 uint64_t gprof_hsa_own_stall_begin(void)
 {
-    return gprof_needs() & GPROF_NEED_STALLS && !gprof_hsa_caller_is_claimed()
-               ? gprof_hsa_stall_begin()
-               : 0;
+    const bool is_wanted =
+        gprof_needs() & GPROF_NEED_STALLS &&
+        (gprof_hsa_reports(GPROF_HSA_CLIENT_OPENCL) || !gprof_hsa_caller_is_opencl());
+    return is_wanted ? gprof_hsa_stall_begin() : 0;
 }
 
 /* The handle is kept, so that the function stays loaded. */

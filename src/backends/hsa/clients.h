@@ -27,7 +27,12 @@ bool gprof_hsa_opencl_is_claimed(void);
 /* Both at once: the call that this thread is in must go unreported. */
 bool gprof_hsa_caller_is_claimed(void);
 
-/* gprof_hsa_stall_begin(), unless the OpenCL backend reports the stall. */
+/* What AMD's OpenCL does as it starts cannot be claimed yet. So its memory, objects and stalls are
+ * ours to report only once it has been adopted, which is when it makes a queue unclaimed. */
+void gprof_hsa_adopt_opencl(void);
+bool gprof_hsa_reports(gprof_hsa_client client);
+
+/* gprof_hsa_stall_begin(), unless the stall is not ours to report. */
 uint64_t gprof_hsa_own_stall_begin(void);
 
 /* The way by which a call came through HIP. */

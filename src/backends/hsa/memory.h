@@ -33,9 +33,8 @@ GPROF_INLINE gprof_direction gprof_hsa_direction(bool from_device, bool to_devic
 /* Whether every page of a range is still there. */
 bool gprof_hsa_range_is_mapped(const gprof_hsa_range *range);
 
-/* Starts to report the allocations of AMD's OpenCL, those that it has made already included. They
- * are held back until it is clear that the OpenCL backend does not report them. */
-void gprof_hsa_memory_adopt_opencl(void);
+/* Reports the live allocations that AMD's OpenCL made before it was adopted. */
+void gprof_hsa_memory_announce_held_back(void);
 
 /* As a recording ends: says which of the live allocations are not the host's to free. */
 void gprof_hsa_memory_finish(void);

@@ -15,7 +15,7 @@ void gprof_hsa_announce(const char *type, const char *name, uint64_t id, uint64_
     const gprof_hsa_client client = thread ? gprof_hsa_caller() : GPROF_HSA_CLIENT_HOST;
     /* An object without a handle is one that gprof made up, such as the queue of copies. */
     const bool is_internal = client != GPROF_HSA_CLIENT_HOST || handle == 0;
-    if (thread && !(client == GPROF_HSA_CLIENT_OPENCL && gprof_hsa_opencl_is_claimed())) {
+    if (thread && gprof_hsa_reports(client)) {
         const gprof_object_event event = {.id = id,
                                           .handle = handle,
                                           .backend = gprof_intern_text("hsa"),
