@@ -59,6 +59,15 @@ Test(memory, that_the_program_forgot_is_a_leak)
     assert_count(count_sized(all, GPROF_RECORD_LEAK, 7 * 4096), 1);
 }
 
+/* Debian's ROCr prints a warning where HIP frees what it does not own. */
+Test(memory, is_asked_about_without_a_trace_in_hip)
+{
+    NEED_HIP(5)
+    const ran result = run_profiled("", MEMORY, "hip_scenes tidy");
+    cr_assert_not(strstr(result.err, "FreeMemory"), "%s", result.err);
+    assert_count(result.status, 0);
+}
+
 Test(memory, that_was_freed_into_a_pool_is_no_leak)
 {
     NEED_HIP(6)

@@ -60,7 +60,10 @@ void gprof_hsa_managed_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_managed_sweep(void);
 void gprof_hsa_managed_sweep_all(void);
 
-/* kept.c: HIP has allocated something that is on record. */
+/* kept.c */
+void gprof_hsa_kept_hooks(gprof_hsa_table *hooks);
+
+/* HIP has allocated something that is on record. */
 void gprof_hsa_ask_hip_at_exit(void);
 
 #endif

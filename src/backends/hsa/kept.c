@@ -29,6 +29,33 @@ typedef struct inquiry {
 
 static _Atomic pid_t asker; /* the process in which HIP can be asked; a fork's child has no HIP */
 static _Atomic bool hip_has_left;
+static _Atomic uintptr_t asking_thread;
+
+/* HIP would make itself a record for an address that ROCr knows and it does not, and free that
+ * wrongly at exit. So while we ask, ROCr knows none. */
+static hsa_status_t describe_pointer(const void *pointer, hsa_amd_pointer_info_t *info,
+                                     void *(*allocate)(size_t), uint32_t *count,
+                                     hsa_agent_t **agents)
+{
+    if (asking_thread == gprof_thread_pointer()) {
+        info->type = HSA_EXT_POINTER_TYPE_UNKNOWN;
+        return HSA_STATUS_SUCCESS;
+    }
+    return gprof_hsa_next.hsa_amd_pointer_info(pointer, info, allocate, count, agents);
+}
+
+/* HIP may not be the first to start ROCr. */
+static hsa_status_t start_again(void)
+{
+    gprof_hsa_note_start();
+    return gprof_hsa_next.hsa_init();
+}
+
+void gprof_hsa_kept_hooks(gprof_hsa_table *hooks)
+{
+    hooks->hsa_init = start_again;
+    hooks->hsa_amd_pointer_info = describe_pointer;
+}
 
 /* The buffer through which kernels print begins with two pointers into itself, and a signal. */
 static bool is_hostcall_buffer(const gprof_hsa_range *range)
@@ -104,10 +131,12 @@ static void keep_unused_pools(inquiry *hip)
 static void ask_hip(void *context)
 {
     inquiry *hip = context;
+    asking_thread = gprof_thread_pointer();
     for (size_t i = 0; i < hip->count; i++) {
         hip->blocks[i].is_hosts = was_handed_out(hip, &hip->blocks[i]);
     }
     keep_unused_pools(hip);
+    asking_thread = 0;
 }
 
 /* The recorded blocks of a client; NULL if there are none. */

@@ -178,16 +178,8 @@ ENDS(hsa_amd_memory_pool_free, GPROF_HSA_ALLOCATION)
 ENDS(hsa_amd_memory_unlock, GPROF_HSA_LOCKED)
 ENDS(hsa_amd_ipc_memory_detach, GPROF_HSA_MAPPING)
 
-/* HIP may not be the first to start ROCr. */
-static hsa_status_t start_again(void)
-{
-    gprof_hsa_note_start();
-    return gprof_hsa_next.hsa_init();
-}
-
 void gprof_hsa_memory_hooks(gprof_hsa_table *hooks)
 {
-    hooks->hsa_init = start_again;
     hooks->hsa_memory_allocate = region_allocate;
     hooks->hsa_memory_free = on_hsa_memory_free;
     hooks->hsa_amd_memory_pool_allocate = pool_allocate;
@@ -203,4 +195,5 @@ void gprof_hsa_memory_hooks(gprof_hsa_table *hooks)
     hooks->hsa_amd_ipc_memory_attach = attach_shared;
     hooks->hsa_amd_ipc_memory_detach = on_hsa_amd_ipc_memory_detach;
     gprof_hsa_managed_hooks(hooks);
+    gprof_hsa_kept_hooks(hooks);
 }
