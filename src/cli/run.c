@@ -15,8 +15,7 @@ static gprof_status prepare(const gprof_run_options *options, const gprof_route_
     }
 #ifdef GPROF_WITH_OPENCL
     if (status == GPROF_OK && options->opencl_library) {
-        status = gprof_forwarder_prepare(options->opencl_library, options->command, folders->shims,
-                                         folders->scratch);
+        status = gprof_forwarder_prepare(options, folders);
     }
 #else
     (void)folders;

@@ -19,7 +19,7 @@ static void use_vendor(const char *library)
     }
     cr_assert_eq(run("mkdir v && ln -s %s v/libOpenCL.so", library).status, 0);
     setenv("LD_LIBRARY_PATH", text_of("%s/v", (char *)keep(getcwd(NULL, 0))), 1);
-    /* The vendors leak, and one test preloads a library before the sanitizer's own. */
+    /* The vendors leak, and one test preloads one before the sanitizer's own library. */
     setenv("ASAN_OPTIONS", "detect_leaks=0:verify_asan_link_order=0", 1);
 }
 
@@ -77,18 +77,25 @@ Test(forwarder, a_value_that_equals_a_handle_is_dumped_as_a_value)
     cr_assert_str_eq(json_at(manifest, "arguments.1.kind")->valuestring, "value");
 }
 
-Test(forwarder, ctypes_finds_it_under_each_name)
+static ran run_ctypes(const char *flags, const char *name)
+{
+    return run_well(text_of(GPROFCTL " run -o t.gprof --opencl-library " OCLGRIND_RT
+                                     " %s -- python3 " GPROF_SOURCE_DIR
+                                     "/tests/noloader/hosts/opened.py %s",
+                            flags, name));
+}
+
+Test(forwarder, ctypes_finds_it_under_each_name_and_on_request_by_a_path)
 {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     cr_skip_test("Python cannot load a sanitized library");
 #endif
     use_vendor(OCLGRIND_RT);
-    const char *const names[] = {"libOpenCL.so", "libOpenCL.so.1", "liboclgrind-rt.so"};
+    assert_contains(run_ctypes("", OCLGRIND_RT).err, "add --opencl-redirect");
+    const char *const names[] = {"libOpenCL.so", "libOpenCL.so.1", "liboclgrind-rt.so", OCLGRIND_RT,
+                                 "v/libOpenCL.so"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        run_well(text_of(GPROFCTL " run -o t.gprof --opencl-library " OCLGRIND_RT
-                                  " -- python3 " GPROF_SOURCE_DIR
-                                  "/tests/noloader/hosts/opened.py %s",
-                         names[i]));
+        run_ctypes(strchr(names[i], '/') ? "--opencl-redirect" : "", names[i]);
         assert_count(count_flagged(read_trace("t.gprof"), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED),
                      3);
     }
@@ -118,19 +125,38 @@ Test(forwarder, it_exports_a_vendors_own_functions)
     assert_contains(run_well(RUN "-- " LINKED " exports <names").out, "clOwnFunctionTOY 1 1\n");
 }
 
-Test(forwarder, a_library_with_symbol_versions_is_counted_once_and_without_a_warning)
+Test(forwarder, symbol_versions_cause_no_warning_and_a_loader_is_counted_once)
 {
-    const ran result = run_well(
-        GPROFCTL
-        " run -q -o t.gprof --opencl-library libOpenCL.so.1 -- " HOST("noloader_versioned"));
-    cr_assert_str_eq(result.err, "");
-    assert_count(count_records(read_trace("t.gprof"), GPROF_RECORD_KERNEL, "raise"), 20);
+    const char *const cases[][2] = {
+        {"libOpenCL.so.1", HOST("noloader_loader")},
+        {HOST("numbered_apart/libOpenCL.so"), HOST("noloader_versioned")}};
+    setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const ran result = run_well(text_of(GPROFCTL " run -q -o t.gprof --opencl-library %s -- %s",
+                                            cases[i][0], cases[i][1]));
+        cr_assert_str_eq(result.err, "");
+        assert_count(count_records(read_trace("t.gprof"), GPROF_RECORD_KERNEL, "raise"), 20);
+    }
 }
 
-Test(forwarder, it_comes_before_a_programs_rpath)
+Test(forwarder, it_comes_before_a_programs_rpath_and_serves_a_run_inside_a_run)
 {
     use_vendor(NUMBERED);
     expect_work(RUN "-- " HOST("noloader_rpath"));
+    expect_work(GPROFCTL " run -o outer.gprof --opencl-library libOpenCL.so -- " RUN "-- " LINKED);
+}
+
+Test(forwarder, redirecting_reaches_a_program_that_a_script_leads_to_the_vendor)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    cr_skip_test("a sanitizer's thread-local storage may not fit under an auditor");
+#endif
+    use_vendor(NUMBERED);
+    expect_work(RUN "--opencl-redirect -- env " HOST("noloader_rpath"));
+    expect_work(RUN "--opencl-redirect -- env LD_LIBRARY_PATH=v " LINKED);
+    expect_work(RUN "--opencl-redirect -- env LD_PRELOAD=" NUMBERED " " LINKED);
+    const ran cleared = run_well(RUN "-q --opencl-redirect -- env -u GPROF_OPENCL_VENDOR " LINKED);
+    cr_assert_str_eq(cleared.err, "");
 }
 
 Test(forwarder, it_serves_a_program_that_embeds_gprof)

@@ -18,7 +18,7 @@ endforeach()
 
 # The template of the forwarding libOpenCL.so. It is not installed under that name, so nothing can
 # load it by accident. The two rows of dashes are room for what cli/opencl/tailor.c writes: the
-# vendor's own soname, and its path. The optimiser must make the calls jumps.
+# vendor's own soname, and its path and versions. The optimiser must make the calls jumps.
 gprof_sources(sources backends/opencl/shim/forwarder)
 gprof_add_shim(gprof_opencl_forwarder ${sources} backends/opencl/shim/entry.c)
 target_include_directories(gprof_opencl_forwarder SYSTEM PRIVATE ${GPROF_OPENCL_INCLUDE_DIR})
@@ -29,6 +29,11 @@ string(REPEAT - 4094 path_room)
 target_link_options(gprof_opencl_forwarder PRIVATE
   -Wl,-soname,${name_room} -Wl,--auxiliary=${path_room}/
   -Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/shim/forwarder/versions.map)
+
+# An auditor is loaded before any sanitizer's runtime could be.
+gprof_add_shim(gprof_opencl_redirect backends/opencl/shim/redirect.c)
+target_compile_options(gprof_opencl_redirect PRIVATE -fno-sanitize=all)
+target_link_options(gprof_opencl_redirect PRIVATE -fno-sanitize=all)
 
 if(TARGET gprofctl)
   pkg_check_modules(GPROF_LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)

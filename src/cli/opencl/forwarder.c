@@ -1,10 +1,10 @@
 #include "cli/opencl/forwarder.h"
 
 #include "backends/opencl/loader.h"
+#include "backends/opencl/shim/forwarder/settings.h"
 #include "cli/opencl/causes.h"
 #include "cli/opencl/image.h"
 #include "cli/opencl/tailor.h"
-#include "cli/routes.h"
 #include "core/error.h"
 #include "core/escape.h"
 #include "core/text.h"
@@ -17,9 +17,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define AUDITOR "libgprof_opencl_redirect.so"
+
 /* The forwarding library, and its folder. Both are empty unless it is in use. */
 static char folder[PATH_MAX];
 static char forwarder[PATH_MAX + sizeof GPROF_FORWARDER_NAME];
+static bool is_redirecting;
 
 typedef struct answer {
     gprof_status status;
@@ -85,10 +88,12 @@ static bool find_linked(const char *program, char path[PATH_MAX])
     return found;
 }
 
+/* Answers with the vendor's path. */
 static void tailor(const char *library, const char *shims, answer *to)
 {
-    to->status = gprof_tailor_forwarder(library, shims, folder);
-    gprof_text_copy(to->text, sizeof to->text, gprof_last_error());
+    char path[PATH_MAX];
+    to->status = gprof_tailor_forwarder(library, shims, folder, path);
+    gprof_text_copy(to->text, sizeof to->text, to->status == GPROF_OK ? path : gprof_last_error());
 }
 
 static gprof_status make_forwarder(const char *vendor, const char *shims, const char *scratch)
@@ -99,31 +104,44 @@ static gprof_status make_forwarder(const char *vendor, const char *shims, const 
     }
     snprintf(forwarder, sizeof forwarder, "%s/" GPROF_FORWARDER_NAME, folder);
     const answer made = ask_child(tailor, vendor, shims);
-    return made.status == GPROF_OK ? GPROF_OK
-                                   : gprof_fail(made.status, "--opencl-library: %s", made.text);
+    if (made.status != GPROF_OK) {
+        return gprof_fail(made.status, "--opencl-library: %s", made.text);
+    }
+    const bool is_set = setenv(GPROF_REDIRECT_FROM, made.text, 1) == 0 &&
+                        setenv(GPROF_REDIRECT_TO, forwarder, 1) == 0;
+    return is_set ? GPROF_OK : gprof_fail(GPROF_ERROR_LIMIT, "cannot set a variable: %m");
 }
 
 /* The dynamic linker splits its lists at these characters, and has no way to quote them. */
 static gprof_status add_to_list(const char *variable, const char *path, const char *separators)
 {
     return strpbrk(path, separators)
-               ? gprof_fail(GPROF_ERROR_IO, "%s cannot hold %s; set another TMPDIR", variable, path)
+               ? gprof_fail(GPROF_ERROR_IO, "%s cannot hold the path %s, which has one of \"%s\"",
+                            variable, path, separators)
                : gprof_route_prepend(variable, path);
 }
 
-gprof_status gprof_forwarder_prepare(const char *vendor, char **command, const char *shims,
-                                     const char *scratch)
+gprof_status gprof_forwarder_prepare(const gprof_run_options *options,
+                                     const gprof_route_folders *folders)
 {
-    gprof_status status = make_forwarder(vendor, shims, scratch);
+    gprof_status status = make_forwarder(options->opencl_library, folders->shims, folders->scratch);
     status = status != GPROF_OK ? status : add_to_list("LD_LIBRARY_PATH", folder, ":;");
+    if (status != GPROF_OK) {
+        return status;
+    }
+    is_redirecting = options->opencl_redirect;
+    if (is_redirecting) {
+        char auditor[PATH_MAX + sizeof AUDITOR];
+        snprintf(auditor, sizeof auditor, "%s/" AUDITOR, folders->shims);
+        return add_to_list("LD_AUDIT", auditor, ":");
+    }
     /* A program's RPATH comes before the library path. Preloading beats that too, but it loads the
      * driver into every process of the run, so it is kept for the programs that need it. */
     char linked[PATH_MAX];
-    if (status == GPROF_OK && find_linked(command[0], linked) &&
-        strncmp(linked, folder, strlen(folder)) != 0) {
+    if (find_linked(options->command[0], linked) && strncmp(linked, folder, strlen(folder)) != 0) {
         return add_to_list("LD_PRELOAD", forwarder, ": ");
     }
-    return status;
+    return GPROF_OK;
 }
 
 bool gprof_forwarder_is_in_use(void)
@@ -178,9 +196,11 @@ static answer suggest_usual_names(FILE *out)
 bool gprof_forwarder_explain(FILE *out, char **command)
 {
     if (gprof_forwarder_is_in_use()) {
-        gprof_cl_print_line(out, "No call reached the forwarding libOpenCL.so. A program goes past "
-                                 "it if it opens its library by a full path, or by an RPATH or "
-                                 "LD_LIBRARY_PATH of its own: have it open the bare name.");
+        gprof_cl_print_line(out, "No OpenCL call reached the forwarding library. %s",
+                            is_redirecting
+                                ? "Is --opencl-library the one that the program uses?"
+                                : "If the program opens its library by a full path, or "
+                                  "by a library path of its own, add --opencl-redirect.");
         return true;
     }
     char linked[PATH_MAX];

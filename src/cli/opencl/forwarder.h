@@ -3,14 +3,13 @@
 #ifndef GPROF_CLI_OPENCL_FORWARDER_H
 #define GPROF_CLI_OPENCL_FORWARDER_H
 
-#include <gprof/base.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include "cli/routes.h"
+#include "cli/run/run.h"
 
-/* Makes the forwarding library for `vendor` in `scratch`, and sets the environment for `command`.
- * The folders are a route's. Errors: ARGUMENT, IO, DRIVER (the library crashed). */
-gprof_status gprof_forwarder_prepare(const char *vendor, char **command, const char *shims,
-                                     const char *scratch);
+/* Makes the forwarding library for `opencl_library` in the scratch folder, and sets the program's
+ * environment. Errors: ARGUMENT, IO, DRIVER (the library crashed). */
+gprof_status gprof_forwarder_prepare(const gprof_run_options *options,
+                                     const gprof_route_folders *folders);
 
 /* Whether that was done. The loaders are then left alone: a vendor's library may be built on one,
  * and its work would be counted twice. */

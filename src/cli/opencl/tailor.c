@@ -19,21 +19,28 @@
 
 #define TEMPLATE "libgprof_opencl_forwarder.so"
 
-/* Whether the vendor has symbol versions other than the OPENCL_ ones that the template has. */
-static bool has_own_versions(const gprof_image *vendor)
+/* Renames the copy's symbol versions after the vendor's, whose names go into the spare text at
+ * `room`. False if they do not fit. */
+static bool take_versions(const gprof_image *copy, const gprof_image *vendor, char *room)
 {
-    const gprof_image_section versions = gprof_image_section_of(vendor, SHT_GNU_verdef);
-    const char *at = versions.start;
-    for (size_t i = 0; i < versions.count; i++) {
-        const Elf64_Verdef *version = (const void *)at;
-        const Elf64_Verdaux *name = (const void *)(at + version->vd_aux);
-        if (!(version->vd_flags & VER_FLG_BASE) &&
-            strncmp(versions.strings + name->vda_name, "OPENCL_", strlen("OPENCL_")) != 0) {
-            return true;
+    const gprof_image_section theirs = gprof_image_section_of(vendor, SHT_GNU_verdef);
+    const gprof_image_section ours = gprof_image_section_of(copy, SHT_GNU_verdef);
+    const Elf64_Verdef *from = theirs.start;
+    Elf64_Verdef *to = ours.start;
+    /* The first of each stands for the library itself. */
+    for (size_t i = 1; i < theirs.count; i++) {
+        from = (const void *)((const char *)from + from->vd_next);
+        to = (void *)((char *)to + to->vd_next);
+        const Elf64_Verdaux *named = (const void *)((const char *)from + from->vd_aux);
+        const char *name = theirs.strings + named->vda_name;
+        if (i >= ours.count || strlen(name) >= strlen(room)) {
+            return false;
         }
-        at += version->vd_next;
+        to->vd_hash = from->vd_hash;
+        ((Elf64_Verdaux *)((char *)to + to->vd_aux))->vda_name = (Elf64_Word)(room - ours.strings);
+        room = mempcpy(room, name, strlen(name) + 1);
     }
-    return false;
+    return true;
 }
 
 /* Withdraws the functions that the vendor lacks. Returns where the settings are, or NULL. */
@@ -89,7 +96,8 @@ static gprof_status load_vendor(const char *name, vendor_library *vendor)
     /* Links are not followed, so that $ORIGIN means to the library what it did without us. */
     char folder[PATH_MAX];
     if (dlinfo(vendor->handle, RTLD_DI_ORIGIN, folder) != 0 ||
-        snprintf(vendor->path, PATH_MAX, "%s/%s", folder, basename(map->l_name)) >= PATH_MAX) {
+        snprintf(vendor->path, PATH_MAX, "%s" GPROF_FORWARDER_MARK "%s", folder,
+                 basename(map->l_name)) >= PATH_MAX) {
         return gprof_fail(GPROF_ERROR_IO, "cannot tell where %s is", name);
     }
     if (gprof_image_open(vendor->path, &vendor->file) != GPROF_OK) {
@@ -121,7 +129,7 @@ static gprof_status edit(const gprof_image *copy, const vendor_library *vendor, 
     gprof_image_entry(copy, DT_AUXILIARY)->d_tag = DT_NEEDED;
     /* The dynamic linker refuses a library that lacks a version which the program asks for, but
      * only warns of one that has none. It ignores the tag that takes the place. */
-    if (has_own_versions(&vendor->file)) {
+    if (!take_versions(copy, &vendor->file, needed + strlen(needed) + 1)) {
         versions->d_tag = DT_CHECKSUM;
     }
     return GPROF_OK;
@@ -149,13 +157,15 @@ static gprof_status write_folder(const char *folder, const gprof_image *copy,
                                    : gprof_fail(GPROF_ERROR_IO, "%s; set TMPDIR", dlerror());
 }
 
-gprof_status gprof_tailor_forwarder(const char *name, const char *shims, const char *folder)
+gprof_status gprof_tailor_forwarder(const char *name, const char *shims, const char *folder,
+                                    char path[PATH_MAX])
 {
     char template[PATH_MAX];
     snprintf(template, sizeof template, "%s/" TEMPLATE, shims);
     vendor_library vendor = {0};
     gprof_image copy = {0};
     gprof_status status = load_vendor(name, &vendor);
+    gprof_text_copy(path, PATH_MAX, vendor.path);
     status = status != GPROF_OK ? status : gprof_image_open(template, &copy);
     status = status != GPROF_OK ? status : edit(&copy, &vendor, shims);
     return status != GPROF_OK ? status : write_folder(folder, &copy, &vendor);

@@ -41,6 +41,7 @@ enum {
     OPTION_SET,
     OPTION_KEYS,
     OPTION_OPENCL_LIBRARY,
+    OPTION_OPENCL_REDIRECT,
     OPTION_SHORTCUTS
 };
 
@@ -65,6 +66,8 @@ static const struct argp_option general[] = {
 #ifdef GPROF_WITH_OPENCL
     {"opencl-library", OPTION_OPENCL_LIBRARY, "FILE", 0,
      "the program's OpenCL library, if that is a vendor's own and no loader", GROUP_GENERAL},
+    {"opencl-redirect", OPTION_OPENCL_REDIRECT, NULL, 0,
+     "also reach a program that opens that library by its full path", GROUP_GENERAL},
 #endif
     {"quiet", 'q', NULL, 0, "print no summary", GROUP_GENERAL},
     {.doc = "When and how to record:", .group = GROUP_RECORDING},
@@ -103,6 +106,9 @@ static error_t parse_option(int option, char *value, struct argp_state *state)
         }
         options->opencl_library = value;
         return 0;
+    case OPTION_OPENCL_REDIRECT:
+        options->opencl_redirect = true;
+        return 0;
     case OPTION_SET: {
         const char *key = strsep(&value, "=");
         if (!value) {
@@ -115,6 +121,9 @@ static error_t parse_option(int option, char *value, struct argp_state *state)
         gprof_print_keys(stdout);
         exit(GPROF_EXIT_OK);
     case ARGP_KEY_ARGS:
+        if (options->opencl_redirect && !options->opencl_library) {
+            argp_error(state, "--opencl-redirect needs --opencl-library");
+        }
         options->command = state->argv + state->next;
         return 0;
     case ARGP_KEY_NO_ARGS:

@@ -23,6 +23,7 @@ typedef struct gprof_run_options {
     const char *switches[GPROF_WORD_COUNT];
     gprof_run_setting *settings;
     size_t setting_count;
+    bool opencl_redirect;
     bool quiet;
     char **command;
 } gprof_run_options;

@@ -12,4 +12,12 @@ typedef struct gprof_forwarder_settings {
     char gprof[PATH_MAX];  /* libgprof, for a program that has no copy of its own */
 } gprof_forwarder_settings;
 
+/* The variables that tell shim/redirect.c the vendor's library and the forwarding one. */
+#define GPROF_REDIRECT_FROM "GPROF_OPENCL_VENDOR"
+#define GPROF_REDIRECT_TO "GPROF_OPENCL_FORWARDER"
+
+/* The forwarding library spells the vendor's path with this before the file's name, so that its own
+ * request for the file is not redirected. */
+#define GPROF_FORWARDER_MARK "/././"
+
 #endif
