@@ -34,7 +34,8 @@ function(gprof_add_tests name)
   gprof_target_defaults(test_${name})
   target_link_libraries(test_${name} PRIVATE gprof_test_support gprof_quiet_fork ${arg_LIBRARIES}
     Threads::Threads m $<IF:$<BOOL:${arg_INTERNAL}>,gprof_static,gprof>)
-  add_test(NAME ${name} COMMAND test_${name} --jobs 2)
+  add_test(NAME ${name}
+    COMMAND test_${name} --jobs 2 --tap=${PROJECT_BINARY_DIR}/tests/${name}.tap)
   gprof_test_defaults(${name})
 endfunction()
 

@@ -52,7 +52,7 @@ cl_mem cl_new_buffer(const cl_fixture *cl, size_t bytes, const void *contents)
     return buffer;
 }
 
-cl_kernel cl_build(const cl_fixture *cl, const char *source, const char *options, const char *name)
+static cl_program build_program(const cl_fixture *cl, const char *source, const char *options)
 {
     cl_int status;
     cl_program program = clCreateProgramWithSource(cl->context, 1, &source, NULL, &status);
@@ -64,13 +64,24 @@ cl_kernel cl_build(const cl_fixture *cl, const char *source, const char *options
         fprintf(stderr, "%s\n", log);
     }
     CL_OK(status);
+    return program;
+}
+
+static cl_kernel take_kernel(cl_program program, const char *name)
+{
+    cl_int status;
     cl_kernel kernel = clCreateKernel(program, name, &status);
     CL_OK(status);
     CL_OK(clReleaseProgram(program));
     return kernel;
 }
 
-cl_kernel cl_stock_kernel(const cl_fixture *cl, const char *name)
+cl_kernel cl_build(const cl_fixture *cl, const char *source, const char *options, const char *name)
+{
+    return take_kernel(build_program(cl, source, options), name);
+}
+
+cl_program cl_stock_program(const cl_fixture *cl)
 {
     static const char source[] = "kernel void empty(void) {}\n"
                                  "kernel void add(global float *values, float amount) {\n"
@@ -81,7 +92,12 @@ cl_kernel cl_stock_kernel(const cl_fixture *cl, const char *name)
                                  "    for (int i = 0; i < rounds; i++) x = x * 0.5f + 1.0f;\n"
                                  "    values[get_global_id(0)] = x;\n"
                                  "}\n";
-    return cl_build(cl, source, NULL, name);
+    return build_program(cl, source, NULL);
+}
+
+cl_kernel cl_stock_kernel(const cl_fixture *cl, const char *name)
+{
+    return take_kernel(cl_stock_program(cl), name);
 }
 
 void cl_launch(const cl_fixture *cl, cl_kernel kernel, size_t items)

@@ -36,6 +36,7 @@ cl_kernel cl_build(const cl_fixture *cl, const char *source, const char *options
  *   add(global float *values, float amount)
  *   spin(global float *values, int rounds) */
 cl_kernel cl_stock_kernel(const cl_fixture *cl, const char *name);
+cl_program cl_stock_program(const cl_fixture *cl);
 
 #define CL_SET(kernel, index, variable) \
     CL_OK(clSetKernelArg(kernel, index, sizeof(__typeof__(variable)), &(variable)))

@@ -87,18 +87,53 @@ static inline const char *driver_library(void)
     return found.out;
 }
 
-/* What a test may need of its driver: the words that opencl_abilities knows. */
+/* What a test may need of its driver or loader: the words that opencl_abilities knows. */
 #define REAL_STAMPS " stamps"
 #define NO_EARLY_STAMPS " no_early_stamps"
+#define MARKER_STAMPS " marker_stamps"
+#define OPENCL_2 " opencl_2"
+#define SVM " svm"
+#define OUT_OF_ORDER " out_of_order"
+#define COMMAND_BUFFERS " command_buffers"
+#define OWN_THREADS " own_threads"
+#define CALLS_IN_CALLBACKS " calls_in_callbacks"
+#define BINARY_ARGUMENT_INFO " binary_argument_info"
+#define QUICK_LAUNCHES " quick_launches"
+#define LAYERS " layers"
 
-/* Skips the test unless the driver, asked in a process of its own and without gprof, has them. */
-static inline void skip_without(const char *abilities)
+/* NULL if the driver, asked in a process of its own and without gprof, has them all. */
+static inline const char *driver_lacks(const char *abilities)
 {
     const ran found = run(HOST("opencl_abilities") "%s", abilities);
-    if (found.status == 77) {
-        cr_skip_test("%s", found.out);
+    cr_assert(found.status == 0 || found.status == 77, "%d: %s", found.status, found.err);
+    return found.status ? found.out : NULL;
+}
+
+static inline void skip_without(const char *abilities)
+{
+    const char *lack = driver_lacks(abilities);
+    if (lack) {
+        cr_skip_test("%s", lack);
     }
-    cr_assert_eq(found.status, 0, "%s", found.err);
+}
+
+/* The flag of a finished command whose stamps were read: its times, or that they are false. */
+static inline uint32_t stamped(void)
+{
+    static uint32_t flag;
+    if (flag == 0) {
+        flag = driver_lacks(REAL_STAMPS) ? GPROF_FLAG_FALSE_STAMPS : GPROF_FLAG_TIMED;
+    }
+    return flag;
+}
+
+/* A trace is complete unless the driver's stamps are false, which it must then say. */
+static inline void assert_complete(const records *all)
+{
+    const bool is_timed = stamped() == GPROF_FLAG_TIMED;
+    assert_count(end_of(all)->complete, is_timed);
+    assert_count(count_records(all, GPROF_RECORD_NOTE, "false_stamps"), !is_timed);
+    assert_count(end_of(all)->unfinished, 0);
 }
 
 /* Makes the vendors' folder v/, with the driver under test and another. */

@@ -7,6 +7,7 @@ SCRATCH_SUITE(commands);
 
 Test(commands, launches_come_in_order_with_their_op_and_within_the_hosts_bounds)
 {
+    skip_without(REAL_STAMPS);
     start_gprof(GPROF_PROFILING_DEVICE | GPROF_PROFILING_HOST, NULL);
     const cl_fixture cl = cl_open();
     cl_kernel add = cl_stock_kernel(&cl, "add");
@@ -57,6 +58,7 @@ Test(commands, launches_come_in_order_with_their_op_and_within_the_hosts_bounds)
 
 Test(commands, a_duration_is_the_one_that_the_host_measures)
 {
+    skip_without(REAL_STAMPS);
     start_gprof(TIMES, NULL);
     const cl_fixture cl = cl_open();
     cl_kernel spin = cl_stock_kernel(&cl, "spin");
@@ -190,20 +192,52 @@ static void enqueue_the_rest(const cl_fixture *cl)
     CL_OK(clEnqueueTask(queue, cl_stock_kernel(cl, "empty"), ALONE));
 }
 
-Test(commands, every_enqueue_is_timed_with_its_bytes_and_direction)
+enum {
+    NONE = GPROF_DIRECTION_NONE,
+    UP = GPROF_DIRECTION_TO_DEVICE,
+    DOWN = GPROF_DIRECTION_TO_HOST,
+    WITHIN = GPROF_DIRECTION_ON_DEVICE
+};
+
+typedef struct transfer {
+    const char *name;
+    uint64_t bytes;
+    uint32_t direction;
+    bool blocks;
+} transfer;
+
+static void check_enqueues(void (*enqueue)(const cl_fixture *cl), const transfer *expected,
+                           size_t count)
 {
-    enum {
-        NONE = GPROF_DIRECTION_NONE,
-        UP = GPROF_DIRECTION_TO_DEVICE,
-        DOWN = GPROF_DIRECTION_TO_HOST,
-        WITHIN = GPROF_DIRECTION_ON_DEVICE
-    };
-    static const struct {
-        const char *name;
-        uint64_t bytes;
-        uint32_t direction;
-        bool blocks;
-    } expected[] = {
+    const bool stamps_markers = !driver_lacks(MARKER_STAMPS);
+    start_gprof(TIMES, NULL);
+    const cl_fixture cl = cl_open();
+    enqueue(&cl);
+    CL_OK(clFinish(cl.queue));
+
+    const records *all = finish_trace();
+    size_t seen = 0;
+    for (const gprof_record *record = all->items; record < all->items + all->count; record++) {
+        if (record->kind >= GPROF_RECORD_KERNEL && record->kind <= GPROF_RECORD_COMMAND) {
+            cr_assert_lt(seen, count);
+            cr_assert_str_eq(record->name, expected[seen].name);
+            assert_count(record->bytes, expected[seen].bytes);
+            assert_count(record->command.direction, expected[seen].direction);
+            const bool is_marker =
+                strstr(record->name, "Marker") || strstr(record->name, "Barrier");
+            const uint32_t times = is_marker && !stamps_markers ? 0 : stamped();
+            cr_expect_eq(record->flags, times | (expected[seen].blocks ? GPROF_FLAG_BLOCKING : 0),
+                         "%s has flags %#x", record->name, record->flags);
+            seen++;
+        }
+    }
+    assert_count(seen, count);
+    assert_complete(all);
+}
+
+Test(commands, every_enqueue_on_buffers_and_images_is_timed_with_its_bytes_and_direction)
+{
+    static const transfer expected[] = {
         {"clEnqueueWriteBuffer", 100, UP, false},
         {"clEnqueueReadBuffer", 101, DOWN, true},
         {"clEnqueueCopyBuffer", 102, WITHIN, false},
@@ -222,6 +256,13 @@ Test(commands, every_enqueue_is_timed_with_its_bytes_and_direction)
         {"clEnqueueCopyBufferToImage", 96, WITHIN, false},
         {"clEnqueueMapImage", 112, UP, true},
         {"clEnqueueUnmapMemObject", 0, NONE, false},
+    };
+    check_enqueues(enqueue_on_buffers, expected, sizeof expected / sizeof *expected);
+}
+
+Test(commands, so_is_every_other_enqueue)
+{
+    static const transfer expected[] = {
         {"clEnqueueSVMMemFill", 200, NONE, false},
         {"clEnqueueSVMMemcpy", 201, DOWN, true},
         {"clEnqueueSVMMap", 202, DOWN, false},
@@ -234,28 +275,8 @@ Test(commands, every_enqueue_is_timed_with_its_bytes_and_direction)
         {"clEnqueueMarker", 0, NONE, false},
         {"empty", 0, NONE, false},
     };
-    start_gprof(TIMES, NULL);
-    const cl_fixture cl = cl_open();
-    enqueue_on_buffers(&cl);
-    enqueue_the_rest(&cl);
-    CL_OK(clFinish(cl.queue));
-
-    const records *all = finish_trace();
-    size_t seen = 0;
-    for (const gprof_record *record = all->items; record < all->items + all->count; record++) {
-        if (record->kind >= GPROF_RECORD_KERNEL && record->kind <= GPROF_RECORD_COMMAND) {
-            cr_assert_lt(seen, sizeof expected / sizeof *expected);
-            cr_assert_str_eq(record->name, expected[seen].name);
-            assert_count(record->bytes, expected[seen].bytes);
-            assert_count(record->command.direction, expected[seen].direction);
-            cr_assert_eq(record->flags,
-                         GPROF_FLAG_TIMED | (expected[seen].blocks ? GPROF_FLAG_BLOCKING : 0),
-                         "%s has flags %#x", record->name, record->flags);
-            seen++;
-        }
-    }
-    assert_count(seen, sizeof expected / sizeof *expected);
-    cr_assert(end_of(all)->complete);
+    skip_without(SVM);
+    check_enqueues(enqueue_the_rest, expected, sizeof expected / sizeof *expected);
 }
 
 Test(commands, a_refused_command_is_no_record_and_no_fault)
@@ -291,7 +312,7 @@ Test(commands, work_submitted_while_on_is_recorded_after_off_and_no_other)
     CL_OK(clFinish(cl.queue));
     const records *all = finish_trace();
     assert_count(count_records(all, GPROF_RECORD_KERNEL, NULL), 2);
-    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 2);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), 2);
 }
 
 static atomic_size_t delivered;
@@ -306,6 +327,7 @@ static void count_kernels(const gprof_record *const *batch, size_t count, void *
 
 Test(commands, times_arrive_although_the_host_never_waits)
 {
+    skip_without(REAL_STAMPS);
     start_gprof(TIMES, NULL);
     assert_ok(
         gprof_add_sink(&(gprof_sink){.size = sizeof(gprof_sink), .write = count_kernels}, NULL));
@@ -320,12 +342,14 @@ Test(commands, times_arrive_although_the_host_never_waits)
 
 Test(commands, a_flush_does_not_wait_and_what_never_ran_is_in_flight)
 {
+    skip_without(OUT_OF_ORDER);
     start_gprof(TIMES, NULL);
     const cl_fixture cl = cl_open();
     cl_kernel empty = cl_stock_kernel(&cl, "empty");
     cl_command_queue queue = cl_new_queue(&cl, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     cl_event last;
-    launch_after(queue, empty, new_user_event(&cl), NULL);
+    cl_event gate = new_user_event(&cl);
+    launch_after(queue, empty, gate, NULL);
     launch_after(queue, empty, NULL, &last);
     CL_OK(clWaitForEvents(1, &last));
     assert_ok(gprof_flush());
@@ -335,10 +359,13 @@ Test(commands, a_flush_does_not_wait_and_what_never_ran_is_in_flight)
     assert_count(find_record(all, GPROF_RECORD_KERNEL, "empty", 1)->flags,
                  GPROF_FLAG_UNFINISHED | GPROF_FLAG_OUT_OF_ORDER);
     assert_count(end_of(all)->unfinished, 1);
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clFinish(queue));
 }
 
 Test(commands, a_queue_released_with_work_in_flight_is_still_timed)
 {
+    skip_without(OWN_THREADS);
     start_gprof(TIMES, NULL);
     const cl_fixture cl = cl_open();
     cl_command_queue queue = cl_new_queue(&cl, 0);
@@ -348,8 +375,7 @@ Test(commands, a_queue_released_with_work_in_flight_is_still_timed)
     CL_OK(clReleaseCommandQueue(queue));
     CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
     CL_OK(clWaitForEvents(1, &done));
-    assert_count(find_record(finish_trace(), GPROF_RECORD_KERNEL, "empty", 0)->flags,
-                 GPROF_FLAG_TIMED);
+    assert_count(find_record(finish_trace(), GPROF_RECORD_KERNEL, "empty", 0)->flags, stamped());
 }
 
 Test(commands, commands_past_the_pending_limit_are_counted_and_the_trace_says_so)
@@ -365,7 +391,7 @@ Test(commands, commands_past_the_pending_limit_are_counted_and_the_trace_says_so
     CL_OK(clFinish(cl.queue));
     const records *all = finish_trace();
     assert_count(count_records(all, GPROF_RECORD_KERNEL, "empty"), 100);
-    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 64);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), 64);
     assert_count(count_records(all, GPROF_RECORD_NOTE, "too_many_pending"), 1);
     assert_count(end_of(all)->unfinished, 0);
 }
@@ -385,6 +411,7 @@ Test(commands, each_kind_of_wait_retires_untimed_work)
     }
     CL_OK(clFinish(queues[0]));
     CL_OK(clWaitForEvents(1, &events[1]));
+    CL_OK(clFlush(queues[2]));
     cl_int status = CL_QUEUED;
     assert_soon(!clGetEventInfo(events[2], CL_EVENT_COMMAND_EXECUTION_STATUS, 4, &status, NULL) &&
                 status == CL_COMPLETE);
@@ -435,6 +462,7 @@ static void start_launchers(const cl_fixture *cl, launcher *launchers)
 
 Test(commands, threads_with_own_and_shared_queues_lose_nothing)
 {
+    skip_without(OWN_THREADS);
     start_gprof(GPROF_PROFILING_DEVICE, NULL);
     const cl_fixture cl = cl_open();
     launcher launchers[THREADS];
@@ -443,13 +471,13 @@ Test(commands, threads_with_own_and_shared_queues_lose_nothing)
         pthread_join(launchers[i].thread, NULL);
     }
     const records *all = finish_trace();
-    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED),
-                 (size_t)THREADS * LAUNCHES);
-    cr_assert(end_of(all)->complete);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), (size_t)THREADS * LAUNCHES);
+    assert_complete(all);
 }
 
 Test(commands, switches_flip_while_threads_launch)
 {
+    skip_without(OWN_THREADS);
     start_gprof(0, NULL);
     const cl_fixture cl = cl_open();
     launcher launchers[THREADS];
@@ -463,7 +491,7 @@ Test(commands, switches_flip_while_threads_launch)
         joined += pthread_tryjoin_np(launchers[joined].thread, NULL) == 0;
     }
     const records *all = finish_trace();
-    cr_assert_gt(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 0);
+    cr_assert_gt(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), 0);
     assert_count(end_of(all)->unfinished, 0);
 }
 
@@ -491,6 +519,7 @@ static void CL_CALLBACK launch_from_build(cl_program program, void *context)
 
 Test(commands, callbacks_that_call_opencl_are_recorded)
 {
+    skip_without(OWN_THREADS CALLS_IN_CALLBACKS);
     start_gprof(TIMES | GPROF_PROFILING_API, NULL);
     const cl_fixture cl = cl_open();
     chain next = {.queue = cl_new_queue(&cl, 0), .kernel = cl_stock_kernel(&cl, "empty")};
@@ -507,6 +536,6 @@ Test(commands, callbacks_that_call_opencl_are_recorded)
     assert_soon(next.calls == 3);
     CL_OK(clFinish(next.queue));
     const records *all = finish_trace();
-    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 4);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), 4);
     assert_count(count_records(all, GPROF_RECORD_API, "clEnqueueNDRangeKernel"), 4);
 }

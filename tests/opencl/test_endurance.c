@@ -30,6 +30,7 @@ static void CL_CALLBACK end_round(void *unused)
 static void launch_a_million(bool waits)
 {
     skip_if_freed_memory_is_held();
+    skip_without(QUICK_LAUNCHES);
     assert_ok(gprof_init(&(gprof_options){.size = sizeof(gprof_options),
                                           .config_json = "{\"output\": null}",
                                           .profiling = GPROF_PROFILING_DEVICE}));

@@ -21,6 +21,7 @@ static size_t frees_so_far(const records *live)
 
 Test(memory, buffers_images_and_svm_are_counted_once_each)
 {
+    skip_without(SVM);
     start_gprof(GPROF_PROFILING_MEMORY | GPROF_PROFILING_HOST, NULL);
     const cl_fixture cl = cl_open();
     const gprof_range range = gprof_range_begin("setup");
@@ -130,6 +131,7 @@ Test(memory, a_released_buffer_that_the_driver_holds_at_shutdown_is_no_leak)
 
 Test(memory, a_buffer_that_the_driver_destroys_during_exit_is_no_leak)
 {
+    skip_without(OWN_THREADS);
     const ran host = run("GPROF_OUTPUT=late.gprof " HOST("opencl_late_free"));
     cr_assert_eq(host.status, 0, "status %d: %s", host.status, host.err);
     const records *all = read_trace("late.gprof");

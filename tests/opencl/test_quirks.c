@@ -173,6 +173,27 @@ Test(quirks, the_worker_seldom_asks_for_a_status_since_that_may_flush_the_queue)
     CL_OK(clFinish(cl.queue));
 }
 
+static cl_int stamp_on_any_queue(cl_event event, cl_profiling_info name, size_t size, void *value,
+                                 size_t *size_ret)
+{
+    if (driver.clGetEventProfilingInfo(event, name, size, value, size_ret) != CL_SUCCESS) {
+        memset(value, 0, size);
+    }
+    return CL_SUCCESS;
+}
+
+Test(quirks, a_driver_that_gives_stamps_on_any_queue_still_does)
+{
+    open_table()->clGetEventProfilingInfo = stamp_on_any_queue;
+    const cl_fixture cl = start_timing();
+    cl_event event;
+    launch_after(cl.queue, cl_stock_kernel(&cl, "empty"), NULL, &event);
+    CL_OK(clFinish(cl.queue));
+    cl_ulong end;
+    CL_OK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    assert_count(count_records(finish_trace(), GPROF_RECORD_KERNEL, NULL), 1);
+}
+
 static atomic_bool is_stuck;
 
 static cl_int answer_until_stuck(cl_event event, cl_event_info name, size_t size, void *value,

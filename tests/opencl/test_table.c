@@ -78,7 +78,7 @@ Test(table, it_is_hooked_while_on_and_restored_when_detached)
     CL_OK(host.clFinish(cl.queue));
     const records *all = finish_trace();
     assert_count(count_records(all, GPROF_RECORD_KERNEL, "empty"), 3);
-    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 3);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), 3);
 }
 
 Test(table, one_that_goes_through_the_loader_is_not_counted_twice)
@@ -154,7 +154,7 @@ Test(table, when_every_query_fails_the_fault_is_recorded_and_the_suspects_stay_i
         cr_assert_eq(host.clFinish(cl.queue), CL_INVALID_COMMAND_QUEUE);
     }
     const records *all = finish_trace();
-    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 2);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), 2);
     assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_UNFINISHED), 3);
     assert_count(count_records(all, GPROF_RECORD_FAULT, NULL), 1);
     assert_count(count_records(all, GPROF_RECORD_NOTE, "device_lost"), 1);
@@ -225,8 +225,8 @@ Test(table, a_blocking_write_of_opencl_1_2_is_no_proof_that_work_has_ended)
     CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
     CL_OK(host.clFinish(cl.queue));
     const records *all = finish_trace();
-    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);
-    assert_count(count_flagged(all, GPROF_RECORD_COPY, GPROF_FLAG_TIMED), 1);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, stamped()), 1);
+    assert_count(count_flagged(all, GPROF_RECORD_COPY, stamped()), 1);
 }
 
 static void *offer_anything(cl_platform_id platform, const char *name)

@@ -11,6 +11,7 @@ SCRATCH_SUITE(unseen);
 
 Test(unseen, every_answer_is_the_same_with_and_without_gprof)
 {
+    skip_without(OPENCL_2);
     const ran bare = run(QUERIES);
     assert_count(bare.status, 0);
     assert_contains(bare.out, "done\n");
@@ -21,8 +22,7 @@ Test(unseen, every_answer_is_the_same_with_and_without_gprof)
         cr_assert_str_eq(profiled.out, bare.out, "with %s:\n%s\nbare:\n%s", switches[i],
                          profiled.out, bare.out);
     }
-    assert_count(count_flagged(read_trace("trace.gprof"), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED),
-                 5);
+    assert_count(count_flagged(read_trace("trace.gprof"), GPROF_RECORD_KERNEL, stamped()), 5);
 }
 
 static bool is_ours(void *function)
@@ -48,7 +48,7 @@ Test(unseen, launches_and_arguments_run_unhooked_while_off)
         cr_assert_not(is_ours(table->clEnqueueNDRangeKernel));
         CL_OK(clFinish(cl.queue));
     }
-    assert_count(count_flagged(finish_trace(), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 2);
+    assert_count(count_flagged(finish_trace(), GPROF_RECORD_KERNEL, stamped()), 2);
 }
 
 Test(unseen, the_flag_stays_hidden_after_shutdown_and_the_hooks_go_with_the_last_object)
@@ -105,7 +105,7 @@ Test(unseen, the_harvester_starts_with_the_first_timed_command_and_sleeps_after_
 Test(unseen, config_can_refuse_attaching)
 {
     start_gprof(TIMES | GPROF_PROFILING_MEMORY, "{\"opencl\": {\"attach\": false}}");
-    cr_assert_null(dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD));
+    cr_assert_null(dlopen(driver_library(), RTLD_LAZY | RTLD_NOLOAD));
     const cl_fixture cl = cl_open();
     cr_assert_not(is_ours(table_of(cl.queue)->clCreateBuffer));
     assert_ok(gprof_shutdown());
@@ -128,8 +128,7 @@ static void fork_after_init(void)
     glob_t found;
     cr_assert_eq(glob("trace*", 0, NULL, &found), 0);
     assert_count(found.gl_pathc, 1);
-    assert_count(
-        count_flagged(read_trace(found.gl_pathv[0]), GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);
+    assert_count(count_flagged(read_trace(found.gl_pathv[0]), GPROF_RECORD_KERNEL, stamped()), 1);
     globfree(&found);
 }
 

@@ -102,6 +102,7 @@ unsigned gprof_cl_study_platform(gprof_cl_driver *draft, gprof_cl_ask_platform a
         draft->argument_info = GPROF_CL_ARGUMENT_INFO_WITHOUT_OPTIONS;
     }
     draft->may_stage_writes = number < 30;
+    draft->counts_host_only = strcmp(name, "Intel(R) OpenCL") == 0;
     gprof_cl_pin_library((const void *)ask);
     return number;
 }

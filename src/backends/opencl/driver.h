@@ -40,8 +40,16 @@ typedef struct gprof_cl_driver {
     const void *table;       /* what tells it from the other drivers */
     cl_platform_id platform;
     gprof_cl_argument_info argument_info;
-    bool
-        may_stage_writes; /* before OpenCL 3.0, a blocking write need only have copied its source */
+    /* Before OpenCL 3.0, a blocking write need only have copied its source. */
+    bool may_stage_writes;
+    /* As on Intel's CPU runtime: a reference count is the host's alone, and a handle is invalid
+     * after the host's last release, though a kernel or a command keeps its object alive. */
+    bool counts_host_only;
+    /* How it answers for a stamp on a queue without the profiling flag; 0 until that is tried. */
+    _Atomic enum {
+        GPROF_CL_REFUSES_STAMPS = 1,
+        GPROF_CL_GIVES_STAMPS
+    } unflagged_stamps;
 
     /* Under GPROF_LOCK_OPENCL. */
     gprof_cl_function *slots[GPROF_CL_FUNCTION_COUNT]; /* NULL where it has none */

@@ -267,11 +267,54 @@ static cl_int get_event_info(cl_event event, cl_event_info name, size_t capacity
     return status;
 }
 
+/* Tries a marker on a queue of our own, which nothing else can hold up. */
+static GPROF_COLD bool stamps_without_flag(const gprof_cl_table *real, cl_event hosts)
+{
+    cl_context context = NULL;
+    size_t size = 0;
+    cl_device_id *devices = NULL;
+    if (real->clCreateCommandQueue &&
+        GPROF_CL_ASK(real->clGetEventInfo, &context, hosts, CL_EVENT_CONTEXT)) {
+        devices = GPROF_CL_ASK_ALL(real->clGetContextInfo, size, context, CL_CONTEXT_DEVICES);
+    }
+    cl_command_queue queue =
+        devices ? real->clCreateCommandQueue(context, *devices, 0, NULL) : NULL;
+    free(devices);
+    cl_event marker = NULL;
+    cl_ulong end;
+    const bool gives =
+        queue && real->clEnqueueMarker && real->clEnqueueMarker(queue, &marker) == CL_SUCCESS &&
+        real->clFinish(queue) == CL_SUCCESS &&
+        GPROF_CL_ASK(real->clGetEventProfilingInfo, &end, marker, CL_PROFILING_COMMAND_END);
+    if (marker) {
+        real->clReleaseEvent(marker);
+    }
+    if (queue) {
+        real->clReleaseCommandQueue(queue);
+    }
+    return gives;
+}
+
+/* Some drivers give stamps on any queue, and a host that counts on that must not be refused. */
+static bool would_be_refused(cl_event event)
+{
+    gprof_cl_driver *driver = (gprof_cl_driver *)gprof_cl_driver_of(event);
+    gprof_thread *thread = driver->unflagged_stamps ? NULL : gprof_thread_self();
+    if (thread && !thread->stream.may_not_wait) {
+        GPROF_KEEP_ERRNO;
+        driver->unflagged_stamps = stamps_without_flag(&driver->real, event)
+                                       ? GPROF_CL_GIVES_STAMPS
+                                       : GPROF_CL_REFUSES_STAMPS;
+    }
+    return driver->unflagged_stamps != GPROF_CL_GIVES_STAMPS;
+}
+
 static cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t capacity,
                                  void *value, size_t *size_ret)
 {
     const gprof_cl_table *real = gprof_cl_real(event);
-    if (GPROF_LOAD(gprof_cl_flagged_queues.count) && gprof_cl_flag_is_ours(queue_of(real, event))) {
+    if (GPROF_LOAD(gprof_cl_flagged_queues.count) && gprof_cl_flag_is_ours(queue_of(real, event)) &&
+        would_be_refused(event)) {
         return CL_PROFILING_INFO_NOT_AVAILABLE;
     }
     return real->clGetEventProfilingInfo(event, name, capacity, value, size_ret);

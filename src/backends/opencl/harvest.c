@@ -110,8 +110,9 @@ static bool examine(harvest *work, gprof_cl_pending *entry)
     outcome *result = &work->outcomes[work->count];
     cl_int status = CL_COMPLETE;
     result->is_lost = false;
-    result->has_stamps = result->was_known =
-        entry->sequence <= work->finished && read_stamps(real, entry->event, &result->stamps);
+    result->has_stamps = result->was_known = entry->sequence <= work->finished &&
+                                             read_stamps(real, entry->event, &result->stamps) &&
+                                             result->stamps.end != 0;
     if (!result->has_stamps) {
         if (!may_poll(work, entry->event) ||
             (status = poll_event(real, entry->event, &result->is_lost)) > CL_COMPLETE) {

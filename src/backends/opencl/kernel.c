@@ -19,12 +19,12 @@ static bool describe(gprof_cl_object *object)
     }
     gprof_cl_program *program = gprof_cl_set_parent(object, &gprof_cl_program_type, handle);
     size_t size = 0;
-    char *name =
-        program ? GPROF_CL_ASK_ALL(ask, size, object->handle, CL_KERNEL_FUNCTION_NAME) : NULL;
+    char *name = GPROF_CL_ASK_ALL(ask, size, object->handle, CL_KERNEL_FUNCTION_NAME);
     if (!name) {
         return false;
     }
-    const uint64_t id = gprof_hash(name, strlen(name), gprof_cl_program_hash(program));
+    const uint64_t id =
+        gprof_hash(name, strlen(name), program ? gprof_cl_program_hash(program) : 0);
     object->name = gprof_intern_text(name);
     kernel->command = gprof_intern_command(GPROF_CL_BACKEND, GPROF_RECORD_KERNEL, name,
                                            CL_COMMAND_NDRANGE_KERNEL, id);
@@ -313,7 +313,7 @@ static cl_int get_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_i
 {
     const gprof_cl_driver *driver = gprof_cl_driver_of(handle);
     const gprof_cl_kernel *kernel = gprof_cl_find(&gprof_cl_kernel_type, handle);
-    if (kernel && index < kernel->argument_count &&
+    if (kernel && kernel->object.parent && index < kernel->argument_count &&
         driver->argument_info != GPROF_CL_ARGUMENT_INFO_MAYBE &&
         ((const gprof_cl_program *)kernel->object.parent)->host_options) {
         return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;

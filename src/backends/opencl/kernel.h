@@ -9,18 +9,19 @@ typedef struct gprof_cl_program {
     _Atomic uint64_t content; /* a hash; 0 until it is needed, for a program that has a source */
     /* The options of its last build, as the host gave them, if we added to those; else NULL. */
     char *_Atomic host_options;
+    /* A copy, for a driver that answers no more once the host has released the program. */
+    gprof_program *_Atomic kept;
 } gprof_cl_program;
 
 /* Hashes the program's content and the host's build options. */
 uint64_t gprof_cl_program_hash(gprof_cl_program *program);
 
-/* The host's build options. The caller frees them. NULL on failure. */
-char *gprof_cl_program_options(const gprof_cl_program *program, cl_device_id device);
+/* Copies the source, or else the binary for this device, and the host's build options. A NULL
+ * device stands for the first. False if there is neither. */
+bool gprof_cl_program_copy(const gprof_cl_program *program, cl_device_id device,
+                           gprof_program *copy);
 
-/* The program's binary for a device, or its first for NULL. The caller frees it. NULL on failure.
- */
-void *gprof_cl_program_binary(const gprof_cl_program *program, cl_device_id device, size_t *size);
-
+/* Its parent is its program, or NULL for one found late whose program the driver has forgotten. */
 typedef struct gprof_cl_kernel {
     gprof_cl_object object;
     gprof_entry command;

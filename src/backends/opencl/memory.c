@@ -126,8 +126,10 @@ static void abandon(gprof_cl_object *object)
     if (memory->counted.address == 0) {
         return;
     }
-    const bool may_live_on = gprof_cl.running && (object->holds > 1 || gprof_cl_queues_busy() ||
-                                                  count_references(object) > 1);
+    const bool may_live_on =
+        gprof_cl.running &&
+        (object->holds > 1 || gprof_cl_queues_busy() ||
+         gprof_cl_driver_of(object->handle)->counts_host_only || count_references(object) > 1);
     if (!may_live_on || !await_destruction(memory)) {
         gprof_cl_report_free(&memory->counted);
     }

@@ -146,7 +146,8 @@ static void flush(void)
 
 static void leave(void)
 {
-    gprof_cl_harvest_at_exit();
+    gprof_cl.exiting = true;
+    gprof_cl_timing_leave();
     gprof_cl_check_attached();
     gprof_cl_report_released();
 }

@@ -20,20 +20,6 @@ static bool describe(gprof_cl_object *program)
 
 GPROF_CL_COUNTER(clGetProgramInfo, CL_PROGRAM_REFERENCE_COUNT)
 
-static void destroy(gprof_cl_object *object)
-{
-    free(((gprof_cl_program *)object)->host_options);
-    free(object);
-}
-
-gprof_cl_type gprof_cl_program_type = {
-    .name.text = "program",
-    .size = sizeof(gprof_cl_program),
-    .describe = describe,
-    .count_references = count_references,
-    .destroy = destroy,
-};
-
 static cl_device_id *ask_devices(const gprof_cl_program *program, size_t *count)
 {
     size_t size = 0;
@@ -43,7 +29,8 @@ static cl_device_id *ask_devices(const gprof_cl_program *program, size_t *count)
     return devices;
 }
 
-char *gprof_cl_program_options(const gprof_cl_program *program, cl_device_id device)
+/* The host's build options. The caller frees them. NULL on failure. */
+static char *ask_options(const gprof_cl_program *program, cl_device_id device)
 {
     if (program->host_options) {
         return strdup(program->host_options);
@@ -53,8 +40,9 @@ char *gprof_cl_program_options(const gprof_cl_program *program, cl_device_id dev
                             program->object.handle, device, CL_PROGRAM_BUILD_OPTIONS);
 }
 
-/* Some drivers write every device's binary, even where the list has NULL. */
-void *gprof_cl_program_binary(const gprof_cl_program *program, cl_device_id device, size_t *size)
+/* The binary for a device, or the first for NULL. The caller frees it. Some drivers write every
+ * device's binary, even where the list has NULL. */
+static void *ask_binary(const gprof_cl_program *program, cl_device_id device, size_t *size)
 {
     const __auto_type ask = program->object.real->clGetProgramInfo;
     size_t count = 0;
@@ -85,6 +73,85 @@ void *gprof_cl_program_binary(const gprof_cl_program *program, cl_device_id devi
     return wanted;
 }
 
+static void copy_kept(const gprof_program *kept, gprof_program *copy)
+{
+    copy->source = kept->source ? strdup(kept->source) : NULL;
+    copy->options = kept->options ? strdup(kept->options) : NULL;
+    copy->binary = kept->binary ? malloc(kept->binary_size) : NULL;
+    if (copy->binary) {
+        copy->binary_size = kept->binary_size;
+        memcpy(copy->binary, kept->binary, kept->binary_size);
+    }
+}
+
+static void ask_content(const gprof_cl_program *program, cl_device_id device, gprof_program *copy)
+{
+    size_t size = 0;
+    copy->source = GPROF_CL_ASK_ALL(program->object.real->clGetProgramInfo, size,
+                                    program->object.handle, CL_PROGRAM_SOURCE);
+    if (!copy->source || !*copy->source) {
+        free(copy->source);
+        copy->source = NULL;
+        copy->binary = ask_binary(program, device, &copy->binary_size);
+    }
+    size_t count = 0;
+    cl_device_id *devices = device ? NULL : ask_devices(program, &count);
+    copy->options = ask_options(program, count ? devices[0] : device);
+    free(devices);
+}
+
+bool gprof_cl_program_copy(const gprof_cl_program *program, cl_device_id device,
+                           gprof_program *copy)
+{
+    *copy = (gprof_program){0};
+    if (program->kept) {
+        copy_kept(program->kept, copy);
+    } else {
+        ask_content(program, device, copy);
+    }
+    if (!copy->source && !copy->binary) {
+        free(copy->options);
+        copy->options = NULL;
+    }
+    return copy->source || copy->binary;
+}
+
+/* Runtimes release a program as soon as they have its kernels, and a dump needs it later. */
+static void abandon(gprof_cl_object *object)
+{
+    gprof_cl_program *program = (gprof_cl_program *)object;
+    const bool is_needed = gprof_cl.running && object->holds > 1 && !program->kept &&
+                           gprof_cl_driver_of(object->handle)->counts_host_only;
+    gprof_program *kept = is_needed ? malloc(sizeof *kept) : NULL;
+    if (kept) {
+        gprof_cl_program_copy(program, NULL, kept);
+        program->kept = kept;
+    }
+}
+
+static void destroy(gprof_cl_object *object)
+{
+    gprof_cl_program *program = (gprof_cl_program *)object;
+    gprof_program *kept = program->kept;
+    if (kept) {
+        free(kept->source);
+        free(kept->binary);
+        free(kept->options);
+        free(kept);
+    }
+    free(program->host_options);
+    free(program);
+}
+
+gprof_cl_type gprof_cl_program_type = {
+    .name.text = "program",
+    .size = sizeof(gprof_cl_program),
+    .describe = describe,
+    .count_references = count_references,
+    .abandon = abandon,
+    .destroy = destroy,
+};
+
 static uint64_t hash_content(const gprof_cl_program *program)
 {
     size_t size = 0;
@@ -93,7 +160,7 @@ static uint64_t hash_content(const gprof_cl_program *program)
     size = content ? strlen(content) : 0;
     if (size == 0 && program->object.adopted) {
         free(content);
-        content = gprof_cl_program_binary(program, NULL, &size);
+        content = ask_binary(program, NULL, &size);
     }
     const uint64_t hash = gprof_hash(content ? content : "", size, 0);
     free(content);
@@ -105,12 +172,16 @@ uint64_t gprof_cl_program_hash(gprof_cl_program *program)
     if (program->content == 0) {
         program->content = hash_content(program);
     }
+    const char *kept = program->kept ? program->kept->options : NULL;
+    if (kept && *kept) {
+        return gprof_hash(kept, strlen(kept), program->content);
+    }
     /* A device that it was not built for has no options. */
     size_t count = 0;
     cl_device_id *devices = ask_devices(program, &count);
     uint64_t hash = program->content;
     for (size_t i = 0; i < count && hash == program->content; i++) {
-        char *options = gprof_cl_program_options(program, devices[i]);
+        char *options = ask_options(program, devices[i]);
         if (options && *options) {
             hash = gprof_hash(options, strlen(options), hash);
         }

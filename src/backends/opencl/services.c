@@ -365,19 +365,9 @@ static gprof_status copy_program(const gprof_command_event *event, gprof_program
         return gprof_fail(GPROF_ERROR_UNSUPPORTED, "the command has no program of its own");
     }
     const gprof_cl_program *program = (const gprof_cl_program *)command->kernel->object.parent;
-    cl_device_id device = command->queue->device_handle;
-    size_t size = 0;
-    copy->source = GPROF_CL_ASK_ALL(program->object.real->clGetProgramInfo, size,
-                                    program->object.handle, CL_PROGRAM_SOURCE);
-    if (!copy->source || !*copy->source) {
-        free(copy->source);
-        copy->source = NULL;
-        copy->binary = gprof_cl_program_binary(program, device, &copy->binary_size);
-        if (!copy->binary) {
-            return gprof_fail(GPROF_ERROR_DRIVER, "the driver gave neither source nor binary");
-        }
+    if (!program || !gprof_cl_program_copy(program, command->queue->device_handle, copy)) {
+        return gprof_fail(GPROF_ERROR_DRIVER, "the driver gave neither source nor binary");
     }
-    copy->options = gprof_cl_program_options(program, device);
     return GPROF_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/exit.h"
 #include "core/note.h"
 #include "core/worker.h"
 
@@ -17,7 +18,6 @@ enum {
 };
 
 #define PERIOD_NS (20 * GPROF_MS)
-#define EXIT_PATIENCE_NS (2 * GPROF_SECOND)
 
 typedef struct block {
     struct block *next;
@@ -96,18 +96,12 @@ gprof_cl_pending *gprof_cl_pending_refill(gprof_thread *thread, gprof_cl_queue *
 
 _Atomic bool gprof_cl_harvester_awake;
 static _Atomic bool has_news;
-static _Atomic bool wants_last_round;
-static _Atomic uint32_t last_rounds_done;
 
 /* It stays awake for one quiet round more, so that a busy host never has to wake it. */
 static uint64_t harvest_round(void *context)
 {
     (void)context;
     static _Atomic uint32_t rounds;
-    if (atomic_exchange(&wants_last_round, false)) {
-        gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
-        gprof_signal(&last_rounds_done);
-    }
     if (gprof_cl.exiting) {
         return GPROF_NEVER;
     }
@@ -125,24 +119,31 @@ static uint64_t harvest_round(void *context)
 
 static gprof_worker harvester = {.name = "gprof-opencl", .run = harvest_round};
 
-/* The worker does the last round, since a driver may never answer: the thread that exits, or one
- * that is stuck, may hold its lock. */
+static _Atomic bool is_in_last_harvest;
+
+static void harvest_last(void)
+{
+    is_in_last_harvest = true;
+    gprof_cl_harvester_stop();
+    gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
+    is_in_last_harvest = false;
+}
+
 void gprof_cl_harvest_at_exit(void)
 {
     GPROF_KEEP_ERRNO;
-    if (atomic_exchange(&gprof_cl.exiting, true) || !gprof_worker_is_running(&harvester)) {
-        return;
+    if (!atomic_exchange(&gprof_cl.exiting, true) && gprof_worker_is_running(&harvester)) {
+        gprof_exit_step(GPROF_EXIT_MODULES, harvest_last);
     }
-    const uint64_t deadline = gprof_now_ns() + EXIT_PATIENCE_NS;
-    wants_last_round = true;
-    gprof_worker_wake(&harvester);
-    while (last_rounds_done == 0 && gprof_await(&last_rounds_done, 0, deadline)) {
-    }
-    if (last_rounds_done == 0) {
+}
+
+void gprof_cl_timing_leave(void)
+{
+    gprof_cl_harvester_stop();
+    if (is_in_last_harvest) {
         gprof_note_gap("driver_stuck", "the OpenCL driver did not answer at exit, so the last "
                                        "commands may have ended and have no times");
     }
-    gprof_worker_stop(&harvester, last_rounds_done ? gprof_now_ns() + GPROF_SECOND : 0);
 }
 
 /* Drivers set up their exit handlers lazily, some after gprof's. This one is later still, so it

@@ -78,6 +78,9 @@ void gprof_cl_harvester_stop(void);
  * here on a driver is called only inside a host's call. Later calls do nothing. */
 void gprof_cl_harvest_at_exit(void);
 
+/* For the module's `leave`: stops the worker, and says so if that last harvest was left stuck. */
+void gprof_cl_timing_leave(void);
+
 extern GPROF_HIDDEN _Atomic bool gprof_cl_harvester_awake;
 
 #endif

@@ -33,6 +33,7 @@ int main(void)
     CL_OK(clReleaseMemObject(buffer));
     armed = true;
     CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clFlush(cl.queue));
     for (int i = 0; i < 30000 && !stalled; i++) {
         usleep(1000);
     }

@@ -127,6 +127,7 @@ static void check_result(const gprof_command_event *command)
 
 Test(services, every_sort_of_argument_is_described_and_read)
 {
+    skip_without(SVM);
     const cl_fixture cl = start_listening();
     float numbers[512];
     for (int i = 0; i < 512; i++) {
@@ -162,6 +163,7 @@ Test(services, every_sort_of_argument_is_described_and_read)
 
 Test(services, arguments_set_while_the_hooks_were_out_are_unknown_and_clones_keep_theirs)
 {
+    skip_without(OPENCL_2);
     const cl_fixture cl = start_listening();
     cl_kernel add = cl_stock_kernel(&cl, "add");
     cl_mem first = cl_new_buffer(&cl, 4, &(float){0});
@@ -184,22 +186,21 @@ static void check_binary(const gprof_command_event *command)
     assert_ok(command->services->program(command, &program));
     keep(program.options);
     cr_assert(!program.source && keep(program.binary) && program.binary_size > 100);
-    cr_assert_str_eq(describe(command, 0).type, "float*");
+    cr_assert_str_eq(describe(command, 0).type, driver_lacks(BINARY_ARGUMENT_INFO) ? "" : "float*");
 }
 
 Test(services, a_program_made_from_a_binary_gives_the_binary_and_its_argument_types)
 {
     const cl_fixture cl = start_listening();
-    cl_program program;
+    cl_program program = cl_stock_program(&cl);
     size_t size;
-    CL_OK(clGetKernelInfo(cl_stock_kernel(&cl, "add"), CL_KERNEL_PROGRAM, sizeof(cl_program),
-                          &program, NULL));
     CL_OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
     const unsigned char *binary = keep(malloc(size));
     CL_OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
     program = clCreateProgramWithBinary(cl.context, 1, &cl.device, &size, &binary, NULL, NULL);
     CL_OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     cl_kernel add = clCreateKernel(program, "add", NULL);
+    CL_OK(clReleaseProgram(program));
     cl_mem values = cl_new_buffer(&cl, 4, &(float){0});
     const float amount = 1;
     CL_SET(add, 0, values);
@@ -245,6 +246,7 @@ Test(services, work_is_gated_only_while_a_user_event_holds_some_back)
 
 Test(services, a_probe_retires_finished_work_that_nobody_waited_for)
 {
+    skip_without(OWN_THREADS);
     const cl_fixture cl = start_listening();
     cl_event gate = new_user_event(&cl);
     launch_after(cl.queue, cl_stock_kernel(&cl, "empty"), gate, NULL);
