@@ -25,7 +25,7 @@ bool gprof_cl_replayable_describe(gprof_cl_object *object);
 void gprof_cl_replayable_destroy(gprof_cl_object *object);
 
 /* Adds a launch that the driver has accepted. */
-void gprof_cl_replayable_add(gprof_cl_replayable *replayable, cl_kernel kernel,
+void gprof_cl_replayable_add(gprof_cl_replayable *replayable, cl_kernel handle,
                              const gprof_launch_shape *shape);
 
 /* gprof_cl_begin() and gprof_cl_submit() for a replay. `replayable` is NULL if it is unknown. */

@@ -67,7 +67,7 @@ typedef struct vendor_library {
     void *handle;
     char path[PATH_MAX];
     gprof_image file;
-    const char *soname;
+    char soname[NAME_MAX + 1];
 } vendor_library;
 
 static gprof_status load_vendor(const char *name, vendor_library *vendor)
@@ -104,7 +104,8 @@ static gprof_status load_vendor(const char *name, vendor_library *vendor)
         return GPROF_ERROR_IO;
     }
     const char *soname = gprof_image_text(&vendor->file, DT_SONAME);
-    vendor->soname = soname ? soname : basename(vendor->path);
+    gprof_text_copy(vendor->soname, sizeof vendor->soname,
+                    soname ? soname : basename(vendor->path));
     return GPROF_OK;
 }
 

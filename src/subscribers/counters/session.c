@@ -232,7 +232,7 @@ static bool put_capture(gprof_arm_session *session)
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC_RAW, &clock);
     const uint64_t now = (uint64_t)clock.tv_sec * GPROF_SECOND + (uint64_t)clock.tv_nsec;
-    capture plan;
+    capture plan = {0};
     plan_capture(session, &plan);
     const uint64_t step = session->captured_ns ? (now - session->captured_ns) / plan.packets : 0;
     session->captured_ns = now;
