@@ -102,7 +102,8 @@ gprof_status monitor_take_directory(monitor_program *program, const gprof_arm_di
 
 static void add_to_history(monitor_counter *counter)
 {
-    const bool restarts = counter->samples == 1 || counter->time_ns < counter->stretch_ns;
+    /* A first delta, which has no rate, may come as several samples with one stamp. */
+    const bool restarts = counter->samples == 1 || counter->time_ns <= counter->stretch_ns;
     const uint64_t elapsed = counter->time_ns - counter->stretch_ns;
     if (!restarts && elapsed < STRETCH_NS) {
         return;
