@@ -7,19 +7,25 @@ CORE_SUITE(control);
 
 #define SET GPROFCTL " set "
 
+/* run() makes assertions, which hang in a forked child that has closed Criterion's descriptors. */
+static int shell(const char *command)
+{
+    return system(command); /* NOLINT(cert-env33-c): the commands are constants */
+}
+
 static void close_everything(void)
 {
     gprof_configure_json("{\"control\": true, \"output\": null}");
     for (int round = 0; round < 2; round++) {
         /* Its thread must be asleep on the socket. */
-        while (system("grep -qs '(gprof-control) S' /proc/$PPID/task/*/stat") != 0) {
+        while (shell("grep -qs '(gprof-control) S' /proc/$PPID/task/*/stat") != 0) {
         }
         usleep(50 * 1000);
         for (int fd = 3; fd < 1024; fd++) {
             close(fd);
         }
         int idle[2];
-        if (pipe2(idle, O_CLOEXEC) != 0 || system(SET "$PPID --profiling host >/dev/null") != 0 ||
+        if (pipe2(idle, O_CLOEXEC) != 0 || shell(SET "$PPID --profiling host >/dev/null") != 0 ||
             gprof_profiling_flags() != GPROF_PROFILING_HOST) {
             exit(1);
         }
@@ -35,7 +41,7 @@ Test(control, it_is_opened_again_after_the_host_closed_all_descriptors)
 static void *ask_after_main(void *main_thread)
 {
     pthread_join(*(pthread_t *)main_thread, NULL);
-    const int status = system(SET "$PPID --profiling host >/dev/null");
+    const int status = shell(SET "$PPID --profiling host >/dev/null");
     exit(status != 0 || gprof_profiling_flags() != GPROF_PROFILING_HOST);
 }
 

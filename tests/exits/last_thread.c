@@ -18,8 +18,8 @@ Test(last_thread, the_process_ends_with_the_hosts_last_thread_whichever_of_ours_
     const char *const configs[] = {
         "{\"profiling\": \"host\"}",
         "{\"profiling\": \"host\", \"control\": true, \"window\": {\"duration_ms\": 900000}}",
-        "{\"profiling\": \"all\", \"dump\": \"lite_exception\", \"dumps\": {\"hang_ms\": 900000},"
-        " \"counters\": {\"server\": \"nobody.socket\"}}",
+        ("{\"profiling\": \"all\", \"dump\": \"lite_exception\", \"dumps\": {\"hang_ms\": 900000},"
+         " \"counters\": {\"server\": \"nobody.socket\"}}"),
     };
     for (size_t i = 0; i < 2 * GPROF_COUNT(configs); i++) {
         const ran host = run("GPROF_CONFIG_JSON='%s' " BOUNDED LAST_THREAD " %s", configs[i / 2],
