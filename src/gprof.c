@@ -30,7 +30,8 @@
 #define WITH_HSA(X)
 #endif
 
-/* In the order in which they start and hear of events and changes; they stop in reverse. */
+/* In the order in which they start and hear of events and changes; they stop in reverse. HSA
+ * comes before OpenCL, since attaching to AMD's OpenCL starts ROCr, which loads tools only then. */
 #define MODULES(X)    \
     X(recording)      \
     X(window)         \
@@ -49,8 +50,8 @@
     X(host_dump)      \
     X(triggers)       \
     X(external)       \
-    WITH_OPENCL(X)    \
-    WITH_HSA(X)
+    WITH_HSA(X)       \
+    WITH_OPENCL(X)
 
 #define DECLARE_MODULE(name) extern const gprof_module gprof_##name##_module;
 MODULES(DECLARE_MODULE)
