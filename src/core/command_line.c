@@ -1,5 +1,6 @@
 #include "core/command_line.h"
 
+#include "core/environment.h"
 #include "core/text.h"
 
 #include <fcntl.h>
@@ -40,7 +41,7 @@ void gprof_command_line_note_folder(void)
             first_folders[0][0] = '\0';
         }
         /* The program may have moved already, and then the shell's PWD says from where. */
-        gprof_text_copy(first_folders[1], PATH_MAX, secure_getenv("PWD"));
+        gprof_text_copy(first_folders[1], PATH_MAX, gprof_getenv("PWD"));
     }
 }
 
@@ -156,7 +157,7 @@ static expectation add_screened(line *out, const char *argument, expectation exp
 static size_t read_arguments(char *bytes, size_t capacity)
 {
     size_t size = 0;
-    const int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    const int fd = open("/proc/thread-self/cmdline", O_RDONLY | O_CLOEXEC);
     if (fd >= 0) {
         for (ssize_t got; size < capacity && (got = read(fd, bytes + size, capacity - size)) > 0;) {
             size += (size_t)got;

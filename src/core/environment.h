@@ -1,4 +1,4 @@
-/* What the process was started with. The small libraries use this too, so all of it is inline. */
+/* Reading the environment. The small libraries use this too, so it is inline. */
 #ifndef GPROF_CORE_ENVIRONMENT_H
 #define GPROF_CORE_ENVIRONMENT_H
 
@@ -10,14 +10,6 @@
 static inline const char *gprof_getenv(const char *name)
 {
     return getauxval(AT_SECURE) ? NULL : getenv(name);
-}
-
-/* The name of the file that was executed, without its folder. */
-static inline const char *gprof_program_name(void)
-{
-    const char *path = (const char *)getauxval(AT_EXECFN);
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    return slash ? slash + 1 : path ? path : "";
 }
 
 #endif

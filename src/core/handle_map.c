@@ -38,7 +38,10 @@ static bool make_room(gprof_handle_map *map)
     }
     GPROF_KEEP_ERRNO;
     const size_t slots = old ? 2 * old_slots : FIRST_SLOTS;
+    /* This can take long, and exit() in a handler that interrupts it hangs in the C library. */
+    gprof_hold_signals();
     gprof_handle_table *table = calloc(1, sizeof *table + slots * sizeof table->slots[0]);
+    gprof_release_signals();
     if (!table) {
         return false;
     }
