@@ -35,7 +35,7 @@ GPROF_API gprof_status gprof_add_file_sink(gprof_file_format format, const char 
     GPROF_OR(GPROF_OK);
 
 /* Delivers what was recorded so far, closes the sink and waits for its last call. Inside a sink
- * it does not wait. Errors: ARGUMENT (an unknown id). */
+ * it does not wait. Errors: ARGUMENT (an unknown id), IO (a file sink could not write it all). */
 GPROF_API gprof_status gprof_remove_sink(uint64_t id) GPROF_OR(GPROF_OK);
 
 GPROF_END_DECLS

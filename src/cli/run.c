@@ -3,14 +3,16 @@
 #include "cli/opencl/forwarder.h"
 #include "cli/routes.h"
 #include "cli/verbs.h"
+#include "core/file.h"
 
 #include <stdlib.h>
 
 static gprof_status prepare(const gprof_run_options *options, const gprof_route_folders *folders,
-                            gprof_run_plan *plan)
+                            gprof_run_plan *plan, gprof_earlier *earlier)
 {
     gprof_status status = gprof_run_export(options, plan);
     if (status == GPROF_OK && plan->output[0] != '\0') {
+        gprof_set_rank(plan->rank);
         status = gprof_run_check_output(plan->output);
     }
 #ifdef GPROF_WITH_OPENCL
@@ -20,10 +22,8 @@ static gprof_status prepare(const gprof_run_options *options, const gprof_route_
 #else
     (void)folders;
 #endif
-    if (status == GPROF_OK && options->output) {
-        status = gprof_output_clear(plan->output);
-    }
-    return status;
+    return status == GPROF_OK ? gprof_earlier_find(options->output ? plan->output : "", earlier)
+                              : status;
 }
 
 static gprof_run_ending run_with_routes(char **command, const gprof_route_folders *folders)
@@ -43,21 +43,23 @@ static gprof_run_ending run_with_routes(char **command, const gprof_route_folder
     return ending;
 }
 
-static int profile(const gprof_run_options *options)
+static int profile(const gprof_run_options *options, gprof_traces *traces, gprof_earlier *earlier)
 {
     gprof_route_folders folders = {0};
     gprof_run_plan plan;
-    FILE *traces = NULL;
     if (gprof_route_folders_open(&folders) != GPROF_OK) {
         return gprof_cli_fail(GPROF_EXIT_USAGE, "%s", gprof_last_error());
     }
-    if (prepare(options, &folders, &plan) != GPROF_OK ||
-        gprof_traces_watch(folders.scratch, &traces) != GPROF_OK) {
+    if (gprof_traces_watch(folders.scratch, traces) != GPROF_OK ||
+        prepare(options, &folders, &plan, earlier) != GPROF_OK) {
         gprof_route_folders_close(&folders);
         return gprof_cli_fail(GPROF_EXIT_USAGE, "%s", gprof_last_error());
     }
 
     const gprof_run_ending ending = run_with_routes(options->command, &folders);
+    gprof_traces_gather(traces);
+    gprof_earlier_settle(earlier, traces);
+    gprof_traces_hold(traces);
     if (ending.left_running) {
         /* Their environment points into the folder, and they may yet start a driver. */
         gprof_cli_fail(0,
@@ -71,7 +73,6 @@ static int profile(const gprof_run_options *options)
     if (ending.started && !options->quiet) {
         gprof_traces_summarise(traces, &plan, options->command);
     }
-    fclose(traces);
     return ending.status;
 }
 
@@ -79,7 +80,11 @@ int gprof_verb_run(int argc, char **argv)
 {
     gprof_run_options options;
     gprof_run_parse(argc, argv, &options);
-    const int status = profile(&options);
+    gprof_traces traces = {0};
+    gprof_earlier earlier = {0};
+    const int status = profile(&options, &traces, &earlier);
+    utarray_done(&earlier.traces);
+    gprof_traces_close(&traces);
     free(options.settings);
     return status;
 }

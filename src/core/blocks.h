@@ -14,7 +14,8 @@ typedef enum gprof_block_type {
     GPROF_BLOCK_ROUND = 4   /* a gprof_round_block */
 } gprof_block_type;
 
-/* Followed by texts, each with its NUL: version, host, command line, table of record kinds. */
+/* Followed by texts, each with its NUL: version, host, command line, table of record kinds,
+ * and a mark that the command line follows `recording.arguments`. */
 typedef struct gprof_start_block {
     uint32_t size; /* of this struct, which may grow */
     uint32_t pid;

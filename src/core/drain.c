@@ -3,6 +3,7 @@
 #include "core/file.h"
 #include "core/flight.h"
 #include "core/note.h"
+#include "core/rings.h"
 #include "core/thread.h"
 #include "core/worker.h"
 
@@ -12,6 +13,9 @@
 
 /* Sealed pages that are worth a wake-up. Few, so that the pages in use stay in the cache. */
 #define WAKE_PAGES 32
+
+/* The longest that somebody waits to open a guarded ring file. */
+#define GUARD_PERIOD_NS (100 * GPROF_MS)
 
 static uint64_t run_drain(void *context);
 
@@ -25,6 +29,7 @@ static struct {
     _Atomic uint64_t lost;
     _Atomic uint32_t rounds;
     _Atomic uint32_t retained; /* sealed pages that a flight recorder keeps on purpose */
+    _Atomic bool round_wanted;
     _Atomic bool woken;
     _Atomic bool asleep;
     _Atomic bool stuck; /* a writer has waited in vain: the rest need not, until a round ends */
@@ -37,6 +42,7 @@ static struct {
     gprof_page_view *views; /* NULL outside a recording */
     gprof_start_block start;
     uint64_t lost_before;
+    uint64_t round_due_ns;
     uint64_t activity; /* changes whenever a record is written */
 } drain;
 
@@ -72,6 +78,7 @@ bool gprof_drain_is_behind(void)
 
 void gprof_drain_wake(void)
 {
+    shared.round_wanted = true;
     gprof_worker_wake(&worker);
 }
 
@@ -163,10 +170,21 @@ bool gprof_drain_begin(gprof_output *trace, uint64_t trace_id)
     return true;
 }
 
+/* An output that has lost its beginning gets the start block again, with the switches of now. */
+static bool send_tables(gprof_output *output)
+{
+    if (output->prepare) {
+        output->prepare(output);
+    }
+    drain.start.profiling = shared.switches[0];
+    drain.start.dump = shared.switches[1];
+    return gprof_output_send_tables(output, &drain.start);
+}
+
 static void serve(gprof_output *output, size_t count, gprof_anchor anchor, uint64_t flags)
 {
     if (output->cursors) {
-        const bool usable = gprof_output_send_tables(output, &drain.start);
+        const bool usable = send_tables(output);
         gprof_output_send_pages(output, drain.views, count, usable);
         gprof_output_send_round(output, anchor, flags);
     }
@@ -176,6 +194,7 @@ static void serve_trace(size_t count, gprof_anchor anchor, uint64_t flags)
 {
     const gprof_flight_plan plan = gprof_flight_next(anchor, drain.trace->has_records);
     if (plan.resumes) {
+        send_tables(drain.trace);
         gprof_output_send_round(drain.trace, plan.horizon, GPROF_ROUND_RESUME);
     }
     if (plan.writes) {
@@ -231,13 +250,14 @@ void gprof_drain_round(uint64_t flags)
         serve(output, count, anchor, flags);
     }
     free_pages(count, anchor);
+    gprof_pages_allow_growth();
     publish_progress(anchor);
 }
 
 static void leave(gprof_output *output)
 {
     if (output->cursors) {
-        gprof_output_send_tables(output, &drain.start);
+        send_tables(output);
         gprof_output_send_round(output, gprof_clock_anchor(), GPROF_ROUND_LAST);
         gprof_output_end(output);
     }
@@ -290,20 +310,37 @@ static bool may_sleep(bool quiet)
     return false;
 }
 
-static uint64_t run_drain(void *context)
+/* Returns when the next is due. */
+static uint64_t run_round(void)
 {
-    (void)context;
-    gprof_lock(GPROF_LOCK_RECORDER);
     const uint64_t activity = drain.activity;
     gprof_drain_round(0);
     const bool is_off = shared.switches[0] == 0 && shared.switches[1] == 0;
     const bool sleeps = !drain.views || may_sleep(is_off && activity == drain.activity);
-    gprof_unlock(GPROF_LOCK_RECORDER);
 
     /* Early rounds come sooner: a trace cut short then has anchors far enough apart for a rate. */
     const uint64_t now = gprof_now_ns();
     const uint64_t age = now - gprof_clock_origin().ns + GPROF_MS;
     return sleeps ? GPROF_NEVER : now + GPROF_MIN(age, shared.flush_ns);
+}
+
+static uint64_t run_drain(void *context)
+{
+    (void)context;
+    gprof_lock(GPROF_LOCK_RECORDER);
+    /* The guard comes first, so that a reader's snapshot still has all that the trace lacks. */
+    const bool guards = gprof_rings_guard();
+    if (atomic_exchange(&shared.round_wanted, false) || gprof_now_ns() >= drain.round_due_ns) {
+        drain.round_due_ns = run_round();
+    }
+    uint64_t due = drain.round_due_ns;
+    if (due == GPROF_NEVER) {
+        gprof_rings_drop_guard();
+    } else if (guards) {
+        due = GPROF_MIN(due, gprof_now_ns() + GUARD_PERIOD_NS);
+    }
+    gprof_unlock(GPROF_LOCK_RECORDER);
+    return due;
 }
 
 void gprof_drain_stop_thread(uint64_t deadline_ns)

@@ -1,5 +1,6 @@
 #include "core/file.h"
 
+#include "core/environment.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -29,7 +30,7 @@ int64_t gprof_rank(void)
                                             "SLURM_PROCID"};
     int64_t rank = configured_rank;
     for (size_t i = 0; rank < 0 && i < GPROF_COUNT(variables); i++) {
-        const char *text = secure_getenv(variables[i]);
+        const char *text = gprof_getenv(variables[i]);
         if (text && *text) {
             char *end = NULL;
             const long long number = strtoll(text, &end, 10);
@@ -43,6 +44,12 @@ static bool append(char path[PATH_MAX], const char *text)
 {
     const size_t length = strlen(path);
     return (size_t)snprintf(path + length, PATH_MAX - length, "%s", text) < PATH_MAX - length;
+}
+
+static gprof_status fail_too_long(const char *pattern)
+{
+    return gprof_fail(GPROF_ERROR_LIMIT, "the path \"%.60s...\" is longer than %d bytes", pattern,
+                      PATH_MAX - 1);
 }
 
 static bool expand_code(char code, char *text, size_t capacity)
@@ -68,7 +75,7 @@ static bool expand_code(char code, char *text, size_t capacity)
 gprof_status gprof_path_expand(const char *pattern, char path[PATH_MAX])
 {
     const char *at = pattern;
-    const char *home = secure_getenv("HOME");
+    const char *home = gprof_getenv("HOME");
     bool fits = true;
     path[0] = '\0';
     if (strncmp(at, "~/", 2) == 0 && home) {
@@ -90,11 +97,32 @@ gprof_status gprof_path_expand(const char *pattern, char path[PATH_MAX])
         }
         fits = append(path, piece);
     }
-    if (!fits) {
-        return gprof_fail(GPROF_ERROR_LIMIT, "the path \"%.60s...\" is longer than %d bytes",
-                          pattern, PATH_MAX - 1);
+    return fits ? GPROF_OK : fail_too_long(pattern);
+}
+
+gprof_status gprof_path_anchor(const char *pattern, const char *folder, char anchored[PATH_MAX])
+{
+    char working[PATH_MAX];
+    bool fits = true;
+    anchored[0] = '\0';
+    if (*pattern != '\0' && *pattern != '/' && strncmp(pattern, "~/", 2) != 0) {
+        if (!folder && !(folder = getcwd(working, sizeof working))) {
+            return gprof_fail(GPROF_ERROR_IO, "%s: the working folder is unusable: %m", pattern);
+        }
+        for (; fits && *folder; folder++) {
+            fits = append(anchored, *folder == '%' ? "%%" : (char[]){*folder, '\0'});
+        }
+        fits = fits && append(anchored, "/");
     }
-    return GPROF_OK;
+    return fits && append(anchored, pattern) ? GPROF_OK : fail_too_long(pattern);
+}
+
+const char *gprof_path_extension(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
 }
 
 gprof_status gprof_make_parents(const char *path)
@@ -140,9 +168,7 @@ gprof_status gprof_file_create(char path[PATH_MAX], int *fd)
 
     char wanted[PATH_MAX];
     gprof_text_copy(wanted, sizeof wanted, path);
-    const char *name = basename(wanted);
-    const char *dot = strrchr(name, '.');
-    const char *extension = dot && dot != name ? dot : "";
+    const char *extension = gprof_path_extension(wanted);
     const int stem = (int)(strlen(wanted) - strlen(extension));
 
     /* Going on from the last number keeps a process that makes many traces from trying them all. */

@@ -15,6 +15,13 @@ void gprof_set_rank(int64_t rank);
  * does not move it. Errors: CONFIG (another % code), LIMIT. */
 gprof_status gprof_path_expand(const char *pattern, char path[PATH_MAX]);
 
+/* Ties a relative pattern to `folder`, or to the working folder if that is NULL, and leaves its own
+ * % codes for later. Errors: IO, LIMIT. */
+gprof_status gprof_path_anchor(const char *pattern, const char *folder, char anchored[PATH_MAX]);
+
+/* Where the last part of a path has its extension, or its end. */
+const char *gprof_path_extension(const char *path);
+
 /* Makes the folders above `path`, for the owner alone. Errors: IO. */
 gprof_status gprof_make_parents(const char *path);
 

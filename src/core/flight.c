@@ -89,7 +89,7 @@ bool gprof_flight_retains(const gprof_page_view *view, gprof_anchor now, size_t 
     /* A quarter of the pool stays free for writers. */
     const uint64_t last_ticks = view->page->last_ticks;
     const uint64_t age_ns = gprof_ticks_between_ns(last_ticks, now.ticks);
-    if (age_ns < shared.keep_ns && newer <= (size_t)gprof_pages_count() * 3 / 4) {
+    if (age_ns < shared.keep_ns && newer <= (size_t)gprof_pages_usable() * 3 / 4) {
         return true;
     }
     if (last_ticks > flight.horizon.ticks) {

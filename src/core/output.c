@@ -14,6 +14,7 @@ bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size
     gprof_command_line_note_folder();
     *output = (gprof_output){
         .write = output->write,
+        .prepare = output->prepare,
         .next = output->next,
         .cursors = calloc(gprof_pages_count(), sizeof *output->cursors),
         .registry_sent = sizeof(gprof_entry_header),
@@ -29,6 +30,15 @@ bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size
         };
     }
     return output->cursors != NULL;
+}
+
+void gprof_output_restart(gprof_output *output)
+{
+    output->started = false;
+    output->registry_sent = sizeof(gprof_entry_header);
+    for (uint32_t index = 0; index < gprof_pages_count(); index++) {
+        output->cursors[index].must_resend = true;
+    }
 }
 
 void gprof_output_end(gprof_output *output)

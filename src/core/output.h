@@ -18,6 +18,8 @@ typedef struct gprof_output {
     /* Takes a whole block or none of it. Runs under the recorder's lock. */
     bool (*write)(struct gprof_output *output, gprof_block_type type, const void *bytes,
                   size_t size);
+    /* Optional. Runs before each round, and may call gprof_output_restart(). */
+    void (*prepare)(struct gprof_output *output);
 
     /* The rest is the drain's. */
     gprof_page_cursor *cursors; /* NULL outside a recording */
@@ -37,6 +39,9 @@ typedef struct gprof_output {
  */
 bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size_t count);
 void gprof_output_end(gprof_output *output);
+
+/* For an output that has lost what it was sent: it gets again all that later records depend on. */
+void gprof_output_restart(gprof_output *output);
 
 /* Sends the start block and the registry's new entries. False if the output refused them. */
 bool gprof_output_send_tables(gprof_output *output, const gprof_start_block *start);

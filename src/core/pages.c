@@ -1,12 +1,10 @@
 #include "core/pages.h"
 
 #include "core/error.h"
-#include "core/file.h"
+#include "core/rings.h"
 #include "core/thread.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 _Static_assert(sizeof(gprof_page) == GPROF_PAGE_BYTES, "the ring file's layout is fixed");
 
@@ -15,49 +13,15 @@ _Static_assert(sizeof(gprof_page) == GPROF_PAGE_BYTES, "the ring file's layout i
 #define SEALED 1u
 
 static struct {
-    uint8_t *base;
     uint32_t capacity;
     _Atomic uint32_t count;
+    _Atomic uint32_t usable;
     _Atomic uint32_t generation;
     _Atomic uint32_t sealed;
     _Atomic uint64_t next_serial;
     _Atomic uint64_t used[GPROF_PAGE_LIMIT / 64];
     _Atomic uint32_t states[GPROF_PAGE_LIMIT];
 } pool;
-
-static size_t mapping_size(uint32_t page_count)
-{
-    return GPROF_RINGS_PAGES_OFFSET + page_count * GPROF_PAGE_BYTES;
-}
-
-static gprof_page *page_at(uint32_t index)
-{
-    return (gprof_page *)(pool.base + GPROF_RINGS_PAGES_OFFSET) + index;
-}
-
-static void *map_memory(void *address, size_t size)
-{
-    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED : 0);
-    void *mapped = mmap(address, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-    if (mapped != MAP_FAILED) {
-        madvise(mapped, size, MADV_NOHUGEPAGE);
-    }
-    return mapped;
-}
-
-/* With its blocks allocated, a store to the mapping cannot raise SIGBUS when the disk fills. */
-static gprof_status map_file(int fd, size_t size)
-{
-    errno = size > gprof_file_size_limit() ? EFBIG : posix_fallocate(fd, 0, (off_t)size);
-    if (errno != 0 || mmap(pool.base, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd,
-                           0) == MAP_FAILED) {
-        return gprof_fail(GPROF_ERROR_IO, "cannot set aside %zu MiB for its rings: %m",
-                          size / GPROF_MIB);
-    }
-    /* Read-ahead would bring the whole file into the host's resident set. */
-    madvise(pool.base, size, MADV_RANDOM);
-    return GPROF_OK;
-}
 
 static void free_leftovers(void)
 {
@@ -68,32 +32,27 @@ static void free_leftovers(void)
     }
 }
 
-gprof_status gprof_pages_open(int fd, uint32_t page_count, uint64_t trace_id)
+static bool is_held(uint32_t index)
 {
-    if (!pool.base) {
-        void *base = map_memory(NULL, mapping_size(page_count));
-        if (base == MAP_FAILED) {
-            return gprof_fail(GPROF_ERROR_LIMIT, "no memory for the rings: %m");
-        }
-        pool.base = base;
-        pool.capacity = page_count;
-    }
-    page_count = GPROF_MIN(page_count, pool.capacity);
-    free_leftovers();
-    if (fd >= 0 && map_file(fd, mapping_size(page_count)) != GPROF_OK) {
-        map_memory(pool.base, mapping_size(pool.capacity));
-        return GPROF_ERROR_IO;
-    }
+    return pool.used[index / 64] >> index % 64 & 1;
+}
 
-    gprof_rings_header *header = gprof_pages_header();
-    memcpy(header->magic, GPROF_RINGS_MAGIC, sizeof header->magic);
-    header->trace_id = trace_id;
-    header->page_count = page_count;
-    header->generation = pool.generation + 1;
-    if (fd >= 0) {
-        gprof_registry_mirror(pool.base + GPROF_RINGS_HEADER_BYTES, &header->registry_size);
+gprof_status gprof_pages_open(gprof_own_file *file, uint32_t page_count, uint64_t trace_id)
+{
+    pool.capacity = gprof_rings_allocate(page_count);
+    if (pool.capacity == 0) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "no memory for the rings: %m");
     }
-    pool.count = page_count;
+    free_leftovers();
+    const gprof_rings_header header = {
+        .magic = GPROF_RINGS_MAGIC,
+        .trace_id = trace_id,
+        .generation = pool.generation + 1,
+        .page_count = GPROF_MIN(page_count, pool.capacity),
+    };
+    gprof_rings_open(file, &header, is_held);
+    pool.count = header.page_count;
+    pool.usable = header.page_count;
     return GPROF_OK;
 }
 
@@ -108,18 +67,10 @@ void gprof_pages_stop(void)
     gprof_threads_interrupt();
 }
 
-void gprof_pages_close(void)
-{
-    gprof_registry_mirror(NULL, NULL);
-    if (pool.base) {
-        map_memory(pool.base, mapping_size(pool.capacity));
-    }
-}
-
 void gprof_pages_forked(void)
 {
     gprof_pages_stop();
-    gprof_pages_close();
+    gprof_rings_forked();
     for (uint32_t index = 0; index < pool.capacity; index++) {
         pool.states[index] = 0;
         pool.used[index / 64] = 0;
@@ -132,14 +83,24 @@ uint32_t gprof_pages_generation(void)
     return pool.generation;
 }
 
-gprof_rings_header *gprof_pages_header(void)
-{
-    return (gprof_rings_header *)pool.base;
-}
-
 uint32_t gprof_pages_count(void)
 {
     return GPROF_LOAD(pool.count);
+}
+
+uint32_t gprof_pages_usable(void)
+{
+    return GPROF_LOAD(pool.usable);
+}
+
+void gprof_pages_allow_growth(void)
+{
+    pool.usable = pool.count;
+}
+
+static void unclaim(uint32_t index)
+{
+    pool.used[index / 64] &= ~(UINT64_C(1) << index % 64);
 }
 
 uint32_t gprof_pages_sealed(void)
@@ -170,10 +131,15 @@ gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t numbe
                             bool is_urgent)
 {
     uint32_t index = 0;
-    if (!claim(gprof_pages_count() - !is_urgent, &index)) {
+    if (!claim(gprof_pages_usable() - !is_urgent, &index)) {
         return NULL;
     }
-    gprof_page *page = page_at(index);
+    if (!gprof_rings_back_page(index, !is_urgent)) {
+        pool.usable = index;
+        unclaim(index);
+        return NULL;
+    }
+    gprof_page *page = gprof_rings_page(index);
     page->stream = stream;
     page->number = number;
     page->tid = tid;
@@ -189,16 +155,16 @@ gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t numbe
 void gprof_page_hand_over(gprof_page *page, uint32_t generation)
 {
     pool.sealed++;
-    atomic_store_explicit(&pool.states[page - page_at(0)], generation << 1 | SEALED,
+    atomic_store_explicit(&pool.states[page - gprof_rings_page(0)], generation << 1 | SEALED,
                           memory_order_release);
 }
 
 void gprof_page_free(uint32_t index)
 {
-    page_at(index)->serial = 0;
+    gprof_rings_page(index)->serial = 0;
     pool.states[index] = 0;
     pool.sealed--;
-    pool.used[index / 64] &= ~(UINT64_C(1) << index % 64);
+    unclaim(index);
 }
 
 void gprof_page_look(const gprof_page *page, gprof_page_view *view)
@@ -233,7 +199,7 @@ size_t gprof_pages_snapshot(gprof_page_view *views)
         const uint32_t state = pool.states[index];
         if (state >> 1 == generation) {
             views[count] = (gprof_page_view){.index = index, .sealed = state & SEALED};
-            gprof_page_look(page_at(index), &views[count]);
+            gprof_page_look(gprof_rings_page(index), &views[count]);
             count += views[count].serial <= newest;
         } else if (state & SEALED) {
             gprof_page_free(index);

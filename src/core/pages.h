@@ -1,10 +1,10 @@
-/* The memory behind the rings: a fixed pool of pages, in a shared file mapping when there is a
- * trace file. A thread takes a page, fills it and takes another; the drain thread frees them. A
- * busy thread can so use the whole pool, and an idle one holds a single page. */
+/* The rings' pool of pages. A thread takes a page, fills it and takes another; the drain thread
+ * frees them. A busy thread can so use the whole pool, and an idle one holds a single page. */
 #ifndef GPROF_CORE_PAGES_H
 #define GPROF_CORE_PAGES_H
 
 #include "core/clock.h"
+#include "core/own_file.h"
 #include "core/registry.h"
 
 #define GPROF_PAGE_BYTES (16 * GPROF_KIB)
@@ -31,27 +31,36 @@ typedef struct gprof_page {
 #define GPROF_RINGS_MAGIC "GPROFRNG"
 #define GPROF_RINGS_SUFFIX ".rings"
 
-/* The ring file is this, padded to GPROF_RINGS_HEADER_BYTES, the registry's copy, then the pages.
- */
-#define GPROF_RINGS_HEADER_BYTES (64 * GPROF_KIB)
+/* The ring file is its header, the head of the registry's copy, the pages, then the rest of that
+ * copy. So the file of a process that records little stays short. */
+#define GPROF_RINGS_HEADER_BYTES (4 * GPROF_KIB)
+#define GPROF_RINGS_PAGES_OFFSET (128 * GPROF_KIB)
+#define GPROF_RINGS_REGISTRY_HEAD (GPROF_RINGS_PAGES_OFFSET - GPROF_RINGS_HEADER_BYTES)
+
+/* Release 0.1.0 had the first layout, and refuses this as a count of pages. */
+#define GPROF_RINGS_SECOND_LAYOUT UINT32_MAX
 
 typedef struct gprof_rings_header {
     char magic[8];
     uint64_t trace_id;
-    uint32_t page_count;
+    uint32_t first_page_count; /* the first layout's, or GPROF_RINGS_SECOND_LAYOUT */
     uint32_t generation;
-    _Atomic uint32_t registry_size;
+    _Atomic uint32_t registry_size; /* where the copy ends in the registry */
     _Atomic uint32_t newest_anchor; /* of the two, so that a kill never leaves half of one */
     gprof_anchor anchors[2];
     _Atomic uint64_t dropped[2]; /* for want of a page, by role: records, endings */
     uint64_t unwritten[2];       /* that the trace file did not take, likewise */
+    uint32_t page_count;
+    uint32_t registry_from;         /* where the copy begins in the registry */
+    uint64_t tail_offset;           /* of the rest of the copy, in the file */
+    _Atomic uint32_t pages_in_file; /* a file with fewer was cut short */
+    uint32_t spare;
 } gprof_rings_header;
 
-#define GPROF_RINGS_PAGES_OFFSET (GPROF_RINGS_HEADER_BYTES + GPROF_REGISTRY_BYTES)
-
-/* Maps the pool over a file, which it preallocates, or over plain memory if `fd` is -1. The first
- * pool of a process sets the most pages that later ones can have. Errors: IO, LIMIT. */
-gprof_status gprof_pages_open(int fd, uint32_t page_count, uint64_t trace_id);
+/* Lays the pool over a file from gprof_rings_create(), which it takes over, or over plain memory if
+ * that is not open. The first pool of a process sets the most pages that later ones can have.
+ * Errors: LIMIT. */
+gprof_status gprof_pages_open(gprof_own_file *file, uint32_t page_count, uint64_t trace_id);
 
 /* Lets writers take pages. */
 void gprof_pages_start(void);
@@ -59,8 +68,6 @@ void gprof_pages_start(void);
 /* Stops the taking of pages and sends every stream to its slow path. */
 void gprof_pages_stop(void);
 
-/* Lets go of the file. The addresses stay mapped: a thread may be in the middle of a record. */
-void gprof_pages_close(void);
 void gprof_pages_forked(void);
 
 /* Odd while pages can be taken, and different for each recording. */
@@ -68,6 +75,10 @@ uint32_t gprof_pages_generation(void);
 
 gprof_rings_header *gprof_pages_header(void);
 uint32_t gprof_pages_count(void);
+
+/* Fewer than that once the disk has refused a page, until gprof_pages_allow_growth(). */
+uint32_t gprof_pages_usable(void);
+void gprof_pages_allow_growth(void);
 
 /* How many pages their writers have handed over, which wait for the drain thread. */
 uint32_t gprof_pages_sealed(void);

@@ -5,26 +5,23 @@
 #include "core/file.h"
 #include "core/lock.h"
 #include "core/note.h"
+#include "core/rings.h"
 #include "core/text.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The files of one recording. */
+/* The files of a recording that has yet to begin. */
 typedef struct files {
     gprof_output *trace; /* NULL without a trace file */
-    int rings_fd;
-    char path[PATH_MAX];
-    char rings_path[PATH_MAX + sizeof GPROF_RINGS_SUFFIX];
+    gprof_own_file rings;
 } files;
 
 static struct {
     const gprof_trace_writer *writer;
     gprof_recorder_settings settings;
-    files files;
+    gprof_output *trace;
     bool lazy;
     bool forked;
     _Atomic bool may_open_late;
@@ -55,75 +52,73 @@ static gprof_status leave(gprof_status status)
     return status;
 }
 
+static uint32_t page_count_of(const gprof_recorder_settings *settings)
+{
+    return (uint32_t)(settings->buffer_kib * GPROF_KIB / GPROF_PAGE_BYTES);
+}
+
 static void remove_files(files *made)
 {
+    gprof_own_file_remove(&made->rings);
     if (made->trace) {
-        recorder.writer->close(made->trace);
-        made->trace = NULL;
-        unlink(made->path);
+        recorder.writer->close(made->trace, true);
     }
 }
 
-static gprof_status make_files(const char *pattern, files *made)
+/* Rings that are already under this name are another trace's, which its reader needs. */
+static gprof_status make_rings(const char *folder, uint32_t page_count, files *made)
 {
-    *made = (files){.rings_fd = -1};
-    if (*pattern == '\0') {
+    const char *trace = recorder.writer->path(made->trace);
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s%s" GPROF_RINGS_SUFFIX, folder,
+                 *folder ? strrchr(trace, '/') : trace) >= PATH_MAX) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "the path \"%.60s...\" is too long", path);
+    }
+    return gprof_rings_create(&made->rings, path, page_count);
+}
+
+/* Does all that a disk can refuse, and disturbs no recording. */
+static gprof_status make_files(const gprof_recorder_settings *settings, files *made)
+{
+    *made = (files){0};
+    if (settings->output[0] == '\0') {
         return GPROF_OK;
     }
-    const gprof_status status = recorder.writer->open(pattern, &made->trace, made->path);
-    if (status != GPROF_OK) {
-        return status;
-    }
-    /* The trace's name was free, so rings under it are a moved trace's, which its reader needs. */
-    snprintf(made->rings_path, sizeof made->rings_path, "%s" GPROF_RINGS_SUFFIX, made->path);
-    if (gprof_file_create(made->rings_path, &made->rings_fd) != GPROF_OK) {
+    char folder[PATH_MAX] = "";
+    gprof_status status = settings->rings_directory[0] != '\0'
+                              ? gprof_path_expand(settings->rings_directory, folder)
+                              : GPROF_OK;
+    const gprof_trace_request request = {
+        .pattern = settings->output,
+        .is_main = true,
+        .forked = recorder.forked,
+        .rings_folder = *folder ? folder : NULL,
+    };
+    if (status != GPROF_OK ||
+        (status = recorder.writer->open(&request, &made->trace)) != GPROF_OK ||
+        (status = make_rings(folder, page_count_of(settings), made)) != GPROF_OK) {
         remove_files(made);
-        return GPROF_ERROR_IO;
     }
-    return GPROF_OK;
+    return status;
 }
 
-/* `gprofctl run` learns from this list which traces its own processes wrote. */
-static void tell_launcher(const char *path)
-{
-    const char *list = secure_getenv("GPROF_TRACE_LIST");
-    const int fd = list ? open(list, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW) : -1;
-    if (fd >= 0) {
-        gprof_write_all(fd, path, strlen(path) + 1);
-        close(fd);
-    }
-}
-
-static gprof_status begin(files *made, uint64_t buffer_kib)
+static gprof_status begin(files *made, const gprof_recorder_settings *settings)
 {
     const uint64_t unique[] = {gprof_wall_ns(), gprof_now_ns(), (uint64_t)getpid()};
     const uint64_t id = gprof_hash(unique, sizeof unique, 0);
-    const uint32_t page_count = (uint32_t)(buffer_kib * GPROF_KIB / GPROF_PAGE_BYTES);
-    gprof_status status = gprof_pages_open(made->rings_fd, page_count, id);
-    if (made->trace) {
-        close(made->rings_fd);
-    }
+    gprof_status status = gprof_pages_open(&made->rings, page_count_of(settings), id);
     if (status == GPROF_OK && !gprof_drain_begin(made->trace, id)) {
-        gprof_pages_close();
+        gprof_rings_close();
         status = made->trace ? recorder.writer->check(made->trace) : GPROF_OK;
         if (status == GPROF_OK) {
             status = gprof_fail(GPROF_ERROR_LIMIT, "there is no memory or thread for recording");
         }
-    } else if (status != GPROF_OK && made->trace) {
-        gprof_fail(status, "cannot write %s: %s", made->path, gprof_last_error());
     }
-
     if (status != GPROF_OK) {
-        if (made->trace) {
-            unlink(made->rings_path);
-        }
         remove_files(made);
         return status;
     }
-    recorder.files = *made;
-    if (made->trace) {
-        tell_launcher(made->path);
-    }
+    recorder.trace = made->trace;
     gprof_pages_start();
     return GPROF_OK;
 }
@@ -137,8 +132,8 @@ static gprof_status open_recording(void)
         return gprof_fail(GPROF_ERROR_STATE, "gprof has shut down");
     }
     files made;
-    const gprof_status status = make_files(recorder.settings.output, &made);
-    return status == GPROF_OK ? begin(&made, recorder.settings.buffer_kib) : status;
+    const gprof_status status = make_files(&recorder.settings, &made);
+    return status == GPROF_OK ? begin(&made, &recorder.settings) : status;
 }
 
 static gprof_status close_recording(void)
@@ -150,24 +145,16 @@ static gprof_status close_recording(void)
     gprof_drain_round(0);
 
     /* The rings go first, so that on a full disk there is room to say what was lost. */
-    files *open = &recorder.files;
-    if (open->trace) {
-        unlink(open->rings_path);
-    }
-    gprof_pages_close();
+    gprof_rings_close();
     gprof_drain_end();
-    if (!open->trace) {
+    gprof_output *trace = recorder.trace;
+    if (!trace) {
         return GPROF_OK;
     }
-
-    const gprof_status status = recorder.writer->check(open->trace);
-    if (!open->trace->has_records && open->trace->round.dropped[0] == 0 &&
-        !gprof_session_has_gap()) {
-        remove_files(open);
-    } else {
-        recorder.writer->close(open->trace);
-        open->trace = NULL;
-    }
+    recorder.trace = NULL;
+    const gprof_status status = recorder.writer->check(trace);
+    recorder.writer->close(trace, !trace->has_records && trace->round.dropped[0] == 0 &&
+                                      !gprof_session_has_gap());
     return status;
 }
 
@@ -201,12 +188,19 @@ gprof_status gprof_recorder_stop(uint64_t deadline_ns)
 static gprof_status switch_output(const gprof_recorder_settings *settings)
 {
     files made;
-    const gprof_status status = make_files(settings->output, &made);
+    gprof_status status = make_files(settings, &made);
     if (status != GPROF_OK) {
         return status;
     }
+    const bool was_open = is_open();
     close_recording();
-    return begin(&made, settings->buffer_kib);
+    status = begin(&made, settings);
+    if (status != GPROF_OK && was_open) {
+        /* Memory ran out, or the disk filled just now. Recording goes on beside the old trace. */
+        recorder.keeps_arguments = recorder.settings.arguments;
+        open_recording();
+    }
+    return status;
 }
 
 gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, bool open)
@@ -216,7 +210,9 @@ gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, b
         return status;
     }
     recorder.keeps_arguments = settings->arguments;
-    const bool moves = is_open() && strcmp(settings->output, recorder.settings.output) != 0;
+    const bool moves =
+        is_open() && (strcmp(settings->output, recorder.settings.output) != 0 ||
+                      strcmp(settings->rings_directory, recorder.settings.rings_directory) != 0);
     if (moves || (open && !recorder.lazy && !is_open())) {
         status = switch_output(settings);
     }
@@ -267,7 +263,7 @@ gprof_status gprof_recorder_flush(uint64_t deadline_ns)
         return status;
     }
     gprof_drain_round(GPROF_ROUND_FLUSH);
-    return leave(recorder.files.trace ? recorder.writer->check(recorder.files.trace) : GPROF_OK);
+    return leave(recorder.trace ? recorder.writer->check(recorder.trace) : GPROF_OK);
 }
 
 gprof_status gprof_recorder_add(gprof_output *output)
@@ -296,10 +292,10 @@ void gprof_recorder_forked(void)
 {
     gprof_pages_forked();
     gprof_drain_forked();
-    if (recorder.files.trace && recorder.writer) {
-        recorder.writer->abandon(recorder.files.trace);
+    if (recorder.trace && recorder.writer) {
+        recorder.writer->abandon(recorder.trace);
     }
-    recorder.files.trace = NULL;
+    recorder.trace = NULL;
     recorder.lazy = true;
     recorder.forked = true;
 }

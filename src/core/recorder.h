@@ -7,16 +7,25 @@
 
 #include <limits.h>
 
+typedef struct gprof_trace_request {
+    const char *pattern;
+    bool is_main;             /* the configured `output`, which `gprofctl run` is told of */
+    bool forked;              /* in a child of a process in which gprof ran */
+    const char *rings_folder; /* NULL unless the rings are away from the trace */
+} gprof_trace_request;
+
 /* The trace file's writer, which lies above the core. */
 typedef struct gprof_trace_writer {
-    gprof_status (*open)(const char *pattern, gprof_output **output, char path[PATH_MAX]);
+    gprof_status (*open)(const gprof_trace_request *request, gprof_output **output);
+    const char *(*path)(const gprof_output *output);
     gprof_status (*check)(gprof_output *output); /* IO if a write has failed */
-    void (*close)(gprof_output *output);
+    void (*close)(gprof_output *output, bool removes);
     void (*abandon)(gprof_output *output); /* in a forked child */
 } gprof_trace_writer;
 
 typedef struct gprof_recorder_settings {
-    char output[PATH_MAX]; /* a pattern; "" for no file */
+    char output[PATH_MAX];          /* a pattern; "" for no file */
+    char rings_directory[PATH_MAX]; /* a pattern; "" for the trace's folder */
     uint64_t buffer_kib;
     bool arguments; /* record the whole command line */
 } gprof_recorder_settings;
@@ -41,7 +50,7 @@ gprof_status gprof_recorder_flush(uint64_t deadline_ns);
 gprof_status gprof_recorder_add(gprof_output *output);
 gprof_status gprof_recorder_remove(gprof_output *output, uint64_t deadline_ns);
 
-/* `recording.arguments`, for a start block that is being written. Takes no lock. */
+/* `recording.arguments`. Takes no lock. */
 bool gprof_recorder_keeps_arguments(void);
 
 void gprof_recorder_forked(void);

@@ -27,10 +27,7 @@ static uint32_t link_count = 1;
 
 gprof_tables gprof_registry = {.bytes = storage, .size = UNIT};
 
-static struct {
-    uint8_t *bytes;
-    _Atomic uint32_t *size;
-} mirror;
+static void (*mirror)(uint32_t size);
 
 /* What is left to each sort of entry that a run can make without end. */
 static _Atomic size_t dynamic_room = GPROF_REGISTRY_BYTES / 8;
@@ -103,9 +100,8 @@ static gprof_entry append(_Atomic uint32_t *bucket, gprof_entry_kind kind, const
     const gprof_entry_header header = {.kind = kind, .size = (uint32_t)size};
     memcpy(storage + offset, &header, sizeof header);
     memcpy(storage + offset + sizeof header, bytes, size);
-    if (mirror.bytes) {
-        memcpy(mirror.bytes + offset, storage + offset, end - offset);
-        *mirror.size = end;
+    if (mirror) {
+        mirror(end);
     }
     gprof_registry.size = end;
     links[link_count] = (chain_link){.entry = offset / UNIT, .next = *bucket};
@@ -178,14 +174,12 @@ gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, co
     return gprof_intern(GPROF_ENTRY_COMMAND, &command, sizeof command);
 }
 
-void gprof_registry_mirror(uint8_t *bytes, _Atomic uint32_t *size)
+void gprof_registry_mirror(void (*copy)(uint32_t size))
 {
     gprof_lock(GPROF_LOCK_REGISTRY);
-    mirror.bytes = bytes;
-    mirror.size = size;
-    if (bytes) {
-        memcpy(bytes, storage, gprof_registry.size);
-        *size = gprof_registry.size;
+    mirror = copy;
+    if (copy) {
+        copy(gprof_registry.size);
     }
     gprof_unlock(GPROF_LOCK_REGISTRY);
 }

@@ -117,7 +117,8 @@ gprof_entry gprof_intern_for_note(gprof_entry_kind kind, const void *bytes, size
 gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, const char *name,
                                  uint32_t type, uint64_t kernel_id);
 
-/* Keeps a copy of the registry, and of its size, up to date in the ring file. NULL stops that. */
-void gprof_registry_mirror(uint8_t *bytes, _Atomic uint32_t *size);
+/* Has `copy` called under the registry's lock, with the registry's size: now, and with each new
+ * entry before any record can refer to it. NULL stops that. */
+void gprof_registry_mirror(void (*copy)(uint32_t size));
 
 #endif

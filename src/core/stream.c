@@ -4,6 +4,7 @@
 #include "core/drain.h"
 #include "core/error.h"
 #include "core/recorder.h"
+#include "core/rings.h"
 #include "core/text.h"
 
 #include <sys/prctl.h>
@@ -66,6 +67,9 @@ static bool take_page(gprof_stream *stream, uint32_t generation)
 bool gprof_stream_make_room(gprof_stream *stream, uint32_t kind, size_t data_size)
 {
     GPROF_KEEP_ERRNO;
+    if (!stream->in_signal) {
+        gprof_rings_await_change();
+    }
     end_repeats(stream);
     const gprof_wire_role role = gprof_wire_role_of(kind);
     if (!(gprof_pages_generation() & 1) && role == GPROF_ROLE_RECORD && !stream->in_signal) {
@@ -95,7 +99,7 @@ bool gprof_stream_make_room(gprof_stream *stream, uint32_t kind, size_t data_siz
     /* Whoever clears the limit has changed what is read after this store, so no change is missed.
      */
     stream->limit = (uintptr_t)stream->page->bytes + PAGE_LIMIT;
-    if (gprof_pages_generation() != generation) {
+    if (gprof_pages_generation() != generation || gprof_rings_are_changing()) {
         stream->limit = 0;
     }
     gprof_drain_rouse();
@@ -113,7 +117,7 @@ uint64_t gprof_stream_position(const gprof_stream *stream)
 
 bool gprof_stream_repeat(gprof_stream *stream, uint64_t written, uint64_t end_ticks)
 {
-    if (!has_live_page(stream, gprof_pages_generation()) ||
+    if (!has_live_page(stream, gprof_pages_generation()) || gprof_rings_are_changing() ||
         gprof_stream_position(stream) != written) {
         return false;
     }

@@ -206,7 +206,15 @@ static slot *claim(slot_state from, uint64_t id, slot_state to)
 static void free_slot(slot *sink)
 {
     gprof_worker_stop(&sink->worker, GPROF_NEVER);
+    if (sink->parts.release) {
+        sink->parts.release(sink->parts.sink.user);
+    }
     set_state(sink, SLOT_FREE);
+}
+
+static gprof_status check_sink(const slot *sink)
+{
+    return sink->parts.check ? sink->parts.check(sink->parts.sink.user) : GPROF_OK;
 }
 
 static void free_left_slots(void)
@@ -287,6 +295,7 @@ static gprof_status remove_sink(slot *sink, uint64_t patience_ns)
     }
     status = await_sink(sink, UINT64_MAX, patience_ns);
     if (status == GPROF_OK) {
+        status = check_sink(sink);
         free_slot(sink);
     } else {
         sink->silenced = true;
@@ -344,6 +353,11 @@ gprof_status gprof_sinks_flush(uint64_t patience_ns)
             result = GPROF_ERROR_TIMEOUT;
         }
     }
+    gprof_lock(GPROF_LOCK_SINKS);
+    for (const slot *sink = slots; result == GPROF_OK && sink < slots + SINK_LIMIT; sink++) {
+        result = sink->state == SLOT_LIVE ? check_sink(sink) : GPROF_OK;
+    }
+    gprof_unlock(GPROF_LOCK_SINKS);
     return result;
 }
 

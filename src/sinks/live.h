@@ -10,7 +10,8 @@
 gprof_status gprof_sinks_add(const gprof_sink *sink, uint64_t *id);
 gprof_status gprof_sinks_add_file(gprof_file_format format, const char *pattern, uint64_t *id);
 
-/* Waits until each sink has taken what is in its queue, or has made no progress for so long. */
+/* Waits until each sink has taken what is in its queue, or has made no progress for so long.
+ * Errors: TIMEOUT, IO (a file sink could not write). */
 gprof_status gprof_sinks_flush(uint64_t patience_ns);
 
 /* Removes every sink, with the same patience. */
@@ -26,6 +27,8 @@ void gprof_sinks_forked(void);
 typedef struct gprof_sink_parts {
     gprof_sink sink;
     struct gprof_output *output;
+    gprof_status (*check)(void *user); /* IO if a write has failed. Runs under a lock */
+    void (*release)(void *user); /* after `close` and the last `check`, if the sink was added */
     void (*abandon)(void *user); /* in a forked child, in place of `close` */
 } gprof_sink_parts;
 

@@ -1,16 +1,15 @@
 /* The public reader: finds a file's blocks, and feeds them to a decoder. */
-#include "core/error.h"
-#include "sinks/recovery.h"
-#include "sinks/trace_file.h"
+#include "sinks/reader.h"
 
-#include <gprof/trace.h>
+#include "core/error.h"
+#include "sinks/launcher.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zstd.h>
 
-#define FRAME_MAX (sizeof(gprof_frame_header) + GPROF_BLOCK_BYTES_MAX)
+#define FRAME_MAX sizeof(gprof_block_frame)
 
 struct gprof_trace {
     FILE *file;
@@ -18,6 +17,10 @@ struct gprof_trace {
     uint64_t file_size;
     uint64_t bytes_read;
     gprof_decoder *decoder;
+    gprof_recovery recovery;
+    gprof_trace_origin origin;
+    gprof_remark_block ending; /* of a trace whose rings were folded into it */
+    char signal_note[128];
     ZSTD_DCtx *decompressor;
     size_t at; /* the unread part of `window` */
     size_t end;
@@ -71,6 +74,67 @@ static void note_damage(gprof_trace *trace)
     }
 }
 
+static void take_text(char text[PATH_MAX], const uint8_t **at, const uint8_t *end)
+{
+    const size_t length = strnlen((const char *)*at, (size_t)(end - *at));
+    snprintf(text, PATH_MAX, "%.*s", (int)length, (const char *)*at);
+    *at += length + (*at + length < end);
+}
+
+static bool take_origin(gprof_trace_origin *origin, const uint8_t *bytes, size_t size)
+{
+    gprof_origin_block block;
+    if (size < sizeof block) {
+        return false;
+    }
+    memcpy(&block, bytes, sizeof block);
+    if (block.size < sizeof block || block.size > size) {
+        return false;
+    }
+    origin->block = block;
+    const uint8_t *at = bytes + block.size;
+    take_text(origin->rings_folder, &at, bytes + size);
+    take_text(origin->launcher_list, &at, bytes + size);
+    return true;
+}
+
+static bool take_remark(gprof_trace *trace, const uint8_t *bytes, size_t size)
+{
+    gprof_remark_block block;
+    if (size < sizeof block) {
+        return false;
+    }
+    memcpy(&block, bytes, sizeof block);
+    if (block.remark == GPROF_REMARK_TRUNCATED) {
+        gprof_decoder_note_gap(trace->decoder, "truncated",
+                               "the file was truncated while it was being written, so the earlier "
+                               "records are not in it");
+    } else if (block.remark == GPROF_REMARK_DISK_FULL) {
+        gprof_decoder_note_gap(trace->decoder, "disk_full",
+                               "the disk was nearly full, so gprof stopped writing to leave the "
+                               "rest free; make room, or set another output");
+    } else if (block.remark >= GPROF_REMARK_VANISHED && block.remark <= GPROF_REMARK_SIGNALLED) {
+        trace->ending = block;
+    }
+    return true;
+}
+
+static bool take_block(gprof_trace *trace, uint32_t type, const uint8_t *bytes, size_t size)
+{
+    switch (gprof_decoder_start(trace->decoder) ? type : 0) {
+    case GPROF_BLOCK_ORIGIN:
+        return take_origin(&trace->origin, bytes, size);
+    case GPROF_BLOCK_REMARK:
+        return take_remark(trace, bytes, size);
+    case GPROF_BLOCK_RING_REGISTRY:
+    case GPROF_BLOCK_RING_HEADER:
+    case GPROF_BLOCK_RING_PAGE:
+        return gprof_recovery_take(&trace->recovery, type, bytes, size);
+    default:
+        return gprof_decoder_feed(trace->decoder, type, bytes, size);
+    }
+}
+
 /* Feeds the next sound block. Half a block at the very end is no damage: a kill leaves that. */
 static bool feed_next(gprof_trace *trace)
 {
@@ -81,7 +145,7 @@ static bool feed_next(gprof_trace *trace)
             if (skipped) {
                 note_damage(trace);
             }
-            if (!gprof_decoder_feed(trace->decoder, header.type, block, header.size)) {
+            if (!take_block(trace, header.type, block, header.size)) {
                 note_damage(trace);
             }
             return true;
@@ -93,18 +157,75 @@ static bool feed_next(gprof_trace *trace)
     return false;
 }
 
+static bool recover_rings(gprof_trace *trace, bool is_live)
+{
+    gprof_own_file rings;
+    if (!gprof_rings_find(trace->path, &trace->origin, is_live, &rings)) {
+        return false;
+    }
+    if (!gprof_rings_read(&rings, gprof_recovery_take, &trace->recovery)) {
+        gprof_decoder_note_gap(trace->decoder, "rings_damaged",
+                               "the trace's .rings file is cut short");
+    }
+    gprof_own_file_close(&rings);
+    return true;
+}
+
+/* Says no more than is known. A forked child is expected to end with _exit(), which runs none of
+ * our code and so looks the same as a kill. */
+static void note_ending(gprof_trace *trace)
+{
+    const gprof_remark_block *ending = &trace->ending;
+    if (ending->remark == GPROF_REMARK_SIGNALLED) {
+        snprintf(trace->signal_note, sizeof trace->signal_note,
+                 "the process was killed by signal %u; all its records up to then are here",
+                 ending->value);
+        gprof_decoder_note_gap(trace->decoder, "not_closed", trace->signal_note);
+    } else if (ending->remark == GPROF_REMARK_LEFT) {
+        gprof_decoder_note_info(trace->decoder, "not_closed",
+                                "a process left by _exit() or exec(); all its records are here");
+    } else if (trace->origin.block.flags & GPROF_ORIGIN_FORKED) {
+        gprof_decoder_note_info(trace->decoder, "not_closed",
+                                "a forked process ended without closing its trace, as workers "
+                                "do with _exit(); all its records are here");
+    } else {
+        gprof_decoder_note_gap(trace->decoder, "not_closed",
+                               "the process ended without closing its trace, by _exit(), exec() "
+                               "or a signal; all its records up to then are here");
+    }
+}
+
 static void end_unclosed(gprof_trace *trace)
 {
-    if (gprof_recover_rings(trace->decoder, trace->path)) {
-        gprof_decoder_note_gap(trace->decoder, "not_closed",
-                               "the process was killed, crashed or still runs; the last records "
-                               "were taken from its .rings file");
-    } else {
+    const bool is_folded = trace->ending.remark != 0;
+    const bool is_live = !is_folded && gprof_file_is_locked(fileno(trace->file));
+    const bool has_rings = is_folded || recover_rings(trace, is_live);
+    if (is_live) {
+        gprof_decoder_note_gap(trace->decoder, "not_closed", "the process is still recording");
+    } else if (has_rings) {
+        note_ending(trace);
+    }
+    if (!has_rings) {
         gprof_decoder_note_gap(trace->decoder, "cut_short",
-                               "the trace is cut short, and its .rings file is not beside it: the "
-                               "last records are missing");
+                               "the trace is cut short, and its .rings file cannot be found or "
+                               "read: the last records are missing");
     }
     gprof_decoder_finish(trace->decoder);
+}
+
+const gprof_trace_origin *gprof_trace_origin_of(const gprof_trace *trace)
+{
+    return &trace->origin;
+}
+
+static bool comes_next(gprof_trace *trace, uint32_t type)
+{
+    gprof_frame_header header;
+    if (!have(trace, sizeof header)) {
+        return false;
+    }
+    memcpy(&header, trace->window + trace->at, sizeof header);
+    return header.type == type;
 }
 
 static gprof_status read_start(gprof_trace *trace)
@@ -134,6 +255,11 @@ static gprof_status read_start(gprof_trace *trace)
     if (!feed_next(trace) || !gprof_decoder_start(trace->decoder)) {
         return gprof_fail(GPROF_ERROR_FORMAT, "%s is cut or damaged in its first block",
                           trace->path);
+    }
+    trace->origin.start = *gprof_decoder_start(trace->decoder);
+    trace->recovery.decoder = trace->decoder;
+    if (comes_next(trace, GPROF_BLOCK_ORIGIN)) {
+        feed_next(trace);
     }
     return GPROF_OK;
 }
@@ -222,6 +348,7 @@ void gprof_trace_close(gprof_trace *trace)
     }
     gprof_decoder_free(trace->decoder);
     ZSTD_freeDCtx(trace->decompressor);
+    free(trace->recovery.registry);
     free(trace->path);
     free(trace);
 }

@@ -37,7 +37,7 @@ typedef enum gprof_key_type {
     GPROF_KEY_COUNT,  /* uint64_t, a whole number from `least` to `most` (0: no bound) */
     GPROF_KEY_NUMBER, /* double, likewise */
     GPROF_KEY_TEXT,   /* char[PATH_MAX]; null is "" */
-    GPROF_KEY_PATH,   /* the same, checked with gprof_path_expand() and stored as it was given */
+    GPROF_KEY_PATH,   /* the same, a pattern for gprof_path_expand(), stored absolute */
     GPROF_KEY_LIST,   /* gprof_text_list, from an array of texts or from one text */
     GPROF_KEY_STEPS,  /* gprof_step_set, from a text or a number */
     GPROF_KEY_CHOICE  /* uint32_t, an index into `choices` */

@@ -1,5 +1,6 @@
 #include "switch/values.h"
 
+#include "core/environment.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "core/text.h"
@@ -183,6 +184,12 @@ static gprof_status store_number(const gprof_config_key *key, const cJSON *value
     return GPROF_OK;
 }
 
+bool gprof_key_holds_pattern(const gprof_config_key *key, const char *text)
+{
+    const bool is_server = strcmp(key->name, "counters.server") == 0;
+    return *text && (key->type == GPROF_KEY_PATH || (is_server && strcmp(text, "gatord") != 0));
+}
+
 static gprof_status store_text(const gprof_config_key *key, const cJSON *value, char *field)
 {
     const char *text = cJSON_IsNull(value) ? "" : cJSON_GetStringValue(value);
@@ -190,9 +197,15 @@ static gprof_status store_text(const gprof_config_key *key, const cJSON *value, 
         return gprof_fail(GPROF_ERROR_CONFIG, "it must be null, or a text of under %d bytes",
                           PATH_MAX);
     }
-    char path[PATH_MAX];
-    if (key->type == GPROF_KEY_PATH && *text && gprof_path_expand(text, path) != GPROF_OK) {
-        return GPROF_ERROR_CONFIG;
+    /* A path is stored absolute, so that neither chdir() nor a child's changes what it means. */
+    char anchored[PATH_MAX];
+    char expanded[PATH_MAX];
+    if (gprof_key_holds_pattern(key, text)) {
+        if (gprof_path_expand(text, expanded) != GPROF_OK ||
+            gprof_path_anchor(text, NULL, anchored) != GPROF_OK) {
+            return GPROF_ERROR_CONFIG;
+        }
+        text = anchored;
     }
     memset(field, 0, PATH_MAX);
     gprof_text_copy(field, PATH_MAX, text);
@@ -277,6 +290,15 @@ gprof_status gprof_key_store(const gprof_config_key *key, const cJSON *value, vo
     }
 }
 
+/* An unusable working folder is no error here, since the path may never be used. */
+static bool store_default_path(const cJSON *value, char *field)
+{
+    if (gprof_path_anchor(value->valuestring, gprof_getenv(GPROF_RUN_FOLDER), field) != GPROF_OK) {
+        gprof_text_copy(field, PATH_MAX, value->valuestring);
+    }
+    return true;
+}
+
 bool gprof_key_reset(const gprof_config_key *key, void *settings)
 {
     static const size_t sizes[] = {
@@ -293,12 +315,10 @@ bool gprof_key_reset(const gprof_config_key *key, void *settings)
     if (!key->initial || strcmp(key->initial, "null") == 0) {
         return true;
     }
-    /* A default path is not checked: the working folder may be unusable, and the path never used.
-     */
-    gprof_config_key unchecked = *key;
-    unchecked.type = key->type == GPROF_KEY_PATH ? GPROF_KEY_TEXT : key->type;
     cJSON *value = cJSON_Parse(key->initial);
-    const bool stored = value && gprof_key_store(&unchecked, value, settings) == GPROF_OK;
+    const bool stored = value && (key->type == GPROF_KEY_PATH
+                                      ? store_default_path(value, (char *)settings + key->offset)
+                                      : gprof_key_store(key, value, settings) == GPROF_OK);
     cJSON_Delete(value);
     return stored;
 }

@@ -104,7 +104,7 @@ Test(config, paths_expand_and_files_are_the_owners_alone)
     const char *path = text_of("runs/%s-%d-7%%.gprof", host, getpid());
     struct stat about;
     cr_assert_eq(stat(text_of("%s.rings", path), &about), 0);
-    assert_count(about.st_mode & 0777, 0600);
+    assert_count(about.st_mode & 0777, 0400);
     assert_ok(gprof_shutdown());
     cr_assert_eq(stat(path, &about), 0);
     assert_count(about.st_mode & 0777, 0600);

@@ -110,7 +110,7 @@ Test(recording, a_descriptor_that_the_host_reuses_is_left_alone)
     FILE *own = fopen("own", "we");
     cr_assert_gt(dup2(fileno(own), (int)strtol(found, NULL, 10)), 2);
     make_ranges(10);
-    cr_assert_eq(gprof_shutdown(), GPROF_ERROR_IO);
+    assert_count(count_records(finish(), GPROF_RECORD_RANGE, NULL), 10);
     fclose(own);
     cr_assert_str_empty(read_file("own", NULL));
 }

@@ -51,3 +51,39 @@ Test(disk, a_removed_folder_is_told_to_the_host)
     assert_contains(host.out, text_of("0 %d ", GPROF_ERROR_IO));
     assert_contains(host.out, "out/t.gprof");
 }
+
+/* What is free after `command`, in KiB. */
+static long free_after(const char *size, const char *command)
+{
+    on_a_disk_of(size, text_of("%s > said && df -k --output=avail disk | tail -1 > free", command));
+    return strtol(read_file("free", NULL), NULL, 10);
+}
+
+Test(disk, a_trace_stops_at_the_reserve_and_says_so)
+{
+    const long left = free_after("8m", "head -c 6800K /dev/zero > disk/other && " HOST(
+                                           "storage_host") " open disk/t.gprof noise 200000 close");
+    cr_assert_geq(left, 1024 - 4);
+    assert_contains(read_file("said", NULL), "reserve");
+    const records *all = read_trace("t.gprof");
+    find_record(all, GPROF_RECORD_NOTE, "disk_full", 0);
+    cr_assert_gt(count_records(all, GPROF_RECORD_MARK, NULL), 0);
+    assert_count(count_records(all, GPROF_RECORD_MARK, NULL) + end_of(all)->lost, 200000);
+}
+
+Test(disk, a_file_sink_stops_there_too)
+{
+    cr_assert_geq(free_after("2m", HOST("storage_host") " open t.gprof sink disk/t.jsonl "
+                                                        "noise 50000 flush"),
+                  256);
+    assert_contains(read_file("said", NULL), "disk/t.jsonl: No space left");
+}
+
+Test(disk, rings_that_cannot_grow_on_a_full_disk_do_the_host_no_harm)
+{
+    on_a_disk_of("4m",
+                 HOST("storage_host") " open disk/t.gprof ranges 1 flush shell "
+                                      "'cat /dev/zero > disk/ballast' names 20000 threads 8 close");
+    const records *all = read_trace("t.gprof");
+    cr_assert_gt(end_of(all)->lost, 0);
+}

@@ -54,7 +54,7 @@ Test(guests, the_environment_is_in_neither_trace_nor_rings_and_both_are_private)
     const ran host = run("umask 0; API_TOKEN=hunter2 " HOST(
         "faults_fill") " t.gprof "
                        "'stat -c %%a t.gprof*; grep -c $API_TOKEN t.gprof.rings'");
-    assert_contains(host.out, "600\n600\n0\n");
+    assert_contains(host.out, "600\n400\n0\n");
     cr_assert_null(strstr(run(GPROFCTL " export t.gprof -f jsonl").out, "hunter2"));
 }
 

@@ -5,6 +5,7 @@
 #include <gprof/switches.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 #define IN_FLIGHT_LIMIT 1000
 #define EVENT_LIMIT 100
@@ -26,6 +27,7 @@ typedef struct pending {
 typedef struct quality {
     uint64_t incomplete;
     uint64_t unclosed;
+    uint64_t left; /* of those, the processes whose ending casts no doubt */
     gprof_record_end sums;
     uint64_t untimed;
     uint64_t sampled_out;
@@ -162,6 +164,7 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         self->profiling |= record->switches.profiling;
         break;
     case GPROF_RECORD_NOTE:
+        self->left += !(record->flags & GPROF_FLAG_GAP) && strcmp(record->name, "not_closed") == 0;
         take_note(analysis, record);
         break;
     case GPROF_RECORD_FAULT:
@@ -191,15 +194,15 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
 {
     const cJSON *doubts = gprof_json_at(analysis->document, "quality.doubts");
     const gprof_record_end *sums = &self->sums;
-    if (self->unclosed && !gprof_json_find(doubts, "code", "not_closed") &&
+    if (self->unclosed > self->left && !gprof_json_find(doubts, "code", "not_closed") &&
         !gprof_json_find(doubts, "code", "cut_short")) {
         gprof_doubt(analysis, "not_closed",
                     "the trace has no proper end, so its last part may be missing");
     }
     if (sums->lost) {
         gprof_doubt(analysis, "lost",
-                    "%s %s lost, so counts and totals are too low; record fewer switches, or to a "
-                    "faster disk",
+                    "%s %s lost, so counts and totals are too low; record fewer switches, to a "
+                    "faster disk, or with a larger recording.buffer_kib",
                     GPROF_COUNTED(sums->lost, "record was", "records were"));
     }
     if (sums->lost_endings) {

@@ -21,6 +21,13 @@ enum {
 /* How long the program's own children get to follow it, and complete their traces. */
 #define GRACE_NS GPROF_SECOND
 
+/* The latest children to have ended. Orphans may come without end, so older ones are forgotten. */
+static struct {
+    pid_t pid;
+    int status;
+} reaped[4096];
+static size_t reaped_count;
+
 static sigset_t watched;
 static sigset_t inherited_mask;
 static struct sigaction inherited_child_action;
@@ -89,11 +96,35 @@ static bool must_pass_on(const siginfo_t *received)
     return received->si_code != SI_KERNEL || !from_terminal;
 }
 
+/* As waitpid() for any child, without waiting. */
+static pid_t reap(int *status)
+{
+    const pid_t ended = waitpid(-1, status, WNOHANG);
+    if (ended > 0) {
+        const size_t at = reaped_count++ % GPROF_COUNT(reaped);
+        reaped[at].pid = ended;
+        reaped[at].status = *status;
+    }
+    return ended;
+}
+
+bool gprof_run_status_of(pid_t pid, int *status)
+{
+    for (size_t age = 1; age <= GPROF_MIN(reaped_count, GPROF_COUNT(reaped)); age++) {
+        const size_t at = (reaped_count - age) % GPROF_COUNT(reaped);
+        if (reaped[at].pid == pid) {
+            *status = reaped[at].status;
+            return true;
+        }
+    }
+    return false;
+}
+
 static int await(pid_t program)
 {
     for (;;) {
         int status = 0;
-        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (pid_t ended; (ended = reap(&status)) > 0;) {
             if (ended == program) {
                 return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status)
                                            : WEXITSTATUS(status);
@@ -109,7 +140,8 @@ static int await(pid_t program)
 static bool orphans_remain(void)
 {
     const uint64_t deadline = gprof_now_ns() + GRACE_NS;
-    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+    int status = 0;
+    for (pid_t ended; (ended = reap(&status)) >= 0;) {
         if (ended == 0 && gprof_now_ns() > deadline) {
             return true;
         }

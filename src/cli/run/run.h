@@ -5,6 +5,8 @@
 #include "switch/config.h"
 
 #include <stdio.h>
+#include <sys/types.h>
+#include <utarray.h>
 
 #define GPROF_RUN_DEFAULT_PROFILING \
     (GPROF_PROFILING_ALL & ~(GPROF_PROFILING_API | GPROF_PROFILING_COUNTERS))
@@ -43,6 +45,7 @@ void gprof_print_switches(FILE *out);
 /* What the program's gprof will make of its environment. */
 typedef struct gprof_run_plan {
     char output[PATH_MAX]; /* an absolute pattern; "" for no trace */
+    int64_t rank;          /* the config's, or -1 */
     bool any_switch;
 } gprof_run_plan;
 
@@ -52,16 +55,40 @@ gprof_status gprof_run_export(const gprof_run_options *options, gprof_run_plan *
 /* Whether a trace could be made at this pattern. */
 gprof_status gprof_run_check_output(const char *pattern);
 
-/* Removes what an earlier run left under this pattern: the trace, the traces of its other
- * processes, and their rings. */
-gprof_status gprof_output_clear(const char *pattern);
+/* The traces that this run's processes have listed. */
+typedef struct gprof_traces {
+    FILE *list;
+    UT_array paths; /* of texts; both are filled by gprof_traces_gather() */
+    UT_array aside; /* where earlier traces were moved to */
+} gprof_traces;
 
-/* Asks the processes started from now on to list their traces in a file in `scratch`. The
- * caller closes `*list`. */
-gprof_status gprof_traces_watch(const char *scratch, FILE **list);
+/* Asks the processes started from now on to list their traces in a file in `scratch`. Until
+ * gprof_traces_close(), which is due even after an error, no other run replaces them. */
+gprof_status gprof_traces_watch(const char *scratch, gprof_traces *traces);
+void gprof_traces_close(gprof_traces *traces);
 
-/* Summarises the listed traces on stderr, or says why there may be none. */
-void gprof_traces_summarise(FILE *list, const gprof_run_plan *plan, char **command);
+/* Reads the list, and folds the rings of the processes that have ended into their traces. */
+void gprof_traces_gather(gprof_traces *traces);
+
+/* Keeps other runs off the traces once the list is gone, for as long as this process lives. */
+void gprof_traces_hold(const gprof_traces *traces);
+
+/* Summarises the traces on stderr, or says why there may be none. */
+void gprof_traces_summarise(const gprof_traces *traces, const gprof_run_plan *plan, char **command);
+
+/* The traces that an earlier run left under the name given with `-o`. */
+typedef struct gprof_earlier {
+    char name[PATH_MAX];
+    UT_array traces;
+} gprof_earlier;
+
+/* Finds them and changes nothing. Fails if the name is taken by a file that is not gprof's to
+ * replace. `pattern` may be "". Call it after gprof_traces_watch(), and free `traces` in any case.
+ */
+gprof_status gprof_earlier_find(const char *pattern, gprof_earlier *earlier);
+
+/* Removes them if this run has recorded something in their place. */
+void gprof_earlier_settle(const gprof_earlier *earlier, gprof_traces *traces);
 
 typedef struct gprof_run_ending {
     int status;        /* as a shell gives it */
@@ -73,5 +100,8 @@ typedef struct gprof_run_ending {
  * the caller can clean up, until gprof_run_allow_signals(). */
 gprof_run_ending gprof_run_program(char **command);
 void gprof_run_allow_signals(void);
+
+/* The wait status of the program, or of an orphan of it. False for any other process. */
+bool gprof_run_status_of(pid_t pid, int *status);
 
 #endif

@@ -3,7 +3,9 @@
 
 #include "cli/verbs.h"
 #include "core/error.h"
+#include "core/file.h"
 #include "modules.h"
+#include "switch/values.h"
 
 #include <cjson/cJSON.h>
 #include <stdlib.h>
@@ -117,58 +119,60 @@ static gprof_status export_json(const cJSON *config)
     return done ? GPROF_OK : out_of_memory();
 }
 
-/* Ties a relative path to this folder, since a process may start in another. `escape` is for paths
- * that the library expands. */
-static gprof_status anchor(const char *given, bool escape, char path[PATH_MAX])
+/* Ties a path that the library does not expand to this folder, since a process may start in
+ * another.
+ */
+static gprof_status anchor_plain(const char *given, char path[PATH_MAX])
 {
     char folder[PATH_MAX] = "";
-    const bool relative = *given != '\0' && *given != '/' && strncmp(given, "~/", 2) != 0;
-    if (relative && !getcwd(folder, sizeof folder)) {
+    if (*given != '\0' && *given != '/' && !getcwd(folder, sizeof folder)) {
         return gprof_fail(GPROF_ERROR_IO, "cannot find the working folder: %m");
     }
-    char prefix[2 * PATH_MAX];
-    char *end = prefix;
-    for (const char *from = folder; *from; from++) {
-        if (escape && *from == '%') {
-            *end++ = '%';
-        }
-        *end++ = *from;
-    }
-    *end = '\0';
-    if (snprintf(path, PATH_MAX, "%s%s%s", prefix, relative ? "/" : "", given) >= PATH_MAX) {
+    if (snprintf(path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", given) >= PATH_MAX) {
         return gprof_fail(GPROF_ERROR_LIMIT, "the path '%.60s...' is too long", given);
     }
     return GPROF_OK;
 }
 
-/* Paths left at their defaults are not touched, or they would beat an embedding host's own. */
-static gprof_status anchor_paths(cJSON *config, const gprof_draft *draft, gprof_run_plan *plan)
+static gprof_status anchor_loader(cJSON *config, const gprof_draft *draft)
 {
-    gprof_draft *defaults = new_draft();
-    gprof_status status = defaults ? GPROF_OK : out_of_memory();
+    const char *given = gprof_draft_value(draft, "opencl.loader");
+    char path[PATH_MAX];
+    if (!given || !strchr(given, '/')) {
+        return GPROF_OK;
+    }
+    const gprof_status status = anchor_plain(given, path);
+    if (status == GPROF_OK) {
+        put(config, "opencl.loader", cJSON_CreateString(path));
+    }
+    return status;
+}
+
+/* Paths at their defaults are not passed on, or they would beat an embedding host's own: the
+ * library takes them from GPROF_RUN_FOLDER. That was "." as the draft was made, so they are the
+ * only relative ones in it. */
+static gprof_status anchor_paths(cJSON *config, const gprof_draft *draft)
+{
+    char folder[PATH_MAX];
+    if (getcwd(folder, sizeof folder)) {
+        setenv(GPROF_RUN_FOLDER, folder, 1);
+    } else {
+        unsetenv(GPROF_RUN_FOLDER);
+    }
     const gprof_config_key *key = NULL;
-    for (size_t i = 0; status == GPROF_OK && (key = gprof_key_at(i)); i++) {
-        if (key->type != GPROF_KEY_PATH) {
+    for (size_t i = 0; (key = gprof_key_at(i)); i++) {
+        const char *path = gprof_draft_value(draft, key->name);
+        if ((key->type != GPROF_KEY_PATH && key->type != GPROF_KEY_TEXT) ||
+            !gprof_key_holds_pattern(key, path) || *path == '.') {
             continue;
         }
-        const char *given = gprof_draft_value(draft, key->name);
-        const bool output = strcmp(key->name, "output") == 0;
-        char path[PATH_MAX];
-        status = anchor(given, true, path);
-        if (status != GPROF_OK || *given == '\0') {
-            continue;
-        }
-        if (output) {
-            memcpy(plan->output, path, sizeof path);
-        }
-        if (output && getenv("GPROF_OUTPUT")) {
+        if (strcmp(key->name, "output") == 0 && getenv("GPROF_OUTPUT")) {
             setenv("GPROF_OUTPUT", path, 1);
-        } else if (strcmp(given, gprof_draft_value(defaults, key->name)) != 0) {
+        } else {
             put(config, key->name, cJSON_CreateString(path));
         }
     }
-    gprof_draft_free(defaults);
-    return status;
+    return anchor_loader(config, draft);
 }
 
 static bool has_api_setting(const gprof_run_options *options)
@@ -240,7 +244,7 @@ static gprof_status export_config_path(void)
 {
     const char *given = getenv("GPROF_CONFIG");
     char path[PATH_MAX];
-    const gprof_status status = given ? anchor(given, false, path) : GPROF_OK;
+    const gprof_status status = given ? anchor_plain(given, path) : GPROF_OK;
     if (given && status == GPROF_OK) {
         setenv("GPROF_CONFIG", path, 1);
     }
@@ -263,19 +267,22 @@ static gprof_status export_into(const gprof_run_options *options, cJSON *config,
         (status = gprof_draft_add_environment(draft)) != GPROF_OK ||
         (status = gprof_draft_check(draft)) != GPROF_OK ||
         (status = export_config_path()) != GPROF_OK ||
-        (status = anchor_paths(config, draft, plan)) != GPROF_OK) {
+        (status = anchor_paths(config, draft)) != GPROF_OK) {
         return status;
     }
     if (control) {
         put(config, "control",
             cJSON_CreateBool(*(const bool *)gprof_draft_value(draft, "control")));
     }
+    memcpy(plan->output, gprof_draft_value(draft, "output"), sizeof plan->output);
+    plan->rank = *(const int64_t *)gprof_draft_value(draft, "rank");
     choose_switches(options, draft, plan);
     return export_json(config);
 }
 
 gprof_status gprof_run_export(const gprof_run_options *options, gprof_run_plan *plan)
 {
+    setenv(GPROF_RUN_FOLDER, ".", 1); /* until anchor_paths() */
     const char *inherited = getenv("GPROF_CONFIG_JSON");
     cJSON *config = cJSON_ParseWithOpts(inherited && *inherited ? inherited : "{}", NULL, true);
     gprof_draft *draft = new_draft();

@@ -82,6 +82,11 @@ void gprof_decoder_note_damage(gprof_decoder *decoder)
     gprof_decoder_note_gap(decoder, "damaged", "parts of the trace are damaged, and were skipped");
 }
 
+void gprof_decoder_note_info(gprof_decoder *decoder, const char *code, const char *message)
+{
+    emit_note(decoder, 0, code, message);
+}
+
 static bool take_start(gprof_decoder *decoder, const uint8_t *bytes, size_t size)
 {
     gprof_start_block start;

@@ -41,4 +41,7 @@ void gprof_decoder_finish(gprof_decoder *decoder);
 void gprof_decoder_note_gap(gprof_decoder *decoder, const char *code, const char *message);
 void gprof_decoder_note_damage(gprof_decoder *decoder);
 
+/* Adds a note that casts no doubt on the data. */
+void gprof_decoder_note_info(gprof_decoder *decoder, const char *code, const char *message);
+
 #endif
