@@ -105,18 +105,16 @@ on_rocm() (
     for library in {"$libraries","$root/conda"}/libamdhip64.so.?; do
         [ ! -e "$library" ] || export GPROF_TEST_HIP=$library
     done
-    for library in "$libraries"/libamdocl64.so; do
-        [ ! -e "$library" ] || export GPROF_TEST_AMD_OPENCL=$library
-    done
+    [ ! -e "$libraries/libamdocl64.so" ] || export GPROF_TEST_AMD_OPENCL=$libraries/libamdocl64.so
     if [ ! -e "$libraries/ld-linux-x86-64.so.2" ]; then
         LD_LIBRARY_PATH=$libraries exec "$@"
     fi
-    export PATH=$root/valgrind:$PATH VALGRIND_LIB=$root/usr/libexec/valgrind
+    export VALGRIND_LIB=$root/usr/libexec/valgrind
     mkdir -p "$root/valgrind"
     ln -sf ../usr/bin/valgrind.bin "$root/valgrind/valgrind"
     # shellcheck disable=SC2016
     exec unshare --map-root-user --mount bash -ec '
         [ ! -d /usr/lib/debug ] || mount --bind "$1/usr/lib/debug" /usr/lib/debug
         mount --bind "$2/ld-linux-x86-64.so.2" /lib64/ld-linux-x86-64.so.2
-        LD_LIBRARY_PATH=$2 exec "${@:3}"' on_rocm "$root" "$libraries" "$@"
+        PATH=$1/valgrind:$PATH LD_LIBRARY_PATH=$2 exec "${@:3}"' on_rocm "$root" "$libraries" "$@"
 )

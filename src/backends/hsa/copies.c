@@ -99,14 +99,6 @@ static hsa_status_t end(copy *work, hsa_status_t status)
     return status;
 }
 
-static gprof_direction direction_of(bool from_device, bool to_device)
-{
-    if (from_device) {
-        return to_device ? GPROF_DIRECTION_ON_DEVICE : GPROF_DIRECTION_TO_HOST;
-    }
-    return to_device ? GPROF_DIRECTION_TO_DEVICE : GPROF_DIRECTION_ON_HOST;
-}
-
 /* As in ROCr, the source does the work if it is a GPU. NULL agents stand for host memory. */
 static copy describe(gprof_hsa_row function, gprof_hsa_agent *to, gprof_hsa_agent *from,
                      uint64_t bytes)
@@ -115,7 +107,7 @@ static copy describe(gprof_hsa_row function, gprof_hsa_agent *to, gprof_hsa_agen
     gprof_hsa_agent *agent = from_device || !to ? from : to;
     return (copy){.function = function,
                   .agent = agent ? agent : gprof_hsa_first_cpu(),
-                  .direction = direction_of(from_device, to && !to->is_cpu),
+                  .direction = gprof_hsa_direction(from_device, to && !to->is_cpu),
                   .bytes = bytes};
 }
 
@@ -172,7 +164,7 @@ static hsa_status_t copy_rectangle(const hsa_pitched_ptr_t *to, const hsa_dim3_t
     copy work = {
         .function = gprof_row_hsa_amd_memory_async_copy_rect,
         .agent = gprof_hsa_agent_of(agent),
-        .direction = direction_of(direction == hsaDeviceToHost || direction == hsaDeviceToDevice,
+        .direction = gprof_hsa_direction(direction == hsaDeviceToHost || direction == hsaDeviceToDevice,
                                   direction == hsaHostToDevice || direction == hsaDeviceToDevice),
         .bytes = range ? (uint64_t)range->x * range->y * range->z : 0,
     };

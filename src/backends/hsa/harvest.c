@@ -95,6 +95,14 @@ static bool run_round(gprof_hsa_outlook *outlook, uint64_t patience_ns, bool clo
     return true;
 }
 
+static bool harvest_here(uint64_t patience_ns)
+{
+    GPROF_KEEP_ERRNO;
+    const gprof_thread *thread = gprof_thread_self();
+    return has_begun && !(thread && thread->muted) &&
+           run_round(&(gprof_hsa_outlook){0}, patience_ns, false);
+}
+
 static void wake(void)
 {
     if (atomic_exchange(&state, BUSY) != BUSY) {
@@ -112,9 +120,8 @@ static void hurry(void)
 static bool on_alarm(hsa_signal_value_t value, void *alarm)
 {
     (void)value;
-    GPROF_KEEP_ERRNO;
     *(_Atomic bool *)alarm = false;
-    if (has_begun && !run_round(&(gprof_hsa_outlook){0}, 0, false)) {
+    if (!harvest_here(0)) {
         hurry();
     }
     return false;
@@ -189,10 +196,7 @@ void gprof_hsa_hand_over(gprof_hsa_lane *lane, gprof_hsa_command *command)
 
 bool gprof_hsa_harvest(void)
 {
-    GPROF_KEEP_ERRNO;
-    const gprof_thread *thread = gprof_thread_self();
-    return has_begun && !(thread && thread->muted) &&
-           run_round(&(gprof_hsa_outlook){0}, PATIENCE_NS, false);
+    return harvest_here(PATIENCE_NS);
 }
 
 bool gprof_hsa_await_retired(gprof_hsa_lane *lane, uint64_t sequence, uint64_t deadline_ns)

@@ -167,6 +167,7 @@ gprof_hsa_command *gprof_hsa_command_take(gprof_hsa_lane *lane, gprof_hsa_signal
     __atomic_store_n(&raw->value, 1, __ATOMIC_RELEASE);
     if (hosts) {
         GPROF_STORE(hosts->queue, lane->id);
+        hosts->stand_in = command->signal.handle;
     }
     return command;
 }

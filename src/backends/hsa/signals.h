@@ -18,6 +18,7 @@ typedef struct gprof_hsa_signal {
     bool is_opencl;              /* AMD's OpenCL made it */
     _Atomic uint32_t references; /* an IPC signal can be attached several times */
     _Atomic uint64_t queue;      /* whose command it last stood for */
+    _Atomic uint64_t stand_in;   /* the signal of ours that last took its place, or 0 */
     _Atomic gprof_hsa_copy_stamps stamps;
     hsa_amd_profiling_async_copy_time_t copy_time;
 } gprof_hsa_signal;

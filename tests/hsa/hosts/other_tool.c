@@ -43,9 +43,9 @@ static void on_packets(const void *packets, uint64_t count, uint64_t index, void
 static void store(hsa_signal_t signal, hsa_signal_value_t value)
 {
     if (signal.handle == followed_doorbell) {
-        const hsa_barrier_and_packet_t *ring = followed->base_address;
-        other_tool_saw.kernels += (uint8_t)ring[(uint64_t)value % followed->size].header ==
-                                  HSA_PACKET_TYPE_KERNEL_DISPATCH;
+        /* The device may have taken the packet already, and spoilt its header. */
+        const hsa_kernel_dispatch_packet_t *ring = followed->base_address;
+        other_tool_saw.kernels += ring[(uint64_t)value % followed->size].kernel_object != 0;
     }
     next_store(signal, value);
 }
