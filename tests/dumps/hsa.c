@@ -116,7 +116,8 @@ Test(hsa, a_read_behind_a_copy_that_waits_for_the_host_is_given_up_on)
     gpu_scale(device, values, values, 2, COUNT);
     hsa_signal_store_screlease(gate, 0);
     gpu_wait(done);
-    assert_contains(keep(cJSON_PrintUnformatted(read_manifest(0))), "would not let it be read");
+    const char *manifest = keep(cJSON_PrintUnformatted(read_manifest(0)));
+    assert_contains(manifest, "would not let it be read");
 }
 
 static const cJSON *fault_under(const char *switches)

@@ -52,15 +52,31 @@ Test(opencl, is_counted_by_hsa_where_its_own_backend_is_off)
     assert_count(count_records(all, GPROF_RECORD_DEVICE, NULL), 1);
 }
 
-Test(opencl, takes_nothing_from_hip_in_the_same_process)
+static void assert_both_are_whole(const records *all)
 {
-    NEED("GPROF_TEST_AMD_OPENCL")
-    NEED_HIP(5)
-    const records *all = profile(AMD, SWITCHES, "amd_opencl with_hip");
     assert_marks_come_from(all, "opencl");
     assert_count(count_from(all, GPROF_RECORD_KERNEL, "hsa"), 2);
     assert_count(count_records(all, GPROF_RECORD_KERNEL, "scale"), 2);
     assert_count(bytes_moved(all, GPROF_DIRECTION_ON_DEVICE), MIB);
     assert_count(count_sized(all, GPROF_RECORD_ALLOC, 6 * MIB), 1);
     assert_complete(all);
+}
+
+Test(opencl, takes_nothing_from_hip_in_the_same_process)
+{
+    NEED("GPROF_TEST_AMD_OPENCL")
+    NEED_HIP(5)
+    assert_both_are_whole(profile(AMD, SWITCHES, "amd_opencl with_hip"));
+}
+
+/* Attaching to OpenCL starts its loader, and that starts ROCr, which must find gprof ready. */
+Test(opencl, and_hip_are_both_recorded_in_a_host_that_starts_gprof)
+{
+    NEED("GPROF_TEST_AMD_OPENCL")
+    NEED_HIP(5)
+    const ran result =
+        run(GPU_ENVIRONMENT AMD " GPROF_OUTPUT=" TRACE " GPROF_PROFILING=device,memory " HOST(
+            "amd_opencl_embedded") " with_hip");
+    cr_assert_eq(result.status, 0, "%s", result.err);
+    assert_both_are_whole(read_trace(TRACE));
 }

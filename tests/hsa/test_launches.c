@@ -35,7 +35,8 @@ Test(launches, have_their_registers_and_spills)
                 crowded->vector_registers, crowded->scalar_registers, crowded->vector_spills);
     assert_contains(run_well(GPROFCTL " export " TRACE " --format jsonl").out, members);
     const cJSON *report = parse_json(run_well(GPROFCTL " report --json " TRACE).out);
-    assert_contains(keep(cJSON_PrintUnformatted(json_at(report, "kernels"))), members);
+    const char *kernels = keep(cJSON_PrintUnformatted(json_at(report, "kernels")));
+    assert_contains(kernels, members);
     assert_contains(run_well(GPROFCTL " report " TRACE).out, "spills");
 }
 

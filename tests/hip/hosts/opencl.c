@@ -3,6 +3,9 @@
 #include "hip.h"
 
 #include <CL/cl.h>
+#ifdef EMBEDS_GPROF
+#include <gprof/gprof.h>
+#endif
 
 #define MIB ((size_t)1 << 20)
 
@@ -23,6 +26,9 @@ static void use_hip(void)
 int main(int argc, char **argv)
 {
     (void)argv;
+#ifdef EMBEDS_GPROF
+    REQUIRE(gprof_init(NULL) == GPROF_OK);
+#endif
     static char values[2 * MIB];
     const char *source = "kernel void mark(global int *p) { *p = 1; }";
     cl_platform_id platform = NULL;

@@ -60,6 +60,7 @@ HOOK int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_in
 
 /* A buffer's handle is its offset in the memory file. Its GEM handle counts that in pages. */
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libdrm's say less */
 HOOK int amdgpu_bo_import(amdgpu_device_handle device, enum amdgpu_bo_handle_type type,
                           uint32_t shared, struct amdgpu_bo_import_result *result)
 {
@@ -109,3 +110,4 @@ HOOK int drmCommandWriteRead(int fd, unsigned long command, void *data, unsigned
     args->out.addr_ptr = (uint64_t)args->in.handle * PAGE_BYTES;
     return 0;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
