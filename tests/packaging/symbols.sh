@@ -23,6 +23,18 @@ for library in "$BUILD/lib/libgprof.so" "$BUILD"/lib/gprof/*.so "$GPROFCTL"; do
         "$(readelf --dynamic "$library" | grep -E 'NEEDED.*(OpenCL|hsa-runtime)')" ""
 done
 
+# Android's C library lacks these.
+for library in "$BUILD"/lib/libgprof.{so,a} "$BUILD"/lib/gprof/*.so "$BUILD"/lib/gprof/*/*.so; do
+    [ -e "$library" ] || continue
+    options=(--undefined-only --format=just-symbols)
+    [[ $library == *.a ]] || options+=(--dynamic)
+    nm "${options[@]}" "$library" | sed 's/@.*//' >imported
+    [ -s imported ] || fail "the imports of ${library##*/} were not found"
+    expect_equal "functions that bionic lacks, in ${library##*/}" "$(grep -Fx -e getdents64 \
+        -e program_invocation_short_name -e pthread_setcancelstate -e pthread_timedjoin_np \
+        -e secure_getenv imported)" ""
+done
+
 for header in "$ROOT"/include/gprof/*.h; do
     for disable in -UGPROF_DISABLE -DGPROF_DISABLE; do
         options=(-fsyntax-only -Wall -Wextra -Wpedantic -Werror "$disable" -include "$header")
