@@ -3,7 +3,7 @@
 # shellcheck source=tests/interop/opencl_stacks.sh
 . "$(dirname "$0")/opencl_stacks.sh"
 
-need_pip pyopencl==$PYOPENCL numpy
+need_pip pyopencl==$PYOPENCL numpy mako
 use_driver pocl7
 export OCL_ICD_VENDORS=${OCL_ICD_VENDORS}only.icd
 program=("$PYTHON" "$ROOT/tests/interop/programs/pyopencl_regression.py")

@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #define FOLDER_ENDING "/OpenCL/vendors"
 
@@ -21,7 +21,6 @@ static void read_texts(gprof_cl_loader *loader, const char *bytes, size_t size)
     loader->reads_filenames |= FIND_TEXT(bytes, size, GPROF_CL_FILENAMES) != NULL;
     loader->reads_vendors |= FIND_TEXT(bytes, size, GPROF_CL_VENDORS) != NULL;
     loader->is_ocl_icd |= FIND_TEXT(bytes, size, "OCL_ICD_PLATFORM_SORT") != NULL;
-    loader->is_2_3_5 |= FIND_TEXT(bytes, size, "2.3.5") != NULL;
     loader->has_opencl_3_1 |= FIND_TEXT(bytes, size, "clGetKernelSuggestedLocalWorkSize") != NULL;
 
     /* A loader from conda has its environment's path in front of the usual folder. */
@@ -73,6 +72,14 @@ void gprof_cl_pin_library(const void *address)
     if (dladdr(address, &found)) {
         dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     }
+}
+
+bool gprof_cl_chooses_by_path(void)
+{
+    const char *chosen = gprof_getenv(GPROF_CL_VENDORS);
+    struct stat file;
+    return chosen && fnmatch("*.icd", chosen, 0) == 0 && stat(chosen, &file) == 0 &&
+           S_ISREG(file.st_mode);
 }
 
 /* False if the file names no library. */

@@ -19,7 +19,6 @@ typedef struct gprof_cl_loader {
     bool reads_filenames;
     bool reads_vendors;
     bool is_ocl_icd;     /* and not the Khronos loader, or one made from it */
-    bool is_2_3_5;       /* of ocl-icd */
     bool has_opencl_3_1; /* its tables have that version's entry */
     const char *folder;  /* of its .icd files, when no variable names another */
 } gprof_cl_loader;
@@ -29,6 +28,9 @@ gprof_cl_loader gprof_cl_loader_at(const void *address);
 
 /* Keeps the library that holds this address loaded for good. */
 void gprof_cl_pin_library(const void *address);
+
+/* Whether OCL_ICD_VENDORS is the path of an .icd file, which only ocl-icd takes. */
+bool gprof_cl_chooses_by_path(void);
 
 /* `file` is the .icd file that named the library, or NULL. */
 typedef void (*gprof_cl_vendor_visitor)(const char *library, const char *file, void *context);

@@ -130,7 +130,12 @@ static gprof_status prepare(const char *shims, const char *scratch)
         dlclose(library);
     }
     status = status != GPROF_OK ? status : PREPEND(GPROF_CL_LAYERS, layer);
-    status = status != GPROF_OK ? status : PREPEND(GPROF_CL_FILENAMES, icd);
+    /* With such a path and no list, only a loader that takes layers finds a driver, and our ICD
+     * would trip one of those up: see shim/icd.c. */
+    const char *listed = getenv(GPROF_CL_FILENAMES);
+    if (status == GPROF_OK && ((listed && *listed) || !gprof_cl_chooses_by_path())) {
+        status = PREPEND(GPROF_CL_FILENAMES, icd);
+    }
     return status != GPROF_OK ? status : open_join_log(scratch);
 }
 

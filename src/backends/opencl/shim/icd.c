@@ -7,15 +7,10 @@
 #include "core/error.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 /* By this the library tells us from the vendors. */
 GPROF_API const char gprof_icd = 1;
-
-static bool is_loaded(const char *library)
-{
-    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-    return handle && dlclose(handle) == 0;
-}
 
 static bool will_load_our_layer(const gprof_cl_loader *loader)
 {
@@ -47,45 +42,52 @@ static cl_int ask_platform(void)
     return CL_INVALID_PLATFORM;
 }
 
-/* ocl-icd 2.3.5 opens the path of an .icd file in OCL_ICD_VENDORS only if nothing else has been
- * loaded, so our being in OCL_ICD_FILENAMES would cost the program that vendor. A program may set
- * the variable itself, so `run` cannot avoid this. We stand in for the vendor instead: the loader
- * gets the vendor's own functions from us. */
-typedef struct stand_in {
-    gprof_cl_loader loader;
-    bool others_are_listed; /* then the loader skips the file without us, too */
-    void *vendor;
-} stand_in;
+/* ocl-icd 2.3.5 gives up, with no platform at all, if OCL_ICD_VENDORS is the path of an .icd file
+ * and a library in OCL_ICD_FILENAMES has loaded. `run` leaves us out when it sees such a path, but
+ * a program may set one later. All that we can do then happens while the loader loads us: we hide
+ * the path's last letter, so that it goes on. When it asks for our functions, a moment later, we
+ * put the letter back and hand it those of the vendor that the file names. */
+static char *_Atomic hidden_letter;
 
-static void note_listed(const char *library, const char *file, void *context)
+static void try_listed(const char *library, const char *file, void *any_loads)
 {
     (void)file;
-    ((stand_in *)context)->others_are_listed |= is_loaded(library);
+    *(bool *)any_loads |= dlopen(library, RTLD_LAZY) != NULL;
 }
 
-static void load_if_skipped(const char *library, const char *file, void *context)
+__attribute__((constructor)) static void hide_chosen_file(void)
 {
-    stand_in *search = context;
-    const char *chosen = gprof_getenv(GPROF_CL_VENDORS);
-    /* A later release may have mended this, and has then loaded the vendor by now. */
-    if (file && chosen && strcmp(file, chosen) == 0 &&
-        (search->loader.is_2_3_5 || !is_loaded(library))) {
-        search->vendor = dlopen(library, RTLD_LAZY);
-    }
-}
-
-static void *skipped_vendor(const void *caller)
-{
-    stand_in search = {.loader = gprof_cl_loader_at(caller)};
+    GPROF_KEEP_ERRNO;
     const char *listed = gprof_getenv(GPROF_CL_FILENAMES);
-    if (search.loader.is_ocl_icd && search.loader.reads_filenames && listed &&
-        strstr(listed, GPROF_CL_ICD_FILE)) {
-        gprof_cl_each_listed_vendor(&search.loader, note_listed, &search);
-        if (!search.others_are_listed) {
-            gprof_cl_each_chosen_vendor(&search.loader, load_if_skipped, &search);
-        }
+    if (!listed || !strstr(listed, GPROF_CL_ICD_FILE) || !gprof_cl_chooses_by_path()) {
+        return;
     }
-    return search.vendor;
+    bool gives_up_without_us = false;
+    gprof_cl_each_listed_vendor(&(gprof_cl_loader){.reads_filenames = true}, try_listed,
+                                &gives_up_without_us);
+    if (!gives_up_without_us) {
+        hidden_letter = strchr(gprof_getenv(GPROF_CL_VENDORS), '\0') - 1;
+        *hidden_letter = '\0';
+    }
+}
+
+static void load_vendor(const char *library, const char *file, void *vendor)
+{
+    (void)file;
+    *(void **)vendor = dlopen(library, RTLD_LAZY);
+}
+
+/* The vendor that we hid from this loader, or NULL. */
+static void *reveal_chosen_file(const void *caller)
+{
+    char *letter = atomic_exchange(&hidden_letter, NULL);
+    void *vendor = NULL;
+    if (letter) {
+        *letter = 'd';
+        const gprof_cl_loader loader = gprof_cl_loader_at(caller);
+        gprof_cl_each_chosen_vendor(&loader, load_vendor, &vendor);
+    }
+    return vendor;
 }
 
 GPROF_API void *clGetExtensionFunctionAddress(const char *func_name)
@@ -94,7 +96,7 @@ GPROF_API void *clGetExtensionFunctionAddress(const char *func_name)
     static void *_Atomic vendor;
     /* This is the first thing that each loader asks for. */
     const bool wants_platforms = strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0;
-    void *standing_for = wants_platforms ? skipped_vendor(__builtin_return_address(0)) : vendor;
+    void *standing_for = wants_platforms ? reveal_chosen_file(__builtin_return_address(0)) : vendor;
     if (standing_for) {
         vendor = standing_for;
         void *(*find)(const char *) = dlsym(standing_for, "clGetExtensionFunctionAddress");
