@@ -2,7 +2,8 @@
 # skipped-tests.sh PLACE FILE...: prints each skipped test with its reason, and fails if
 # tests/support/expected-skips.txt does not expect one in that place.
 #
-# A FILE is Criterion's TAP output, or CTest's log, where a script has said "SKIPPED: REASON".
+# A FILE is Criterion's TAP output, or the log of CTest or of an interop check, where
+# a script has said "SKIPPED: REASON".
 set -euo pipefail
 place=$1
 shift
@@ -11,7 +12,7 @@ mapfile -t expected < <(grep -v '^#\|^$' "$(dirname "$0")/../tests/support/expec
 list_skips() {
     awk '/^ok - .*# SKIP/ { reason = $0; sub(/.*# SKIP */, "", reason); print $3 ": " reason }
         /^[0-9]+\/[0-9]+ Test: / { test = $3 }
-        /^SKIPPED: / { print test substr($0, 8) }' "$@"
+        /^SKIPPED: / { print (test ? test : "a check") substr($0, 8) }' "$@"
 }
 
 skips=$(list_skips "$@")

@@ -29,8 +29,6 @@ check_extensions() {
     intel+*)
         check_usm usm
         check_usm usm_by_suffix
-        profile "$BUILD/hosts/opencl_work" 1 suggest
-        expect_equal "OpenCL 3.1's call" "$(count_lines '"clGetKernelSuggestedLocalWorkSize"')" 1
         ;;
     esac
 }

@@ -18,7 +18,7 @@ gprof_add_tests(opencl SOURCES ${sources} LIBRARIES gprof_opencl_fixture)
 file(GLOB sources CONFIGURE_DEPENDS inside/test_*.c)
 gprof_add_tests(opencl_inside INTERNAL SOURCES ${sources} LIBRARIES gprof_opencl_fixture)
 
-gprof_add_host(opencl_work SOURCES hosts/work.c LIBRARIES gprof_opencl_fixture ${CMAKE_DL_LIBS})
+gprof_add_host(opencl_work SOURCES hosts/work.c LIBRARIES gprof_opencl_fixture)
 gprof_add_host(opencl_abilities SOURCES hosts/abilities.c LIBRARIES gprof_opencl_fixture ${CMAKE_DL_LIBS})
 gprof_add_host(opencl_platforms SOURCES hosts/platforms.c LIBRARIES gprof_opencl_fixture)
 gprof_add_host(opencl_exit_order SOURCES hosts/exit_order.c LIBRARIES OpenCL::OpenCL gprof)

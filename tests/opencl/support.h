@@ -92,6 +92,7 @@ static inline const char *driver_library(void)
 #define NO_EARLY_STAMPS " no_early_stamps"
 #define MARKER_STAMPS " marker_stamps"
 #define OPENCL_2 " opencl_2"
+#define OPENCL_3_1 " opencl_3_1"
 #define SVM " svm"
 #define OUT_OF_ORDER " out_of_order"
 #define COMMAND_BUFFERS " command_buffers"

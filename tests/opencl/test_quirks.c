@@ -2,6 +2,7 @@
  * table before gprof attaches to it. */
 #include "opencl/support.h"
 
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -192,6 +193,34 @@ Test(quirks, a_driver_that_gives_stamps_on_any_queue_still_does)
     cl_ulong end;
     CL_OK(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
     assert_count(count_records(finish_trace(), GPROF_RECORD_KERNEL, NULL), 1);
+}
+
+static cl_int suggest_seven(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                            const size_t *offset, const size_t *global, size_t *local)
+{
+    (void)queue;
+    (void)kernel;
+    (void)dimensions;
+    (void)offset;
+    (void)global;
+    *local = 7;
+    return CL_SUCCESS;
+}
+
+/* The one driver at hand that reports OpenCL 3.1 leaves this entry NULL. */
+Test(quirks, the_function_that_opencl_3_1_adds_is_traced)
+{
+    const char *name = "clGetKernelSuggestedLocalWorkSize";
+    skip_without(OPENCL_3_1);
+    const size_t last_of_3_0 = offsetof(cl_icd_dispatch, clSetContextDestructorCallback);
+    ((void **)open_table())[last_of_3_0 / sizeof(void *) + 1] = (void *)suggest_seven;
+    const cl_fixture cl = start_timing();
+    cr_assert_geq(gprof_enable_profiling(GPROF_PROFILING_API), GPROF_OK);
+    __typeof__(&suggest_seven) suggest = dlsym(RTLD_DEFAULT, name);
+    size_t local = 0;
+    CL_OK(suggest(cl.queue, cl_stock_kernel(&cl, "empty"), 1, NULL, &(size_t){70}, &local));
+    assert_count(local, 7);
+    assert_count(count_records(finish_trace(), GPROF_RECORD_API, name), 1);
 }
 
 static atomic_bool is_stuck;

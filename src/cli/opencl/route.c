@@ -243,32 +243,38 @@ static bool diagnose(FILE *out, const char *shims, const char *scratch)
     return (forwarder && print_platforms(out, forwarder)) || loader_works;
 }
 
+/* Whether the loader finds no driver. Only then does it print anything. */
+static bool print_missing_drivers(FILE *out, void *library, const gprof_cl_loader *loader)
+{
+    char *faults = NULL;
+    size_t size = 0;
+    FILE *text = route_of(loader) ? open_memstream(&faults, &size) : NULL;
+    const bool has_none = text && !gprof_cl_print_vendor_faults(text, loader);
+    if (text && fclose(text) == 0 && has_none) {
+        gprof_cl_print_line(out,
+                            "If the program uses OpenCL, %s finds no driver:", path_of(library));
+        fputs(faults, out);
+    }
+    free(faults);
+    return has_none;
+}
+
 static bool explain(FILE *out, char **command)
 {
     const joining joined = print_join_failure(out);
-    if (joined == JOINED) {
+    if (joined == FAILED || (joined == NEVER_LOADED && gprof_forwarder_explain(out, command))) {
+        return joined == FAILED;
+    }
+    /* A loader loads our layer only once it has a driver, but our ICD in any case. */
+    void *library = dlopen(LOADER, RTLD_LAZY);
+    const gprof_cl_loader loader = study(library);
+    const bool may_lack_drivers = joined == NEVER_LOADED || !loader.reads_layers;
+    if (!(may_lack_drivers && print_missing_drivers(out, library, &loader)) && joined == JOINED) {
         gprof_cl_print_line(
             out, "gprof was attached to OpenCL, but the program did nothing there that the "
                  "switches record, inside the window if you set one.");
     }
-    if (joined == NEVER_LOADED && gprof_forwarder_explain(out, command)) {
-        return false;
-    }
-    void *library = joined == NEVER_LOADED ? dlopen(LOADER, RTLD_LAZY) : NULL;
-    const gprof_cl_loader loader = study(library);
-    char *faults = NULL;
-    size_t size = 0;
-    FILE *text = route_of(&loader) ? open_memstream(&faults, &size) : NULL;
-    if (text) {
-        const bool has_driver = gprof_cl_print_vendor_faults(text, &loader);
-        if (fclose(text) == 0 && !has_driver) {
-            gprof_cl_print_line(
-                out, "If the program uses OpenCL, %s finds no driver:", path_of(library));
-            fputs(faults, out);
-        }
-        free(faults);
-    }
-    return joined != NEVER_LOADED;
+    return joined == JOINED;
 }
 
 const gprof_route gprof_opencl_route = {

@@ -62,6 +62,12 @@ static bool has_opencl_2(const cl_fixture *cl)
     return !platform_says(cl, CL_PLATFORM_VERSION, "OpenCL 1.");
 }
 
+static bool has_opencl_3_1(const cl_fixture *cl)
+{
+    return platform_says(cl, CL_PLATFORM_VERSION, "OpenCL 3.1") &&
+           dlsym(RTLD_DEFAULT, "clGetKernelSuggestedLocalWorkSize");
+}
+
 static cl_bitfield device_bits(const cl_fixture *cl, cl_device_info name)
 {
     cl_bitfield bits = 0;
@@ -148,6 +154,7 @@ static const struct {
     {"no_early_stamps", has_no_early_stamps, "the driver stamps commands that have not run"},
     {"marker_stamps", has_marker_stamps, "the driver does not stamp markers"},
     {"opencl_2", has_opencl_2, "the driver has only OpenCL 1"},
+    {"opencl_3_1", has_opencl_3_1, "the driver or the loader lacks OpenCL 3.1"},
     {"svm", has_svm, "the driver has no shared virtual memory"},
     {"out_of_order", has_out_of_order, "the driver has no out-of-order queues"},
     {"command_buffers", has_command_buffers, "the driver has no command buffers"},

@@ -1,9 +1,8 @@
-/* opencl_work LAUNCHES [replay | usm | usm_by_suffix | suggest | exit | kill]: an ordinary OpenCL
+/* opencl_work LAUNCHES [replay | usm | usm_by_suffix | exit | kill]: an ordinary OpenCL
  * program, which knows nothing of gprof. It launches on every platform, and then does the named
  * thing on each. */
 #include "opencl/fixture.h"
 
-#include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -82,17 +81,6 @@ static void use_usm(const work *job)
     printf("usm %g\n", values[0]);
 }
 
-/* The function is OpenCL 3.1's, which older headers and loaders lack. */
-static void suggest(const work *job)
-{
-    cl_int (*ask)(cl_command_queue, cl_kernel, cl_uint, const size_t *, const size_t *, size_t *) =
-        dlsym(RTLD_DEFAULT, "clGetKernelSuggestedLocalWorkSize");
-    size_t local = 0;
-    CL_OK(ask ? ask(job->cl.queue, job->add, 1, NULL, &(size_t){ITEMS}, &local)
-              : CL_INVALID_OPERATION);
-    printf("suggested %zu\n", local);
-}
-
 static work at_exit;
 
 static void launch_at_exit(void)
@@ -131,8 +119,6 @@ static void run_on(cl_platform_id platform, long launches, const char *then)
     } else if (strncmp(then, "usm", 3) == 0) {
         job.asks_by_suffix = strcmp(then, "usm_by_suffix") == 0;
         use_usm(&job);
-    } else if (strcmp(then, "suggest") == 0) {
-        suggest(&job);
     } else if (strcmp(then, "exit") == 0) {
         at_exit = job;
         atexit(launch_at_exit);
