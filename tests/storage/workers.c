@@ -18,6 +18,13 @@ static long kib_in(const char *how, const char *folder)
     return strtol(run_for(0, "du -sk %s %s", how, folder).out, NULL, 10);
 }
 
+static void assert_ten_workers_are_whole(void)
+{
+    cr_assert_not(doubts_its_ending("out/*.gprof"));
+    const ran counted = run(GPROFCTL " export -f jsonl out/*.gprof | grep -c '\"work\"'");
+    cr_assert_str_eq(counted.out, "10\n");
+}
+
 Test(workers, each_leaves_little_and_is_not_taken_for_a_crash)
 {
     run_for(0, STORAGE "open 'out/%%p.gprof' names 15000 workers 10 leave");
@@ -25,10 +32,7 @@ Test(workers, each_leaves_little_and_is_not_taken_for_a_crash)
     assert_count(count_files("out/*.rings"), 10);
     cr_assert_lt(kib_in("", "out"), 10 * 512);
     cr_assert_lt(kib_in("--apparent-size", "out"), 10 * 512);
-    cr_assert_not(doubts_its_ending("out/*.gprof"));
-    assert_count(
-        strtol(run(GPROFCTL " export -f jsonl out/*.gprof | grep -c '\"work\"'").out, NULL, 10),
-        10);
+    assert_ten_workers_are_whole();
 }
 
 Test(workers, run_folds_their_rings_into_their_traces)
@@ -37,10 +41,7 @@ Test(workers, run_folds_their_rings_into_their_traces)
     assert_count(count_files("out/*.gprof"), 10);
     assert_count(count_files("out/*"), 10);
     cr_assert_lt(kib_in("", "out"), 10 * 32);
-    cr_assert_not(doubts_its_ending("out/*.gprof"));
-    assert_count(
-        strtol(run(GPROFCTL " export -f jsonl out/*.gprof | grep -c '\"work\"'").out, NULL, 10),
-        10);
+    assert_ten_workers_are_whole();
 }
 
 Test(workers, a_folded_trace_has_the_records_that_the_pair_had)
