@@ -88,6 +88,54 @@ Test(queues, with_all_switches_off_the_order_is_kept_too)
     count_up(device, 3, 700);
 }
 
+static void *launch_in_own_op(void *device)
+{
+    static _Atomic unsigned threads;
+    const bool spins = threads++ % 2;
+    const gprof_range range = gprof_range_begin(spins ? "spin" : "nothing");
+    for (int i = 0; i < 2000; i++) {
+        if (spins) {
+            gpu_spin(device, 0, GPU_NO_SIGNAL);
+        } else {
+            gpu_nothing(device, GPU_NO_SIGNAL);
+        }
+    }
+    gprof_range_end(range);
+    return NULL;
+}
+
+Test(queues, threads_that_share_a_queue_keep_their_own_ops)
+{
+    gpu *device = open_with_ring(WORK);
+    in_threads(4, launch_in_own_op, device);
+    gpu_finish(device);
+    const records *all = finish();
+    size_t right = 0;
+    for (const gprof_record *record = all->items; record < all->items + all->count; record++) {
+        right += record->kind == GPROF_RECORD_KERNEL && strcmp(record->op, record->name) == 0;
+    }
+    assert_count(right, 8000);
+}
+
+static void *reserve_one(void *queue)
+{
+    hsa_queue_add_write_index_relaxed(queue, 1);
+    return NULL;
+}
+
+Test(queues, one_thread_may_reserve_a_slot_that_another_fills)
+{
+    gpu *device = open_with_ring(WORK);
+    const hsa_kernel_dispatch_packet_t packet =
+        gpu_packet(device, device->nothing, GPU_GROUP_SIZE, NULL, 0);
+    in_threads(3, reserve_one, device->queue);
+    for (uint64_t index = 0; index < 3; index++) {
+        gpu_write(device->queue, index, &packet);
+    }
+    gpu_finish(device);
+    assert_count(count_timed(finish(), GPROF_RECORD_KERNEL), 3);
+}
+
 static void run_beside_the_other_tool(const char *tools)
 {
     setenv("HSA_TOOLS_LIB", tools, 1);

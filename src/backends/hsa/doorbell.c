@@ -27,15 +27,10 @@ static bool is_written(const hsa_queue_t *queue, uint64_t index)
            HSA_PACKET_TYPE_INVALID;
 }
 
-static uint64_t passed_on(const hsa_queue_t *queue)
-{
-    return __atomic_load_n(&((const amd_queue_t *)queue)->read_dispatch_id, __ATOMIC_ACQUIRE);
-}
-
 /* The packet before which ROCr must stop, or 0 if it need not. */
 static uint64_t cut_for(const hsa_queue_t *queue)
 {
-    const uint64_t first = passed_on(queue);
+    const uint64_t first = gprof_hsa_passed_on(queue);
     const uint64_t end =
         __atomic_load_n(&((const amd_queue_t *)queue)->write_dispatch_id, __ATOMIC_ACQUIRE);
     if (GPROF_LIKELY(end - first <= BATCH_LIMIT) || queue->size <= BATCH_LIMIT ||
@@ -58,7 +53,7 @@ static void ring_in_parts(const hsa_queue_t *queue, hsa_signal_value_t value, st
             __atomic_exchange_n(header, HSA_PACKET_TYPE_INVALID, __ATOMIC_SEQ_CST);
         store(queue->doorbell_signal, value);
         __atomic_store_n(header, real, __ATOMIC_SEQ_CST);
-        if (passed_on(queue) < cut) {
+        if (gprof_hsa_passed_on(queue) < cut) {
             return; /* an earlier packet is still being written, and its thread will ring */
         }
     }

@@ -2,6 +2,7 @@
  * own, and at each doorbell we pass the packets on to a ring that the device reads.
  *
  *     queue.c     makes and destroys them
+ *     producers.c has threads that share one take turns
  *     doorbell.c  steers ROCm 7 round a fault in how it takes packets from the host's ring
  *     packets.c   records each packet
  *     ring.c      passes it on, and holds the host back when the device is behind */
@@ -39,6 +40,11 @@ typedef struct gprof_hsa_queue {
     uint64_t stalled_at; /* one more than the read index at which we last gave up waiting */
     _Atomic uint64_t shown_read_index;
 
+    /* producers.c's */
+    _Atomic uintptr_t producer; /* the thread that last reserved slots */
+    _Atomic bool is_reserving;
+    uint64_t no_turns_until_ns;
+
     /* doorbell.c's */
     _Atomic bool is_being_rung;
 } gprof_hsa_queue;
@@ -50,6 +56,12 @@ typedef struct gprof_hsa_dispatch {
     bool is_submitted;
 } gprof_hsa_dispatch;
 
+/* How many of the packets in the host's ring ROCr has handed to us. */
+GPROF_INLINE uint64_t gprof_hsa_passed_on(const hsa_queue_t *handle)
+{
+    return __atomic_load_n(&((const amd_queue_t *)handle)->read_dispatch_id, __ATOMIC_ACQUIRE);
+}
+
 /* queue.c */
 void gprof_hsa_queues_close(void);
 
@@ -60,6 +72,9 @@ const char *gprof_hsa_unwatched_queue(void);
 extern GPROF_HIDDEN gprof_handle_map gprof_hsa_doorbells;
 
 /* ring.c */
+
+/* The read index that the host is shown. */
+uint64_t gprof_hsa_read_index(const gprof_hsa_queue *queue);
 
 /* Where the packets of one call of the handler go. Set the first three members. */
 typedef struct gprof_hsa_outlet {

@@ -231,6 +231,11 @@ GPROF_INLINE uint64_t device_read_index(const hsa_queue_t *handle, uint64_t pass
     return GPROF_MIN(read, passed_on);
 }
 
+uint64_t gprof_hsa_read_index(const gprof_hsa_queue *queue)
+{
+    return device_read_index(queue->handle, gprof_hsa_passed_on(queue->handle));
+}
+
 static uint64_t read_index_acquire(const hsa_queue_t *handle)
 {
     return device_read_index(handle, gprof_hsa_next.hsa_queue_load_read_index_scacquire(handle));

@@ -213,6 +213,7 @@ void gprof_hsa_runtime_hook(uint32_t needs)
     gprof_hsa_extension_hooks(&hooks);
     gprof_hsa_fault_hooks(&hooks);
     gprof_hsa_memory_hooks(&hooks);
+    gprof_hsa_producer_hooks(&hooks, needs);
     gprof_hsa_program_hooks(&hooks);
     gprof_hsa_queue_hooks(&hooks);
     gprof_hsa_ring_hooks(&hooks);

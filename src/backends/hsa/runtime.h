@@ -41,6 +41,7 @@ void gprof_hsa_doorbell_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_extension_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_fault_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_memory_hooks(gprof_hsa_table *hooks);
+void gprof_hsa_producer_hooks(gprof_hsa_table *hooks, uint32_t needs);
 void gprof_hsa_program_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_queue_hooks(gprof_hsa_table *hooks);
 void gprof_hsa_ring_hooks(gprof_hsa_table *hooks);
