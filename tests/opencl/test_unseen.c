@@ -114,13 +114,18 @@ Test(unseen, config_can_refuse_attaching)
 static void use_opencl(void)
 {
     alarm(120);
-    const cl_fixture cl = cl_open();
-    cl_launch(&cl, cl_stock_kernel(&cl, "empty"), 1);
-    CL_OK(clFinish(cl.queue));
+    cl_platform_id platforms[2];
+    cl_uint count = 0;
+    CL_OK(clGetPlatformIDs(2, platforms, &count));
+    for (cl_uint i = 0; i < count && i < 2; i++) {
+        const cl_fixture cl = cl_open_platform(platforms[i]);
+        cl_launch(&cl, cl_stock_kernel(&cl, "empty"), 1);
+        CL_OK(clFinish(cl.queue));
+    }
 }
 
 /* On PoCL, a child forked after any device query hangs. */
-static void fork_after_init(void)
+static void fork_after_init(size_t platforms)
 {
     start_gprof(TIMES, NULL);
     assert_count(run_forked(use_opencl), 0);
@@ -128,18 +133,20 @@ static void fork_after_init(void)
     glob_t found;
     cr_assert_eq(glob("trace*", 0, NULL, &found), 0);
     assert_count(found.gl_pathc, 1);
-    assert_count(count_flagged(read_trace(found.gl_pathv[0]), GPROF_RECORD_KERNEL, stamped()), 1);
+    const records *all = read_trace(found.gl_pathv[0]);
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED | stamped()), platforms);
     globfree(&found);
 }
 
 Test(unseen, a_child_forked_after_init_can_use_opencl)
 {
-    fork_after_init();
+    fork_after_init(1);
 }
 
 Test(unseen, so_it_can_where_the_loader_has_several_vendors_to_sort)
 {
+    stamped(); /* asks the driver under test, while that is still the only one */
     list_two_vendors();
     setenv("OCL_ICD_VENDORS", "v/", 1);
-    fork_after_init();
+    fork_after_init(2);
 }
