@@ -177,6 +177,7 @@ static hsa_status_t acquire_counted(hsa_agent_t agent, uint32_t type, uint32_t p
 {
     const hsa_status_t status = gprof_hsa_next.hsa_amd_counted_queue_acquire(
         agent, type, priority, on_error, data, flags, made);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): watch() keeps the record even if it fails */
     return gprof_hsa_caller_is_claimed()
                ? status
                : conclude(new_queue(agent, NULL, NULL), status, made, GPROF_HSA_CHAINED);
