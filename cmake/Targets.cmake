@@ -29,7 +29,7 @@ endfunction()
 
 # A small library that a loader or ROCr loads. It lies in the folder gprof/ beside libgprof.
 function(gprof_add_shim target)
-  add_library(${target} MODULE ${ARGN} ${PROJECT_SOURCE_DIR}/src/core/instance.c)
+  add_library(${target} MODULE ${ARGN} ${PROJECT_SOURCE_DIR}/src/core/base/instance.c)
   gprof_target_defaults(${target})
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GPROF_LIB_DIR}/gprof)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})

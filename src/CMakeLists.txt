@@ -1,6 +1,6 @@
 pkg_check_modules(GPROF_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libcjson libzstd)
 
-gprof_sources(sources core switch subscribers sinks)
+gprof_sources(sources core switch subscribers reader sinks)
 add_library(gprof_objects OBJECT gprof.c ${sources})
 gprof_target_defaults(gprof_objects)
 target_compile_options(gprof_objects PRIVATE -fno-semantic-interposition)
@@ -42,7 +42,7 @@ endif()
 if(GPROF_CLI)
   pkg_check_modules(GPROF_CLI_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libdw ncursesw libprotobuf-c)
   # The exports and analyses are a library, so that tests can feed them records.
-  gprof_sources(sources export analysis)
+  gprof_sources(sources offline export analysis)
   add_library(gprof_offline STATIC ${sources})
   gprof_target_defaults(gprof_offline)
   target_link_libraries(gprof_offline

@@ -1,14 +1,14 @@
 /* Start-up, configuration and shutdown: the one place that wires the modules together. */
-#include "core/error.h"
-#include "core/exit.h"
-#include "core/file.h"
-#include "core/instance.h"
-#include "core/lock.h"
-#include "core/note.h"
-#include "core/worker.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/instance.h"
+#include "core/base/lock.h"
+#include "core/base/worker.h"
+#include "core/record/exit.h"
+#include "core/record/note.h"
+#include "core/record/trace_file.h"
 #include "modules.h"
 #include "sinks/live.h"
-#include "sinks/trace_file.h"
 #include "subscribers/external.h"
 #include "switch/handlers.h"
 #include "switch/holders.h"
@@ -605,7 +605,8 @@ __attribute__((used)) gprof_instance gprof_this_instance = {
     .entry_points = entry_points,
 };
 
-/* The note that core/instance.c looks for: sizes of name and contents, type, name, contents. */
+/* The note that core/base/instance.c looks for: sizes of name and contents, type, name, contents.
+ */
 __asm__(".pushsection .note.gprof, \"a\", %note\n"
         ".balign 4\n"
         ".long 6, 4, 1\n"

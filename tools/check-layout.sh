@@ -11,11 +11,13 @@ declare -A allowed=(
     [src/subscribers]='core switch'
     [src/backends/opencl]='core switch CL'
     [src/backends/hsa]='core switch hsa'
-    [src/sinks]='core'
-    [src/export]='core sinks analysis'
-    [src/analysis]='core sinks export'
+    [src/reader]='core'
+    [src/sinks]='core reader'
+    [src/offline]='core reader sinks'
+    [src/export]='core reader sinks offline'
+    [src/analysis]='core reader sinks offline'
 )
-guarded='^(core|switch|subscribers|backends|sinks|export|analysis|cli|CL|hsa|\.\.)/|^modules\.h$'
+guarded='^(core|switch|subscribers|backends|reader|sinks|offline|export|analysis|cli|CL|hsa|\.\.)/|^modules\.h$'
 
 status=0
 for folder in "${!allowed[@]}"; do

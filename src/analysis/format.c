@@ -1,6 +1,6 @@
 #include "analysis/format.h"
 
-#include "core/escape.h"
+#include "core/base/escape.h"
 
 #include <libiberty/libiberty.h>
 #include <locale.h>

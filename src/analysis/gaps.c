@@ -86,14 +86,14 @@ static void blame_host(gap *self, uint64_t from_ns, uint64_t to_ns)
     self->plain_ns += ns;
 
     /* Short ranges are not kept, and without `host` none are. */
-    gprof_history_ring *ranges = &self->next->thread->ranges;
+    gprof_interval_ring *ranges = &self->next->thread->ranges;
     const bool by_ranges =
         ns >= NOTABLE_HOST_NS && ranges->count && from_ns >= ranges->forgotten_ns;
     for (bool is_first = true; from_ns < to_ns; is_first = false) {
         uint64_t until_ns = to_ns;
         const gprof_op *op = self->next->op;
         if (by_ranges) {
-            const gprof_interval *range = gprof_history_innermost(ranges, from_ns, &until_ns);
+            const gprof_interval *range = gprof_interval_innermost(ranges, from_ns, &until_ns);
             op = range ? range->op : NULL;
             until_ns = GPROF_MIN(until_ns, to_ns);
         }
@@ -146,11 +146,11 @@ static gprof_idle_cause cause_of(const gprof_gap_command *next, const gprof_inte
 static void blame_until_submitted(gap *self, uint64_t from_ns, uint64_t to_ns)
 {
     gprof_gap_device *device = self->next->queue->device;
-    gprof_history_ring *stalls = &self->next->thread->stalls;
+    gprof_interval_ring *stalls = &self->next->thread->stalls;
     const gprof_interval *stall = NULL;
     /* A stall that the next command itself is part of ends after that was submitted. */
-    for (uint64_t i = gprof_history_after(stalls, from_ns);
-         (stall = gprof_history_at(stalls, i)) && stall->end_ns <= to_ns; i++) {
+    for (uint64_t i = gprof_interval_after(stalls, from_ns);
+         (stall = gprof_interval_at(stalls, i)) && stall->end_ns <= to_ns; i++) {
         gprof_habit_kind habit = GPROF_HABIT_COUNT;
         const gprof_idle_cause cause = cause_of(self->next, stall, &habit);
         if (stall->start_ns >= from_ns) {

@@ -2,15 +2,15 @@
 #ifndef GPROF_ANALYSIS_GAPS_H
 #define GPROF_ANALYSIS_GAPS_H
 
-#include "analysis/history.h"
+#include "analysis/intervals.h"
 #include "analysis/parts.h"
 
 #define GPROF_SWITCH_MEMORY 1024
 
 typedef struct gprof_host_thread {
     gprof_row row;
-    gprof_history_ring stalls;
-    gprof_history_ring ranges;
+    gprof_interval_ring stalls;
+    gprof_interval_ring ranges;
 } gprof_host_thread;
 
 typedef struct gprof_gap_device {

@@ -1,6 +1,6 @@
 #include "analysis/json.h"
 
-#include "core/escape.h"
+#include "core/base/escape.h"
 
 #include <gprof/base.h>
 #include <inttypes.h>

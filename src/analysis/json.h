@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_JSON_H
 #define GPROF_ANALYSIS_JSON_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>

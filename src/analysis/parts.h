@@ -2,10 +2,10 @@
 #ifndef GPROF_ANALYSIS_PARTS_H
 #define GPROF_ANALYSIS_PARTS_H
 
-#include "analysis/source.h"
 #include "analysis/stats.h"
 #include "analysis/step.h"
 #include "analysis/table.h"
+#include "offline/source.h"
 
 /* A kernel, or an op. */
 typedef struct gprof_work {

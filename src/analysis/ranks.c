@@ -1,6 +1,6 @@
 #include "analysis/ranks.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <libiberty/libiberty.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 
 #include "analysis/advice.h"
 #include "analysis/parts.h"
-#include "export/symbols.h"
+#include "offline/symbols.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>

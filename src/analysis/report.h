@@ -35,7 +35,7 @@
 #define GPROF_ANALYSIS_REPORT_H
 
 #include "analysis/json.h"
-#include "analysis/source.h"
+#include "offline/source.h"
 
 #include <gprof/sink.h>
 

@@ -5,7 +5,7 @@
 #ifndef GPROF_ANALYSIS_TABLE_H
 #define GPROF_ANALYSIS_TABLE_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <string.h>
 #include <uthash.h>

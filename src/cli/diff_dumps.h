@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_DIFF_DUMPS_H
 #define GPROF_CLI_DIFF_DUMPS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* Floating-point values agree while |a - b| <= absolute + relative * |a|. Others must be equal. */
 typedef struct gprof_dump_diff_options {

@@ -2,8 +2,8 @@
 #include "cli/routes.h"
 #include "cli/run/run.h"
 #include "cli/verbs.h"
-#include "core/clock.h"
-#include "core/escape.h"
+#include "core/base/clock.h"
+#include "core/base/escape.h"
 #include "modules.h"
 
 #include <argp.h>

@@ -3,14 +3,14 @@
 #include "cli/old_arguments.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
 #include "export/atp.h"
-#include "export/draft.h"
-#include "export/output.h"
 #include "export/perfetto.h"
-#include "export/symbols.h"
 #include "export/tables.h"
+#include "offline/draft.h"
+#include "offline/outfile.h"
+#include "offline/symbols.h"
 #include "sinks/formats.h"
 
 #include <argp.h>
@@ -27,7 +27,7 @@ typedef struct job job;
 
 typedef struct format {
     const char *name;
-    gprof_output_format output;
+    gprof_outfile_format output;
     gprof_status (*open_stream)(FILE *out, gprof_sink *sink);
     void (*open_tables)(job *self);
     gprof_kind_set needs; /* however the export is cut */
@@ -45,7 +45,7 @@ struct job {
     gprof_selection selection;
 
     gprof_source source;
-    gprof_output output;
+    gprof_outfile output;
     gprof_sink sink;
     size_t incomplete_count;
     const char *first_incomplete;
@@ -62,7 +62,7 @@ static void open_csv(job *self)
     if (is_folder) {
         self->sink = gprof_csv_folder_sink(self->path, self->kinds);
     } else {
-        self->output = gprof_output_open(self->path, self->format->output);
+        self->output = gprof_outfile_open(self->path, self->format->output);
         self->sink = gprof_csv_sink(self->output.file, self->kinds);
     }
 }
@@ -73,15 +73,15 @@ static void open_fleet(job *self)
 }
 
 static const format formats[] = {
-    {"jsonl", GPROF_OUTPUT_JSONL, .open_stream = gprof_jsonl_sink, .needs = FRAME,
+    {"jsonl", GPROF_OUTFILE_JSONL, .open_stream = gprof_jsonl_sink, .needs = FRAME,
      .is_verbatim = true},
-    {"chrome", GPROF_OUTPUT_CHROME, .open_stream = gprof_chrome_sink, .needs = FRAME | K(THREAD)},
-    {"perfetto", GPROF_OUTPUT_PERFETTO, .open_stream = gprof_perfetto_sink,
+    {"chrome", GPROF_OUTFILE_CHROME, .open_stream = gprof_chrome_sink, .needs = FRAME | K(THREAD)},
+    {"perfetto", GPROF_OUTFILE_PERFETTO, .open_stream = gprof_perfetto_sink,
      .needs = FRAME | K(THREAD), .is_binary = true},
-    {"csv", GPROF_OUTPUT_CSV, .open_tables = open_csv, .needs = FRAME},
-    {"tables", GPROF_OUTPUT_TABLES, .open_tables = open_fleet, .needs = FRAME,
+    {"csv", GPROF_OUTFILE_CSV, .open_tables = open_csv, .needs = FRAME},
+    {"tables", GPROF_OUTFILE_TABLES, .open_tables = open_fleet, .needs = FRAME,
      .needs_folder = true},
-    {"atp", GPROF_OUTPUT_ATP, .open_stream = gprof_atp_sink,
+    {"atp", GPROF_OUTFILE_ATP, .open_stream = gprof_atp_sink,
      .needs = FRAME | K(OBJECT) | K(DEVICE) | K(NOTE)},
 };
 
@@ -204,9 +204,9 @@ static void open_sink(job *self)
         self->format->open_tables(self);
         return;
     }
-    self->output = gprof_output_open(self->path, self->format->output);
+    self->output = gprof_outfile_open(self->path, self->format->output);
     if (self->format->open_stream(self->output.file, &self->sink) != GPROF_OK) {
-        gprof_output_fail(self->output.path, gprof_last_error());
+        gprof_outfile_fail(self->output.path, gprof_last_error());
     }
 }
 
@@ -218,7 +218,7 @@ static void write_records(const gprof_record *const *records, size_t count, void
         open_sink(self);
     }
     gprof_selection_write(&self->selection, records, count, &self->sink);
-    gprof_output_check(&self->output);
+    gprof_outfile_check(&self->output);
 
     const gprof_record *last = records[count - 1];
     if (last->kind == GPROF_RECORD_END && !last->end.complete && self->incomplete_count++ == 0) {
@@ -272,7 +272,7 @@ int gprof_verb_export(int argc, char **argv)
     if (self.sink.close) {
         self.sink.close(self.sink.user);
     }
-    gprof_output_close(&self.output);
+    gprof_outfile_close(&self.output);
     gprof_drafts_publish(status == GPROF_EXIT_OK);
     gprof_symbols_free(symbols);
     warn(&self);

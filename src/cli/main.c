@@ -1,8 +1,8 @@
 /* gprofctl: picks the verb. */
 #include "cli/verbs.h"
 
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
 
 #include <argp.h>
 #include <gprof/base.h>

@@ -3,7 +3,7 @@
 
 #include "cli/option_values.h"
 #include "cli/verbs.h"
-#include "core/lock.h"
+#include "core/base/lock.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "cli/old_arguments.h"
 
 #include "cli/verbs.h"
-#include "core/command_line.h"
-#include "sinks/decoder/decoder.h"
+#include "core/base/command_line.h"
+#include "reader/decoder/decoder.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "cli/option_values.h"
 
 #include "cli/verbs.h"
-#include "core/clock.h"
-#include "core/text.h"
+#include "core/base/clock.h"
+#include "core/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

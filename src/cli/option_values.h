@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_OPTION_VALUES_H
 #define GPROF_CLI_OPTION_VALUES_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <argp.h>
 

@@ -9,9 +9,9 @@
 #include "cli/summary.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
-#include "core/escape.h"
-#include "export/draft.h"
-#include "export/output.h"
+#include "core/base/escape.h"
+#include "offline/draft.h"
+#include "offline/outfile.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -145,7 +145,7 @@ void gprof_print_summary(FILE *out, const char *const *paths, size_t count)
 
 static int write_page(const arguments *given)
 {
-    gprof_output page = gprof_output_open(given->html, GPROF_OUTPUT_HTML);
+    gprof_outfile page = gprof_outfile_open(given->html, GPROF_OUTFILE_HTML);
     gprof_source source = {0};
     gprof_html *html = gprof_html_create(&source);
     cJSON *document = NULL;
@@ -154,7 +154,7 @@ static int write_page(const arguments *given)
     if (document) {
         gprof_html_write(html, page.file, document);
     }
-    gprof_output_close(&page);
+    gprof_outfile_close(&page);
     if (document) {
         gprof_drafts_publish(status == GPROF_EXIT_OK);
     }

@@ -1,7 +1,7 @@
 /* The table of routes, and the folders that they work with. */
 #include "cli/routes.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <ftw.h>
 #include <libgen.h>

@@ -3,7 +3,7 @@
 #ifndef GPROF_CLI_ROUTES_H
 #define GPROF_CLI_ROUTES_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <gprof/base.h>
 #include <limits.h>

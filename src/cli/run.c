@@ -3,7 +3,7 @@
 #include "cli/opencl/forwarder.h"
 #include "cli/routes.h"
 #include "cli/verbs.h"
-#include "core/file.h"
+#include "core/base/file.h"
 
 #include <stdlib.h>
 

@@ -2,12 +2,12 @@
 #include "cli/option_values.h"
 #include "cli/set/connect.h"
 #include "cli/verbs.h"
-#include "core/clock.h"
-#include "core/escape.h"
-#include "core/file.h"
-#include "core/socket.h"
+#include "core/base/clock.h"
+#include "core/base/escape.h"
+#include "core/base/file.h"
+#include "core/base/socket.h"
 #include "modules.h"
-#include "switch/control.h"
+#include "switch/control/control.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_TRACES_H
 #define GPROF_CLI_TRACES_H
 
-#include "analysis/source.h"
+#include "offline/source.h"
 
 #include <gprof/sink.h>
 

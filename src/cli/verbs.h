@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_VERBS_H
 #define GPROF_CLI_VERBS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 enum {
     GPROF_EXIT_OK = 0,

@@ -3,7 +3,7 @@
 #ifndef GPROF_EXPORT_BACKLOG_H
 #define GPROF_EXPORT_BACKLOG_H
 
-#include "export/output.h"
+#include "offline/outfile.h"
 
 #define GPROF_BACKLOG_BLOCK (512 * GPROF_KIB)
 

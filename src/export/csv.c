@@ -1,7 +1,7 @@
 #include "export/tables.h"
 
-#include "core/escape.h"
-#include "export/output.h"
+#include "core/base/escape.h"
+#include "offline/outfile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ typedef struct layout {
 typedef struct csv {
     gprof_fields *fields;
     layout layouts[GPROF_RECORD_KIND_COUNT];
-    gprof_output files[GPROF_RECORD_KIND_COUNT];
+    gprof_outfile files[GPROF_RECORD_KIND_COUNT];
 } csv;
 
 static bool is_plain(const char *text)
@@ -46,7 +46,7 @@ static void put_text(FILE *out, const char *text)
         return;
     }
     fputs_unlocked(is_formula ? "\"'" : "\"", out);
-    char *copy = gprof_output_need(strdup(text));
+    char *copy = gprof_outfile_need(strdup(text));
     for (char *piece = copy; piece;) {
         const size_t length = strcspn(piece, "\"\t\r\n");
         const char after = piece[length];
@@ -101,7 +101,7 @@ static void begin_table(csv *self, FILE *out, gprof_kind_set kinds)
         }
         layout *table = &self->layouts[kind];
         table->out = out;
-        table->columns = gprof_output_need(calloc(COLUMNS_MAX, sizeof(const gprof_field *)));
+        table->columns = gprof_outfile_need(calloc(COLUMNS_MAX, sizeof(const gprof_field *)));
         for (const gprof_field *const *field = gprof_fields_of(self->fields, kind); *field;
              field++) {
             const size_t column = column_of(names, count, (*field)->name);
@@ -130,7 +130,7 @@ static void write_rows(const gprof_record *const *records, size_t count, void *u
         }
         if (kind < GPROF_RECORD_KIND_COUNT && self->layouts[kind].out) {
             put_row(&self->layouts[kind], self->fields, records[i]);
-            gprof_output_check(&self->files[kind]);
+            gprof_outfile_check(&self->files[kind]);
         }
     }
 }
@@ -139,7 +139,7 @@ static void close_tables(void *user)
 {
     csv *self = user;
     for (uint32_t kind = 0; kind < GPROF_RECORD_KIND_COUNT; kind++) {
-        gprof_output_close(&self->files[kind]);
+        gprof_outfile_close(&self->files[kind]);
         free(self->layouts[kind].columns);
     }
     gprof_fields_free(self->fields);
@@ -148,8 +148,8 @@ static void close_tables(void *user)
 
 static gprof_sink new_sink(void)
 {
-    csv *self = gprof_output_need(calloc(1, sizeof *self));
-    self->fields = gprof_output_need(gprof_fields_new());
+    csv *self = gprof_outfile_need(calloc(1, sizeof *self));
+    self->fields = gprof_outfile_need(gprof_fields_new());
     return (gprof_sink){sizeof(gprof_sink), .write = write_rows, .close = close_tables,
                         .user = self};
 }
@@ -168,8 +168,8 @@ gprof_sink gprof_csv_folder_sink(const char *folder, gprof_kind_set kinds)
     /* Empty tables are written too, so that none is left over from an earlier export. */
     for (uint32_t kind = 0; kind < GPROF_RECORD_KIND_COUNT; kind++) {
         if (gprof_kind_set_has(kinds, kind)) {
-            char *path = gprof_output_path("%s/%s.csv", folder, gprof_record_kind_name(kind));
-            self->files[kind] = gprof_output_open(path, GPROF_OUTPUT_CSV);
+            char *path = gprof_outfile_path("%s/%s.csv", folder, gprof_record_kind_name(kind));
+            self->files[kind] = gprof_outfile_open(path, GPROF_OUTFILE_CSV);
             begin_table(self, self->files[kind].file, (gprof_kind_set)1 << kind);
             free(path);
         }

@@ -1,8 +1,8 @@
 /* Tables for query engines: gzipped JSON rows, in folders that they read as partitions. */
 #include "export/tables.h"
 
-#include "core/hash.h"
-#include "export/output.h"
+#include "core/base/hash.h"
+#include "offline/outfile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,17 +25,17 @@ typedef struct fleet {
     gprof_fields *fields;
     partition *partitions;
     partition *current;
-    gprof_output files[GPROF_RECORD_KIND_COUNT];
+    gprof_outfile files[GPROF_RECORD_KIND_COUNT];
     uint64_t rows[GPROF_RECORD_KIND_COUNT];
 } fleet;
 
 static void begin_part(fleet *self, uint32_t kind)
 {
-    gprof_output_close(&self->files[kind]);
-    char *path = gprof_output_path("%s/%s/rank=%" PRId64 "/part-%" PRIu64 ".json.gz", self->folder,
-                                   gprof_record_kind_name(kind), self->current->rank,
-                                   self->current->parts[kind]++);
-    self->files[kind] = gprof_output_open(path, GPROF_OUTPUT_TABLES);
+    gprof_outfile_close(&self->files[kind]);
+    char *path = gprof_outfile_path("%s/%s/rank=%" PRId64 "/part-%" PRIu64 ".json.gz", self->folder,
+                                    gprof_record_kind_name(kind), self->current->rank,
+                                    self->current->parts[kind]++);
+    self->files[kind] = gprof_outfile_open(path, GPROF_OUTFILE_TABLES);
     self->rows[kind] = 0;
     free(path);
 }
@@ -46,7 +46,7 @@ static void end_trace(fleet *self)
         if (gprof_kind_set_has(NEVER_MISSING, kind) && self->current->parts[kind] == 0) {
             begin_part(self, kind);
         }
-        gprof_output_close(&self->files[kind]);
+        gprof_outfile_close(&self->files[kind]);
     }
 }
 
@@ -56,10 +56,10 @@ static void begin_trace(fleet *self)
     const int64_t rank = self->source->rank;
     HASH_FIND(hh, self->partitions, &rank, sizeof rank, self->current);
     if (!self->current) {
-        self->current = gprof_output_need(calloc(1, sizeof *self->current));
+        self->current = gprof_outfile_need(calloc(1, sizeof *self->current));
         self->current->rank = rank;
         HASH_ADD(hh, self->partitions, rank, sizeof rank, self->current);
-        gprof_output_need(self->current->hh.tbl);
+        gprof_outfile_need(self->current->hh.tbl);
     }
 }
 
@@ -80,7 +80,7 @@ static void write_rows(const gprof_record *const *records, size_t count, void *u
         gprof_put_record(self->files[kind].file, self->fields, records[i], GPROF_JSON_ROW);
         putc_unlocked('\n', self->files[kind].file);
         self->rows[kind]++;
-        gprof_output_check(&self->files[kind]);
+        gprof_outfile_check(&self->files[kind]);
     }
 }
 
@@ -95,10 +95,10 @@ static void close_fleet(void *user)
 
 gprof_sink gprof_fleet_sink(const char *folder, const gprof_source *source)
 {
-    fleet *self = gprof_output_need(calloc(1, sizeof *self));
+    fleet *self = gprof_outfile_need(calloc(1, sizeof *self));
     self->folder = folder;
     self->source = source;
-    self->fields = gprof_output_need(gprof_fields_new());
+    self->fields = gprof_outfile_need(gprof_fields_new());
     return (gprof_sink){sizeof(gprof_sink), .write = write_rows, .close = close_fleet,
                         .user = self};
 }

@@ -1,7 +1,7 @@
 #include "export/perfetto.h"
 
-#include "core/escape.h"
-#include "core/hash.h"
+#include "core/base/escape.h"
+#include "core/base/hash.h"
 #include "export/backlog.h"
 #include "sinks/timeline/timeline.h"
 
@@ -42,14 +42,14 @@ static char *clean_copy(const char *text)
         at++;
     }
     if (!*at) {
-        return gprof_output_need(strdup(text));
+        return gprof_outfile_need(strdup(text));
     }
     char *copy = NULL;
     size_t size = 0;
-    FILE *stream = gprof_output_need(open_memstream(&copy, &size));
+    FILE *stream = gprof_outfile_need(open_memstream(&copy, &size));
     gprof_put_terminal(stream, text);
     fclose(stream);
-    return gprof_output_need(copy);
+    return gprof_outfile_need(copy);
 }
 
 static void write_packet(perfetto *self, Pf__Packet *packet, bool is_held_back)
@@ -63,7 +63,7 @@ static void write_packet(perfetto *self, Pf__Packet *packet, bool is_held_back)
     trace.packet = &packet;
     const size_t size = pf__trace__get_packed_size(&trace);
     if (size > sizeof self->packed) {
-        gprof_output_fail("a timeline event", "it is larger than any sound record");
+        gprof_outfile_fail("a timeline event", "it is larger than any sound record");
     }
     pf__trace__pack(&trace, is_held_back ? gprof_backlog_add(&self->nested, size) : self->packed);
     if (!is_held_back) {
@@ -104,11 +104,11 @@ static uint64_t name_id(perfetto *self, name_sort sort, const char *text)
     name *named = NULL;
     HASH_FIND(hh, self->names[sort], text, length, named);
     if (!named && HASH_COUNT(self->names[sort]) < EVENT_NAMES_MAX) {
-        named = gprof_output_need(malloc(sizeof *named + length + 1));
+        named = gprof_outfile_need(malloc(sizeof *named + length + 1));
         named->id = HASH_COUNT(self->names[sort]) + 1;
         memcpy(named->text, text, length + 1);
         HASH_ADD(hh, self->names[sort], text, length, named);
-        gprof_output_need(named->hh.tbl);
+        gprof_outfile_need(named->hh.tbl);
         write_name(self, sort, named);
     }
     return named ? named->id : 0;
@@ -266,7 +266,7 @@ gprof_status gprof_perfetto_sink(FILE *out, gprof_sink *sink)
 {
     static const gprof_timeline_format format = {write_track, write_slice, write_counter,
                                                  close_perfetto};
-    perfetto *self = gprof_output_need(calloc(1, sizeof *self));
+    perfetto *self = gprof_outfile_need(calloc(1, sizeof *self));
     self->out = out;
     const gprof_status status = gprof_timeline_sink(&format, self, out, sink);
     if (status != GPROF_OK) {

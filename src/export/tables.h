@@ -2,8 +2,8 @@
 #ifndef GPROF_EXPORT_TABLES_H
 #define GPROF_EXPORT_TABLES_H
 
-#include "analysis/source.h"
-#include "sinks/fields.h"
+#include "offline/source.h"
+#include "reader/fields.h"
 
 #include <gprof/sink.h>
 

@@ -1,8 +1,8 @@
 /* The timeline as Chrome's trace events, one a line. */
 #include "sinks/formats.h"
 
-#include "core/error.h"
-#include "core/escape.h"
+#include "core/base/error.h"
+#include "core/base/escape.h"
 #include "sinks/timeline/timeline.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* The built-in sinks that write a file while the host runs. */
-#include "core/error.h"
-#include "core/own_file.h"
+#include "core/base/error.h"
+#include "core/base/own_file.h"
+#include "core/record/trace_file.h"
 #include "sinks/formats.h"
 #include "sinks/live.h"
-#include "sinks/trace_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Records as JSON objects, and the sink that writes one a line. */
 #include "sinks/formats.h"
 
-#include "core/error.h"
-#include "core/escape.h"
-#include "sinks/fields.h"
+#include "core/base/error.h"
+#include "core/base/escape.h"
+#include "reader/fields.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "sinks/live.h"
 
-#include "core/error.h"
-#include "core/recorder.h"
-#include "core/worker.h"
-#include "sinks/decoder/decoder.h"
+#include "core/base/error.h"
+#include "core/base/worker.h"
+#include "core/record/recorder.h"
+#include "reader/decoder/decoder.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

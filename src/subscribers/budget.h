@@ -2,8 +2,8 @@
 #ifndef GPROF_SUBSCRIBERS_BUDGET_H
 #define GPROF_SUBSCRIBERS_BUDGET_H
 
-#include "core/event.h"
-#include "switch/config.h"
+#include "core/device/event.h"
+#include "switch/config/config.h"
 
 extern const gprof_config_section gprof_budget_section;
 

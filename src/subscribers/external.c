@@ -1,7 +1,7 @@
 #include "subscribers/external.h"
 
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
 #include "switch/module.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The `memory` switch: drivers' allocations, and the host's own pools. */
-#include "core/note.h"
-#include "core/stack.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/calls/stack.h"
+#include "core/record/note.h"
 #include "switch/module.h"
 
 #include <gprof/pool.h>

@@ -1,5 +1,5 @@
 /* The `task_time` switch: each command's submission and end, and the host's stalls. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "subscribers/budget.h"
 #include "switch/module.h"
 

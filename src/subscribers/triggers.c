@@ -1,7 +1,7 @@
 #include "subscribers/triggers.h"
 
-#include "core/error.h"
-#include "core/flight.h"
+#include "core/base/error.h"
+#include "core/record/flight.h"
 #include "switch/module.h"
 
 #include <gprof/lifecycle.h>

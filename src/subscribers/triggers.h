@@ -2,7 +2,7 @@
 #ifndef GPROF_SUBSCRIBERS_TRIGGERS_H
 #define GPROF_SUBSCRIBERS_TRIGGERS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 void gprof_triggers_step_ended(uint64_t step, uint64_t start_ticks, uint64_t end_ticks);
 

@@ -1,8 +1,8 @@
 #include "switch/handlers.h"
 
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/thread.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/record/thread.h"
 #include "switch/switch.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_SWITCH_HANDLERS_H
 #define GPROF_SWITCH_HANDLERS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 void gprof_handlers_queue(uint64_t profiling, uint64_t dump);
 

@@ -7,7 +7,7 @@
 #ifndef GPROF_SWITCH_HOLDERS_H
 #define GPROF_SWITCH_HOLDERS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* The host has turned switches on, applied a config, or added a sink or subscriber. */
 void gprof_holders_use(bool turns_on);

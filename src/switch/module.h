@@ -3,14 +3,14 @@
 #ifndef GPROF_SWITCH_MODULE_H
 #define GPROF_SWITCH_MODULE_H
 
-#include "core/event.h"
-#include "switch/config.h"
+#include "core/device/event.h"
+#include "switch/config/config.h"
 
 typedef struct gprof_module {
     const char *name;
     const gprof_config_section *config;
     const gprof_listener *listener;
-    const void *entry_points; /* for its small library, through core/instance.h */
+    const void *entry_points; /* for its small library, through core/base/instance.h */
 
     /* Runs under no lock before a config is applied, and may refuse all of it. Unlike a section's
      * `check`, it sees the whole draft. */

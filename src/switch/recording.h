@@ -2,9 +2,9 @@
 #ifndef GPROF_SWITCH_RECORDING_H
 #define GPROF_SWITCH_RECORDING_H
 
-#include "core/drain.h"
-#include "core/flight.h"
-#include "core/recorder.h"
+#include "core/record/drain.h"
+#include "core/record/flight.h"
+#include "core/record/recorder.h"
 #include "switch/module.h"
 
 typedef struct gprof_recording_settings {

@@ -1,10 +1,10 @@
 /* The words in force, and passing each change on to the modules. */
 #include "switch/switch.h"
 
-#include "core/drain.h"
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/recorder.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/record/drain.h"
+#include "core/record/recorder.h"
 #include "switch/handlers.h"
 #include "switch/module.h"
 #include "switch/window.h"

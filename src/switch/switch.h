@@ -2,7 +2,7 @@
 #ifndef GPROF_SWITCH_SWITCH_H
 #define GPROF_SWITCH_SWITCH_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <gprof/switches.h>
 

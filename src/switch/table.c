@@ -1,8 +1,8 @@
 /* The table of switches, and their names as users type them. */
 #include "switch/switch.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "switch/window.h"
 
-#include "core/error.h"
-#include "core/note.h"
-#include "core/worker.h"
+#include "core/base/error.h"
+#include "core/base/worker.h"
+#include "core/record/note.h"
 #include "switch/module.h"
 
 /* Ten years. */

@@ -3,7 +3,7 @@
 #ifndef GPROF_SWITCH_WINDOW_H
 #define GPROF_SWITCH_WINDOW_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* Under the switch lock. The window's time starts when profiling is first `wanted`. */
 bool gprof_window_is_open(bool wanted);

@@ -1,7 +1,7 @@
 /* What an HSA call and a dispatch cost. The call is hsa_signal_store_relaxed. */
 #include "bench/bench.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 #include "hsa/fixture/gpu.h"
 
 #define OFF "{}"

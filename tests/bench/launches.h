@@ -2,7 +2,7 @@
 #ifndef GPROF_TESTS_BENCH_LAUNCHES_H
 #define GPROF_TESTS_BENCH_LAUNCHES_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 #include "opencl/fixture.h"
 
 #define STORM_RUN_DEFAULTS                                                          \

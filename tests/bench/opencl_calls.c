@@ -1,7 +1,7 @@
 /* What a driver call costs, bare and traced with its arguments. The call is clSetKernelArg. */
 #include "bench/bench.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 #include "opencl/fixture.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
  * Each case keeps one Python process, which does as many as it is told on its standard input. */
 #include "bench/bench.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
  * process whose driver is loaded already. */
 #include "bench/bench.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 #include "opencl/fixture.h"
 
 #include <gprof/gprof.h>

@@ -1,7 +1,7 @@
 /* What a host's annotations cost, off and on. */
 #include "bench/bench.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <gprof/gprof.h>
 

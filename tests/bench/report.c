@@ -2,7 +2,7 @@
  * read once, since a turn would take too long to repeat. */
 #include "bench/bench.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <fcntl.h>
 #include <spawn.h>

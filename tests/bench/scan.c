@@ -1,7 +1,7 @@
 /* The search for NaN and Inf, against memcpy, on 64 MiB. An operation is a KiB. */
 #include "bench/bench.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <gprof/gprof.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The ids of `.atp`, for every function that a backend wraps, whether or not a driver here has it.
  * The two backends' tables cannot meet in one file, so their names are read from the source. */
 #include "calls/atp_parser.h"
-#include "core/capture.h"
+#include "core/calls/capture.h"
 #include "export/atp/state.h"
 
 SCRATCH_SUITE(atp_ids);

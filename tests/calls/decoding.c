@@ -1,6 +1,6 @@
 /* The schema, capture and decoder, on a made-up API with every sort of type. */
 #include "calls/decoded.h"
-#include "core/capture.h"
+#include "core/calls/capture.h"
 
 #include <locale.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Every OpenCL function: the table against the headers, and the wrappers against PoCL. */
 #include "backends/opencl/calls/table.h"
 #include "calls/decoded.h"
-#include "core/schema.h"
+#include "core/calls/schema.h"
 
 #include <regex.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define GPROF_TESTS_CORE_EVENTS_H
 
 #include "core.h"
-#include "core/event.h"
+#include "core/device/event.h"
 
 static inline gprof_command_event new_command(const char *name, uint64_t queue, uint64_t sequence)
 {

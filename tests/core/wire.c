@@ -1,4 +1,4 @@
-#include "core/wire.h"
+#include "core/record/wire.h"
 #include "core.h"
 
 static uint64_t next_random(uint64_t *state)
@@ -22,8 +22,8 @@ Test(wire, varints_of_every_width_read_back)
 
 Test(wire, seeded_random_records_read_back)
 {
-    static gprof_history written;
-    static gprof_history read;
+    static gprof_delta_base written;
+    static gprof_delta_base read;
     uint64_t state = 1;
     size_t wrong = 0;
     for (int i = 0; i < 100000; i++) {
@@ -49,7 +49,7 @@ Test(wire, seeded_random_records_read_back)
 
 Test(wire, brief_records_read_back_up_to_their_limits)
 {
-    static gprof_history read;
+    static gprof_delta_base read;
     uint8_t bytes[2 * GPROF_WIRE_RECORD_MAX] = {0};
     uint8_t *middle = gprof_wire_enter(bytes, GPROF_BRIEF_TICKS - 1, 70000, GPROF_BRIEF_DEPTH - 1);
     const uint8_t *end = gprof_wire_leave(middle, 0, 0);

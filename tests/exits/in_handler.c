@@ -1,4 +1,4 @@
-#include "core/lock.h"
+#include "core/base/lock.h"
 #include "exits.h"
 
 CORE_SUITE(in_handler);

@@ -1,4 +1,4 @@
-#include "core/common.h"
+#include "core/base/common.h"
 #include "exits.h"
 
 CORE_SUITE(last_thread);

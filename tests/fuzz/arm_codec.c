@@ -1,6 +1,6 @@
 /* Any bytes, as a stream of Arm's packets: what decodes is written back, and then reads the same.
  */
-#include "core/arm/protocol.h"
+#include "subscribers/counters/arm/protocol.h"
 
 #include <stdlib.h>
 #include <string.h>

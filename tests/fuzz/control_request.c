@@ -1,5 +1,5 @@
 /* Any bytes on the control socket: a request that parses is written back, and reads the same. */
-#include "switch/control.h"
+#include "switch/control/control.h"
 
 #include <stdlib.h>
 #include <string.h>

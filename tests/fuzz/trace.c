@@ -3,11 +3,11 @@
 #include "analysis/html/html.h"
 #include "analysis/report.h"
 #include "analysis/text.h"
+#include "core/record/trace_file.h"
 #include "export/atp.h"
 #include "export/perfetto.h"
 #include "export/tables.h"
 #include "sinks/formats.h"
-#include "sinks/trace_file.h"
 
 #include <gprof/trace.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* gprofctl set, on this process. */
-#include "switch/control.h"
+#include "switch/control/control.h"
 #include "live/peer.h"
 
 #include <fcntl.h>

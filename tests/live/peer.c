@@ -1,6 +1,6 @@
 #include "live/peer.h"
 
-#include "core/lock.h"
+#include "core/base/lock.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -2,8 +2,8 @@
 #ifndef GPROF_TESTS_LIVE_PEER_H
 #define GPROF_TESTS_LIVE_PEER_H
 
-#include "core/arm/protocol.h"
 #include "live/helpers.h"
+#include "subscribers/counters/arm/protocol.h"
 
 typedef struct peer {
     int fd;

@@ -1,5 +1,5 @@
 /* The client of Arm's protocol, against a server that the test plays. */
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "live/peer.h"
 #include "subscribers/counters/table.h"
 

@@ -1,6 +1,6 @@
 #include "model.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 static gprof_source source;
 static gprof_report *report;

@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_HTML_BUCKETS_H
 #define GPROF_ANALYSIS_HTML_BUCKETS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 typedef struct gprof_bucket {
     uint64_t count;  /* slices that began in it, or samples */

@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_HTML_HTML_H
 #define GPROF_ANALYSIS_HTML_HTML_H
 
-#include "analysis/source.h"
+#include "offline/source.h"
 
 #include <cjson/cJSON.h>
 #include <gprof/sink.h>

@@ -2,10 +2,10 @@
 
 #include "analysis/html/buckets.h"
 #include "analysis/html/sample.h"
-#include "core/escape.h"
-#include "core/hash.h"
-#include "core/text.h"
-#include "export/output.h"
+#include "core/base/escape.h"
+#include "core/base/hash.h"
+#include "core/base/text.h"
+#include "offline/outfile.h"
 #include "sinks/timeline/place.h"
 
 #include <inttypes.h>
@@ -69,18 +69,18 @@ static uint32_t name_index(gprof_overview *self, const char *text)
     name *found = NULL;
     HASH_FIND(hh, self->names, text, length, found);
     if (!found && HASH_COUNT(self->names) < NAMES_MAX) {
-        found = gprof_output_need(calloc(1, sizeof *found + length + 1));
+        found = gprof_outfile_need(calloc(1, sizeof *found + length + 1));
         found->index = HASH_COUNT(self->names);
         memcpy(found->text, text, length);
         HASH_ADD(hh, self->names, text, length, found);
-        gprof_output_need(found->hh.tbl);
+        gprof_outfile_need(found->hh.tbl);
     }
     return found ? found->index : 1;
 }
 
 gprof_overview *gprof_overview_create(const gprof_source *source)
 {
-    gprof_overview *self = gprof_output_need(calloc(1, sizeof *self));
+    gprof_overview *self = gprof_outfile_need(calloc(1, sizeof *self));
     self->source = source;
     self->first = TIME_MAX;
     self->last = -TIME_MAX;
@@ -108,19 +108,19 @@ static track *find_track(gprof_overview *self, gprof_place place, const gprof_re
     const bool is_vital = place.sort == GPROF_GROUP_STEPS || place.sort == GPROF_GROUP_QUEUE;
     if (!found && (is_detailed || (is_vital && count < TRACKS_MAX))) {
         const uint32_t capacity = is_detailed ? FINE_BUCKETS : COARSE_BUCKETS;
-        found = gprof_output_need(malloc(sizeof *found));
+        found = gprof_outfile_need(malloc(sizeof *found));
         *found = (track){
             .key = key,
             .index = count,
             .process = self->process,
             .is_detailed = is_detailed,
             .zero = self->process_start,
-            .buckets = {gprof_output_need(calloc(capacity, sizeof(gprof_bucket))), capacity,
+            .buckets = {gprof_outfile_need(calloc(capacity, sizeof(gprof_bucket))), capacity,
                         .holds_samples = gprof_place_has_values(place)},
         };
         gprof_place_name(found->title, place, record);
         HASH_ADD(hh, self->tracks, key, sizeof key, found);
-        gprof_output_need(found->hh.tbl);
+        gprof_outfile_need(found->hh.tbl);
     }
     self->latest = found;
     return found;

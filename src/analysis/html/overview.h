@@ -5,7 +5,7 @@
 #ifndef GPROF_ANALYSIS_HTML_OVERVIEW_H
 #define GPROF_ANALYSIS_HTML_OVERVIEW_H
 
-#include "analysis/source.h"
+#include "offline/source.h"
 
 #include <gprof/record.h>
 #include <stdio.h>

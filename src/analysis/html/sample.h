@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_HTML_SAMPLE_H
 #define GPROF_ANALYSIS_HTML_SAMPLE_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #define GPROF_SAMPLE_CAPACITY 60000
 

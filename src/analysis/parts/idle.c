@@ -25,7 +25,7 @@ typedef struct idle {
     gprof_table threads;
     gprof_table devices;
     gprof_table queues;
-    gprof_history_budget budget;
+    gprof_interval_budget budget;
     size_t most_devices;
     bool has_holes; /* whole commands may be missing */
 
@@ -154,10 +154,10 @@ static void take_interval(idle *self, const gprof_item *item)
         interval.op = item->op;
         interval.stall.queue = record->stall.queue;
         interval.stall.cause = record->stall.cause;
-        *gprof_history_add(&thread->stalls, &self->budget) = interval;
+        *gprof_interval_add(&thread->stalls, &self->budget) = interval;
     } else {
         interval.op = item->range;
-        gprof_history_add_range(&thread->ranges, &self->budget, interval);
+        gprof_interval_add_range(&thread->ranges, &self->budget, interval);
     }
 }
 
@@ -173,7 +173,7 @@ static void end_trace(idle *self, const gprof_record_end *end)
     gprof_table_clear(&self->threads);
     gprof_table_clear(&self->devices);
     gprof_table_clear(&self->queues);
-    self->budget = (gprof_history_budget){0};
+    self->budget = (gprof_interval_budget){0};
     self->gaps.switch_count = 0;
 }
 

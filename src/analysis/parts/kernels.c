@@ -1,7 +1,7 @@
 /* Kernels by identity, transfers by sort, and the slowest launches. */
 #include "analysis/parts.h"
-#include "core/text.h"
-#include "core/wire.h"
+#include "core/base/text.h"
+#include "core/record/wire.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Allocations and other objects that were never released. */
 #include "analysis/format.h"
 #include "analysis/parts.h"
-#include "export/symbols.h"
+#include "offline/symbols.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

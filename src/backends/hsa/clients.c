@@ -1,9 +1,9 @@
 #include "backends/hsa/clients.h"
 
 #include "backends/hsa/runtime.h"
-#include "core/drivers.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/device/drivers.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

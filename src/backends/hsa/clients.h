@@ -5,7 +5,7 @@
 #ifndef GPROF_HSA_CLIENTS_H
 #define GPROF_HSA_CLIENTS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 typedef enum gprof_hsa_client {
     GPROF_HSA_CLIENT_HOST,

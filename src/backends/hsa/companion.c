@@ -1,8 +1,8 @@
 #include "backends/hsa/companion.h"
 
 #include "backends/hsa/variables.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

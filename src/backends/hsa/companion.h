@@ -2,7 +2,7 @@
 #ifndef GPROF_HSA_COMPANION_H
 #define GPROF_HSA_COMPANION_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <gprof/base.h>
 

@@ -1,8 +1,8 @@
 /* Copies and fills, which ROCr runs on queues of its own. */
 #include "backends/hsa/memory.h"
 #include "backends/hsa/queue.h"
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 
@@ -164,8 +164,9 @@ static hsa_status_t copy_rectangle(const hsa_pitched_ptr_t *to, const hsa_dim3_t
     copy work = {
         .function = gprof_row_hsa_amd_memory_async_copy_rect,
         .agent = gprof_hsa_agent_of(agent),
-        .direction = gprof_hsa_direction(direction == hsaDeviceToHost || direction == hsaDeviceToDevice,
-                                  direction == hsaHostToDevice || direction == hsaDeviceToDevice),
+        .direction =
+            gprof_hsa_direction(direction == hsaDeviceToHost || direction == hsaDeviceToDevice,
+                                direction == hsaHostToDevice || direction == hsaDeviceToDevice),
         .bytes = range ? (uint64_t)range->x * range->y * range->z : 0,
     };
     done = begin_async(&work, done);

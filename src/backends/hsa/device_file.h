@@ -4,7 +4,7 @@
 
 #define GPROF_HSA_DEVICE_FILE_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #define GPROF_HSA_DEVICE_FILE "/dev/kfd"
 

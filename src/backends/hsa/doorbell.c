@@ -6,7 +6,7 @@
  */
 #include "backends/hsa/queue.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 /* When the harvest runs, and on which thread. */
 #include "backends/hsa/round.h"
 
-#include "core/error.h"
-#include "core/worker.h"
+#include "core/base/error.h"
+#include "core/base/worker.h"
 
 #include <unistd.h>
 

@@ -4,9 +4,9 @@
  * has handed out. That happens once, while HIP is still whole, and on a thread of its own: the
  * host's threads keep their last error, and cannot be held up. */
 #include "backends/hsa/blocks.h"
-#include "core/errand.h"
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/device/errand.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Lanes, and the pool of commands with their signals. */
 #include "backends/hsa/lane.h"
 
-#include "core/lock.h"
-#include "core/note.h"
+#include "core/base/lock.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 #include <utlist.h>

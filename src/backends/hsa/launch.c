@@ -1,7 +1,7 @@
 #include "backends/hsa/launch.h"
 
 #include "backends/hsa/memory.h"
-#include "core/note.h"
+#include "core/record/note.h"
 
 /* An image is always the device's. */
 static gprof_direction direction_between(const gprof_hsa_transfer *ends)

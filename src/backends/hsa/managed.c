@@ -2,8 +2,8 @@
  * Before ROCm 7 it unmaps them with no call to ROCr, so we look for ourselves whether they are
  * still there. Without HMM it comes from a pool, as other memory does. */
 #include "backends/hsa/blocks.h"
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_HSA_METADATA_H
 #define GPROF_HSA_METADATA_H
 
-#include "core/services.h"
+#include "core/device/services.h"
 
 #define GPROF_HSA_PARAMETER_LIMIT 64
 

@@ -4,9 +4,9 @@
 #include "backends/hsa/device_file.h"
 #include "backends/hsa/memory.h"
 #include "backends/hsa/queue.h"
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/record/note.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define GPROF_HSA_OBJECTS_H
 
 #include "backends/hsa/runtime.h"
-#include "core/handle_map.h"
+#include "core/base/handle_map.h"
 
 /* From each handle to its id and its record. */
 extern GPROF_HIDDEN gprof_handle_map gprof_hsa_signals;

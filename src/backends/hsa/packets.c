@@ -2,7 +2,7 @@
 #include "backends/hsa/queue.h"
 
 #include "backends/hsa/launch.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* AMD's own packets. All keep their completion signal where the standard ones do. */
 #define FORMAT_PM4 1

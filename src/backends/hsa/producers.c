@@ -4,7 +4,7 @@
  * could not have run its own before those anyway. */
 #include "backends/hsa/queue.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <sched.h>
 #include <unistd.h>

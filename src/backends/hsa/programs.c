@@ -2,9 +2,9 @@
 
 #include "backends/hsa/clients.h"
 #include "backends/hsa/companion.h"
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/base/text.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

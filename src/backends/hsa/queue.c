@@ -1,8 +1,8 @@
 /* Making and destroying queues. */
 #include "backends/hsa/queue.h"
 
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 

@@ -8,8 +8,8 @@
  */
 #include "backends/hsa/queue.h"
 
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "backends/hsa/runtime.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <string.h>

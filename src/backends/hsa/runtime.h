@@ -5,7 +5,7 @@
 #define GPROF_HSA_RUNTIME_H
 
 #include "backends/hsa/calls/table.h"
-#include "core/event.h"
+#include "core/device/event.h"
 
 /* For our own calls: the functions as they were when ROCr loaded us. NULL where it has none. */
 extern GPROF_HIDDEN gprof_hsa_table gprof_hsa_driver;

@@ -1,9 +1,9 @@
 /* A dispatch's arguments, and what the dumps can ask for. */
 #include "backends/hsa/memory.h"
 #include "backends/hsa/queue.h"
-#include "core/errand.h"
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/device/errand.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "backends/hsa/signals.h"
 
 #include "backends/hsa/memory.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <hsa/amd_hsa_signal.h>
 #include <sched.h>

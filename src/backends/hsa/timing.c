@@ -1,7 +1,7 @@
 /* ROCr puts the device's stamps on its system clock. This puts them on the host's. */
 #include "backends/hsa/lane.h"
 
-#include "core/device_clock.h"
+#include "core/device/device_clock.h"
 
 #define OBSERVE_EVERY_NS (50 * GPROF_MS)
 

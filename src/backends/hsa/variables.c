@@ -2,7 +2,7 @@
  * entries. So this builds a whole new array, publishes it with one store, and frees nothing. */
 #include "backends/hsa/variables.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

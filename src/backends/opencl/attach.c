@@ -1,7 +1,7 @@
 #include "backends/opencl/attach.h"
 
-#include "core/environment.h"
-#include "core/error.h"
+#include "core/base/environment.h"
+#include "core/base/error.h"
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #include "backends/opencl/callback.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 
 #include "backends/opencl/event.h"
 #include "backends/opencl/recorded.h"
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/clock.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 
 static GPROF_COLD gprof_entry intern_sort(gprof_cl_sort *sort)
 {

@@ -1,7 +1,7 @@
 /* Contexts, and samplers, of which nothing is kept but an id. */
 #include "backends/opencl/timing.h"
 
-#include "core/drivers.h"
+#include "core/device/drivers.h"
 
 static bool describe_context(gprof_cl_object *context)
 {

@@ -1,6 +1,6 @@
 #include "backends/opencl/object.h"
 
-#include "core/lock.h"
+#include "core/base/lock.h"
 
 #include <stdlib.h>
 

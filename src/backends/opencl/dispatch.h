@@ -10,7 +10,7 @@
 #define GPROF_OPENCL_DISPATCH_H
 
 #include "backends/opencl/calls/table.h"
-#include "core/handle_map.h"
+#include "core/base/handle_map.h"
 
 /* Set while exactly one driver is attached, which spares each call the search. */
 extern GPROF_HIDDEN const gprof_cl_table *_Atomic gprof_cl_sole_inner;

@@ -2,8 +2,8 @@
 
 #include "backends/opencl/entrance.h"
 #include "backends/opencl/queue.h"
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "backends/opencl/command.h"
 
 #include "backends/opencl/memory.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* Intel's extension, whose names older headers lack. */
 enum {

@@ -1,8 +1,8 @@
 #include "backends/opencl/event.h"
 
 #include "backends/opencl/timing.h"
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
 
 #include <stdlib.h>
 #include <string.h>

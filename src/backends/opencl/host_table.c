@@ -3,7 +3,7 @@
 #include "backends/opencl/host_table.h"
 
 #include "backends/opencl/entrance.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "backends/opencl/kernel.h"
 
 #include "backends/opencl/memory.h"
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

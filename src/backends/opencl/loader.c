@@ -1,6 +1,6 @@
 #include "backends/opencl/loader.h"
 
-#include "core/environment.h"
+#include "core/base/environment.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

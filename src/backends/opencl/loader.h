@@ -4,7 +4,7 @@
 #ifndef GPROF_OPENCL_LOADER_H
 #define GPROF_OPENCL_LOADER_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #define GPROF_CL_LAYERS "OPENCL_LAYERS"
 #define GPROF_CL_FILENAMES "OCL_ICD_FILENAMES"

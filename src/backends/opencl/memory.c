@@ -1,9 +1,9 @@
 #include "backends/opencl/memory.h"
 
 #include "backends/opencl/queue.h"
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/clock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
 
 #include <stdlib.h>
 #include <utlist.h>

@@ -4,10 +4,10 @@
 #include "backends/opencl/memory.h"
 #include "backends/opencl/shim/entry.h"
 #include "backends/opencl/timing.h"
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/note.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/base/text.h"
+#include "core/record/note.h"
 
 #include <stdio.h>
 

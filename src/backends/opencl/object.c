@@ -1,9 +1,9 @@
 #include "backends/opencl/object.h"
 
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/note.h"
+#include "core/base/clock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #define GPROF_OPENCL_OBJECT_H
 
 #include "backends/opencl/driver.h"
-#include "core/device_clock.h"
+#include "core/device/device_clock.h"
 
 typedef struct gprof_cl_object gprof_cl_object;
 

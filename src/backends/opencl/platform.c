@@ -2,8 +2,8 @@
 #include "backends/opencl/attach.h"
 
 #include "backends/opencl/entrance.h"
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

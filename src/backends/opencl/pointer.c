@@ -1,8 +1,8 @@
 /* SVM and Intel's USM, kept in a tree so that a pointer into one finds it. */
 #include "backends/opencl/memory.h"
 
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "backends/opencl/kernel.h"
 
 #include "backends/opencl/callback.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "backends/opencl/queue.h"
 
 #include "backends/opencl/timing.h"
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/record/note.h"
 
 #include <stdio.h>
 #include <stdlib.h>

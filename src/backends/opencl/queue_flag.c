@@ -1,9 +1,9 @@
 /* Adds the profiling flag to the host's queues, and hides it from the host. */
 #include "backends/opencl/timing.h"
 
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 #include <string.h>

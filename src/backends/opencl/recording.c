@@ -3,8 +3,8 @@
  * replays on an ordinary queue. */
 #include "backends/opencl/recorded.h"
 
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 
 #include <string.h>
 

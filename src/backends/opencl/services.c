@@ -4,8 +4,8 @@
 
 #include "backends/opencl/event.h"
 #include "backends/opencl/memory.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <sched.h>
 #include <stdlib.h>

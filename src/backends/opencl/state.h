@@ -2,7 +2,7 @@
 #ifndef GPROF_OPENCL_STATE_H
 #define GPROF_OPENCL_STATE_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 
 #define GPROF_CL_BACKEND "opencl"
 

@@ -2,11 +2,11 @@
  * wait. */
 #include "backends/opencl/timing.h"
 
-#include "core/clock.h"
-#include "core/error.h"
-#include "core/exit.h"
-#include "core/note.h"
-#include "core/worker.h"
+#include "core/base/clock.h"
+#include "core/base/error.h"
+#include "core/base/worker.h"
+#include "core/record/exit.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "cli/dump/compare.h"
 
-#include "core/escape.h"
+#include "core/base/escape.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* A dump's files. A dump may come from anywhere, so each must be a plain file in its folder. */
 #include "cli/dump/saved.h"
 
-#include "core/error.h"
-#include "core/file.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
 #include "subscribers/dump/folder.h"
 
 #include <inttypes.h>

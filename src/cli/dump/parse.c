@@ -1,7 +1,7 @@
 /* A manifest's text, checked and turned into a gprof_saved_dump. */
 #include "cli/dump/saved.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "subscribers/dump/manifest.h"
 
 #include <stdlib.h>

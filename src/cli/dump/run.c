@@ -1,7 +1,7 @@
 #include "cli/dump/run.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "subscribers/dump/folder.h"
 
 #include <dirent.h>

@@ -1,7 +1,7 @@
 #include "cli/export/selection.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

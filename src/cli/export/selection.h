@@ -2,9 +2,9 @@
 #ifndef GPROF_CLI_EXPORT_SELECTION_H
 #define GPROF_CLI_EXPORT_SELECTION_H
 
-#include "analysis/source.h"
-#include "sinks/fields.h"
-#include "switch/config.h"
+#include "offline/source.h"
+#include "reader/fields.h"
+#include "switch/config/config.h"
 
 #include <gprof/sink.h>
 

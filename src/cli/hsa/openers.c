@@ -2,7 +2,7 @@
 
 #include "backends/hsa/companion.h"
 #include "backends/hsa/device_file.h"
-#include "core/worker.h"
+#include "core/base/worker.h"
 
 #include <glob.h>
 #include <limits.h>

@@ -4,7 +4,7 @@
 #include "backends/hsa/objects.h"
 #include "cli/hsa/openers.h"
 #include "cli/routes.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <errno.h>

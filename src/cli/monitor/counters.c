@@ -1,8 +1,8 @@
 /* A program's counters: what its directory lists, and what its captures add up to. */
 #include "cli/monitor/monitor.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

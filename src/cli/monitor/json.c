@@ -3,9 +3,9 @@
 #include "cli/monitor/monitor.h"
 
 #include "cli/verbs.h"
-#include "core/escape.h"
-#include "core/file.h"
-#include "core/lock.h"
+#include "core/base/escape.h"
+#include "core/base/file.h"
+#include "core/base/lock.h"
 
 #include <errno.h>
 #include <inttypes.h>

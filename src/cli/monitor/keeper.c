@@ -1,7 +1,7 @@
 #include "cli/monitor/monitor.h"
 
-#include "core/file.h"
-#include "core/lock.h"
+#include "core/base/file.h"
+#include "core/base/lock.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 #include "cli/monitor/monitor.h"
 
 #include "cli/verbs.h"
-#include "core/escape.h"
-#include "core/lock.h"
+#include "core/base/escape.h"
+#include "core/base/lock.h"
 
 #include <string.h>
 

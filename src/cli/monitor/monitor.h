@@ -2,8 +2,8 @@
 #ifndef GPROF_CLI_MONITOR_MONITOR_H
 #define GPROF_CLI_MONITOR_MONITOR_H
 
-#include "core/arm/protocol.h"
-#include "core/clock.h"
+#include "core/base/clock.h"
+#include "subscribers/counters/arm/protocol.h"
 
 #include <poll.h>
 

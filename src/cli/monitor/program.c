@@ -1,8 +1,8 @@
 /* The server's side of the conversation with one program. */
 #include "cli/monitor/monitor.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "subscribers/counters/table.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include "cli/monitor/monitor.h"
 
 #include "cli/verbs.h"
-#include "core/lock.h"
-#include "core/text.h"
+#include "core/base/lock.h"
+#include "core/base/text.h"
 #include "subscribers/counters/table.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 
 #include "cli/option_values.h"
 #include "cli/verbs.h"
-#include "core/escape.h"
-#include "core/lock.h"
+#include "core/base/escape.h"
+#include "core/base/lock.h"
 
 #include <curses.h>
 #include <locale.h>

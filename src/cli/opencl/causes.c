@@ -1,6 +1,6 @@
 #include "cli/opencl/causes.h"
 
-#include "core/escape.h"
+#include "core/base/escape.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -5,9 +5,9 @@
 #include "cli/opencl/causes.h"
 #include "cli/opencl/image.h"
 #include "cli/opencl/tailor.h"
-#include "core/error.h"
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/opencl/image.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 
 #include "cli/dump/compare.h"
 #include "cli/verbs.h"
-#include "core/error.h"
-#include "core/escape.h"
+#include "core/base/error.h"
+#include "core/base/escape.h"
 #include "subscribers/dump/folder.h"
 #include "subscribers/dump/scan.h"
 

@@ -1,7 +1,7 @@
 /* A replay's arguments. Those that shared an allocation share one again. */
 #include "cli/opencl/replay.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The loader, device and program of a replay. */
 #include "cli/opencl/replay.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -8,7 +8,7 @@
 #include "backends/opencl/shim/entry.h"
 #include "cli/opencl/causes.h"
 #include "cli/opencl/forwarder.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <link.h>

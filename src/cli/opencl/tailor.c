@@ -5,9 +5,9 @@
 
 #include "backends/opencl/shim/forwarder/settings.h"
 #include "cli/opencl/image.h"
-#include "core/error.h"
-#include "core/file.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

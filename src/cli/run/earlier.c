@@ -5,8 +5,8 @@
 
 #include "cli/run/stored.h"
 #include "cli/verbs.h"
-#include "core/error.h"
-#include "sinks/launcher.h"
+#include "core/base/error.h"
+#include "core/record/launcher.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -2,8 +2,8 @@
 #include "cli/run/run.h"
 
 #include "cli/verbs.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "cli/run/run.h"
 
 #include "cli/verbs.h"
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_RUN_RUN_H
 #define GPROF_CLI_RUN_RUN_H
 
-#include "switch/config.h"
+#include "switch/config/config.h"
 
 #include <stdio.h>
 #include <sys/types.h>

@@ -2,10 +2,10 @@
 #include "cli/run/run.h"
 
 #include "cli/verbs.h"
-#include "core/error.h"
-#include "core/file.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
 #include "modules.h"
-#include "switch/values.h"
+#include "switch/config/values.h"
 
 #include <cjson/cJSON.h>
 #include <stdlib.h>

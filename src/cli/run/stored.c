@@ -1,7 +1,7 @@
 #include "cli/run/stored.h"
 
-#include "sinks/launcher.h"
-#include "sinks/reader.h"
+#include "core/record/launcher.h"
+#include "reader/reader.h"
 
 #include <fcntl.h>
 #include <string.h>

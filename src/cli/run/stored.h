@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_RUN_STORED_H
 #define GPROF_CLI_RUN_STORED_H
 
-#include "sinks/recovery.h"
+#include "reader/recovery.h"
 
 typedef struct gprof_stored_trace {
     struct stat file;

@@ -6,8 +6,8 @@
 #include "cli/run/stored.h"
 #include "cli/summary.h"
 #include "cli/verbs.h"
-#include "core/error.h"
-#include "sinks/launcher.h"
+#include "core/base/error.h"
+#include "core/record/launcher.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "cli/set/connect.h"
 
 #include "cli/verbs.h"
-#include "core/clock.h"
-#include "core/lock.h"
-#include "core/socket.h"
-#include "switch/control.h"
+#include "core/base/clock.h"
+#include "core/base/lock.h"
+#include "core/base/socket.h"
+#include "switch/control/control.h"
 
 #include <errno.h>
 #include <stdio.h>

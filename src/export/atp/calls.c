@@ -8,7 +8,7 @@
 /* The parser splits at these even inside quotes, or takes them for a comment. */
 #define RESERVED ";()/*"
 
-static bool has_type(const gprof_value *value, const char *name)
+static bool has_type(const gprof_typed *value, const char *name)
 {
     const char *own = gprof_tables_text(value->tables, value->type->name);
     return own && strcmp(own, name) == 0;
@@ -24,14 +24,14 @@ static const char *agent_name(const gprof_atp *atp, uint64_t handle)
     return NULL;
 }
 
-static bool print_hsa_handle(gprof_printer *printer, const gprof_value *value)
+static bool print_hsa_handle(gprof_printer *printer, const gprof_typed *value)
 {
     const char *type = gprof_tables_text(value->tables, value->type->name);
     if (value->type->kind != GPROF_TYPE_ADDRESS || !type || strncmp(type, "hsa_", 4) != 0 ||
         strchr(type, '*')) {
         return false;
     }
-    const uint64_t handle = gprof_value_number(value);
+    const uint64_t handle = gprof_typed_number(value);
     if (has_type(value, "hsa_agent_t")) {
         const char *name = agent_name(printer->context, handle);
         gprof_atp_printf(printer, "{handle=%" PRIu64 ",name=", handle);
@@ -98,7 +98,7 @@ static void print_argument(gprof_printer *line, gprof_atp_api api,
     if (api == GPROF_ATP_HSA) {
         gprof_print_name(line, argument->name);
         gprof_print(line, "=");
-        if (is_answer && !argument->captured && gprof_value_number(&argument->value) != 0) {
+        if (is_answer && !argument->captured && gprof_typed_number(&argument->value) != 0) {
             gprof_print(line, "[]");
             return;
         }
@@ -206,7 +206,7 @@ void gprof_atp_take_call(gprof_atp *atp, gprof_atp_thread *thread, gprof_atp_api
     gprof_atp_printf(&lines[GPROF_ATP_TIMES], " %" PRIu64 " %" PRIu64, record->start_ns,
                      record->end_ns);
 
-    gprof_item item = {0};
+    gprof_atp_item item = {0};
     if (gprof_atp_has_command(api, id) && !(record->flags & GPROF_FLAG_FAILED)) {
         item.numbers[GPROF_ATP_COMMAND_KEY] =
             gprof_index_key(&atp->by_correlation, record->correlation);

@@ -33,7 +33,7 @@ static gprof_entry find_command_types(const gprof_tables *tables)
 {
     for (gprof_entry entry = 0; (entry = gprof_tables_next(tables, entry)) != 0;) {
         const char *name =
-            gprof_tables_text(tables, gprof_value_of(tables, entry, NULL, 0).type->name);
+            gprof_tables_text(tables, gprof_typed_of(tables, entry, NULL, 0).type->name);
         if (name && strcmp(name, "cl_command_type") == 0) {
             return entry;
         }
@@ -48,9 +48,9 @@ static const char *command_name(gprof_atp *atp, const gprof_record *record)
         atp->searched_bytes = record->tables->size;
         atp->command_types = find_command_types(record->tables);
     }
-    const gprof_value type = gprof_value_of(record->tables, atp->command_types,
+    const gprof_typed type = gprof_typed_of(record->tables, atp->command_types,
                                             &record->command.type, sizeof record->command.type);
-    const gprof_member_entry *member = gprof_value_member(&type);
+    const gprof_member_entry *member = gprof_typed_member(&type);
     return member ? gprof_tables_text(record->tables, member->name) : "CL_COMMAND_UNKNOWN";
 }
 
@@ -141,12 +141,13 @@ void gprof_atp_take_command(gprof_atp *atp, gprof_atp_api api, const gprof_recor
         return;
     }
     const uint64_t object = is_packet ? record->command.queue : record->command.context;
-    const gprof_item item = {.numbers = {[TYPE] = record->command.type,
-                                         [BYTES] = record->bytes,
-                                         [OBJECT_ID] = object,
-                                         [OBJECT_KEY] = gprof_index_key(&atp->by_object, object)},
-                             .texts = {gprof_atp_text(&parts[HEAD]), gprof_atp_text(&parts[MIDDLE]),
-                                       gprof_atp_text(&parts[TAIL])}};
+    const gprof_atp_item item = {
+        .numbers = {[TYPE] = record->command.type,
+                    [BYTES] = record->bytes,
+                    [OBJECT_ID] = object,
+                    [OBJECT_KEY] = gprof_index_key(&atp->by_object, object)},
+        .texts = {gprof_atp_text(&parts[HEAD]), gprof_atp_text(&parts[MIDDLE]),
+                  gprof_atp_text(&parts[TAIL])}};
     if (is_packet) {
         gprof_atp_append(atp, &atp->packets, item);
     } else {
@@ -156,8 +157,8 @@ void gprof_atp_take_command(gprof_atp *atp, gprof_atp_api api, const gprof_recor
     }
 }
 
-static void print_opencl_tail(gprof_atp *atp, gprof_printer *line, const gprof_item *call,
-                              const gprof_item *command)
+static void print_opencl_tail(gprof_atp *atp, gprof_printer *line, const gprof_atp_item *call,
+                              const gprof_atp_item *command)
 {
     const uint64_t type = command->numbers[TYPE];
     gprof_atp_printf(line, " 0x%" PRIx64 " %" PRIu64 " 0x%" PRIx64 " ",
@@ -176,7 +177,7 @@ static void print_opencl_tail(gprof_atp *atp, gprof_printer *line, const gprof_i
     }
 }
 
-void gprof_atp_add_times(gprof_atp *atp, gprof_atp_api api, const gprof_item *call)
+void gprof_atp_add_times(gprof_atp *atp, gprof_atp_api api, const gprof_atp_item *call)
 {
     char text[4 * GPROF_ITEM_TEXT_MAX];
     gprof_printer line = GPROF_ATP_PRINTER(text);
@@ -184,7 +185,7 @@ void gprof_atp_add_times(gprof_atp *atp, gprof_atp_api api, const gprof_item *ca
     const uint64_t place =
         gprof_index_get(&atp->by_correlation, call->numbers[GPROF_ATP_COMMAND_KEY]);
     if (place != 0) {
-        const gprof_item command = gprof_spool_read(&atp->commands, place);
+        const gprof_atp_item command = gprof_spool_read(&atp->commands, place);
         gprof_print(&line, command.texts[HEAD]);
         if (api == GPROF_ATP_OPENCL) {
             print_opencl_tail(atp, &line, call, &command);
@@ -200,7 +201,7 @@ void gprof_atp_write_packets(gprof_atp *atp)
     }
     fprintf(atp->out, "=====hsa Kernel Timestamp Output=====\n%" PRIu64 "\n", atp->packets.count);
     for (uint64_t place = atp->packets.last; place != 0;) {
-        const gprof_item packet = gprof_spool_read(&atp->calls, place);
+        const gprof_atp_item packet = gprof_spool_read(&atp->calls, place);
         char text[2 * GPROF_ITEM_TEXT_MAX];
         gprof_printer line = GPROF_ATP_PRINTER(text);
         gprof_print(&line, packet.texts[HEAD]);

@@ -1,6 +1,6 @@
 /* The format has no quoting outside arguments, so a name must never part a field or a line. */
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
 #include "export/atp/state.h"
 
 #include <stdarg.h>

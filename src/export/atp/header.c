@@ -14,7 +14,7 @@ enum {
 static FILE *memo_file(gprof_atp_memo *memo)
 {
     if (!memo->file) {
-        memo->file = gprof_output_need(open_memstream(&memo->text, &memo->size));
+        memo->file = gprof_outfile_need(open_memstream(&memo->text, &memo->size));
     }
     return memo->file;
 }
@@ -126,7 +126,7 @@ void gprof_atp_take_header(gprof_atp_header *header, const gprof_record *record)
 {
     const bool has_room = (size_t)ftell(memo_file(&header->lines)) < MEMO_LIMIT;
     if (record->kind == GPROF_RECORD_PROCESS && !header->command_line) {
-        header->command_line = gprof_output_need(strdup(record->name));
+        header->command_line = gprof_outfile_need(strdup(record->name));
     } else if (record->kind == GPROF_RECORD_END) {
         end_trace(header, record);
     } else if (record->kind == GPROF_RECORD_NOTE && has_room) {

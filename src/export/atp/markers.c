@@ -27,8 +27,8 @@ void gprof_atp_take_marker(gprof_atp *atp, gprof_atp_thread *thread, const gprof
     }
     gprof_atp_printf(&line, " %" PRIu64 " %s", record->start_ns,
                      gprof_record_kind_name(record->kind));
-    const gprof_item item = {.numbers = {[START] = record->start_ns, [END] = record->end_ns},
-                             .texts = {gprof_atp_text(&line)}};
+    const gprof_atp_item item = {.numbers = {[START] = record->start_ns, [END] = record->end_ns},
+                                 .texts = {gprof_atp_text(&line)}};
     gprof_atp_append(atp, &thread->markers, item);
     atp->has_markers = true;
 }
@@ -46,7 +46,7 @@ static void write_thread(gprof_atp *atp, const gprof_atp_thread *thread)
     size_t depth = 0;
     fprintf(atp->out, "%" PRIu32 "\n%" PRIu64 "\n", thread->tid, 2 * thread->markers.count);
     for (uint64_t place = thread->markers.last; place != 0;) {
-        const gprof_item item = gprof_spool_read(&atp->calls, place);
+        const gprof_atp_item item = gprof_spool_read(&atp->calls, place);
         const open_marker marker = {place, item.numbers[START], item.numbers[END]};
         while (depth > 0 && (depth == NESTING_LIMIT || marker.start_ns < open[depth - 1].start_ns ||
                              marker.end_ns > open[depth - 1].end_ns)) {

@@ -1,6 +1,6 @@
 #include "export/atp.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "export/atp/state.h"
 
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 
 static const char *const api_names[GPROF_ATP_API_COUNT] = {"ocl", "hsa"};
 
-void gprof_atp_append(gprof_atp *atp, gprof_atp_list *list, gprof_item item)
+void gprof_atp_append(gprof_atp *atp, gprof_atp_list *list, gprof_atp_item item)
 {
     item.previous = list->last;
     list->last = gprof_spool_add(&atp->calls, &item);
@@ -34,7 +34,7 @@ static gprof_atp_thread *thread_of(gprof_atp *atp, uint32_t tid)
     gprof_atp_thread *thread = NULL;
     HASH_FIND(hh, atp->threads, &tid, sizeof tid, thread);
     if (!thread) {
-        thread = gprof_output_need(calloc(1, sizeof *thread));
+        thread = gprof_outfile_need(calloc(1, sizeof *thread));
         thread->tid = tid;
         HASH_ADD(hh, atp->threads, tid, sizeof tid, thread);
     }
@@ -120,7 +120,7 @@ static void write_calls(gprof_atp *atp, gprof_atp_api api, const char *section, 
         }
         fprintf(atp->out, "%" PRIu32 "\n%" PRIu64 "\n", thread->tid, calls->count);
         for (uint64_t place = calls->last; place != 0;) {
-            const gprof_item call = gprof_spool_read(&atp->calls, place);
+            const gprof_atp_item call = gprof_spool_read(&atp->calls, place);
             if (line == GPROF_ATP_TIMES) {
                 gprof_atp_add_times(atp, api, &call);
             } else {

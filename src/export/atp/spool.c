@@ -19,7 +19,7 @@ static FILE *opened(FILE **file)
     return *file;
 }
 
-uint64_t gprof_spool_add(gprof_spool *spool, const gprof_item *item)
+uint64_t gprof_spool_add(gprof_spool *spool, const gprof_atp_item *item)
 {
     FILE *file = opened(&spool->file);
     trailer tail = {.previous = item->previous};
@@ -49,11 +49,11 @@ static const char *bytes_before(gprof_spool *spool, uint64_t end, size_t size)
     return spool->window + (end - size - spool->window_start);
 }
 
-gprof_item gprof_spool_read(gprof_spool *spool, uint64_t place)
+gprof_atp_item gprof_spool_read(gprof_spool *spool, uint64_t place)
 {
     trailer tail;
     memcpy(&tail, bytes_before(spool, place, sizeof tail), sizeof tail);
-    gprof_item item = {.previous = tail.previous};
+    gprof_atp_item item = {.previous = tail.previous};
     memcpy(item.numbers, tail.numbers, sizeof item.numbers);
     const char *text = bytes_before(spool, place - sizeof tail, tail.text_size);
     for (size_t i = 0; i < GPROF_ITEM_TEXTS; i++) {

@@ -1,19 +1,19 @@
 /* What an .atp needs in order to be written in bounded memory. It groups by thread, puts counts
- * first, and joins each call to work that ended later. Failures are as in export/output.h. */
+ * first, and joins each call to work that ended later. Failures are as in offline/outfile.h. */
 #ifndef GPROF_EXPORT_ATP_SPOOL_H
 #define GPROF_EXPORT_ATP_SPOOL_H
 
-#include "export/output.h"
+#include "offline/outfile.h"
 
 #define GPROF_ITEM_TEXTS 4
 #define GPROF_ITEM_TEXT_MAX (16 * GPROF_KIB)
 
 /* Items chain backwards, so that a thread's list takes no memory but its last place. */
-typedef struct gprof_item {
+typedef struct gprof_atp_item {
     uint64_t previous; /* a place; 0 is none */
     uint64_t numbers[4];
     const char *texts[GPROF_ITEM_TEXTS]; /* NULL is stored as "" */
-} gprof_item;
+} gprof_atp_item;
 
 /* A temporary file of items. Zero it. Add all of them before reading any. */
 typedef struct gprof_spool {
@@ -24,10 +24,10 @@ typedef struct gprof_spool {
     char window[2 * GPROF_ITEM_TEXTS * GPROF_ITEM_TEXT_MAX];
 } gprof_spool;
 
-uint64_t gprof_spool_add(gprof_spool *spool, const gprof_item *item);
+uint64_t gprof_spool_add(gprof_spool *spool, const gprof_atp_item *item);
 
 /* The item's texts last until the spool's next read. */
-gprof_item gprof_spool_read(gprof_spool *spool, uint64_t place);
+gprof_atp_item gprof_spool_read(gprof_spool *spool, uint64_t place);
 void gprof_spool_close(gprof_spool *spool);
 
 /* A sparse temporary file that maps ids, which are dense, to numbers. Zero it. */

@@ -2,11 +2,11 @@
 #ifndef GPROF_EXPORT_ATP_STATE_H
 #define GPROF_EXPORT_ATP_STATE_H
 
-#include "core/wire.h"
+#include "core/record/wire.h"
 #include "export/atp/spool.h"
 #include "export/backlog.h"
-#include "export/symbols.h"
-#include "sinks/call/value.h"
+#include "offline/symbols.h"
+#include "reader/call/value.h"
 
 #include <uthash.h>
 
@@ -102,7 +102,7 @@ void gprof_atp_printf(gprof_printer *printer, const char *format, ...) GPROF_PRI
 const char *gprof_atp_text(gprof_printer *printer);
 
 /* sink.c. Lines come out in the reverse of the order in which they are added to a block. */
-void gprof_atp_append(gprof_atp *atp, gprof_atp_list *list, gprof_item item);
+void gprof_atp_append(gprof_atp *atp, gprof_atp_list *list, gprof_atp_item item);
 void gprof_atp_add_line(gprof_atp *atp, const char *line);
 void gprof_atp_end_block(gprof_atp *atp);
 
@@ -112,7 +112,7 @@ void gprof_atp_take_call(gprof_atp *atp, gprof_atp_thread *thread, gprof_atp_api
 
 /* commands.c */
 void gprof_atp_take_command(gprof_atp *atp, gprof_atp_api api, const gprof_record *record);
-void gprof_atp_add_times(gprof_atp *atp, gprof_atp_api api, const gprof_item *call);
+void gprof_atp_add_times(gprof_atp *atp, gprof_atp_api api, const gprof_atp_item *call);
 void gprof_atp_write_packets(gprof_atp *atp);
 
 /* markers.c */

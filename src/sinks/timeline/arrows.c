@@ -1,6 +1,6 @@
 #include "sinks/timeline/arrows.h"
 
-#include "core/hash.h"
+#include "core/base/hash.h"
 
 #define LOOSE_ENDS_MAX 16384
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_SINKS_TIMELINE_ARROWS_H
 #define GPROF_SINKS_TIMELINE_ARROWS_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <gprof/record.h>
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_SINKS_TIMELINE_LANE_H
 #define GPROF_SINKS_TIMELINE_LANE_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #define GPROF_LANE_STRETCHES 32
 

@@ -1,6 +1,6 @@
 #include "sinks/timeline/place.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

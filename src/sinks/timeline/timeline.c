@@ -1,7 +1,7 @@
 /* Draws each record in its place: as a slice, an instant or a value. */
 #include "sinks/timeline/timeline.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "sinks/timeline/arrows.h"
 #include "sinks/timeline/tracks.h"
 

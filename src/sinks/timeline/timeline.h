@@ -2,7 +2,7 @@
 #ifndef GPROF_SINKS_TIMELINE_TIMELINE_H
 #define GPROF_SINKS_TIMELINE_TIMELINE_H
 
-#include "sinks/fields.h"
+#include "reader/fields.h"
 
 #include <gprof/sink.h>
 

@@ -1,7 +1,7 @@
 #include "sinks/timeline/tracks.h"
 
-#include "core/hash.h"
-#include "core/text.h"
+#include "core/base/hash.h"
+#include "core/base/text.h"
 #include "sinks/timeline/lane.h"
 
 #include <inttypes.h>

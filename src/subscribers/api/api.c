@@ -1,8 +1,8 @@
 /* The `api` switch: each driver call becomes a record, unless a control says otherwise. */
-#include "core/capture.h"
-#include "core/error.h"
-#include "core/note.h"
-#include "core/stack.h"
+#include "core/base/error.h"
+#include "core/calls/capture.h"
+#include "core/calls/stack.h"
+#include "core/record/note.h"
 #include "subscribers/api/cpu.h"
 #include "subscribers/api/filter.h"
 #include "subscribers/api/objects.h"

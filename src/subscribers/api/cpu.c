@@ -1,9 +1,9 @@
 #include "subscribers/api/cpu.h"
 
-#include "core/capture.h"
-#include "core/error.h"
-#include "core/file.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/calls/capture.h"
+#include "core/record/note.h"
 
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_SUBSCRIBERS_API_CPU_H
 #define GPROF_SUBSCRIBERS_API_CPU_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* Zero is a closed one. Only the thread that it counts may read it. */
 typedef struct gprof_cpu_counters {

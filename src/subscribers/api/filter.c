@@ -1,11 +1,11 @@
 #include "subscribers/api/filter.h"
 
-#include "core/error.h"
-#include "core/file.h"
-#include "core/note.h"
-#include "core/schema.h"
-#include "core/text.h"
-#include "core/wire.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/calls/schema.h"
+#include "core/record/note.h"
+#include "core/record/wire.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

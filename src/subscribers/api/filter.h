@@ -2,7 +2,7 @@
 #ifndef GPROF_SUBSCRIBERS_API_FILTER_H
 #define GPROF_SUBSCRIBERS_API_FILTER_H
 
-#include "switch/config.h"
+#include "switch/config/config.h"
 
 /* Names and globs, in any letter case. An empty `include` stands for every function. */
 typedef struct gprof_filter {

@@ -1,10 +1,10 @@
 #include "subscribers/api/objects.h"
 
-#include "core/error.h"
-#include "core/hash.h"
-#include "core/lock.h"
-#include "core/note.h"
-#include "core/stack.h"
+#include "core/base/error.h"
+#include "core/base/hash.h"
+#include "core/base/lock.h"
+#include "core/calls/stack.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 

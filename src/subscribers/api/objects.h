@@ -3,7 +3,7 @@
 #ifndef GPROF_SUBSCRIBERS_API_OBJECTS_H
 #define GPROF_SUBSCRIBERS_API_OBJECTS_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 
 /* An object whose beginning is in the trace gets its end there, whatever `recording` says. */
 void gprof_objects_track(gprof_thread *thread, const gprof_object_event *object, bool recording);

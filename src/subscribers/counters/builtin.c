@@ -1,10 +1,10 @@
 #include "subscribers/counters/builtin.h"
 
-#include "core/drain.h"
-#include "core/lock.h"
-#include "core/note.h"
+#include "core/base/lock.h"
+#include "core/record/drain.h"
+#include "core/record/note.h"
+#include "subscribers/annotations/training_trace.h"
 #include "subscribers/counters/queues.h"
-#include "subscribers/training_trace.h"
 #include "switch/switch.h"
 
 #define FOLLOW_QUEUES (GPROF_BUILTIN_BIT(device_busy) | GPROF_BUILTIN_BIT(in_flight))

@@ -2,7 +2,7 @@
 #ifndef GPROF_SUBSCRIBERS_COUNTERS_BUSY_H
 #define GPROF_SUBSCRIBERS_COUNTERS_BUSY_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #define GPROF_BUSY_SPANS 4096
 

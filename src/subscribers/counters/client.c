@@ -1,8 +1,8 @@
 #include "subscribers/counters/client.h"
 
-#include "core/error.h"
-#include "core/note.h"
-#include "core/worker.h"
+#include "core/base/error.h"
+#include "core/base/worker.h"
+#include "core/record/note.h"
 #include "subscribers/counters/builtin.h"
 #include "subscribers/counters/session.h"
 #include "switch/switch.h"

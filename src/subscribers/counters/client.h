@@ -3,7 +3,7 @@
 #ifndef GPROF_SUBSCRIBERS_COUNTERS_CLIENT_H
 #define GPROF_SUBSCRIBERS_COUNTERS_CLIENT_H
 
-#include "core/socket.h"
+#include "core/base/socket.h"
 
 typedef struct gprof_counter_server {
     gprof_address address; /* of size 0 for none */

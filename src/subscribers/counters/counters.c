@@ -1,7 +1,7 @@
 /* The `counters` switch: its settings, and what starts and stops the sampler and the stream. */
-#include "core/arm/protocol.h"
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "subscribers/counters/arm/protocol.h"
 #include "subscribers/counters/builtin.h"
 #include "subscribers/counters/client.h"
 #include "subscribers/counters/sampler.h"

@@ -1,8 +1,8 @@
 #include "subscribers/counters/queues.h"
 
-#include "core/error.h"
-#include "core/lock.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
+#include "core/record/note.h"
 #include "subscribers/counters/busy.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef GPROF_SUBSCRIBERS_COUNTERS_QUEUES_H
 #define GPROF_SUBSCRIBERS_COUNTERS_QUEUES_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 
 /* Under the counters' lock. */
 void gprof_queues_reset(void);

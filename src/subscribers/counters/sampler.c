@@ -1,8 +1,8 @@
 #include "subscribers/counters/sampler.h"
 
-#include "core/note.h"
-#include "core/recorder.h"
-#include "core/worker.h"
+#include "core/base/worker.h"
+#include "core/record/note.h"
+#include "core/record/recorder.h"
 #include "subscribers/counters/builtin.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef GPROF_SUBSCRIBERS_COUNTERS_SAMPLER_H
 #define GPROF_SUBSCRIBERS_COUNTERS_SAMPLER_H
 
-#include "switch/config.h"
+#include "switch/config/config.h"
 
 /* The first time after `now` that is a whole number of periods from `due`. So a late sample moves
  * no later one. */

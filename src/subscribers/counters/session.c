@@ -1,8 +1,8 @@
 #include "subscribers/counters/session.h"
 
-#include "core/command_line.h"
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/command_line.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 #include "subscribers/counters/builtin.h"
 #include "subscribers/counters/sampler.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_SUBSCRIBERS_COUNTERS_SESSION_H
 #define GPROF_SUBSCRIBERS_COUNTERS_SESSION_H
 
-#include "core/arm/protocol.h"
+#include "subscribers/counters/arm/protocol.h"
 #include "subscribers/counters/table.h"
 
 typedef struct gprof_arm_session {

@@ -1,6 +1,6 @@
 #include "subscribers/counters/table.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

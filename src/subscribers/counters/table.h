@@ -2,7 +2,7 @@
 #ifndef GPROF_SUBSCRIBERS_COUNTERS_TABLE_H
 #define GPROF_SUBSCRIBERS_COUNTERS_TABLE_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 
 #include <gprof/counter.h>
 

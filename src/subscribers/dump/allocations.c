@@ -1,8 +1,8 @@
 #include "subscribers/dump/allocations.h"
 
-#include "core/error.h"
-#include "core/hash.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/hash.h"
+#include "core/base/lock.h"
 #include "subscribers/dump/fault.h"
 #include "switch/switch.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_DUMP_ALLOCATIONS_H
 #define GPROF_DUMP_ALLOCATIONS_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 #include "subscribers/dump/json.h"
 
 /* These hear of every allocation. While no fault would be dumped they only count, so that a later

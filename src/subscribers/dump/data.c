@@ -1,7 +1,7 @@
 /* `data`: the inputs and outputs of chosen kernels. */
 #include "subscribers/dump/data.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "subscribers/dump/manifest.h"
 #include "switch/module.h"
 

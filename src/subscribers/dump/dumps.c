@@ -1,8 +1,8 @@
 /* What the five dump switches share: their settings, and the events that they must hear even while
  * off. A launch that was begun has to be ended, and allocations have to be counted. */
-#include "core/error.h"
-#include "core/file.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
 #include "subscribers/dump/allocations.h"
 #include "subscribers/dump/data.h"
 #include "subscribers/dump/fault.h"

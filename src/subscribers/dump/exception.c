@@ -1,7 +1,7 @@
 /* `exception`: each launch is waited for, so that a fault has one suspect, whose tensors and
  * program are at hand. `lite_exception`'s listener, which it also turns on, hears of the fault. */
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 #include "subscribers/dump/running.h"
 #include "switch/module.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_DUMP_FAULT_H
 #define GPROF_DUMP_FAULT_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 
 #include <gprof/switches.h>
 

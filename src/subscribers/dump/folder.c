@@ -1,7 +1,7 @@
 #include "subscribers/dump/folder.h"
 
-#include "core/file.h"
-#include "core/text.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
 #include "subscribers/dump/print.h"
 #include "subscribers/dump/settings.h"
 

@@ -1,8 +1,8 @@
 #include "subscribers/dump/history.h"
 
-#include "core/lock.h"
-#include "core/note.h"
-#include "core/text.h"
+#include "core/base/lock.h"
+#include "core/base/text.h"
+#include "core/record/note.h"
 #include "subscribers/dump/watchdog.h"
 
 /* The newest commands lie in a ring. One that is still in flight when its turn is over moves to the
@@ -291,10 +291,10 @@ uint64_t gprof_history_omitted(void)
     return omitted;
 }
 
-void gprof_history_progress(gprof_queue_progress progress[GPROF_HISTORY_QUEUES])
+void gprof_history_progress(gprof_history_queue progress[GPROF_HISTORY_QUEUES])
 {
     for (size_t i = 0; i < GPROF_HISTORY_QUEUES; i++) {
-        progress[i] = (gprof_queue_progress){.queue = queues[i].id, .services = queues[i].services};
+        progress[i] = (gprof_history_queue){.queue = queues[i].id, .services = queues[i].services};
     }
     const slot *end = slots + RING_SLOTS + GPROF_MIN(held_turns, HELD_SLOTS);
     for (const slot *place = slots; place < end; place++) {

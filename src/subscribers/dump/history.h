@@ -4,7 +4,7 @@
 #ifndef GPROF_DUMP_HISTORY_H
 #define GPROF_DUMP_HISTORY_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 
 #define GPROF_HISTORY_QUEUES 1024
 #define GPROF_HISTORY_ARGUMENTS 32
@@ -58,13 +58,13 @@ bool gprof_history_find(uint64_t correlation, gprof_past_command *command);
 /* How many more may be in flight than there was room for. */
 uint64_t gprof_history_omitted(void);
 
-typedef struct gprof_queue_progress {
+typedef struct gprof_history_queue {
     uint64_t queue;
     uint64_t oldest; /* the number of its oldest command in flight, or 0 */
     const gprof_services *services;
-} gprof_queue_progress;
+} gprof_history_queue;
 
 /* Of the queues that the host still holds. Each keeps its index. */
-void gprof_history_progress(gprof_queue_progress progress[GPROF_HISTORY_QUEUES]);
+void gprof_history_progress(gprof_history_queue progress[GPROF_HISTORY_QUEUES]);
 
 #endif

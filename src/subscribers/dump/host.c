@@ -1,5 +1,5 @@
 /* `host`: the tensors of the host's own CPU ops. */
-#include "core/error.h"
+#include "core/base/error.h"
 #include "subscribers/dump/data.h"
 #include "subscribers/dump/overflow.h"
 #include "switch/module.h"

@@ -1,7 +1,7 @@
 #include "subscribers/dump/json.h"
 
-#include "core/escape.h"
-#include "core/text.h"
+#include "core/base/escape.h"
+#include "core/base/text.h"
 #include "subscribers/dump/print.h"
 
 #include <math.h>

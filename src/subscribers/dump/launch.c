@@ -1,7 +1,7 @@
 #include "subscribers/dump/launch.h"
 
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 #include "subscribers/dump/running.h"
 
 #include <inttypes.h>

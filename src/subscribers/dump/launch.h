@@ -3,7 +3,7 @@
 #ifndef GPROF_DUMP_LAUNCH_H
 #define GPROF_DUMP_LAUNCH_H
 
-#include "core/event.h"
+#include "core/device/event.h"
 #include "subscribers/dump/local.h"
 #include "subscribers/dump/settings.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_DUMP_LAYOUT_H
 #define GPROF_DUMP_LAYOUT_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <gprof/tensor.h>
 

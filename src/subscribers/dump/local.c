@@ -1,7 +1,7 @@
 #include "subscribers/dump/local.h"
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "subscribers/dump/launch.h"
 #include "switch/switch.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_DUMP_LOCAL_H
 #define GPROF_DUMP_LOCAL_H
 
-#include "core/thread.h"
+#include "core/record/thread.h"
 #include "subscribers/dump/layout.h"
 
 #define GPROF_VIEW_LIMIT 256

@@ -1,7 +1,7 @@
 #include "subscribers/dump/manifest.h"
 
-#include "core/error.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/note.h"
 #include "subscribers/dump/print.h"
 #include "subscribers/dump/scan.h"
 

@@ -1,7 +1,7 @@
 /* Which tensors a launch has, and of what type. */
 #include "subscribers/dump/launch.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

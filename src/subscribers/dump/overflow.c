@@ -4,9 +4,9 @@
  * them unless it read bad values that can explain them; then it only carried them on. */
 #include "subscribers/dump/overflow.h"
 
-#include "core/error.h"
-#include "core/flight.h"
-#include "core/note.h"
+#include "core/base/error.h"
+#include "core/record/flight.h"
+#include "core/record/note.h"
 #include "subscribers/dump/manifest.h"
 #include "subscribers/dump/scan.h"
 #include "subscribers/dump/taint.h"

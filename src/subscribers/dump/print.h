@@ -3,7 +3,7 @@
 #ifndef GPROF_DUMP_PRINT_H
 #define GPROF_DUMP_PRINT_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #define GPROF_NUMBER_BYTES 32
 

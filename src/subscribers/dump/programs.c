@@ -2,8 +2,8 @@
  */
 #include "subscribers/dump/launch.h"
 
-#include "core/hash.h"
-#include "core/lock.h"
+#include "core/base/hash.h"
+#include "core/base/lock.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "subscribers/dump/running.h"
 
-#include "core/lock.h"
+#include "core/base/lock.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "subscribers/dump/scan.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "subscribers/dump/settings.h"
 
-#include "core/clock.h"
-#include "core/file.h"
-#include "core/lock.h"
-#include "core/services.h"
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/lock.h"
+#include "core/device/services.h"
 #include "subscribers/dump/watchdog.h"
 
 #include <string.h>

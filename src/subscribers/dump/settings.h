@@ -2,7 +2,7 @@
 #ifndef GPROF_DUMP_SETTINGS_H
 #define GPROF_DUMP_SETTINGS_H
 
-#include "switch/config.h"
+#include "switch/config/config.h"
 
 /* Which of a launch's two states a dump holds. */
 enum {

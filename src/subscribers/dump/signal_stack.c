@@ -1,8 +1,8 @@
 #include "subscribers/dump/signal_stack.h"
 
-#include "core/error.h"
-#include "core/thread.h"
-#include "core/worker.h"
+#include "core/base/error.h"
+#include "core/base/worker.h"
+#include "core/record/thread.h"
 
 #include <signal.h>
 #include <sys/mman.h>

@@ -3,7 +3,7 @@
 #ifndef GPROF_DUMP_SIGNAL_STACK_H
 #define GPROF_DUMP_SIGNAL_STACK_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* Gives one to each thread that has none, or takes ours away again. */
 void gprof_signal_stacks_provide(bool on);

@@ -1,7 +1,7 @@
 #include "subscribers/dump/signals.h"
 
-#include "core/error.h"
-#include "core/lock.h"
+#include "core/base/error.h"
+#include "core/base/lock.h"
 #include "subscribers/dump/fault.h"
 #include "switch/switch.h"
 

@@ -1,6 +1,6 @@
 #include "subscribers/dump/taint.h"
 
-#include "core/lock.h"
+#include "core/base/lock.h"
 
 /* A NaN soon reaches every tensor of a model. Past this many, the oldest make way. */
 #define TAINT_LIMIT 4096

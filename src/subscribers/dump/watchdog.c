@@ -3,7 +3,7 @@
  */
 #include "subscribers/dump/watchdog.h"
 
-#include "core/worker.h"
+#include "core/base/worker.h"
 #include "subscribers/dump/fault.h"
 #include "subscribers/dump/history.h"
 #include "subscribers/dump/settings.h"
@@ -44,7 +44,7 @@ static uint64_t probe_queues(void *context)
 
 static gprof_worker prober = {.name = "gprof-probe", .run = probe_queues};
 
-static void report(const gprof_queue_progress *progress, uint64_t hang_ms)
+static void report(const gprof_history_queue *progress, uint64_t hang_ms)
 {
     char detail[128];
     snprintf(detail, sizeof detail, "a queue has made no progress for %" PRIu64 " ms", hang_ms);
@@ -57,7 +57,7 @@ static void report(const gprof_queue_progress *progress, uint64_t hang_ms)
     gprof_fault_dump(gprof_thread_self(), GPROF_FAULT_HANG, &fault);
 }
 
-static void watch_queue(queue_watch *watch, const gprof_queue_progress *progress, uint64_t hang_ms)
+static void watch_queue(queue_watch *watch, const gprof_history_queue *progress, uint64_t hang_ms)
 {
     if (progress->oldest != watch->oldest) {
         watch->oldest = progress->oldest;
@@ -87,7 +87,7 @@ static void watch_queue(queue_watch *watch, const gprof_queue_progress *progress
 static uint64_t watch_queues(void *context)
 {
     (void)context;
-    static gprof_queue_progress progress[GPROF_HISTORY_QUEUES];
+    static gprof_history_queue progress[GPROF_HISTORY_QUEUES];
     static uint64_t due_ns;
     const uint64_t hang_ms = gprof_dumps.hang_ms;
     if (!is_enabled || hang_ms == 0) {

@@ -2,7 +2,7 @@
 #ifndef GPROF_DUMP_WATCHDOG_H
 #define GPROF_DUMP_WATCHDOG_H
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 /* Neither waits. Its threads run only while it is enabled and a time is configured. */
 void gprof_watchdog_enable(bool on);

@@ -1,7 +1,7 @@
 /* Starts the cases' processes, gives them their turns and prints the results. */
 #include "harness.h"
 
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* A case's process. */
 #include "harness.h"
 
-#include "core/clock.h"
+#include "core/base/clock.h"
 
 #include <gprof/gprof.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* synthesize TRACE RECORDS: writes a training run's trace faster than any device could, by raising
  * a backend's events by hand. Each op has a kernel and, every fourth, a tensor. */
-#include "core/event.h"
+#include "core/device/event.h"
 
 #include <gprof/gprof.h>
 #include <stdio.h>

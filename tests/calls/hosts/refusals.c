@@ -3,7 +3,7 @@
  * driver's dispatch table, as a host with no loader does. */
 #include "backends/opencl/calls/table.h"
 #include "calls/hosts/every_function.h"
-#include "core/schema.h"
+#include "core/calls/schema.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A signal handler calls exit(7). The arguments say where the signal finds the thread. */
-#include "core/lock.h"
+#include "core/base/lock.h"
 
 #include <gprof/gprof.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
-#include "core/clock.h"
-#include "core/device_clock.h"
+#include "core/base/clock.h"
+#include "core/device/device_clock.h"
 #include "support/support.h"
 
 typedef struct device {

@@ -1,4 +1,4 @@
-#include "core/handle_map.h"
+#include "core/base/handle_map.h"
 #include "support/support.h"
 
 #include <pthread.h>

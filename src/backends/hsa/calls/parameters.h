@@ -8,7 +8,7 @@
 #ifndef GPROF_HSA_CALLS_PARAMETERS_H
 #define GPROF_HSA_CALLS_PARAMETERS_H
 
-#include "core/each.h"
+#include "core/base/each.h"
 
 /* clang-format off */
 

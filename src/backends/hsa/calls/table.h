@@ -4,7 +4,7 @@
 
 #include "backends/hsa/calls/functions.h"
 #include "backends/hsa/newer.h"
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>

@@ -3,7 +3,7 @@
 #define GPROF_HSA_CALLS_TYPES_H
 
 #include "backends/hsa/calls/table.h"
-#include "core/schema.h"
+#include "core/calls/schema.h"
 
 /* Bits of an attribute's `hint`. */
 #define GPROF_HSA_INFO_SIZED (UINT64_C(1) << 32)    /* the low word's attribute counts it */

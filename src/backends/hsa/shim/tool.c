@@ -1,7 +1,7 @@
 /* libgprof_hsa.so, the tool that ROCr calls inside hsa_init(). */
 #include "backends/hsa/companion.h"
-#include "core/environment.h"
-#include "core/instance.h"
+#include "core/base/environment.h"
+#include "core/base/instance.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "backends/opencl/calls/follow.h"
 
 #include "backends/opencl/object.h"
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define GPROF_OPENCL_CALLS_FOLLOW_H
 
 #include "backends/opencl/calls/table.h"
-#include "core/capture.h"
+#include "core/calls/capture.h"
 
 void gprof_cl_follow(gprof_capture *call, unsigned index, const void *pointer, size_t size);
 

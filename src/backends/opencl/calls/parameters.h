@@ -7,8 +7,8 @@
 #ifndef GPROF_OPENCL_CALLS_PARAMETERS_H
 #define GPROF_OPENCL_CALLS_PARAMETERS_H
 
-#include "core/each.h"
-#include "core/recorder.h"
+#include "core/base/each.h"
+#include "core/record/recorder.h"
 
 /* clang-format off */
 

@@ -3,7 +3,7 @@
 #define GPROF_OPENCL_CALLS_TABLE_H
 
 #include "backends/opencl/calls/functions.h"
-#include "core/common.h"
+#include "core/base/common.h"
 
 #include <CL/cl_icd.h>
 

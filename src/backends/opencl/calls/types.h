@@ -2,7 +2,7 @@
 #ifndef GPROF_OPENCL_CALLS_TYPES_H
 #define GPROF_OPENCL_CALLS_TYPES_H
 
-#include "core/schema.h"
+#include "core/calls/schema.h"
 
 #include <CL/cl.h>
 

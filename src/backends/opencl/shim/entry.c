@@ -1,6 +1,6 @@
 #include "backends/opencl/shim/entry.h"
 
-#include "core/environment.h"
+#include "core/base/environment.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_OPENCL_SHIM_ENTRY_H
 #define GPROF_OPENCL_SHIM_ENTRY_H
 
-#include "core/instance.h"
+#include "core/base/instance.h"
 
 #include <CL/cl_icd.h>
 #include <gprof/opencl.h>

@@ -3,8 +3,8 @@
 #include "backends/opencl/loader.h"
 #include "backends/opencl/shim/entry.h"
 
-#include "core/environment.h"
-#include "core/error.h"
+#include "core/base/environment.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

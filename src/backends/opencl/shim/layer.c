@@ -4,7 +4,7 @@
 #include "backends/opencl/loader.h"
 #include "backends/opencl/shim/entry.h"
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <CL/cl_layer.h>
 #include <string.h>

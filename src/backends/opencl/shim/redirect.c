@@ -7,7 +7,7 @@
  * much static thread-local storage. It runs in a namespace of its own, so it shares nothing with
  * the program or with libgprof. */
 #include "backends/opencl/shim/forwarder/settings.h"
-#include "core/environment.h"
+#include "core/base/environment.h"
 
 #include <gprof/base.h>
 #include <link.h>

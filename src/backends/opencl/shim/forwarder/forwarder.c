@@ -9,7 +9,7 @@
 #include "backends/opencl/shim/entry.h"
 #include "backends/opencl/shim/forwarder/rebind.h"
 #include "backends/opencl/shim/forwarder/settings.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

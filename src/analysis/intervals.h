@@ -1,0 +1,60 @@
+/* What one host thread did lately: its stalls, or its ranges, in the order in which they ended. */
+#ifndef GPROF_ANALYSIS_INTERVALS_H
+#define GPROF_ANALYSIS_INTERVALS_H
+
+#include "core/base/common.h"
+
+typedef struct gprof_interval {
+    uint64_t start_ns;
+    uint64_t end_ns;
+    const struct gprof_op *op;
+    union {
+        struct {
+            uint64_t queue;
+            uint64_t cause;
+        } stall;
+        struct {
+            uint64_t parent; /* its number, or 0 while that has not ended */
+            uint64_t first;  /* the number of its earliest descendant, or its own */
+        } range;
+    };
+} gprof_interval;
+
+/* Zero it to begin. Intervals are numbered from 0, and those from `oldest` on are kept. */
+typedef struct gprof_interval_ring {
+    gprof_interval *items;
+    uint64_t capacity;
+    uint64_t oldest;
+    uint64_t count;
+    uint64_t hint;
+    uint64_t forgotten_ns; /* nothing that ended before this is kept */
+} gprof_interval_ring;
+
+/* What all rings share. */
+typedef struct gprof_interval_budget {
+    size_t bytes;
+    uint64_t needed_from_ns; /* a ring grows rather than forget what ended after this */
+} gprof_interval_budget;
+
+/* Room for the next interval. */
+gprof_interval *gprof_interval_add(gprof_interval_ring *ring, gprof_interval_budget *budget);
+
+/* Adds a range, which becomes the parent of those inside it that have none. */
+void gprof_interval_add_range(gprof_interval_ring *ring, gprof_interval_budget *budget,
+                              gprof_interval range);
+
+/* The interval with this number, or NULL. */
+GPROF_INLINE gprof_interval *gprof_interval_at(const gprof_interval_ring *ring, uint64_t number)
+{
+    const bool is_kept = number >= ring->oldest && number < ring->count;
+    return is_kept ? &ring->items[number & (ring->capacity - 1)] : NULL;
+}
+
+/* The number of the first interval that ends after `ns`; `count` if there is none. */
+uint64_t gprof_interval_after(gprof_interval_ring *ring, uint64_t ns);
+
+/* The innermost range at `ns`, or NULL, and in `*until_ns` how long that stays so. */
+const gprof_interval *gprof_interval_innermost(gprof_interval_ring *ring, uint64_t ns,
+                                               uint64_t *until_ns);
+
+#endif

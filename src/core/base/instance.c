@@ -1,0 +1,84 @@
+#include "core/base/instance.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+
+static size_t padded(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+/* The note holds the distance from itself to the instance, which needs no relocation. */
+static gprof_instance *find_in_notes(char *at, size_t size, size_t alignment)
+{
+    for (const char *end = at + size; at + sizeof(ElfW(Nhdr)) <= end;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
+        char *contents = at + padded(sizeof *note + note->n_namesz, alignment);
+        if (note->n_type == GPROF_INSTANCE_NOTE_TYPE &&
+            note->n_namesz == sizeof GPROF_INSTANCE_NOTE &&
+            memcmp(note + 1, GPROF_INSTANCE_NOTE, sizeof GPROF_INSTANCE_NOTE) == 0) {
+            return (gprof_instance *)(contents + *(const int32_t *)contents);
+        }
+        at = contents + padded(note->n_descsz, alignment);
+    }
+    return NULL;
+}
+
+typedef struct search {
+    const gprof_instance *ignored;
+    gprof_instance *best;
+} search;
+
+static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    search *state = context;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type != PT_NOTE) {
+            continue;
+        }
+        gprof_instance *found = find_in_notes((char *)(object->dlpi_addr + segment->p_vaddr),
+                                              segment->p_memsz, GPROF_MAX(segment->p_align, 4));
+        if (found && found != state->ignored && (!state->best || found->running)) {
+            state->best = found;
+        }
+    }
+    return state->best && state->best->running;
+}
+
+static gprof_instance *find_other_than(const gprof_instance *ignored)
+{
+    search state = {.ignored = ignored};
+    dl_iterate_phdr(visit_object, &state);
+    return state.best;
+}
+
+gprof_instance *gprof_find_instance(void)
+{
+    return find_other_than(NULL);
+}
+
+bool gprof_another_instance_runs(const gprof_instance *self)
+{
+    const gprof_instance *other = find_other_than(self);
+    return other && other->running;
+}
+
+gprof_instance *gprof_load_instance(void)
+{
+    static const char marker = 0;
+    gprof_instance *instance = gprof_find_instance();
+    Dl_info self;
+    if (instance || !dladdr(&marker, &self)) {
+        return instance;
+    }
+    char path[PATH_MAX];
+    const int folder = (int)(basename(self.dli_fname) - self.dli_fname);
+    snprintf(path, sizeof path, "%.*s../libgprof.so.%d", folder, self.dli_fname,
+             GPROF_VERSION_MAJOR);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL) ? gprof_find_instance() : NULL;
+}

@@ -1,0 +1,73 @@
+/* Every lock in the library, and waiting without one. */
+#ifndef GPROF_CORE_BASE_LOCK_H
+#define GPROF_CORE_BASE_LOCK_H
+
+#include "core/base/common.h"
+
+/* Take them in this order only. fork() takes them all, so a child finds their data whole. None is
+ * ever held across a driver call or a user's callback. */
+typedef enum gprof_lock_id {
+    GPROF_LOCK_SWITCH,
+    GPROF_LOCK_CONTROL,
+    GPROF_LOCK_DUMPS,
+    GPROF_LOCK_COUNTERS,
+    GPROF_LOCK_CALLS,
+    GPROF_LOCK_OPENCL,
+    GPROF_LOCK_HSA,
+    GPROF_LOCK_HANDLES,
+    GPROF_LOCK_RECORDER,
+    GPROF_LOCK_SINKS,
+    GPROF_LOCK_THREADS,
+    GPROF_LOCK_WORKERS,
+    GPROF_LOCK_REGISTRY,
+    GPROF_LOCK_LOG,
+    GPROF_LOCK_COUNT
+} gprof_lock_id;
+
+/* A thread that holds a lock cannot be cancelled, and most locks hold off its signals too. If a
+ * signal handler asks for one that its own thread has, gprof_lock() lets it in rather than hang,
+ * and gprof_lock_by() fails at once. */
+void gprof_lock(gprof_lock_id lock);
+bool gprof_lock_by(gprof_lock_id lock, uint64_t deadline_ns);
+void gprof_unlock(gprof_lock_id lock);
+
+/* The same protections without a lock. They nest. Signals that an instruction raises get through.
+ */
+void gprof_hold_cancellation(void);
+void gprof_release_cancellation(void);
+void gprof_hold_signals(void);
+void gprof_release_signals(void);
+
+/* For exit(), which never returns to the code that a signal interrupted. Makes gprof_lock_by() fail
+ * at once for each lock that this thread holds, and says whether there is any. */
+bool gprof_locks_abandon(void);
+
+/* Whether each lock in turn could be taken by the deadline. */
+bool gprof_locks_are_usable(uint64_t deadline_ns);
+
+/* For fork(). They leave out the recorder's lock, which is held across disk writes: a child drops
+ * the whole recording instead. A lock that stays taken for seconds is left out too. */
+void gprof_lock_all(void);
+void gprof_unlock_all(void);
+void gprof_locks_forked(void);
+
+#define GPROF_NEVER UINT64_MAX
+
+/* Sleeps while `*word` is `seen`, until a gprof_now_ns() deadline. May return early. False once
+ * the deadline has passed. Unlike a condition variable, a futex needs no repair after fork(). */
+bool gprof_await(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns);
+
+/* Adds 1 to `*word` and wakes all who wait on it. Async-signal-safe. */
+void gprof_signal(_Atomic uint32_t *word);
+
+/* Wakes them and leaves the word alone. */
+void gprof_nudge(_Atomic uint32_t *word);
+
+/* Sleeps for at most so long. Unlike nanosleep(), it is no point of cancellation. */
+void gprof_nap(uint64_t ns);
+
+/* For a forked child: memory that a vanished thread may have been changing can be neither used nor
+ * freed. This keeps it in sight of the host's leak checker. */
+void gprof_leave_inherited(const void *memory);
+
+#endif

@@ -1,0 +1,227 @@
+#include "core/base/worker.h"
+
+#include "core/base/clock.h"
+#include "core/base/error.h"
+#include "core/base/last_thread.h"
+
+#include <signal.h>
+#include <unistd.h>
+#include <utlist.h>
+
+#define LONGEST_NAP (2 * GPROF_MS)
+
+/* Rises in a forked child, whose workers are all gone. */
+static _Atomic uint32_t process_epoch = 1;
+
+static _Thread_local const gprof_worker *this_worker;
+
+/* A worker's thread, listed for as long as it lives. The entry is on that thread's stack. */
+typedef struct living {
+    struct living *next;
+    gprof_worker *worker;
+    pid_t id;
+} living;
+
+/* Under the workers' lock. */
+static living *all_living;
+static unsigned starting;
+
+static void (*_Atomic asked_favour)(void);
+
+bool gprof_spawn(pthread_t *thread, const char *name, void *(*run)(void *), void *context)
+{
+    GPROF_KEEP_ERRNO;
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    const bool started = pthread_create(thread, NULL, run, context) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (started) {
+        pthread_setname_np(*thread, name);
+    }
+    return started;
+}
+
+static void do_favour(void)
+{
+    void (*favour)(void) = GPROF_LOAD(asked_favour) ? atomic_exchange(&asked_favour, NULL) : NULL;
+    if (favour) {
+        favour();
+    }
+}
+
+static void *work(void *context)
+{
+    gprof_worker *worker = context;
+    this_worker = worker;
+    gprof_hold_signals(); /* for good, which saves each lock its system calls */
+    living self = {.worker = worker, .id = gettid()};
+
+    /* A thread that was stopped before it got here finds another in its place, or none. */
+    gprof_lock(GPROF_LOCK_WORKERS);
+    starting--;
+    LL_PREPEND(all_living, &self);
+    const uint32_t epoch = process_epoch;
+    const uint32_t launch = worker->launches;
+    const bool wanted =
+        gprof_worker_is_running(worker) && pthread_equal(worker->thread, pthread_self());
+    gprof_unlock(GPROF_LOCK_WORKERS);
+
+    while (wanted) {
+        const uint32_t wakes = worker->wakes;
+        if (worker->launches != launch) {
+            break;
+        }
+        const uint64_t due = worker->run(worker->context);
+        do {
+            do_favour();
+        } while (worker->wakes == wakes && gprof_await(&worker->wakes, wakes, due));
+    }
+
+    gprof_lock(GPROF_LOCK_WORKERS);
+    if (epoch == process_epoch) {
+        LL_DELETE(all_living, &self);
+    }
+    gprof_unlock(GPROF_LOCK_WORKERS);
+    return NULL;
+}
+
+bool gprof_worker_start(gprof_worker *worker)
+{
+    gprof_lock(GPROF_LOCK_WORKERS);
+    if (!gprof_worker_is_running(worker) &&
+        gprof_spawn(&worker->thread, worker->name, work, worker)) {
+        worker->epoch = process_epoch;
+        starting++;
+        gprof_last_thread_guard(!this_worker);
+    }
+    const bool running = gprof_worker_is_running(worker);
+    gprof_unlock(GPROF_LOCK_WORKERS);
+    return running;
+}
+
+void gprof_worker_wake(gprof_worker *worker)
+{
+    gprof_signal(&worker->wakes);
+}
+
+/* A thread's processor clock can be read only while the thread exists. */
+static bool has_ended(pthread_t thread)
+{
+    clockid_t clock = 0;
+    struct timespec used;
+    return pthread_getcpuclockid(thread, &clock) != 0 || clock_gettime(clock, &used) != 0;
+}
+
+/* Joins the thread, or detaches it if it is still there at the deadline. */
+static bool join_by(pthread_t thread, uint64_t deadline_ns)
+{
+    GPROF_KEEP_ERRNO;
+    for (uint64_t nap = 20 * GPROF_US; !has_ended(thread); nap = GPROF_MIN(2 * nap, LONGEST_NAP)) {
+        if (gprof_now_ns() >= deadline_ns) {
+            pthread_detach(thread);
+            return false;
+        }
+        gprof_nap(nap);
+    }
+    pthread_join(thread, NULL);
+    return true;
+}
+
+bool gprof_worker_stop(gprof_worker *worker, uint64_t deadline_ns)
+{
+    gprof_lock(GPROF_LOCK_WORKERS);
+    const bool running = gprof_worker_is_running(worker);
+    const pthread_t thread = worker->thread;
+    worker->epoch = 0;
+    worker->launches++;
+    gprof_unlock(GPROF_LOCK_WORKERS);
+    if (!running) {
+        return true;
+    }
+    gprof_worker_wake(worker);
+
+    if (pthread_equal(thread, pthread_self())) {
+        pthread_detach(thread);
+        return true;
+    }
+    return join_by(thread, deadline_ns);
+}
+
+bool gprof_worker_is_running(const gprof_worker *worker)
+{
+    return worker->epoch == process_epoch;
+}
+
+bool gprof_worker_is_self(const gprof_worker *worker)
+{
+    return this_worker == worker;
+}
+
+bool gprof_on_worker(void)
+{
+    return this_worker != NULL;
+}
+
+bool gprof_workers_exist(void)
+{
+    if (!gprof_lock_by(GPROF_LOCK_WORKERS, gprof_now_ns() + GPROF_SECOND)) {
+        return true;
+    }
+    const bool any = all_living || starting != 0;
+    gprof_unlock(GPROF_LOCK_WORKERS);
+    return any;
+}
+
+bool gprof_workers_ask(void (*favour)(void))
+{
+    if (!gprof_lock_by(GPROF_LOCK_WORKERS, gprof_now_ns() + GPROF_SECOND)) {
+        return false;
+    }
+    const bool any = all_living || starting != 0;
+    asked_favour = any ? favour : NULL;
+    void (*interrupt)(void) = NULL;
+    for (living *thread = all_living; thread; thread = thread->next) {
+        gprof_nudge(&thread->worker->wakes);
+        interrupt = interrupt ? interrupt : thread->worker->interrupt;
+    }
+    gprof_unlock(GPROF_LOCK_WORKERS);
+    if (interrupt) {
+        interrupt();
+    }
+    return any;
+}
+
+void gprof_workers_stop_asking(void)
+{
+    asked_favour = NULL;
+}
+
+bool gprof_workers_are_settled(void)
+{
+    return starting == 0;
+}
+
+size_t gprof_workers_count(void)
+{
+    size_t count = 0;
+    const living *thread = NULL;
+    LL_COUNT(all_living, thread, count);
+    return count;
+}
+
+bool gprof_workers_include(pid_t thread)
+{
+    const living *found = NULL;
+    LL_SEARCH_SCALAR(all_living, found, id, thread);
+    return found != NULL;
+}
+
+void gprof_workers_forked(void)
+{
+    all_living = NULL;
+    starting = 0;
+    asked_favour = NULL;
+    process_epoch++;
+}

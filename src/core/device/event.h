@@ -1,0 +1,202 @@
+/* The event bus: backends say what the driver does, in neutral terms, and subscribers listen.
+ *
+ * Events run on the thread that caused them, under no lock, and are valid during the call. A
+ * subscriber may still get one just after it was turned off. */
+#ifndef GPROF_CORE_DEVICE_EVENT_H
+#define GPROF_CORE_DEVICE_EVENT_H
+
+#include "core/device/services.h"
+#include "core/record/thread.h"
+
+/* What subscribers need of the backends, which hook no more than that. Allocations, objects and
+ * devices are reported always. */
+enum {
+    GPROF_NEED_CALLS = 1 << 0,       /* call */
+    GPROF_NEED_COMMANDS = 1 << 1,    /* submit, submitted, retire, fault */
+    GPROF_NEED_TIMING = 1 << 2,      /* complete, for each command whose `wants_timing` was set */
+    GPROF_NEED_STALLS = 1 << 3,      /* stall */
+    GPROF_NEED_RESOURCES = 1 << 4,   /* a launch's local and private bytes */
+    GPROF_NEED_ARGUMENTS = 1 << 5,   /* a launch's arguments */
+    GPROF_NEED_BUFFERS = 1 << 6,     /* the services, and programs built with argument info */
+    GPROF_NEED_ALLOCATIONS = 1 << 7, /* no allocation may be missed: a backend that did says so */
+    GPROF_NEED_OBJECTS = 1 << 8      /* object, also for those made at each launch, as events are */
+};
+
+/* A driver call that has returned. core/calls/schema.h says how words and data hold its arguments.
+ */
+typedef struct gprof_call_event {
+    uint32_t function;
+    uint32_t word_count;
+    uint64_t start_ticks;
+    uint64_t end_ticks;
+    int32_t status;
+    bool failed;
+    const char *backend;
+    const char *name;
+    uint64_t *words; /* the first GPROF_CALL_HEAD_WORDS are left free for the recorder */
+    const uint8_t *data;
+    size_t data_size;
+} gprof_call_event;
+
+/* A kernel, transfer or other command. The same struct goes to `submit`, before the driver has it,
+ * so that it is on record if it hangs or kills the process, and then to `submitted`. */
+typedef struct gprof_command_event {
+    uint64_t correlation; /* from gprof_new_correlation() */
+    uint64_t ticks;       /* as the host began to submit it */
+    uint64_t queue;       /* object ids */
+    uint64_t context;
+    uint64_t sequence; /* rises by one with each command of the queue, from 1 */
+    uint64_t parent;   /* with GPROF_FLAG_REPLAYED */
+    uint64_t bytes;
+    gprof_entry command; /* from gprof_intern_command() */
+    gprof_entry device;
+    uint32_t kind;  /* GPROF_RECORD_KERNEL, _COPY or _COMMAND */
+    uint32_t flags; /* GPROF_FLAG_BLOCKING, _OUT_OF_ORDER, _REPLAYED */
+    uint32_t direction;
+    bool can_time;
+    bool wants_timing; /* a subscriber sets this in `submit`; a `complete` then follows */
+    int64_t status;    /* in `submitted`: non-zero if the driver refused, and nothing follows */
+    const gprof_launch_shape *shape; /* of a kernel */
+
+    const gprof_argument *arguments; /* with GPROF_NEED_ARGUMENTS */
+    uint32_t argument_count;
+    const gprof_services *services;
+    void *native; /* the backend's own, for its services */
+} gprof_command_event;
+
+/* A command that was to be timed has ended. Times are on CLOCK_MONOTONIC. */
+typedef struct gprof_complete_event {
+    uint64_t correlation;
+    uint64_t queue;
+    uint64_t sequence;
+    uint64_t bytes;
+    gprof_entry command;
+    uint32_t flags; /* GPROF_FLAG_TIMED, _FALSE_STAMPS or _FAILED; the times count only if TIMED */
+    int64_t status;
+    uint64_t queued_ns;
+    uint64_t submitted_ns;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t error_ns; /* how far the mapping to the host's clock may be off */
+} gprof_complete_event;
+
+/* Every command of the queue, up to this one, is known to have finished. Those that were to be
+ * timed get their `complete` as well, before or after. */
+typedef struct gprof_retire_event {
+    uint64_t queue;
+    uint64_t sequence;
+} gprof_retire_event;
+
+typedef struct gprof_stall_event {
+    gprof_stall_cause cause;
+    gprof_entry backend;
+    gprof_entry name; /* the driver's function */
+    uint64_t start_ticks;
+    uint64_t end_ticks;
+    uint64_t queue;
+    uint64_t correlation; /* of a blocking transfer */
+} gprof_stall_event;
+
+/* Emit `free` before the address can be handed out again, and `alloc` after it was. `kept` says
+ * that a live allocation is a runtime's own, which the host could not have freed. */
+typedef struct gprof_memory_event {
+    uint64_t address; /* the handle or pointer */
+    uint64_t bytes;
+    uint64_t context;
+    gprof_entry backend;
+    gprof_entry name; /* "buffer", "image", "svm" and so on */
+    gprof_entry device;
+    uint32_t flags;  /* GPROF_FLAG_HOST_MEMORY */
+    bool is_pointer; /* kernels reach it at `address`, so a faulting address can be near it */
+} gprof_memory_event;
+
+typedef struct gprof_object_event {
+    uint64_t id;
+    uint64_t handle;
+    uint64_t parent;
+    gprof_entry backend;
+    gprof_entry type; /* "context", "queue", "program", "kernel", "event", "signal" and so on */
+    gprof_entry name;
+    gprof_entry device;
+    bool destroyed;   /* the host holds no more references */
+    bool is_internal; /* a runtime, or gprof, made it for itself */
+} gprof_object_event;
+
+/* The host has made a queue on this device. */
+typedef struct gprof_device_event {
+    gprof_entry device;
+} gprof_device_event;
+
+/* A device fault, or a command or wait that failed. */
+typedef struct gprof_fault_event {
+    gprof_entry backend;
+    gprof_entry name; /* the error's */
+    const char *detail;
+    int64_t status;
+    uint64_t address; /* 0 where unknown, as are the next two */
+    uint64_t queue;
+    uint64_t correlation;
+    bool fatal; /* the driver aborts the process when this returns */
+} gprof_fault_event;
+
+/* X(event, payload) */
+#define GPROF_EVENTS(X)                     \
+    X(call, const gprof_call_event)         \
+    X(submit, gprof_command_event)          \
+    X(submitted, const gprof_command_event) \
+    X(complete, const gprof_complete_event) \
+    X(retire, const gprof_retire_event)     \
+    X(stall, const gprof_stall_event)       \
+    X(alloc, const gprof_memory_event)      \
+    X(free, const gprof_memory_event)       \
+    X(kept, const gprof_memory_event)       \
+    X(object, const gprof_object_event)     \
+    X(device, const gprof_device_event)     \
+    X(fault, const gprof_fault_event)
+
+/* A subscriber. It is on while any of its switches is in force, or while `is_on` says so. */
+typedef struct gprof_listener {
+    uint64_t profiling;
+    uint64_t dump;
+    uint32_t needs;
+    /* Optional, and called under the switch lock: says which needs it has while its switches are
+     * off, and whether it listens then. Call gprof_switch_refresh() when the answer changes. */
+    bool (*is_on)(uint32_t *needs);
+#define GPROF_EVENT_HANDLER(event, payload) void (*on_##event)(gprof_thread *, payload *);
+    GPROF_EVENTS(GPROF_EVENT_HANDLER)
+#undef GPROF_EVENT_HANDLER
+} gprof_listener;
+
+#define GPROF_LISTENER_LIMIT 32
+
+typedef struct gprof_bus {
+#define GPROF_EVENT_MASK(event, payload) _Atomic uint32_t on_##event;
+    GPROF_EVENTS(GPROF_EVENT_MASK) /* for each event, a bit for each listener that wants it */
+#undef GPROF_EVENT_MASK
+    _Atomic uint32_t needs;
+    const gprof_listener *listeners[GPROF_LISTENER_LIMIT];
+} gprof_bus;
+
+extern GPROF_HIDDEN gprof_bus gprof_the_bus;
+
+/* Turns the listener at `index` on or off. The caller serialises these. */
+void gprof_bus_set(unsigned index, const gprof_listener *listener, bool on);
+
+GPROF_INLINE uint32_t gprof_needs(void)
+{
+    return GPROF_LOAD(gprof_the_bus.needs);
+}
+
+/* gprof_emit_call(thread, &event), gprof_emit_submit(thread, &event) and so on. */
+#define GPROF_EVENT_EMITTER(event, payload)                                                      \
+    GPROF_INLINE void gprof_emit_##event(gprof_thread *thread, payload *details)                 \
+    {                                                                                            \
+        uint32_t wanted = atomic_load_explicit(&gprof_the_bus.on_##event, memory_order_acquire); \
+        for (; wanted != 0; wanted &= wanted - 1) {                                              \
+            gprof_the_bus.listeners[__builtin_ctz(wanted)]->on_##event(thread, details);         \
+        }                                                                                        \
+    }
+GPROF_EVENTS(GPROF_EVENT_EMITTER)
+#undef GPROF_EVENT_EMITTER
+
+#endif

@@ -1,0 +1,57 @@
+/* An output takes the drain's blocks: a trace file, or a live sink's queue. Each has its own place
+ * in the rings, so that one that refuses a block loses only its own records. */
+#ifndef GPROF_CORE_RECORD_OUTPUT_H
+#define GPROF_CORE_RECORD_OUTPUT_H
+
+#include "core/record/blocks.h"
+#include "core/record/pages.h"
+
+typedef struct gprof_page_cursor {
+    uint64_t serial;
+    uint64_t repeats;
+    uint32_t offset;  /* written or given up, up to here */
+    bool must_resend; /* the output lacks the start of the page, which the rest is coded against */
+    bool finished;
+} gprof_page_cursor;
+
+typedef struct gprof_output {
+    /* Takes a whole block or none of it. Runs under the recorder's lock. */
+    bool (*write)(struct gprof_output *output, gprof_block_type type, const void *bytes,
+                  size_t size);
+    /* Optional. Runs before each round, and may call gprof_output_restart(). */
+    void (*prepare)(struct gprof_output *output);
+
+    /* The rest is the drain's. */
+    gprof_page_cursor *cursors; /* NULL outside a recording */
+    uint32_t registry_sent;
+    bool started;
+    bool has_records; /* beyond bookkeeping */
+    bool owes_round;
+    bool owes_anchor;
+    uint64_t dropped_before[2];
+    gprof_round_block round;
+    struct gprof_output *next;
+} gprof_output;
+
+/* All of these run under the recorder's lock. */
+
+/* Joins the recording. The output gets nothing of what `views` already hold. False without memory.
+ */
+bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size_t count);
+void gprof_output_end(gprof_output *output);
+
+/* For an output that has lost what it was sent: it gets again all that later records depend on. */
+void gprof_output_restart(gprof_output *output);
+
+/* Sends the start block and the registry's new entries. False if the output refused them. */
+bool gprof_output_send_tables(gprof_output *output, const gprof_start_block *start);
+
+/* Sends what is new in the pages, or counts it as unwritten if `usable` is false or it is refused.
+ */
+void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
+                             bool usable);
+
+/* Ends a round, if it had anything to say or has flags. */
+void gprof_output_send_round(gprof_output *output, gprof_anchor anchor, uint64_t flags);
+
+#endif

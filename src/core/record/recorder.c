@@ -1,0 +1,301 @@
+#include "core/record/recorder.h"
+
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/lock.h"
+#include "core/base/text.h"
+#include "core/record/drain.h"
+#include "core/record/note.h"
+#include "core/record/rings.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The files of a recording that has yet to begin. */
+typedef struct files {
+    gprof_output *trace; /* NULL without a trace file */
+    gprof_own_file rings;
+} files;
+
+static struct {
+    const gprof_trace_writer *writer;
+    gprof_recorder_settings settings;
+    gprof_output *trace;
+    bool lazy;
+    bool forked;
+    _Atomic bool may_open_late;
+    _Atomic bool keeps_arguments;
+} recorder;
+
+static bool is_open(void)
+{
+    return gprof_pages_generation() & 1;
+}
+
+static gprof_status enter(uint64_t deadline_ns)
+{
+    if (gprof_lock_by(GPROF_LOCK_RECORDER, deadline_ns)) {
+        return GPROF_OK;
+    }
+    return gprof_fail(GPROF_ERROR_TIMEOUT, "a write to the trace file does not return");
+}
+
+static gprof_status enter_patiently(void)
+{
+    return enter(gprof_now_ns() + GPROF_PATIENCE_NS);
+}
+
+static gprof_status leave(gprof_status status)
+{
+    gprof_unlock(GPROF_LOCK_RECORDER);
+    return status;
+}
+
+static uint32_t page_count_of(const gprof_recorder_settings *settings)
+{
+    return (uint32_t)(settings->buffer_kib * GPROF_KIB / GPROF_PAGE_BYTES);
+}
+
+static void remove_files(files *made)
+{
+    gprof_own_file_remove(&made->rings);
+    if (made->trace) {
+        recorder.writer->close(made->trace, true);
+    }
+}
+
+/* Rings that are already under this name are another trace's, which its reader needs. */
+static gprof_status make_rings(const char *folder, uint32_t page_count, files *made)
+{
+    const char *trace = recorder.writer->path(made->trace);
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s%s" GPROF_RINGS_SUFFIX, folder,
+                 *folder ? strrchr(trace, '/') : trace) >= PATH_MAX) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "the path \"%.60s...\" is too long", path);
+    }
+    return gprof_rings_create(&made->rings, path, page_count);
+}
+
+/* Does all that a disk can refuse, and disturbs no recording. */
+static gprof_status make_files(const gprof_recorder_settings *settings, files *made)
+{
+    *made = (files){0};
+    if (settings->output[0] == '\0') {
+        return GPROF_OK;
+    }
+    char folder[PATH_MAX] = "";
+    gprof_status status = settings->rings_directory[0] != '\0'
+                              ? gprof_path_expand(settings->rings_directory, folder)
+                              : GPROF_OK;
+    const gprof_trace_request request = {
+        .pattern = settings->output,
+        .is_main = true,
+        .forked = recorder.forked,
+        .rings_folder = *folder ? folder : NULL,
+    };
+    if (status != GPROF_OK ||
+        (status = recorder.writer->open(&request, &made->trace)) != GPROF_OK ||
+        (status = make_rings(folder, page_count_of(settings), made)) != GPROF_OK) {
+        remove_files(made);
+    }
+    return status;
+}
+
+static gprof_status begin(files *made, const gprof_recorder_settings *settings)
+{
+    const uint64_t unique[] = {gprof_wall_ns(), gprof_now_ns(), (uint64_t)getpid()};
+    const uint64_t id = gprof_hash(unique, sizeof unique, 0);
+    gprof_status status = gprof_pages_open(&made->rings, page_count_of(settings), id);
+    if (status == GPROF_OK && !gprof_drain_begin(made->trace, id)) {
+        gprof_rings_close();
+        status = made->trace ? recorder.writer->check(made->trace) : GPROF_OK;
+        if (status == GPROF_OK) {
+            status = gprof_fail(GPROF_ERROR_LIMIT, "there is no memory or thread for recording");
+        }
+    }
+    if (status != GPROF_OK) {
+        remove_files(made);
+        return status;
+    }
+    recorder.trace = made->trace;
+    gprof_pages_start();
+    return GPROF_OK;
+}
+
+static gprof_status open_recording(void)
+{
+    if (is_open()) {
+        return GPROF_OK;
+    }
+    if (!recorder.writer) {
+        return gprof_fail(GPROF_ERROR_STATE, "gprof has shut down");
+    }
+    files made;
+    const gprof_status status = make_files(&recorder.settings, &made);
+    return status == GPROF_OK ? begin(&made, &recorder.settings) : status;
+}
+
+static gprof_status close_recording(void)
+{
+    if (!is_open()) {
+        return GPROF_OK;
+    }
+    gprof_pages_stop();
+    gprof_drain_round(0);
+
+    /* The rings go first, so that on a full disk there is room to say what was lost. */
+    gprof_rings_close();
+    gprof_drain_end();
+    gprof_output *trace = recorder.trace;
+    if (!trace) {
+        return GPROF_OK;
+    }
+    recorder.trace = NULL;
+    const gprof_status status = recorder.writer->check(trace);
+    recorder.writer->close(trace, !trace->has_records && trace->round.dropped[0] == 0 &&
+                                      !gprof_session_has_gap());
+    return status;
+}
+
+void gprof_recorder_start(const gprof_trace_writer *writer, bool lazy)
+{
+    gprof_lock(GPROF_LOCK_RECORDER);
+    recorder.writer = writer;
+    recorder.lazy = lazy;
+    recorder.forked = false;
+    gprof_unlock(GPROF_LOCK_RECORDER);
+}
+
+gprof_status gprof_recorder_stop(uint64_t deadline_ns)
+{
+    gprof_status status = enter(deadline_ns);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    /* A trace that only says why it is empty is still an answer. */
+    if (atomic_exchange(&recorder.may_open_late, false) && !recorder.forked &&
+        gprof_session_has_gap()) {
+        open_recording();
+    }
+    status = close_recording();
+    recorder.writer = NULL;
+    leave(status);
+    gprof_drain_stop_thread(deadline_ns);
+    return status;
+}
+
+static gprof_status switch_output(const gprof_recorder_settings *settings)
+{
+    files made;
+    gprof_status status = make_files(settings, &made);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    const bool was_open = is_open();
+    close_recording();
+    status = begin(&made, settings);
+    if (status != GPROF_OK && was_open) {
+        /* Memory ran out, or the disk filled just now. Recording goes on beside the old trace. */
+        recorder.keeps_arguments = recorder.settings.arguments;
+        open_recording();
+    }
+    return status;
+}
+
+gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, bool open)
+{
+    gprof_status status = enter_patiently();
+    if (status != GPROF_OK) {
+        return status;
+    }
+    recorder.keeps_arguments = settings->arguments;
+    const bool moves =
+        is_open() && (strcmp(settings->output, recorder.settings.output) != 0 ||
+                      strcmp(settings->rings_directory, recorder.settings.rings_directory) != 0);
+    if (moves || (open && !recorder.lazy && !is_open())) {
+        status = switch_output(settings);
+    }
+    if (status == GPROF_OK) {
+        recorder.settings = *settings;
+        recorder.may_open_late = recorder.may_open_late || open;
+    }
+    recorder.keeps_arguments = recorder.settings.arguments;
+    return leave(status);
+}
+
+bool gprof_recorder_keeps_arguments(void)
+{
+    return recorder.keeps_arguments;
+}
+
+gprof_status gprof_recorder_open(void)
+{
+    if (is_open()) {
+        return GPROF_OK;
+    }
+    gprof_status status = enter_patiently();
+    if (status != GPROF_OK) {
+        return status;
+    }
+    status = recorder.lazy && recorder.writer ? GPROF_OK : open_recording();
+    recorder.may_open_late = status == GPROF_OK;
+    return leave(status);
+}
+
+void gprof_recorder_open_late(void)
+{
+    if (!recorder.may_open_late || enter_patiently() != GPROF_OK) {
+        return;
+    }
+    if (recorder.may_open_late && open_recording() != GPROF_OK) {
+        recorder.may_open_late = false;
+        recorder.lazy = false;
+        gprof_log(GPROF_LOG_ERROR, "nothing is recorded: %s", gprof_last_error());
+    }
+    leave(GPROF_OK);
+}
+
+gprof_status gprof_recorder_flush(uint64_t deadline_ns)
+{
+    const gprof_status status = enter(deadline_ns);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    gprof_drain_round(GPROF_ROUND_FLUSH);
+    return leave(recorder.trace ? recorder.writer->check(recorder.trace) : GPROF_OK);
+}
+
+gprof_status gprof_recorder_add(gprof_output *output)
+{
+    gprof_status status = enter_patiently();
+    if (status != GPROF_OK) {
+        return status;
+    }
+    if (!gprof_drain_add(output)) {
+        status = gprof_fail(GPROF_ERROR_LIMIT, "there is no memory or disk space for the sink");
+    }
+    return leave(status);
+}
+
+gprof_status gprof_recorder_remove(gprof_output *output, uint64_t deadline_ns)
+{
+    const gprof_status status = enter(deadline_ns);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    gprof_drain_remove(output);
+    return leave(GPROF_OK);
+}
+
+void gprof_recorder_forked(void)
+{
+    gprof_pages_forked();
+    gprof_drain_forked();
+    if (recorder.trace && recorder.writer) {
+        recorder.writer->abandon(recorder.trace);
+    }
+    recorder.trace = NULL;
+    recorder.lazy = true;
+    recorder.forked = true;
+}

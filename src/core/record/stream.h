@@ -1,0 +1,103 @@
+/* A thread's ring: the chain of pages that it alone writes records into. This is the hot path. */
+#ifndef GPROF_CORE_RECORD_STREAM_H
+#define GPROF_CORE_RECORD_STREAM_H
+
+#include "core/record/pages.h"
+#include "core/record/wire.h"
+
+/* How things stood as a range began. */
+typedef struct gprof_range_start {
+    uint64_t switches;
+    uint64_t epoch; /* the gprof_epoch in which a brief record may end it, else the bits below */
+} gprof_range_start;
+
+#define GPROF_RANGE_UNRECORDED 1u
+#define GPROF_RANGE_SETS_PHASE 2u
+#define GPROF_EPOCH_STEP 4u
+
+typedef struct gprof_stream {
+    uint8_t *cursor;
+    _Atomic uintptr_t limit; /* a record may start below this. 0 forces the slow path */
+    gprof_page *page;
+
+    /* What brief ranges on this page begin with. Its epoch is 0 if there may be none. */
+    gprof_range_start brief;
+
+    uint32_t may_not_wait; /* non-zero inside a driver's callback: a full ring then drops at once */
+    uint32_t tid;
+    uint32_t id;         /* unique in the recording; 0 until its first record there */
+    uint32_t page_count; /* taken in this recording */
+    uint32_t generation; /* of the recording that `page` belongs to */
+    bool in_signal;
+    char name[16]; /* the thread's, which each page repeats */
+    uint64_t repeats;
+    gprof_delta_base base;
+} gprof_stream;
+
+/* The slow path: makes room for a record with so much data, or counts it as lost. */
+bool gprof_stream_make_room(gprof_stream *stream, uint32_t kind, size_t data_size);
+
+GPROF_INLINE bool gprof_stream_has_room(const gprof_stream *stream, size_t data_size)
+{
+    return (uintptr_t)stream->cursor + data_size < GPROF_LOAD(stream->limit);
+}
+
+/* Takes the bytes up to `end` as whole records. Once this returns, they survive a kill. */
+GPROF_INLINE void gprof_stream_commit(gprof_stream *stream, uint8_t *end)
+{
+    stream->cursor = end;
+    atomic_store_explicit(&stream->page->end, (uint32_t)(uintptr_t)end, memory_order_release);
+}
+
+/* Writes a record that there is room for. */
+GPROF_INLINE void gprof_stream_put(gprof_stream *stream, uint32_t kind, uint64_t ticks,
+                                   const uint64_t *words, unsigned count, const void *data,
+                                   size_t data_size)
+{
+    uint8_t *at =
+        gprof_wire_encode(stream->cursor, &stream->base, kind, ticks, words, count, data_size != 0);
+    if (data_size != 0) {
+        at = gprof_put_varint(at, data_size);
+        memcpy(at, data, data_size);
+        at += data_size;
+    }
+    gprof_stream_commit(stream, at);
+}
+
+/* False if the record was dropped. `data_size` is at most GPROF_WIRE_DATA_MAX. Keeps errno. */
+GPROF_INLINE bool gprof_stream_write(gprof_stream *stream, uint32_t kind, uint64_t ticks,
+                                     const uint64_t *words, unsigned count, const void *data,
+                                     size_t data_size)
+{
+    if (GPROF_UNLIKELY(!gprof_stream_has_room(stream, data_size)) &&
+        !gprof_stream_make_room(stream, kind, data_size)) {
+        return false;
+    }
+    gprof_stream_put(stream, kind, ticks, words, count, data, data_size);
+    return true;
+}
+
+/* GPROF_WRITE(thread, retire, gprof_ticks(), .queue = id, .sequence = n) */
+#define GPROF_WRITE(thread, kind, ticks, ...) \
+    GPROF_WRITE_DATA(thread, kind, ticks, NULL, 0, __VA_ARGS__)
+
+#define GPROF_WRITE_DATA(thread, kind, ticks, data, data_size, ...)               \
+    gprof_stream_write(&(thread)->stream, gprof_kind_##kind, ticks,               \
+                       (const uint64_t *)&(const gprof_wire_##kind){__VA_ARGS__}, \
+                       sizeof(gprof_wire_##kind) / sizeof(uint64_t), data, data_size)
+
+/* Counts one more of the call just written, which has the POLLS trait, without a new record. The
+ * count lies in the page's header, where a flush and the reader after a kill both find it.
+ * `written` is the stream's position after that call. False if another record has come since: the
+ * caller then writes the call in full. */
+bool gprof_stream_repeat(gprof_stream *stream, uint64_t written, uint64_t end_ticks);
+uint64_t gprof_stream_position(const gprof_stream *stream);
+
+/* Ends the stream as its thread ends, and hands its page to the drain thread. */
+void gprof_stream_end(gprof_stream *stream);
+
+/* Joins texts, each with its NUL and cut to fit, as a record's data. NULL is "". Returns the size.
+ * Async-signal-safe. */
+size_t gprof_pack_texts(char *data, size_t capacity, const char *const *texts, size_t count);
+
+#endif

@@ -1,0 +1,160 @@
+/* What gprof knows of a thread: its ring, and the step and ranges that it is in. */
+#ifndef GPROF_CORE_RECORD_THREAD_H
+#define GPROF_CORE_RECORD_THREAD_H
+
+#include "core/record/stream.h"
+
+#include <sys/types.h>
+
+#define GPROF_RANGE_DEPTH 128
+#define GPROF_THREAD_LIMIT 32768
+
+/* A name that found no room in the registry is numbered this plus its range's depth. */
+#define GPROF_LOCAL_NAME ((gprof_entry)1 << 24)
+
+/* An open range. */
+typedef struct gprof_frame {
+    uint64_t token;
+    gprof_entry outer_op;
+    uint32_t outer_phase;
+    gprof_range_start start;
+} gprof_frame;
+
+/* Modules that keep something for each thread. */
+typedef enum gprof_local_id {
+    GPROF_LOCAL_CALLS,
+    GPROF_LOCAL_DUMPS,
+    GPROF_LOCAL_EXCEPTIONS,
+    GPROF_LOCAL_OPENCL,
+    GPROF_LOCAL_HSA,
+    GPROF_LOCAL_SIGNAL_STACK,
+    GPROF_LOCAL_COUNT
+} gprof_local_id;
+
+typedef struct gprof_local {
+    void *data;
+    void (*release)(void *data); /* if set, called as the thread ends, and in a forked child */
+} gprof_local;
+
+/* Never freed: when a thread ends, a later one takes this over. */
+typedef struct gprof_thread {
+    _Atomic uintptr_t owner; /* the thread pointer; 0 while unused */
+    _Atomic uint64_t step;   /* its own open step, or GPROF_NO_STEP */
+    gprof_entry op;
+    uint32_t phase;
+    uint32_t depth;
+    uint32_t index;
+    uint64_t last_token;
+
+    uint32_t in_call;     /* inside a traced driver call: calls within it are not the host's */
+    uint32_t in_hook;     /* inside a backend's hook, likewise */
+    uint32_t muted;       /* inside a host's subscriber: nothing raises events */
+    uint64_t correlation; /* of the command that the current call submitted, else 0 */
+    uint64_t next_correlation;
+
+    uint64_t step_ticks;
+    uint64_t step_switches;
+    bool step_recorded;
+
+    gprof_local locals[GPROF_LOCAL_COUNT];
+
+    struct gprof_thread *next_unused;
+    gprof_stream stream;
+    gprof_frame frames[GPROF_RANGE_DEPTH];
+    char local_names[GPROF_RANGE_DEPTH][GPROF_NAME_MAX + 1]; /* untouched pages, as a rule */
+} gprof_thread;
+
+/* Threads are found by their thread pointer. In a shared library that is faster than TLS of the
+ * default model, and the fast model can make dlopen() fail. */
+#define GPROF_THREAD_CACHE_BITS 10
+extern GPROF_HIDDEN gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS];
+
+GPROF_INLINE uintptr_t gprof_thread_pointer(void)
+{
+    uintptr_t pointer;
+#if defined(__x86_64__)
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+#else
+    __asm__("mrs %0, tpidr_el0" : "=r"(pointer));
+#endif
+    return pointer;
+}
+
+GPROF_INLINE size_t gprof_thread_slot(uintptr_t pointer)
+{
+    return (uint32_t)(pointer >> 12) * 0x9e3779b1u >> (32 - GPROF_THREAD_CACHE_BITS);
+}
+
+/* This thread's state if the cache has it, else NULL. Async-signal-safe. */
+GPROF_INLINE gprof_thread *gprof_thread_cached(void)
+{
+    const uintptr_t pointer = gprof_thread_pointer();
+    gprof_thread *thread =
+        atomic_load_explicit(&gprof_thread_cache[gprof_thread_slot(pointer)], memory_order_acquire);
+    return GPROF_LIKELY(thread && GPROF_LOAD(thread->owner) == pointer) ? thread : NULL;
+}
+
+/* This thread's state if it has one, cached or not. Async-signal-safe. */
+gprof_thread *gprof_thread_known(void);
+
+gprof_thread *gprof_thread_find(void);
+
+/* This thread's state, set up on first use; NULL if memory has run out. Keeps errno. */
+GPROF_INLINE gprof_thread *gprof_thread_self(void)
+{
+    gprof_thread *thread = gprof_thread_cached();
+    return GPROF_LIKELY(thread) ? thread : gprof_thread_find();
+}
+
+/* A spare state that a signal handler may write records with, since the interrupted thread's may
+ * be in the middle of one. NULL if another handler has it. Both are async-signal-safe. */
+gprof_thread *gprof_thread_borrow_for_signal(void);
+void gprof_thread_return_from_signal(gprof_thread *thread);
+
+/* Rises whenever a switch or any thread's step changes, so one comparison shows that none has. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_epoch;
+
+/* How many threads have a step open << 32 | the sum of their indexes. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_open_steps;
+
+uint64_t gprof_only_open_step(void);
+void gprof_thread_set_step(gprof_thread *thread, uint64_t step);
+
+/* The step that this thread's work belongs to. */
+GPROF_INLINE uint64_t gprof_thread_step(const gprof_thread *thread)
+{
+    const uint64_t step = GPROF_LOAD(thread->step);
+    if (step != GPROF_NO_STEP || GPROF_LOAD(gprof_open_steps) == 0) {
+        return step;
+    }
+    return gprof_only_open_step();
+}
+
+/* The innermost range's name, or NULL. Valid until that range ends. Async-signal-safe. */
+const char *gprof_thread_op_name(const gprof_thread *thread);
+
+/* Numbers a command, and leaves the number for the call that is submitting it. */
+uint64_t gprof_new_correlation(gprof_thread *thread);
+
+/* Ids from 1, shared by the backends. */
+uint64_t gprof_new_object_id(void);
+uint32_t gprof_new_device_id(void);
+
+/* The one-time set-up behind every thread's state: the clock, and what fork() and dlclose() need.
+ */
+void gprof_process_setup(void);
+
+/* Has `child` called in a forked child, after the core has repaired itself. */
+void gprof_on_fork(void (*child)(void));
+
+/* Has each thread call `visit` itself: this one now, and the others when they next ask for their
+ * state. A thread may call it many times. */
+void gprof_threads_visit(void (*visit)(gprof_thread *thread));
+
+/* Has this thread's records bear another's id. Call it before the first. */
+void gprof_thread_stand_in_for(pid_t other);
+
+/* Sends every thread's stream to its slow path. */
+void gprof_threads_interrupt(void);
+
+#endif

@@ -1,0 +1,71 @@
+#include "core/record/wire.h"
+
+#define KIND_LINE(kind, role, ...) #kind ": " #__VA_ARGS__ "\n"
+const char gprof_wire_table[] = GPROF_WIRE_KINDS(KIND_LINE);
+
+#define KIND_FITS(kind, role, ...) \
+    _Static_assert(sizeof(gprof_wire_##kind) <= sizeof((gprof_delta_base *)0)->kinds[0], #kind);
+GPROF_WIRE_KINDS(KIND_FITS)
+_Static_assert(GPROF_KIND_COUNT <= GPROF_KIND_FIRST_CALL, "kinds run into the calls' numbers");
+
+gprof_wire_role gprof_wire_role_of(uint32_t kind)
+{
+#define KIND_ROLE(kind, role, ...) GPROF_ROLE_##role,
+    static const gprof_wire_role roles[] = {GPROF_WIRE_KINDS(KIND_ROLE)};
+    return kind < GPROF_KIND_COUNT ? roles[kind] : GPROF_ROLE_RECORD;
+}
+
+const uint8_t *gprof_wire_decode(const uint8_t *at, const uint8_t *end, gprof_delta_base *base,
+                                 gprof_wire_record *record)
+{
+    uint64_t kind = 0;
+    uint64_t step = 0;
+    uint64_t mask = 0;
+    at = gprof_get_varint(at, &kind);
+    at = gprof_get_varint(at, &step);
+    at = gprof_get_varint(at, &mask);
+    const size_t room =
+        kind < GPROF_KIND_FIRST_CALL ? GPROF_COUNT(base->kinds[0]) : GPROF_COUNT(base->calls[0]);
+    if (kind >= GPROF_KIND_FIRST_CALL + GPROF_FUNCTION_LIMIT || mask >> (room + 1) != 0) {
+        return NULL;
+    }
+
+    uint64_t *words = gprof_delta_base_slot(base, (uint32_t)kind);
+    if (gprof_wire_is_brief(kind)) {
+        words[0] = 0;
+        words[1] = 0;
+    }
+    for (uint64_t changed = mask >> 1; changed != 0; changed &= changed - 1) {
+        uint64_t difference = 0;
+        at = gprof_get_varint(at, &difference);
+        words[__builtin_ctzll(changed)] += gprof_unzigzag(difference);
+    }
+    uint64_t data_size = 0;
+    if (mask & 1) {
+        at = gprof_get_varint(at, &data_size);
+    }
+    if (at > end || data_size > (uint64_t)(end - at) || data_size > GPROF_WIRE_DATA_MAX) {
+        return NULL;
+    }
+
+    base->ticks += gprof_unzigzag(step);
+    *record = (gprof_wire_record){
+        .kind = (uint32_t)kind,
+        .data_size = (uint32_t)data_size,
+        .ticks = base->ticks,
+        .words = words,
+        .data = at,
+    };
+    return at + data_size;
+}
+
+void gprof_wire_count(const uint8_t *at, const uint8_t *end, uint64_t counts[3])
+{
+    /* Only kinds and lengths matter here, so the delta base need not be the page's own. The drain
+     * calls this under its lock. */
+    static gprof_delta_base scratch;
+    gprof_wire_record record;
+    while (at < end && (at = gprof_wire_decode(at, end, &scratch, &record))) {
+        counts[gprof_wire_role_of(record.kind)]++;
+    }
+}

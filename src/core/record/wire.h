@@ -1,0 +1,270 @@
+/* Records as they lie in the rings and in a trace. docs/trace-format.md describes the bytes.
+ *
+ * Every record is a kind, a time, up to GPROF_WIRE_WORDS numbers and optional data. Only the
+ * numbers that differ from the last record of that kind are stored, so list those that change most
+ * first. */
+#ifndef GPROF_CORE_RECORD_WIRE_H
+#define GPROF_CORE_RECORD_WIRE_H
+
+#include "core/base/common.h"
+
+#include <gprof/record.h>
+#include <string.h>
+
+#define GPROF_WIRE_WORDS 32
+#define GPROF_WIRE_DATA_MAX 8192
+#define GPROF_FUNCTION_LIMIT 1024
+
+/* What the loss of a record costs, so that written + lost = issued in the records that users see.
+ */
+typedef enum gprof_wire_role {
+    GPROF_ROLE_RECORD,
+    GPROF_ROLE_ENDING,     /* part of a record, which comes out all the same */
+    GPROF_ROLE_BOOKKEEPING /* a trace that holds nothing else is not worth keeping */
+} gprof_wire_role;
+
+/* X(kind, role, fields). Append kinds, and append fields to a kind: never reorder either.
+ * `step` is the step plus one, `op` and `name` are entries, and `ticks` is a duration. */
+#define GPROF_WIRE_KINDS(X)                                                                       \
+    X(thread, BOOKKEEPING, unused) /* data: its name */                                           \
+    X(thread_end, BOOKKEEPING, unused)                                                            \
+    X(switches, BOOKKEEPING, profiling, dump)                                                     \
+    X(local_name, ENDING, depth) /* data: a range's name that the registry had no room for */     \
+    X(repeat, ENDING, count)     /* so many calls since the last were the same as it */           \
+    X(step_begin, RECORD, step)                                                                   \
+    X(step_end, ENDING, step, ticks, flags)                                                       \
+    X(step_late, RECORD, step, ticks)                                     /* began while off */   \
+    X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags) /* data: detail */      \
+    X(range_enter, RECORD, name, depth) /* see gprof_wire_is_brief() */                           \
+    X(range_leave, ENDING, depth)                                                                 \
+    X(range_end, ENDING, depth, flags)                                                            \
+    X(range_late, RECORD, name, depth, step, phase, ticks, flags) /* began while off */           \
+    X(span_begin, RECORD, id, step)                               /* data: name */                \
+    X(span_end, ENDING, id, flags)                                                                \
+    X(mark, RECORD, op, step) /* data: name, NUL, detail */                                       \
+    X(submit, RECORD, correlation, sequence, command, op, bytes, flags, step, queue, phase,       \
+      direction, weight, device, context, parent)                                                 \
+    X(shape, ENDING, correlation, global0, local0, global1, local1, global2, local2, dimensions,  \
+      local_bytes, private_bytes, offset0, offset1, offset2)                                      \
+    X(refused, ENDING, correlation) /* the driver did not take it */                              \
+    X(complete, ENDING, correlation, queued_ns, to_submitted, to_start, to_end, error_ns, flags,  \
+      status)                                                                                     \
+    X(retire, ENDING, sequence, queue)                                                            \
+    X(stall, RECORD, ticks, name, cause, op, step, queue, correlation, phase, backend)            \
+    X(device, RECORD, device)                                                                     \
+    X(alloc, RECORD, address, offset, bytes, name, op, step, pool, phase, flags, backend, device, \
+      context, stack) /* data: a name that the registry had no room for */                        \
+    X(free, RECORD, address, offset, bytes, op, step, pool, phase, backend)                       \
+    X(reserve, RECORD, address, bytes, op, step, pool)                                            \
+    X(release, RECORD, address, op, step, pool)                                                   \
+    X(pool_reset, RECORD, op, step, pool)                                                         \
+    X(object, RECORD, id, handle, flags, type, name, parent, op, step, backend, device, stack)    \
+    X(counter, RECORD, counter, value, step)                                                      \
+    X(fault, RECORD, name, status, address, queue, correlation, backend) /* data: detail */       \
+    X(overflow, RECORD, name, correlation, step, count, index) /* data: op, detail, path */       \
+    X(dump, RECORD, name, correlation, step, bytes)            /* data: op, detail, path */       \
+    X(registers, ENDING, correlation, vector, scalar, vector_spills, scalar_spills)               \
+    X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */
+
+/* Kind `gprof_kind_submit` has the fields of `gprof_wire_submit`, and so on. */
+typedef enum gprof_wire_kind {
+#define GPROF_WIRE_CONSTANT(kind, role, ...) gprof_kind_##kind,
+    GPROF_WIRE_KINDS(GPROF_WIRE_CONSTANT)
+#undef GPROF_WIRE_CONSTANT
+    GPROF_KIND_COUNT,
+    GPROF_KIND_FIRST_CALL = 48 /* plus the function's number */
+} gprof_wire_kind;
+
+#define GPROF_WIRE_STRUCT(kind, role, ...) \
+    typedef struct gprof_wire_##kind {     \
+        uint64_t __VA_ARGS__;              \
+    } gprof_wire_##kind;
+GPROF_WIRE_KINDS(GPROF_WIRE_STRUCT)
+#undef GPROF_WIRE_STRUCT
+
+/* Whether the driver said how many registers a launch's kernel has. */
+GPROF_INLINE bool gprof_shape_has_registers(const gprof_launch_shape *shape)
+{
+    return (shape->vector_registers | shape->scalar_registers) != 0;
+}
+
+/* The first words of a call, whose time is its end. The function's own words follow. */
+typedef struct gprof_wire_call {
+    uint64_t ticks;
+    uint64_t correlation;
+    uint64_t op;
+    uint64_t context; /* from gprof_call_context() */
+    uint64_t outcome; /* from gprof_call_outcome() */
+} gprof_wire_call;
+
+#define GPROF_CALL_HEAD_WORDS (sizeof(gprof_wire_call) / sizeof(uint64_t))
+
+/* Rarely changing values share a word, which saves the hot path a comparison each. */
+GPROF_INLINE uint64_t gprof_call_context(uint64_t step, uint32_t phase)
+{
+    return (step + 1) << 3 | phase;
+}
+
+GPROF_INLINE uint64_t gprof_call_outcome(int32_t status, bool failed, uint32_t stack)
+{
+    return (uint64_t)stack << 33 | (uint64_t)(uint32_t)status << 1 | failed;
+}
+
+/* The last words of each kind. Functions share slots: a clash only costs bytes. */
+#define GPROF_DELTA_CALL_SLOTS 32
+
+typedef struct gprof_delta_base {
+    uint64_t ticks;
+    uint64_t kinds[GPROF_KIND_FIRST_CALL][16];
+    uint64_t calls[GPROF_DELTA_CALL_SLOTS][GPROF_WIRE_WORDS];
+} gprof_delta_base;
+
+GPROF_INLINE uint64_t *gprof_delta_base_slot(gprof_delta_base *base, uint32_t kind)
+{
+    if (kind < GPROF_KIND_FIRST_CALL) {
+        return base->kinds[kind];
+    }
+    return base->calls[kind % GPROF_DELTA_CALL_SLOTS];
+}
+
+/* The most that a record without data can take, with the 8 bytes that a store may run over. */
+#define GPROF_WIRE_RECORD_MAX (9 * (GPROF_WIRE_WORDS + 5))
+
+/* A varint whose first byte's trailing zeros count the bytes after it, so that neither end loops.
+ */
+GPROF_INLINE uint8_t *gprof_put_varint(uint8_t *at, uint64_t value)
+{
+    if (GPROF_LIKELY(value < 128)) {
+        *at = (uint8_t)(value << 1 | 1);
+        return at + 1;
+    }
+    if (GPROF_UNLIKELY(value >> 56)) {
+        *at = 0;
+        memcpy(at + 1, &value, sizeof value);
+        return at + 9;
+    }
+    const unsigned more = (63u - (unsigned)__builtin_clzll(value)) * 37 >> 8; /* divides by 7 */
+    const uint64_t coded = (value << 1 | 1) << more;
+    memcpy(at, &coded, sizeof coded);
+    return at + more + 1;
+}
+
+/* May read 9 bytes whatever the value, so buffers carry that much slack. */
+GPROF_INLINE const uint8_t *gprof_get_varint(const uint8_t *at, uint64_t *value)
+{
+    if (GPROF_UNLIKELY(*at == 0)) {
+        memcpy(value, at + 1, sizeof *value);
+        return at + 9;
+    }
+    const unsigned bytes = (unsigned)__builtin_ctz(*at) + 1;
+    uint64_t coded;
+    memcpy(&coded, at, sizeof coded);
+    *value = coded << (64 - 8 * bytes) >> (64 - 7 * bytes);
+    return at + bytes;
+}
+
+GPROF_INLINE uint64_t gprof_zigzag(uint64_t difference)
+{
+    return difference << 1 ^ (0 - (difference >> 63));
+}
+
+GPROF_INLINE uint64_t gprof_unzigzag(uint64_t coded)
+{
+    return coded >> 1 ^ (0 - (coded & 1));
+}
+
+/* Writes a record up to its data: kind, time, a mask of what changed, and the differences. The
+ * mask's width follows from `count`, so the differences are written in the same pass. */
+GPROF_INLINE uint8_t *gprof_wire_encode(uint8_t *restrict at, gprof_delta_base *restrict base,
+                                        uint32_t kind, uint64_t ticks,
+                                        const uint64_t *restrict words, unsigned count,
+                                        bool has_data)
+{
+    uint64_t *last = gprof_delta_base_slot(base, kind);
+    at = gprof_put_varint(at, kind);
+    at = gprof_put_varint(at, gprof_zigzag(ticks - base->ticks));
+    base->ticks = ticks;
+
+    uint8_t *mask_at = at;
+    const unsigned mask_bytes = count / 7 + 1;
+    uint64_t mask = has_data;
+    at += mask_bytes;
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < count; i++) {
+        if (words[i] != last[i]) {
+            at = gprof_put_varint(at, gprof_zigzag(words[i] - last[i]));
+            last[i] = words[i];
+            mask |= UINT64_C(2) << i;
+        }
+    }
+    const uint64_t coded = (mask << 1 | 1) << (mask_bytes - 1);
+    for (unsigned i = 0; i < mask_bytes; i++) {
+        mask_at[i] = (uint8_t)(coded >> 8 * i);
+    }
+    return at;
+}
+
+/* Brief records are the commonest ranges in a fixed layout, which takes no branch to write. Their
+ * numbers are coded against 0, and a range_enter has the step and phase of its page's last
+ * range_begin. Their varints are wider than they need be, which any reader takes. */
+GPROF_INLINE bool gprof_wire_is_brief(uint64_t kind)
+{
+    return kind == gprof_kind_range_enter || kind == gprof_kind_range_leave;
+}
+
+#define GPROF_BRIEF_TICKS ((uint64_t)1 << 20)
+#define GPROF_BRIEF_DEPTH 64
+
+/* A number that is not negative, as a varint of so many bytes. */
+GPROF_INLINE uint64_t gprof_wide_varint(uint64_t value, unsigned bytes)
+{
+    return (value << (bytes + 1)) + (UINT64_C(1) << (bytes - 1));
+}
+
+/* Kind, time and a mask of `count` numbers, in 5 bytes. */
+GPROF_INLINE uint64_t gprof_brief_head(gprof_wire_kind kind, uint64_t elapsed, unsigned count)
+{
+    const uint64_t mask = (UINT64_C(2) << count) - 2;
+    return (2 * (uint64_t)kind + 1) + (gprof_wide_varint(elapsed, 3) << 8) + ((2 * mask + 1) << 32);
+}
+
+GPROF_INLINE uint8_t *gprof_wire_enter(uint8_t *at, uint64_t elapsed, uint64_t name, uint64_t depth)
+{
+    const uint64_t coded =
+        gprof_brief_head(gprof_kind_range_enter, elapsed, 2) + (gprof_wide_varint(name, 3) << 40);
+    memcpy(at, &coded, sizeof coded);
+    at[8] = (uint8_t)gprof_wide_varint(depth, 1);
+    return at + 9;
+}
+
+GPROF_INLINE uint8_t *gprof_wire_leave(uint8_t *at, uint64_t elapsed, uint64_t depth)
+{
+    const uint64_t coded =
+        gprof_brief_head(gprof_kind_range_leave, elapsed, 1) + (gprof_wide_varint(depth, 1) << 40);
+    memcpy(at, &coded, sizeof coded);
+    return at + 6;
+}
+
+/* One decoded record. `words` points into the delta base. */
+typedef struct gprof_wire_record {
+    uint32_t kind;
+    uint32_t data_size;
+    uint64_t ticks;
+    const uint64_t *words;
+    const uint8_t *data;
+} gprof_wire_record;
+
+/* Returns the next record's start, or NULL if the bytes are damaged. It may read up to
+ * GPROF_WIRE_RECORD_MAX bytes past `end`. */
+const uint8_t *gprof_wire_decode(const uint8_t *at, const uint8_t *end, gprof_delta_base *base,
+                                 gprof_wire_record *record);
+
+gprof_wire_role gprof_wire_role_of(uint32_t kind);
+
+/* Adds the number of records of each role in some whole records to `counts`. */
+void gprof_wire_count(const uint8_t *at, const uint8_t *end, uint64_t counts[3]);
+
+/* The table above as text, a kind a line, for a trace's header. */
+extern const char gprof_wire_table[];
+
+#endif

@@ -1,0 +1,47 @@
+/* The decoder: blocks go in, and records come out, joined, named and on the host's clock. The
+ * reader and every live sink each have one. It trusts none of its input. */
+#ifndef GPROF_READER_DECODER_DECODER_H
+#define GPROF_READER_DECODER_DECODER_H
+
+#include "core/record/blocks.h"
+#include "core/record/pages.h"
+
+typedef struct gprof_decoder gprof_decoder;
+
+/* Release 0.1.0 stored every argument, though nobody had asked it to. For such a trace, the filter
+ * gives the name of the `process` record, which must last as long as its batch. Without a filter
+ * the name is the whole line. It holds for every decoder, so set it before any is made. */
+typedef const char *(*gprof_command_line_filter)(const char *command_line);
+void gprof_decoder_filter_old_command_lines(gprof_command_line_filter filter);
+
+/* NULL if memory has run out. A live decoder also heeds flushes. */
+gprof_decoder *gprof_decoder_new(bool live);
+void gprof_decoder_free(gprof_decoder *decoder);
+
+/* Feed a block only when gprof_decoder_next() has nothing more. False if the block is damaged. */
+bool gprof_decoder_feed(gprof_decoder *decoder, uint32_t type, const uint8_t *bytes, size_t size);
+
+/* The next batch, valid until the next call; 0 if more blocks are needed, or all has come out. */
+size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **records);
+
+/* The start block, or NULL before it has come. */
+const gprof_start_block *gprof_decoder_start(const gprof_decoder *decoder);
+
+/* The last round has come, or gprof_decoder_finish() was called. */
+bool gprof_decoder_has_ended(const gprof_decoder *decoder);
+bool gprof_decoder_ran_out_of_memory(const gprof_decoder *decoder);
+
+/* For a trace that was not closed: takes what the ring file has beyond the blocks so far. */
+void gprof_decoder_recover_tables(gprof_decoder *decoder, const gprof_rings_header *header,
+                                  const uint8_t *registry, size_t size);
+void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *view);
+void gprof_decoder_finish(gprof_decoder *decoder);
+
+/* Adds a note about missing data, once for each code. Both texts are static. */
+void gprof_decoder_note_gap(gprof_decoder *decoder, const char *code, const char *message);
+void gprof_decoder_note_damage(gprof_decoder *decoder);
+
+/* Adds a note that casts no doubt on the data. */
+void gprof_decoder_note_info(gprof_decoder *decoder, const char *code, const char *message);
+
+#endif

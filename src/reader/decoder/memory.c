@@ -1,0 +1,366 @@
+/* Joins frees to allocations, keeps the running totals, and finds what is left at the end. */
+#include "reader/decoder/state.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+/* Past this many, allocations are still reported and counted, but their frees find no match. */
+#define LIVE_LIMIT 524288
+
+typedef struct place {
+    uint64_t address;
+    uint64_t offset;
+} place;
+
+typedef struct gprof_allocation {
+    place place;
+    uint64_t id;
+    uint64_t bytes;
+    uint64_t pool;
+    uint64_t step;
+    uint64_t context;
+    uint64_t start_ns;
+    const char *op;
+    char *owned_op;
+    char *owned_name;
+    gprof_entry name;
+    gprof_entry backend;
+    gprof_entry device;
+    gprof_entry stack;
+    uint32_t flags;
+    uint32_t tid;
+    uint32_t phase;
+    bool is_kept;                  /* by a runtime, for itself */
+    struct gprof_allocation *prev; /* in the ready list */
+    struct gprof_allocation *next;
+    UT_hash_handle hh;
+} gprof_allocation;
+
+/* A pool, or the drivers together as pool 0. */
+typedef struct gprof_account {
+    uint64_t pool;
+    uint64_t used_bytes;
+    uint64_t reserved_bytes;
+    gprof_allocation *live;
+    UT_hash_handle hh;
+} gprof_account;
+
+static gprof_account *account_of(gprof_decoder *decoder, uint64_t pool)
+{
+    gprof_memory *memory = &decoder->memory;
+    gprof_account *account = NULL;
+    HASH_FIND(hh, memory->accounts, &pool, sizeof pool, account);
+    if (account) {
+        return account;
+    }
+    account = gprof_decoder_alloc(decoder, sizeof *account);
+    if (account) {
+        account->pool = pool;
+        HASH_ADD(hh, memory->accounts, pool, sizeof pool, account);
+    }
+    if (account && !GPROF_HASH_HOLDS(account)) {
+        decoder->out_of_memory = true;
+        free(account);
+        return NULL;
+    }
+    return account;
+}
+
+/* A host may make pools without end. */
+static void drop_if_empty(gprof_decoder *decoder, gprof_account *account)
+{
+    if (!account->live && account->used_bytes == 0 && account->reserved_bytes == 0) {
+        HASH_DEL(decoder->memory.accounts, account);
+        free(account);
+    }
+}
+
+static gprof_allocation *find(gprof_allocation *table, uint64_t address, uint64_t offset)
+{
+    const place key = {address, offset};
+    gprof_allocation *allocation = NULL;
+    HASH_FIND(hh, table, &key, sizeof key, allocation);
+    return allocation;
+}
+
+static void discard(gprof_decoder *decoder, gprof_allocation *allocation)
+{
+    decoder->memory.live_count--;
+    free(allocation->owned_op);
+    free(allocation->owned_name);
+    free(allocation);
+}
+
+static void remember(gprof_decoder *decoder, gprof_allocation **table, gprof_allocation *allocation)
+{
+    if (decoder->memory.live_count > LIVE_LIMIT) {
+        gprof_decoder_note_gap(
+            decoder, "memory_partial",
+            "over 524288 allocations were live at once, so not all were followed");
+    } else {
+        HASH_ADD(hh, *table, place, sizeof allocation->place, allocation);
+    }
+    if (!GPROF_HASH_HOLDS(allocation)) {
+        discard(decoder, allocation);
+    }
+}
+
+static gprof_allocation *new_allocation(gprof_decoder *decoder, const gprof_producer *source,
+                                        uint64_t op, gprof_allocation fields)
+{
+    gprof_allocation *allocation = gprof_decoder_alloc(decoder, sizeof *allocation);
+    if (allocation) {
+        *allocation = fields;
+        allocation->id = ++decoder->memory.last_id;
+        allocation->start_ns = decoder->now_ns;
+        allocation->tid = source->tid;
+        allocation->op = gprof_decoder_keep_op(decoder, source, op, &allocation->owned_op);
+        decoder->memory.live_count++;
+    }
+    return allocation;
+}
+
+/* The record has the allocation's own op, step and thread until the caller sets others. */
+static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
+                                 const gprof_allocation *allocation, uint64_t live_bytes)
+{
+    const gprof_device_entry *device = gprof_decoder_device(decoder, allocation->device);
+    const char *name = gprof_batch_text(decoder, allocation->owned_name);
+    name = name ? name : gprof_decoder_optional(decoder, allocation->name);
+    gprof_record *out = gprof_emit(decoder, NULL, kind);
+    out->flags = allocation->flags;
+    out->phase = allocation->phase;
+    out->tid = allocation->tid;
+    out->step = allocation->step;
+    out->bytes = allocation->bytes;
+    out->name = name ? name : "";
+    out->op = allocation->owned_op ? gprof_batch_text(decoder, allocation->op) : allocation->op;
+    out->backend = gprof_decoder_optional(decoder, allocation->backend);
+    out->stack = allocation->stack;
+    out->memory = (gprof_record_memory){
+        .id = allocation->id,
+        .address = allocation->place.address,
+        .offset = allocation->place.offset,
+        .live_bytes = live_bytes,
+        .pool_id = allocation->pool >> 32, /* its count, without its name */
+        .pool =
+            allocation->pool ? gprof_decoder_name(decoder, (gprof_entry)allocation->pool) : NULL,
+        .alloc_op = out->op,
+        .alloc_step = allocation->step,
+        .context = allocation->context,
+        .device = device ? device->id : 0,
+        .device_name = device ? gprof_decoder_name(decoder, device->name) : NULL,
+    };
+    return out;
+}
+
+/* Where a free, release or reset was made. */
+static void take_cause(gprof_decoder *decoder, const gprof_producer *source, uint64_t op,
+                       uint64_t step, uint64_t phase)
+{
+    gprof_memory *memory = &decoder->memory;
+    free(memory->cause.owned_op);
+    memory->cause.op = gprof_decoder_keep_op(decoder, source, op, &memory->cause.owned_op);
+    memory->cause.step = step - 1;
+    memory->cause.phase = (uint32_t)phase;
+    memory->cause.tid = source->tid;
+}
+
+static void emit_ending(gprof_decoder *decoder, gprof_record_kind kind,
+                        const gprof_allocation *allocation, uint64_t live_bytes)
+{
+    const gprof_memory *memory = &decoder->memory;
+    gprof_record *out = emit_memory(decoder, kind, allocation, live_bytes);
+    out->op =
+        memory->cause.owned_op ? gprof_batch_text(decoder, memory->cause.op) : memory->cause.op;
+    out->step = memory->cause.step;
+    out->phase = memory->cause.phase;
+    out->tid = memory->cause.tid;
+}
+
+static void end_allocation(gprof_decoder *decoder, gprof_account *account,
+                           gprof_allocation *allocation)
+{
+    HASH_DEL(account->live, allocation);
+    account->used_bytes -= allocation->bytes;
+    emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
+    discard(decoder, allocation);
+}
+
+static void end_reservation(gprof_decoder *decoder, uint64_t address)
+{
+    gprof_allocation *block = find(decoder->memory.reserved, address, 0);
+    gprof_account *account = block ? account_of(decoder, block->pool) : NULL;
+    if (account) {
+        HASH_DEL(decoder->memory.reserved, block);
+        account->reserved_bytes -= block->bytes;
+        emit_ending(decoder, GPROF_RECORD_RELEASE, block, account->reserved_bytes);
+        discard(decoder, block);
+        drop_if_empty(decoder, account);
+    }
+}
+
+GPROF_DECODE(alloc)
+{
+    gprof_account *account = account_of(decoder, wire->pool);
+    if (!account) {
+        return;
+    }
+    /* Whatever lay here before has gone, though its free was not seen. */
+    gprof_allocation *earlier = find(account->live, wire->address, wire->offset);
+    if (earlier) {
+        take_cause(decoder, source, wire->op, wire->step, wire->phase);
+        end_allocation(decoder, account, earlier);
+    }
+
+    const gprof_allocation fields = {
+        .place = {wire->address, wire->offset},
+        .bytes = wire->bytes,
+        .pool = wire->pool,
+        .step = wire->step - 1,
+        .context = wire->context,
+        .name = (gprof_entry)wire->name,
+        .backend = (gprof_entry)wire->backend,
+        .device = (gprof_entry)wire->device,
+        .stack = (gprof_entry)wire->stack,
+        .flags = (uint32_t)wire->flags & GPROF_FLAG_HOST_MEMORY,
+        .phase = (uint32_t)wire->phase,
+    };
+    gprof_allocation *allocation = new_allocation(decoder, source, wire->op, fields);
+    if (allocation) {
+        allocation->owned_name = gprof_decoder_text(decoder, record->data, record->data_size);
+        account->used_bytes += allocation->bytes;
+        emit_memory(decoder, GPROF_RECORD_ALLOC, allocation, account->used_bytes);
+        remember(decoder, &account->live, allocation);
+    }
+}
+
+GPROF_DECODE(free)
+{
+    take_cause(decoder, source, wire->op, wire->step, wire->phase);
+    if (wire->pool == 0) {
+        end_reservation(decoder, wire->address);
+    }
+    gprof_account *account = account_of(decoder, wire->pool);
+    if (!account) {
+        return;
+    }
+    gprof_allocation *allocation = find(account->live, wire->address, wire->offset);
+    if (allocation) {
+        end_allocation(decoder, account, allocation);
+    } else {
+        const gprof_allocation unknown = {
+            .place = {wire->address, wire->offset},
+            .bytes = wire->bytes,
+            .pool = wire->pool,
+            .step = GPROF_NO_STEP,
+            .backend = (gprof_entry)wire->backend,
+            .flags = GPROF_FLAG_UNMATCHED,
+        };
+        emit_ending(decoder, GPROF_RECORD_FREE, &unknown, account->used_bytes);
+    }
+    drop_if_empty(decoder, account);
+}
+
+GPROF_DECODE(kept)
+{
+    gprof_account *account = account_of(decoder, 0);
+    gprof_allocation *allocation = account ? find(account->live, wire->address, 0) : NULL;
+    if (allocation) {
+        allocation->is_kept = true;
+    }
+}
+
+GPROF_DECODE(reserve)
+{
+    take_cause(decoder, source, wire->op, wire->step, 0);
+    end_reservation(decoder, wire->address);
+    const gprof_allocation fields = {
+        .place = {wire->address, 0},
+        .bytes = wire->bytes,
+        .pool = wire->pool,
+        .step = wire->step - 1,
+    };
+    gprof_account *account = account_of(decoder, wire->pool);
+    gprof_allocation *block = account ? new_allocation(decoder, source, wire->op, fields) : NULL;
+    if (block) {
+        account->reserved_bytes += block->bytes;
+        emit_memory(decoder, GPROF_RECORD_RESERVE, block, account->reserved_bytes);
+        remember(decoder, &decoder->memory.reserved, block);
+    }
+}
+
+GPROF_DECODE(release)
+{
+    take_cause(decoder, source, wire->op, wire->step, 0);
+    end_reservation(decoder, wire->address);
+}
+
+static void make_ready(gprof_decoder *decoder, gprof_allocation **table)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): HASH_DEL has moved the head */
+    while (*table) {
+        gprof_allocation *allocation = *table;
+        HASH_DEL(*table, allocation);
+        DL_APPEND(decoder->memory.ready, allocation);
+    }
+}
+
+GPROF_DECODE(pool_reset)
+{
+    gprof_account *account = account_of(decoder, wire->pool);
+    if (account) {
+        take_cause(decoder, source, wire->op, wire->step, 0);
+        make_ready(decoder, &account->live);
+        drop_if_empty(decoder, account);
+    }
+}
+
+void gprof_memory_report_leaks(gprof_decoder *decoder)
+{
+    decoder->memory.reports_leaks = true;
+    for (gprof_account *account = decoder->memory.accounts; account; account = account->hh.next) {
+        make_ready(decoder, &account->live);
+    }
+}
+
+bool gprof_memory_emit_ready(gprof_decoder *decoder)
+{
+    gprof_memory *memory = &decoder->memory;
+    gprof_allocation *allocation = memory->ready;
+    if (!allocation) {
+        return false;
+    }
+    DL_DELETE(memory->ready, allocation);
+    gprof_account *account = account_of(decoder, allocation->pool);
+    if (account && !memory->reports_leaks) {
+        account->used_bytes -= allocation->bytes;
+        emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
+        drop_if_empty(decoder, account);
+    } else if (account && !allocation->is_kept &&
+               (allocation->pool != 0 || !find(memory->reserved, allocation->place.address, 0))) {
+        emit_memory(decoder, GPROF_RECORD_LEAK, allocation, account->used_bytes)->start_ns =
+            allocation->start_ns;
+    }
+    discard(decoder, allocation);
+    return true;
+}
+
+void gprof_memory_forget(gprof_decoder *decoder)
+{
+    gprof_memory *memory = &decoder->memory;
+    make_ready(decoder, &memory->reserved);
+    while (memory->accounts) {
+        gprof_account *account = memory->accounts;
+        make_ready(decoder, &account->live);
+        HASH_DEL(memory->accounts, account);
+        free(account);
+    }
+    gprof_allocation *allocation = NULL;
+    gprof_allocation *next = NULL;
+    DL_FOREACH_SAFE (memory->ready, allocation, next) {
+        discard(decoder, allocation);
+    }
+    free(memory->cause.owned_op);
+    *memory = (gprof_memory){.last_id = memory->last_id};
+}

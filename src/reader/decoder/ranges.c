@@ -1,0 +1,257 @@
+/* Joins the beginnings and ends of steps, ranges and spans. */
+#include "reader/decoder/state.h"
+
+#include <stdlib.h>
+
+/* Spans that a host never ends must not take memory without end. */
+#define OPEN_SPAN_LIMIT 65536
+
+typedef struct gprof_open_span {
+    uint64_t token;
+    uint64_t start_ns;
+    uint64_t step;
+    uint32_t tid;
+    char *name;
+    UT_hash_handle hh;
+} gprof_open_span;
+
+static uint64_t enclosing_id(const gprof_producer *source, uint32_t depth)
+{
+    while (depth > 0 && !source->ranges[depth - 1].is_open) {
+        depth--;
+    }
+    return depth > 0 ? source->ranges[depth - 1].id : 0;
+}
+
+uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op)
+{
+    const gprof_open_range *top = source->depth > 0 ? &source->ranges[source->depth - 1] : NULL;
+    return top && top->is_open && top->name == op ? top->id : 0;
+}
+
+static void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                        uint32_t flags)
+{
+    gprof_open_range *range = &source->ranges[depth];
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_RANGE);
+    const char *name = gprof_decoder_op(decoder, source, range->name);
+    out->name = name ? name : GPROF_UNKNOWN_NAME;
+    if (depth > 0 && source->ranges[depth - 1].is_open) {
+        out->op = gprof_decoder_op(decoder, source, source->ranges[depth - 1].name);
+    }
+    out->flags = range->flags | flags;
+    out->phase = range->phase;
+    out->start_ns = range->start_ns;
+    out->end_ns = flags & GPROF_FLAG_UNFINISHED ? source->last_ns : decoder->now_ns;
+    out->end_ns = GPROF_MAX(out->end_ns, out->start_ns);
+    out->step = range->step;
+    out->bytes = range->bytes;
+    out->range.id = range->id;
+    out->range.parent = enclosing_id(source, depth);
+    out->range.flops = range->flops;
+    out->range.depth = depth;
+    if (range->detail) {
+        out->detail = gprof_batch_text(decoder, range->detail);
+        free(range->detail);
+    }
+    range->is_open = false;
+    for (source->depth = depth; source->depth > 0 && !source->ranges[source->depth - 1].is_open;) {
+        source->depth--;
+    }
+}
+
+void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, uint32_t depth)
+{
+    while (source->depth > depth) {
+        close_range(decoder, source, source->depth - 1, GPROF_FLAG_UNFINISHED);
+    }
+}
+
+static void open_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                       gprof_open_range range)
+{
+    gprof_ranges_abandon_from(decoder, source, depth);
+    range.is_open = true;
+    range.id = ++decoder->last_range_id;
+    range.flags &= GPROF_FLAG_SETS_PHASE;
+    source->ranges[depth] = range;
+    source->depth = depth + 1;
+}
+
+GPROF_DECODE(range_begin)
+{
+    if (wire->depth >= GPROF_RANGE_DEPTH) {
+        return;
+    }
+    const gprof_open_range range = {
+        .flags = (uint32_t)wire->flags,
+        .phase = (uint32_t)wire->phase,
+        .name = (gprof_entry)wire->name,
+        .start_ns = decoder->now_ns,
+        .step = wire->step - 1,
+        .flops = wire->flops,
+        .bytes = wire->bytes,
+        .detail = gprof_decoder_text(decoder, record->data, record->data_size),
+    };
+    open_range(decoder, source, (uint32_t)wire->depth, range);
+}
+
+GPROF_DECODE(range_enter)
+{
+    const gprof_wire_range_begin *last = (const gprof_wire_range_begin *)gprof_delta_base_slot(
+        &source->base, gprof_kind_range_begin);
+    const gprof_wire_range_begin full = {
+        .name = wire->name, .depth = wire->depth, .step = last->step, .phase = last->phase};
+    gprof_decode_range_begin(decoder, source, &full, record);
+}
+
+GPROF_DECODE(range_leave)
+{
+    gprof_decode_range_end(decoder, source, &(gprof_wire_range_end){.depth = wire->depth}, record);
+}
+
+GPROF_DECODE(range_end)
+{
+    if (wire->depth < source->depth) {
+        const uint32_t depth = (uint32_t)wire->depth;
+        gprof_ranges_abandon_from(decoder, source, depth + 1);
+        if (source->ranges[depth].is_open) {
+            close_range(decoder, source, depth, (uint32_t)wire->flags & GPROF_FLAG_CUT);
+        }
+    }
+}
+
+GPROF_DECODE(range_late)
+{
+    if (wire->depth >= GPROF_RANGE_DEPTH) {
+        return;
+    }
+    const gprof_open_range range = {
+        .flags = (uint32_t)wire->flags,
+        .phase = (uint32_t)wire->phase,
+        .name = (gprof_entry)wire->name,
+        .start_ns = gprof_decoder_start_ns(decoder, record, wire->ticks),
+        .step = wire->step - 1,
+    };
+    open_range(decoder, source, (uint32_t)wire->depth, range);
+    close_range(decoder, source, (uint32_t)wire->depth, GPROF_FLAG_CUT);
+}
+
+static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t step,
+                      uint64_t start_ns, uint32_t flags)
+{
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_STEP);
+    out->name = "step";
+    out->flags = flags;
+    out->step = step;
+    out->start_ns = start_ns;
+    out->end_ns = flags & GPROF_FLAG_UNFINISHED ? source->last_ns : decoder->now_ns;
+    out->end_ns = GPROF_MAX(out->end_ns, start_ns);
+    out->range.id = ++decoder->last_range_id;
+    /* Across steps that were not recorded, the time between is no gap. */
+    if (source->last_step_end_ns != 0 && source->last_step_end_ns <= start_ns &&
+        source->step_switches == decoder->switch_count) {
+        out->range.gap_ns = start_ns - source->last_step_end_ns;
+    }
+    source->last_step_end_ns = flags & GPROF_FLAG_UNFINISHED ? 0 : out->end_ns;
+    source->step_switches = decoder->switch_count;
+    source->has_step = false;
+}
+
+static void abandon_step(gprof_decoder *decoder, gprof_producer *source)
+{
+    if (source->has_step) {
+        emit_step(decoder, source, source->step, source->step_start_ns, GPROF_FLAG_UNFINISHED);
+    }
+}
+
+void gprof_ranges_abandon(gprof_decoder *decoder, gprof_producer *source)
+{
+    gprof_ranges_abandon_from(decoder, source, 0);
+    abandon_step(decoder, source);
+    source->last_step_end_ns = 0;
+}
+
+GPROF_DECODE(step_begin)
+{
+    abandon_step(decoder, source);
+    source->has_step = true;
+    source->step = wire->step - 1;
+    source->step_start_ns = decoder->now_ns;
+}
+
+GPROF_DECODE(step_end)
+{
+    if (source->has_step && source->step == wire->step - 1) {
+        emit_step(decoder, source, source->step, source->step_start_ns,
+                  (uint32_t)wire->flags & GPROF_FLAG_CUT);
+    } else if (decoder->resumed) {
+        /* The slow step that set off a flight recorder can be longer than what that keeps. */
+        abandon_step(decoder, source);
+        emit_step(decoder, source, wire->step - 1,
+                  gprof_decoder_start_ns(decoder, record, wire->ticks), GPROF_FLAG_CUT);
+    }
+}
+
+GPROF_DECODE(step_late)
+{
+    abandon_step(decoder, source);
+    emit_step(decoder, source, wire->step - 1, gprof_decoder_start_ns(decoder, record, wire->ticks),
+              GPROF_FLAG_CUT);
+}
+
+static void close_span(gprof_decoder *decoder, gprof_open_span *span, const gprof_producer *source,
+                       uint32_t flags)
+{
+    gprof_record *out = gprof_emit(decoder, NULL, GPROF_RECORD_SPAN);
+    const char *name = gprof_batch_text(decoder, span->name);
+    out->name = name ? name : "";
+    out->flags = flags;
+    out->tid = span->tid;
+    out->start_ns = span->start_ns;
+    out->end_ns = GPROF_MAX(out->end_ns, span->start_ns);
+    out->step = span->step;
+    out->range.id = ++decoder->last_range_id;
+    out->range.end_tid = source ? source->tid : 0;
+    HASH_DEL(decoder->spans, span);
+    free(span->name);
+    free(span);
+}
+
+void gprof_spans_abandon(gprof_decoder *decoder)
+{
+    while (decoder->spans) {
+        close_span(decoder, decoder->spans, NULL, GPROF_FLAG_UNFINISHED);
+    }
+}
+
+GPROF_DECODE(span_begin)
+{
+    if (HASH_COUNT(decoder->spans) >= OPEN_SPAN_LIMIT) {
+        close_span(decoder, decoder->spans, NULL, GPROF_FLAG_UNFINISHED);
+    }
+    gprof_open_span *span = gprof_decoder_alloc(decoder, sizeof *span);
+    if (!span) {
+        return;
+    }
+    span->token = wire->id;
+    span->start_ns = decoder->now_ns;
+    span->step = wire->step - 1;
+    span->tid = source->tid;
+    HASH_ADD(hh, decoder->spans, token, sizeof span->token, span);
+    if (!GPROF_HASH_HOLDS(span)) {
+        decoder->out_of_memory = true;
+        free(span);
+        return;
+    }
+    span->name = gprof_decoder_text(decoder, record->data, record->data_size);
+}
+
+GPROF_DECODE(span_end)
+{
+    gprof_open_span *span = NULL;
+    HASH_FIND(hh, decoder->spans, &wire->id, sizeof wire->id, span);
+    if (span) {
+        close_span(decoder, span, source, (uint32_t)wire->flags & GPROF_FLAG_CUT);
+    }
+}

@@ -1,0 +1,224 @@
+/* Hands each wire record to its handler, and decodes the kinds that stand alone. */
+#include "reader/decoder/state.h"
+
+#include <stdlib.h>
+
+void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
+                         const gprof_wire_record *record)
+{
+    const uint32_t kind = record->kind;
+    if (GPROF_LIKELY(kind != gprof_kind_thread)) {
+        if (GPROF_UNLIKELY(record->ticks < decoder->ignore_before_ticks)) {
+            return;
+        }
+        if (GPROF_UNLIKELY(source->poll) && kind != gprof_kind_repeat) {
+            gprof_poll_end(decoder, source);
+        }
+        decoder->now_ns = gprof_timebase_ns(&decoder->timebase, record->ticks);
+    }
+
+    switch (kind) {
+#define DECODE_CASE(name, role, ...)                                                            \
+    case gprof_kind_##name:                                                                     \
+        gprof_decode_##name(decoder, source, (const gprof_wire_##name *)record->words, record); \
+        break;
+        GPROF_WIRE_KINDS(DECODE_CASE)
+    default:
+        /* Any other below the calls is a later version's. */
+        if (kind >= GPROF_KIND_FIRST_CALL) {
+            gprof_decode_call(decoder, source, record);
+        }
+    }
+    source->last_ns = GPROF_MAX(source->last_ns, decoder->now_ns);
+}
+
+typedef struct texts {
+    const uint8_t *at;
+    const uint8_t *end;
+} texts;
+
+static texts texts_of(const gprof_wire_record *record)
+{
+    return (texts){record->data, record->data + record->data_size};
+}
+
+static const char *next_text(gprof_decoder *decoder, texts *from, const char *otherwise)
+{
+    const char *text = gprof_batch_unpack(decoder, &from->at, from->end);
+    return text ? text : otherwise;
+}
+
+GPROF_DECODE(thread)
+{
+    if (!source->announced) {
+        source->announced = true;
+        texts data = texts_of(record);
+        gprof_emit(decoder, source, GPROF_RECORD_THREAD)->name = next_text(decoder, &data, "");
+    }
+}
+
+GPROF_DECODE(thread_end)
+{
+    /* The merge lets go of the source. */
+}
+
+GPROF_DECODE(switches)
+{
+    decoder->switch_count++;
+    gprof_emit(decoder, source, GPROF_RECORD_SWITCH)->switches =
+        (gprof_record_switches){.profiling = wire->profiling, .dump = wire->dump};
+}
+
+GPROF_DECODE(local_name)
+{
+    if (wire->depth < GPROF_RANGE_DEPTH) {
+        /* Its range is about to begin, so any that is open at its depth has lost its end. */
+        gprof_ranges_abandon_from(decoder, source, (uint32_t)wire->depth);
+        free(source->local_names[wire->depth]);
+        source->local_names[wire->depth] =
+            gprof_decoder_text(decoder, record->data, record->data_size);
+    }
+}
+
+GPROF_DECODE(mark)
+{
+    texts data = texts_of(record);
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_MARK);
+    out->name = next_text(decoder, &data, "");
+    out->detail = next_text(decoder, &data, NULL);
+    out->op = gprof_decoder_op(decoder, source, wire->op);
+    out->step = wire->step - 1;
+}
+
+GPROF_DECODE(stall)
+{
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_STALL);
+    out->start_ns = gprof_decoder_start_ns(decoder, record, wire->ticks);
+    out->name = gprof_decoder_name(decoder, wire->name);
+    out->backend = gprof_decoder_optional(decoder, wire->backend);
+    out->op = gprof_decoder_op(decoder, source, wire->op);
+    out->step = wire->step - 1;
+    out->phase = (uint32_t)wire->phase;
+    out->correlation = wire->correlation;
+    out->stall = (gprof_record_stall){.queue = wire->queue, .cause = (uint32_t)wire->cause};
+}
+
+const gprof_device_entry *gprof_decoder_device(const gprof_decoder *decoder, uint64_t entry)
+{
+    return gprof_tables_find(&decoder->tables, (gprof_entry)entry, GPROF_ENTRY_DEVICE,
+                             sizeof(gprof_device_entry), NULL);
+}
+
+void gprof_announce_device(gprof_decoder *decoder, uint64_t entry)
+{
+    const gprof_device_entry *device = gprof_decoder_device(decoder, entry);
+    if (!device || device->id >= GPROF_COUNT(decoder->commands.announced) ||
+        decoder->commands.announced[device->id]) {
+        return;
+    }
+    decoder->commands.announced[device->id] = true;
+    gprof_record *out = gprof_emit(decoder, NULL, GPROF_RECORD_DEVICE);
+    out->name = gprof_decoder_name(decoder, device->name);
+    out->backend = gprof_decoder_optional(decoder, device->backend);
+    out->device = (gprof_record_device){
+        .id = device->id,
+        .type = gprof_decoder_optional(decoder, device->type),
+        .vendor = gprof_decoder_optional(decoder, device->vendor),
+        .platform = gprof_decoder_optional(decoder, device->platform),
+        .version = gprof_decoder_optional(decoder, device->version),
+        .driver = gprof_decoder_optional(decoder, device->driver),
+        .compute_units = device->compute_units,
+        .clock_mhz = device->clock_mhz,
+        .memory_bytes = device->memory_bytes,
+        .local_bytes = device->local_bytes,
+        .max_group_size = device->max_group_size,
+        .wave_size = device->wave_size,
+        .unified_memory = device->unified_memory,
+    };
+}
+
+GPROF_DECODE(device)
+{
+    gprof_announce_device(decoder, wire->device);
+}
+
+GPROF_DECODE(object)
+{
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_OBJECT);
+    out->flags =
+        (uint32_t)wire->flags & (GPROF_FLAG_DESTROYED | GPROF_FLAG_CUT | GPROF_FLAG_INTERNAL);
+    out->name = gprof_decoder_name(decoder, wire->type);
+    out->detail = gprof_decoder_optional(decoder, wire->name);
+    out->backend = gprof_decoder_optional(decoder, wire->backend);
+    out->op = gprof_decoder_op(decoder, source, wire->op);
+    out->step = wire->step - 1;
+    out->stack = wire->stack;
+    const gprof_device_entry *device = gprof_decoder_device(decoder, wire->device);
+    out->object = (gprof_record_object){
+        .id = wire->id,
+        .handle = wire->handle,
+        .parent = wire->parent,
+        .device = device ? device->id : 0,
+        .device_name = device ? gprof_decoder_name(decoder, device->name) : NULL,
+    };
+}
+
+GPROF_DECODE(counter)
+{
+    static const gprof_counter_entry unknown = {0};
+    const gprof_counter_entry *counter = gprof_tables_find(
+        &decoder->tables, (gprof_entry)wire->counter, GPROF_ENTRY_COUNTER, sizeof *counter, NULL);
+    counter = counter ? counter : &unknown;
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_COUNTER);
+    out->flags = counter->flags & GPROF_FLAG_DELTA;
+    out->name = gprof_decoder_name(decoder, counter->name);
+    out->detail = gprof_decoder_optional(decoder, counter->description);
+    out->step = wire->step - 1;
+    out->counter = (gprof_record_counter){
+        .value = (int64_t)wire->value,
+        .category = gprof_decoder_optional(decoder, counter->category),
+        .unit = gprof_decoder_optional(decoder, counter->unit),
+    };
+}
+
+GPROF_DECODE(fault)
+{
+    texts data = texts_of(record);
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_FAULT);
+    out->name = gprof_decoder_name(decoder, wire->name);
+    out->detail = next_text(decoder, &data, NULL);
+    out->backend = gprof_decoder_optional(decoder, wire->backend);
+    out->correlation = wire->correlation;
+    out->fault = (gprof_record_fault){
+        .status = (int64_t)wire->status, .address = wire->address, .queue = wire->queue};
+}
+
+static gprof_record *emit_dump(gprof_decoder *decoder, const gprof_producer *source,
+                               gprof_record_kind kind, const gprof_wire_record *record)
+{
+    texts data = texts_of(record);
+    gprof_record *out = gprof_emit(decoder, source, kind);
+    out->op = next_text(decoder, &data, NULL);
+    out->detail = next_text(decoder, &data, NULL);
+    out->dump.path = next_text(decoder, &data, NULL);
+    return out;
+}
+
+GPROF_DECODE(overflow)
+{
+    gprof_record *out = emit_dump(decoder, source, GPROF_RECORD_OVERFLOW, record);
+    out->name = gprof_decoder_name(decoder, wire->name);
+    out->correlation = wire->correlation;
+    out->step = wire->step - 1;
+    out->count = wire->count;
+    out->dump.index = wire->index;
+}
+
+GPROF_DECODE(dump)
+{
+    gprof_record *out = emit_dump(decoder, source, GPROF_RECORD_DUMP, record);
+    out->name = gprof_decoder_name(decoder, wire->name);
+    out->correlation = wire->correlation;
+    out->step = wire->step - 1;
+    out->bytes = wire->bytes;
+}

@@ -1,0 +1,251 @@
+/* What the decoder's files share. */
+#ifndef GPROF_READER_DECODER_STATE_H
+#define GPROF_READER_DECODER_STATE_H
+
+#include "core/base/hash.h"
+#include "core/record/thread.h"
+#include "reader/decoder/decoder.h"
+
+#include <gprof/annotate.h>
+
+#define GPROF_UNKNOWN_NAME "(unknown)"
+#define GPROF_BATCH_RECORDS 256
+
+/* timebase.c: from ticks to nanoseconds, between the anchors that the rounds bring. */
+
+typedef struct gprof_timebase {
+    gprof_anchor anchors[256];
+    size_t count;
+    gprof_anchor from; /* the segment in use */
+    uint64_t span;
+    double rate;
+} gprof_timebase;
+
+void gprof_timebase_add(gprof_timebase *timebase, gprof_anchor anchor);
+void gprof_timebase_seek(gprof_timebase *timebase, uint64_t ticks);
+uint64_t gprof_timebase_extend(const gprof_timebase *timebase, uint64_t ticks);
+
+GPROF_INLINE uint64_t gprof_timebase_ns(gprof_timebase *timebase, uint64_t ticks)
+{
+    if (GPROF_UNLIKELY(ticks - timebase->from.ticks >= timebase->span)) {
+        gprof_timebase_seek(timebase, ticks);
+        return gprof_timebase_extend(timebase, ticks);
+    }
+    const int64_t elapsed = (int64_t)(ticks - timebase->from.ticks);
+    return timebase->from.ns + (uint64_t)(int64_t)((double)elapsed * timebase->rate);
+}
+
+/* batch.c: the records on their way out. */
+
+typedef struct gprof_batch {
+    gprof_record *records;
+    const gprof_record **pointers;
+    size_t count;
+    size_t capacity;
+    struct gprof_arena *arena;
+    gprof_record spare; /* written into, and never seen, when memory has run out */
+} gprof_batch;
+
+/* streams.c: each thread's pages, merged by time. */
+
+typedef struct gprof_open_range {
+    bool is_open;
+    uint32_t flags;
+    uint32_t phase;
+    gprof_entry name;
+    uint64_t id;
+    uint64_t start_ns;
+    uint64_t step;
+    uint64_t flops;
+    uint64_t bytes;
+    char *detail;
+} gprof_open_range;
+
+typedef struct gprof_producer {
+    uint64_t id;
+    uint32_t tid;
+    bool announced;
+    bool in_heap;
+
+    struct gprof_piece *pieces; /* the first is being decoded */
+    uint32_t page_number;       /* where the next piece begins, if none is missing */
+    uint32_t page_offset;
+    gprof_wire_record next;
+    uint64_t last_ns;
+
+    uint32_t depth;
+    bool has_step;
+    uint64_t step;
+    uint64_t step_start_ns;
+    uint64_t last_step_end_ns;
+    uint64_t step_switches; /* the decoder's count at that time */
+
+    struct gprof_poll *poll; /* a call that later ones may repeat */
+    UT_hash_handle hh;
+    char *local_names[GPROF_RANGE_DEPTH];
+    gprof_open_range ranges[GPROF_RANGE_DEPTH];
+    gprof_delta_base base;
+} gprof_producer;
+
+typedef struct gprof_sources {
+    gprof_producer *all;
+    gprof_producer **heap;
+    size_t heap_count;
+    size_t buffered_bytes;
+    struct gprof_page_mark *marks; /* for each page of the pool: how much of it has come */
+} gprof_sources;
+
+typedef struct gprof_commands {
+    struct gprof_command *pending;
+    struct gprof_command *ready;
+    struct gprof_command *unused;
+    struct gprof_decoded_queue *queues;
+    size_t queue_limit;
+    uint64_t untimed; /* that were to be timed */
+    bool announced[256];
+} gprof_commands;
+
+typedef struct gprof_memory {
+    struct gprof_account *accounts;
+    struct gprof_allocation *reserved; /* every pool's blocks */
+    struct gprof_allocation *ready;
+    bool reports_leaks; /* the ready ones are leaks, not frees */
+    size_t live_count;
+    uint64_t last_id;
+    struct {
+        const char *op;
+        char *owned_op;
+        uint64_t step;
+        uint32_t phase;
+        uint32_t tid;
+    } cause; /* of the frees that are coming out */
+} gprof_memory;
+
+/* What is done when the merge has reached a round's anchor. */
+typedef enum gprof_stage {
+    GPROF_STAGE_IDLE,
+    GPROF_STAGE_MERGING,
+    GPROF_STAGE_ENDING,
+    GPROF_STAGE_DONE
+} gprof_stage;
+
+struct gprof_decoder {
+    bool live;
+    bool has_start;
+    bool out_of_memory;
+    bool resumed; /* after a flight recorder's pause */
+    gprof_stage stage;
+    gprof_start_block start;
+    gprof_round_block round;
+    gprof_round_block reported; /* the losses that have come out */
+    gprof_record_end end;
+    uint64_t cut_ticks;
+    uint64_t ignore_before_ticks;
+    uint64_t now_ns; /* of the record being decoded */
+    uint64_t last_range_id;
+    uint64_t switch_count;
+
+    gprof_tables tables;
+    uint8_t *table_bytes;
+    gprof_entry functions[GPROF_FUNCTION_LIMIT];
+    const char *noted[8];
+
+    gprof_timebase timebase;
+    gprof_batch batch;
+    bool batch_is_out;
+    gprof_sources sources;
+    gprof_commands commands;
+    gprof_memory memory;
+    struct gprof_open_span *spans;
+};
+
+/* batch.c */
+
+/* A new record, valid until the next one, at the current time. `source` may be NULL. */
+gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
+                         gprof_record_kind kind);
+
+/* Copies that last as long as the batch. */
+void *gprof_batch_copy(gprof_decoder *decoder, const void *bytes, size_t size);
+const char *gprof_batch_text(gprof_decoder *decoder, const char *text);
+
+/* Takes the next of a record's packed texts; NULL if it is empty. */
+const char *gprof_batch_unpack(gprof_decoder *decoder, const uint8_t **at, const uint8_t *end);
+void gprof_batch_clear(gprof_batch *batch);
+void gprof_batch_free(gprof_batch *batch);
+
+/* calloc() and strndup() that note a failure. An empty text is NULL. */
+void *gprof_decoder_alloc(gprof_decoder *decoder, size_t size);
+char *gprof_decoder_text(gprof_decoder *decoder, const void *bytes, size_t size);
+
+/* An entry's text: NULL for 0, and for a name that is not optional, GPROF_UNKNOWN_NAME. */
+const char *gprof_decoder_optional(const gprof_decoder *decoder, uint64_t entry);
+const char *gprof_decoder_name(const gprof_decoder *decoder, uint64_t entry);
+
+/* An op's name, for the batch. */
+const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source, uint64_t entry);
+
+/* The same for something that outlasts the batch. `*owned` is set if the text is a copy to free. */
+const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *source,
+                                  uint64_t entry, char **owned);
+
+/* The start of what lasted `ticks` and ended with this record. */
+GPROF_INLINE uint64_t gprof_decoder_start_ns(gprof_decoder *decoder,
+                                             const gprof_wire_record *record, uint64_t ticks)
+{
+    const uint64_t start_ns = gprof_timebase_ns(&decoder->timebase, record->ticks - ticks);
+    return GPROF_MIN(start_ns, decoder->now_ns);
+}
+
+/* streams.c */
+bool gprof_sources_add(gprof_decoder *decoder, const gprof_chunk *chunk, const uint8_t *bytes);
+
+/* Decodes records up to the cut until the batch is full. True once none is left before the cut. */
+bool gprof_sources_merge(gprof_decoder *decoder);
+void gprof_sources_free(gprof_decoder *decoder);
+
+/* records.c */
+void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
+                         const gprof_wire_record *record);
+void gprof_announce_device(gprof_decoder *decoder, uint64_t entry);
+const gprof_device_entry *gprof_decoder_device(const gprof_decoder *decoder, uint64_t entry);
+
+/* A handler for one wire kind: gprof_decode_submit() and so on. Few need every parameter. */
+#define GPROF_DECODE(kind)                                                          \
+    void gprof_decode_##kind(__attribute__((unused)) gprof_decoder *decoder,        \
+                             __attribute__((unused)) gprof_producer *source,        \
+                             __attribute__((unused)) const gprof_wire_##kind *wire, \
+                             __attribute__((unused)) const gprof_wire_record *record)
+#define GPROF_DECODE_DECLARATION(kind, role, ...) GPROF_DECODE(kind);
+GPROF_WIRE_KINDS(GPROF_DECODE_DECLARATION)
+#undef GPROF_DECODE_DECLARATION
+
+/* ranges.c: emits a thread's open ranges and step, and all open spans, as unfinished. */
+void gprof_ranges_abandon(gprof_decoder *decoder, gprof_producer *source);
+void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, uint32_t depth);
+void gprof_spans_abandon(gprof_decoder *decoder);
+uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op);
+
+/* calls.c */
+void gprof_decode_call(gprof_decoder *decoder, gprof_producer *source,
+                       const gprof_wire_record *record);
+
+/* Emits what has not come out of the thread's run of polls, if it ended before `before_ns`. */
+void gprof_poll_report(gprof_decoder *decoder, gprof_producer *source, uint64_t before_ns);
+void gprof_poll_end(gprof_decoder *decoder, gprof_producer *source);
+
+/* commands.c and memory.c. One wire record can settle any number of things, so these wait in a
+ * list, from which the `emit_ready` functions take one; false if it was empty. */
+bool gprof_commands_emit_ready(gprof_decoder *decoder);
+void gprof_commands_abandon(gprof_decoder *decoder, uint32_t flags);
+void gprof_commands_free(gprof_decoder *decoder);
+bool gprof_memory_emit_ready(gprof_decoder *decoder);
+void gprof_memory_report_leaks(gprof_decoder *decoder);
+void gprof_memory_forget(gprof_decoder *decoder);
+
+GPROF_INLINE bool gprof_decoder_has_ready(const gprof_decoder *decoder)
+{
+    return decoder->commands.ready || decoder->memory.ready;
+}
+
+#endif

@@ -1,0 +1,286 @@
+/* Queues each thread's pieces of pages, and merges the threads' records by time. That order keeps
+ * cause before effect across threads: an allocation before its free, a launch before its end. */
+#include "reader/decoder/state.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+#define SOURCE_LIMIT 4096
+
+typedef struct gprof_piece {
+    struct gprof_piece *prev;
+    struct gprof_piece *next;
+    gprof_chunk chunk;
+    bool begun;
+    bool after_gap;
+    bool repeats_given;
+    const uint8_t *at;
+    uint8_t bytes[];
+} gprof_piece;
+
+typedef struct gprof_page_mark {
+    uint64_t serial;
+    uint64_t repeats;
+    uint32_t end;
+    bool finished;
+} gprof_page_mark;
+
+static void drop_piece(gprof_decoder *decoder, gprof_producer *source)
+{
+    gprof_piece *piece = source->pieces;
+    decoder->sources.buffered_bytes -= sizeof *piece + piece->chunk.size;
+    DL_DELETE(source->pieces, piece);
+    free(piece);
+}
+
+static void drop_source(gprof_decoder *decoder, gprof_producer *source)
+{
+    gprof_poll_end(decoder, source);
+    gprof_ranges_abandon(decoder, source);
+    while (source->pieces) {
+        drop_piece(decoder, source);
+    }
+    for (size_t i = 0; i < GPROF_RANGE_DEPTH; i++) {
+        free(source->local_names[i]);
+    }
+    HASH_DEL(decoder->sources.all, source);
+    free(source);
+}
+
+static void begin_piece(gprof_decoder *decoder, gprof_producer *source, gprof_piece *piece)
+{
+    piece->begun = true;
+    if (piece->after_gap) {
+        gprof_poll_end(decoder, source);
+        gprof_ranges_abandon(decoder, source);
+        for (size_t i = 0; i < GPROF_RANGE_DEPTH; i++) {
+            free(source->local_names[i]);
+            source->local_names[i] = NULL;
+        }
+    }
+    if (piece->chunk.offset == 0) {
+        memset(&source->base, 0, sizeof source->base);
+    }
+}
+
+/* Decodes the source's next record into `next`. False if it has none for now. */
+static bool advance(gprof_decoder *decoder, gprof_producer *source)
+{
+    for (gprof_piece *piece; (piece = source->pieces); drop_piece(decoder, source)) {
+        if (GPROF_UNLIKELY(!piece->begun)) {
+            begin_piece(decoder, source, piece);
+        }
+        const uint8_t *end = piece->bytes + piece->chunk.size;
+        while (piece->at < end) {
+            const bool muted = piece->at < piece->bytes + piece->chunk.muted;
+            piece->at = gprof_wire_decode(piece->at, end, &source->base, &source->next);
+            if (GPROF_UNLIKELY(!piece->at)) {
+                piece->at = end;
+                gprof_decoder_note_damage(decoder);
+            } else if (GPROF_LIKELY(!muted) || source->next.kind == gprof_kind_thread) {
+                return true;
+            }
+        }
+        if (piece->chunk.repeats != 0 && !piece->repeats_given) {
+            piece->repeats_given = true;
+            source->next = (gprof_wire_record){
+                .kind = gprof_kind_repeat,
+                .ticks = piece->chunk.repeat_ticks,
+                .words = &piece->chunk.repeats,
+            };
+            return true;
+        }
+    }
+    return false;
+}
+
+static void heap_push(gprof_sources *sources, gprof_producer *source)
+{
+    size_t at = sources->heap_count++;
+    for (; at > 0 && sources->heap[(at - 1) / 2]->next.ticks > source->next.ticks;
+         at = (at - 1) / 2) {
+        sources->heap[at] = sources->heap[(at - 1) / 2];
+    }
+    sources->heap[at] = source;
+    source->in_heap = true;
+}
+
+static void heap_sink_top(gprof_sources *sources)
+{
+    gprof_producer **heap = sources->heap;
+    gprof_producer *source = heap[0];
+    size_t at = 0;
+    for (size_t child = 1; child < sources->heap_count; child = 2 * at + 1) {
+        if (child + 1 < sources->heap_count &&
+            heap[child + 1]->next.ticks < heap[child]->next.ticks) {
+            child++;
+        }
+        if (heap[child]->next.ticks >= source->next.ticks) {
+            break;
+        }
+        heap[at] = heap[child];
+        at = child;
+    }
+    heap[at] = source;
+}
+
+/* Only a trace that has lost many threads' ends, or one with thousands at once, comes to this. */
+static bool make_room_for_source(gprof_decoder *decoder)
+{
+    if (HASH_COUNT(decoder->sources.all) < GPROF_MAX(SOURCE_LIMIT, 2 * decoder->start.page_count)) {
+        return true;
+    }
+    for (gprof_producer *source = decoder->sources.all; source; source = source->hh.next) {
+        if (!source->in_heap) {
+            drop_source(decoder, source);
+            return true;
+        }
+    }
+    return false;
+}
+
+static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *chunk)
+{
+    const uint64_t id = chunk->stream;
+    gprof_producer *source = NULL;
+    HASH_FIND(hh, decoder->sources.all, &id, sizeof id, source);
+    if (source || !make_room_for_source(decoder)) {
+        return source;
+    }
+    source = gprof_decoder_alloc(decoder, sizeof *source);
+    if (source) {
+        source->id = id;
+        source->tid = chunk->tid;
+        HASH_ADD(hh, decoder->sources.all, id, sizeof id, source);
+    }
+    if (source && !GPROF_HASH_HOLDS(source)) {
+        decoder->out_of_memory = true;
+        free(source);
+        return NULL;
+    }
+    return source;
+}
+
+static bool set_up(gprof_decoder *decoder)
+{
+    gprof_sources *sources = &decoder->sources;
+    if (!sources->heap) {
+        sources->heap = gprof_decoder_alloc(decoder, sizeof(void *) * 2 * GPROF_PAGE_LIMIT);
+    }
+    if (!sources->marks) {
+        sources->marks = gprof_decoder_alloc(decoder, GPROF_PAGE_LIMIT * sizeof *sources->marks);
+    }
+    return sources->heap && sources->marks;
+}
+
+static void queue_piece(gprof_decoder *decoder, gprof_producer *source, const gprof_chunk *chunk,
+                        const uint8_t *bytes)
+{
+    gprof_piece *piece = malloc(sizeof *piece + chunk->size + GPROF_WIRE_RECORD_MAX);
+    if (!piece) {
+        decoder->out_of_memory = true;
+        return;
+    }
+    *piece = (gprof_piece){
+        .chunk = *chunk,
+        .after_gap = chunk->number != source->page_number ||
+                     (uint32_t)chunk->offset + chunk->muted != source->page_offset,
+        .at = piece->bytes,
+    };
+    memcpy(piece->bytes, bytes, chunk->size);
+    memset(piece->bytes + chunk->size, 0, GPROF_WIRE_RECORD_MAX);
+    DL_APPEND(source->pieces, piece);
+    decoder->sources.buffered_bytes += sizeof *piece + chunk->size;
+
+    const bool last = chunk->flags & GPROF_CHUNK_LAST;
+    source->page_number = chunk->number + last;
+    source->page_offset = last ? 0 : (uint32_t)chunk->offset + chunk->size;
+    if (!source->in_heap && advance(decoder, source)) {
+        heap_push(&decoder->sources, source);
+    }
+}
+
+bool gprof_sources_add(gprof_decoder *decoder, const gprof_chunk *chunk, const uint8_t *bytes)
+{
+    const uint32_t end = (uint32_t)chunk->offset + chunk->size;
+    if (chunk->index >= GPROF_PAGE_LIMIT || end > GPROF_PAGE_ROOM || chunk->muted > chunk->size ||
+        !set_up(decoder)) {
+        return false;
+    }
+    gprof_page_mark *mark = &decoder->sources.marks[chunk->index];
+    const bool continues = mark->serial == chunk->serial && mark->end == chunk->offset;
+    gprof_producer *source = find_source(decoder, chunk);
+    if (!source || (chunk->offset != 0 && !continues)) {
+        return false;
+    }
+    *mark = (gprof_page_mark){
+        .serial = chunk->serial,
+        .repeats = chunk->repeats,
+        .end = end,
+        .finished = chunk->flags & GPROF_CHUNK_LAST,
+    };
+    queue_piece(decoder, source, chunk, bytes);
+    return true;
+}
+
+void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *view)
+{
+    if (view->committed > GPROF_PAGE_ROOM || !set_up(decoder)) {
+        gprof_decoder_note_damage(decoder);
+        return;
+    }
+    const gprof_page_mark *mark = &decoder->sources.marks[view->index];
+    const bool known = mark->serial == view->serial;
+    if (mark->serial > view->serial || (known && (mark->finished || mark->end > view->committed))) {
+        return;
+    }
+    const gprof_chunk chunk = {
+        .serial = view->serial,
+        .repeats = view->repeats,
+        .repeat_ticks = view->repeat_ticks,
+        .stream = view->page->stream,
+        .number = view->page->number,
+        .tid = view->page->tid,
+        .index = (uint16_t)view->index,
+        .flags = GPROF_CHUNK_LAST,
+        .size = (uint16_t)view->committed,
+        .muted = (uint16_t)(known ? mark->end : 0),
+    };
+    if (!gprof_sources_add(decoder, &chunk, view->page->bytes)) {
+        gprof_decoder_note_damage(decoder);
+    }
+}
+
+bool gprof_sources_merge(gprof_decoder *decoder)
+{
+    gprof_sources *sources = &decoder->sources;
+    while (sources->heap_count > 0 && sources->heap[0]->next.ticks <= decoder->cut_ticks) {
+        if (decoder->batch.count >= GPROF_BATCH_RECORDS || gprof_decoder_has_ready(decoder)) {
+            return false;
+        }
+        gprof_producer *source = sources->heap[0];
+        const bool thread_ends = source->next.kind == gprof_kind_thread_end;
+        gprof_decode_record(decoder, source, &source->next);
+        if (thread_ends || !advance(decoder, source)) {
+            source->in_heap = false;
+            sources->heap[0] = sources->heap[--sources->heap_count];
+        }
+        if (sources->heap_count > 1) {
+            heap_sink_top(sources);
+        }
+        if (thread_ends) {
+            drop_source(decoder, source);
+        }
+    }
+    return !gprof_decoder_has_ready(decoder);
+}
+
+void gprof_sources_free(gprof_decoder *decoder)
+{
+    while (decoder->sources.all) {
+        drop_source(decoder, decoder->sources.all);
+    }
+    free(decoder->sources.heap);
+    free(decoder->sources.marks);
+    decoder->sources = (gprof_sources){0};
+}

@@ -1,0 +1,354 @@
+/* The public reader: finds a file's blocks, and feeds them to a decoder. */
+#include "reader/reader.h"
+
+#include "core/base/error.h"
+#include "core/record/launcher.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define FRAME_MAX sizeof(gprof_block_frame)
+
+struct gprof_trace {
+    FILE *file;
+    char *path;
+    uint64_t file_size;
+    uint64_t bytes_read;
+    gprof_decoder *decoder;
+    gprof_recovery recovery;
+    gprof_trace_origin origin;
+    gprof_remark_block ending; /* of a trace whose rings were folded into it */
+    char signal_note[128];
+    ZSTD_DCtx *decompressor;
+    size_t at; /* the unread part of `window` */
+    size_t end;
+    uint8_t window[2 * FRAME_MAX];
+    uint8_t block[GPROF_BLOCK_BYTES_MAX];
+};
+
+/* False if the file ends before so many bytes. */
+static bool have(gprof_trace *trace, size_t size)
+{
+    if (trace->end - trace->at < size && !feof(trace->file) && !ferror(trace->file)) {
+        memmove(trace->window, trace->window + trace->at, trace->end - trace->at);
+        trace->end -= trace->at;
+        trace->at = 0;
+        const size_t got =
+            fread(trace->window + trace->end, 1, sizeof trace->window - trace->end, trace->file);
+        trace->end += got;
+        trace->bytes_read += got;
+    }
+    return trace->end - trace->at >= size;
+}
+
+/* The block at the reading position, or NULL if there is no sound one. */
+static const uint8_t *take_frame(gprof_trace *trace, gprof_frame_header *header)
+{
+    memcpy(header, trace->window + trace->at, sizeof *header);
+    if (memcmp(header->magic, GPROF_FRAME_MAGIC, sizeof header->magic) != 0 ||
+        header->size > GPROF_BLOCK_BYTES_MAX || header->stored_size > header->size ||
+        !have(trace, sizeof *header + header->stored_size)) {
+        return NULL;
+    }
+    const uint8_t *stored = trace->window + trace->at + sizeof *header;
+    if (gprof_frame_checksum(header, stored) != header->checksum) {
+        return NULL;
+    }
+    const size_t size = !header->compressed
+                            ? header->stored_size
+                            : ZSTD_decompressDCtx(trace->decompressor, trace->block,
+                                                  sizeof trace->block, stored, header->stored_size);
+    if (size != header->size) {
+        return NULL;
+    }
+    trace->at += sizeof *header + header->stored_size;
+    return header->compressed ? trace->block : stored;
+}
+
+static void note_damage(gprof_trace *trace)
+{
+    if (gprof_decoder_start(trace->decoder)) {
+        gprof_decoder_note_damage(trace->decoder);
+    }
+}
+
+static void take_text(char text[PATH_MAX], const uint8_t **at, const uint8_t *end)
+{
+    const size_t length = strnlen((const char *)*at, (size_t)(end - *at));
+    snprintf(text, PATH_MAX, "%.*s", (int)length, (const char *)*at);
+    *at += length + (*at + length < end);
+}
+
+static bool take_origin(gprof_trace_origin *origin, const uint8_t *bytes, size_t size)
+{
+    gprof_origin_block block;
+    if (size < sizeof block) {
+        return false;
+    }
+    memcpy(&block, bytes, sizeof block);
+    if (block.size < sizeof block || block.size > size) {
+        return false;
+    }
+    origin->block = block;
+    const uint8_t *at = bytes + block.size;
+    take_text(origin->rings_folder, &at, bytes + size);
+    take_text(origin->launcher_list, &at, bytes + size);
+    return true;
+}
+
+static bool take_remark(gprof_trace *trace, const uint8_t *bytes, size_t size)
+{
+    gprof_remark_block block;
+    if (size < sizeof block) {
+        return false;
+    }
+    memcpy(&block, bytes, sizeof block);
+    if (block.remark == GPROF_REMARK_TRUNCATED) {
+        gprof_decoder_note_gap(trace->decoder, "truncated",
+                               "the file was truncated while it was being written, so the earlier "
+                               "records are not in it");
+    } else if (block.remark == GPROF_REMARK_DISK_FULL) {
+        gprof_decoder_note_gap(trace->decoder, "disk_full",
+                               "the disk was nearly full, so gprof stopped writing to leave the "
+                               "rest free; make room, or set another output");
+    } else if (block.remark >= GPROF_REMARK_VANISHED && block.remark <= GPROF_REMARK_SIGNALLED) {
+        trace->ending = block;
+    }
+    return true;
+}
+
+static bool take_block(gprof_trace *trace, uint32_t type, const uint8_t *bytes, size_t size)
+{
+    switch (gprof_decoder_start(trace->decoder) ? type : 0) {
+    case GPROF_BLOCK_ORIGIN:
+        return take_origin(&trace->origin, bytes, size);
+    case GPROF_BLOCK_REMARK:
+        return take_remark(trace, bytes, size);
+    case GPROF_BLOCK_RING_REGISTRY:
+    case GPROF_BLOCK_RING_HEADER:
+    case GPROF_BLOCK_RING_PAGE:
+        return gprof_recovery_take(&trace->recovery, type, bytes, size);
+    default:
+        return gprof_decoder_feed(trace->decoder, type, bytes, size);
+    }
+}
+
+/* Feeds the next sound block. Half a block at the very end is no damage: a kill leaves that. */
+static bool feed_next(gprof_trace *trace)
+{
+    gprof_frame_header header;
+    for (bool skipped = false; have(trace, sizeof header); skipped = true) {
+        const uint8_t *block = take_frame(trace, &header);
+        if (block) {
+            if (skipped) {
+                note_damage(trace);
+            }
+            if (!take_block(trace, header.type, block, header.size)) {
+                note_damage(trace);
+            }
+            return true;
+        }
+        const uint8_t *next =
+            memchr(trace->window + trace->at + 1, GPROF_FRAME_MAGIC[0], trace->end - trace->at - 1);
+        trace->at = next ? (size_t)(next - trace->window) : trace->end;
+    }
+    return false;
+}
+
+static bool recover_rings(gprof_trace *trace, bool is_live)
+{
+    gprof_own_file rings;
+    if (!gprof_rings_find(trace->path, &trace->origin, is_live, &rings)) {
+        return false;
+    }
+    if (!gprof_rings_read(&rings, gprof_recovery_take, &trace->recovery)) {
+        gprof_decoder_note_gap(trace->decoder, "rings_damaged",
+                               "the trace's .rings file is cut short");
+    }
+    gprof_own_file_close(&rings);
+    return true;
+}
+
+/* Says no more than is known. A forked child is expected to end with _exit(), which runs none of
+ * our code and so looks the same as a kill. */
+static void note_ending(gprof_trace *trace)
+{
+    const gprof_remark_block *ending = &trace->ending;
+    if (ending->remark == GPROF_REMARK_SIGNALLED) {
+        snprintf(trace->signal_note, sizeof trace->signal_note,
+                 "the process was killed by signal %u; all its records up to then are here",
+                 ending->value);
+        gprof_decoder_note_gap(trace->decoder, "not_closed", trace->signal_note);
+    } else if (ending->remark == GPROF_REMARK_LEFT) {
+        gprof_decoder_note_info(trace->decoder, "not_closed",
+                                "a process left by _exit() or exec(); all its records are here");
+    } else if (trace->origin.block.flags & GPROF_ORIGIN_FORKED) {
+        gprof_decoder_note_info(trace->decoder, "not_closed",
+                                "a forked process ended without closing its trace, as workers "
+                                "do with _exit(); all its records are here");
+    } else {
+        gprof_decoder_note_gap(trace->decoder, "not_closed",
+                               "the process ended without closing its trace, by _exit(), exec() "
+                               "or a signal; all its records up to then are here");
+    }
+}
+
+static void end_unclosed(gprof_trace *trace)
+{
+    const bool is_folded = trace->ending.remark != 0;
+    const bool is_live = !is_folded && gprof_file_is_locked(fileno(trace->file));
+    const bool has_rings = is_folded || recover_rings(trace, is_live);
+    if (is_live) {
+        gprof_decoder_note_gap(trace->decoder, "not_closed", "the process is still recording");
+    } else if (has_rings) {
+        note_ending(trace);
+    }
+    if (!has_rings) {
+        gprof_decoder_note_gap(trace->decoder, "cut_short",
+                               "the trace is cut short, and its .rings file cannot be found or "
+                               "read: the last records are missing");
+    }
+    gprof_decoder_finish(trace->decoder);
+}
+
+const gprof_trace_origin *gprof_trace_origin_of(const gprof_trace *trace)
+{
+    return &trace->origin;
+}
+
+static bool comes_next(gprof_trace *trace, uint32_t type)
+{
+    gprof_frame_header header;
+    if (!have(trace, sizeof header)) {
+        return false;
+    }
+    memcpy(&header, trace->window + trace->at, sizeof header);
+    return header.type == type;
+}
+
+static gprof_status read_start(gprof_trace *trace)
+{
+    gprof_trace_header header = {0};
+    if (have(trace, sizeof header)) {
+        memcpy(&header, trace->window, sizeof header);
+        trace->at = sizeof header;
+    }
+    if (ferror(trace->file)) {
+        return gprof_fail(GPROF_ERROR_IO, "cannot read %s: %m", trace->path);
+    }
+    if (memcmp(header.magic, GPROF_RINGS_MAGIC, sizeof header.magic) == 0) {
+        return gprof_fail(GPROF_ERROR_FORMAT, "%s holds a trace's rings: name the trace beside it",
+                          trace->path);
+    }
+    if (memcmp(header.magic, GPROF_TRACE_MAGIC, sizeof header.magic) != 0 || header.version == 0) {
+        return gprof_fail(GPROF_ERROR_FORMAT, "%s is %s", trace->path,
+                          trace->end == 0 ? "empty" : "not a gprof trace");
+    }
+    if (header.version > GPROF_TRACE_VERSION) {
+        return gprof_fail(
+            GPROF_ERROR_UNSUPPORTED,
+            "%s has format version %u, and gprof %s reads up to %d: use a later gprof", trace->path,
+            header.version, gprof_version(), GPROF_TRACE_VERSION);
+    }
+    if (!feed_next(trace) || !gprof_decoder_start(trace->decoder)) {
+        return gprof_fail(GPROF_ERROR_FORMAT, "%s is cut or damaged in its first block",
+                          trace->path);
+    }
+    trace->origin.start = *gprof_decoder_start(trace->decoder);
+    trace->recovery.decoder = trace->decoder;
+    if (comes_next(trace, GPROF_BLOCK_ORIGIN)) {
+        feed_next(trace);
+    }
+    return GPROF_OK;
+}
+
+gprof_status gprof_trace_open(const char *path, gprof_trace **trace)
+{
+    GPROF_KEEP_ERRNO;
+    if (!path || !trace) {
+        return gprof_fail(GPROF_ERROR_ARGUMENT, "gprof_trace_open() needs a path and a result");
+    }
+    *trace = NULL;
+    gprof_trace *opened = calloc(1, sizeof *opened);
+    if (!opened || !(opened->path = strdup(path)) ||
+        !(opened->decoder = gprof_decoder_new(false)) ||
+        !(opened->decompressor = ZSTD_createDCtx())) {
+        gprof_trace_close(opened);
+        return gprof_fail(GPROF_ERROR_LIMIT, "there is no memory for reading %s", path);
+    }
+    opened->file = fopen(path, "rbe");
+    const gprof_status status =
+        opened->file ? read_start(opened) : gprof_fail(GPROF_ERROR_IO, "cannot read %s: %m", path);
+    if (status != GPROF_OK) {
+        gprof_trace_close(opened);
+        return status;
+    }
+    struct stat about;
+    if (fstat(fileno(opened->file), &about) == 0) {
+        opened->file_size = (uint64_t)about.st_size;
+    }
+    *trace = opened;
+    return GPROF_OK;
+}
+
+gprof_status gprof_trace_next(gprof_trace *trace, const gprof_record *const **records,
+                              size_t *count)
+{
+    GPROF_KEEP_ERRNO;
+    if (!trace || !records || !count) {
+        return gprof_fail(GPROF_ERROR_ARGUMENT, "gprof_trace_next() needs a trace and two results");
+    }
+    while ((*count = gprof_decoder_next(trace->decoder, records)) == 0 &&
+           !gprof_decoder_has_ended(trace->decoder)) {
+        if (!feed_next(trace)) {
+            end_unclosed(trace);
+        }
+    }
+    if (gprof_decoder_ran_out_of_memory(trace->decoder)) {
+        *count = 0;
+        return gprof_fail(GPROF_ERROR_LIMIT, "memory ran out while reading %s", trace->path);
+    }
+    return GPROF_OK;
+}
+
+gprof_status gprof_trace_replay(gprof_trace *trace, const gprof_sink *sink)
+{
+    gprof_sink copy;
+    gprof_status status = gprof_copy_sized(&copy, sizeof copy, sink, "gprof_sink");
+    if (status == GPROF_OK && !copy.write) {
+        return gprof_fail(GPROF_ERROR_ARGUMENT, "the sink has no write function");
+    }
+    const gprof_record *const *records = NULL;
+    size_t count = 0;
+    while (status == GPROF_OK && (status = gprof_trace_next(trace, &records, &count)) == GPROF_OK &&
+           count > 0) {
+        copy.write(records, count, copy.user);
+    }
+    return status;
+}
+
+double gprof_trace_progress(const gprof_trace *trace)
+{
+    if (!trace || trace->bytes_read > trace->file_size) {
+        return 1.0;
+    }
+    return (double)(trace->bytes_read - (trace->end - trace->at)) / (double)trace->file_size;
+}
+
+void gprof_trace_close(gprof_trace *trace)
+{
+    GPROF_KEEP_ERRNO;
+    if (!trace) {
+        return;
+    }
+    if (trace->file) {
+        fclose(trace->file);
+    }
+    gprof_decoder_free(trace->decoder);
+    ZSTD_freeDCtx(trace->decompressor);
+    free(trace->recovery.registry);
+    free(trace->path);
+    free(trace);
+}

@@ -1,0 +1,226 @@
+/* Ranges. They are tracked while any switch is on, and recorded by `host` or, if they set a
+ * phase, by `training_trace`. */
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/record/note.h"
+#include "core/record/thread.h"
+#include "switch/switch.h"
+
+#include <gprof/annotate.h>
+
+/* A token is a count, which starts elsewhere on each thread, << 8 | the range's depth. */
+#define TOKEN_STEP 256
+
+GPROF_INLINE uint64_t switches_for(bool sets_phase)
+{
+    return GPROF_PROFILING_HOST | (sets_phase ? GPROF_PROFILING_TRAINING_TRACE : 0);
+}
+
+GPROF_INLINE gprof_frame *push(gprof_thread *thread, uint64_t depth, gprof_entry name,
+                               gprof_range_start start)
+{
+    gprof_frame *frame = &thread->frames[depth];
+    thread->last_token += TOKEN_STEP;
+    *frame = (gprof_frame){thread->last_token + depth, thread->op, thread->phase, start};
+    thread->depth = (uint32_t)depth + 1;
+    thread->op = name;
+    return frame;
+}
+
+/* A name that the registry has no room for lives with its range. */
+static gprof_entry use_local_name(gprof_thread *thread, const char *name)
+{
+    char *copy = thread->local_names[thread->depth];
+    gprof_text_copy(copy, sizeof thread->local_names[0], name);
+    if (gprof_profiling_on(GPROF_PROFILING_ALL)) {
+        GPROF_WRITE_DATA(thread, local_name, gprof_ticks(), copy, strlen(copy),
+                         .depth = thread->depth);
+    }
+    return GPROF_LOCAL_NAME + thread->depth;
+}
+
+static bool record_begin(gprof_thread *thread, const gprof_range_attributes *attributes,
+                         bool sets_phase)
+{
+    const char *detail = attributes->detail;
+    const size_t length = detail ? gprof_text_length(detail, GPROF_NAME_MAX) : 0;
+    return GPROF_WRITE_DATA(thread, range_begin, gprof_ticks(), detail, length, .name = thread->op,
+                            .depth = thread->depth - 1, .step = gprof_thread_step(thread) + 1,
+                            .phase = thread->phase, .flops = attributes->flops,
+                            .bytes = attributes->bytes,
+                            .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
+}
+
+/* `entry` is the name's number, or 0 if it has none. */
+static gprof_range begin_range(gprof_entry entry, const char *name,
+                               const gprof_range_attributes *attributes)
+{
+    gprof_thread *thread = gprof_thread_self();
+    if (!thread) {
+        return 0;
+    }
+    if (thread->depth == GPROF_RANGE_DEPTH) {
+        gprof_note_gap("ranges_too_deep",
+                       "ranges nested more than %d deep are left out: is an end missing?",
+                       GPROF_RANGE_DEPTH);
+        return 0;
+    }
+    entry = entry != 0 ? entry : use_local_name(thread, name);
+    const bool sets_phase =
+        attributes->phase != GPROF_PHASE_NONE && attributes->phase <= GPROF_PHASE_UPDATE;
+    const uint64_t epoch = gprof_epoch;
+    const uint64_t switches = GPROF_LOAD(gprof_switch_state);
+    const gprof_range_start start = {switches, sets_phase ? GPROF_RANGE_SETS_PHASE : 0};
+    gprof_frame *frame = push(thread, thread->depth, entry, start);
+    if (sets_phase) {
+        thread->phase = (uint32_t)attributes->phase;
+    }
+
+    if (!(switches & switches_for(sets_phase)) || !record_begin(thread, attributes, sets_phase)) {
+        frame->start.epoch |= GPROF_RANGE_UNRECORDED;
+    } else if ((switches & GPROF_PROFILING_HOST) && gprof_clock_uses_counter) {
+        thread->stream.brief = (gprof_range_start){switches, epoch};
+        if (!sets_phase && thread->depth <= GPROF_BRIEF_DEPTH) {
+            frame->start.epoch = epoch;
+        }
+    }
+    return frame->token;
+}
+
+/* The fast path: a plain range, when nothing has changed since the page's last full one. */
+GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
+{
+    gprof_thread *thread = gprof_thread_cached();
+    if (GPROF_UNLIKELY(!thread || entry == 0)) {
+        return false;
+    }
+    gprof_stream *stream = &thread->stream;
+    const uint64_t depth = thread->depth;
+    uint8_t *cursor = stream->cursor;
+    if (GPROF_UNLIKELY(stream->brief.epoch != GPROF_LOAD(gprof_epoch) ||
+                       depth >= GPROF_BRIEF_DEPTH ||
+                       (uintptr_t)cursor >= GPROF_LOAD(stream->limit))) {
+        return false;
+    }
+    const uint64_t now = gprof_cycle_counter();
+    const uint64_t elapsed = now - stream->base.ticks;
+    if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
+        return false;
+    }
+    *token = push(thread, depth, entry, stream->brief)->token;
+    stream->base.ticks = now;
+    gprof_stream_commit(stream, gprof_wire_enter(cursor, elapsed, entry, depth));
+    return true;
+}
+
+gprof_range gprof_range_begin_with(const char *name, const gprof_range_attributes *attributes)
+{
+    if (!GPROF_ACTIVE()) {
+        return 0;
+    }
+    gprof_range_attributes copy = {0};
+    if (attributes) {
+        memcpy(&copy, attributes, GPROF_MIN(attributes->size, sizeof copy));
+    }
+    name = name && *name ? name : "(unnamed)";
+    const gprof_entry entry = gprof_intern_dynamic(name);
+    gprof_range token = 0;
+    return !attributes && begin_briefly(entry, &token) ? token : begin_range(entry, name, &copy);
+}
+
+gprof_range gprof_range_begin(const char *name)
+{
+    return gprof_range_begin_with(name, NULL);
+}
+
+gprof_range gprof_phase_begin(gprof_phase phase)
+{
+    const gprof_range_attributes attributes = {.size = sizeof attributes, .phase = phase};
+    return gprof_range_begin_with(gprof_phase_name(phase), &attributes);
+}
+
+static __attribute__((noinline)) gprof_range begin_site_fully(gprof_site *site)
+{
+    if (!site || !site->name || !GPROF_ACTIVE()) {
+        return 0;
+    }
+    gprof_entry entry = __atomic_load_n(&site->id, __ATOMIC_RELAXED);
+    if (entry == 0) {
+        entry = gprof_intern_text(site->name);
+        __atomic_store_n(&site->id, entry, __ATOMIC_RELAXED);
+    }
+    const gprof_range_attributes none = {0};
+    return begin_range(entry, site->name, &none);
+}
+
+gprof_range gprof_range_begin_site(gprof_site *site)
+{
+    gprof_range token = 0;
+    if (GPROF_LIKELY(site && begin_briefly(__atomic_load_n(&site->id, __ATOMIC_RELAXED), &token))) {
+        return token;
+    }
+    return begin_site_fully(site);
+}
+
+static void end_innermost(gprof_thread *thread, uint32_t flags)
+{
+    const uint32_t depth = thread->depth - 1;
+    const gprof_frame *frame = &thread->frames[depth];
+    const uint64_t switches = GPROF_LOAD(gprof_switch_state);
+    const bool sets_phase = frame->start.epoch & GPROF_RANGE_SETS_PHASE;
+    const uint64_t wanted = switches_for(sets_phase);
+    if (!(frame->start.epoch & GPROF_RANGE_UNRECORDED)) {
+        GPROF_WRITE(thread, range_end, gprof_ticks(), .depth = depth,
+                    .flags = switches != frame->start.switches ? GPROF_FLAG_CUT : flags);
+    } else if ((switches & wanted) && !(frame->start.switches & wanted)) {
+        const uint64_t since = gprof_switch_changed_at();
+        const uint64_t now = gprof_ticks();
+        GPROF_WRITE(thread, range_late, now, .name = thread->op, .depth = depth,
+                    .step = gprof_thread_step(thread) + 1, .phase = thread->phase,
+                    .ticks = now - since, .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
+    }
+    if (sets_phase) {
+        thread->stream.brief.epoch = 0;
+    }
+    thread->op = frame->outer_op;
+    thread->phase = frame->outer_phase;
+    thread->depth = depth;
+}
+
+static __attribute__((noinline)) void end_range_fully(gprof_range range)
+{
+    gprof_thread *thread = range != 0 ? gprof_thread_self() : NULL;
+    const uint32_t depth = range % TOKEN_STEP;
+    if (!thread || depth >= thread->depth || thread->frames[depth].token != range) {
+        return;
+    }
+    while (thread->depth > depth + 1) {
+        end_innermost(thread, GPROF_FLAG_CUT);
+    }
+    end_innermost(thread, 0);
+}
+
+void gprof_range_end(gprof_range range)
+{
+    gprof_thread *thread = gprof_thread_cached();
+    const uint64_t depth = range % TOKEN_STEP;
+    if (GPROF_UNLIKELY(!thread || thread->depth != depth + 1 ||
+                       thread->frames[depth].token != range ||
+                       thread->frames[depth].start.epoch != GPROF_LOAD(gprof_epoch) ||
+                       !gprof_stream_has_room(&thread->stream, 0))) {
+        end_range_fully(range);
+        return;
+    }
+    gprof_stream *stream = &thread->stream;
+    uint8_t *cursor = stream->cursor;
+    const uint64_t now = gprof_cycle_counter();
+    const uint64_t elapsed = now - stream->base.ticks;
+    if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
+        end_range_fully(range);
+        return;
+    }
+    thread->op = thread->frames[depth].outer_op;
+    thread->depth = (uint32_t)depth;
+    stream->base.ticks = now;
+    gprof_stream_commit(stream, gprof_wire_leave(cursor, elapsed, depth));
+}
