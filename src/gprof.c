@@ -4,6 +4,7 @@
 #include "core/base/instance.h"
 #include "core/base/lock.h"
 #include "core/base/worker.h"
+#include "core/device/queue.h"
 #include "core/record/exit.h"
 #include "core/record/note.h"
 #include "core/record/trace_file.h"
@@ -269,6 +270,7 @@ static void repair_after_fork(void)
         /* The thread that was starting or stopping is gone, and its half-done work is unusable. */
         life.exiting = life.exiting || life.stage == STARTING || life.stage == STOPPING;
     }
+    gprof_queue_forked();
     gprof_sinks_forked();
     gprof_handlers_forked();
     if (life.stage == RUNNING) {

@@ -26,4 +26,16 @@
 #define GPROF_KIB ((size_t)1024)
 #define GPROF_MIB (1024 * GPROF_KIB)
 
+/* A number that only this thread has, read in one instruction. Async-signal-safe. */
+GPROF_INLINE uintptr_t gprof_thread_pointer(void)
+{
+    uintptr_t pointer;
+#if defined(__x86_64__)
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+#else
+    __asm__("mrs %0, tpidr_el0" : "=r"(pointer));
+#endif
+    return pointer;
+}
+
 #endif

@@ -69,17 +69,6 @@ typedef struct gprof_thread {
 #define GPROF_THREAD_CACHE_BITS 10
 extern GPROF_HIDDEN gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS];
 
-GPROF_INLINE uintptr_t gprof_thread_pointer(void)
-{
-    uintptr_t pointer;
-#if defined(__x86_64__)
-    __asm__("mov %%fs:0, %0" : "=r"(pointer));
-#else
-    __asm__("mrs %0, tpidr_el0" : "=r"(pointer));
-#endif
-    return pointer;
-}
-
 GPROF_INLINE size_t gprof_thread_slot(uintptr_t pointer)
 {
     return (uint32_t)(pointer >> 12) * 0x9e3779b1u >> (32 - GPROF_THREAD_CACHE_BITS);
