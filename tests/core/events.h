@@ -43,7 +43,7 @@ static inline void complete(const gprof_command_event *command, uint64_t duratio
 
 static inline void retire(uint64_t queue, uint64_t sequence)
 {
-    gprof_emit_retire(gprof_thread_self(), &(gprof_retire_event){queue, sequence});
+    gprof_emit_retire(gprof_thread_self(), &(gprof_retire_event){queue, sequence, NULL});
 }
 
 #endif

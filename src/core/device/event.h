@@ -8,6 +8,9 @@
 #include "core/device/services.h"
 #include "core/record/thread.h"
 
+/* The backends still raise `retire` themselves, without its last member. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 /* What subscribers need of the backends, which hook no more than that. Allocations, objects and
  * devices are reported always. */
 enum {
@@ -38,14 +41,33 @@ typedef struct gprof_call_event {
     size_t data_size;
 } gprof_call_event;
 
+/* What subscribers note about a command in `submit`, to find it again in `complete`. A backend only
+ * copies it, whole, from the one event to the other. */
+typedef struct gprof_command_tag {
+    _Alignas(4) uint16_t budget_class; /* the class that it was drawn from, plus one; or 0 */
+    bool is_unrecorded;                /* the trace lacks its submission, so must lack its end */
+} gprof_command_tag;
+
+/* Where the host was when it issued a command that the backend reports later, on any thread. */
+typedef struct gprof_origin {
+    uint64_t step;  /* or GPROF_NO_STEP */
+    gprof_entry op; /* 0, or a name in the registry: never a thread's GPROF_LOCAL_NAME */
+    uint32_t phase;
+    uint32_t tid;
+} gprof_origin;
+
 /* A kernel, transfer or other command. The same struct goes to `submit`, before the driver has it,
- * so that it is on record if it hangs or kills the process, and then to `submitted`. */
+ * so that it is on record if it hangs or kills the process, and then to `submitted`.
+ *
+ * A backend may first hear of a command when it has run, as with the kernels of a graph. It then
+ * numbers the command, and raises `submit`, `submitted` and `complete` in a row, with an `origin`
+ * and no arguments. */
 typedef struct gprof_command_event {
     uint64_t correlation; /* from gprof_new_correlation() */
     uint64_t ticks;       /* as the host began to submit it */
     uint64_t queue;       /* object ids */
     uint64_t context;
-    uint64_t sequence; /* rises by one with each command of the queue, from 1 */
+    uint64_t sequence; /* from gprof_queue_number() */
     uint64_t parent;   /* with GPROF_FLAG_REPLAYED */
     uint64_t bytes;
     gprof_entry command; /* from gprof_intern_command() */
@@ -56,15 +78,19 @@ typedef struct gprof_command_event {
     bool can_time;
     bool wants_timing; /* a subscriber sets this in `submit`; a `complete` then follows */
     int64_t status;    /* in `submitted`: non-zero if the driver refused, and nothing follows */
-    const gprof_launch_shape *shape; /* of a kernel */
+    const gprof_launch_shape *shape; /* of a kernel, unless it is known only in `complete` */
+    const gprof_origin *origin;      /* NULL for the emitting thread's own op, phase and step */
+    struct gprof_queue *progress;    /* the queue whose id is `queue`, or NULL if it has none */
 
     const gprof_argument *arguments; /* with GPROF_NEED_ARGUMENTS */
     uint32_t argument_count;
+    gprof_command_tag tag;
     const gprof_services *services;
     void *native; /* the backend's own, for its services */
 } gprof_command_event;
 
-/* A command that was to be timed has ended. Times are on CLOCK_MONOTONIC. */
+/* A command that was to be timed has ended, which says nothing of any other. The backend also tells
+ * the queue, after this event. Times are on CLOCK_MONOTONIC. */
 typedef struct gprof_complete_event {
     uint64_t correlation;
     uint64_t queue;
@@ -77,14 +103,17 @@ typedef struct gprof_complete_event {
     uint64_t submitted_ns;
     uint64_t start_ns;
     uint64_t end_ns;
-    uint64_t error_ns; /* how far the mapping to the host's clock may be off */
+    uint64_t error_ns;               /* how far the mapping to the host's clock may be off */
+    const gprof_launch_shape *shape; /* of a kernel whose `submit` had none; else NULL */
+    gprof_command_tag tag;           /* as `submit` left it */
 } gprof_complete_event;
 
-/* Every command of the queue, up to this one, is known to have finished. Those that were to be
- * timed get their `complete` as well, before or after. */
+/* Every command of the queue, up to this one, has ended. Only core/device/queue.c raises this.
+ * Those that were to be timed get their `complete` as well, before or after. */
 typedef struct gprof_retire_event {
     uint64_t queue;
     uint64_t sequence;
+    struct gprof_queue *progress;
 } gprof_retire_event;
 
 typedef struct gprof_stall_event {

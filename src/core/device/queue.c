@@ -48,7 +48,7 @@ gprof_queue *gprof_queue_open(const gprof_queue_info *info)
         return NULL;
     }
     queue->id = 0;
-    queue->numbered = queue->answered = queue->settled = queue->retired = 0;
+    queue->numbered = queue->answered = queue->settled = queue->retired = queue->followed = 0;
     queue->run_count = 0;
     queue->out_of_order = info->out_of_order;
     queue->has_been_shared = queue->is_released = false;
@@ -163,10 +163,11 @@ static bool absorb_runs(gprof_queue *queue)
     return is_news;
 }
 
-static void announce(gprof_thread *thread, const gprof_queue *queue)
+static void announce(gprof_thread *thread, gprof_queue *queue)
 {
     if (thread) {
-        gprof_emit_retire(thread, &(gprof_retire_event){GPROF_LOAD(queue->id), queue->retired});
+        gprof_emit_retire(thread,
+                          &(gprof_retire_event){GPROF_LOAD(queue->id), queue->retired, queue});
     }
 }
 

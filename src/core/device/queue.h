@@ -34,6 +34,7 @@ typedef struct gprof_queue {
     _Atomic uint64_t answered; /* how many of those commands the driver has taken or refused */
     _Atomic uint64_t settled;  /* the last value that those two were seen to share */
     _Atomic uint64_t retired;  /* every command up to this number has ended */
+    _Atomic uint64_t followed; /* task_time's: up to where the trace is owed a `retire` */
     _Atomic bool out_of_order;
     _Atomic bool has_been_shared; /* two threads have been submitting at the same moment */
     _Atomic bool is_released;     /* by the host, which will wait for it no more */
