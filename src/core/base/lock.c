@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/error.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -158,6 +159,19 @@ static void release(gprof_lock_id id)
         gprof_release_signals();
     }
 }
+
+gprof_lock_id gprof_lock_register(void)
+{
+    static gprof_lock_id next = GPROF_LOCK_BACKENDS;
+    assert(next < GPROF_LOCK_BACKENDS + GPROF_BACKEND_LIMIT);
+    return next++;
+}
+
+#ifndef NDEBUG
+void gprof_assert_unlocked(void)
+{
+}
+#endif
 
 void gprof_lock(gprof_lock_id lock)
 {

@@ -4,8 +4,11 @@
 
 #include "core/base/common.h"
 
+/* How many backends one build may hold. */
+#define GPROF_BACKEND_LIMIT 6
+
 /* Take them in this order only. fork() takes them all, so a child finds their data whole. None is
- * ever held across a driver call or a user's callback. */
+ * ever held across a driver call or a user's callback. Debug builds assert both rules. */
 typedef enum gprof_lock_id {
     GPROF_LOCK_SWITCH,
     GPROF_LOCK_CONTROL,
@@ -14,7 +17,8 @@ typedef enum gprof_lock_id {
     GPROF_LOCK_CALLS,
     GPROF_LOCK_OPENCL,
     GPROF_LOCK_HSA,
-    GPROF_LOCK_HANDLES,
+    GPROF_LOCK_BACKENDS, /* the first of the backends' own, of which a thread holds one at most */
+    GPROF_LOCK_HANDLES = GPROF_LOCK_BACKENDS + GPROF_BACKEND_LIMIT,
     GPROF_LOCK_RECORDER,
     GPROF_LOCK_SINKS,
     GPROF_LOCK_THREADS,
@@ -23,6 +27,26 @@ typedef enum gprof_lock_id {
     GPROF_LOCK_LOG,
     GPROF_LOCK_COUNT
 } gprof_lock_id;
+
+gprof_lock_id gprof_lock_register(void);
+
+/* Defines a backend's lock, which is registered as the library is loaded. Its other files declare
+ * `extern GPROF_HIDDEN gprof_lock_id name;`. */
+#define GPROF_BACKEND_LOCK(name)                                        \
+    extern GPROF_HIDDEN gprof_lock_id name;                             \
+    __attribute__((constructor(101))) static void register_##name(void) \
+    {                                                                   \
+        (name) = gprof_lock_register();                                 \
+    }                                                                   \
+    gprof_lock_id name = GPROF_LOCK_BACKENDS
+
+/* Goes before a call to a driver or to a user's callback, either of which may block or call gprof.
+ * A debug build aborts if this thread holds a lock. It is an expression. */
+#ifdef NDEBUG
+#define gprof_assert_unlocked() ((void)0)
+#else
+void gprof_assert_unlocked(void);
+#endif
 
 /* A thread that holds a lock cannot be cancelled, and most locks hold off its signals too. If a
  * signal handler asks for one that its own thread has, gprof_lock() lets it in rather than hang,

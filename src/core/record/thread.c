@@ -6,6 +6,7 @@
 #include "core/record/note.h"
 #include "core/record/recorder.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -29,6 +30,14 @@ static _Thread_local pid_t stands_in_for;
 
 static gprof_thread signal_thread;
 static atomic_flag signal_thread_taken = ATOMIC_FLAG_INIT;
+
+gprof_local_slot gprof_local_register(void)
+{
+    static _Atomic size_t next = GPROF_LOCAL_BACKENDS;
+    const size_t index = next++;
+    assert(index < GPROF_LOCAL_COUNT);
+    return offsetof(gprof_thread, locals) + index * sizeof(gprof_local);
+}
 
 static void release_locals(gprof_thread *thread)
 {

@@ -2,6 +2,7 @@
 #ifndef GPROF_CORE_RECORD_THREAD_H
 #define GPROF_CORE_RECORD_THREAD_H
 
+#include "core/base/lock.h"
 #include "core/record/stream.h"
 
 #include <sys/types.h>
@@ -24,11 +25,11 @@ typedef struct gprof_frame {
 typedef enum gprof_local_id {
     GPROF_LOCAL_CALLS,
     GPROF_LOCAL_DUMPS,
-    GPROF_LOCAL_EXCEPTIONS,
     GPROF_LOCAL_OPENCL,
-    GPROF_LOCAL_HSA,
     GPROF_LOCAL_SIGNAL_STACK,
-    GPROF_LOCAL_COUNT
+    GPROF_LOCAL_PENDING,  /* spare entries for the commands that it submits */
+    GPROF_LOCAL_BACKENDS, /* the first of the backends' own */
+    GPROF_LOCAL_COUNT = GPROF_LOCAL_BACKENDS + GPROF_BACKEND_LIMIT
 } gprof_local_id;
 
 typedef struct gprof_local {
@@ -63,6 +64,17 @@ typedef struct gprof_thread {
     gprof_frame frames[GPROF_RANGE_DEPTH];
     char local_names[GPROF_RANGE_DEPTH][GPROF_NAME_MAX + 1]; /* untouched pages, as a rule */
 } gprof_thread;
+
+/* A backend's slot in every thread's state. It is a byte offset, which needs no scaling. */
+typedef size_t gprof_local_slot;
+
+/* Call it once for each backend, before the slot's first use. */
+gprof_local_slot gprof_local_register(void);
+
+GPROF_INLINE gprof_local *gprof_thread_local(gprof_thread *thread, gprof_local_slot slot)
+{
+    return (gprof_local *)((char *)thread + slot);
+}
 
 /* Threads are found by their thread pointer. In a shared library that is faster than TLS of the
  * default model, and the fast model can make dlopen() fail. */
