@@ -67,7 +67,8 @@ GPROF_INLINE gprof_hsa_queue *begin_turn(const hsa_queue_t *handle)
 {
     gprof_hsa_queue *queue = gprof_handle_map_find(&gprof_hsa_queues, (uintptr_t)handle);
     const uintptr_t self = gprof_thread_pointer();
-    if (!queue || (GPROF_LOAD(queue->producer) == self && !is_all_passed_on(queue))) {
+    /* In this order: a thread whose slots we see has named itself the producer before. */
+    if (!queue || (!is_all_passed_on(queue) && queue->producer == self)) {
         return NULL;
     }
     if (GPROF_UNLIKELY(atomic_exchange(&queue->is_reserving, true))) {
@@ -76,7 +77,10 @@ GPROF_INLINE gprof_hsa_queue *begin_turn(const hsa_queue_t *handle)
     if (GPROF_UNLIKELY(!is_all_passed_on(queue))) {
         await_last_producer(queue);
     }
-    GPROF_STORE(queue->producer, self);
+    if (GPROF_LOAD(queue->producer) != self) {
+        queue->producer = self;
+        atomic_thread_fence(memory_order_release);
+    }
     return queue;
 }
 
