@@ -1,0 +1,18 @@
+/* Numbers as text. The C library's conversions are not async-signal-safe, and follow the host's
+ * locale. Each function terminates its text and returns the terminator's place, like stpcpy(). */
+#ifndef GPROF_CORE_BASE_SPELL_H
+#define GPROF_CORE_BASE_SPELL_H
+
+#include "core/base/common.h"
+
+#define GPROF_NUMBER_BYTES 32
+
+/* Zeros in front make up `least` digits. */
+char *gprof_spell_digits(char *to, uint64_t value, unsigned base, unsigned least);
+char *gprof_spell_unsigned(char *to, uint64_t value);
+char *gprof_spell_signed(char *to, int64_t value);
+
+/* A finite value, to at most 17 significant digits. */
+char *gprof_spell_real(char *to, double value, int digits);
+
+#endif
