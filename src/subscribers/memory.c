@@ -1,43 +1,32 @@
-/* The `memory` switch: drivers' allocations, and the host's own pools. */
-#include "core/base/text.h"
+/* The `memory` switch: drivers' allocations, and whether any went unrecorded. */
+#include "subscribers/memory.h"
+
 #include "core/calls/stack.h"
 #include "core/record/note.h"
 #include "switch/module.h"
 
-#include <gprof/pool.h>
-
 static _Atomic bool was_on;
-static _Atomic bool missed;
-static _Atomic bool any_seen;
+_Atomic bool gprof_memory_was_missed;
+_Atomic bool gprof_memory_was_seen;
 
 static void note_if_partial(void)
 {
-    if (was_on && missed) {
+    if (was_on && gprof_memory_was_missed) {
         gprof_note_gap("memory_partial",
                        "memory was allocated or freed while the memory switch was off, so the peak "
                        "and the leaks are partial. Turn it on at the start, and leave it on");
     }
 }
 
-/* False, and remembered, if what has just happened goes unrecorded. */
-static bool is_recording(void)
+void gprof_memory_note_missed(void)
 {
-    if (!GPROF_LOAD(any_seen)) {
-        any_seen = true;
-    }
-    if (gprof_profiling_on(GPROF_PROFILING_MEMORY)) {
-        return true;
-    }
-    if (!GPROF_LOAD(missed)) {
-        missed = true;
-        note_if_partial();
-    }
-    return false;
+    gprof_memory_was_missed = true;
+    note_if_partial();
 }
 
 static void on_alloc(gprof_thread *thread, const gprof_memory_event *memory)
 {
-    if (is_recording()) {
+    if (gprof_memory_is_recording()) {
         const gprof_entry stack = gprof_stack_here();
         GPROF_WRITE(thread, alloc, gprof_ticks_in_order(), .address = memory->address,
                     .bytes = memory->bytes, .name = memory->name, .op = thread->op,
@@ -49,7 +38,7 @@ static void on_alloc(gprof_thread *thread, const gprof_memory_event *memory)
 
 static void on_free(gprof_thread *thread, const gprof_memory_event *memory)
 {
-    if (is_recording()) {
+    if (gprof_memory_is_recording()) {
         GPROF_WRITE(thread, free, gprof_ticks_in_order(), .address = memory->address,
                     .bytes = memory->bytes, .op = thread->op, .step = gprof_thread_step(thread) + 1,
                     .phase = thread->phase, .backend = memory->backend);
@@ -60,74 +49,6 @@ static void on_kept(gprof_thread *thread, const gprof_memory_event *memory)
 {
     if (was_on) {
         GPROF_WRITE(thread, kept, gprof_ticks_in_order(), .address = memory->address);
-    }
-}
-
-/* A pool is a count << 32 | its name's entry, so the records need nothing else of it. */
-gprof_pool gprof_pool_create(const char *name)
-{
-    static _Atomic uint64_t count;
-    gprof_process_setup();
-    return ++count << 32 | gprof_intern_dynamic(name && *name ? name : "pool");
-}
-
-static gprof_thread *recording_thread(gprof_pool pool)
-{
-    return pool != 0 && is_recording() ? gprof_thread_self() : NULL;
-}
-
-void gprof_pool_reserve(gprof_pool pool, const void *block, uint64_t bytes)
-{
-    gprof_thread *thread = recording_thread(pool);
-    if (thread) {
-        GPROF_WRITE(thread, reserve, gprof_ticks_in_order(), .address = (uintptr_t)block,
-                    .bytes = bytes, .op = thread->op, .step = gprof_thread_step(thread) + 1,
-                    .pool = pool);
-    }
-}
-
-void gprof_pool_release(gprof_pool pool, const void *block)
-{
-    gprof_thread *thread = recording_thread(pool);
-    if (thread) {
-        GPROF_WRITE(thread, release, gprof_ticks_in_order(), .address = (uintptr_t)block,
-                    .op = thread->op, .step = gprof_thread_step(thread) + 1, .pool = pool);
-    }
-}
-
-void gprof_pool_alloc(gprof_pool pool, const void *block, uint64_t offset, uint64_t bytes,
-                      const char *name)
-{
-    gprof_thread *thread = recording_thread(pool);
-    if (!thread) {
-        return;
-    }
-    name = name && *name ? name : "tensor";
-    const gprof_entry entry = gprof_intern_dynamic(name);
-    const gprof_entry stack = gprof_stack_from(__builtin_return_address(0));
-    GPROF_WRITE_DATA(thread, alloc, gprof_ticks_in_order(), name,
-                     entry == 0 ? gprof_text_length(name, GPROF_NAME_MAX) : 0,
-                     .address = (uintptr_t)block, .offset = offset, .bytes = bytes, .name = entry,
-                     .op = thread->op, .step = gprof_thread_step(thread) + 1, .pool = pool,
-                     .phase = thread->phase, .stack = stack);
-}
-
-void gprof_pool_free(gprof_pool pool, const void *block, uint64_t offset)
-{
-    gprof_thread *thread = recording_thread(pool);
-    if (thread) {
-        GPROF_WRITE(thread, free, gprof_ticks_in_order(), .address = (uintptr_t)block,
-                    .offset = offset, .op = thread->op, .step = gprof_thread_step(thread) + 1,
-                    .pool = pool, .phase = thread->phase);
-    }
-}
-
-void gprof_pool_reset(gprof_pool pool)
-{
-    gprof_thread *thread = recording_thread(pool);
-    if (thread) {
-        GPROF_WRITE(thread, pool_reset, gprof_ticks_in_order(), .op = thread->op,
-                    .step = gprof_thread_step(thread) + 1, .pool = pool);
     }
 }
 
@@ -152,13 +73,13 @@ static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
 static void stop(void)
 {
     was_on = false;
-    missed = false;
+    gprof_memory_was_missed = false;
 }
 
 /* The child has its parent's allocations, which its own trace does not. */
 static void forked(void)
 {
-    missed = any_seen;
+    gprof_memory_was_missed = gprof_memory_was_seen;
     note_if_partial();
 }
 

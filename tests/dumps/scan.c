@@ -1,6 +1,6 @@
 /* The scan, layouts and number printing, against plain reference code. */
-#include "subscribers/dump/scan.h"
-#include "subscribers/dump/print.h"
+#include "subscribers/dump/format/scan.h"
+#include "subscribers/dump/format/print.h"
 #include "support/support.h"
 
 #include <float.h>

@@ -3,7 +3,7 @@
 #define GPROF_CLI_DUMP_COMPARE_H
 
 #include "cli/diff_dumps.h"
-#include "subscribers/dump/launch.h"
+#include "subscribers/dump/tensors/launch.h"
 
 typedef struct gprof_tolerance {
     double absolute;

@@ -3,7 +3,7 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "subscribers/dump/folder.h"
+#include "subscribers/dump/format/folder.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "cli/dump/saved.h"
 
 #include "core/base/error.h"
-#include "subscribers/dump/manifest.h"
+#include "subscribers/dump/format/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>

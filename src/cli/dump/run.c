@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "subscribers/dump/folder.h"
+#include "subscribers/dump/format/folder.h"
 
 #include <dirent.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_DUMP_SAVED_H
 #define GPROF_CLI_DUMP_SAVED_H
 
-#include "subscribers/dump/launch.h"
+#include "subscribers/dump/tensors/launch.h"
 
 #include <cjson/cJSON.h>
 

@@ -5,8 +5,8 @@
 #include "cli/verbs.h"
 #include "core/base/error.h"
 #include "core/base/escape.h"
-#include "subscribers/dump/folder.h"
-#include "subscribers/dump/scan.h"
+#include "subscribers/dump/format/folder.h"
+#include "subscribers/dump/format/scan.h"
 
 #include <argp.h>
 #include <inttypes.h>
