@@ -72,7 +72,7 @@ void gprof_queue_unpin(gprof_queue *queue)
     }
 }
 
-static bool pin_if_open(gprof_queue *queue)
+bool gprof_queue_try_pin(gprof_queue *queue)
 {
     uint32_t pins = queue->pins;
     while (pins != 0 && !atomic_compare_exchange_weak(&queue->pins, &pins, pins + 1)) {
@@ -87,7 +87,7 @@ gprof_queue *gprof_queue_next(gprof_queue *queue, const gprof_services *services
         gprof_queue_unpin(queue);
     }
     for (; next; next = next->next) {
-        if (pin_if_open(next)) {
+        if (gprof_queue_try_pin(next)) {
             if (!services || next->services == services) {
                 break;
             }

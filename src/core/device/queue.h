@@ -62,6 +62,9 @@ GPROF_INLINE void gprof_queue_pin(gprof_queue *queue)
     queue->pins++;
 }
 
+/* Pins a queue unless it has been closed. Check `id` afterwards, since it may be a later queue. */
+bool gprof_queue_try_pin(gprof_queue *queue);
+
 void gprof_queue_unpin(gprof_queue *queue);
 
 /* Unpins `queue` and pins the next of those with these services, or of all after NULL. Start with

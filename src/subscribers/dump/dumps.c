@@ -104,7 +104,7 @@ static void reset(void)
     gprof_folders_reset();
     gprof_data_reset();
     gprof_overflow_reset();
-    gprof_allocations_reset();
+    gprof_dump_allocations_reset();
 }
 
 static void forked(void)
@@ -118,8 +118,8 @@ static void forked(void)
 static const gprof_listener listener = {
     .is_on = is_on,
     .on_submitted = on_submitted,
-    .on_alloc = gprof_allocations_add,
-    .on_free = gprof_allocations_remove,
+    .on_alloc = gprof_dump_allocations_add,
+    .on_free = gprof_dump_allocations_remove,
 };
 
 const gprof_module gprof_dumps_module = {

@@ -71,7 +71,7 @@ static bool add_entry(const gprof_thread *thread, const gprof_memory_event *memo
     return true;
 }
 
-void gprof_allocations_add(gprof_thread *thread, const gprof_memory_event *memory)
+void gprof_dump_allocations_add(gprof_thread *thread, const gprof_memory_event *memory)
 {
     bool is_listed = false;
     if (gprof_dump_on(GPROF_DUMPS_OF_FAULTS)) {
@@ -85,7 +85,7 @@ void gprof_allocations_add(gprof_thread *thread, const gprof_memory_event *memor
     }
 }
 
-void gprof_allocations_remove(gprof_thread *thread, const gprof_memory_event *memory)
+void gprof_dump_allocations_remove(gprof_thread *thread, const gprof_memory_event *memory)
 {
     (void)thread;
     bool was_listed = false;
@@ -99,7 +99,7 @@ void gprof_allocations_remove(gprof_thread *thread, const gprof_memory_event *me
     }
 }
 
-void gprof_allocations_reset(void)
+void gprof_dump_allocations_reset(void)
 {
     gprof_lock(GPROF_LOCK_DUMPS);
     HASH_CLEAR(hh, by_address);

@@ -7,10 +7,10 @@
 
 /* These hear of every allocation. While no fault would be dumped they only count, so that a later
  * dump can say how many it lacks. */
-void gprof_allocations_add(gprof_thread *thread, const gprof_memory_event *memory);
-void gprof_allocations_remove(gprof_thread *thread, const gprof_memory_event *memory);
+void gprof_dump_allocations_add(gprof_thread *thread, const gprof_memory_event *memory);
+void gprof_dump_allocations_remove(gprof_thread *thread, const gprof_memory_event *memory);
 
-void gprof_allocations_reset(void);
+void gprof_dump_allocations_reset(void);
 
 /* Adds the list, and the allocation nearest an address other than 0. Async-signal-safe. */
 void gprof_manifest_allocations(gprof_manifest_writer *out, uint64_t address);
