@@ -40,7 +40,9 @@ void gprof_raise_fault(gprof_thread *thread, gprof_fault_event fault, const char
     va_end(arguments);
     fault.name = gprof_intern_text(error_name);
     fault.detail = detail;
-    RAISE(fault, thread, &fault);
+    if (thread) {
+        gprof_emit_fault(thread, &fault);
+    }
 }
 
 void gprof_raise_object(gprof_thread *thread, const gprof_object_event *object)
