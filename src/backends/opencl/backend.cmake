@@ -12,7 +12,7 @@ target_compile_definitions(gprof_objects PUBLIC GPROF_WITH_OPENCL)
 
 foreach(shim layer icd)
   gprof_add_shim(gprof_opencl_${shim} backends/opencl/shim/${shim}.c
-    backends/opencl/shim/entry.c backends/opencl/loader.c)
+    backends/opencl/shim/entry.c backends/opencl/attach/loader.c)
   target_include_directories(gprof_opencl_${shim} SYSTEM PRIVATE ${GPROF_OPENCL_INCLUDE_DIR})
 endforeach()
 

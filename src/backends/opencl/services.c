@@ -1,9 +1,9 @@
 /* What the dumps ask of a command. Everything here calls the driver's own functions, on the host's
  * queue, and so is neither hooked nor traced. */
-#include "backends/opencl/command.h"
+#include "backends/opencl/commands/command.h"
 
-#include "backends/opencl/event.h"
-#include "backends/opencl/memory.h"
+#include "backends/opencl/objects/buffer.h"
+#include "backends/opencl/objects/event.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 

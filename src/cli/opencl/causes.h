@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_OPENCL_CAUSES_H
 #define GPROF_CLI_OPENCL_CAUSES_H
 
-#include "backends/opencl/loader.h"
+#include "backends/opencl/attach/loader.h"
 
 #include <stdio.h>
 

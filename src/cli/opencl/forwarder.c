@@ -1,6 +1,6 @@
 #include "cli/opencl/forwarder.h"
 
-#include "backends/opencl/loader.h"
+#include "backends/opencl/attach/loader.h"
 #include "backends/opencl/shim/forwarder/settings.h"
 #include "cli/opencl/causes.h"
 #include "cli/opencl/image.h"

@@ -4,7 +4,7 @@
  * to load a small library of ours. A process that never uses OpenCL loads nothing. */
 #include "cli/routes.h"
 
-#include "backends/opencl/attach.h"
+#include "backends/opencl/attach/attach.h"
 #include "backends/opencl/shim/entry.h"
 #include "cli/opencl/causes.h"
 #include "cli/opencl/forwarder.h"

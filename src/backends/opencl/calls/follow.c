@@ -1,6 +1,6 @@
 #include "backends/opencl/calls/follow.h"
 
-#include "backends/opencl/object.h"
+#include "backends/opencl/objects/object.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 

@@ -1,6 +1,6 @@
 /* An ICD, for loaders that know no layers. When a loader asks for its platforms, it attaches to the
  * real vendors and reports none, so the program sees the platforms that it always did. */
-#include "backends/opencl/loader.h"
+#include "backends/opencl/attach/loader.h"
 #include "backends/opencl/shim/entry.h"
 
 #include "core/base/environment.h"

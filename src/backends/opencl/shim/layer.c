@@ -1,7 +1,7 @@
 /* A loader layer, for OPENCL_LAYERS. A loader copies a layer's table once, so a layer's own entries
  * could never be taken out again. This one attaches as gprof_init() would, and has an entry only
  * for the one function that no driver's table sees. */
-#include "backends/opencl/loader.h"
+#include "backends/opencl/attach/loader.h"
 #include "backends/opencl/shim/entry.h"
 
 #include "core/base/error.h"

@@ -1,0 +1,162 @@
+#include "backends/opencl/attach/loader.h"
+
+#include "core/base/environment.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#define FOLDER_ENDING "/OpenCL/vendors"
+
+/* The search includes the text's NUL, so that a longer name does not match. */
+#define FIND_TEXT(bytes, size, text) ((const char *)memmem(bytes, size, text, sizeof text))
+
+static void read_texts(gprof_cl_loader *loader, const char *bytes, size_t size)
+{
+    loader->reads_layers |= FIND_TEXT(bytes, size, GPROF_CL_LAYERS) != NULL;
+    loader->reads_filenames |= FIND_TEXT(bytes, size, GPROF_CL_FILENAMES) != NULL;
+    loader->reads_vendors |= FIND_TEXT(bytes, size, GPROF_CL_VENDORS) != NULL;
+    loader->is_ocl_icd |= FIND_TEXT(bytes, size, "OCL_ICD_PLATFORM_SORT") != NULL;
+    loader->has_opencl_3_1 |= FIND_TEXT(bytes, size, "clGetKernelSuggestedLocalWorkSize") != NULL;
+
+    /* A loader from conda has its environment's path in front of the usual folder. */
+    const char *folder = FIND_TEXT(bytes, size, FOLDER_ENDING);
+    folder = folder ? folder : FIND_TEXT(bytes, size, FOLDER_ENDING "/");
+    while (folder && folder > bytes && folder[-1] != '\0') {
+        folder--;
+    }
+    if (folder && *folder == '/') {
+        loader->folder = folder;
+    }
+}
+
+typedef struct study {
+    uintptr_t address;
+    gprof_cl_loader loader;
+} study;
+
+static int study_library(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size;
+    study *work = context;
+    const ElfW(Phdr) *const end = library->dlpi_phdr + library->dlpi_phnum;
+    bool holds_address = false;
+    for (const ElfW(Phdr) *segment = library->dlpi_phdr; segment < end; segment++) {
+        holds_address |= segment->p_type == PT_LOAD &&
+                         work->address - library->dlpi_addr - segment->p_vaddr < segment->p_memsz;
+    }
+    for (const ElfW(Phdr) *segment = library->dlpi_phdr; holds_address && segment < end;
+         segment++) {
+        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R) {
+            read_texts(&work->loader, (const char *)(library->dlpi_addr + segment->p_vaddr),
+                       segment->p_filesz);
+        }
+    }
+    return holds_address;
+}
+
+gprof_cl_loader gprof_cl_loader_at(const void *address)
+{
+    study work = {.address = (uintptr_t)address, .loader.folder = "/etc" FOLDER_ENDING};
+    dl_iterate_phdr(study_library, &work);
+    return work.loader;
+}
+
+void gprof_cl_pin_library(const void *address)
+{
+    Dl_info found;
+    if (dladdr(address, &found)) {
+        dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+}
+
+bool gprof_cl_chooses_by_path(void)
+{
+    const char *chosen = gprof_getenv(GPROF_CL_VENDORS);
+    struct stat file;
+    return chosen && fnmatch("*.icd", chosen, 0) == 0 && stat(chosen, &file) == 0 &&
+           S_ISREG(file.st_mode);
+}
+
+/* False if the file names no library. */
+static bool visit_file(const char *folder, const char *name, gprof_cl_vendor_visitor visit,
+                       void *context)
+{
+    char path[PATH_MAX];
+    char library[PATH_MAX] = "";
+    snprintf(path, sizeof path, "%s%s%s", folder ? folder : "", folder ? "/" : "", name);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        /* Loaders drop the newline alone, so a carriage return stays part of the name. */
+        library[fgets(library, sizeof library, file) ? strcspn(library, "\n") : 0] = '\0';
+        fclose(file);
+    }
+    if (*library) {
+        visit(library, path, context);
+    }
+    return *library;
+}
+
+static int is_icd_file(const struct dirent *entry)
+{
+    return fnmatch("*.icd", entry->d_name, 0) == 0;
+}
+
+/* In the folder's own order, as loaders read it. False if it is no folder. */
+static bool visit_folder(const char *folder, gprof_cl_vendor_visitor visit, void *context)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_icd_file, NULL);
+    for (int i = 0; i < count; i++) {
+        visit_file(folder, entries[i]->d_name, visit, context);
+        free(entries[i]);
+    }
+    free(entries);
+    return count >= 0;
+}
+
+void gprof_cl_each_listed_vendor(const gprof_cl_loader *loader, gprof_cl_vendor_visitor visit,
+                                 void *context)
+{
+    const char *listed = loader->reads_filenames ? gprof_getenv(GPROF_CL_FILENAMES) : NULL;
+    char *names = listed ? strdup(listed) : NULL;
+    for (char *rest = names, *name; (name = strsep(&rest, ":"));) {
+        if (*name && fnmatch("*/" GPROF_CL_ICD_FILE, name, 0) != 0) {
+            visit(name, NULL, context);
+        }
+    }
+    free(names);
+}
+
+void gprof_cl_each_chosen_vendor(const gprof_cl_loader *loader, gprof_cl_vendor_visitor visit,
+                                 void *context)
+{
+    const char *chosen = loader->reads_vendors ? gprof_getenv(GPROF_CL_VENDORS) : NULL;
+    if (!loader->is_ocl_icd) {
+        visit_folder(chosen ? chosen : loader->folder, visit, context);
+        return;
+    }
+    /* ocl-icd also takes one .icd file, or one library, in place of the folder. */
+    const char *moved = gprof_getenv("OPENCL_VENDOR_PATH");
+    const char *folder = moved && *moved ? moved : loader->folder;
+    if (!chosen || !*chosen) {
+        visit_folder(folder, visit, context);
+    } else if (visit_folder(chosen, visit, context) || fnmatch("*/", chosen, 0) == 0) {
+        return;
+    } else if (fnmatch("*.icd", chosen, 0) != 0) {
+        visit(chosen, NULL, context);
+    } else if (strchr(chosen, '/') || !visit_file(folder, chosen, visit, context)) {
+        visit_file(NULL, chosen, visit, context);
+    }
+}
+
+void gprof_cl_each_vendor(const gprof_cl_loader *loader, gprof_cl_vendor_visitor visit,
+                          void *context)
+{
+    gprof_cl_each_listed_vendor(loader, visit, context);
+    gprof_cl_each_chosen_vendor(loader, visit, context);
+}

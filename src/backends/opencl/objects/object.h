@@ -1,0 +1,147 @@
+/* What the backend keeps of each OpenCL object.
+ *
+ * It counts the host's references itself, and takes none of its own. An object that was made
+ * before the hooks went in is adopted when first seen. */
+#ifndef GPROF_OPENCL_OBJECTS_OBJECT_H
+#define GPROF_OPENCL_OBJECTS_OBJECT_H
+
+#include "backends/opencl/attach/driver.h"
+#include "core/device/device_clock.h"
+
+typedef struct gprof_cl_object gprof_cl_object;
+
+typedef struct gprof_cl_type {
+    gprof_cl_name name;
+    size_t size;
+    /* Fills in a zeroed object by asking its driver. False if the handle is none of this type. */
+    bool (*describe)(gprof_cl_object *object);
+    /* The driver's count of references, for an adopted object; 0 on failure. */
+    cl_uint (*count_references)(const gprof_cl_object *object);
+    /* Optional. The host is about to release its last reference; the handle is still valid. */
+    void (*abandon)(gprof_cl_object *object);
+    /* Optional, in place of free(). The handle may be gone. */
+    void (*destroy)(gprof_cl_object *object);
+} gprof_cl_type;
+
+struct gprof_cl_object {
+    gprof_cl_type *type;
+    void *handle;
+    uint64_t id;
+    const gprof_cl_table *real;
+    gprof_cl_object *parent; /* held, since the host can get its handle back from this one */
+    gprof_entry name;
+    gprof_entry device;
+    _Atomic uint32_t references; /* the host's, unless adopted */
+    _Atomic uint32_t holds;      /* one while the host has any, and one for each child */
+    bool adopted;
+};
+
+/* Defines a type's count_references. */
+#define GPROF_CL_COUNTER(function, name)                                          \
+    static cl_uint count_references(const gprof_cl_object *object)                \
+    {                                                                             \
+        cl_uint count = 0;                                                        \
+        (void)GPROF_CL_ASK(object->real->function, &count, object->handle, name); \
+        return count;                                                             \
+    }
+
+extern GPROF_HIDDEN gprof_cl_type gprof_cl_context_type, gprof_cl_queue_type, gprof_cl_program_type,
+    gprof_cl_kernel_type, gprof_cl_memory_type, gprof_cl_sampler_type, gprof_cl_event_type,
+    gprof_cl_command_buffer_type, gprof_cl_recording_type;
+
+/* A library without a loader may number the objects of each type by themselves, so a key holds the
+ * type too. It goes into the bits that an address does not use. */
+GPROF_INLINE uint64_t gprof_cl_key(const gprof_cl_type *type, const void *handle)
+{
+    return (uintptr_t)handle ^ (uint64_t)(uintptr_t)type << 48;
+}
+
+/* The stable id of an object, or 0. Events have one only under GPROF_NEED_OBJECTS. Any value may be
+ * asked for. An object has its id once the call that makes it returns, and loses it inside the
+ * host's last release. */
+GPROF_INLINE uint64_t gprof_cl_object_id(const gprof_cl_type *type, const void *handle)
+{
+    return gprof_handle_map_id(&gprof_cl_objects, gprof_cl_key(type, handle));
+}
+
+/* The same, for a handle whose C type tells what it is. */
+/* clang-format off */
+#define GPROF_CL_OBJECT_ID(handle) \
+    gprof_cl_object_id(_Generic(handle, \
+        cl_context: &gprof_cl_context_type, \
+        cl_command_queue: &gprof_cl_queue_type, \
+        cl_program: &gprof_cl_program_type, \
+        cl_kernel: &gprof_cl_kernel_type, \
+        cl_mem: &gprof_cl_memory_type, \
+        cl_sampler: &gprof_cl_sampler_type, \
+        cl_event: &gprof_cl_event_type, \
+        gprof_cl_command_buffer: &gprof_cl_command_buffer_type, \
+        gprof_cl_recording: &gprof_cl_recording_type), handle)
+/* clang-format on */
+
+/* The object, if it is known and of this type. */
+GPROF_INLINE void *gprof_cl_find(const gprof_cl_type *type, const void *handle)
+{
+    gprof_cl_object *object = gprof_handle_map_find(&gprof_cl_objects, gprof_cl_key(type, handle));
+    return GPROF_LIKELY(object && object->type == type) ? object : NULL;
+}
+
+void *gprof_cl_adopt(gprof_cl_type *type, void *handle);
+
+/* The same, but adopts. NULL for a handle that the driver rejects, or if memory has run out. */
+GPROF_INLINE void *gprof_cl_get(gprof_cl_type *type, void *handle)
+{
+    void *object = gprof_cl_find(type, handle);
+    return GPROF_LIKELY(object) ? object : gprof_cl_adopt(type, handle);
+}
+
+/* Registers what a call has just made. NULL if the handle is, or if memory has run out. */
+void *gprof_cl_created(gprof_cl_type *type, void *handle);
+
+/* For `describe`: makes the object a child of another, and gives it that one's device. */
+void *gprof_cl_set_parent(gprof_cl_object *object, gprof_cl_type *type, void *handle);
+
+/* Undoes `holds++`. Ignores NULL. */
+void gprof_cl_drop_hold(gprof_cl_object *object);
+
+/* The context above an object, or NULL. */
+struct gprof_cl_context *gprof_cl_context_of(const gprof_cl_object *object);
+
+typedef struct gprof_cl_device {
+    struct gprof_cl_device *next;
+    cl_device_id root; /* sub-devices come and go, so they are known by this and by their size */
+    cl_uint compute_units;
+    gprof_entry entry;
+    gprof_device_clock clock; /* under GPROF_LOCK_OPENCL */
+} gprof_cl_device;
+
+/* Never freed. NULL if memory has run out. */
+gprof_cl_device *gprof_cl_device_of(const gprof_cl_table *real, cl_device_id handle);
+
+typedef struct gprof_cl_context {
+    gprof_cl_object object;
+    _Atomic uint32_t open_user_events;
+    _Atomic bool is_stuck; /* some work waits for a user event that can no longer be set */
+} gprof_cl_context;
+
+/* The time that a host's call spends in the driver. */
+typedef struct gprof_cl_stall {
+    gprof_thread *thread; /* NULL unless the call is the host's own */
+    uint64_t start_ticks; /* 0 unless stalls are needed */
+} gprof_cl_stall;
+
+gprof_cl_stall gprof_cl_stall_begin(void);
+void gprof_cl_stall_end(const gprof_cl_stall *stall, gprof_stall_cause cause,
+                        gprof_cl_name *function, uint64_t queue);
+
+/* Calls the driver that `object` belongs to, as a stall with this cause, and gives its result. */
+#define GPROF_CL_STALLING(cause, function, object, ...)                                   \
+    __extension__({                                                                       \
+        static gprof_cl_name name_ = {.text = #function};                                 \
+        const gprof_cl_stall stall_ = gprof_cl_stall_begin();                             \
+        const __auto_type result_ = gprof_cl_real(object)->function(object, __VA_ARGS__); \
+        gprof_cl_stall_end(&stall_, cause, &name_, 0);                                    \
+        result_;                                                                          \
+    })
+
+#endif
