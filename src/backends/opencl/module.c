@@ -7,9 +7,6 @@
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/base/text.h"
-#include "core/record/note.h"
-
-#include <stdio.h>
 
 typedef struct settings {
     bool attach;
@@ -43,11 +40,8 @@ static const gprof_config_key keys[] = {
     {0},
 };
 
-gprof_cl_state gprof_cl = {.argument_epoch = 1};
-
 /* Under GPROF_LOCK_OPENCL. */
 static char loader[PATH_MAX];
-static char attach_failure[512];
 
 static void apply(const void *applied)
 {
@@ -62,52 +56,6 @@ static void apply(const void *applied)
 
 static const gprof_config_section section = {
     .keys = keys, .size = sizeof(settings), .apply = apply};
-
-#define MEMORY_PARTIAL                                                                     \
-    "OpenCL was in use before gprof attached, so the memory peak and leaks may lack some " \
-    "allocations. Call gprof_init() before the first OpenCL call, or use gprofctl run"
-
-static gprof_status note_missed_memory(uint32_t needs)
-{
-    if (!(needs & GPROF_NEED_ALLOCATIONS) || !gprof_cl.missed_memory) {
-        return GPROF_OK;
-    }
-    gprof_note_gap("memory_partial", MEMORY_PARTIAL);
-    return gprof_fail(GPROF_PARTIAL, MEMORY_PARTIAL);
-}
-
-static gprof_status note_unattached(uint32_t needs)
-{
-    if (needs == 0 || !gprof_cl.unattached) {
-        return GPROF_OK;
-    }
-    char text[sizeof attach_failure];
-    gprof_lock(GPROF_LOCK_OPENCL);
-    gprof_text_copy(text, sizeof text, attach_failure);
-    gprof_unlock(GPROF_LOCK_OPENCL);
-    gprof_note_gap("not_attached", "%s", text);
-    return gprof_fail(GPROF_PARTIAL, "%s", text);
-}
-
-void gprof_cl_miss_memory(void)
-{
-    gprof_cl.missed_memory = true;
-    if (gprof_needs() & GPROF_NEED_ALLOCATIONS) {
-        gprof_note_gap("memory_partial", MEMORY_PARTIAL);
-    }
-}
-
-void gprof_cl_fail_to_attach(const char *platform, const char *reason)
-{
-    gprof_lock(GPROF_LOCK_OPENCL);
-    snprintf(attach_failure, sizeof attach_failure,
-             "gprof could not attach to %.150s, so its OpenCL work is missing: %.200s. "
-             "Run gprofctl doctor",
-             platform, reason);
-    gprof_unlock(GPROF_LOCK_OPENCL);
-    gprof_cl.unattached = true;
-    note_unattached(gprof_needs());
-}
 
 /* A loader may get here on one thread while `start` is under way on another. */
 static void wake_up(void)
@@ -190,8 +138,8 @@ static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
         status = gprof_fail(GPROF_PARTIAL, "OpenCL was in use before gprof_init(), and queues made "
                                            "before it may not be timed");
     }
-    const bool misses_memory = note_missed_memory(added) != GPROF_OK;
-    return note_unattached(added) != GPROF_OK || misses_memory ? GPROF_PARTIAL : status;
+    const bool misses_memory = gprof_cl_note_missed_memory(added) != GPROF_OK;
+    return gprof_cl_note_unattached(added) != GPROF_OK || misses_memory ? GPROF_PARTIAL : status;
 }
 
 static void attach_loader(const cl_icd_dispatch *functions)

@@ -2,6 +2,8 @@
  * queue, and so is neither hooked nor traced. */
 #include "backends/opencl/commands/command.h"
 
+#include "backends/opencl/commands/fault.h"
+#include "backends/opencl/commands/wait.h"
 #include "backends/opencl/objects/buffer.h"
 #include "backends/opencl/objects/event.h"
 #include "core/base/error.h"

@@ -18,6 +18,8 @@ typedef struct gprof_cl_state {
     _Atomic bool unattached;    /* a platform is there, and its calls do not reach the hooks */
     _Atomic bool draining;      /* recorded commands may still be in flight */
 
+    _Atomic uint32_t recordable_queues;
+
     /* Each rises when its hooks go in, which voids what earlier ones had learnt. */
     _Atomic uint32_t argument_epoch;
     _Atomic uint32_t wait_list_epoch;
@@ -30,6 +32,10 @@ extern GPROF_HIDDEN gprof_cl_state gprof_cl;
 /* Both set the flag of that name and say so in the trace, once a switch needs what is missing. */
 void gprof_cl_miss_memory(void);
 void gprof_cl_fail_to_attach(const char *platform, const char *reason);
+
+/* If these needs lack what those flags stand for, both say so in the trace and give PARTIAL. */
+gprof_status gprof_cl_note_missed_memory(uint32_t needs);
+gprof_status gprof_cl_note_unattached(uint32_t needs);
 
 /* A text's entry, interned on first use. */
 typedef struct gprof_cl_name {

@@ -1,7 +1,6 @@
 #include "backends/opencl/attach/driver.h"
 
 #include "backends/opencl/attach/entrance.h"
-#include "backends/opencl/objects/queue.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
 
@@ -163,7 +162,7 @@ static void install_locked(void)
     if (gprof_cl.draining) {
         wanted |= GPROF_CL_DRAINING;
     }
-    if (gprof_cl_recordable_queues != 0) {
+    if (gprof_cl.recordable_queues != 0) {
         wanted |= GPROF_CL_RECORDING;
     }
     gprof_cl_function hooks[GPROF_CL_FUNCTION_COUNT] = {0};

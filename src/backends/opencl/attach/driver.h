@@ -3,17 +3,12 @@
 #define GPROF_OPENCL_ATTACH_DRIVER_H
 
 #include "backends/opencl/calls/dispatch.h"
+#include "backends/opencl/calls/ids.h"
 #include "backends/opencl/state.h"
 
 #include <gprof/base.h>
 
 #define GPROF_CL_DRIVER_LIMIT 16
-
-/* A gprof_cl_table is also an array of these. */
-typedef void (*gprof_cl_function)(void) __attribute__((may_alias));
-
-#define GPROF_CL_FUNCTION_COUNT (sizeof(gprof_cl_table) / sizeof(gprof_cl_function))
-#define GPROF_CL_ARRAY(table) ((gprof_cl_function *)(table))
 
 #define GPROF_CL_TYPE(name) __typeof__(((gprof_cl_table *)0)->name)
 
@@ -128,10 +123,11 @@ typedef struct gprof_cl_hook {
     X(memory)                  \
     X(pointer)                 \
     X(launch)                  \
-    X(enqueue)                 \
+    X(transfer)                \
     X(command_buffer)          \
     X(recording)               \
     X(event)                   \
+    X(wait)                    \
     X(callback)
 
 #define GPROF_CL_DECLARE_HOOKS(list) extern const gprof_cl_hook gprof_cl_##list##_hooks[];

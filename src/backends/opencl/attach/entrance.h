@@ -10,7 +10,9 @@
 #ifndef GPROF_OPENCL_ATTACH_ENTRANCE_H
 #define GPROF_OPENCL_ATTACH_ENTRANCE_H
 
-#include "backends/opencl/attach/driver.h"
+#include "backends/opencl/calls/dispatch.h"
+
+typedef struct gprof_cl_driver gprof_cl_driver;
 
 /* Each set costs code for every function, so there are few. */
 #define GPROF_CL_TABLE_LIMIT 3

@@ -10,7 +10,12 @@
 #define GPROF_OPENCL_CALLS_DISPATCH_H
 
 #include "backends/opencl/calls/table.h"
-#include "core/base/handle_map.h"
+
+/* A gprof_cl_table is also an array of these. */
+typedef void (*gprof_cl_function)(void) __attribute__((may_alias));
+
+#define GPROF_CL_FUNCTION_COUNT (sizeof(gprof_cl_table) / sizeof(gprof_cl_function))
+#define GPROF_CL_ARRAY(table) ((gprof_cl_function *)(table))
 
 /* Set while exactly one driver is attached, which spares each call the search. */
 extern GPROF_HIDDEN const gprof_cl_table *_Atomic gprof_cl_sole_inner;
@@ -27,8 +32,5 @@ GPROF_INLINE const gprof_cl_table *gprof_cl_inner(const void *object)
     const gprof_cl_table *sole = atomic_load_explicit(&gprof_cl_sole_inner, memory_order_acquire);
     return GPROF_LIKELY(sole) ? sole : gprof_cl_find_inner(object);
 }
-
-/* Its keys are those of gprof_cl_key(). */
-extern GPROF_HIDDEN gprof_handle_map gprof_cl_objects;
 
 #endif

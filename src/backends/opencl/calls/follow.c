@@ -1,6 +1,7 @@
 #include "backends/opencl/calls/follow.h"
 
-#include "backends/opencl/objects/object.h"
+#include "backends/opencl/calls/dispatch.h"
+#include "backends/opencl/calls/ids.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 

@@ -1,7 +1,8 @@
 /* The function table, as the wrappers that record each call. */
+#include "backends/opencl/calls/dispatch.h"
 #include "backends/opencl/calls/follow.h"
+#include "backends/opencl/calls/ids.h"
 #include "backends/opencl/calls/types.h"
-#include "backends/opencl/objects/object.h"
 
 /* These two read the host's memory before the driver has checked it, so only when they must. */
 #define MUST_CHOOSE_DRIVER (!GPROF_LOAD(gprof_cl_sole_inner))

@@ -1,5 +1,6 @@
 #include "backends/opencl/commands/harvest.h"
 
+#include "backends/opencl/commands/fault.h"
 #include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"

@@ -284,7 +284,7 @@ static cl_int wait_for_events(cl_command_queue queue, cl_uint count, const cl_ev
                   GPROF_CL_ENQUEUES | GPROF_NEED_STALLS | GPROF_CL_DRAINING),
 #define LIST_PLAIN(function, ...) GPROF_CL_HOOK(function, hook_##function, GPROF_CL_ENQUEUES),
 
-const gprof_cl_hook gprof_cl_enqueue_hooks[] = {
+const gprof_cl_hook gprof_cl_transfer_hooks[] = {
     GPROF_CL_HOOK(clEnqueueMarkerWithWaitList, marker_with_list, GPROF_CL_ENQUEUES),
     GPROF_CL_HOOK(clEnqueueBarrierWithWaitList, barrier_with_list, GPROF_CL_ENQUEUES),
     GPROF_CL_HOOK(clEnqueueMarker, marker, GPROF_CL_ENQUEUES),

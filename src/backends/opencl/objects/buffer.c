@@ -8,30 +8,6 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-static _Atomic size_t allocations;
-
-void gprof_cl_report_alloc(gprof_thread *thread, const gprof_memory_event *event)
-{
-    GPROF_KEEP_ERRNO;
-    allocations++;
-    gprof_emit_alloc(thread, event);
-}
-
-void gprof_cl_report_free(const gprof_memory_event *event)
-{
-    GPROF_KEEP_ERRNO;
-    allocations--;
-    gprof_thread *thread = gprof_thread_self();
-    if (thread) {
-        gprof_emit_free(thread, event);
-    }
-}
-
-bool gprof_cl_has_allocations(void)
-{
-    return allocations != 0;
-}
-
 /* An allocation that the host has released, and that the driver still holds. */
 typedef struct released {
     gprof_memory_event event;

@@ -1,7 +1,8 @@
-/* Memory objects, and the allocations that kernels reach by pointer: SVM and Intel's USM. */
+/* Memory objects: buffers, images and pipes. */
 #ifndef GPROF_OPENCL_OBJECTS_BUFFER_H
 #define GPROF_OPENCL_OBJECTS_BUFFER_H
 
+#include "backends/opencl/memory.h"
 #include "backends/opencl/objects/object.h"
 
 typedef struct gprof_cl_memory {
@@ -20,30 +21,10 @@ GPROF_INLINE bool gprof_cl_is_image(const gprof_cl_memory *memory)
     return memory->type != CL_MEM_OBJECT_BUFFER && memory->type != CL_MEM_OBJECT_PIPE;
 }
 
-/* Report an allocation and its end, and keep count. */
-void gprof_cl_report_alloc(gprof_thread *thread, const gprof_memory_event *event);
-void gprof_cl_report_free(const gprof_memory_event *event);
-bool gprof_cl_has_allocations(void);
-
 /* A driver may destroy a released object a moment after the last wait has returned. This reports
  * all that the host has let go of as freed, so that they are not taken for leaks. */
 void gprof_cl_report_released(void);
 
 void gprof_cl_memory_forked(void);
-
-typedef struct gprof_cl_allocation {
-    gprof_memory_event event;
-    bool is_usm;
-    bool is_counted;
-} gprof_cl_allocation;
-
-/* Copies the allocation that holds this address. False if there is none. */
-bool gprof_cl_find_allocation(const void *pointer, gprof_cl_allocation *allocation);
-
-/* Which way a copy between two pointers goes. */
-gprof_direction gprof_cl_copy_direction(const void *to, const void *from);
-
-/* The allocation that starts here has been freed. */
-void gprof_cl_pointer_freed(const void *pointer);
 
 #endif

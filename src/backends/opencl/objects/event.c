@@ -1,11 +1,9 @@
 #include "backends/opencl/objects/event.h"
 
-#include "backends/opencl/commands/harvest.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <utlist.h>
 
 /* Only user events are kept, unless GPROF_NEED_OBJECTS asks for all. */
@@ -136,135 +134,12 @@ static cl_int set_user_event(cl_event handle, cl_int outcome)
     return gprof_cl_real(handle)->clSetUserEventStatus(handle, outcome);
 }
 
-/* A hint is one word, so that it cannot tear: a hash of the handle over the low half of a sequence
- * number. A stale one is harmless, since its handle now names a later command. */
-static uint64_t hash_event(cl_event event)
-{
-    return (uintptr_t)event * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static _Atomic uint64_t *hint_of(gprof_cl_queue *queue, cl_event event)
-{
-    return &queue->recent_events[(hash_event(event) >> 24) % GPROF_CL_RECENT_EVENTS];
-}
-
-void gprof_cl_remember_event(gprof_cl_queue *queue, cl_event event, uint64_t covers)
-{
-    GPROF_STORE(*hint_of(queue, event), (hash_event(event) >> 32 << 32) | (uint32_t)covers);
-}
-
-static uint64_t covered_by(gprof_cl_queue *queue, cl_event event)
-{
-    const uint64_t hint = GPROF_LOAD(*hint_of(queue, event));
-    const uint64_t sequence = queue->sequence;
-    const uint32_t age = (uint32_t)sequence - (uint32_t)hint;
-    return hint >> 32 == hash_event(event) >> 32 && age < sequence ? sequence - age : 0;
-}
-
-static cl_command_queue queue_of(const gprof_cl_table *real, cl_event event)
+cl_command_queue gprof_cl_event_queue(const gprof_cl_table *real, cl_event event)
 {
     GPROF_KEEP_ERRNO;
     cl_command_queue queue = NULL;
     (void)GPROF_CL_ASK(real->clGetEventInfo, &queue, event, CL_EVENT_COMMAND_QUEUE);
     return queue;
-}
-
-/* The host has learnt that these events are complete. Returns the first one's queue's id. */
-static uint64_t saw_complete(gprof_thread *thread, cl_uint count, const cl_event *events)
-{
-    GPROF_KEEP_ERRNO;
-    uint64_t first = 0;
-    for (cl_uint i = 0; i < count; i++) {
-        gprof_cl_queue *queue = gprof_cl_queue_pin(queue_of(gprof_cl_real(events[i]), events[i]));
-        if (queue) {
-            const uint64_t covers = covered_by(queue, events[i]);
-            first = first ? first : queue->object.id;
-            gprof_cl_queue_finished(thread, queue, covers, covers == 0 || queue->has_been_shared);
-            gprof_cl_queue_unpin(queue);
-        }
-    }
-    return first;
-}
-
-static bool is_watching(void)
-{
-    return (gprof_needs() & (GPROF_NEED_COMMANDS | GPROF_NEED_STALLS)) || gprof_cl.draining;
-}
-
-static cl_int finish(cl_command_queue handle)
-{
-    static gprof_cl_name name = {.text = "clFinish"};
-    const gprof_cl_stall stall = gprof_cl_stall_begin();
-    gprof_cl_queue *queue = stall.thread ? gprof_cl_get(&gprof_cl_queue_type, handle) : NULL;
-    if (!queue) {
-        const cl_int status = gprof_cl_real(handle)->clFinish(handle);
-        gprof_cl_stall_end(&stall, GPROF_STALL_WAIT, &name, 0);
-        return status;
-    }
-    queue->pins++;
-    const uint64_t covers = gprof_cl_queue_settled(queue);
-    const cl_int status = queue->object.real->clFinish(handle);
-    if (status == CL_SUCCESS) {
-        gprof_cl_queue_finished(stall.thread, queue, covers, queue->has_been_shared);
-    } else {
-        gprof_cl_fault(stall.thread, queue, status, 0, name.text);
-        gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL);
-    }
-    gprof_cl_stall_end(&stall, GPROF_STALL_WAIT, &name, queue->object.id);
-    gprof_cl_queue_unpin(queue);
-    return status;
-}
-
-static GPROF_COLD void wait_failed(gprof_thread *thread, cl_event event, cl_int status)
-{
-    gprof_cl_queue *queue = gprof_cl_queue_pin(queue_of(gprof_cl_real(event), event));
-    gprof_cl_fault(thread, queue, status, 0, "clWaitForEvents");
-    if (queue) {
-        gprof_cl_queue_unpin(queue);
-    }
-    gprof_cl_harvest_all(GPROF_CL_HARVEST_POLL);
-}
-
-static cl_int wait_for_events(cl_uint count, const cl_event *events)
-{
-    static gprof_cl_name name = {.text = "clWaitForEvents"};
-    cl_event first = count && events ? events[0] : NULL;
-    const gprof_cl_stall stall = gprof_cl_stall_begin();
-    const cl_int status = gprof_cl_real(first)->clWaitForEvents(count, events);
-    uint64_t queue = 0;
-    if (stall.thread && status == CL_SUCCESS) {
-        queue = saw_complete(stall.thread, first ? count : 0, events);
-    } else if (stall.thread && first && status != CL_INVALID_VALUE && status != CL_INVALID_EVENT &&
-               status != CL_INVALID_CONTEXT) {
-        wait_failed(stall.thread, first, status);
-    }
-    gprof_cl_stall_end(&stall, GPROF_STALL_WAIT, &name, queue);
-    return status;
-}
-
-static cl_int get_event_info(cl_event event, cl_event_info name, size_t capacity, void *value,
-                             size_t *size_ret)
-{
-    const gprof_cl_table *real = gprof_cl_real(event);
-    gprof_cl_queue *queue =
-        name == CL_EVENT_REFERENCE_COUNT ? gprof_cl_queue_pin(queue_of(real, event)) : NULL;
-    if (queue) {
-        const cl_int status =
-            gprof_cl_count_event_references(queue, event, capacity, value, size_ret);
-        gprof_cl_queue_unpin(queue);
-        return status;
-    }
-    const cl_int status = real->clGetEventInfo(event, name, capacity, value, size_ret);
-    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && status == CL_SUCCESS && value) {
-        cl_int outcome;
-        memcpy(&outcome, value, sizeof outcome);
-        gprof_thread *thread =
-            outcome == CL_COMPLETE && is_watching() ? gprof_cl_host_thread() : NULL;
-        if (thread) {
-            saw_complete(thread, 1, &event);
-        }
-    }
-    return status;
 }
 
 /* Tries a marker on a queue of our own, which nothing else can hold up. */
@@ -313,21 +188,16 @@ static cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t 
                                  void *value, size_t *size_ret)
 {
     const gprof_cl_table *real = gprof_cl_real(event);
-    if (GPROF_LOAD(gprof_cl_flagged_queues.count) && gprof_cl_flag_is_ours(queue_of(real, event)) &&
-        would_be_refused(event)) {
+    if (GPROF_LOAD(gprof_cl_flagged_queues.count) &&
+        gprof_cl_flag_is_ours(gprof_cl_event_queue(real, event)) && would_be_refused(event)) {
         return CL_PROFILING_INFO_NOT_AVAILABLE;
     }
     return real->clGetEventProfilingInfo(event, name, capacity, value, size_ret);
 }
 
-#define WATCHING (GPROF_NEED_COMMANDS | GPROF_NEED_STALLS | GPROF_CL_DRAINING)
-
 const gprof_cl_hook gprof_cl_event_hooks[] = {
     GPROF_CL_HOOK(clCreateUserEvent, create_user_event, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clSetUserEventStatus, set_user_event, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clGetEventProfilingInfo, get_profiling_info, GPROF_CL_ALWAYS),
-    GPROF_CL_HOOK(clGetEventInfo, get_event_info, WATCHING),
-    GPROF_CL_HOOK(clWaitForEvents, wait_for_events, WATCHING),
-    GPROF_CL_HOOK(clFinish, finish, WATCHING),
     {0},
 };

@@ -1,11 +1,11 @@
-/* The host's events: what their end proves, and the user events that hold work back. */
+/* The host's events, and among them the user events that hold work back. */
 #ifndef GPROF_OPENCL_OBJECTS_EVENT_H
 #define GPROF_OPENCL_OBJECTS_EVENT_H
 
 #include "backends/opencl/objects/queue.h"
 
-/* Remembers, for a while, that this event's end retires the queue's commands up to `covers`. */
-void gprof_cl_remember_event(gprof_cl_queue *queue, cl_event event, uint64_t covers);
+/* The handle of the event's queue, or NULL. Keeps errno. */
+cl_command_queue gprof_cl_event_queue(const gprof_cl_table *real, cl_event event);
 
 /* Notes the unset user events in a wait list that the driver has yet to check. */
 void gprof_cl_note_wait_list(cl_uint count, const cl_event *events);

@@ -11,11 +11,9 @@
 
 static gprof_cl_queue *queues; /* under GPROF_LOCK_OPENCL, newest first */
 
-_Atomic uint32_t gprof_cl_recordable_queues;
-
 void gprof_cl_queue_only_records(gprof_cl_queue *queue)
 {
-    if (!atomic_exchange(&queue->only_records, true) && gprof_cl_recordable_queues++ == 0) {
+    if (!atomic_exchange(&queue->only_records, true) && gprof_cl.recordable_queues++ == 0) {
         gprof_cl_install();
     }
 }
@@ -118,59 +116,10 @@ void gprof_cl_queue_retire(gprof_thread *thread, gprof_cl_queue *queue, uint64_t
     }
 }
 
-void gprof_cl_queue_finished(gprof_thread *thread, gprof_cl_queue *queue, uint64_t sequence,
-                             bool polls)
-{
-    GPROF_KEEP_ERRNO;
-    uint64_t finished = queue->finished;
-    while (finished < sequence &&
-           !atomic_compare_exchange_weak(&queue->finished, &finished, sequence)) {
-    }
-    GPROF_STORE(queue->rounds_off, GPROF_CL_ROUNDS_OFF);
-    /* The harvest comes first, so that a failed command's fault finds it still in flight. */
-    gprof_cl_harvest(queue, polls ? GPROF_CL_HARVEST_POLL : GPROF_CL_HARVEST_FINISHED);
-    gprof_cl_queue_retire(thread, queue, sequence);
-    GPROF_STORE(queue->last_fault, CL_SUCCESS);
-}
-
 void gprof_cl_queue_refused(gprof_cl_queue *queue, uint64_t sequence, uint64_t count)
 {
     uint64_t previous = sequence - 1;
     atomic_compare_exchange_strong(&queue->retired, &previous, previous + count);
-}
-
-/* Once NVIDIA's driver has lost the device, every call fails, each with a code of its own. */
-static bool is_echo(gprof_cl_queue *queue, cl_int status)
-{
-    const cl_int last = queue->last_fault;
-    if (last <= GPROF_CL_DEVICE_LOST) {
-        return true;
-    }
-    queue->last_fault = status;
-    return status == last || (last != CL_SUCCESS && status <= GPROF_CL_DEVICE_LOST);
-}
-
-void gprof_cl_fault(gprof_thread *thread, gprof_cl_queue *queue, cl_int status,
-                    uint64_t correlation, const char *what)
-{
-    if (!thread || (queue && (queue->only_records || is_echo(queue, status)))) {
-        return;
-    }
-    GPROF_KEEP_ERRNO;
-    const char *name = gprof_cl_error_name(status);
-    char number[32];
-    snprintf(number, sizeof number, "OpenCL error %d", status);
-    char detail[GPROF_NAME_MAX + 128];
-    snprintf(detail, sizeof detail, "%s failed with %s", what, name ? name : number);
-    const gprof_fault_event fault = {
-        .backend = gprof_cl.name,
-        .name = gprof_intern_text(name ? name : number),
-        .detail = detail,
-        .status = status,
-        .queue = queue ? queue->object.id : 0,
-        .correlation = correlation,
-    };
-    gprof_emit_fault(thread, &fault);
 }
 
 static bool describe(gprof_cl_object *object)
@@ -223,7 +172,7 @@ static void destroy(gprof_cl_object *object)
         return;
     }
     queue->abandoned = true;
-    if (queue->only_records && --gprof_cl_recordable_queues == 0) {
+    if (queue->only_records && --gprof_cl.recordable_queues == 0) {
         gprof_cl_install();
     }
     gprof_cl_queue_unpin(queue);

@@ -6,9 +6,6 @@
 
 #define GPROF_CL_RECENT_EVENTS 256
 
-/* What NVIDIA's driver answers after a fault. */
-#define GPROF_CL_DEVICE_LOST (-9999)
-
 typedef struct gprof_cl_pending gprof_cl_pending;
 
 typedef struct gprof_cl_queue {
@@ -70,7 +67,6 @@ gprof_cl_queue *gprof_cl_queue_next(gprof_cl_queue *queue);
 /* Marks a queue on which nothing runs. While there is one, launches are hooked even with the
  * switches off, since what it records may be replayed once they are on. */
 void gprof_cl_queue_only_records(gprof_cl_queue *queue);
-extern GPROF_HIDDEN _Atomic uint32_t gprof_cl_recordable_queues;
 
 /* The highest number up to which the driver has every command. */
 GPROF_INLINE uint64_t gprof_cl_queue_settled(gprof_cl_queue *queue)
@@ -86,20 +82,11 @@ GPROF_INLINE uint64_t gprof_cl_queue_settled(gprof_cl_queue *queue)
 /* The commands up to this one have finished. `thread` may be NULL. */
 void gprof_cl_queue_retire(gprof_thread *thread, gprof_cl_queue *queue, uint64_t sequence);
 
-/* The host has waited: retires up to `sequence` and harvests. With `polls`, other commands may have
- * finished too. */
-void gprof_cl_queue_finished(gprof_thread *thread, gprof_cl_queue *queue, uint64_t sequence,
-                             bool polls);
-
 /* The driver did not take `count` commands from this one on, so an idle queue stays idle. */
 void gprof_cl_queue_refused(gprof_cl_queue *queue, uint64_t sequence, uint64_t count);
 
 /* Whether any queue has recorded commands that are not known to have finished. */
 bool gprof_cl_queues_busy(void);
-
-/* Raises a fault, unless it is the queue's last again. `queue` and `thread` may be NULL. */
-void gprof_cl_fault(gprof_thread *thread, gprof_cl_queue *queue, cl_int status,
-                    uint64_t correlation, const char *what);
 
 /* Tries once to turn profiling on for a queue that lacks it, and says in the trace if it cannot. */
 void gprof_cl_queue_seek_timing(gprof_cl_queue *queue);
