@@ -1,5 +1,5 @@
 /* The API table's layouts, of which one installed ROCr can show only one. */
-#include "backends/hsa/runtime.h"
+#include "backends/hsa/driver.h"
 #include "support/support.h"
 
 typedef struct table {

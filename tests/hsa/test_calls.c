@@ -93,8 +93,7 @@ Test(calls, every_function_that_the_runtime_exports_is_in_the_table)
                      "/^hsa_/p' "
                      ">names && grep -q hsa_init names && while read -r "
                      "name; do "
-                     "grep -q \"X($name,\" " GPROF_SOURCE_DIR
-                     "/src/backends/hsa/calls/functions.h || "
+                     "grep -q \"X($name,\" " GPROF_SOURCE_DIR "/src/backends/hsa/table/rows.h || "
                      "echo $name; done <names");
     cr_assert_str_eq(missing.out, "");
 }

@@ -15,7 +15,7 @@ gprof_add_shim(gprof_hsa backends/hsa/shim/tool.c)
 target_link_options(gprof_hsa PRIVATE -Wl,-soname,libgprof_hsa.so -s)
 add_dependencies(gprof_objects gprof_hsa)
 set(companion ${GPROF_LIB_DIR}/gprof/libgprof_hsa.so)
-set_source_files_properties(backends/hsa/companion.c PROPERTIES
+set_source_files_properties(backends/hsa/attach/companion.c PROPERTIES
   COMPILE_DEFINITIONS GPROF_HSA_COMPANION_FILE="${companion}"
   OBJECT_DEPENDS ${companion})
 

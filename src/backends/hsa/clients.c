@@ -1,6 +1,6 @@
 #include "backends/hsa/clients.h"
 
-#include "backends/hsa/runtime.h"
+#include "backends/hsa/driver.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/device/drivers.h"

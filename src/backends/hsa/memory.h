@@ -2,7 +2,7 @@
 #ifndef GPROF_HSA_MEMORY_H
 #define GPROF_HSA_MEMORY_H
 
-#include "backends/hsa/objects.h"
+#include "backends/hsa/objects/object.h"
 
 typedef struct gprof_hsa_range {
     uint64_t address; /* as kernels see it */

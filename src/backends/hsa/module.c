@@ -1,9 +1,9 @@
 /* The HSA backend: attaching to ROCr, and saying so when that is not possible. */
 #include "switch/module.h"
-#include "backends/hsa/companion.h"
-#include "backends/hsa/device_file.h"
+#include "backends/hsa/attach/companion.h"
+#include "backends/hsa/attach/device_file.h"
 #include "backends/hsa/memory.h"
-#include "backends/hsa/queue.h"
+#include "backends/hsa/objects/queue.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/record/note.h"

@@ -1,6 +1,6 @@
 /* A dispatch's arguments, and what the dumps can ask for. */
 #include "backends/hsa/memory.h"
-#include "backends/hsa/queue.h"
+#include "backends/hsa/objects/queue.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/device/errand.h"

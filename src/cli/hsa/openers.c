@@ -1,7 +1,7 @@
 #include "cli/hsa/openers.h"
 
-#include "backends/hsa/companion.h"
-#include "backends/hsa/device_file.h"
+#include "backends/hsa/attach/companion.h"
+#include "backends/hsa/attach/device_file.h"
 #include "core/base/worker.h"
 
 #include <glob.h>

@@ -1,7 +1,7 @@
 /* How `run` gets into an HSA program: ROCr loads the companion named in HSA_TOOLS_LIB. */
-#include "backends/hsa/companion.h"
-#include "backends/hsa/device_file.h"
-#include "backends/hsa/objects.h"
+#include "backends/hsa/attach/companion.h"
+#include "backends/hsa/attach/device_file.h"
+#include "backends/hsa/objects/object.h"
 #include "cli/hsa/openers.h"
 #include "cli/routes.h"
 #include "core/base/error.h"

@@ -2,7 +2,7 @@
 #ifndef GPROF_HSA_CALLS_TYPES_H
 #define GPROF_HSA_CALLS_TYPES_H
 
-#include "backends/hsa/calls/table.h"
+#include "backends/hsa/table.h"
 #include "core/calls/schema.h"
 
 /* Bits of an attribute's `hint`. */

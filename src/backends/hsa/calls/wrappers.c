@@ -1,6 +1,6 @@
 /* The function table, as the wrappers that record each call. */
 #include "backends/hsa/calls/types.h"
-#include "backends/hsa/objects.h"
+#include "backends/hsa/objects/object.h"
 #include "core/calls/capture.h"
 
 gprof_hsa_table gprof_hsa_inner;

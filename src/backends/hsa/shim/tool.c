@@ -1,5 +1,5 @@
 /* libgprof_hsa.so, the tool that ROCr calls inside hsa_init(). */
-#include "backends/hsa/companion.h"
+#include "backends/hsa/attach/companion.h"
 #include "core/base/environment.h"
 #include "core/base/instance.h"
 
