@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uthash.h>
 
 /* Quartiles of fewer values say nothing of the noise. */
 #define FEWEST_SAMPLES 4
@@ -206,7 +205,7 @@ static void compare_memory(const comparison *self, const char *name, const cJSON
 
 /* An item of either run, and its partner in the other. */
 typedef struct pair {
-    UT_hash_handle hh;
+    gprof_map_link link;
     const cJSON *sides[2];
     bool is_ambiguous;
 } pair;
@@ -219,26 +218,27 @@ typedef struct pairs {
 /* Joins the unpaired items whose `key` is equal, unless either run has that key twice. */
 static void join_by(pairs *all, const char *key)
 {
-    pair *table = NULL;
+    gprof_map table = {0};
     pair **partners = xcalloc(all->count + 1, sizeof(pair *));
     for (pair *item = all->items; item < all->items + all->count; item++) {
         const bool is_single = !item->sides[0] != !item->sides[1];
         const char *text = is_single ? gprof_json_text(item->sides[!item->sides[0]], key) : NULL;
-        pair *first = NULL;
         if (!text) {
             continue;
         }
-        HASH_FIND_STR(table, text, first);
+        pair *first = gprof_map_find(&table, text, strlen(text));
         item->is_ambiguous = false;
         if (!first) {
-            HASH_ADD_KEYPTR(hh, table, text, strlen(text), item);
+            if (!gprof_map_add(&table, &item->link, text, strlen(text))) {
+                xmalloc_failed(sizeof *item);
+            }
         } else if (first->sides[0] && item->sides[1] && !partners[first - all->items]) {
             partners[first - all->items] = item;
         } else {
             first->is_ambiguous = true;
         }
     }
-    HASH_CLEAR(hh, table);
+    gprof_map_clear(&table, NULL);
     for (size_t i = 0; i < all->count; i++) {
         if (partners[i] && !all->items[i].is_ambiguous) {
             all->items[i].sides[1] = partners[i]->sides[1];

@@ -1,7 +1,6 @@
 #include "analysis/json.h"
 
-#include "core/base/escape.h"
-
+#include <float.h>
 #include <gprof/base.h>
 #include <inttypes.h>
 #include <libiberty/libiberty.h>
@@ -12,56 +11,39 @@
 /* A double holds integers up to here. A larger count keeps its digits in `valuestring`. */
 #define EXACT_LIMIT (UINT64_C(1) << 53)
 
-static void write_number(FILE *out, const cJSON *item)
-{
-    if (item->valuestring) {
-        fputs(item->valuestring, out);
-    } else if (item->valuedouble == floor(item->valuedouble)) {
-        fprintf(out, "%.0f", item->valuedouble);
-    } else {
-        fprintf(out, "%.6g", item->valuedouble);
-    }
-}
-
-static void new_line(FILE *out, int depth)
-{
-    if (depth >= 0) {
-        fprintf(out, "\n%*s", 2 * depth, "");
-    }
-}
-
-/* cJSON's own printer rounds large integers and passes invalid UTF-8 on. A negative depth means
- * one line, which is also how each row of a list is written. */
-static void write_item(FILE *out, const cJSON *item, int depth)
+/* cJSON's own printer rounds large integers and passes invalid UTF-8 on. */
+static void put_item(gprof_json_writer *out, const char *key, const cJSON *item, bool is_row)
 {
     if (cJSON_IsNumber(item)) {
-        write_number(out, item);
+        char text[DBL_MAX_10_EXP + sizeof "-1"];
+        const double value = item->valuedouble;
+        snprintf(text, sizeof text, value == floor(value) ? "%.0f" : "%.6g", value);
+        gprof_json_put_raw(out, key, item->valuestring ? item->valuestring : text);
     } else if (cJSON_IsBool(item)) {
-        fputs(cJSON_IsTrue(item) ? "true" : "false", out);
+        gprof_json_put_bool(out, key, cJSON_IsTrue(item));
     } else if (cJSON_IsArray(item) || cJSON_IsObject(item)) {
-        const bool is_object = cJSON_IsObject(item);
-        const int inner = depth < 0 ? depth : depth + 1;
-        fputc(is_object ? '{' : '[', out);
+        const bool is_list = cJSON_IsArray(item);
+        (is_row ? gprof_json_open_row : gprof_json_open)(out, key, is_list ? '[' : '{');
         for (const cJSON *child = item->child; child; child = child->next) {
-            new_line(out, inner);
-            if (is_object) {
-                gprof_put_json(out, child->string);
-                fputs(": ", out);
-            }
-            write_item(out, child, is_object ? inner : -1);
-            fputs(!child->next ? "" : depth < 0 ? ", " : ",", out);
+            put_item(out, is_list ? NULL : child->string, child, is_list);
         }
-        new_line(out, item->child ? depth : -1);
-        fputc(is_object ? '}' : ']', out);
+        gprof_json_close(out, is_list ? ']' : '}');
     } else {
-        gprof_put_json(out, cJSON_GetStringValue(item));
+        gprof_json_put_text(out, key, cJSON_GetStringValue(item));
     }
 }
 
-void gprof_json_write(FILE *out, const cJSON *document, bool indent)
+void gprof_json_put_tree(gprof_json_writer *out, const char *key, const cJSON *item)
 {
-    write_item(out, document, indent ? 0 : -1);
-    fputc('\n', out);
+    put_item(out, key, item, false);
+}
+
+void gprof_json_write(FILE *file, const cJSON *document, gprof_json_layout layout)
+{
+    gprof_json_writer out;
+    gprof_json_begin_file(&out, layout, file);
+    gprof_json_put_tree(&out, NULL, document);
+    gprof_json_end(&out);
 }
 
 cJSON *gprof_json_add(cJSON *parent, const char *key, cJSON *item)

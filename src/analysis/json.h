@@ -2,13 +2,13 @@
 #ifndef GPROF_ANALYSIS_JSON_H
 #define GPROF_ANALYSIS_JSON_H
 
-#include "core/base/common.h"
+#include "core/base/json.h"
 
 #include <cjson/cJSON.h>
-#include <stdio.h>
 
 /* Writes a document with exact integers and valid UTF-8, safe inside an HTML script. */
-void gprof_json_write(FILE *out, const cJSON *document, bool indent);
+void gprof_json_write(FILE *file, const cJSON *document, gprof_json_layout layout);
+void gprof_json_put_tree(gprof_json_writer *out, const char *key, const cJSON *item);
 
 /* Each adds an item that the parent owns. With a NULL key, the parent is a list. */
 cJSON *gprof_json_add(cJSON *parent, const char *key, cJSON *item);
@@ -30,7 +30,8 @@ void gprof_json_add_step(cJSON *parent, const char *key, uint64_t step);
  * Equal ones keep their order. */
 void gprof_json_sort(cJSON *list, const char *path, size_t limit);
 
-/* What lies at a dotted path such as "memory.peak_bytes": else NULL, 0, NULL and false. */
+/* What lies at a dotted path such as "memory.peak_bytes". If nothing of that type does, they return
+ * NULL, 0 or false. */
 cJSON *gprof_json_at(const cJSON *object, const char *path);
 double gprof_json_number(const cJSON *object, const char *path);
 const char *gprof_json_text(const cJSON *object, const char *path);

@@ -1,10 +1,6 @@
-#include "core/base/text.h"
+#include "analysis/table.h"
 
 #include <libiberty/libiberty.h>
-
-#define uthash_malloc(size) xmalloc(size)
-#define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)gprof_hash(key, size, 0))
-#include "analysis/table.h"
 
 static gprof_row *add(gprof_table *table, const void *key, size_t size, bool is_name)
 {
@@ -12,15 +8,16 @@ static gprof_row *add(gprof_table *table, const void *key, size_t size, bool is_
     void *kept = is_name ? (char *)row + table->row_size : (char *)row->key;
     memcpy(kept, key, size);
     row->name = is_name ? kept : NULL;
-    HASH_ADD_KEYPTR(hh, table->rows, kept, size, row);
+    if (!gprof_map_add(&table->rows, &row->link, kept, size)) {
+        xmalloc_failed(table->row_size);
+    }
     return row;
 }
 
 static gprof_row *search(gprof_table *table, const void *key, size_t size, bool is_name)
 {
     static const char other[] = "(other)";
-    gprof_row *row = NULL;
-    HASH_FIND(hh, table->rows, key, size, row);
+    gprof_row *row = gprof_map_find(&table->rows, key, size);
     if (row) {
         return row;
     }
@@ -28,7 +25,7 @@ static gprof_row *search(gprof_table *table, const void *key, size_t size, bool 
         return add(table, key, size, is_name);
     }
     if (!table->other) {
-        /* With its terminator, this key is no name's. */
+        /* This key includes the terminator, so it cannot clash with a real "(other)". */
         table->other = add(table, other, sizeof other, true);
     }
     return table->other;
@@ -47,9 +44,7 @@ gprof_row *gprof_table_search_key(gprof_table *table, const uint64_t key[3])
 void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
 {
     const uint64_t key[] = {a, b, c};
-    gprof_row *row = NULL;
-    HASH_FIND(hh, table->rows, key, sizeof key, row);
-    return row;
+    return GPROF_MAP_FIND(&table->rows, key);
 }
 
 void gprof_table_remove(gprof_table *table, void *row)
@@ -59,19 +54,13 @@ void gprof_table_remove(gprof_table *table, void *row)
     if (removed == table->other) {
         table->other = NULL;
     }
-    HASH_DELETE(hh, table->rows, removed);
+    gprof_map_remove(&table->rows, removed);
     free(removed);
 }
 
 void gprof_table_clear(gprof_table *table)
 {
-    gprof_row *row = table->rows;
-    HASH_CLEAR(hh, table->rows);
-    while (row) {
-        gprof_row *next = row->hh.next;
-        free(row);
-        row = next;
-    }
+    gprof_map_clear(&table->rows, free);
     table->other = NULL;
     memset(table->cache, 0, sizeof table->cache);
 }

@@ -5,15 +5,12 @@
 #ifndef GPROF_ANALYSIS_TABLE_H
 #define GPROF_ANALYSIS_TABLE_H
 
-#include "core/base/common.h"
-
-#include <string.h>
-#include <uthash.h>
+#include "core/base/map.h"
 
 #define GPROF_TABLE_CACHE_BITS 10
 
 typedef struct gprof_row {
-    UT_hash_handle hh;
+    gprof_map_link link;
     uint64_t key[3];
     const char *name; /* of a row that was found by name, and of the shared one */
 } gprof_row;
@@ -22,7 +19,7 @@ typedef struct gprof_row {
 typedef struct gprof_table {
     size_t row_size;
     size_t limit;
-    gprof_row *rows;
+    gprof_map rows;
     gprof_row *other; /* NULL until the limit is passed */
     gprof_row *cache[1 << GPROF_TABLE_CACHE_BITS];
 } gprof_table;
@@ -30,9 +27,7 @@ typedef struct gprof_table {
 #define GPROF_TABLE(type, most) ((gprof_table){.row_size = sizeof(type), .limit = (most)})
 
 /* In order of arrival. The current row may be removed. */
-#define GPROF_TABLE_EACH(type, item, table)                     \
-    for (type *item = (type *)(table)->rows, *following = NULL; \
-         item && (following = ((gprof_row *)item)->hh.next, true); item = following)
+#define GPROF_TABLE_EACH(type, item, table) GPROF_MAP_EACH (type, item, &(table)->rows)
 
 gprof_row *gprof_table_search_name(gprof_table *table, const char *name);
 gprof_row *gprof_table_search_key(gprof_table *table, const uint64_t key[3]);
@@ -48,7 +43,7 @@ void gprof_table_clear(gprof_table *table);
 
 GPROF_INLINE size_t gprof_table_count(const gprof_table *table)
 {
-    return HASH_COUNT(table->rows);
+    return gprof_map_count(&table->rows);
 }
 
 GPROF_INLINE gprof_row **gprof_table_slot(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
@@ -57,7 +52,8 @@ GPROF_INLINE gprof_row **gprof_table_slot(gprof_table *table, uint64_t a, uint64
     return &table->cache[mixed >> (64 - GPROF_TABLE_CACHE_BITS)];
 }
 
-/* The reader mostly gives one name at one address, which so picks the row to try first. */
+/* The reader mostly gives the same name at the same address, so the address picks a cached row to
+ * try first. */
 GPROF_INLINE void *gprof_table_by_name(gprof_table *table, const char *name)
 {
     gprof_row **slot = gprof_table_slot(table, (uintptr_t)name, 0, 0);

@@ -100,7 +100,7 @@ static int diff_traces(const arguments *given)
     if (reports[0] && reports[1]) {
         cJSON *document = gprof_diff(reports[0], reports[1], &given->traces);
         if (given->dumps.json) {
-            gprof_json_write(stdout, document, true);
+            gprof_json_write(stdout, document, GPROF_JSON_INDENTED);
         } else {
             gprof_print_diff(stdout, document, given->all);
         }

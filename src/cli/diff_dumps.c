@@ -5,7 +5,9 @@
 #include "cli/verbs.h"
 #include "core/base/error.h"
 #include "core/base/escape.h"
+#include "core/base/json.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -235,52 +237,50 @@ static void print_text(const comparison *state, const gprof_dump_run runs[2])
     }
 }
 
-static void put_text(const char *key, const char *text)
+static void put_difference(gprof_json_writer *out, const comparison *state)
 {
-    printf(", \"%s\": ", key);
-    gprof_put_json(stdout, text);
-}
-
-static void put_real(const char *key, double value)
-{
-    printf(isfinite(value) ? ", \"%s\": %.17g" : ", \"%s\": \"%g\"", key,
-           isnan(value) ? NAN : value);
+    const gprof_subject *subject = &state->a.subject;
+    gprof_json_open(out, "first_difference", '{');
+    gprof_json_put_text(out, "kernel", subject->kernel);
+    gprof_json_put_text(out, "op", subject->op);
+    if (subject->step != GPROF_NO_STEP) {
+        gprof_json_put_count(out, "step", subject->step);
+    }
+    gprof_json_put_text(out, "tensor", state->tensor->name);
+    gprof_json_put_text(out, "differs_in", state->mismatch ? state->mismatch : "values");
+    if (!state->mismatch) {
+        gprof_json_put_count(out, "count", state->difference.count);
+        gprof_json_put_count(out, "index", state->difference.index);
+        gprof_json_put_real(out, "largest_error", state->difference.error, DBL_DECIMAL_DIG);
+    }
+    if (!state->mismatch ||
+        (strcmp(state->mismatch, "layout") != 0 && strcmp(state->mismatch, "hash") != 0)) {
+        gprof_json_put_real(out, "a", state->difference.a, DBL_DECIMAL_DIG);
+        gprof_json_put_real(out, "b", state->difference.b, DBL_DECIMAL_DIG);
+    }
+    gprof_json_put_text(out, "differing_input", state->input);
+    gprof_json_put_text(out, "path_a", state->a.path);
+    gprof_json_put_text(out, "path_b", state->b.path);
+    gprof_json_close(out, '}');
 }
 
 static void print_json(const comparison *state, const gprof_dump_run runs[2])
 {
     const char *first = NULL;
-    printf("{\"agreeing\": %" PRIu64 ", \"judged_by_statistics\": %" PRIu64, state->launches,
-           state->by_statistics);
-    printf(", \"only_in_a\": %zu", count_unpaired(&runs[0], &first));
-    printf(", \"only_in_b\": %zu", count_unpaired(&runs[1], &first));
-    if (!state->tensor) {
-        puts(", \"first_difference\": null}");
-        return;
+    gprof_json_writer out;
+    gprof_json_begin_file(&out, GPROF_JSON_SPACED, stdout);
+    gprof_json_open(&out, NULL, '{');
+    gprof_json_put_count(&out, "agreeing", state->launches);
+    gprof_json_put_count(&out, "judged_by_statistics", state->by_statistics);
+    gprof_json_put_count(&out, "only_in_a", count_unpaired(&runs[0], &first));
+    gprof_json_put_count(&out, "only_in_b", count_unpaired(&runs[1], &first));
+    if (state->tensor) {
+        put_difference(&out, state);
+    } else {
+        gprof_json_put_text(&out, "first_difference", NULL);
     }
-    const gprof_subject *subject = &state->a.subject;
-    fputs(", \"first_difference\": {\"kernel\": ", stdout);
-    gprof_put_json(stdout, subject->kernel);
-    put_text("op", subject->op);
-    if (subject->step != GPROF_NO_STEP) {
-        printf(", \"step\": %" PRIu64, subject->step);
-    }
-    put_text("tensor", state->tensor->name);
-    put_text("differs_in", state->mismatch ? state->mismatch : "values");
-    if (!state->mismatch) {
-        printf(", \"count\": %" PRIu64 ", \"index\": %" PRIu64, state->difference.count,
-               state->difference.index);
-        put_real("largest_error", state->difference.error);
-    }
-    if (!state->mismatch ||
-        (strcmp(state->mismatch, "layout") != 0 && strcmp(state->mismatch, "hash") != 0)) {
-        put_real("a", state->difference.a);
-        put_real("b", state->difference.b);
-    }
-    put_text("differing_input", state->input);
-    put_text("path_a", state->a.path);
-    put_text("path_b", state->b.path);
-    puts("}}");
+    gprof_json_close(&out, '}');
+    gprof_json_end(&out);
 }
 
 static gprof_status compare(comparison *state, const char *a, const char *b, gprof_dump_run runs[2])

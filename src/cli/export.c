@@ -3,7 +3,6 @@
 #include "cli/old_arguments.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
-#include "core/base/escape.h"
 #include "core/base/text.h"
 #include "export/atp.h"
 #include "export/perfetto.h"
@@ -184,17 +183,15 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 static gprof_symbols *symbols;
 
-static void describe_frame(FILE *out, const gprof_stack_frame *frame)
+static void describe_frame(gprof_json_writer *out, const gprof_stack_frame *frame)
 {
     const gprof_symbol symbol = gprof_symbols_find(symbols, frame);
     if (symbol.function) {
-        fputs(",\"function\":", out);
-        gprof_put_json(out, symbol.function);
+        gprof_json_put_text(out, "function", symbol.function);
     }
     if (symbol.file) {
-        fputs(",\"file\":", out);
-        gprof_put_json(out, symbol.file);
-        fprintf(out, ",\"line\":%d", symbol.line);
+        gprof_json_put_text(out, "file", symbol.file);
+        gprof_json_put_signed(out, "line", symbol.line);
     }
 }
 

@@ -179,7 +179,7 @@ int gprof_verb_report(int argc, char **argv)
     cJSON *document = NULL;
     const int status = gprof_read_report(given.paths, given.count, &document);
     if (document && given.json) {
-        gprof_json_write(stdout, document, true);
+        gprof_json_write(stdout, document, GPROF_JSON_INDENTED);
     } else if (document) {
         gprof_print_report(stdout, document, &given.text);
     }

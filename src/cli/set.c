@@ -1,4 +1,5 @@
 /* gprofctl set: shows or changes a running process's switches. */
+#include "analysis/json.h"
 #include "cli/option_values.h"
 #include "cli/set/connect.h"
 #include "cli/verbs.h"
@@ -271,9 +272,7 @@ static int show_answer(const command *given, cJSON *answer)
     }
     if (given->json) {
         cJSON_AddNumberToObject(answer, "pid", given->pid);
-        char *text = cJSON_PrintUnformatted(answer);
-        puts(text ? text : "null");
-        free(text);
+        gprof_json_write(stdout, answer, GPROF_JSON_COMPACT);
     } else {
         print_state(given->pid, answer);
     }

@@ -1,6 +1,7 @@
 #include "export/tables.h"
 
 #include "core/base/escape.h"
+#include "core/base/spell.h"
 #include "offline/outfile.h"
 
 #include <stdlib.h>
@@ -75,8 +76,14 @@ static void put_row(const layout *table, gprof_fields *fields, const gprof_recor
         const gprof_value value = gprof_field_read(fields, table->columns[i], record);
         if (value.type == GPROF_VALUE_TEXT || value.type == GPROF_VALUE_JSON) {
             put_text(table->out, value.text);
+        } else if (value.type == GPROF_VALUE_BOOL) {
+            fputs_unlocked(value.number ? "true" : "false", table->out);
         } else if (value.type != GPROF_VALUE_NONE) {
-            gprof_put_value(table->out, value);
+            char text[GPROF_NUMBER_BYTES];
+            const char *end = value.type == GPROF_VALUE_SIGNED
+                                  ? gprof_spell_signed(text, (int64_t)value.number)
+                                  : gprof_spell_unsigned(text, value.number);
+            fwrite_unlocked(text, 1, (size_t)(end - text), table->out);
         }
     }
     putc_unlocked('\n', table->out);

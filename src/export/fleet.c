@@ -1,7 +1,7 @@
 /* Tables for query engines: gzipped JSON rows, in folders that they read as partitions. */
 #include "export/tables.h"
 
-#include "core/base/hash.h"
+#include "core/base/map.h"
 #include "offline/outfile.h"
 
 #include <inttypes.h>
@@ -14,16 +14,16 @@
 #define NEVER_MISSING (GPROF_KIND_BIT(KERNEL) | GPROF_KIND_BIT(STEP) | GPROF_KIND_BIT(RANGE))
 
 typedef struct partition {
+    gprof_map_link link;
     int64_t rank;
     uint64_t parts[GPROF_RECORD_KIND_COUNT];
-    UT_hash_handle hh;
 } partition;
 
 typedef struct fleet {
     const char *folder;
     const gprof_source *source;
     gprof_fields *fields;
-    partition *partitions;
+    gprof_map partitions;
     partition *current;
     gprof_outfile files[GPROF_RECORD_KIND_COUNT];
     uint64_t rows[GPROF_RECORD_KIND_COUNT];
@@ -54,12 +54,12 @@ static void begin_trace(fleet *self)
 {
     end_trace(self);
     const int64_t rank = self->source->rank;
-    HASH_FIND(hh, self->partitions, &rank, sizeof rank, self->current);
+    self->current = GPROF_MAP_FIND(&self->partitions, rank);
     if (!self->current) {
         self->current = gprof_outfile_need(calloc(1, sizeof *self->current));
         self->current->rank = rank;
-        HASH_ADD(hh, self->partitions, rank, sizeof rank, self->current);
-        gprof_outfile_need(self->current->hh.tbl);
+        gprof_outfile_need(GPROF_MAP_ADD(&self->partitions, self->current, rank) ? self->current
+                                                                                 : NULL);
     }
 }
 
@@ -77,8 +77,7 @@ static void write_rows(const gprof_record *const *records, size_t count, void *u
         if (!self->files[kind].file || self->rows[kind] == ROWS_A_PART) {
             begin_part(self, kind);
         }
-        gprof_put_record(self->files[kind].file, self->fields, records[i], GPROF_JSON_ROW);
-        putc_unlocked('\n', self->files[kind].file);
+        gprof_record_write_line(self->files[kind].file, self->fields, records[i], GPROF_SHOW_ROW);
         self->rows[kind]++;
         gprof_outfile_check(&self->files[kind]);
     }
@@ -88,7 +87,7 @@ static void close_fleet(void *user)
 {
     fleet *self = user;
     end_trace(self);
-    GPROF_HASH_RELEASE(self->partitions, free);
+    gprof_map_clear(&self->partitions, free);
     gprof_fields_free(self->fields);
     free(self);
 }

@@ -1,7 +1,7 @@
 #include "export/perfetto.h"
 
 #include "core/base/escape.h"
-#include "core/base/hash.h"
+#include "core/base/map.h"
 #include "export/backlog.h"
 #include "sinks/timeline/timeline.h"
 
@@ -19,15 +19,15 @@ typedef enum name_sort {
 } name_sort;
 
 typedef struct name {
+    gprof_map_link link;
     uint64_t id;
-    UT_hash_handle hh;
     char text[];
 } name;
 
 typedef struct perfetto {
     FILE *out;
     bool has_packets;
-    name *names[NAME_SORTS];
+    gprof_map names[NAME_SORTS];
     uint8_t packed[GPROF_BACKLOG_BLOCK];
     /* Perfetto nests slices that begin at one time in the order of the file, and ours come inner
      * first. So their beginnings are written last, in reverse. */
@@ -101,14 +101,13 @@ static void write_name(perfetto *self, name_sort sort, const name *named)
 static uint64_t name_id(perfetto *self, name_sort sort, const char *text)
 {
     const size_t length = strlen(text);
-    name *named = NULL;
-    HASH_FIND(hh, self->names[sort], text, length, named);
-    if (!named && HASH_COUNT(self->names[sort]) < EVENT_NAMES_MAX) {
+    name *named = gprof_map_find(&self->names[sort], text, length);
+    if (!named && gprof_map_count(&self->names[sort]) < EVENT_NAMES_MAX) {
         named = gprof_outfile_need(malloc(sizeof *named + length + 1));
-        named->id = HASH_COUNT(self->names[sort]) + 1;
+        named->id = gprof_map_count(&self->names[sort]) + 1;
         memcpy(named->text, text, length + 1);
-        HASH_ADD(hh, self->names[sort], text, length, named);
-        gprof_outfile_need(named->hh.tbl);
+        gprof_outfile_need(
+            gprof_map_add(&self->names[sort], &named->link, named->text, length) ? named : NULL);
         write_name(self, sort, named);
     }
     return named ? named->id : 0;
@@ -257,7 +256,7 @@ static void close_perfetto(void *user)
     perfetto *self = user;
     gprof_backlog_finish(&self->nested, self->out);
     for (size_t sort = 0; sort < NAME_SORTS; sort++) {
-        GPROF_HASH_RELEASE(self->names[sort], free);
+        gprof_map_clear(&self->names[sort], free);
     }
     free(self);
 }

@@ -1,6 +1,6 @@
 #include "offline/symbols.h"
 
-#include "core/base/common.h"
+#include "core/base/map.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -9,25 +9,24 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <uthash.h>
 
 typedef struct site {
+    gprof_map_link link;
     uint64_t offset;
     gprof_symbol symbol;
     char *demangled;
-    UT_hash_handle hh;
 } site;
 
 typedef struct module {
+    gprof_map_link link;
     char *key;
     Dwfl *session;
     Dwfl_Module *code; /* NULL if the file is gone or was rebuilt */
-    site *sites;
-    UT_hash_handle hh;
+    gprof_map sites;
 } module;
 
 struct gprof_symbols {
-    module *modules;
+    gprof_map modules;
 };
 
 /* Debug files are looked for on this machine alone: the standard search would also send the
@@ -40,16 +39,16 @@ gprof_symbols *gprof_symbols_new(void)
     return calloc(1, sizeof(gprof_symbols));
 }
 
-static void free_module(module *each)
+static void free_site(void *place)
 {
-    site *place = each->sites;
-    HASH_CLEAR(hh, each->sites);
-    while (place) {
-        site *next = place->hh.next;
-        free(place->demangled);
-        free(place);
-        place = next;
-    }
+    free(((site *)place)->demangled);
+    free(place);
+}
+
+static void free_module(void *item)
+{
+    module *each = item;
+    gprof_map_clear(&each->sites, free_site);
     dwfl_end(each->session);
     free(each->key);
     free(each);
@@ -57,15 +56,8 @@ static void free_module(module *each)
 
 void gprof_symbols_free(gprof_symbols *symbols)
 {
-    if (!symbols) {
-        return;
-    }
-    module *each = symbols->modules;
-    HASH_CLEAR(hh, symbols->modules);
-    while (each) {
-        module *next = each->hh.next;
-        free_module(each);
-        each = next;
+    if (symbols) {
+        gprof_map_clear(&symbols->modules, free_module);
     }
     free(symbols);
 }
@@ -109,16 +101,15 @@ static module *module_of(gprof_symbols *symbols, const gprof_stack_frame *frame)
     if (asprintf(&key, "%s %s", frame->build_id ? frame->build_id : "", frame->module) < 0) {
         return NULL;
     }
-    module *found = NULL;
-    HASH_FIND_STR(symbols->modules, key, found);
+    module *found = gprof_map_find(&symbols->modules, key, strlen(key));
     if (!found) {
-        found = calloc(1, sizeof *found);
-        if (found) {
-            found->key = key;
-            open_module(found, frame);
-            HASH_ADD_KEYPTR(hh, symbols->modules, key, strlen(key), found);
-            return found;
+        module *added = calloc(1, sizeof *added);
+        if (added && gprof_map_add(&symbols->modules, &added->link, key, strlen(key))) {
+            added->key = key;
+            open_module(added, frame);
+            return added;
         }
+        free(added);
     }
     free(key);
     return found;
@@ -186,16 +177,18 @@ gprof_symbol gprof_symbols_find(gprof_symbols *symbols, const gprof_stack_frame 
     if (!found || !found->code) {
         return (gprof_symbol){0};
     }
-    site *place = NULL;
-    HASH_FIND(hh, found->sites, &frame->offset, sizeof frame->offset, place);
+    site *place = GPROF_MAP_FIND(&found->sites, frame->offset);
     if (!place) {
         place = calloc(1, sizeof *place);
         if (!place) {
             return (gprof_symbol){0};
         }
         place->offset = frame->offset;
+        if (!GPROF_MAP_ADD(&found->sites, place, offset)) {
+            free(place);
+            return (gprof_symbol){0};
+        }
         resolve(found->code, place);
-        HASH_ADD(hh, found->sites, offset, sizeof place->offset, place);
     }
     return place->symbol;
 }

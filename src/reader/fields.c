@@ -1,6 +1,5 @@
 #include "reader/fields.h"
 
-#include "core/base/escape.h"
 #include "core/record/wire.h"
 
 #include <inttypes.h>
@@ -242,25 +241,28 @@ READER(stack)
     const size_t depth = record->stack != 0 ? gprof_stack_depth(record) : 0;
     char *text = NULL;
     size_t length = 0;
-    FILE *out = depth > 0 ? open_memstream(&text, &length) : NULL;
-    if (!out) {
+    FILE *file = depth > 0 ? open_memstream(&text, &length) : NULL;
+    if (!file) {
         return none;
     }
-    fputc('[', out);
+    gprof_json_writer out;
+    gprof_json_begin_file(&out, GPROF_JSON_COMPACT, file);
+    gprof_json_open(&out, NULL, '[');
     gprof_stack_frame frame = {.size = sizeof frame};
     for (size_t i = 0; i < depth && gprof_stack_at(record, i, &frame) == GPROF_OK; i++) {
-        fputs(i > 0 ? ",{\"module\":" : "{\"module\":", out);
-        gprof_put_json(out, frame.module);
-        fprintf(out, ",\"offset\":\"0x%" PRIx64 "\",\"build_id\":", frame.offset);
-        gprof_put_json(out, frame.build_id);
+        gprof_json_open(&out, NULL, '{');
+        gprof_json_put_text(&out, "module", frame.module);
+        gprof_json_put_hex(&out, "offset", frame.offset);
+        gprof_json_put_text(&out, "build_id", frame.build_id);
         if (frame_describer) {
-            frame_describer(out, &frame);
+            frame_describer(&out, &frame);
         }
-        fputc('}', out);
+        gprof_json_close(&out, '}');
     }
-    fputc(']', out);
-    const bool is_whole = !ferror(out);
-    fclose(out);
+    gprof_json_close(&out, ']');
+    gprof_json_flush(&out);
+    const bool is_whole = !ferror(file);
+    fclose(file);
     free(fields->text);
     fields->text = text;
     fields->capacity = text ? length : 0;

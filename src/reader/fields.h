@@ -3,10 +3,9 @@
 #ifndef GPROF_READER_FIELDS_H
 #define GPROF_READER_FIELDS_H
 
-#include "core/base/common.h"
+#include "core/base/json.h"
 
 #include <gprof/call.h>
-#include <stdio.h>
 
 enum {
 #define GPROF_KIND_PLACE(constant, name) GPROF_KIND_PLACE_##constant,
@@ -62,12 +61,12 @@ typedef struct gprof_field {
 gprof_fields *gprof_fields_new(void);
 void gprof_fields_free(gprof_fields *fields);
 
-/* Writes further members of a stack frame's object, each after a comma. The library cannot read
+/* Writes further members of a stack frame's object. The library cannot read
  * symbols, so gprofctl sets this, once, before it makes any sink. */
-typedef void (*gprof_frame_describer)(FILE *out, const gprof_stack_frame *frame);
+typedef void (*gprof_frame_describer)(gprof_json_writer *out, const gprof_stack_frame *frame);
 void gprof_fields_describe_frames(gprof_frame_describer describer);
 
-/* Show it each `process` record: later records take their rank from that. */
+/* Call it for each `process` record, since the records that follow take their rank from that. */
 void gprof_fields_begin_trace(gprof_fields *fields, const gprof_record *process);
 
 /* A kind's fields, in order, ending with NULL. An unknown kind has none. */
@@ -86,17 +85,18 @@ static inline bool gprof_field_shows(const gprof_field *field, gprof_value value
     return value.type != GPROF_VALUE_NONE && (!field->sparse || value.number != 0);
 }
 
-typedef enum gprof_json_style {
-    GPROF_JSON_RECORD,   /* the fields that apply */
-    GPROF_JSON_ROW,      /* of a partitioned table: flat, and null where a field does not apply */
-    GPROF_JSON_ARGUMENTS /* the fields that apply, less those in a slice's heading */
-} gprof_json_style;
+typedef enum gprof_field_choice {
+    GPROF_SHOW_RECORD,   /* the fields that apply */
+    GPROF_SHOW_ROW,      /* of a partitioned table: flat, and null where a field does not apply */
+    GPROF_SHOW_ARGUMENTS /* the fields that apply, less those in a slice's heading */
+} gprof_field_choice;
 
-/* These write without locking: the caller holds `out` with flockfile(), or is its only user. */
-void gprof_put_record(FILE *out, gprof_fields *fields, const gprof_record *record,
-                      gprof_json_style style);
-void gprof_put_value(FILE *out, gprof_value value);
-void gprof_put_unsigned(FILE *out, uint64_t number);
-void gprof_put_signed(FILE *out, int64_t number);
+/* Writes a record as a JSON object. */
+void gprof_record_write(gprof_json_writer *out, const char *key, gprof_fields *fields,
+                        const gprof_record *record, gprof_field_choice choice);
+
+/* The same, as a line of a file that the caller holds with flockfile(), or is the only user of. */
+void gprof_record_write_line(FILE *file, gprof_fields *fields, const gprof_record *record,
+                             gprof_field_choice choice);
 
 #endif

@@ -2,126 +2,137 @@
 #include "sinks/formats.h"
 
 #include "core/base/error.h"
-#include "core/base/escape.h"
+#include "core/base/spell.h"
 #include "sinks/timeline/timeline.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct chrome {
-    FILE *out;
-    bool has_events;
-} chrome;
-
-static void put_microseconds(FILE *out, const char *key, uint64_t ns)
+static void put_microseconds(gprof_json_writer *out, const char *key, uint64_t ns)
 {
-    fputs_unlocked(key, out);
-    gprof_put_unsigned(out, ns / 1000);
-    putc_unlocked('.', out);
-    for (uint64_t unit = 100; unit > 0; unit /= 10) {
-        putc_unlocked((int)('0' + ns / unit % 10), out);
-    }
+    char text[GPROF_NUMBER_BYTES];
+    char *end =
+        gprof_spell_digits(stpcpy(gprof_spell_unsigned(text, ns / 1000), "."), ns % 1000, 10, 3);
     /* Perfetto multiplies a time by 1000 as a double and truncates, which makes 1.001 us into
      * 1000 ns, and slices that touch into ones that overlap. A further digit, as far below a
      * nanosecond as a double of that size can tell, keeps the product whole. */
     const double read_back = (double)ns / 1000 * 1000;
     if (read_back < (double)ns) {
-        fputs_unlocked(read_back < 1e9 ? "000001" : read_back < 1e13 ? "01" : "4", out);
+        stpcpy(end, read_back < 1e9 ? "000001" : read_back < 1e13 ? "01" : "4");
     }
+    gprof_json_put_raw(out, key, text);
 }
 
-static FILE *begin_event(chrome *file, char phase, const char *name, const gprof_track *track)
+static void begin_event(gprof_json_writer *out, const char *phase, const char *name,
+                        const gprof_track *track)
 {
-    FILE *out = file->out;
-    fputs_unlocked(file->has_events ? ",\n{\"ph\":\"" : "\n{\"ph\":\"", out);
-    file->has_events = true;
-    putc_unlocked(phase, out);
-    fputs_unlocked("\",\"name\":", out);
-    gprof_put_json(out, name);
-    fputs_unlocked(",\"pid\":", out);
-    gprof_put_unsigned(out, track->pid);
-    fputs_unlocked(",\"tid\":", out);
-    gprof_put_unsigned(out, track->type == GPROF_TRACK_COUNTER ? track->pid : track->tid);
-    return out;
+    gprof_json_break_line(out);
+    gprof_json_open(out, NULL, '{');
+    gprof_json_put_text(out, "ph", phase);
+    gprof_json_put_text(out, "name", name);
+    gprof_json_put_count(out, "pid", track->pid);
+    gprof_json_put_count(out, "tid", track->type == GPROF_TRACK_COUNTER ? track->pid : track->tid);
 }
 
-static void write_track(void *user, const gprof_track *track)
+/* Nothing stays in the writer between events, so flushing the file is enough to show them all. */
+static void end_event(gprof_json_writer *out)
+{
+    gprof_json_close(out, '}');
+    gprof_json_flush(out);
+}
+
+static void end_event_with_number(gprof_json_writer *out, const char *key, int64_t value)
+{
+    gprof_json_open(out, "args", '{');
+    gprof_json_put_signed(out, key, value);
+    gprof_json_close(out, '}');
+    end_event(out);
+}
+
+static void write_track(void *out, const gprof_track *track)
 {
     if (track->type == GPROF_TRACK_COUNTER) {
         return;
     }
     const bool is_process = track->type == GPROF_TRACK_PROCESS;
-    FILE *out = begin_event(user, 'M', is_process ? "process_name" : "thread_name", track);
-    fputs_unlocked(",\"args\":{\"name\":", out);
-    gprof_put_json(out, track->name);
-    fputs_unlocked("}}", out);
-    begin_event(user, 'M', is_process ? "process_sort_index" : "thread_sort_index", track);
-    fprintf(out, ",\"args\":{\"sort_index\":%" PRId64 "}}", track->order);
+    begin_event(out, "M", is_process ? "process_name" : "thread_name", track);
+    gprof_json_open(out, "args", '{');
+    gprof_json_put_text(out, "name", track->name);
+    gprof_json_close(out, '}');
+    end_event(out);
+    begin_event(out, "M", is_process ? "process_sort_index" : "thread_sort_index", track);
+    end_event_with_number(out, "sort_index", track->order);
 }
 
-static void write_arrow_end(chrome *file, const gprof_slice *slice)
+static void write_arrow_end(gprof_json_writer *out, const gprof_slice *slice)
 {
     const bool is_tail = slice->arrow_end == GPROF_ARROW_TAIL;
-    FILE *out = begin_event(file, is_tail ? 's' : 'f', "launch", slice->track);
-    put_microseconds(out, ",\"cat\":\"launch\",\"ts\":", slice->start_ns);
-    fputs_unlocked(",\"id\":\"", out);
-    gprof_put_unsigned(out, slice->arrow);
-    fputs_unlocked(is_tail ? "\"}" : "\",\"bp\":\"e\"}", out);
+    char id[GPROF_NUMBER_BYTES];
+    gprof_spell_unsigned(id, slice->arrow);
+    begin_event(out, is_tail ? "s" : "f", "launch", slice->track);
+    gprof_json_put_text(out, "cat", "launch");
+    put_microseconds(out, "ts", slice->start_ns);
+    gprof_json_put_text(out, "id", id);
+    if (!is_tail) {
+        gprof_json_put_text(out, "bp", "e");
+    }
+    end_event(out);
 }
 
-static void write_slice(void *user, const gprof_slice *slice, gprof_fields *fields)
+static void write_slice(void *out, const gprof_slice *slice, gprof_fields *fields)
 {
     /* Viewers tie arrows to slices alone, so an instant that has one is a slice of no length. */
     const bool is_instant = slice->instant && slice->arrow_end == GPROF_ARROW_NONE;
-    FILE *out = begin_event(user, is_instant ? 'i' : 'X', slice->name, slice->track);
-    fputs_unlocked(",\"cat\":\"", out);
-    fputs_unlocked(slice->category, out);
-    put_microseconds(out, "\",\"ts\":", slice->start_ns);
+    begin_event(out, is_instant ? "i" : "X", slice->name, slice->track);
+    gprof_json_put_text(out, "cat", slice->category);
+    put_microseconds(out, "ts", slice->start_ns);
     if (is_instant) {
-        fputs_unlocked(",\"s\":\"t\"", out);
+        gprof_json_put_text(out, "s", "t");
     } else {
-        put_microseconds(out, ",\"dur\":", slice->end_ns - slice->start_ns);
+        put_microseconds(out, "dur", slice->end_ns - slice->start_ns);
     }
     if (slice->record) {
-        fputs_unlocked(",\"args\":", out);
-        gprof_put_record(out, fields, slice->record, GPROF_JSON_ARGUMENTS);
+        gprof_record_write(out, "args", fields, slice->record, GPROF_SHOW_ARGUMENTS);
     }
-    putc_unlocked('}', out);
+    end_event(out);
     if (slice->arrow_end != GPROF_ARROW_NONE) {
-        write_arrow_end(user, slice);
+        write_arrow_end(out, slice);
     }
 }
 
-static void write_counter(void *user, const gprof_track *track, uint64_t time_ns, int64_t value)
+static void write_counter(void *out, const gprof_track *track, uint64_t time_ns, int64_t value)
 {
-    FILE *out = begin_event(user, 'C', track->name, track);
-    put_microseconds(out, ",\"ts\":", time_ns);
-    fputs_unlocked(track->in_bytes ? ",\"args\":{\"bytes\":" : ",\"args\":{\"value\":", out);
-    gprof_put_signed(out, value);
-    fputs_unlocked("}}", out);
+    begin_event(out, "C", track->name, track);
+    put_microseconds(out, "ts", time_ns);
+    end_event_with_number(out, track->in_bytes ? "bytes" : "value", value);
 }
 
-static void close_chrome(void *user)
+static void close_chrome(void *out)
 {
-    chrome *file = user;
-    fputs_unlocked("\n]}\n", file->out);
-    free(file);
+    gprof_json_break_line(out);
+    gprof_json_close(out, ']');
+    gprof_json_close(out, '}');
+    gprof_json_end(out);
+    free(out);
 }
 
 gprof_status gprof_chrome_sink(FILE *out, gprof_sink *sink)
 {
     static const gprof_timeline_format format = {write_track, write_slice, write_counter,
                                                  close_chrome};
-    chrome *file = calloc(1, sizeof *file);
-    if (!file) {
+    gprof_json_writer *json = malloc(sizeof *json);
+    if (!json) {
         return gprof_fail(GPROF_ERROR_LIMIT, "no memory for a Chrome sink");
     }
-    file->out = out;
-    const gprof_status status = gprof_timeline_sink(&format, file, out, sink);
+    gprof_json_begin_file(json, GPROF_JSON_COMPACT, out);
+    const gprof_status status = gprof_timeline_sink(&format, json, out, sink);
     if (status != GPROF_OK) {
-        free(file);
+        free(json);
         return status;
     }
-    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
+    gprof_json_open(json, NULL, '{');
+    gprof_json_put_text(json, "displayTimeUnit", "ns");
+    gprof_json_open(json, "traceEvents", '[');
+    gprof_json_flush(json);
     return GPROF_OK;
 }

@@ -27,11 +27,16 @@ gprof_sink gprof_html_sink(gprof_html *html)
 void gprof_html_write(const gprof_html *html, FILE *out, const cJSON *report)
 {
     fputs(gprof_page_head, out);
-    fputs("{\"report\":", out);
-    gprof_json_write(out, report, false);
-    fputs(",\n\"timeline\":", out);
-    gprof_overview_write(html, out);
-    fputs("}", out);
+    gprof_json_writer json;
+    gprof_json_begin_file(&json, GPROF_JSON_COMPACT, out);
+    gprof_json_open(&json, NULL, '{');
+    gprof_json_put_tree(&json, "report", report);
+    gprof_json_break_line(&json);
+    gprof_json_open(&json, "timeline", '{');
+    gprof_overview_write(html, &json);
+    gprof_json_close(&json, '}');
+    gprof_json_close(&json, '}');
+    gprof_json_flush(&json);
     fputs(gprof_page_tail, out);
 }
 

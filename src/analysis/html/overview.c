@@ -2,13 +2,11 @@
 
 #include "analysis/html/buckets.h"
 #include "analysis/html/sample.h"
-#include "core/base/escape.h"
-#include "core/base/hash.h"
+#include "core/base/map.h"
 #include "core/base/text.h"
 #include "offline/outfile.h"
 #include "sinks/timeline/place.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define DETAILED_TRACES 8 /* of later ones, it keeps the buckets of steps and queues */
@@ -21,8 +19,8 @@
 #define TIME_MAX (INT64_C(1) << 60)
 
 typedef struct name {
+    gprof_map_link link;
     uint32_t index;
-    UT_hash_handle hh;
     char text[];
 } name;
 
@@ -33,6 +31,7 @@ typedef struct track_key {
 } track_key;
 
 typedef struct track {
+    gprof_map_link link;
     track_key key;
     uint32_t index;
     uint32_t process; /* a name */
@@ -40,7 +39,6 @@ typedef struct track {
     bool is_detailed;
     int64_t zero; /* of its buckets */
     gprof_buckets buckets;
-    UT_hash_handle hh;
 } track;
 
 struct gprof_overview {
@@ -51,8 +49,8 @@ struct gprof_overview {
     uint64_t drawable;
     uint64_t untimed;
     uint64_t trackless;
-    name *names;
-    track *tracks;
+    gprof_map names;
+    gprof_map tracks;
     track *latest;
     uint32_t process;
     int64_t process_start;
@@ -66,14 +64,13 @@ static uint32_t name_index(gprof_overview *self, const char *text)
         return 0;
     }
     const size_t length = gprof_text_length(text, NAME_BYTES);
-    name *found = NULL;
-    HASH_FIND(hh, self->names, text, length, found);
-    if (!found && HASH_COUNT(self->names) < NAMES_MAX) {
+    name *found = gprof_map_find(&self->names, text, length);
+    if (!found && gprof_map_count(&self->names) < NAMES_MAX) {
         found = gprof_outfile_need(calloc(1, sizeof *found + length + 1));
-        found->index = HASH_COUNT(self->names);
+        found->index = (uint32_t)gprof_map_count(&self->names);
         memcpy(found->text, text, length);
-        HASH_ADD(hh, self->names, text, length, found);
-        gprof_outfile_need(found->hh.tbl);
+        gprof_outfile_need(gprof_map_add(&self->names, &found->link, found->text, length) ? found
+                                                                                          : NULL);
     }
     return found ? found->index : 1;
 }
@@ -101,9 +98,8 @@ static track *find_track(gprof_overview *self, gprof_place place, const gprof_re
     if (self->latest && memcmp(&self->latest->key, &key, sizeof key) == 0) {
         return self->latest;
     }
-    track *found = NULL;
-    HASH_FIND(hh, self->tracks, &key, sizeof key, found);
-    const uint32_t count = HASH_COUNT(self->tracks);
+    track *found = GPROF_MAP_FIND(&self->tracks, key);
+    const uint32_t count = (uint32_t)gprof_map_count(&self->tracks);
     const bool is_detailed = key.trace < DETAILED_TRACES && count < DETAILED_TRACKS;
     const bool is_vital = place.sort == GPROF_GROUP_STEPS || place.sort == GPROF_GROUP_QUEUE;
     if (!found && (is_detailed || (is_vital && count < TRACKS_MAX))) {
@@ -119,8 +115,7 @@ static track *find_track(gprof_overview *self, gprof_place place, const gprof_re
                         .holds_samples = gprof_place_has_values(place)},
         };
         gprof_place_name(found->title, place, record);
-        HASH_ADD(hh, self->tracks, key, sizeof key, found);
-        gprof_outfile_need(found->hh.tbl);
+        gprof_outfile_need(GPROF_MAP_ADD(&self->tracks, found, key) ? found : NULL);
     }
     self->latest = found;
     return found;
@@ -193,7 +188,16 @@ void gprof_overview_add(gprof_overview *self, const gprof_record *record)
     }
 }
 
-static void write_track(const track *each, bool with_buckets, FILE *out)
+static void write_row(const int64_t *numbers, size_t count, gprof_json_writer *out)
+{
+    gprof_json_open(out, NULL, '[');
+    for (size_t i = 0; i < count; i++) {
+        gprof_json_put_signed(out, NULL, numbers[i]);
+    }
+    gprof_json_close(out, ']');
+}
+
+static void write_track(const track *each, bool with_buckets, gprof_json_writer *out)
 {
     static const char *const sorts[] = {
         [GPROF_GROUP_STEPS] = "steps",     [GPROF_GROUP_SPANS] = "spans",
@@ -202,69 +206,72 @@ static void write_track(const track *each, bool with_buckets, FILE *out)
         [GPROF_GROUP_QUEUE] = "queue",     [GPROF_GROUP_IN_USE] = "memory",
         [GPROF_GROUP_RESERVED] = "memory", [GPROF_GROUP_COUNTER] = "counter",
     };
-    fputs("{\"title\":", out);
-    gprof_put_json(out, each->title);
-    fprintf(out,
-            ",\"sort\":\"%s\",\"order\":%" PRId64 ",\"trace\":%" PRIu64 ",\"process\":%" PRIu32
-            ",\"detailed\":%s,\"zero\":%" PRId64 ",\"width\":%" PRId64 ",\"buckets\":[",
-            sorts[each->key.sort],
-            gprof_place_order(
-                (gprof_place){.sort = (gprof_group_sort)each->key.sort, .id = each->key.id}),
-            each->key.trace, each->process, each->is_detailed ? "true" : "false", each->zero,
-            INT64_C(1) << each->buckets.shift);
-    const char *comma = "";
+    const gprof_place place = {.sort = (gprof_group_sort)each->key.sort, .id = each->key.id};
+    gprof_json_break_line(out);
+    gprof_json_open(out, NULL, '{');
+    gprof_json_put_text(out, "title", each->title);
+    gprof_json_put_text(out, "sort", sorts[place.sort]);
+    gprof_json_put_signed(out, "order", gprof_place_order(place));
+    gprof_json_put_count(out, "trace", each->key.trace);
+    gprof_json_put_count(out, "process", each->process);
+    gprof_json_put_bool(out, "detailed", each->is_detailed);
+    gprof_json_put_signed(out, "zero", each->zero);
+    gprof_json_put_signed(out, "width", INT64_C(1) << each->buckets.shift);
+    gprof_json_open(out, "buckets", '[');
     for (uint32_t i = 0; with_buckets && i < each->buckets.used; i++) {
         const gprof_bucket *bucket = &each->buckets.items[i];
         if (bucket->count != 0 || bucket->amount != 0) {
-            fprintf(out, "%s[%" PRIu32 ",%" PRIu64 ",%" PRId64 ",%" PRId64 ",%" PRIu32 "]", comma,
-                    i, bucket->count, bucket->amount, bucket->largest, bucket->name);
-            comma = ",";
+            const int64_t row[] = {i, (int64_t)bucket->count, bucket->amount, bucket->largest,
+                                   bucket->name};
+            write_row(row, GPROF_COUNT(row), out);
         }
     }
-    fputs("]}", out);
+    gprof_json_close(out, ']');
+    gprof_json_close(out, '}');
 }
 
-void gprof_overview_write(const gprof_overview *self, FILE *out)
+void gprof_overview_write(const gprof_overview *self, gprof_json_writer *out)
 {
     const gprof_sample *sample = &self->sample;
-    fprintf(out,
-            "{\"origin_ns\":%" PRIu64 ",\"first\":%" PRId64 ",\"last\":%" PRId64
-            ",\"drawable\":%" PRIu64 ",\"untimed\":%" PRIu64 ",\"trackless\":%" PRIu64
-            ",\"long_ns\":%" PRId64 ",\"period_ns\":%" PRId64 ",\"window_ns\":%" PRId64
-            ",\"names\":[",
-            self->origin_ns, self->drawable ? self->first : 0, self->drawable ? self->last : 0,
-            self->drawable, self->untimed, self->trackless, sample->long_ns, sample->period_ns,
-            sample->window_ns);
-    for (const name *each = self->names; each; each = each->hh.next) {
-        fputs(each->index > 0 ? "," : "", out);
-        gprof_put_json(out, each->text);
+    gprof_json_put_count(out, "origin_ns", self->origin_ns);
+    gprof_json_put_signed(out, "first", self->drawable ? self->first : 0);
+    gprof_json_put_signed(out, "last", self->drawable ? self->last : 0);
+    gprof_json_put_count(out, "drawable", self->drawable);
+    gprof_json_put_count(out, "untimed", self->untimed);
+    gprof_json_put_count(out, "trackless", self->trackless);
+    gprof_json_put_signed(out, "long_ns", sample->long_ns);
+    gprof_json_put_signed(out, "period_ns", sample->period_ns);
+    gprof_json_put_signed(out, "window_ns", sample->window_ns);
+    gprof_json_open(out, "names", '[');
+    GPROF_MAP_EACH (const name, each, &self->names) {
+        gprof_json_put_text(out, NULL, each->text);
     }
-    fputs("],\"tracks\":[", out);
-    for (const track *each = self->tracks; each; each = each->hh.next) {
-        fputs(each->index > 0 ? ",\n" : "\n", out);
+    gprof_json_close(out, ']');
+    gprof_json_open(out, "tracks", '[');
+    GPROF_MAP_EACH (const track, each, &self->tracks) {
         write_track(each, sample->long_ns > 0 || !each->is_detailed, out);
     }
-    fputs("],\n\"slices\":[", out);
+    gprof_json_close(out, ']');
+    gprof_json_break_line(out);
+    gprof_json_open(out, "slices", '[');
     for (size_t i = 0; i < sample->count; i++) {
         const gprof_drawn *slice = &sample->slices[i];
-        fprintf(out,
-                "%s[%" PRIu32 ",%" PRId64 ",%" PRId64 ",%" PRIu32 ",%" PRIu32 ",%" PRId64
-                ",%" PRId64 "]",
-                i > 0 ? "," : "", slice->track, slice->start, slice->duration, slice->name,
-                slice->op, slice->step, slice->amount);
+        const int64_t row[] = {slice->track, slice->start, slice->duration, slice->name,
+                               slice->op,    slice->step,  slice->amount};
+        write_row(row, GPROF_COUNT(row), out);
     }
-    fputs("]}", out);
+    gprof_json_close(out, ']');
 }
 
-static void free_track(track *old)
+static void free_track(void *old)
 {
-    free(old->buckets.items);
+    free(((track *)old)->buckets.items);
     free(old);
 }
 
 void gprof_overview_free(gprof_overview *self)
 {
-    GPROF_HASH_RELEASE(self->names, free);
-    GPROF_HASH_RELEASE(self->tracks, free_track);
+    gprof_map_clear(&self->names, free);
+    gprof_map_clear(&self->tracks, free_track);
     free(self);
 }

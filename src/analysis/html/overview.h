@@ -5,10 +5,10 @@
 #ifndef GPROF_ANALYSIS_HTML_OVERVIEW_H
 #define GPROF_ANALYSIS_HTML_OVERVIEW_H
 
+#include "core/base/json.h"
 #include "offline/source.h"
 
 #include <gprof/record.h>
-#include <stdio.h>
 
 typedef struct gprof_overview gprof_overview;
 
@@ -16,8 +16,8 @@ typedef struct gprof_overview gprof_overview;
 gprof_overview *gprof_overview_create(const gprof_source *source);
 void gprof_overview_add(gprof_overview *self, const gprof_record *record);
 
-/* Writes the JSON object that timeline.js reads. It is safe inside an HTML script. */
-void gprof_overview_write(const gprof_overview *self, FILE *out);
+/* Writes the members of the JSON object that timeline.js reads. */
+void gprof_overview_write(const gprof_overview *self, gprof_json_writer *out);
 void gprof_overview_free(gprof_overview *self);
 
 #endif

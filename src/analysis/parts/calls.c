@@ -90,7 +90,7 @@ static void take_call(calls *self, gprof_analysis *analysis, const gprof_item *i
         row->failed += count;
         row->first_failure =
             row->first_failure ? row->first_failure : describe_failure(analysis, record);
-    } else if (self->host_buffers.rows && passes_a_host_buffer(self, record)) {
+    } else if (gprof_table_count(&self->host_buffers) && passes_a_host_buffer(self, record)) {
         self->host_arguments++;
         self->host_argument_op = item->op;
     }
@@ -133,7 +133,7 @@ static void take_memory(calls *self, const gprof_record *record)
     }
     if (record->kind == GPROF_RECORD_ALLOC && record->flags & GPROF_FLAG_HOST_MEMORY) {
         gprof_table_by_key(&self->host_buffers, handle, 0, 0);
-    } else if (self->host_buffers.rows) {
+    } else if (gprof_table_count(&self->host_buffers)) {
         gprof_row *row = gprof_table_find(&self->host_buffers, handle, 0, 0);
         if (row) {
             gprof_table_remove(&self->host_buffers, row);

@@ -189,7 +189,7 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     case GPROF_RECORD_STEP:
         item->step->live_bytes = self->driver_bytes;
         item->step->pool_bytes = self->pool_bytes;
-        item->step->has_memory = self->accounts.rows != NULL;
+        item->step->has_memory = gprof_table_count(&self->accounts) != 0;
         break;
     case GPROF_RECORD_NOTE:
         self->partial |= strcmp(item->record->name, "memory_partial") == 0;

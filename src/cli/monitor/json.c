@@ -3,12 +3,11 @@
 #include "cli/monitor/monitor.h"
 
 #include "cli/verbs.h"
-#include "core/base/escape.h"
 #include "core/base/file.h"
+#include "core/base/json.h"
 #include "core/base/lock.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,34 +15,41 @@
 #define SAMPLE_ROOM (4 * GPROF_MIB)
 #define OTHER_ROOM (8 * GPROF_MIB)
 
-/* A line begins only within the room above, and none is longer than a directory's can be. */
+/* A line is begun only while the queue holds less than the limits above. The 16 MiB beyond them fit
+ * the longest line, which is a directory of counters. */
 static char queue[OTHER_ROOM + 16 * GPROF_MIB];
 static size_t queue_start;
 static size_t queue_end;
 static uint64_t dropped;
 static int write_error;
-static FILE *out;
+static gprof_json_writer out;
 
-static ssize_t enqueue(void *cookie, const char *bytes, size_t size)
+static void enqueue(void *unused, const char *bytes, size_t size)
 {
-    (void)cookie;
+    (void)unused;
     const size_t taken = GPROF_MIN(size, sizeof queue - queue_end);
     memcpy(queue + queue_end, bytes, taken);
     queue_end += taken;
-    return (ssize_t)taken;
+}
+
+static void open_line(const char *kind)
+{
+    gprof_json_open(&out, NULL, '{');
+    gprof_json_put_text(&out, "kind", kind);
+    gprof_json_put_count(&out, "time_ns", gprof_now_ns());
 }
 
 static void end_line(void)
 {
-    fputs("}\n", out);
-    fflush(out);
+    gprof_json_close(&out, '}');
+    gprof_json_end(&out);
 }
 
 static void report_dropped(void)
 {
     if (dropped != 0) {
-        fprintf(out, "{\"kind\":\"loss\",\"time_ns\":%" PRIu64 ",\"count\":%" PRIu64,
-                gprof_now_ns(), dropped);
+        open_line("loss");
+        gprof_json_put_count(&out, "count", dropped);
         end_line();
         dropped = 0;
     }
@@ -61,35 +67,29 @@ static bool begin_line(const char *kind, pid_t pid, size_t room)
         return false;
     }
     report_dropped();
-    fprintf(out, "{\"kind\":\"%s\",\"time_ns\":%" PRIu64, kind, gprof_now_ns());
+    open_line(kind);
     if (pid != 0) {
-        fprintf(out, ",\"pid\":%d", pid);
+        gprof_json_put_signed(&out, "pid", pid);
     }
     return true;
-}
-
-static void put_text(const char *key, const char *text)
-{
-    fprintf(out, ",\"%s\":", key);
-    gprof_put_json(out, text);
 }
 
 static void put_number(const char *key, double number)
 {
     if (isfinite(number)) {
-        fprintf(out, ",\"%s\":%.16g", key, number);
+        gprof_json_put_real(&out, key, number, 16);
     } else {
-        fprintf(out, ",\"%s\":null", key);
+        gprof_json_put_text(&out, key, NULL);
     }
 }
 
 static void put_identity(const monitor_counter *counter)
 {
-    fprintf(out, "\"uid\":%d", counter->uid);
-    put_text("category", counter->category);
-    put_text("name", counter->name);
-    put_text("unit", counter->unit);
-    fprintf(out, ",\"delta\":%s", counter->absolute ? "false" : "true");
+    gprof_json_put_signed(&out, "uid", counter->uid);
+    gprof_json_put_text(&out, "category", counter->category);
+    gprof_json_put_text(&out, "name", counter->name);
+    gprof_json_put_text(&out, "unit", counter->unit);
+    gprof_json_put_bool(&out, "delta", !counter->absolute);
 }
 
 static double scaled(const monitor_counter *counter, uint64_t raw)
@@ -101,19 +101,15 @@ static void put_level(const monitor_counter *counter)
 {
     put_number("value", scaled(counter, counter->value));
     if (counter->value == UINT32_MAX) {
-        fputs(",\"clamped\":true", out);
+        gprof_json_put_bool(&out, "clamped", true);
     }
 }
 
 static bool open_queue(const monitor *server)
 {
-    out = fopencookie(NULL, "w", (cookie_io_functions_t){.write = enqueue});
-    if (!out) {
-        gprof_cli_fail(0, "out of memory");
-        return false;
-    }
+    gprof_json_begin(&out, GPROF_JSON_COMPACT, enqueue, NULL);
     begin_line("listening", 0, OTHER_ROOM);
-    put_text("socket", server->socket_name);
+    gprof_json_put_text(&out, "socket", server->socket_name);
     end_line();
     return true;
 }
@@ -121,8 +117,8 @@ static bool open_queue(const monitor *server)
 static void arrived(const monitor_program *program)
 {
     if (begin_line("program", program->pid, OTHER_ROOM)) {
-        put_text("name", program->name);
-        put_text("software", program->software);
+        gprof_json_put_text(&out, "name", program->name);
+        gprof_json_put_text(&out, "software", program->software);
         end_line();
     }
 }
@@ -132,22 +128,22 @@ static void listed(const monitor_program *program)
     if (!begin_line("directory", program->pid, OTHER_ROOM)) {
         return;
     }
-    fputs(",\"counters\":[", out);
+    gprof_json_open(&out, "counters", '[');
     for (size_t i = 0; i < program->counter_count; i++) {
-        fputs(i ? ",{" : "{", out);
+        gprof_json_open(&out, NULL, '{');
         put_identity(&program->counters[i]);
-        put_text("description", program->counters[i].description);
-        fputc('}', out);
+        gprof_json_put_text(&out, "description", program->counters[i].description);
+        gprof_json_close(&out, '}');
     }
-    fputc(']', out);
+    gprof_json_close(&out, ']');
     end_line();
 }
 
 static void selected(const monitor_program *program)
 {
     if (begin_line("selection", program->pid, OTHER_ROOM)) {
-        fprintf(out, ",\"interval_us\":%" PRIu32 ",\"active\":%zu", program->period_us,
-                program->active);
+        gprof_json_put_count(&out, "interval_us", program->period_us);
+        gprof_json_put_count(&out, "active", program->active);
         end_line();
     }
 }
@@ -157,7 +153,7 @@ static void sampled(const monitor_program *program, const monitor_counter *count
     if (!begin_line("counter", program->pid, SAMPLE_ROOM)) {
         return;
     }
-    fprintf(out, ",\"program_ns\":%" PRIu64 ",", counter->time_ns);
+    gprof_json_put_count(&out, "program_ns", counter->time_ns);
     put_identity(counter);
     if (counter->absolute) {
         put_level(counter);
@@ -176,16 +172,16 @@ static void timeline(const monitor_program *program, const gprof_arm_message *me
         return;
     }
     const gprof_arm_message_form *form = &gprof_arm_message_forms[message->id];
-    put_text("name", form->name);
+    gprof_json_put_text(&out, "name", form->name);
     for (size_t i = 0; form->types[i]; i++) {
         char text[GPROF_ARM_TEXT_MAX + 1];
         if (form->types[i] == 's') {
             snprintf(text, sizeof text, "%.*s", (int)message->text.size, message->text.bytes);
-            put_text(form->arguments[i], text);
+            gprof_json_put_text(&out, form->arguments[i], text);
         } else if (form->types[i] == 'p') {
-            fprintf(out, ",\"%s\":\"0x%" PRIx64 "\"", form->arguments[i], message->numbers[i]);
+            gprof_json_put_hex(&out, form->arguments[i], message->numbers[i]);
         } else {
-            fprintf(out, ",\"%s\":%" PRIu64, form->arguments[i], message->numbers[i]);
+            gprof_json_put_count(&out, form->arguments[i], message->numbers[i]);
         }
     }
     end_line();
@@ -196,31 +192,31 @@ static void left(const monitor_program *program)
     if (!begin_line("end", program->pid, OTHER_ROOM)) {
         return;
     }
-    fprintf(out, ",\"left\":%s,\"counters\":[", program->left ? "true" : "false");
-    size_t count = 0;
+    gprof_json_put_bool(&out, "left", program->left);
+    gprof_json_open(&out, "counters", '[');
     for (size_t i = 0; i < program->counter_count; i++) {
         const monitor_counter *counter = &program->counters[i];
         if (counter->samples == 0) {
             continue;
         }
-        fputs(count++ ? ",{" : "{", out);
+        gprof_json_open(&out, NULL, '{');
         put_identity(counter);
-        fprintf(out, ",\"samples\":%" PRIu64, counter->samples);
+        gprof_json_put_count(&out, "samples", counter->samples);
         if (counter->absolute) {
             put_level(counter);
         } else {
             put_number("total", scaled(counter, counter->total));
         }
-        fputc('}', out);
+        gprof_json_close(&out, '}');
     }
-    fputc(']', out);
+    gprof_json_close(&out, ']');
     end_line();
 }
 
 static void notice(pid_t pid, const char *text)
 {
     if (begin_line("notice", pid, OTHER_ROOM)) {
-        put_text("detail", text);
+        gprof_json_put_text(&out, "detail", text);
         end_line();
     }
 }
@@ -257,7 +253,6 @@ static bool close_queue(const monitor *server)
     (void)server;
     report_dropped();
     write_queue(-1);
-    fclose(out);
     if (write_error != 0 && write_error != EPIPE) {
         gprof_cli_fail(0, "cannot write the output: %s", strerror(write_error));
         return false;

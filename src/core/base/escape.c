@@ -1,7 +1,5 @@
 #include "core/base/escape.h"
 
-#include "core/base/text.h"
-
 #include <string.h>
 
 #define REPLACEMENT 0xfffdu
@@ -56,25 +54,6 @@ char *gprof_escape_json(char *to, const char *text, size_t size)
         at += length;
     }
     return to;
-}
-
-void gprof_put_json(FILE *out, const char *text)
-{
-    enum {
-        PIECE = 256
-    };
-    if (!text) {
-        fputs("null", out);
-        return;
-    }
-    fputc('"', out);
-    while (*text) {
-        char escaped[GPROF_ESCAPED_MAX(PIECE)];
-        const size_t size = gprof_text_length(text, PIECE);
-        fwrite(escaped, 1, (size_t)(gprof_escape_json(escaped, text, size) - escaped), out);
-        text += size;
-    }
-    fputc('"', out);
 }
 
 void gprof_put_terminal(FILE *out, const char *text)

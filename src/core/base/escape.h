@@ -20,9 +20,6 @@ GPROF_INLINE bool gprof_json_is_plain(char byte)
  * Async-signal-safe. */
 char *gprof_escape_json(char *to, const char *text, size_t size);
 
-/* Writes a quoted JSON string; NULL is null. */
-void gprof_put_json(FILE *out, const char *text);
-
 /* Writes text with control and direction-changing characters spelled out, as \x1b or \u202e. */
 void gprof_put_terminal(FILE *out, const char *text);
 

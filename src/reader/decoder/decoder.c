@@ -275,7 +275,7 @@ static void report_loss(gprof_decoder *decoder, const char *cause, const uint64_
 
 static void abandon_open_work(gprof_decoder *decoder, uint32_t command_flags)
 {
-    for (gprof_producer *source = decoder->sources.all; source; source = source->hh.next) {
+    GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
         gprof_poll_end(decoder, source);
         gprof_ranges_abandon(decoder, source);
     }
@@ -302,7 +302,7 @@ static void end_round(gprof_decoder *decoder)
         gprof_memory_forget(decoder);
     } else if (decoder->live) {
         const bool all = round->flags & GPROF_ROUND_FLUSH;
-        for (gprof_producer *source = decoder->sources.all; source; source = source->hh.next) {
+        GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
             gprof_poll_report(decoder, source, all ? UINT64_MAX : decoder->now_ns - GPROF_SECOND);
         }
     }

@@ -13,6 +13,7 @@ typedef struct place {
 } place;
 
 typedef struct gprof_allocation {
+    gprof_map_link link;
     place place;
     uint64_t id;
     uint64_t bytes;
@@ -33,32 +34,29 @@ typedef struct gprof_allocation {
     bool is_kept;                  /* by a runtime, for itself */
     struct gprof_allocation *prev; /* in the ready list */
     struct gprof_allocation *next;
-    UT_hash_handle hh;
 } gprof_allocation;
 
 /* A pool, or the drivers together as pool 0. */
 typedef struct gprof_account {
+    gprof_map_link link;
     uint64_t pool;
     uint64_t used_bytes;
     uint64_t reserved_bytes;
-    gprof_allocation *live;
-    UT_hash_handle hh;
+    gprof_map live;
 } gprof_account;
 
 static gprof_account *account_of(gprof_decoder *decoder, uint64_t pool)
 {
     gprof_memory *memory = &decoder->memory;
-    gprof_account *account = NULL;
-    HASH_FIND(hh, memory->accounts, &pool, sizeof pool, account);
+    gprof_account *account = GPROF_MAP_FIND(&memory->accounts, pool);
     if (account) {
         return account;
     }
     account = gprof_decoder_alloc(decoder, sizeof *account);
     if (account) {
         account->pool = pool;
-        HASH_ADD(hh, memory->accounts, pool, sizeof pool, account);
     }
-    if (account && !GPROF_HASH_HOLDS(account)) {
+    if (account && !GPROF_MAP_ADD(&memory->accounts, account, pool)) {
         decoder->out_of_memory = true;
         free(account);
         return NULL;
@@ -69,18 +67,17 @@ static gprof_account *account_of(gprof_decoder *decoder, uint64_t pool)
 /* A host may make pools without end. */
 static void drop_if_empty(gprof_decoder *decoder, gprof_account *account)
 {
-    if (!account->live && account->used_bytes == 0 && account->reserved_bytes == 0) {
-        HASH_DEL(decoder->memory.accounts, account);
+    if (gprof_map_count(&account->live) == 0 && account->used_bytes == 0 &&
+        account->reserved_bytes == 0) {
+        gprof_map_remove(&decoder->memory.accounts, account);
         free(account);
     }
 }
 
-static gprof_allocation *find(gprof_allocation *table, uint64_t address, uint64_t offset)
+static gprof_allocation *find(gprof_map table, uint64_t address, uint64_t offset)
 {
     const place key = {address, offset};
-    gprof_allocation *allocation = NULL;
-    HASH_FIND(hh, table, &key, sizeof key, allocation);
-    return allocation;
+    return GPROF_MAP_FIND(&table, key);
 }
 
 static void discard(gprof_decoder *decoder, gprof_allocation *allocation)
@@ -91,16 +88,14 @@ static void discard(gprof_decoder *decoder, gprof_allocation *allocation)
     free(allocation);
 }
 
-static void remember(gprof_decoder *decoder, gprof_allocation **table, gprof_allocation *allocation)
+static void remember(gprof_decoder *decoder, gprof_map *table, gprof_allocation *allocation)
 {
     if (decoder->memory.live_count > LIVE_LIMIT) {
         gprof_decoder_note_gap(
             decoder, "memory_partial",
             "over 524288 allocations were live at once, so not all were followed");
-    } else {
-        HASH_ADD(hh, *table, place, sizeof allocation->place, allocation);
-    }
-    if (!GPROF_HASH_HOLDS(allocation)) {
+        discard(decoder, allocation);
+    } else if (!GPROF_MAP_ADD(table, allocation, place)) {
         discard(decoder, allocation);
     }
 }
@@ -181,7 +176,7 @@ static void emit_ending(gprof_decoder *decoder, gprof_record_kind kind,
 static void end_allocation(gprof_decoder *decoder, gprof_account *account,
                            gprof_allocation *allocation)
 {
-    HASH_DEL(account->live, allocation);
+    gprof_map_remove(&account->live, allocation);
     account->used_bytes -= allocation->bytes;
     emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
     discard(decoder, allocation);
@@ -192,7 +187,7 @@ static void end_reservation(gprof_decoder *decoder, uint64_t address)
     gprof_allocation *block = find(decoder->memory.reserved, address, 0);
     gprof_account *account = block ? account_of(decoder, block->pool) : NULL;
     if (account) {
-        HASH_DEL(decoder->memory.reserved, block);
+        gprof_map_remove(&decoder->memory.reserved, block);
         account->reserved_bytes -= block->bytes;
         emit_ending(decoder, GPROF_RECORD_RELEASE, block, account->reserved_bytes);
         discard(decoder, block);
@@ -296,12 +291,10 @@ GPROF_DECODE(release)
     end_reservation(decoder, wire->address);
 }
 
-static void make_ready(gprof_decoder *decoder, gprof_allocation **table)
+static void make_ready(gprof_decoder *decoder, gprof_map *table)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): HASH_DEL has moved the head */
-    while (*table) {
-        gprof_allocation *allocation = *table;
-        HASH_DEL(*table, allocation);
+    GPROF_MAP_EACH (gprof_allocation, allocation, table) {
+        gprof_map_remove(table, allocation);
         DL_APPEND(decoder->memory.ready, allocation);
     }
 }
@@ -319,7 +312,7 @@ GPROF_DECODE(pool_reset)
 void gprof_memory_report_leaks(gprof_decoder *decoder)
 {
     decoder->memory.reports_leaks = true;
-    for (gprof_account *account = decoder->memory.accounts; account; account = account->hh.next) {
+    GPROF_MAP_EACH (gprof_account, account, &decoder->memory.accounts) {
         make_ready(decoder, &account->live);
     }
 }
@@ -350,12 +343,10 @@ void gprof_memory_forget(gprof_decoder *decoder)
 {
     gprof_memory *memory = &decoder->memory;
     make_ready(decoder, &memory->reserved);
-    while (memory->accounts) {
-        gprof_account *account = memory->accounts;
+    GPROF_MAP_EACH (gprof_account, account, &memory->accounts) {
         make_ready(decoder, &account->live);
-        HASH_DEL(memory->accounts, account);
-        free(account);
     }
+    gprof_map_clear(&memory->accounts, free);
     gprof_allocation *allocation = NULL;
     gprof_allocation *next = NULL;
     DL_FOREACH_SAFE (memory->ready, allocation, next) {

@@ -62,6 +62,7 @@ typedef struct gprof_open_range {
 } gprof_open_range;
 
 typedef struct gprof_producer {
+    gprof_map_link link;
     uint64_t id;
     uint32_t tid;
     bool announced;
@@ -81,14 +82,13 @@ typedef struct gprof_producer {
     uint64_t step_switches; /* the decoder's count at that time */
 
     struct gprof_poll *poll; /* a call that later ones may repeat */
-    UT_hash_handle hh;
     char *local_names[GPROF_RANGE_DEPTH];
     gprof_open_range ranges[GPROF_RANGE_DEPTH];
     gprof_delta_base base;
 } gprof_producer;
 
 typedef struct gprof_sources {
-    gprof_producer *all;
+    gprof_map all;
     gprof_producer **heap;
     size_t heap_count;
     size_t buffered_bytes;
@@ -106,8 +106,8 @@ typedef struct gprof_commands {
 } gprof_commands;
 
 typedef struct gprof_memory {
-    struct gprof_account *accounts;
-    struct gprof_allocation *reserved; /* every pool's blocks */
+    gprof_map accounts;
+    gprof_map reserved; /* every pool's blocks */
     struct gprof_allocation *ready;
     bool reports_leaks; /* the ready ones are leaks, not frees */
     size_t live_count;

@@ -43,7 +43,7 @@ static void drop_source(gprof_decoder *decoder, gprof_producer *source)
     for (size_t i = 0; i < GPROF_RANGE_DEPTH; i++) {
         free(source->local_names[i]);
     }
-    HASH_DEL(decoder->sources.all, source);
+    gprof_map_remove(&decoder->sources.all, source);
     free(source);
 }
 
@@ -127,10 +127,11 @@ static void heap_sink_top(gprof_sources *sources)
 /* Only a trace that has lost many threads' ends, or one with thousands at once, comes to this. */
 static bool make_room_for_source(gprof_decoder *decoder)
 {
-    if (HASH_COUNT(decoder->sources.all) < GPROF_MAX(SOURCE_LIMIT, 2 * decoder->start.page_count)) {
+    if (gprof_map_count(&decoder->sources.all) <
+        GPROF_MAX(SOURCE_LIMIT, 2 * decoder->start.page_count)) {
         return true;
     }
-    for (gprof_producer *source = decoder->sources.all; source; source = source->hh.next) {
+    GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
         if (!source->in_heap) {
             drop_source(decoder, source);
             return true;
@@ -142,8 +143,7 @@ static bool make_room_for_source(gprof_decoder *decoder)
 static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *chunk)
 {
     const uint64_t id = chunk->stream;
-    gprof_producer *source = NULL;
-    HASH_FIND(hh, decoder->sources.all, &id, sizeof id, source);
+    gprof_producer *source = GPROF_MAP_FIND(&decoder->sources.all, id);
     if (source || !make_room_for_source(decoder)) {
         return source;
     }
@@ -151,9 +151,8 @@ static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *ch
     if (source) {
         source->id = id;
         source->tid = chunk->tid;
-        HASH_ADD(hh, decoder->sources.all, id, sizeof id, source);
     }
-    if (source && !GPROF_HASH_HOLDS(source)) {
+    if (source && !GPROF_MAP_ADD(&decoder->sources.all, source, id)) {
         decoder->out_of_memory = true;
         free(source);
         return NULL;
@@ -277,8 +276,8 @@ bool gprof_sources_merge(gprof_decoder *decoder)
 
 void gprof_sources_free(gprof_decoder *decoder)
 {
-    while (decoder->sources.all) {
-        drop_source(decoder, decoder->sources.all);
+    GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
+        drop_source(decoder, source);
     }
     free(decoder->sources.heap);
     free(decoder->sources.marks);

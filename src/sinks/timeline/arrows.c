@@ -1,15 +1,13 @@
 #include "sinks/timeline/arrows.h"
 
-#include "core/base/hash.h"
-
 #define LOOSE_ENDS_MAX 16384
 
-typedef struct gprof_loose_end {
+typedef struct loose_end {
+    gprof_map_link link;
     uint64_t correlation;
     uint64_t time_ns;
     uint32_t tid;
     bool is_call;
-    UT_hash_handle hh;
 } loose_end;
 
 static void give_up(gprof_arrows *arrows, const loose_end *end)
@@ -23,27 +21,25 @@ static void give_up(gprof_arrows *arrows, const loose_end *end)
 
 static void add(gprof_arrows *arrows, loose_end end)
 {
-    loose_end *kept = NULL;
-    HASH_FIND(hh, arrows->loose, &end.correlation, sizeof end.correlation, kept);
+    loose_end *kept = GPROF_MAP_FIND(&arrows->loose, end.correlation);
     if (kept) {
         if (kept->is_call != end.is_call) {
-            HASH_DEL(arrows->loose, kept);
+            gprof_map_remove(&arrows->loose, kept);
             free(kept);
         }
         return;
     }
-    if (HASH_COUNT(arrows->loose) >= LOOSE_ENDS_MAX) {
-        kept = arrows->loose;
-        HASH_DEL(arrows->loose, kept);
+    if (gprof_map_count(&arrows->loose) >= LOOSE_ENDS_MAX) {
+        kept = gprof_map_oldest(&arrows->loose);
+        gprof_map_remove(&arrows->loose, kept);
         give_up(arrows, kept);
     } else {
         kept = malloc(sizeof *kept);
     }
     if (kept) {
         *kept = end;
-        HASH_ADD(hh, arrows->loose, correlation, sizeof kept->correlation, kept);
     }
-    if (!kept || !kept->hh.tbl) {
+    if (!kept || !GPROF_MAP_ADD(&arrows->loose, kept, correlation)) {
         give_up(arrows, &end);
         free(kept);
     }
@@ -65,11 +61,11 @@ void gprof_arrows_add_command(gprof_arrows *arrows, const gprof_record *command)
 
 void gprof_arrows_finish(gprof_arrows *arrows)
 {
-    for (const loose_end *each = arrows->loose; each; each = each->hh.next) {
+    GPROF_MAP_EACH (const loose_end, each, &arrows->loose) {
         if (!each->is_call) {
             give_up(arrows, each);
         }
     }
-    GPROF_HASH_RELEASE(arrows->loose, free);
+    gprof_map_clear(&arrows->loose, free);
     arrows->forgotten_ns = 0;
 }

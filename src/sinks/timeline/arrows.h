@@ -2,7 +2,7 @@
 #ifndef GPROF_SINKS_TIMELINE_ARROWS_H
 #define GPROF_SINKS_TIMELINE_ARROWS_H
 
-#include "core/base/common.h"
+#include "core/base/map.h"
 
 #include <gprof/record.h>
 
@@ -11,7 +11,7 @@ typedef struct gprof_arrows {
     /* Gets each command whose call is not in the trace, so that its arrow can have a tail. */
     void (*no_call)(void *user, uint64_t correlation, uint32_t tid, uint64_t enqueue_ns);
     void *user;
-    struct gprof_loose_end *loose;
+    gprof_map loose;
     uint64_t forgotten_ns; /* calls that began before this may have been forgotten */
 } gprof_arrows;
 

@@ -1,6 +1,5 @@
 #include "sinks/timeline/tracks.h"
 
-#include "core/base/hash.h"
 #include "core/base/text.h"
 #include "sinks/timeline/lane.h"
 
@@ -21,31 +20,30 @@ typedef struct group_lane {
     gprof_track track;
 } group_lane;
 
-typedef struct gprof_group {
+typedef struct group {
+    gprof_map_link link;
     group_key key;
     char name[GPROF_TRACK_NAME_BYTES];
     uint64_t parent;
     uint32_t lane_count;
     group_lane *lanes;
-    UT_hash_handle hh;
 } group;
 
-typedef struct gprof_used_pid {
+typedef struct used_pid {
+    gprof_map_link link;
     uint32_t pid;
-    UT_hash_handle hh;
 } used_pid;
 
-static void free_group(group *old)
+static void free_group(void *old)
 {
-    free(old->lanes);
+    free(((group *)old)->lanes);
     free(old);
 }
 
 static group *find_group(gprof_tracks *tracks, gprof_place place, const gprof_record *record)
 {
     const group_key key = {place.sort, place.id};
-    group *found = NULL;
-    HASH_FIND(hh, tracks->groups, &key, sizeof key, found);
+    group *found = GPROF_MAP_FIND(&tracks->groups, key);
     if (found) {
         return found;
     }
@@ -54,9 +52,9 @@ static group *find_group(gprof_tracks *tracks, gprof_place place, const gprof_re
     const gprof_place thread = {.sort = GPROF_GROUP_THREAD, .id = place.id};
     const uint64_t parent =
         is_of_thread ? gprof_tracks_single(tracks, thread, NULL)->id : tracks->process.id;
-    if (HASH_COUNT(tracks->groups) >= GROUPS_MAX) {
-        group *oldest = tracks->groups;
-        HASH_DEL(tracks->groups, oldest);
+    if (gprof_map_count(&tracks->groups) >= GROUPS_MAX) {
+        group *oldest = gprof_map_oldest(&tracks->groups);
+        gprof_map_remove(&tracks->groups, oldest);
         free_group(oldest);
     }
     found = calloc(1, sizeof *found);
@@ -66,9 +64,7 @@ static group *find_group(gprof_tracks *tracks, gprof_place place, const gprof_re
     found->key = key;
     found->parent = parent;
     gprof_place_name(found->name, place, record);
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): HASH_DEL has moved the head */
-    HASH_ADD(hh, tracks->groups, key, sizeof key, found);
-    if (!found->hh.tbl) {
+    if (!GPROF_MAP_ADD(&tracks->groups, found, key)) {
         free(found);
         return NULL;
     }
@@ -159,14 +155,12 @@ void gprof_tracks_name_thread(gprof_tracks *tracks, const gprof_record *thread)
 /* Ranks on different hosts, or in containers, often have one pid. */
 static bool claim_pid(gprof_tracks *tracks, uint32_t pid)
 {
-    used_pid *used = NULL;
-    HASH_FIND(hh, tracks->pids, &pid, sizeof pid, used);
+    used_pid *used = GPROF_MAP_FIND(&tracks->pids, pid);
     if (used || !(used = calloc(1, sizeof *used))) {
         return false;
     }
     used->pid = pid;
-    HASH_ADD(hh, tracks->pids, pid, sizeof pid, used);
-    if (!used->hh.tbl) {
+    if (!GPROF_MAP_ADD(&tracks->pids, used, pid)) {
         free(used);
         return false;
     }
@@ -175,7 +169,7 @@ static bool claim_pid(gprof_tracks *tracks, uint32_t pid)
 
 void gprof_tracks_begin_trace(gprof_tracks *tracks, const gprof_record *process)
 {
-    GPROF_HASH_RELEASE(tracks->groups, free_group);
+    gprof_map_clear(&tracks->groups, free_group);
     char name[GPROF_TRACK_NAME_BYTES];
     gprof_process_name(name, process);
     const uint64_t id = ++tracks->made;
@@ -195,6 +189,6 @@ void gprof_tracks_begin_trace(gprof_tracks *tracks, const gprof_record *process)
 
 void gprof_tracks_free(gprof_tracks *tracks)
 {
-    GPROF_HASH_RELEASE(tracks->groups, free_group);
-    GPROF_HASH_RELEASE(tracks->pids, free);
+    gprof_map_clear(&tracks->groups, free_group);
+    gprof_map_clear(&tracks->pids, free);
 }

@@ -2,6 +2,7 @@
 #ifndef GPROF_SINKS_TIMELINE_TRACKS_H
 #define GPROF_SINKS_TIMELINE_TRACKS_H
 
+#include "core/base/map.h"
 #include "sinks/timeline/place.h"
 #include "sinks/timeline/timeline.h"
 
@@ -11,8 +12,8 @@ typedef struct gprof_tracks {
     void *user;
     gprof_track process;
     uint64_t made;
-    struct gprof_group *groups;
-    struct gprof_used_pid *pids;
+    gprof_map groups;
+    gprof_map pids;
 } gprof_tracks;
 
 /* Forgets the last trace's groups, and announces the process. */

@@ -3,12 +3,14 @@
 
 #include "core/base/clock.h"
 #include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/record/flight.h"
 #include "switch/control/timed.h"
 
-#include <gprof/lifecycle.h>
+#include <stdlib.h>
 
-/* A failure ends it. GPROF_PARTIAL does not, and outlasts later successes. */
+/* Keeps a step's status unless it is GPROF_OK, and says whether the request may go on. It goes on
+ * after GPROF_PARTIAL, which then remains its status. */
 static bool goes_on(gprof_status *status, gprof_status step)
 {
     if (step != GPROF_OK) {
@@ -46,58 +48,75 @@ static gprof_status carry_out(const gprof_request *request)
     return status;
 }
 
-static bool add_timed(cJSON *list, unsigned word, uint64_t bit, const char *name)
+static void put_timed(gprof_json_writer *out, unsigned word, uint64_t bit, const char *name)
 {
     bool to_on = false;
     const uint64_t end = gprof_timed_end(word, bit, &to_on);
     if (end == 0) {
-        return true;
+        return;
     }
     const uint64_t now = gprof_now_ns();
-    const uint64_t left_ms = end > now ? (end - now + GPROF_MS - 1) / GPROF_MS : 0;
-    cJSON *item = cJSON_CreateObject();
-    return cJSON_AddItemToArray(list, item) &&
-           (word == GPROF_WORD_PAUSED ||
-            cJSON_AddStringToObject(item, "word", gprof_word_names[word])) &&
-           cJSON_AddStringToObject(item, "name", name) &&
-           cJSON_AddBoolToObject(item, "to", to_on) &&
-           cJSON_AddNumberToObject(item, "in_ms", (double)left_ms);
+    gprof_json_open(out, NULL, '{');
+    if (word != GPROF_WORD_PAUSED) {
+        gprof_json_put_text(out, "word", gprof_word_names[word]);
+    }
+    gprof_json_put_text(out, "name", name);
+    gprof_json_put_bool(out, "to", to_on);
+    gprof_json_put_count(out, "in_ms", end > now ? (end - now + GPROF_MS - 1) / GPROF_MS : 0);
+    gprof_json_close(out, '}');
 }
 
-static bool add_switches(cJSON *object, gprof_word word, uint64_t bits)
+static void put_switches(gprof_json_writer *out, gprof_word word, uint64_t bits)
 {
     char names[512];
-    gprof_switches_format(word, bits, names, sizeof names);
-    return cJSON_AddStringToObject(object, gprof_word_names[word], names);
+    gprof_json_put_text(out, gprof_word_names[word],
+                        gprof_switches_format(word, bits, names, sizeof names));
 }
 
-static bool add_state(cJSON *answer)
+static void put_state(gprof_json_writer *out)
 {
-    bool whole = true;
     for (gprof_word word = 0; word < GPROF_WORD_COUNT; word++) {
-        whole &= add_switches(answer, word, gprof_switch_requested(word));
+        put_switches(out, word, gprof_switch_requested(word));
     }
-    cJSON *in_force = cJSON_AddObjectToObject(answer, "in_force");
-    whole &= add_switches(in_force, GPROF_WORD_PROFILING, gprof_profiling_flags());
-    whole &= add_switches(in_force, GPROF_WORD_DUMP, gprof_dump_flags());
-    whole &= cJSON_AddBoolToObject(answer, "paused", gprof_switch_paused()) != NULL;
+    gprof_json_open(out, "in_force", '{');
+    put_switches(out, GPROF_WORD_PROFILING, gprof_profiling_flags());
+    put_switches(out, GPROF_WORD_DUMP, gprof_dump_flags());
+    gprof_json_close(out, '}');
+    gprof_json_put_bool(out, "paused", gprof_switch_paused());
 
-    cJSON *timed = cJSON_AddArrayToObject(answer, "timed");
-    for (const gprof_switch *row = gprof_switches; timed && row->name; row++) {
-        whole &= add_timed(timed, row->word, row->bit, row->name);
+    gprof_json_open(out, "timed", '[');
+    for (const gprof_switch *row = gprof_switches; row->name; row++) {
+        put_timed(out, row->word, row->bit, row->name);
     }
-    return whole && timed && add_timed(timed, GPROF_WORD_PAUSED, 1, "paused");
+    put_timed(out, GPROF_WORD_PAUSED, 1, "paused");
+    gprof_json_close(out, ']');
 }
 
 static char *answer_with(gprof_status status, bool with_state)
 {
-    cJSON *answer = cJSON_CreateObject();
-    const bool whole =
-        cJSON_AddNumberToObject(answer, "status", status) &&
-        (status == GPROF_OK || cJSON_AddStringToObject(answer, "message", gprof_last_error())) &&
-        (!with_state || add_state(answer));
-    char *text = whole ? cJSON_PrintUnformatted(answer) : NULL;
-    cJSON_Delete(answer);
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    if (!file) {
+        return NULL;
+    }
+    gprof_json_writer out;
+    gprof_json_begin_file(&out, GPROF_JSON_COMPACT, file);
+    gprof_json_open(&out, NULL, '{');
+    gprof_json_put_signed(&out, "status", status);
+    if (status != GPROF_OK) {
+        gprof_json_put_text(&out, "message", gprof_last_error());
+    }
+    if (with_state) {
+        put_state(&out);
+    }
+    gprof_json_close(&out, '}');
+    gprof_json_flush(&out);
+    const bool failed = ferror(file);
+    if (fclose(file) != 0 || failed) {
+        free(text);
+        return NULL;
+    }
     return text;
 }
 

@@ -136,7 +136,7 @@ static bool serve_client(void)
     }
     gprof_held_close(&control.client);
     gprof_unlock(GPROF_LOCK_CONTROL);
-    cJSON_free(answer); /* the host may have given cJSON an allocator of its own */
+    free(answer);
     return true;
 }
 

@@ -40,7 +40,7 @@ bool gprof_request_changes_switches(const gprof_request *request);
 /* The caller frees the text. NULL if memory has run out. */
 char *gprof_request_format(const gprof_request *request);
 
-/* Carries out a request, under no lock. The answer is for cJSON_free(); NULL if memory ran out. */
+/* Carries out a request, under no lock. The caller frees the answer; NULL if memory ran out. */
 char *gprof_control_answer(const char *text, size_t size);
 
 /* The answer that refuses a request for the reason in gprof_last_error(). */

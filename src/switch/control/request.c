@@ -119,6 +119,8 @@ static bool write_member(const struct member *member, const gprof_request *reque
     return false;
 }
 
+/* cJSON prints this, rather than our own writer, because a path in the config must arrive byte for
+ * byte even if it is not UTF-8. */
 char *gprof_request_format(const gprof_request *request)
 {
     cJSON *tree = cJSON_CreateObject();
