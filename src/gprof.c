@@ -11,62 +11,13 @@
 #include "modules.h"
 #include "sinks/live.h"
 #include "subscribers/external.h"
+#include "switch/control/answer.h"
 #include "switch/handlers.h"
 #include "switch/holders.h"
 #include "switch/recording.h"
 
 #include <gprof/gprof.h>
-#include <pthread.h>
 #include <stdlib.h>
-
-#ifdef GPROF_WITH_OPENCL
-#define WITH_OPENCL(X) X(opencl)
-#else
-#define WITH_OPENCL(X)
-#endif
-
-#ifdef GPROF_WITH_HSA
-#define WITH_HSA(X) X(hsa)
-#else
-#define WITH_HSA(X)
-#endif
-
-/* In the order in which they start and hear of events and changes; they stop in reverse. HSA
- * comes before OpenCL, since attaching to AMD's OpenCL starts ROCr, which loads tools only then. */
-#define MODULES(X)    \
-    X(recording)      \
-    X(window)         \
-    X(control)        \
-    X(task_time)      \
-    X(device)         \
-    X(memory)         \
-    X(api)            \
-    X(counters)       \
-    X(device_memory)  \
-    X(dumps)          \
-    X(lite_exception) \
-    X(exception)      \
-    X(overflow)       \
-    X(data)           \
-    X(host_dump)      \
-    X(triggers)       \
-    X(external)       \
-    WITH_HSA(X)       \
-    WITH_OPENCL(X)
-
-#define DECLARE_MODULE(name) extern const gprof_module gprof_##name##_module;
-MODULES(DECLARE_MODULE)
-
-#define MODULE_ROW(name) &gprof_##name##_module,
-static const gprof_module *const modules[] = {MODULES(MODULE_ROW)};
-_Static_assert(GPROF_COUNT(modules) <= GPROF_LISTENER_LIMIT, "each module has a bit on the bus");
-
-#define FOR_EACH_MODULE(function, ...)                  \
-    for (size_t i = 0; i < GPROF_COUNT(modules); i++) { \
-        if (modules[i]->function) {                     \
-            modules[i]->function(__VA_ARGS__);          \
-        }                                               \
-    }
 
 /* Another thread's start-up may be loading drivers. */
 #define TURN_PATIENCE_NS (3 * GPROF_PATIENCE_NS)
@@ -102,26 +53,6 @@ typedef struct request {
     gprof_sequel sequel;
 } request;
 
-static const gprof_config_section *sections[GPROF_COUNT(modules)];
-static size_t section_count;
-
-static void list_sections(void)
-{
-    for (size_t i = 0; i < GPROF_COUNT(modules); i++) {
-        if (modules[i]->config) {
-            sections[section_count++] = modules[i]->config;
-        }
-    }
-}
-
-const gprof_config_section *const *gprof_config_sections(size_t *count)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, list_sections);
-    *count = section_count;
-    return sections;
-}
-
 static gprof_status take_turn(bool outwaits_shutdown, uint64_t deadline_ns)
 {
     for (;;) {
@@ -149,7 +80,7 @@ static void end_turn(void)
 static void flush_modules(void)
 {
     if (!life.exiting) {
-        FOR_EACH_MODULE(flush)
+        gprof_modules_flush();
     }
 }
 
@@ -173,22 +104,11 @@ static void enter_stage(life_stage stage)
     gprof_signal(&life.turns_ended);
 }
 
-static void stop_modules(void)
-{
-    FOR_EACH_MODULE(finish)
-    gprof_switch_stop();
-    for (size_t i = GPROF_COUNT(modules); i-- > 0;) {
-        if (modules[i]->stop) {
-            modules[i]->stop();
-        }
-    }
-}
-
 static gprof_status stop(void)
 {
     enter_stage(STOPPING);
     flush_modules();
-    stop_modules();
+    gprof_modules_stop();
     const gprof_status closed = gprof_recorder_stop(gprof_now_ns() + GPROF_PATIENCE_NS);
     const gprof_status removed = gprof_sinks_remove_all(GPROF_PATIENCE_NS);
     gprof_config_forget();
@@ -203,11 +123,6 @@ static gprof_status stop(void)
 static bool has_work_at_exit(void)
 {
     return gprof_switch_was_on() || life.has_had_file_sink || gprof_workers_exist();
-}
-
-static void leave_modules(void)
-{
-    FOR_EACH_MODULE(leave)
 }
 
 static void remove_callbacks_at_exit(void)
@@ -234,7 +149,7 @@ static void leave_at_exit(void)
             gprof_exit_step(GPROF_EXIT_MODULES, flush_modules);
         }
         life.exiting = true;
-        gprof_exit_step(GPROF_EXIT_MODULES, leave_modules);
+        gprof_exit_step(GPROF_EXIT_MODULES, gprof_modules_leave);
         gprof_exit_step(GPROF_EXIT_OUTPUTS, remove_callbacks_at_exit);
     }
     life.exiting = true;
@@ -251,7 +166,7 @@ __attribute__((destructor)) static void stop_at_exit(void)
         leave_at_exit();
         if (life.stage == RUNNING && has_work_at_exit()) {
             enter_stage(STOPPING);
-            gprof_exit_step(GPROF_EXIT_MODULES, stop_modules);
+            gprof_exit_step(GPROF_EXIT_MODULES, gprof_modules_stop);
             gprof_exit_step(GPROF_EXIT_OUTPUTS, stop_recorder_at_exit);
             gprof_exit_step(GPROF_EXIT_OUTPUTS, remove_sinks_at_exit);
             life.stage = STOPPED;
@@ -274,7 +189,7 @@ static void repair_after_fork(void)
     gprof_sinks_forked();
     gprof_handlers_forked();
     if (life.stage == RUNNING) {
-        FOR_EACH_MODULE(forked)
+        gprof_modules_forked();
     }
 }
 
@@ -316,10 +231,7 @@ static gprof_status fill_draft(gprof_draft *draft, const request *wish)
 
 static gprof_status admit(const gprof_draft *draft, gprof_sequel sequel)
 {
-    gprof_status status = GPROF_OK;
-    for (size_t i = 0; status == GPROF_OK && i < GPROF_COUNT(modules); i++) {
-        status = modules[i]->admit ? modules[i]->admit(draft) : GPROF_OK;
-    }
+    const gprof_status status = gprof_modules_admit(draft);
     if (status == GPROF_OK && sequel.triggers &&
         *(const uint64_t *)gprof_draft_value(draft, "flight.keep_ms") == 0) {
         return gprof_fail(GPROF_ERROR_STATE, GPROF_NO_FLIGHT_RECORDER);
@@ -382,6 +294,8 @@ static gprof_status claim_process(void)
         "in place of several static ones");
 }
 
+static gprof_status configure_running(const char *text, gprof_sequel sequel);
+
 static gprof_status start(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
                           uint64_t set[GPROF_WORD_COUNT])
 {
@@ -399,8 +313,9 @@ static gprof_status start(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
         life.stage = STOPPED;
         return status;
     }
-    FOR_EACH_MODULE(start, wish->from_driver)
-    gprof_switch_start(modules, GPROF_COUNT(modules));
+    static const gprof_control_actions actions = {configure_running, gprof_flush};
+    gprof_control_set_actions(&actions);
+    gprof_modules_start(wish->from_driver);
 
     static bool leaves_at_exit;
     leaves_at_exit = leaves_at_exit || atexit(leave_at_exit) == 0;
@@ -491,7 +406,7 @@ gprof_status gprof_configure_json(const char *text)
     return need_text(text, &(request){.json = text});
 }
 
-gprof_status gprof_configure_running(const char *text, gprof_sequel sequel)
+static gprof_status configure_running(const char *text, gprof_sequel sequel)
 {
     return need_text(text, &(request){.json = text, .only_if_running = true, .sequel = sequel});
 }
@@ -591,20 +506,10 @@ static gprof_status start_from_driver(void)
     return life.exiting ? GPROF_ERROR_STATE : GPROF_OK;
 }
 
-static const void *entry_points(const char *name)
-{
-    for (size_t i = 0; i < GPROF_COUNT(modules); i++) {
-        if (strcmp(modules[i]->name, name) == 0) {
-            return modules[i]->entry_points;
-        }
-    }
-    return NULL;
-}
-
 __attribute__((used)) gprof_instance gprof_this_instance = {
     .size = sizeof(gprof_instance),
     .start_from_driver = start_from_driver,
-    .entry_points = entry_points,
+    .entry_points = gprof_modules_entry_points,
 };
 
 /* The note that core/base/instance.c looks for: sizes of name and contents, type, name, contents.

@@ -7,8 +7,8 @@
 #include "export/atp.h"
 #include "export/perfetto.h"
 #include "export/tables.h"
-#include "offline/draft.h"
 #include "offline/outfile.h"
+#include "offline/publish.h"
 #include "offline/symbols.h"
 #include "sinks/formats.h"
 
@@ -270,7 +270,7 @@ int gprof_verb_export(int argc, char **argv)
         self.sink.close(self.sink.user);
     }
     gprof_outfile_close(&self.output);
-    gprof_drafts_publish(status == GPROF_EXIT_OK);
+    gprof_publish_all(status == GPROF_EXIT_OK);
     gprof_symbols_free(symbols);
     warn(&self);
     return status;

@@ -10,8 +10,8 @@
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "core/base/escape.h"
-#include "offline/draft.h"
 #include "offline/outfile.h"
+#include "offline/publish.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -156,7 +156,7 @@ static int write_page(const arguments *given)
     }
     gprof_outfile_close(&page);
     if (document) {
-        gprof_drafts_publish(status == GPROF_EXIT_OK);
+        gprof_publish_all(status == GPROF_EXIT_OK);
     }
     cJSON_Delete(document);
     gprof_html_free(html);

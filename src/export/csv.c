@@ -73,7 +73,7 @@ static void put_row(const layout *table, gprof_fields *fields, const gprof_recor
         if (!table->columns[i]) {
             continue;
         }
-        const gprof_value value = gprof_field_read(fields, table->columns[i], record);
+        const gprof_field_value value = gprof_field_read(fields, table->columns[i], record);
         if (value.type == GPROF_VALUE_TEXT || value.type == GPROF_VALUE_JSON) {
             put_text(table->out, value.text);
         } else if (value.type == GPROF_VALUE_BOOL) {

@@ -144,7 +144,7 @@ static void write_track(void *user, const gprof_track *track)
     free(title);
 }
 
-static void set_argument(Pf__Argument *argument, gprof_value value)
+static void set_argument(Pf__Argument *argument, gprof_field_value value)
 {
     switch (value.type) {
     case GPROF_VALUE_NONE:
@@ -182,7 +182,7 @@ static void list_arguments(perfetto *self, argument_list *list, gprof_fields *fi
         if ((*field)->in_heading) {
             continue;
         }
-        const gprof_value value = gprof_field_read(fields, *field, record);
+        const gprof_field_value value = gprof_field_read(fields, *field, record);
         if (gprof_field_shows(*field, value)) {
             Pf__Argument *argument = &list->items[list->count];
             pf__argument__init(argument);

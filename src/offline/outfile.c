@@ -1,12 +1,10 @@
 #include "offline/outfile.h"
 
-#include "core/base/escape.h"
 #include "core/base/file.h"
-#include "offline/draft.h"
+#include "offline/publish.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,34 +14,6 @@
 
 /* How much temporary files may grow between two looks at their disk. */
 #define TEMPORARY_STRIDE (256 * GPROF_KIB)
-
-void gprof_outfile_fail(const char *path, const char *reason)
-{
-    fputs("gprofctl: cannot write ", stderr);
-    gprof_put_terminal(stderr, path);
-    fputs(": ", stderr);
-    gprof_put_terminal(stderr, reason);
-    fputc('\n', stderr);
-    exit(EXIT_FAILURE);
-}
-
-void *gprof_outfile_need(void *memory)
-{
-    if (!memory) {
-        gprof_outfile_fail("the output", strerror(ENOMEM));
-    }
-    return memory;
-}
-
-char *gprof_outfile_path(const char *format, ...)
-{
-    char *path = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vasprintf(&path, format, arguments);
-    va_end(arguments);
-    return gprof_outfile_need(length < 0 ? NULL : path);
-}
 
 /* What lies beneath an output's FILE. */
 typedef struct gprof_channel {
@@ -123,7 +93,7 @@ gprof_outfile gprof_outfile_open(const char *path, gprof_outfile_format format)
     if (stat(path, &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode))) {
         return adopt(open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC), path, false);
     }
-    return adopt(gprof_draft_open(path, format), path, format == GPROF_OUTFILE_TABLES);
+    return adopt(gprof_publish_prepare(path, format), path, format == GPROF_OUTFILE_TABLES);
 }
 
 void gprof_outfile_check(const gprof_outfile *output)

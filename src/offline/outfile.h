@@ -1,9 +1,8 @@
-/* Where an export goes. An export that cannot be written is of no use, so any failure here ends
- * the program, with one line on stderr and status 1. */
+/* Where an export goes. Any failure here ends the program, as failure.h describes. */
 #ifndef GPROF_OFFLINE_OUTFILE_H
 #define GPROF_OFFLINE_OUTFILE_H
 
-#include "core/base/common.h"
+#include "offline/failure.h"
 #include "offline/target.h"
 
 #include <stdio.h>
@@ -14,7 +13,7 @@ typedef struct gprof_outfile {
     struct gprof_channel *channel;
 } gprof_outfile;
 
-/* Begins a file, which appears at gprof_drafts_publish(); target.h says what it may replace. A NULL
+/* Begins a file, which appears at gprof_publish_all(); target.h says what it may replace. A NULL
  * path is stdout, and that, a pipe or a device is written to directly. Tables are gzipped. Writing
  * fails rather than use up the disk's reserve. */
 gprof_outfile gprof_outfile_open(const char *path, gprof_outfile_format format);
@@ -33,13 +32,5 @@ void gprof_temporary_grow(FILE *file, size_t size);
 
 /* Ends the program, with errno's reason, unless an operation on such a file `worked`. */
 void gprof_temporary_check(bool worked);
-
-/* Formats a path, which the caller frees. */
-char *gprof_outfile_path(const char *format, ...) GPROF_PRINTF(1, 2);
-
-/* Returns what an allocator gave, unless that is NULL. */
-void *gprof_outfile_need(void *memory) __attribute__((returns_nonnull));
-
-_Noreturn void gprof_outfile_fail(const char *path, const char *reason);
 
 #endif

@@ -16,24 +16,24 @@ struct gprof_fields {
 
 static gprof_frame_describer frame_describer;
 
-static const gprof_value none = {.type = GPROF_VALUE_NONE};
+static const gprof_field_value none = {.type = GPROF_VALUE_NONE};
 
-static gprof_value as_unsigned(uint64_t number)
+static gprof_field_value as_unsigned(uint64_t number)
 {
-    return (gprof_value){.type = GPROF_VALUE_UNSIGNED, .number = number};
+    return (gprof_field_value){.type = GPROF_VALUE_UNSIGNED, .number = number};
 }
 
-static gprof_value as_bool(bool truth)
+static gprof_field_value as_bool(bool truth)
 {
-    return (gprof_value){.type = GPROF_VALUE_BOOL, .number = truth};
+    return (gprof_field_value){.type = GPROF_VALUE_BOOL, .number = truth};
 }
 
-static gprof_value as_text(const char *text)
+static gprof_field_value as_text(const char *text)
 {
-    return text ? (gprof_value){.type = GPROF_VALUE_TEXT, .text = text} : none;
+    return text ? (gprof_field_value){.type = GPROF_VALUE_TEXT, .text = text} : none;
 }
 
-static gprof_value as_choice(const char *const *names, size_t count, uint64_t index)
+static gprof_field_value as_choice(const char *const *names, size_t count, uint64_t index)
 {
     return as_text(index < count ? names[index] : NULL);
 }
@@ -49,10 +49,10 @@ static uint64_t number_at(const gprof_field *field, const gprof_record *record)
     return field->size == sizeof(uint32_t) ? *(const uint32_t *)at : *(const uint64_t *)at;
 }
 
-#define READER(name)                                                                 \
-    static gprof_value read_##name(gprof_fields *fields __attribute__((unused)),     \
-                                   const gprof_field *field __attribute__((unused)), \
-                                   const gprof_record *record __attribute__((unused)))
+#define READER(name)                                                                       \
+    static gprof_field_value read_##name(gprof_fields *fields __attribute__((unused)),     \
+                                         const gprof_field *field __attribute__((unused)), \
+                                         const gprof_record *record __attribute__((unused)))
 
 READER(number)
 {
@@ -66,7 +66,7 @@ READER(nonzero)
 
 READER(signed)
 {
-    return (gprof_value){.type = GPROF_VALUE_SIGNED, .number = number_at(field, record)};
+    return (gprof_field_value){.type = GPROF_VALUE_SIGNED, .number = number_at(field, record)};
 }
 
 READER(step)
@@ -203,11 +203,11 @@ READER(sizes)
         at += snprintf(at, sizeof ",18446744073709551615", "%c%" PRIu64, i ? ',' : '[', sizes[i]);
     }
     memcpy(at, "]", sizeof "]");
-    return (gprof_value){.type = GPROF_VALUE_JSON, .text = fields->brief};
+    return (gprof_field_value){.type = GPROF_VALUE_JSON, .text = fields->brief};
 }
 
-static gprof_value format_call(gprof_fields *fields, const gprof_record *record, int part,
-                               gprof_call_style style)
+static gprof_field_value format_call(gprof_fields *fields, const gprof_record *record, int part,
+                                     gprof_call_style style)
 {
     const size_t length = gprof_call_format(record, part, style, fields->text, fields->capacity);
     if (length == 0) {
@@ -222,8 +222,9 @@ static gprof_value format_call(gprof_fields *fields, const gprof_record *record,
         fields->capacity = 2 * length;
         gprof_call_format(record, part, style, fields->text, fields->capacity);
     }
-    return (gprof_value){.type = style == GPROF_CALL_JSON ? GPROF_VALUE_JSON : GPROF_VALUE_TEXT,
-                         .text = fields->text};
+    return (gprof_field_value){.type =
+                                   style == GPROF_CALL_JSON ? GPROF_VALUE_JSON : GPROF_VALUE_TEXT,
+                               .text = fields->text};
 }
 
 READER(call_json)
@@ -266,7 +267,7 @@ READER(stack)
     free(fields->text);
     fields->text = text;
     fields->capacity = text ? length : 0;
-    return is_whole && text ? (gprof_value){.type = GPROF_VALUE_JSON, .text = text} : none;
+    return is_whole && text ? (gprof_field_value){.type = GPROF_VALUE_JSON, .text = text} : none;
 }
 
 #define K GPROF_KIND_BIT

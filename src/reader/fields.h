@@ -26,28 +26,28 @@ static inline bool gprof_kind_set_has(gprof_kind_set set, uint32_t kind)
 
 #define GPROF_FIELDS_MAX 48 /* of one kind */
 
-typedef enum gprof_value_type {
+typedef enum gprof_field_value_type {
     GPROF_VALUE_NONE, /* the field does not apply to this record */
     GPROF_VALUE_UNSIGNED,
     GPROF_VALUE_SIGNED,
     GPROF_VALUE_BOOL,
     GPROF_VALUE_TEXT,
     GPROF_VALUE_JSON /* `text` is an array or an object */
-} gprof_value_type;
+} gprof_field_value_type;
 
-typedef struct gprof_value {
-    gprof_value_type type;
+typedef struct gprof_field_value {
+    gprof_field_value_type type;
     uint64_t number;
     const char *text;
-} gprof_value;
+} gprof_field_value;
 
 typedef struct gprof_fields gprof_fields;
 
 typedef struct gprof_field {
     const char *name;
     gprof_kind_set kinds;
-    gprof_value (*read)(gprof_fields *fields, const struct gprof_field *field,
-                        const gprof_record *record);
+    gprof_field_value (*read)(gprof_fields *fields, const struct gprof_field *field,
+                              const gprof_record *record);
     uint32_t offset; /* of its member in the record */
     uint32_t size;
     uint32_t flag;
@@ -73,14 +73,14 @@ void gprof_fields_begin_trace(gprof_fields *fields, const gprof_record *process)
 const gprof_field *const *gprof_fields_of(const gprof_fields *fields, uint32_t kind);
 
 /* The value's text lasts until the next read, or as long as the record if that is shorter. */
-static inline gprof_value gprof_field_read(gprof_fields *fields, const gprof_field *field,
-                                           const gprof_record *record)
+static inline gprof_field_value gprof_field_read(gprof_fields *fields, const gprof_field *field,
+                                                 const gprof_record *record)
 {
     return field->read(fields, field, record);
 }
 
 /* Whether JSON and timelines show the value. */
-static inline bool gprof_field_shows(const gprof_field *field, gprof_value value)
+static inline bool gprof_field_shows(const gprof_field *field, gprof_field_value value)
 {
     return value.type != GPROF_VALUE_NONE && (!field->sparse || value.number != 0);
 }

@@ -1,7 +1,7 @@
 /* Records as JSON objects. */
 #include "reader/fields.h"
 
-static void put_value(gprof_json_writer *out, const char *key, gprof_value value)
+static void put_value(gprof_json_writer *out, const char *key, gprof_field_value value)
 {
     switch (value.type) {
     case GPROF_VALUE_NONE:
@@ -34,7 +34,7 @@ void gprof_record_write(gprof_json_writer *out, const char *key, gprof_fields *f
             (choice == GPROF_SHOW_ROW && (*field)->in_path)) {
             continue;
         }
-        gprof_value value = gprof_field_read(fields, *field, record);
+        gprof_field_value value = gprof_field_read(fields, *field, record);
         if (choice == GPROF_SHOW_ROW && value.type == GPROF_VALUE_JSON) {
             value.type = GPROF_VALUE_TEXT;
         }

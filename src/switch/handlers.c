@@ -2,9 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/base/lock.h"
+#include "core/record/recorder.h"
 #include "core/record/thread.h"
-#include "switch/switch.h"
 
+#include <gprof/switches.h>
 #include <inttypes.h>
 
 #define HANDLER_LIMIT 32
@@ -29,7 +30,7 @@ static struct {
     change queue[QUEUE_LIMIT];
     unsigned first;
     _Atomic unsigned count;
-    uint64_t last_number;
+    change latest;
     uintptr_t runner; /* the thread that is running handlers */
     uint64_t calling;
     _Atomic uint32_t calls_ended;
@@ -37,12 +38,13 @@ static struct {
 
 void gprof_handlers_queue(uint64_t profiling, uint64_t dump)
 {
-    /* Behind a stuck handler, the newest changes merge. The last state is always heard. */
+    /* If a stuck handler has let the queue fill, each change replaces the newest one in it, so that
+     * the final state is always heard. */
     if (handlers.count < QUEUE_LIMIT) {
         handlers.count++;
     }
-    handlers.queue[(handlers.first + handlers.count - 1) % QUEUE_LIMIT] =
-        (change){++handlers.last_number, profiling, dump};
+    handlers.latest = (change){handlers.latest.number + 1, profiling, dump};
+    handlers.queue[(handlers.first + handlers.count - 1) % QUEUE_LIMIT] = handlers.latest;
 }
 
 static void tell(handler_slot *slot, change news)
@@ -103,8 +105,8 @@ gprof_status gprof_add_switch_handler(gprof_switch_handler handler, void *user, 
     handler_slot *slot = find_slot(0);
     if (slot) {
         /* The others have heard this state, so only the new one is called. */
-        gprof_handlers_queue(gprof_profiling_flags(), gprof_dump_flags());
-        *slot = (handler_slot){.id = handlers.last_number, .call = handler, .user = user};
+        gprof_handlers_queue(handlers.latest.profiling, handlers.latest.dump);
+        *slot = (handler_slot){.id = handlers.latest.number, .call = handler, .user = user};
         if (id) {
             *id = slot->id;
         }
@@ -124,10 +126,14 @@ gprof_status gprof_remove_switch_handler(uint64_t id)
     if (slot) {
         slot->id = 0;
     }
+    /* A host's exit handler may call this, and nothing at exit may wait without a deadline. */
+    const uint64_t deadline = gprof_now_ns() + GPROF_PATIENCE_NS;
     while (slot && handlers.calling == id && handlers.runner != gprof_thread_pointer()) {
         const uint32_t ended = handlers.calls_ended;
         gprof_unlock(GPROF_LOCK_SWITCH);
-        gprof_await(&handlers.calls_ended, ended, GPROF_NEVER);
+        if (!gprof_await(&handlers.calls_ended, ended, deadline)) {
+            return gprof_fail(GPROF_ERROR_TIMEOUT, "a call of the handler does not return");
+        }
         gprof_lock(GPROF_LOCK_SWITCH);
     }
     gprof_unlock(GPROF_LOCK_SWITCH);

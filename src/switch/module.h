@@ -1,4 +1,4 @@
-/* A module is one row in src/gprof.c's table: a subscriber, a backend, or a service such as the
+/* A module is one row in src/modules.c's table: a subscriber, a backend, or a service such as the
  * control socket. Every member but the name is optional. */
 #ifndef GPROF_SWITCH_MODULE_H
 #define GPROF_SWITCH_MODULE_H

@@ -3,11 +3,10 @@
 
 #include "core/base/error.h"
 #include "core/base/lock.h"
+#include "core/device/event.h"
 #include "core/record/drain.h"
 #include "core/record/recorder.h"
 #include "switch/handlers.h"
-#include "switch/module.h"
-#include "switch/window.h"
 
 #include <gprof/annotate.h>
 #include <inttypes.h>
@@ -22,12 +21,12 @@ static _Atomic uint64_t requested[GPROF_WORD_COUNT];
 static _Atomic uint64_t changed_at;
 static _Atomic bool was_on;
 
-/* The state, once every module has followed it: work after a look at this is recorded. */
+/* gprof_switch_state, copied once every module has followed it. The public functions read this one,
+ * so that work which a host starts after seeing a switch on is sure to be recorded. */
 static _Atomic uint64_t settled_state;
 
 /* Under the switch lock. */
-static const gprof_module *const *modules;
-static size_t module_count;
+static const gprof_switch_followers *followers;
 static bool running;
 
 uint64_t gprof_profiling_flags(void)
@@ -76,30 +75,10 @@ static void record_change(uint64_t profiling, uint64_t dump)
     }
 }
 
-static uint32_t set_listeners(uint64_t profiling, uint64_t dump)
-{
-    uint32_t all_needs = 0;
-    for (unsigned i = 0; i < module_count; i++) {
-        const gprof_listener *listener = modules[i] ? modules[i]->listener : NULL;
-        if (!listener) {
-            continue;
-        }
-        uint32_t needs = 0;
-        bool on = running && listener->is_on && listener->is_on(&needs);
-        if ((listener->profiling & profiling) || (listener->dump & dump)) {
-            on = true;
-            needs |= listener->needs;
-        }
-        gprof_bus_set(i, listener, on);
-        all_needs |= on ? needs : 0;
-    }
-    return all_needs;
-}
-
 static gprof_status publish(void)
 {
     const uint64_t wanted = with_implied(GPROF_WORD_PROFILING);
-    const uint64_t profiling = gprof_window_is_open(wanted != 0) ? wanted : 0;
+    const uint64_t profiling = followers->is_window_open(wanted != 0) ? wanted : 0;
     const uint64_t dump = with_implied(GPROF_WORD_DUMP);
     const bool words_changed = profiling != gprof_profiling_flags() || dump != gprof_dump_flags();
     if (words_changed) {
@@ -112,18 +91,12 @@ static gprof_status publish(void)
         gprof_handlers_queue(profiling, dump);
     }
 
-    const uint32_t needs = set_listeners(profiling, dump);
+    const uint32_t needs = followers->set_listeners(profiling, dump, running);
     __atomic_store_n(&gprof_active, (profiling | dump | needs) != 0, __ATOMIC_RELEASE);
     if (atomic_exchange(&gprof_the_bus.needs, needs) == needs && !words_changed) {
         return GPROF_OK;
     }
-    gprof_status result = GPROF_OK;
-    for (size_t i = 0; i < module_count; i++) {
-        if (modules[i] && modules[i]->change &&
-            modules[i]->change(profiling, dump, needs) != GPROF_OK) {
-            result = GPROF_PARTIAL;
-        }
-    }
+    const gprof_status result = followers->change(profiling, dump, needs);
     settled_state = gprof_switch_state;
     return result;
 }
@@ -196,14 +169,13 @@ gprof_status gprof_disable_dump(uint64_t flags)
     return disable(GPROF_WORD_DUMP, flags);
 }
 
-void gprof_switch_start(const gprof_module *const *table, size_t count)
+void gprof_switch_start(const gprof_switch_followers *given)
 {
     gprof_lock(GPROF_LOCK_SWITCH);
-    modules = table;
-    module_count = count;
+    followers = given;
     running = true;
     was_on = false;
-    set_listeners(0, 0);
+    followers->set_listeners(0, 0, running);
     gprof_unlock(GPROF_LOCK_SWITCH);
 }
 

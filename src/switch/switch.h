@@ -58,23 +58,8 @@ uint64_t gprof_switch_requested(gprof_word word);
 /* Whether any switch has been asked for since gprof started. */
 bool gprof_switch_was_on(void);
 
-bool gprof_switch_paused(void);
-
 /* Errors: ARGUMENT, for a bit that is no switch. */
 gprof_status gprof_switch_check(const uint64_t bits[GPROF_WORD_COUNT]);
-
-/* What the caller will do next. A config that would make it fail is refused as a whole. */
-typedef struct gprof_sequel {
-    bool turns_on;
-    bool triggers;
-} gprof_sequel;
-
-#define GPROF_NO_FLIGHT_RECORDER \
-    "it has no flight recorder to trigger: set flight.keep_ms in its config"
-
-/* gprof_configure_json() for our own threads: it never starts gprof, and never waits for a
- * shutdown. src/gprof.c defines it. Errors: also STATE. */
-gprof_status gprof_configure_running(const char *text, gprof_sequel sequel);
 
 /* Clears, then sets, bits of both words as one change. Hold no lock. gprof must be running.
  * Errors: ARGUMENT, STATE, IO; or GPROF_PARTIAL. */
@@ -84,10 +69,19 @@ gprof_status gprof_switch_change(const uint64_t clear[GPROF_WORD_COUNT],
 /* Asks the window and each listener again, and passes on any change. Hold no lock. */
 gprof_status gprof_switch_refresh(void);
 
-/* For src/gprof.c. Between these two, changes reach the modules. Stopping turns all off, and leaves
- * the handlers for the caller to run. */
-struct gprof_module;
-void gprof_switch_start(const struct gprof_module *const *table, size_t count);
+/* How a change reaches the layers above. Each runs under the switch lock. */
+typedef struct gprof_switch_followers {
+    /* Whether the profiling switches that were asked for may be in force now. */
+    bool (*is_window_open)(bool wanted);
+    /* Puts on the bus the listeners that these words turn on, and returns all their needs. */
+    uint32_t (*set_listeners)(uint64_t profiling, uint64_t dump, bool running);
+    /* As a module's `change`. */
+    gprof_status (*change)(uint64_t profiling, uint64_t dump, uint32_t needs);
+} gprof_switch_followers;
+
+/* Switches can be on only between these two calls. Stopping turns them all off, and leaves the
+ * host's handlers for the caller to run. */
+void gprof_switch_start(const gprof_switch_followers *given);
 void gprof_switch_stop(void);
 
 #endif

@@ -8,6 +8,9 @@
 /* Under the switch lock. The window's time starts when profiling is first `wanted`. */
 bool gprof_window_is_open(bool wanted);
 
+/* Whether gprof_pause() is in force. */
+bool gprof_switch_paused(void);
+
 /* Call these just before a step begins, and just after it has ended. Hold no lock. */
 void gprof_window_step_begins(uint64_t step);
 void gprof_window_step_ended(uint64_t step);

@@ -1,7 +1,7 @@
 /* Device idle time. Commands come as they complete, so they wait here to be put in order of start,
  * beside what each host thread was doing. */
 #include "analysis/format.h"
-#include "analysis/gaps.h"
+#include "analysis/parts/gaps.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Steps, once nothing more can come for them: warm-up, steady time, outliers and growth. */
-#include "analysis/ranks.h"
+#include "analysis/parts/ranks.h"
 
 #include <libiberty/libiberty.h>
 #include <math.h>

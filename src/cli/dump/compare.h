@@ -2,8 +2,16 @@
 #ifndef GPROF_CLI_DUMP_COMPARE_H
 #define GPROF_CLI_DUMP_COMPARE_H
 
-#include "cli/diff_dumps.h"
 #include "subscribers/dump/tensors/launch.h"
+
+/* Floating-point values agree while |a - b| <= absolute + relative * |a|. Others must be equal. */
+typedef struct gprof_dump_diff_options {
+    double absolute; /* --atol. Negative: a default that suits each tensor's type */
+    double relative; /* --rtol. Likewise */
+    bool json;       /* --json */
+} gprof_dump_diff_options;
+
+#define GPROF_DUMP_DIFF_DEFAULTS ((gprof_dump_diff_options){.absolute = -1, .relative = -1})
 
 typedef struct gprof_tolerance {
     double absolute;

@@ -169,3 +169,35 @@ const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *
     *owned = local ? gprof_decoder_text(decoder, local, strlen(local)) : NULL;
     return *owned ? *owned : gprof_decoder_optional(decoder, entry);
 }
+
+static void emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message)
+{
+    gprof_record *record = gprof_emit(decoder, NULL, GPROF_RECORD_NOTE);
+    record->flags = flags & GPROF_FLAG_GAP;
+    record->name = code;
+    record->detail = message;
+    decoder->end.gaps += record->flags != 0;
+}
+
+void gprof_decoder_note_gap(gprof_decoder *decoder, const char *code, const char *message)
+{
+    for (size_t i = 0; i < GPROF_COUNT(decoder->noted); i++) {
+        if (!decoder->noted[i]) {
+            decoder->noted[i] = code;
+            emit_note(decoder, GPROF_FLAG_GAP, code, message);
+        }
+        if (strcmp(decoder->noted[i], code) == 0) {
+            return;
+        }
+    }
+}
+
+void gprof_decoder_note_damage(gprof_decoder *decoder)
+{
+    gprof_decoder_note_gap(decoder, "damaged", "parts of the trace are damaged, and were skipped");
+}
+
+void gprof_decoder_note_info(gprof_decoder *decoder, const char *code, const char *message)
+{
+    emit_note(decoder, 0, code, message);
+}

@@ -1,4 +1,6 @@
 /* Takes blocks, and works through each round. */
+#include "reader/decoder/decoder.h"
+
 #include "reader/decoder/state.h"
 
 #include <stdlib.h>
@@ -53,38 +55,6 @@ bool gprof_decoder_has_ended(const gprof_decoder *decoder)
 bool gprof_decoder_ran_out_of_memory(const gprof_decoder *decoder)
 {
     return decoder->out_of_memory;
-}
-
-static void emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message)
-{
-    gprof_record *record = gprof_emit(decoder, NULL, GPROF_RECORD_NOTE);
-    record->flags = flags & GPROF_FLAG_GAP;
-    record->name = code;
-    record->detail = message;
-    decoder->end.gaps += record->flags != 0;
-}
-
-void gprof_decoder_note_gap(gprof_decoder *decoder, const char *code, const char *message)
-{
-    for (size_t i = 0; i < GPROF_COUNT(decoder->noted); i++) {
-        if (!decoder->noted[i]) {
-            decoder->noted[i] = code;
-            emit_note(decoder, GPROF_FLAG_GAP, code, message);
-        }
-        if (strcmp(decoder->noted[i], code) == 0) {
-            return;
-        }
-    }
-}
-
-void gprof_decoder_note_damage(gprof_decoder *decoder)
-{
-    gprof_decoder_note_gap(decoder, "damaged", "parts of the trace are damaged, and were skipped");
-}
-
-void gprof_decoder_note_info(gprof_decoder *decoder, const char *code, const char *message)
-{
-    emit_note(decoder, 0, code, message);
 }
 
 static bool take_start(gprof_decoder *decoder, const uint8_t *bytes, size_t size)

@@ -5,8 +5,7 @@
 
 #include "core/record/blocks.h"
 #include "core/record/pages.h"
-
-typedef struct gprof_decoder gprof_decoder;
+#include "reader/decoder/notes.h"
 
 /* Release 0.1.0 stored every argument, though nobody had asked it to. For such a trace, the filter
  * gives the name of the `process` record, which must last as long as its batch. Without a filter
@@ -36,12 +35,5 @@ void gprof_decoder_recover_tables(gprof_decoder *decoder, const gprof_rings_head
                                   const uint8_t *registry, size_t size);
 void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *view);
 void gprof_decoder_finish(gprof_decoder *decoder);
-
-/* Adds a note about missing data, once for each code. Both texts are static. */
-void gprof_decoder_note_gap(gprof_decoder *decoder, const char *code, const char *message);
-void gprof_decoder_note_damage(gprof_decoder *decoder);
-
-/* Adds a note that casts no doubt on the data. */
-void gprof_decoder_note_info(gprof_decoder *decoder, const char *code, const char *message);
 
 #endif

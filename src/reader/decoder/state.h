@@ -3,8 +3,9 @@
 #define GPROF_READER_DECODER_STATE_H
 
 #include "core/base/hash.h"
+#include "core/record/blocks.h"
 #include "core/record/thread.h"
-#include "reader/decoder/decoder.h"
+#include "reader/decoder/notes.h"
 
 #include <gprof/annotate.h>
 

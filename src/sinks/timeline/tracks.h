@@ -3,8 +3,8 @@
 #define GPROF_SINKS_TIMELINE_TRACKS_H
 
 #include "core/base/map.h"
+#include "sinks/timeline/format.h"
 #include "sinks/timeline/place.h"
-#include "sinks/timeline/timeline.h"
 
 /* Zero it, then set `format` and `user`. */
 typedef struct gprof_tracks {

@@ -2,7 +2,7 @@
 #ifndef GPROF_SWITCH_CONFIG_VALUES_H
 #define GPROF_SWITCH_CONFIG_VALUES_H
 
-#include "switch/config/config.h"
+#include "switch/config/keys.h"
 
 #include <cjson/cJSON.h>
 

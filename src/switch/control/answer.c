@@ -1,13 +1,20 @@
-/* Carries out a control request, and describes the state that it leaves. */
-#include "switch/control/control.h"
+#include "switch/control/answer.h"
 
 #include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/base/json.h"
 #include "core/record/flight.h"
 #include "switch/control/timed.h"
+#include "switch/window.h"
 
 #include <stdlib.h>
+
+static const gprof_control_actions *_Atomic actions;
+
+void gprof_control_set_actions(const gprof_control_actions *given)
+{
+    actions = given;
+}
 
 /* Keeps a step's status unless it is GPROF_OK, and says whether the request may go on. It goes on
  * after GPROF_PARTIAL, which then remains its status. */
@@ -33,7 +40,7 @@ static gprof_status carry_out(const gprof_request *request)
     if (request->for_ms != 0 && !goes_on(&status, gprof_timed_prepare())) {
         return status;
     }
-    if (request->config && !goes_on(&status, gprof_configure_running(request->config, sequel))) {
+    if (request->config && !goes_on(&status, actions->configure(request->config, sequel))) {
         return status;
     }
     if (gprof_request_changes_switches(request) && !goes_on(&status, gprof_timed_change(request))) {
@@ -43,7 +50,7 @@ static gprof_status carry_out(const gprof_request *request)
         gprof_flight_trigger(request->trigger);
     }
     if (request->flush) {
-        goes_on(&status, gprof_flush());
+        goes_on(&status, actions->flush());
     }
     return status;
 }

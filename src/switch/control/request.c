@@ -1,5 +1,5 @@
 /* A control request as text. Switches travel as the bits of the public API, which never change. */
-#include "switch/control/control.h"
+#include "switch/control/request.h"
 
 #include "core/base/error.h"
 

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/base/worker.h"
+#include "switch/window.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef GPROF_SWITCH_CONTROL_TIMED_H
 #define GPROF_SWITCH_CONTROL_TIMED_H
 
-#include "switch/control/control.h"
+#include "switch/control/request.h"
 
 /* Starts the timer that a request with `for_ms` needs. Errors: LIMIT. */
 gprof_status gprof_timed_prepare(void);

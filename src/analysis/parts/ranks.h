@@ -1,7 +1,7 @@
 /* The list of steps: each step once, as its straggler ran it. Past a limit, the list keeps the
  * first steps and an even sample of the rest, the same for every rank. */
-#ifndef GPROF_ANALYSIS_RANKS_H
-#define GPROF_ANALYSIS_RANKS_H
+#ifndef GPROF_ANALYSIS_PARTS_RANKS_H
+#define GPROF_ANALYSIS_PARTS_RANKS_H
 
 #include "analysis/parts.h"
 

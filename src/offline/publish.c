@@ -1,11 +1,12 @@
-#include "offline/draft.h"
+#include "offline/publish.h"
 
 #include "core/base/file.h"
-#include "offline/outfile.h"
+#include "offline/failure.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -71,7 +72,7 @@ static void check_target(const char *path, gprof_outfile_format format)
     }
 }
 
-int gprof_draft_open(const char *path, gprof_outfile_format format)
+int gprof_publish_prepare(const char *path, gprof_outfile_format format)
 {
     check_target(path, format);
     /* If this fails so does the opening, with the same reason. */
@@ -90,7 +91,7 @@ int gprof_draft_open(const char *path, gprof_outfile_format format)
     return fd;
 }
 
-void gprof_drafts_publish(bool is_whole)
+void gprof_publish_all(bool is_whole)
 {
     const sigset_t mask = hold_signals();
     /* An export can take minutes, in which something else may have taken a path. */

@@ -3,7 +3,7 @@
  *
  * A stall that began while the device was still busy kept the host from running ahead by that
  * long. So it also answers for as much of the host's work after it. */
-#include "analysis/gaps.h"
+#include "analysis/parts/gaps.h"
 
 #define TINY_KERNEL_NS 25000
 #define TINY_RUN 8

@@ -1,4 +1,4 @@
-#include "analysis/ranks.h"
+#include "analysis/parts/ranks.h"
 
 #include "core/base/text.h"
 

@@ -1,6 +1,6 @@
 /* Finds each device's idle time in its commands, taken in order of start, and gives it a cause. */
-#ifndef GPROF_ANALYSIS_GAPS_H
-#define GPROF_ANALYSIS_GAPS_H
+#ifndef GPROF_ANALYSIS_PARTS_GAPS_H
+#define GPROF_ANALYSIS_PARTS_GAPS_H
 
 #include "analysis/intervals.h"
 #include "analysis/parts.h"

@@ -1,0 +1,76 @@
+#include "analysis/parts.h"
+
+#include <fnmatch.h>
+#include <libiberty/libiberty.h>
+
+#define DOUBT_LIMIT 100
+
+static bool names_a_collective(const char *name)
+{
+    static const char *const words[] = {
+        "allreduce",      "all_reduce", "allgather",  "all_gather", "reducescatter",
+        "reduce_scatter", "alltoall",   "all_to_all", "all_toall",  "allto_all",
+        "barrier",        "nccl",       "rccl",       "mpi_",
+    };
+    for (size_t i = 0; i < GPROF_COUNT(words); i++) {
+        if (strcasestr(name, words[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+gprof_op *gprof_op_named(gprof_analysis *analysis, const char *name)
+{
+    gprof_op *op = name ? gprof_table_by_name(&analysis->ops, name) : NULL;
+    if (op && !op->work.name) {
+        op->work.name = op->work.row.name;
+        op->is_collective = names_a_collective(op->work.name);
+    }
+    return op;
+}
+
+void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = xvasprintf(format, arguments);
+    va_end(arguments);
+
+    cJSON *doubts = gprof_json_at(analysis->document, "quality.doubts");
+    cJSON *doubt = gprof_json_find(doubts, "message", message);
+    const bool has_room = cJSON_GetArraySize(doubts) < DOUBT_LIMIT;
+    if (!doubt && (has_room || !gprof_json_find(doubts, "code", code))) {
+        doubt = cJSON_GetArraySize(doubts) < 2 * DOUBT_LIMIT ? gprof_json_add_object(doubts, NULL)
+                                                             : NULL;
+    }
+    if (doubt && !doubt->child) {
+        gprof_json_add_text(doubt, "code", code);
+        gprof_json_add_text(doubt, "message", message);
+        gprof_json_add_list(doubt, "ranks");
+        /* Any backend may say, by a code with this ending, that its runtime is newer than gprof.
+         * That bears on every number, so it is said first. */
+        if (fnmatch("*_newer_runtime", code, 0) == 0) {
+            cJSON_InsertItemInArray(doubts, 0, cJSON_DetachItemViaPointer(doubts, doubt));
+        }
+    }
+    cJSON *ranks = gprof_json_at(doubt, "ranks");
+    const double rank = (double)analysis->source.rank;
+    if (ranks && analysis->trace && (!ranks->child || ranks->child->prev->valuedouble != rank)) {
+        gprof_json_add_whole(ranks, NULL, rank);
+    }
+    free(message);
+}
+
+void gprof_write_place(const gprof_analysis *analysis, const gprof_record *record, cJSON *object)
+{
+    gprof_json_add_text(object, "op", record->op);
+    gprof_json_add_step(object, "step", record->step);
+    gprof_json_add_whole(object, "rank", (double)analysis->source.rank);
+}
+
+void gprof_write_rates(const gprof_work *work, cJSON *object)
+{
+    gprof_json_add_whole(object, "flops_per_s", 1e9 * work->flops / work->flops_ns);
+    gprof_json_add_whole(object, "bytes_per_s", 1e9 * work->bytes / work->bytes_ns);
+}
