@@ -1,6 +1,5 @@
 #include "modules.h"
 
-#include "switch/module.h"
 #include "switch/window.h"
 
 #include <pthread.h>

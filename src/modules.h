@@ -2,7 +2,10 @@
 #ifndef GPROF_MODULES_H
 #define GPROF_MODULES_H
 
-#include "switch/config/config.h"
+#include "switch/module.h"
+
+/* It serves the subscribers that the host has added, and stopping it removes them all. */
+extern const gprof_module gprof_external_module;
 
 /* Every config section in this build, for checking a config and printing help without starting. */
 const gprof_config_section *const *gprof_config_sections(size_t *count);

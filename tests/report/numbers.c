@@ -121,3 +121,37 @@ Test(numbers, a_dumps_own_waits_get_a_doubt_and_no_advice_on_time)
     cr_assert(item_of(report, "quality.doubts", "code", "dump_waits"));
     cr_assert_null(json_at(report, "advice")->child);
 }
+
+static void emit_replay(uint64_t correlation, bool is_timed, bool comes_first)
+{
+    const gprof_record replay = {.kind = GPROF_RECORD_COMMAND,
+                                 .name = "replay",
+                                 .flags = is_timed ? GPROF_FLAG_TIMED : 0,
+                                 .correlation = correlation};
+    for (int i = 0; i < 4; i++) {
+        emit(i == (comes_first ? 0 : 3) ? replay
+                                        : (gprof_record){.kind = GPROF_RECORD_KERNEL,
+                                                         .name = "inside",
+                                                         .flags = GPROF_FLAG_REPLAYED,
+                                                         .command.parent = correlation});
+    }
+}
+
+Test(numbers, replayed_kernels_cast_doubt_only_if_their_replay_was_not_timed)
+{
+    begin_report();
+    for (uint64_t i = 1; i <= 3000; i++) {
+        emit_replay(i, true, i % 2);
+    }
+    cr_assert_null(item_of(end_report(), "quality.doubts", "code", "untimed"));
+
+    begin_report();
+    emit_replay(1, true, true);
+    emit_replay(2, false, true);
+    emit_replay(3, false, false);
+    begin_rank(1); /* another process has correlations of its own */
+    emit_replay(1, false, true);
+    emit_replay(2, true, false);
+    const cJSON *doubt = item_of(end_report(), "quality.doubts", "code", "untimed");
+    assert_contains(json_at(doubt, "message")->valuestring, "9 commands are counted but not timed");
+}

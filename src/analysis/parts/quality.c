@@ -9,6 +9,7 @@
 
 #define IN_FLIGHT_LIMIT 1000
 #define EVENT_LIMIT 100
+#define REPLAY_LIMIT 65536
 
 /* Beyond this, a device's times cannot be set against the host's stalls. */
 #define CLOCK_ERROR_LIMIT_NS 1000000
@@ -24,12 +25,23 @@ typedef struct pending {
     const char *op;
 } pending;
 
+/* A command buffer's kernels are never timed, but the time of its replay includes theirs. Their
+ * records may come before or after the replay's. This counts those that came first. */
+typedef struct replay {
+    gprof_row row; /* by the replay's correlation */
+    uint64_t kernels;
+} replay;
+
 typedef struct quality {
     uint64_t incomplete;
     uint64_t unclosed;
     uint64_t left; /* of those, the processes whose ending casts no doubt */
     gprof_record_end sums;
     uint64_t untimed;
+    uint64_t covered; /* of those, the kernels inside a replay that was timed */
+    gprof_table replays;
+    uint64_t timed_commands[1024]; /* the latest correlations, since any may be a replay's */
+    uint64_t timed_count;
     uint64_t sampled_out;
     uint64_t failed;
     uint64_t cut;
@@ -48,6 +60,7 @@ static void begin(void *state, gprof_analysis *analysis)
 {
     quality *self = state;
     self->start_ns = UINT64_MAX;
+    self->replays = GPROF_TABLE(replay, REPLAY_LIMIT);
     self->in_flight = (gprof_top){.item_size = sizeof(pending), .limit = IN_FLIGHT_LIMIT};
     self->faults = gprof_json_add_list(analysis->document, "faults");
     self->dumps = gprof_json_add_list(analysis->document, "dumps");
@@ -74,6 +87,8 @@ static void take_process(quality *self, gprof_analysis *analysis, const gprof_re
 
 static void take_end(quality *self, gprof_analysis *analysis, const gprof_record_end *end)
 {
+    gprof_table_clear(&self->replays);
+    self->timed_count = 0;
     self->incomplete += !end->complete;
     self->unclosed += !end->closed;
     self->sums.lost += end->lost;
@@ -121,6 +136,29 @@ static void add_event(cJSON *list, const gprof_analysis *analysis, const gprof_r
     gprof_write_place(analysis, record, row);
 }
 
+static void take_timed_command(quality *self, uint64_t correlation)
+{
+    self->timed_commands[self->timed_count++ % GPROF_COUNT(self->timed_commands)] = correlation;
+    replay *waiting = gprof_table_find(&self->replays, correlation, 0, 0);
+    if (waiting) {
+        self->covered += waiting->kernels;
+        gprof_table_remove(&self->replays, waiting);
+    }
+}
+
+static void take_replayed(quality *self, uint64_t parent)
+{
+    const size_t capacity = GPROF_COUNT(self->timed_commands);
+    const bool is_waiting = gprof_table_find(&self->replays, parent, 0, 0) != NULL;
+    for (size_t age = 1; !is_waiting && age <= GPROF_MIN(self->timed_count, capacity); age++) {
+        if (self->timed_commands[(self->timed_count - age) % capacity] == parent) {
+            self->covered++;
+            return;
+        }
+    }
+    ((replay *)gprof_table_by_key(&self->replays, parent, 0, 0))->kernels++;
+}
+
 static void take_odd_command(quality *self, gprof_analysis *analysis, const gprof_item *item)
 {
     const gprof_record *record = item->record;
@@ -143,8 +181,11 @@ static void take_odd_command(quality *self, gprof_analysis *analysis, const gpro
         self->failed++;
     } else if (record->flags & GPROF_FLAG_SAMPLED_OUT) {
         self->sampled_out++;
-    } else {
-        self->untimed += record->kind != GPROF_RECORD_COMMAND;
+    } else if (record->kind != GPROF_RECORD_COMMAND) {
+        self->untimed++;
+        if (record->flags & GPROF_FLAG_REPLAYED) {
+            take_replayed(self, record->command.parent);
+        }
     }
 }
 
@@ -185,6 +226,8 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     default:
         if (!(record->flags & GPROF_FLAG_TIMED) || record->flags & GPROF_FLAG_FAILED) {
             take_odd_command(self, analysis, item);
+        } else if (record->kind == GPROF_RECORD_COMMAND) {
+            take_timed_command(self, record->correlation);
         }
         break;
     }
@@ -213,9 +256,9 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
         gprof_doubt(analysis, "unfinished", "%s %s still in flight when the trace ended",
                     GPROF_COUNTED(sums->unfinished, "command was", "commands were"));
     }
-    if (self->untimed) {
+    if (self->untimed > self->covered) {
         gprof_doubt(analysis, "untimed", "%s %s counted but not timed, so device times are too low",
-                    GPROF_COUNTED(self->untimed, "command is", "commands are"));
+                    GPROF_COUNTED(self->untimed - self->covered, "command is", "commands are"));
     }
     if (self->sampled_out) {
         gprof_doubt(analysis, "estimated",
@@ -264,6 +307,7 @@ static void write_in_flight(quality *self, cJSON *document)
 static void finish(void *state, gprof_analysis *analysis)
 {
     quality *self = state;
+    gprof_table_clear(&self->replays);
     write_doubts(self, analysis);
     write_in_flight(self, analysis->document);
 

@@ -1,6 +1,7 @@
 #include "sinks/timeline/place.h"
 
 #include "core/base/text.h"
+#include "reader/fields.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,7 +41,7 @@ gprof_place gprof_place_of(const gprof_record *record)
     case GPROF_RECORD_DUMP:
         return (gprof_place){.sort = GPROF_GROUP_NOTES};
     case GPROF_RECORD_END:
-        return (gprof_place){.sort = record->end.complete ? GPROF_GROUP_NONE : GPROF_GROUP_NOTES};
+        return (gprof_place){.sort = gprof_trace_lacks_records(&record->end) ? GPROF_GROUP_NOTES : GPROF_GROUP_NONE};
     case GPROF_RECORD_STEP:
         return (gprof_place){.sort = GPROF_GROUP_STEPS};
     case GPROF_RECORD_SPAN:
