@@ -1,4 +1,5 @@
 #include "analysis/diff.h"
+#include "core/base/map.h"
 
 #include <libiberty/libiberty.h>
 #include <math.h>

@@ -218,7 +218,8 @@ static void write_records(const gprof_record *const *records, size_t count, void
     gprof_outfile_check(&self->output);
 
     const gprof_record *last = records[count - 1];
-    if (last->kind == GPROF_RECORD_END && gprof_trace_lacks_records(&last->end) && self->incomplete_count++ == 0) {
+    if (last->kind == GPROF_RECORD_END && gprof_trace_lacks_records(&last->end) &&
+        self->incomplete_count++ == 0) {
         self->first_incomplete = self->source.path;
     }
 }

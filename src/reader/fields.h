@@ -24,8 +24,9 @@ static inline bool gprof_kind_set_has(gprof_kind_set set, uint32_t kind)
     return kind < GPROF_RECORD_KIND_COUNT && (set >> kind & 1) != 0;
 }
 
-/* Whether records are missing from a trace. One that is not `complete` only because its process left
- * by _exit() or exec() lacks nothing: had it been killed, the reader would have noted a gap. */
+/* Whether records are missing from a trace. One that is not `complete` only because its process
+ * left by _exit() or exec() lacks nothing: had it been killed, the reader would have noted a gap.
+ */
 static inline bool gprof_trace_lacks_records(const gprof_record_end *end)
 {
     return !end->complete &&

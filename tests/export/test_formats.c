@@ -77,6 +77,15 @@ Test(formats, a_killed_trace_says_that_it_is_incomplete)
     assert_contains(result.out, "\"unfinished\":true");
 }
 
+Test(formats, a_worker_that_left_by_exit_is_not_called_incomplete)
+{
+    output_of("GPROF_OUTPUT=t-%%p.gprof " ANNOTATED "worker");
+    const ran result = run(EXPORT "t-*.gprof --format chrome");
+    assert_contains(result.out, "as workers do with _exit()");
+    cr_assert_null(strstr(result.out, "incomplete"));
+    cr_assert_str_eq(result.err, "");
+}
+
 Test(formats, hostile_names_stay_text_under_a_decimal_comma)
 {
     output_of("localedef -i de_DE -f ISO-8859-1 ./de_DE");

@@ -170,7 +170,7 @@ const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *
     return *owned ? *owned : gprof_decoder_optional(decoder, entry);
 }
 
-static void emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message)
+void gprof_emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message)
 {
     gprof_record *record = gprof_emit(decoder, NULL, GPROF_RECORD_NOTE);
     record->flags = flags & GPROF_FLAG_GAP;
@@ -184,7 +184,7 @@ void gprof_decoder_note_gap(gprof_decoder *decoder, const char *code, const char
     for (size_t i = 0; i < GPROF_COUNT(decoder->noted); i++) {
         if (!decoder->noted[i]) {
             decoder->noted[i] = code;
-            emit_note(decoder, GPROF_FLAG_GAP, code, message);
+            gprof_emit_note(decoder, GPROF_FLAG_GAP, code, message);
         }
         if (strcmp(decoder->noted[i], code) == 0) {
             return;
@@ -199,5 +199,5 @@ void gprof_decoder_note_damage(gprof_decoder *decoder)
 
 void gprof_decoder_note_info(gprof_decoder *decoder, const char *code, const char *message)
 {
-    emit_note(decoder, 0, code, message);
+    gprof_emit_note(decoder, 0, code, message);
 }

@@ -103,8 +103,8 @@ static void take_entry(gprof_decoder *decoder, gprof_entry entry)
     const gprof_note_entry *note =
         gprof_tables_find(tables, entry, GPROF_ENTRY_NOTE, sizeof *note, NULL);
     if (note && note->session == decoder->start.session) {
-        emit_note(decoder, note->flags, gprof_decoder_name(decoder, note->code),
-                  gprof_decoder_name(decoder, note->message));
+        gprof_emit_note(decoder, note->flags, gprof_decoder_name(decoder, note->code),
+                        gprof_decoder_name(decoder, note->message));
     }
     const gprof_function_entry *function =
         gprof_tables_find(tables, entry, GPROF_ENTRY_FUNCTION, sizeof *function, NULL);

@@ -166,6 +166,8 @@ struct gprof_decoder {
 gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
                          gprof_record_kind kind);
 
+void gprof_emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message);
+
 /* Copies that last as long as the batch. */
 void *gprof_batch_copy(gprof_decoder *decoder, const void *bytes, size_t size);
 const char *gprof_batch_text(gprof_decoder *decoder, const char *text);

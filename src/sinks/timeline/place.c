@@ -41,7 +41,8 @@ gprof_place gprof_place_of(const gprof_record *record)
     case GPROF_RECORD_DUMP:
         return (gprof_place){.sort = GPROF_GROUP_NOTES};
     case GPROF_RECORD_END:
-        return (gprof_place){.sort = gprof_trace_lacks_records(&record->end) ? GPROF_GROUP_NOTES : GPROF_GROUP_NONE};
+        return (gprof_place){.sort = gprof_trace_lacks_records(&record->end) ? GPROF_GROUP_NOTES
+                                                                             : GPROF_GROUP_NONE};
     case GPROF_RECORD_STEP:
         return (gprof_place){.sort = GPROF_GROUP_STEPS};
     case GPROF_RECORD_SPAN:

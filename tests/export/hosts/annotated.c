@@ -4,6 +4,7 @@
  *   killed            one such step, then SIGKILL inside the next
  *   hostile           names that break parsers, in the environment's locale, which it prints the
  *                     decimal point of; also written live, to live.jsonl and live.json
+ *   worker            a child records one step, and leaves by _exit()
  *   forks             live sinks, and children that exit() while those hold output */
 #include <gprof/gprof.h>
 #include <locale.h>
@@ -115,6 +116,12 @@ int main(int argc, char **argv)
         use_hostile_names();
     } else if (strcmp(mode, "forks") == 0) {
         fork_between_steps();
+    } else if (strcmp(mode, "worker") == 0) {
+        if (fork() == 0) {
+            run_steps(1, 2);
+            _exit(0);
+        }
+        wait(NULL);
     } else {
         return 2;
     }
