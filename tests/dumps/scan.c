@@ -1,6 +1,6 @@
 /* The scan, layouts and number printing, against plain reference code. */
 #include "subscribers/dump/format/scan.h"
-#include "subscribers/dump/format/print.h"
+#include "core/base/spell.h"
 #include "support/support.h"
 
 #include <float.h>
@@ -110,7 +110,7 @@ Test(print, doubles_read_back_exactly)
         value = i % 2 ? value : ldexp((double)(bits >> 11), (int)(bits % 90) - 80);
         char text[GPROF_NUMBER_BYTES];
         if (isfinite(value)) {
-            gprof_print_real(text, value, 17);
+            gprof_spell_real(text, value, 17);
             cr_assert(strtod(text, NULL) == value, "%s is not %.17g", text, value);
         }
     }
@@ -132,7 +132,7 @@ Test(print, writes_what_json_allows)
                  {DBL_TRUE_MIN, "4.94065646e-324"}};
     for (size_t i = 0; i < GPROF_COUNT(cases); i++) {
         char text[GPROF_NUMBER_BYTES];
-        gprof_print_real(text, cases[i].value, 9);
+        gprof_spell_real(text, cases[i].value, 9);
         cr_assert_str_eq(text, cases[i].text);
     }
 }

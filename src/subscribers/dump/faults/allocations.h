@@ -2,8 +2,8 @@
 #ifndef GPROF_DUMP_ALLOCATIONS_H
 #define GPROF_DUMP_ALLOCATIONS_H
 
+#include "core/base/json.h"
 #include "core/device/event.h"
-#include "subscribers/dump/format/json.h"
 
 /* These hear of every allocation. While no fault would be dumped they only count, so that a later
  * dump can say how many it lacks. */
@@ -13,6 +13,6 @@ void gprof_dump_allocations_remove(gprof_thread *thread, const gprof_memory_even
 void gprof_dump_allocations_reset(void);
 
 /* Adds the list, and the allocation nearest an address other than 0. Async-signal-safe. */
-void gprof_manifest_allocations(gprof_manifest_writer *out, uint64_t address);
+void gprof_manifest_allocations(gprof_json_writer *out, uint64_t address);
 
 #endif

@@ -81,20 +81,20 @@ static gprof_subject subject_of(const gprof_past_command *past)
     return subject;
 }
 
-static void put_command(gprof_manifest_writer *out, const gprof_past_command *past)
+static void put_command(gprof_json_writer *out, const gprof_past_command *past)
 {
     const gprof_subject subject = subject_of(past);
-    gprof_manifest_open(out, NULL, '{');
-    gprof_manifest_text(out, "kind", gprof_record_kind_name(past->kind));
+    gprof_json_open(out, NULL, '{');
+    gprof_json_put_text(out, "kind", gprof_record_kind_name(past->kind));
     gprof_manifest_subject(out, "name", &subject);
-    gprof_manifest_count(out, "enqueue_ns", gprof_ticks_to_ns(past->ticks));
+    gprof_json_put_count(out, "enqueue_ns", gprof_ticks_to_ns(past->ticks));
     if (past->kind != GPROF_RECORD_KERNEL) {
-        gprof_manifest_count(out, "bytes", past->bytes);
-        gprof_manifest_close(out, '}');
+        gprof_json_put_count(out, "bytes", past->bytes);
+        gprof_json_close(out, '}');
         return;
     }
     const uint32_t count = GPROF_MIN(past->argument_count, GPROF_HISTORY_ARGUMENTS);
-    gprof_manifest_open(out, "arguments", '[');
+    gprof_json_open(out, "arguments", '[');
     for (uint32_t i = 0; i < count; i++) {
         const gprof_past_argument *kept = &past->arguments[i];
         gprof_argument argument = {.kind = kept->kind,
@@ -104,24 +104,24 @@ static void put_command(gprof_manifest_writer *out, const gprof_past_command *pa
         memcpy(argument.value, kept->value, sizeof argument.value);
         gprof_manifest_argument(out, i, &argument, NULL);
     }
-    gprof_manifest_close(out, ']');
+    gprof_json_close(out, ']');
     if (count < past->argument_count) {
-        gprof_manifest_count(out, "arguments_omitted", past->argument_count - count);
+        gprof_json_put_count(out, "arguments_omitted", past->argument_count - count);
     }
-    gprof_manifest_close(out, '}');
+    gprof_json_close(out, '}');
 }
 
-static void put_history(gprof_manifest_writer *out)
+static void put_history(gprof_json_writer *out)
 {
     /* Other threads may go on submitting. */
     const uint64_t last = gprof_history_last();
-    gprof_manifest_count(out, "in_flight_omitted", gprof_history_omitted());
-    gprof_manifest_open(out, "in_flight", '[');
+    gprof_json_put_count(out, "in_flight_omitted", gprof_history_omitted());
+    gprof_json_open(out, "in_flight", '[');
     for (uint64_t number = 0;
          (number = gprof_history_next_in_flight(number, &listed)) && number <= last;) {
         put_command(out, &listed);
     }
-    gprof_manifest_close(out, ']');
+    gprof_json_close(out, ']');
 
     uint64_t numbers[RECENT_KERNELS];
     size_t count = 0;
@@ -129,30 +129,30 @@ static void put_history(gprof_manifest_writer *out)
          count < RECENT_KERNELS && (number = gprof_history_previous_kernel(number, &listed));) {
         numbers[count++] = number;
     }
-    gprof_manifest_open(out, "recent", '[');
+    gprof_json_open(out, "recent", '[');
     while (count-- > 0) {
         if (gprof_history_previous_kernel(numbers[count] + 1, &listed) == numbers[count]) {
             put_command(out, &listed);
         }
     }
-    gprof_manifest_close(out, ']');
+    gprof_json_close(out, ']');
 }
 
-static void add_members(gprof_manifest_writer *out, const void *opaque)
+static void add_members(gprof_json_writer *out, const void *opaque)
 {
     const fault_context *context = opaque;
     const gprof_fault_event *fault = context->fault;
-    gprof_manifest_open(out, "error", '{');
-    gprof_manifest_text(out, "source", source_names[context->source]);
-    gprof_manifest_text(out, "name", gprof_tables_text(&gprof_registry, fault->name));
-    gprof_manifest_signed(out, "status", fault->status);
-    gprof_manifest_text(out, "detail", fault->detail);
+    gprof_json_open(out, "error", '{');
+    gprof_json_put_text(out, "source", source_names[context->source]);
+    gprof_json_put_text(out, "name", gprof_tables_text(&gprof_registry, fault->name));
+    gprof_json_put_signed(out, "status", fault->status);
+    gprof_json_put_text(out, "detail", fault->detail);
     if (fault->address) {
-        gprof_manifest_hex(out, "address", fault->address);
+        gprof_json_put_hex(out, "address", fault->address);
     }
-    gprof_manifest_close(out, '}');
+    gprof_json_close(out, '}');
     if (context->running_count > 1) {
-        gprof_manifest_count(out, "other_suspects", context->running_count - 1);
+        gprof_json_put_count(out, "other_suspects", context->running_count - 1);
     }
     put_history(out);
     gprof_manifest_allocations(out, fault->address);

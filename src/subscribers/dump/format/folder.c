@@ -1,8 +1,8 @@
 #include "subscribers/dump/format/folder.h"
 
 #include "core/base/file.h"
+#include "core/base/spell.h"
 #include "core/base/text.h"
-#include "subscribers/dump/format/print.h"
 #include "subscribers/dump/format/settings.h"
 
 #include <dirent.h>
@@ -88,15 +88,15 @@ static int open_parent(char *path)
 /* Another run, or another machine, may have had the same pid. */
 static void append_identity(char *to, unsigned attempt)
 {
-    to = gprof_print_unsigned(stpcpy(to, "-p"), (uint64_t)getpid());
+    to = gprof_spell_unsigned(stpcpy(to, "-p"), (uint64_t)getpid());
     if (attempt > 0) {
-        gprof_print_unsigned(stpcpy(to, "-"), attempt);
+        gprof_spell_unsigned(stpcpy(to, "-"), attempt);
     }
 }
 
 static bool make_hidden(gprof_folder *folder)
 {
-    char *end = gprof_print_unsigned(stpcpy(folder->hidden_name, ".partial-"), folder->number);
+    char *end = gprof_spell_unsigned(stpcpy(folder->hidden_name, ".partial-"), folder->number);
     for (unsigned attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         append_identity(end, attempt);
         if (mkdirat(folder->parent, folder->hidden_name, 0700) == 0) {
@@ -204,7 +204,7 @@ size_t gprof_npy_header(const gprof_layout *layout, char header[GPROF_NPY_HEADER
     end = stpcpy(stpcpy(end, "{'descr': '"), gprof_dtypes[layout->dtype].npy);
     end = stpcpy(end, "', 'fortran_order': False, 'shape': (");
     for (uint32_t axis = 0; axis < layout->rank; axis++) {
-        end = gprof_print_unsigned(stpcpy(end, axis > 0 ? ", " : ""), layout->shape[axis]);
+        end = gprof_spell_unsigned(stpcpy(end, axis > 0 ? ", " : ""), layout->shape[axis]);
     }
     end = stpcpy(end, layout->rank == 1 ? ",), }" : "), }");
 
@@ -240,7 +240,7 @@ void gprof_folder_add_array(gprof_folder *folder, const char *name, const gprof_
 static bool publish(gprof_folder *folder, const char *reason, const char *kernel)
 {
     char *name = stpcpy(folder->path + strlen(folder->path), "/");
-    char *end = stpcpy(stpcpy(gprof_print_digits(name, folder->number, 10, 6), "-"), reason);
+    char *end = stpcpy(stpcpy(gprof_spell_digits(name, folder->number, 10, 6), "-"), reason);
     if (kernel) {
         end = gprof_append_safe_name(stpcpy(end, "-"), kernel);
     }

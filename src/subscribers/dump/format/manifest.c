@@ -1,8 +1,8 @@
 #include "subscribers/dump/format/manifest.h"
 
 #include "core/base/error.h"
+#include "core/base/spell.h"
 #include "core/record/note.h"
-#include "subscribers/dump/format/print.h"
 #include "subscribers/dump/format/scan.h"
 
 #include <string.h>
@@ -18,55 +18,55 @@ const char *const gprof_argument_kind_names[GPROF_ARGUMENT_KINDS] = {
     [GPROF_ARGUMENT_SAMPLER] = "sampler",
 };
 
-void gprof_manifest_subject(gprof_manifest_writer *out, const char *name_key,
+void gprof_manifest_subject(gprof_json_writer *out, const char *name_key,
                             const gprof_subject *subject)
 {
-    gprof_manifest_text(out, name_key, subject->kernel);
-    gprof_manifest_text(out, "op", subject->op);
+    gprof_json_put_text(out, name_key, subject->kernel);
+    gprof_json_put_text(out, "op", subject->op);
     if (subject->step == GPROF_NO_STEP) {
-        gprof_manifest_text(out, "step", NULL);
+        gprof_json_put_text(out, "step", NULL);
     } else {
-        gprof_manifest_count(out, "step", subject->step);
+        gprof_json_put_count(out, "step", subject->step);
     }
-    gprof_manifest_text(out, "backend", subject->backend);
+    gprof_json_put_text(out, "backend", subject->backend);
     if (subject->correlation) {
-        gprof_manifest_text(out, "device", subject->device);
-        gprof_manifest_count(out, "queue", subject->queue);
-        gprof_manifest_count(out, "correlation", subject->correlation);
+        gprof_json_put_text(out, "device", subject->device);
+        gprof_json_put_count(out, "queue", subject->queue);
+        gprof_json_put_count(out, "correlation", subject->correlation);
     }
     if (subject->kernel_id) {
         char id[GPROF_NUMBER_BYTES];
-        gprof_print_digits(id, subject->kernel_id, 16, 16);
-        gprof_manifest_text(out, "kernel_id", id);
+        gprof_spell_digits(id, subject->kernel_id, 16, 16);
+        gprof_json_put_text(out, "kernel_id", id);
     }
     const size_t dimensions = GPROF_MIN(subject->shape.dimensions, 3);
     if (dimensions > 0) {
-        gprof_manifest_counts(out, "global_size", subject->shape.global, dimensions);
-        gprof_manifest_counts(out, "local_size", subject->shape.local, dimensions);
-        gprof_manifest_counts(out, "global_offset", subject->shape.offset, dimensions);
+        gprof_json_put_counts(out, "global_size", subject->shape.global, dimensions);
+        gprof_json_put_counts(out, "local_size", subject->shape.local, dimensions);
+        gprof_json_put_counts(out, "global_offset", subject->shape.offset, dimensions);
     }
 }
 
-static void put_element(gprof_manifest_writer *out, const char *key, gprof_dtype dtype,
+static void put_element(gprof_json_writer *out, const char *key, gprof_dtype dtype,
                         const void *data, uint64_t index)
 {
     const double value = gprof_element_value(dtype, data, index);
     if (gprof_dtype_is_float(dtype)) {
-        gprof_manifest_real(out, key, value, dtype == GPROF_DTYPE_FLOAT64 ? 17 : 9);
+        gprof_json_put_real(out, key, value, dtype == GPROF_DTYPE_FLOAT64 ? 17 : 9);
     } else if (value < 0) {
-        gprof_manifest_signed(out, key, gprof_element_signed(dtype, data, index));
+        gprof_json_put_signed(out, key, gprof_element_signed(dtype, data, index));
     } else {
-        gprof_manifest_count(out, key, gprof_element_bits(dtype, data, index));
+        gprof_json_put_count(out, key, gprof_element_bits(dtype, data, index));
     }
 }
 
-static void put_value(gprof_manifest_writer *out, const gprof_argument *argument, const char *type)
+static void put_value(gprof_json_writer *out, const gprof_argument *argument, const char *type)
 {
     const void *data = argument->whole_value ? argument->whole_value : argument->value;
     const uint32_t size = argument->value_size;
     const uint32_t known = argument->whole_value ? size : GPROF_MIN(size, sizeof argument->value);
-    gprof_manifest_count(out, "bytes", size);
-    gprof_manifest_bytes(out, "hex", data, known);
+    gprof_json_put_count(out, "bytes", size);
+    gprof_json_put_bytes(out, "hex", data, known);
 
     uint32_t lanes = 0;
     const gprof_dtype dtype = gprof_dtype_parse(type, &lanes);
@@ -74,11 +74,11 @@ static void put_value(gprof_manifest_writer *out, const gprof_argument *argument
         put_element(out, "value", dtype, data, 0);
     } else if (dtype != GPROF_DTYPE_OPAQUE && lanes > 1 &&
                lanes * gprof_dtypes[dtype].bytes <= known) {
-        gprof_manifest_open(out, "value", '[');
+        gprof_json_open(out, "value", '[');
         for (uint32_t lane = 0; lane < lanes; lane++) {
             put_element(out, NULL, dtype, data, lane);
         }
-        gprof_manifest_close(out, ']');
+        gprof_json_close(out, ']');
     } else if (size == 4 || size == 8) {
         put_element(out, "as_int", size == 4 ? GPROF_DTYPE_INT32 : GPROF_DTYPE_INT64, data, 0);
         put_element(out, "as_float", size == 4 ? GPROF_DTYPE_FLOAT32 : GPROF_DTYPE_FLOAT64, data,
@@ -86,42 +86,42 @@ static void put_value(gprof_manifest_writer *out, const gprof_argument *argument
     }
 }
 
-static void put_triple(gprof_manifest_writer *out, const char *key, const uint32_t values[3])
+static void put_triple(gprof_json_writer *out, const char *key, const uint32_t values[3])
 {
-    gprof_manifest_counts(out, key, (const uint64_t[]){values[0], values[1], values[2]}, 3);
+    gprof_json_put_counts(out, key, (const uint64_t[]){values[0], values[1], values[2]}, 3);
 }
 
-void gprof_manifest_argument(gprof_manifest_writer *out, uint32_t index,
-                             const gprof_argument *argument, const gprof_argument_info *info)
+void gprof_manifest_argument(gprof_json_writer *out, uint32_t index, const gprof_argument *argument,
+                             const gprof_argument_info *info)
 {
-    gprof_manifest_open(out, NULL, '{');
-    gprof_manifest_count(out, "index", index);
-    gprof_manifest_text(out, "kind", gprof_argument_kind_names[argument->kind]);
+    gprof_json_open(out, NULL, '{');
+    gprof_json_put_count(out, "index", index);
+    gprof_json_put_text(out, "kind", gprof_argument_kind_names[argument->kind]);
     if (info && (info->name[0] || info->type[0])) {
-        gprof_manifest_text(out, "name", info->name);
-        gprof_manifest_text(out, "type", info->type);
+        gprof_json_put_text(out, "name", info->name);
+        gprof_json_put_text(out, "type", info->type);
     }
     if (argument->kind == GPROF_ARGUMENT_VALUE) {
         put_value(out, argument, info ? info->type : "");
     } else if (argument->kind == GPROF_ARGUMENT_LOCAL) {
-        gprof_manifest_count(out, "bytes", argument->bytes);
+        gprof_json_put_count(out, "bytes", argument->bytes);
     } else if (argument->kind == GPROF_ARGUMENT_SAMPLER && info) {
         put_triple(out, "modes", info->sampler);
     } else if (argument->kind != GPROF_ARGUMENT_UNKNOWN) {
-        gprof_manifest_hex(out, "handle", argument->handle);
-        gprof_manifest_count(out, "bytes", argument->bytes);
+        gprof_json_put_hex(out, "handle", argument->handle);
+        gprof_json_put_count(out, "bytes", argument->bytes);
     }
     if (argument->allocation) {
-        gprof_manifest_hex(out, "allocation", argument->allocation);
-        gprof_manifest_count(out, "offset", argument->offset);
+        gprof_json_put_hex(out, "allocation", argument->allocation);
+        gprof_json_put_count(out, "offset", argument->offset);
     }
     if (argument->kind == GPROF_ARGUMENT_IMAGE && info) {
         const uint64_t size[] = {info->image.width, info->image.height, info->image.depth,
                                  info->image.layers};
-        gprof_manifest_counts(out, "image_size", size, GPROF_COUNT(size));
+        gprof_json_put_counts(out, "image_size", size, GPROF_COUNT(size));
         put_triple(out, "image_format", info->image.native);
     }
-    gprof_manifest_close(out, '}');
+    gprof_json_close(out, '}');
 }
 
 /* An output's old contents go with its new ones: a kernel may write only part of it. */
@@ -146,7 +146,7 @@ static bool has_after_file(const gprof_dump *dump, const gprof_operand *operand)
 static const char *file_name(char name[GPROF_FILE_NAME_BYTES], const gprof_launch *launch,
                              const gprof_operand *operand, bool is_after)
 {
-    char *end = gprof_print_unsigned(name, (uint64_t)(operand - launch->operands));
+    char *end = gprof_spell_unsigned(name, (uint64_t)(operand - launch->operands));
     end = gprof_append_safe_name(stpcpy(end, "-"), operand->name);
     stpcpy(end, is_after ? ".after.npy" : ".before.npy");
     return name;
@@ -177,39 +177,39 @@ static void add_files(gprof_folder *folder, const gprof_dump *dump)
     }
 }
 
-static void put_state(gprof_manifest_writer *out, const char *key, const char *file,
+static void put_state(gprof_json_writer *out, const char *key, const char *file,
                       const gprof_operand *operand, const gprof_statistics *statistics)
 {
-    gprof_manifest_open(out, key, '{');
-    gprof_manifest_text(out, "file", file);
+    gprof_json_open(out, key, '{');
+    gprof_json_put_text(out, "file", file);
     if (operand->layout.dtype != GPROF_DTYPE_OPAQUE) {
         const uint64_t *bad = statistics->bad.count;
-        gprof_manifest_real(out, "min", statistics->min, 17);
-        gprof_manifest_real(out, "max", statistics->max, 17);
-        gprof_manifest_real(out, "mean", statistics->mean, 15);
-        gprof_manifest_real(out, "norm", statistics->norm, 15);
-        gprof_manifest_count(out, "nan", bad[GPROF_BAD_NAN]);
-        gprof_manifest_count(out, "inf", bad[GPROF_BAD_POSITIVE] + bad[GPROF_BAD_NEGATIVE]);
+        gprof_json_put_real(out, "min", statistics->min, 17);
+        gprof_json_put_real(out, "max", statistics->max, 17);
+        gprof_json_put_real(out, "mean", statistics->mean, 15);
+        gprof_json_put_real(out, "norm", statistics->norm, 15);
+        gprof_json_put_count(out, "nan", bad[GPROF_BAD_NAN]);
+        gprof_json_put_count(out, "inf", bad[GPROF_BAD_POSITIVE] + bad[GPROF_BAD_NEGATIVE]);
     }
-    gprof_manifest_hex(out, "hash", statistics->hash);
-    gprof_manifest_close(out, '}');
+    gprof_json_put_hex(out, "hash", statistics->hash);
+    gprof_json_close(out, '}');
 }
 
-static void put_tensor(gprof_manifest_writer *out, const gprof_dump *dump,
-                       const gprof_operand *operand, bool has_files)
+static void put_tensor(gprof_json_writer *out, const gprof_dump *dump, const gprof_operand *operand,
+                       bool has_files)
 {
     static const char *const roles[] = {"inout", "input", "output"};
     const gprof_layout *layout = &operand->layout;
-    gprof_manifest_open(out, NULL, '{');
-    gprof_manifest_text(out, "name", operand->name);
+    gprof_json_open(out, NULL, '{');
+    gprof_json_put_text(out, "name", operand->name);
     if (operand->argument != GPROF_NO_ARGUMENT) {
-        gprof_manifest_count(out, "argument", operand->argument);
-        gprof_manifest_count(out, "offset", operand->offset);
+        gprof_json_put_count(out, "argument", operand->argument);
+        gprof_json_put_count(out, "offset", operand->offset);
     }
-    gprof_manifest_text(out, "role", roles[operand->role]);
-    gprof_manifest_text(out, "dtype", gprof_dtypes[layout->dtype].name);
-    gprof_manifest_counts(out, "shape", layout->shape, layout->rank);
-    gprof_manifest_counts(out, "strides", layout->strides, layout->rank);
+    gprof_json_put_text(out, "role", roles[operand->role]);
+    gprof_json_put_text(out, "dtype", gprof_dtypes[layout->dtype].name);
+    gprof_json_put_counts(out, "shape", layout->shape, layout->rank);
+    gprof_json_put_counts(out, "strides", layout->strides, layout->rank);
 
     char name[GPROF_FILE_NAME_BYTES];
     gprof_statistics statistics = {0};
@@ -224,48 +224,53 @@ static void put_tensor(gprof_manifest_writer *out, const gprof_dump *dump,
     }
     if (keeps_after(dump, operand)) {
         put_state(out, "after", has_files ? name : NULL, operand, &statistics);
-        gprof_manifest_bool(out, "changed", operand->changed);
+        gprof_json_put_bool(out, "changed", operand->changed);
     }
-    gprof_manifest_close(out, '}');
+    gprof_json_close(out, '}');
 }
 
-static void put_launch(gprof_manifest_writer *out, const gprof_dump *dump, bool has_files)
+static void put_launch(gprof_json_writer *out, const gprof_dump *dump, bool has_files)
 {
     const gprof_launch *launch = dump->launch;
     const gprof_operand *const end = launch->operands + launch->operand_count;
-    gprof_manifest_open(out, "arguments", '[');
+    gprof_json_open(out, "arguments", '[');
     for (uint32_t i = 0; i < launch->argument_count; i++) {
         gprof_manifest_argument(out, i, &launch->arguments[i], &launch->infos[i]);
     }
-    gprof_manifest_close(out, ']');
+    gprof_json_close(out, ']');
 
-    gprof_manifest_open(out, "tensors", '[');
+    gprof_json_open(out, "tensors", '[');
     for (const gprof_operand *operand = launch->operands; operand < end; operand++) {
         if (keeps_before(dump, operand) || keeps_after(dump, operand)) {
             put_tensor(out, dump, operand, has_files);
         }
     }
-    gprof_manifest_close(out, ']');
+    gprof_json_close(out, ']');
 
-    gprof_manifest_open(out, "unchecked", '[');
+    gprof_json_open(out, "unchecked", '[');
     for (const gprof_operand *operand = launch->operands; operand < end; operand++) {
         if (gprof_operand_unchecked(operand)) {
-            gprof_manifest_open(out, NULL, '{');
-            gprof_manifest_text(out, "name", operand->name);
-            gprof_manifest_text(out, "reason", gprof_operand_unchecked(operand));
-            gprof_manifest_close(out, '}');
+            gprof_json_open(out, NULL, '{');
+            gprof_json_put_text(out, "name", operand->name);
+            gprof_json_put_text(out, "reason", gprof_operand_unchecked(operand));
+            gprof_json_close(out, '}');
         }
     }
-    gprof_manifest_close(out, ']');
+    gprof_json_close(out, ']');
 
     const gprof_program *program = launch->program;
     if (has_files && program && (program->source || program->binary)) {
-        gprof_manifest_open(out, "program", '{');
-        gprof_manifest_text(out, program->source ? "source" : "binary",
+        gprof_json_open(out, "program", '{');
+        gprof_json_put_text(out, program->source ? "source" : "binary",
                             program->source ? SOURCE_NAME : BINARY_NAME);
-        gprof_manifest_text(out, "options", program->options ? program->options : "");
-        gprof_manifest_close(out, '}');
+        gprof_json_put_text(out, "options", program->options ? program->options : "");
+        gprof_json_close(out, '}');
     }
+}
+
+static void write_manifest_bytes(void *folder, const char *bytes, size_t size)
+{
+    gprof_folder_write(folder, bytes, size);
 }
 
 static bool write_folder(gprof_folder *folder, const gprof_dump *dump, bool is_cut)
@@ -277,16 +282,17 @@ static bool write_folder(gprof_folder *folder, const gprof_dump *dump, bool is_c
     }
     gprof_folder_open_manifest(folder);
     if (!folder->error) {
-        gprof_manifest_writer out = {.folder = folder};
-        gprof_manifest_open(&out, NULL, '{');
-        gprof_manifest_count(&out, "format", GPROF_MANIFEST_FORMAT);
-        gprof_manifest_text(&out, "reason", dump->reason);
+        gprof_json_writer out;
+        gprof_json_begin(&out, GPROF_JSON_INDENTED, write_manifest_bytes, folder);
+        gprof_json_open(&out, NULL, '{');
+        gprof_json_put_count(&out, "format", GPROF_MANIFEST_FORMAT);
+        gprof_json_put_text(&out, "reason", dump->reason);
         gprof_manifest_subject(&out, "kernel", dump->subject);
-        gprof_manifest_count(&out, "pid", (uint64_t)getpid());
-        gprof_manifest_count(&out, "number", folder->number);
-        gprof_manifest_count(&out, "time_ns", gprof_now_ns());
+        gprof_json_put_count(&out, "pid", (uint64_t)getpid());
+        gprof_json_put_count(&out, "number", folder->number);
+        gprof_json_put_count(&out, "time_ns", gprof_now_ns());
         if (is_cut) {
-            gprof_manifest_bool(&out, "files_omitted", true);
+            gprof_json_put_bool(&out, "files_omitted", true);
         }
         if (dump->add_members) {
             dump->add_members(&out, dump->context);
@@ -294,7 +300,8 @@ static bool write_folder(gprof_folder *folder, const gprof_dump *dump, bool is_c
         if (dump->launch) {
             put_launch(&out, dump, has_files);
         }
-        gprof_manifest_close(&out, '}');
+        gprof_json_close(&out, '}');
+        gprof_json_end(&out);
     }
     return gprof_folder_end(folder, dump->reason, dump->subject->kernel);
 }

@@ -3,7 +3,8 @@
 #ifndef GPROF_DUMP_MANIFEST_H
 #define GPROF_DUMP_MANIFEST_H
 
-#include "subscribers/dump/format/json.h"
+#include "core/base/json.h"
+#include "subscribers/dump/format/folder.h"
 #include "subscribers/dump/format/settings.h"
 #include "subscribers/dump/format/subject.h"
 
@@ -18,7 +19,7 @@ typedef struct gprof_dump {
     bool statistics_only;
     /* It tells of a fault or an overflow. If its files do not fit, the manifest goes alone. */
     bool is_finding;
-    void (*add_members)(gprof_manifest_writer *out, const void *context); /* may be NULL */
+    void (*add_members)(gprof_json_writer *out, const void *context); /* may be NULL */
     const void *context;
 } gprof_dump;
 
@@ -28,12 +29,12 @@ bool gprof_dump_write(gprof_thread *thread, const gprof_dump *dump, gprof_folder
                       int *cause);
 
 /* The members that say which work it is. `name_key` is "kernel" or "name". */
-void gprof_manifest_subject(gprof_manifest_writer *out, const char *name_key,
+void gprof_manifest_subject(gprof_json_writer *out, const char *name_key,
                             const gprof_subject *subject);
 
 /* One item of "arguments". `info` may be NULL. */
-void gprof_manifest_argument(gprof_manifest_writer *out, uint32_t index,
-                             const gprof_argument *argument, const gprof_argument_info *info);
+void gprof_manifest_argument(gprof_json_writer *out, uint32_t index, const gprof_argument *argument,
+                             const gprof_argument_info *info);
 
 /* Tells the user of a `cause` other than 0. */
 void gprof_dump_note_failure(int cause);

@@ -132,7 +132,7 @@ static sources find_sources(const gprof_launch *launch)
     return found;
 }
 
-static void add_members(gprof_manifest_writer *out, const void *context)
+static void add_members(gprof_json_writer *out, const void *context)
 {
     const finding *found = context;
     const gprof_layout *layout = &found->operand->layout;
@@ -140,15 +140,15 @@ static void add_members(gprof_manifest_writer *out, const void *context)
     uint64_t position[GPROF_TENSOR_RANK_MAX];
     gprof_layout_position(layout, index, position);
 
-    gprof_manifest_open(out, "overflow", '{');
-    gprof_manifest_text(out, "tensor", found->operand->name);
-    gprof_manifest_count(out, "nan", gprof_bad_count(&found->written, found->kinds & NAN_BIT));
-    gprof_manifest_count(out, "inf", gprof_bad_count(&found->written, found->kinds & ~NAN_BIT));
-    gprof_manifest_count(out, "first_index", index);
-    gprof_manifest_counts(out, "first_position", position, layout->rank);
-    gprof_manifest_real(out, "first_value",
+    gprof_json_open(out, "overflow", '{');
+    gprof_json_put_text(out, "tensor", found->operand->name);
+    gprof_json_put_count(out, "nan", gprof_bad_count(&found->written, found->kinds & NAN_BIT));
+    gprof_json_put_count(out, "inf", gprof_bad_count(&found->written, found->kinds & ~NAN_BIT));
+    gprof_json_put_count(out, "first_index", index);
+    gprof_json_put_counts(out, "first_position", position, layout->rank);
+    gprof_json_put_real(out, "first_value",
                         gprof_element_value(layout->dtype, found->operand->after, index), 1);
-    gprof_manifest_close(out, '}');
+    gprof_json_close(out, '}');
 }
 
 static void report(gprof_thread *thread, const gprof_launch *launch, const finding *found)

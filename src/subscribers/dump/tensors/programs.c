@@ -2,8 +2,8 @@
  */
 #include "subscribers/dump/tensors/launch.h"
 
-#include "core/base/hash.h"
 #include "core/base/lock.h"
+#include "core/base/map.h"
 
 #include <stdlib.h>
 
@@ -11,18 +11,17 @@
 
 /* Kept for good, since a launch on any thread may point to it. */
 typedef struct kept_program {
+    gprof_map_link link;
     uint64_t kernel_id;
     gprof_program program;
-    UT_hash_handle hh;
 } kept_program;
 
-static kept_program *kept;
+static gprof_map kept;
 static size_t kept_bytes;
 
 static const gprof_program *find(uint64_t kernel_id)
 {
-    kept_program *found = NULL;
-    HASH_FIND(hh, kept, &kernel_id, sizeof kernel_id, found);
+    const kept_program *found = GPROF_MAP_FIND(&kept, kernel_id);
     return found ? &found->program : NULL;
 }
 
@@ -38,8 +37,7 @@ static const gprof_program *keep(uint64_t kernel_id, const gprof_program *progra
         return NULL;
     }
     *added = (kept_program){.kernel_id = kernel_id, .program = *program};
-    HASH_ADD(hh, kept, kernel_id, sizeof kernel_id, added);
-    if (!GPROF_HASH_HOLDS(added)) {
+    if (!GPROF_MAP_ADD(&kept, added, kernel_id)) {
         free(added);
         return NULL;
     }
