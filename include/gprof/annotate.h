@@ -40,6 +40,19 @@ GPROF_API gprof_range gprof_range_begin(const char *name) GPROF_OR(0);
 GPROF_API gprof_range gprof_range_begin_with(const char *name,
                                              const gprof_range_attributes *attributes) GPROF_OR(0);
 
+/* A handle for a name that is known only at run time, such as a layer's in a model that has just
+ * been loaded. It lasts as long as the process, and equal texts give the same handle. */
+typedef uint32_t gprof_name;
+
+/* Works while all is off. Gives 0 for NULL, for "", and once the table of names is full. */
+GPROF_API gprof_name gprof_name_register(const char *text) GPROF_OR(0);
+
+/* As the two above, but as cheap as a literal. A range with the name 0 is called "(unnamed)". */
+GPROF_API gprof_range gprof_range_begin_named(gprof_name name) GPROF_OR(0);
+GPROF_API gprof_range gprof_range_begin_named_with(gprof_name name,
+                                                   const gprof_range_attributes *attributes)
+    GPROF_OR(0);
+
 /* Begins a range that sets the phase and bears its name. */
 GPROF_API gprof_range gprof_phase_begin(gprof_phase phase) GPROF_OR(0);
 
@@ -72,8 +85,10 @@ GPROF_API gprof_range gprof_range_begin_site(gprof_site *site) GPROF_OR(0);
 
 #define GPROF_ACTIVE() 0
 #define GPROF_RANGE_BEGIN(literal) UINT64_C(0)
+#define GPROF_RANGE_BEGIN_NAMED(name) ((void)sizeof(name), UINT64_C(0))
 #define GPROF_RANGE_END(range) ((void)(range))
 #define GPROF_SCOPE(literal) ((void)0)
+#define GPROF_SCOPE_NAMED(name) ((void)sizeof(name))
 
 #else
 
@@ -89,6 +104,9 @@ GPROF_API extern uint32_t gprof_active;
         static gprof_site gprof_site_here = {"" literal, 0};                     \
         GPROF_ACTIVE() ? gprof_range_begin_site(&gprof_site_here) : UINT64_C(0); \
     })
+
+/* The same for a gprof_name, which is not evaluated when off. */
+#define GPROF_RANGE_BEGIN_NAMED(name) (GPROF_ACTIVE() ? gprof_range_begin_named(name) : UINT64_C(0))
 
 #define GPROF_RANGE_END(range)                            \
     do {                                                  \
@@ -107,6 +125,10 @@ static inline void gprof_scope_end(const gprof_range *range)
 #define GPROF_SCOPE(literal)                                \
     const gprof_range GPROF_JOIN(gprof_scope_, __COUNTER__) \
         __attribute__((cleanup(gprof_scope_end), unused)) = GPROF_RANGE_BEGIN(literal)
+
+#define GPROF_SCOPE_NAMED(name)                             \
+    const gprof_range GPROF_JOIN(gprof_scope_, __COUNTER__) \
+        __attribute__((cleanup(gprof_scope_end), unused)) = GPROF_RANGE_BEGIN_NAMED(name)
 
 #endif
 

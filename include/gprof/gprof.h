@@ -8,6 +8,7 @@
 #include "annotate.h"
 #include "base.h"
 #include "call.h"
+#include "context.h"
 #include "counter.h"
 #include "lifecycle.h"
 #include "opencl.h"

@@ -26,8 +26,15 @@ GPROF_API gprof_status gprof_init(const gprof_options *options) GPROF_OR(GPROF_O
 
 /* Delivers all that was recorded, and every command that has finished, to the trace file and
  * the sinks. It does not wait for the device. Inside a sink it does not wait for sinks.
- * Errors: IO (the trace could not be written), TIMEOUT (a sink is stuck). */
+ * Errors: IO (the trace could not be written), TIMEOUT (a sink is stuck), and a sink's own. */
 GPROF_API gprof_status gprof_flush(void) GPROF_OR(GPROF_OK);
+
+/* Copies the absolute path of the trace that is being written or, after a shutdown, of the last
+ * one. It differs from `output` where that has a %p, or names a file that already existed. A
+ * `capacity` of 4096 always suffices. After a failure the path is "".
+ * Errors: ARGUMENT, STATE (there is no trace file), LIMIT (the path does not fit), TIMEOUT. */
+GPROF_API gprof_status gprof_output_path(char *path, size_t capacity)
+    GPROF_OR(GPROF_ERROR_UNSUPPORTED);
 
 /* Has the flight recorder write out the last seconds, with a mark that gives the reason, which may
  * be NULL. Does nothing unless `flight.keep_ms` is set. Async-signal-safe; cannot fail. */

@@ -63,6 +63,7 @@ typedef enum gprof_record_kind {
 #define GPROF_FLAG_DELTA 0x2000u       /* a counter's value is the change since its last sample */
 #define GPROF_FLAG_HOST_MEMORY 0x4000u /* an allocation that the host's memory backs */
 #define GPROF_FLAG_INTERNAL 0x8000u    /* an object that a runtime such as HIP made for itself */
+#define GPROF_FLAG_NO_WORK 0x10000u    /* a command, such as a barrier, that only orders others */
 
 /* Bits of gprof_record.call.traits. */
 #define GPROF_CALL_ENQUEUES 0x1u
@@ -122,16 +123,19 @@ typedef struct gprof_record_end {
 
 typedef struct gprof_record_range {
     uint64_t id;     /* unique in the trace */
-    uint64_t parent; /* the enclosing range's id, or 0 */
+    uint64_t parent; /* the id of the enclosing range on its thread, or 0 */
     uint64_t flops;  /* and `bytes` in the record */
     uint64_t gap_ns; /* of a step: since its thread's previous step ended */
     uint32_t depth;
     uint32_t end_tid; /* the thread that ended a span */
+    /* Of a range begun directly inside an adopted context: the id of the range that the context was
+     * captured in, on any thread. 0 if there is none, or if it was not recorded. */
+    uint64_t origin;
 } gprof_record_range;
 
 typedef struct gprof_record_call {
     int64_t status;    /* the driver's error code */
-    uint32_t function; /* below 1024, and the same for one name throughout a trace */
+    uint32_t function; /* the same for one name throughout a trace */
     uint32_t traits;
     /* The call as it was captured. The gprof_call_*() functions decode it. */
     uint32_t definition;
@@ -245,7 +249,7 @@ typedef struct gprof_record {
     const char *name;
     const char *op; /* the innermost range at submission */
     const char *detail;
-    const char *backend; /* "opencl" or "hsa" */
+    const char *backend; /* "opencl", "hsa", or what a runtime calls its own */
     const gprof_tables *tables;
     uint64_t stack; /* the call stack's number in the trace, or 0 */
     union {

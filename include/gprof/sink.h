@@ -16,6 +16,11 @@ typedef struct gprof_sink {
     void (*flush)(void *user); /* optional: on gprof_flush() */
     void (*close)(void *user); /* optional: the last call */
     void *user;
+    /* Optional, and asked after each `write` and `flush`. GPROF_OK asks for more. GPROF_PARTIAL
+     * says that the sink has seen enough, and a negative status that it has failed. After either, a
+     * replay returns that status, and a live sink gets no call but `close`. A live sink's failure
+     * is returned by gprof_flush(), and as the sink is removed. */
+    gprof_status (*check)(void *user);
 } gprof_sink;
 
 typedef enum gprof_file_format {
@@ -35,8 +40,15 @@ GPROF_API gprof_status gprof_add_file_sink(gprof_file_format format, const char 
     GPROF_OR(GPROF_OK);
 
 /* Delivers what was recorded so far, closes the sink and waits for its last call. Inside a sink
- * it does not wait. Errors: ARGUMENT (an unknown id), IO (a file sink could not write it all). */
+ * it does not wait. Errors: ARGUMENT (an unknown id), IO (a file sink could not write it all),
+ * the sink's own, and TIMEOUT (a call has not returned for 10 s; no other begins, but keep what
+ * that one uses). */
 GPROF_API gprof_status gprof_remove_sink(uint64_t id) GPROF_OR(GPROF_OK);
+
+/* Copies the absolute path of a file sink's file, as gprof_output_path() does the trace's.
+ * Errors: ARGUMENT (NULL, or no such file sink), LIMIT (the path does not fit). */
+GPROF_API gprof_status gprof_file_sink_path(uint64_t id, char *path, size_t capacity)
+    GPROF_OR(GPROF_ERROR_UNSUPPORTED);
 
 GPROF_END_DECLS
 

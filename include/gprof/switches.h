@@ -53,7 +53,8 @@ typedef void (*gprof_switch_handler)(uint64_t profiling, uint64_t dump, void *us
 GPROF_API gprof_status gprof_add_switch_handler(gprof_switch_handler handler, void *user,
                                                 uint64_t *id) GPROF_OR(GPROF_OK);
 
-/* Waits for the handler's running call, unless made from inside it. Errors: ARGUMENT. */
+/* Waits for the handler's running call, unless made from inside it. Errors: ARGUMENT,
+ * TIMEOUT (a call has not returned for 10 s; no other begins, but keep what that one uses). */
 GPROF_API gprof_status gprof_remove_switch_handler(uint64_t id) GPROF_OR(GPROF_OK);
 
 GPROF_END_DECLS

@@ -20,7 +20,8 @@ GPROF_API gprof_status gprof_trace_next(gprof_trace *trace, const gprof_record *
                                         size_t *count) GPROF_OR(GPROF_ERROR_UNSUPPORTED);
 
 /* Writes the remaining records to a sink, on this thread. It does not close the sink, which can
- * so take several traces. Errors: as gprof_trace_next(). */
+ * so take several traces. If the sink's `check` stops it, it returns that status, and the trace
+ * can be read on from the next batch. Errors: as gprof_trace_next(), and the sink's own. */
 GPROF_API gprof_status gprof_trace_replay(gprof_trace *trace, const gprof_sink *sink)
     GPROF_OR(GPROF_ERROR_UNSUPPORTED);
 

@@ -327,6 +327,7 @@ static const gprof_field table[] = {
 
     FIELD("id", RANGES, nonzero, AT(range.id)),
     FIELD("parent", K(RANGE), nonzero, AT(range.parent)),
+    FIELD("origin", K(RANGE), nonzero, AT(range.origin)),
     FIELD("depth", K(RANGE), number, AT(range.depth)),
     FIELD("flops", K(RANGE), nonzero, AT(range.flops)),
     FIELD("gap_ns", K(STEP), number, AT(range.gap_ns)),

@@ -325,6 +325,11 @@ gprof_status gprof_trace_replay(gprof_trace *trace, const gprof_sink *sink)
     while (status == GPROF_OK && (status = gprof_trace_next(trace, &records, &count)) == GPROF_OK &&
            count > 0) {
         copy.write(records, count, copy.user);
+        status = copy.check ? copy.check(copy.user) : GPROF_OK;
+        if (status != GPROF_OK) {
+            return gprof_fail(status, "the sink %s while reading %s",
+                              status < GPROF_OK ? "failed" : "had seen enough", trace->path);
+        }
     }
     return status;
 }

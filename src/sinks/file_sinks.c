@@ -137,6 +137,7 @@ gprof_status gprof_sinks_add_file(gprof_file_format format, const char *pattern,
         const gprof_sink_parts parts = {
             .sink = {.write = write_text, .flush = flush_text, .close = close_text, .user = file},
             .output = file->trace,
+            .path = file->trace ? gprof_trace_file.path(file->trace) : file->file.path,
             .check = check_file,
             .release = release_file,
             .abandon = abandon_file,

@@ -48,6 +48,10 @@ gprof_status gprof_jsonl_sink(FILE *out, gprof_sink *sink)
         return gprof_fail(GPROF_ERROR_LIMIT, "no memory for a JSON Lines sink");
     }
     *state = (jsonl){out, fields};
-    *sink = (gprof_sink){sizeof *sink, write_lines, flush_lines, close_lines, state};
+    *sink = (gprof_sink){.size = sizeof *sink,
+                         .write = write_lines,
+                         .flush = flush_lines,
+                         .close = close_lines,
+                         .user = state};
     return GPROF_OK;
 }

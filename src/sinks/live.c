@@ -1,6 +1,7 @@
 #include "sinks/live.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/base/worker.h"
 #include "core/record/recorder.h"
 #include "reader/decoder/decoder.h"
@@ -47,7 +48,8 @@ typedef struct slot {
     _Atomic uint32_t progress;
     _Atomic bool closing;
     _Atomic bool closed;
-    _Atomic bool silenced; /* its owner has stopped waiting, so its functions may be gone */
+    _Atomic bool silenced;        /* its owner has stopped waiting, so its functions may be gone */
+    _Atomic gprof_status verdict; /* the last answer of the host's `check` */
 } slot;
 
 static slot slots[SINK_LIMIT];
@@ -101,9 +103,24 @@ static queued_block *next_block(slot *sink, queued_block *done)
     return first;
 }
 
+static bool wants_more(const slot *sink)
+{
+    return !sink->silenced && sink->verdict == GPROF_OK;
+}
+
+static void ask_verdict(slot *sink)
+{
+    const gprof_sink *to = &sink->parts.sink;
+    if (to->check && !sink->silenced && (sink->verdict = to->check(to->user)) < GPROF_OK) {
+        gprof_log(GPROF_LOG_ERROR, "sink %" PRIu64 " has failed, and gets no more records",
+                  sink->id);
+    }
+}
+
 static void deliver(slot *sink, const queued_block *block)
 {
     const gprof_sink *to = &sink->parts.sink;
+    gprof_assert_unlocked();
     if (block->type == GPROF_BLOCK_START) {
         gprof_decoder_free(sink->decoder);
         sink->decoder = gprof_decoder_new(true);
@@ -116,12 +133,14 @@ static void deliver(slot *sink, const queued_block *block)
     }
     gprof_decoder_feed(sink->decoder, block->type, block->bytes, block->size);
     const gprof_record *const *records = NULL;
-    for (size_t count; !sink->silenced && (count = gprof_decoder_next(sink->decoder, &records));) {
+    for (size_t count; wants_more(sink) && (count = gprof_decoder_next(sink->decoder, &records));) {
         to->write(records, count, to->user);
         sink->calls++;
+        ask_verdict(sink);
     }
-    if (block->flushes && to->flush && !sink->silenced) {
+    if (block->flushes && to->flush && wants_more(sink)) {
         to->flush(to->user);
+        ask_verdict(sink);
     }
 }
 
@@ -130,7 +149,7 @@ static uint64_t run_sink(void *context)
     slot *sink = context;
     const bool closing = sink->closing;
     for (queued_block *block = NULL; (block = next_block(sink, block));) {
-        if (!sink->silenced) {
+        if (wants_more(sink)) {
             deliver(sink, block);
         }
         sink->blocks_done++;
@@ -167,8 +186,7 @@ static gprof_status await_sink(slot *sink, uint64_t blocks, uint64_t patience_ns
         if (sink->closed || sink->blocks_done >= blocks) {
             return GPROF_OK;
         }
-        const uint64_t deadline =
-            patience_ns == GPROF_NEVER ? GPROF_NEVER : gprof_now_ns() + patience_ns;
+        const uint64_t deadline = gprof_now_ns() + patience_ns;
         if (!gprof_await(&sink->progress, progress, deadline) && sink->progress == progress &&
             sink->calls == calls) {
             return gprof_fail(GPROF_ERROR_TIMEOUT, "a sink has not returned for %" PRIu64 " s",
@@ -214,6 +232,9 @@ static void free_slot(slot *sink)
 
 static gprof_status check_sink(const slot *sink)
 {
+    if (sink->verdict < GPROF_OK) {
+        return gprof_fail(sink->verdict, "sink %" PRIu64 " has failed", sink->id);
+    }
     return sink->parts.check ? sink->parts.check(sink->parts.sink.user) : GPROF_OK;
 }
 
@@ -241,6 +262,7 @@ gprof_status gprof_sinks_add_parts(const gprof_sink_parts *parts, uint64_t *id)
     sink->closing = false;
     sink->closed = false;
     sink->silenced = false;
+    sink->verdict = GPROF_OK;
     sink->worker.name = "gprof-sink";
     sink->worker.run = run_sink;
     sink->worker.context = sink;
@@ -277,8 +299,7 @@ gprof_status gprof_sinks_add(const gprof_sink *sink, uint64_t *id)
 
 static gprof_status remove_sink(slot *sink, uint64_t patience_ns)
 {
-    const uint64_t deadline =
-        patience_ns == GPROF_NEVER ? GPROF_NEVER : gprof_now_ns() + patience_ns;
+    const uint64_t deadline = gprof_now_ns() + patience_ns;
     gprof_status status = gprof_recorder_remove(output_of(sink), deadline);
     if (status != GPROF_OK) {
         sink->silenced = true; /* the drain still holds it, so the slot stays taken */
@@ -311,7 +332,19 @@ gprof_status gprof_remove_sink(uint64_t id)
     if (!sink) {
         return gprof_fail(GPROF_ERROR_ARGUMENT, "there is no sink %" PRIu64, id);
     }
-    return remove_sink(sink, GPROF_NEVER);
+    return remove_sink(sink, GPROF_PATIENCE_NS);
+}
+
+void gprof_sinks_path(uint64_t id, char path[PATH_MAX])
+{
+    path[0] = '\0';
+    gprof_lock(GPROF_LOCK_SINKS);
+    for (const slot *sink = slots; sink < slots + SINK_LIMIT; sink++) {
+        if (sink->state == SLOT_LIVE && sink->id == id && sink->parts.path) {
+            gprof_text_copy(path, PATH_MAX, sink->parts.path);
+        }
+    }
+    gprof_unlock(GPROF_LOCK_SINKS);
 }
 
 gprof_status gprof_sinks_remove_all(uint64_t patience_ns)

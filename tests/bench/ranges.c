@@ -35,12 +35,33 @@ static void named_ranges(uint64_t operations)
     }
 }
 
+static void registered_ranges(uint64_t operations)
+{
+    const gprof_name name = gprof_name_register("blk.0.attn_q");
+    for (uint64_t i = 0; i < operations; i++) {
+        const gprof_range range = GPROF_RANGE_BEGIN_NAMED(name);
+        WORK();
+        GPROF_RANGE_END(range);
+    }
+}
+
+static void adoptions(uint64_t operations)
+{
+    gprof_context context = GPROF_CONTEXT_INIT;
+    context.op = gprof_name_register("matmul");
+    for (uint64_t i = 0; i < operations; i++) {
+        gprof_context_restore(gprof_context_adopt(&context));
+    }
+}
+
 static void state_targets(void)
 {
     const double floor = bench_median("floor");
     bench_at_most("a range while off adds",
                   bench_median("fast range, off") - bench_median("empty loop"), 1, "ns");
     bench_at_most("a fast range", bench_median("fast range") / floor, 1.3, "x the floor");
+    bench_at_most("a range with a registered name", bench_median("registered range") / floor, 1.3,
+                  "x the floor");
     bench_figure("a range named at run time", bench_median("named range") / floor, "x the floor");
     bench_figure("trace size, as compressed", bench_reported("fast range", "trace bytes"),
                  "bytes a range");
@@ -51,6 +72,12 @@ static void guard_instructions(void)
     const double loop = bench_median("empty loop");
     bench_at_most("a range while off", bench_median("fast range, off") - loop, 4, "instructions");
     bench_at_most("a fast range", bench_median("fast range") - loop, 160, "instructions");
+    bench_at_most("a registered name over a literal, while off",
+                  bench_median("registered range, off") - bench_median("fast range, off"), 0.5,
+                  "instructions");
+    bench_at_most("a registered name over a literal",
+                  bench_median("registered range") - bench_median("fast range"), 0.5,
+                  "instructions");
     bench_at_most("a range named at run time", bench_median("named range") - loop, 370,
                   "instructions");
 }
@@ -62,6 +89,10 @@ int main(int argc, char **argv)
         {"empty loop", 20000000, empty_loop, .counted = true},
         {"fast range, off", 20000000, fast_ranges, .config = OFF, .counted = true},
         {"fast range", 1000000, fast_ranges, .config = ON, .counted = true},
+        {"registered range, off", 20000000, registered_ranges, .config = OFF, .counted = true},
+        {"registered range", 1000000, registered_ranges, .config = ON, .counted = true},
+        {"adoption, off", 1000000, adoptions, .config = OFF, .counted = true},
+        {"adoption", 1000000, adoptions, .config = ON, .counted = true},
         {"named range", 500000, named_ranges, .config = ON, .counted = true},
     };
     bench_run(argc, argv, "Ranges", cases, GPROF_COUNT(cases));

@@ -90,7 +90,7 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
             return;
         }
         const bool is_whole = !(record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED));
-        range->parent = record->range.parent;
+        range->parent = record->range.origin ? record->range.origin : record->range.parent;
         range->flops = is_whole ? record->range.flops : 0;
         range->bytes = is_whole ? record->bytes : 0;
         range->op = item->range;

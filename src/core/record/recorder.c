@@ -22,6 +22,7 @@ static struct {
     const gprof_trace_writer *writer;
     gprof_recorder_settings settings;
     gprof_output *trace;
+    char last_path[PATH_MAX];
     bool lazy;
     bool forked;
     _Atomic bool may_open_late;
@@ -153,8 +154,10 @@ static gprof_status close_recording(void)
     }
     recorder.trace = NULL;
     const gprof_status status = recorder.writer->check(trace);
-    recorder.writer->close(trace, !trace->has_records && trace->round.dropped[0] == 0 &&
-                                      !gprof_session_has_gap());
+    const bool removes =
+        !trace->has_records && trace->round.dropped[0] == 0 && !gprof_session_has_gap();
+    gprof_text_copy(recorder.last_path, PATH_MAX, removes ? "" : recorder.writer->path(trace));
+    recorder.writer->close(trace, removes);
     return status;
 }
 
@@ -164,6 +167,7 @@ void gprof_recorder_start(const gprof_trace_writer *writer, bool lazy)
     recorder.writer = writer;
     recorder.lazy = lazy;
     recorder.forked = false;
+    recorder.last_path[0] = '\0';
     gprof_unlock(GPROF_LOCK_RECORDER);
 }
 
@@ -222,6 +226,17 @@ gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, b
     }
     recorder.keeps_arguments = recorder.settings.arguments;
     return leave(status);
+}
+
+gprof_status gprof_recorder_path(char path[PATH_MAX])
+{
+    const gprof_status status = enter_patiently();
+    if (status != GPROF_OK) {
+        return status;
+    }
+    gprof_text_copy(path, PATH_MAX,
+                    recorder.trace ? recorder.writer->path(recorder.trace) : recorder.last_path);
+    return leave(GPROF_OK);
 }
 
 bool gprof_recorder_keeps_arguments(void)
@@ -298,4 +313,5 @@ void gprof_recorder_forked(void)
     recorder.trace = NULL;
     recorder.lazy = true;
     recorder.forked = true;
+    recorder.last_path[0] = '\0';
 }

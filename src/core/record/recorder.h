@@ -50,6 +50,9 @@ gprof_status gprof_recorder_flush(uint64_t deadline_ns);
 gprof_status gprof_recorder_add(gprof_output *output);
 gprof_status gprof_recorder_remove(gprof_output *output, uint64_t deadline_ns);
 
+/* The trace file being written or, if none is, the last one that was kept; else "". */
+gprof_status gprof_recorder_path(char path[PATH_MAX]);
+
 /* `recording.arguments`. Takes no lock. */
 bool gprof_recorder_keeps_arguments(void);
 

@@ -56,6 +56,7 @@ static void put_aside(gprof_thread *thread)
     thread->op = 0;
     thread->phase = 0;
     thread->depth = 0;
+    thread->adoptions = 0;
     thread->in_call = 0;
     thread->in_hook = 0;
     thread->muted = 0;
@@ -168,7 +169,7 @@ static gprof_thread *take_state(void)
         thread = calloc(1, sizeof *thread);
         if (thread) {
             thread->index = thread_count;
-            thread->step = GPROF_NO_STEP;
+            thread->step = thread->own_step = GPROF_NO_STEP;
             thread->last_token = (uint64_t)(thread->index + 1) << 48;
             threads[thread->index] = thread;
             thread_count++;
@@ -263,7 +264,8 @@ void gprof_threads_interrupt(void)
 
 void gprof_thread_set_step(gprof_thread *thread, uint64_t step)
 {
-    const bool was_open = GPROF_LOAD(thread->step) != GPROF_NO_STEP;
+    const bool was_open = GPROF_LOAD(thread->own_step) != GPROF_NO_STEP;
+    GPROF_STORE(thread->own_step, step);
     GPROF_STORE(thread->step, step);
     if (step != GPROF_NO_STEP && !was_open) {
         gprof_open_steps += OPEN_STEP + thread->index;
@@ -276,7 +278,7 @@ void gprof_thread_set_step(gprof_thread *thread, uint64_t step)
 uint64_t gprof_only_open_step(void)
 {
     const uint64_t open = gprof_open_steps;
-    return open / OPEN_STEP == 1 ? GPROF_LOAD(threads[open % OPEN_STEP]->step) : GPROF_NO_STEP;
+    return open / OPEN_STEP == 1 ? GPROF_LOAD(threads[open % OPEN_STEP]->own_step) : GPROF_NO_STEP;
 }
 
 const char *gprof_thread_op_name(const gprof_thread *thread)

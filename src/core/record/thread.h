@@ -40,7 +40,7 @@ typedef struct gprof_local {
 /* Never freed: when a thread ends, a later one takes this over. */
 typedef struct gprof_thread {
     _Atomic uintptr_t owner; /* the thread pointer; 0 while unused */
-    _Atomic uint64_t step;   /* its own open step, or GPROF_NO_STEP */
+    _Atomic uint64_t step;   /* of its work: its own, an adopted one, or GPROF_NO_STEP */
     gprof_entry op;
     uint32_t phase;
     uint32_t depth;
@@ -56,12 +56,15 @@ typedef struct gprof_thread {
     uint64_t step_ticks;
     uint64_t step_switches;
     bool step_recorded;
+    uint32_t adoptions;        /* how many of its frames are adopted contexts */
+    _Atomic uint64_t own_step; /* the one that it has open, or GPROF_NO_STEP */
 
     gprof_local locals[GPROF_LOCAL_COUNT];
 
     struct gprof_thread *next_unused;
     gprof_stream stream;
     gprof_frame frames[GPROF_RANGE_DEPTH];
+    uint64_t adopted_steps[GPROF_RANGE_DEPTH];               /* of each of those contexts */
     char local_names[GPROF_RANGE_DEPTH][GPROF_NAME_MAX + 1]; /* untouched pages, as a rule */
 } gprof_thread;
 
@@ -128,7 +131,7 @@ GPROF_INLINE uint64_t gprof_thread_step(const gprof_thread *thread)
     if (step != GPROF_NO_STEP || GPROF_LOAD(gprof_open_steps) == 0) {
         return step;
     }
-    return gprof_only_open_step();
+    return thread->adoptions != 0 ? step : gprof_only_open_step();
 }
 
 /* The innermost range's name, or NULL. Valid until that range ends. Async-signal-safe. */

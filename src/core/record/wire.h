@@ -64,7 +64,9 @@ typedef enum gprof_wire_role {
     X(overflow, RECORD, name, correlation, step, count, index) /* data: op, detail, path */       \
     X(dump, RECORD, name, correlation, step, bytes)            /* data: op, detail, path */       \
     X(registers, ENDING, correlation, vector, scalar, vector_spills, scalar_spills)               \
-    X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */
+    X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */   \
+    X(capture, ENDING, id, depth)     /* the range at this depth was captured as a context */     \
+    X(adopt, ENDING, id, name, depth) /* a range_end at this depth ends it */
 
 /* Kind `gprof_kind_submit` has the fields of `gprof_wire_submit`, and so on. */
 typedef enum gprof_wire_kind {

@@ -17,7 +17,8 @@ typedef struct gprof_open_span {
 
 static uint64_t enclosing_id(const gprof_producer *source, uint32_t depth)
 {
-    while (depth > 0 && !source->ranges[depth - 1].is_open) {
+    while (depth > 0 &&
+           (!source->ranges[depth - 1].is_open || source->ranges[depth - 1].is_adopted)) {
         depth--;
     }
     return depth > 0 ? source->ranges[depth - 1].id : 0;
@@ -29,15 +30,17 @@ uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op)
     return top && top->is_open && top->name == op ? top->id : 0;
 }
 
-static void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
-                        uint32_t flags)
+static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                       uint32_t flags)
 {
     gprof_open_range *range = &source->ranges[depth];
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_RANGE);
     const char *name = gprof_decoder_op(decoder, source, range->name);
     out->name = name ? name : GPROF_UNKNOWN_NAME;
     if (depth > 0 && source->ranges[depth - 1].is_open) {
-        out->op = gprof_decoder_op(decoder, source, source->ranges[depth - 1].name);
+        const gprof_open_range *outer = &source->ranges[depth - 1];
+        out->op = gprof_decoder_op(decoder, source, outer->name);
+        out->range.origin = outer->is_adopted ? outer->id : 0;
     }
     out->flags = range->flags | flags;
     out->phase = range->phase;
@@ -54,7 +57,15 @@ static void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t
         out->detail = gprof_batch_text(decoder, range->detail);
         free(range->detail);
     }
-    range->is_open = false;
+}
+
+static void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                        uint32_t flags)
+{
+    if (!source->ranges[depth].is_adopted) {
+        emit_range(decoder, source, depth, flags);
+    }
+    source->ranges[depth].is_open = false;
     for (source->depth = depth; source->depth > 0 && !source->ranges[source->depth - 1].is_open;) {
         source->depth--;
     }
@@ -72,7 +83,7 @@ static void open_range(gprof_decoder *decoder, gprof_producer *source, uint32_t 
 {
     gprof_ranges_abandon_from(decoder, source, depth);
     range.is_open = true;
-    range.id = ++decoder->last_range_id;
+    range.id = range.is_adopted ? range.id : ++decoder->last_range_id;
     range.flags &= GPROF_FLAG_SETS_PHASE;
     source->ranges[depth] = range;
     source->depth = depth + 1;
@@ -135,6 +146,27 @@ GPROF_DECODE(range_late)
     };
     open_range(decoder, source, (uint32_t)wire->depth, range);
     close_range(decoder, source, (uint32_t)wire->depth, GPROF_FLAG_CUT);
+}
+
+GPROF_DECODE(capture)
+{
+    const size_t slot = wire->id % GPROF_COUNT(decoder->captures);
+    const bool is_open = wire->depth < source->depth && source->ranges[wire->depth].is_open;
+    decoder->captures[slot].id = wire->id;
+    decoder->captures[slot].range = is_open ? source->ranges[wire->depth].id : 0;
+}
+
+GPROF_DECODE(adopt)
+{
+    const size_t slot = wire->id % GPROF_COUNT(decoder->captures);
+    const gprof_open_range range = {
+        .is_adopted = true,
+        .name = (gprof_entry)wire->name,
+        .id = decoder->captures[slot].id == wire->id ? decoder->captures[slot].range : 0,
+    };
+    if (wire->depth < GPROF_RANGE_DEPTH) {
+        open_range(decoder, source, (uint32_t)wire->depth, range);
+    }
 }
 
 static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t step,

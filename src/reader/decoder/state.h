@@ -51,6 +51,8 @@ typedef struct gprof_batch {
 
 typedef struct gprof_open_range {
     bool is_open;
+    bool is_adopted; /* a context from elsewhere: `id` is the captured range's, and no record comes
+                      */
     uint32_t flags;
     uint32_t phase;
     gprof_entry name;
@@ -158,6 +160,10 @@ struct gprof_decoder {
     gprof_commands commands;
     gprof_memory memory;
     struct gprof_open_span *spans;
+    struct {
+        uint64_t id;
+        uint64_t range;
+    } captures[65536]; /* the latest contexts, by id */
 };
 
 /* batch.c */

@@ -228,6 +228,10 @@ gprof_status gprof_timeline_sink(const gprof_timeline_format *format, void *user
     line->out = out;
     line->tracks = (gprof_tracks){.format = format, .user = user};
     line->arrows = (gprof_arrows){.no_call = draw_enqueue, .user = line};
-    *sink = (gprof_sink){sizeof *sink, write_timeline, flush_timeline, close_timeline, line};
+    *sink = (gprof_sink){.size = sizeof *sink,
+                         .write = write_timeline,
+                         .flush = flush_timeline,
+                         .close = close_timeline,
+                         .user = line};
     return GPROF_OK;
 }

@@ -1,15 +1,22 @@
 /* Ranges. They are tracked while any switch is on, and recorded by `host` or, if they set a
  * phase, by `training_trace`. */
+#include "subscribers/annotations/ranges.h"
+
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/record/beginning.h"
 #include "core/record/note.h"
-#include "core/record/thread.h"
 #include "switch/switch.h"
 
 #include <gprof/annotate.h>
 
 /* A token is a count, which starts elsewhere on each thread, << 8 | the range's depth. */
 #define TOKEN_STEP 256
+
+#define UNNAMED "(unnamed)"
+
+/* In a frame's `start.epoch`, which no gprof_epoch then equals: the frame is an adopted context. */
+#define FRAME_IS_ADOPTED (UINT64_C(1) << 63)
 
 GPROF_INLINE uint64_t switches_for(bool sets_phase)
 {
@@ -44,11 +51,22 @@ static bool record_begin(gprof_thread *thread, const gprof_range_attributes *att
 {
     const char *detail = attributes->detail;
     const size_t length = detail ? gprof_text_length(detail, GPROF_NAME_MAX) : 0;
-    return GPROF_WRITE_DATA(thread, range_begin, gprof_ticks(), detail, length, .name = thread->op,
-                            .depth = thread->depth - 1, .step = gprof_thread_step(thread) + 1,
-                            .phase = thread->phase, .flops = attributes->flops,
-                            .bytes = attributes->bytes,
-                            .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
+    return GPROF_WRITE_BEGINNING(thread, range_begin, gprof_ticks(), detail, length,
+                                 .name = thread->op, .depth = thread->depth - 1,
+                                 .step = gprof_thread_step(thread) + 1, .phase = thread->phase,
+                                 .flops = attributes->flops, .bytes = attributes->bytes,
+                                 .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
+}
+
+static bool has_room_for_frame(const gprof_thread *thread)
+{
+    if (thread && thread->depth == GPROF_RANGE_DEPTH) {
+        gprof_note_gap("ranges_too_deep",
+                       "ranges nested more than %d deep are left out: is an end missing?",
+                       GPROF_RANGE_DEPTH);
+        return false;
+    }
+    return thread != NULL;
 }
 
 /* `entry` is the name's number, or 0 if it has none. */
@@ -56,13 +74,7 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
                                const gprof_range_attributes *attributes)
 {
     gprof_thread *thread = gprof_thread_self();
-    if (!thread) {
-        return 0;
-    }
-    if (thread->depth == GPROF_RANGE_DEPTH) {
-        gprof_note_gap("ranges_too_deep",
-                       "ranges nested more than %d deep are left out: is an end missing?",
-                       GPROF_RANGE_DEPTH);
+    if (!has_room_for_frame(thread)) {
         return 0;
     }
     entry = entry != 0 ? entry : use_local_name(thread, name);
@@ -113,19 +125,53 @@ GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
     return true;
 }
 
+static __attribute__((noinline)) gprof_range
+begin_with_copy(gprof_entry entry, const char *name, const gprof_range_attributes *attributes)
+{
+    gprof_range_attributes copy = {0};
+    if (attributes) {
+        memcpy(&copy, attributes, GPROF_MIN(attributes->size, sizeof copy));
+    }
+    return begin_range(entry, name, &copy);
+}
+
 gprof_range gprof_range_begin_with(const char *name, const gprof_range_attributes *attributes)
 {
     if (!GPROF_ACTIVE()) {
         return 0;
     }
-    gprof_range_attributes copy = {0};
-    if (attributes) {
-        memcpy(&copy, attributes, GPROF_MIN(attributes->size, sizeof copy));
-    }
-    name = name && *name ? name : "(unnamed)";
+    name = name && *name ? name : UNNAMED;
     const gprof_entry entry = gprof_intern_dynamic(name);
     gprof_range token = 0;
-    return !attributes && begin_briefly(entry, &token) ? token : begin_range(entry, name, &copy);
+    return !attributes && begin_briefly(entry, &token) ? token
+                                                       : begin_with_copy(entry, name, attributes);
+}
+
+gprof_name gprof_name_register(const char *text)
+{
+    GPROF_KEEP_ERRNO;
+    gprof_process_setup();
+    return text && *text ? gprof_intern_text(text) : 0;
+}
+
+__attribute__((noinline)) gprof_range
+gprof_range_begin_named_with(gprof_name name, const gprof_range_attributes *attributes)
+{
+    if (!GPROF_ACTIVE()) {
+        return 0;
+    }
+    return gprof_tables_text(&gprof_registry, name) ? begin_with_copy(name, NULL, attributes)
+                                                    : gprof_range_begin_with(NULL, attributes);
+}
+
+/* Any number within the registry's bounds is safe to record, since readers check what it names. */
+gprof_range gprof_range_begin_named(gprof_name name)
+{
+    gprof_range token = 0;
+    if (GPROF_LIKELY(name - 1 < GPROF_REGISTRY_BYTES / 8 - 1 && begin_briefly(name, &token))) {
+        return token;
+    }
+    return gprof_range_begin_named_with(name, NULL);
 }
 
 gprof_range gprof_range_begin(const char *name)
@@ -149,8 +195,7 @@ static __attribute__((noinline)) gprof_range begin_site_fully(gprof_site *site)
         entry = gprof_intern_text(site->name);
         __atomic_store_n(&site->id, entry, __ATOMIC_RELAXED);
     }
-    const gprof_range_attributes none = {0};
-    return begin_range(entry, site->name, &none);
+    return begin_with_copy(entry, site->name, NULL);
 }
 
 gprof_range gprof_range_begin_site(gprof_site *site)
@@ -162,17 +207,47 @@ gprof_range gprof_range_begin_site(gprof_site *site)
     return begin_site_fully(site);
 }
 
+uint64_t gprof_ranges_adopt(const gprof_context *context)
+{
+    gprof_thread *thread = gprof_thread_self();
+    if (!has_room_for_frame(thread)) {
+        return 0;
+    }
+    const uint32_t depth = thread->depth;
+    const bool is_recorded =
+        gprof_profiling_on(switches_for(true)) &&
+        GPROF_WRITE(thread, adopt, gprof_ticks_in_order(), .id = context->capture,
+                    .name = context->op, .depth = depth);
+    const gprof_range_start start = {.epoch = FRAME_IS_ADOPTED |
+                                              (is_recorded ? 0 : GPROF_RANGE_UNRECORDED)};
+    const uint64_t token = push(thread, depth, context->op, start)->token;
+    thread->phase = context->phase;
+    thread->adopted_steps[thread->adoptions++] = context->step;
+    gprof_ranges_resume_step(thread);
+    return token;
+}
+
+void gprof_ranges_resume_step(gprof_thread *thread)
+{
+    const uint32_t count = thread->adoptions;
+    GPROF_STORE(thread->step,
+                count != 0 ? thread->adopted_steps[count - 1] : GPROF_LOAD(thread->own_step));
+    /* A brief record would take the step and phase of the last full one. */
+    thread->stream.brief.epoch = 0;
+}
+
 static void end_innermost(gprof_thread *thread, uint32_t flags)
 {
     const uint32_t depth = thread->depth - 1;
     const gprof_frame *frame = &thread->frames[depth];
     const uint64_t switches = GPROF_LOAD(gprof_switch_state);
     const bool sets_phase = frame->start.epoch & GPROF_RANGE_SETS_PHASE;
+    const bool is_adopted = frame->start.epoch & FRAME_IS_ADOPTED;
     const uint64_t wanted = switches_for(sets_phase);
     if (!(frame->start.epoch & GPROF_RANGE_UNRECORDED)) {
         GPROF_WRITE(thread, range_end, gprof_ticks(), .depth = depth,
                     .flags = switches != frame->start.switches ? GPROF_FLAG_CUT : flags);
-    } else if ((switches & wanted) && !(frame->start.switches & wanted)) {
+    } else if (!is_adopted && (switches & wanted) && !(frame->start.switches & wanted)) {
         const uint64_t since = gprof_switch_changed_at();
         const uint64_t now = gprof_ticks();
         GPROF_WRITE(thread, range_late, now, .name = thread->op, .depth = depth,
@@ -181,6 +256,9 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
     }
     if (sets_phase) {
         thread->stream.brief.epoch = 0;
+    } else if (is_adopted) {
+        thread->adoptions--;
+        gprof_ranges_resume_step(thread);
     }
     thread->op = frame->outer_op;
     thread->phase = frame->outer_phase;

@@ -1,5 +1,6 @@
 /* Spans and marks. Their texts go into the record, since few are ever used twice. */
 #include "core/base/text.h"
+#include "core/record/beginning.h"
 #include "core/record/thread.h"
 #include "switch/switch.h"
 
@@ -22,8 +23,9 @@ gprof_span gprof_span_begin(const char *name)
     }
     const uint64_t id = ++count;
     const size_t length = name ? gprof_text_length(name, GPROF_NAME_MAX) : 0;
-    const bool recorded = GPROF_WRITE_DATA(thread, span_begin, gprof_ticks_in_order(), name, length,
-                                           .id = id, .step = gprof_thread_step(thread) + 1);
+    const bool recorded =
+        GPROF_WRITE_BEGINNING(thread, span_begin, gprof_ticks_in_order(), name, length, .id = id,
+                              .step = gprof_thread_step(thread) + 1);
     return recorded ? id << CHANGE_BITS | changes() : 0;
 }
 

@@ -1,6 +1,7 @@
 #include "subscribers/annotations/training_trace.h"
 
-#include "core/record/thread.h"
+#include "core/record/beginning.h"
+#include "subscribers/annotations/ranges.h"
 #include "subscribers/triggers.h"
 #include "switch/switch.h"
 #include "switch/window.h"
@@ -16,7 +17,7 @@ uint64_t gprof_steps_ended(void)
 
 static void end_step(gprof_thread *thread)
 {
-    const uint64_t step = GPROF_LOAD(thread->step);
+    const uint64_t step = GPROF_LOAD(thread->own_step);
     if (step == GPROF_NO_STEP) {
         return;
     }
@@ -32,6 +33,7 @@ static void end_step(gprof_thread *thread)
     atomic_fetch_add_explicit(&steps_ended, 1, memory_order_relaxed);
     gprof_triggers_step_ended(step, thread->step_ticks, now);
     gprof_thread_set_step(thread, GPROF_NO_STEP);
+    gprof_ranges_resume_step(thread);
     gprof_window_step_ended(step);
 }
 
@@ -48,9 +50,13 @@ void gprof_step_begin(uint64_t step)
     gprof_window_step_begins(step);
     gprof_thread_set_step(thread, step);
     thread->step_switches = GPROF_LOAD(gprof_switch_state);
-    thread->step_ticks = gprof_ticks();
-    thread->step_recorded = (thread->step_switches & GPROF_PROFILING_TRAINING_TRACE) &&
-                            GPROF_WRITE(thread, step_begin, thread->step_ticks, .step = step + 1);
+    thread->step_recorded =
+        (thread->step_switches & GPROF_PROFILING_TRAINING_TRACE) &&
+        GPROF_WRITE_BEGINNING(thread, step_begin, thread->step_ticks = gprof_ticks(), NULL, 0,
+                              .step = step + 1);
+    if (!thread->step_recorded) {
+        thread->step_ticks = gprof_ticks();
+    }
 }
 
 void gprof_step_end(void)

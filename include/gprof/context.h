@@ -1,0 +1,46 @@
+/* Carrying an op, a phase and a step to another thread or coroutine.
+ *
+ * Contexts are tracked even while all is off, as steps are. None of these can fail, and none
+ * initialises gprof. */
+#ifndef GPROF_CONTEXT_H
+#define GPROF_CONTEXT_H
+
+#include "annotate.h"
+
+GPROF_BEGIN_DECLS
+
+/* Start from GPROF_CONTEXT_INIT. It is a plain value, which holds nothing that must be freed and
+ * stays valid after its range, step and thread have ended. You may set `step`, `op` and `phase`. */
+typedef struct gprof_context {
+    size_t size;      /* sizeof(gprof_context) */
+    uint64_t step;    /* or GPROF_NO_STEP */
+    gprof_name op;    /* or 0 */
+    uint32_t phase;   /* a gprof_phase */
+    uint64_t capture; /* the library's: ties the context to the range that it was captured in */
+    uint64_t tid;     /* the thread that it was captured on, or 0 */
+} gprof_context;
+
+#define GPROF_CONTEXT_INIT                                              \
+    {                                                                   \
+        sizeof(gprof_context), GPROF_NO_STEP, 0, GPROF_PHASE_NONE, 0, 0 \
+    }
+
+/* Fills in what this thread's work now belongs to. Ignores NULL, and a context with no `size`. */
+GPROF_API void gprof_context_capture(gprof_context *context) GPROF_OR_NOTHING;
+
+/* A token for an adopted context. */
+typedef uint64_t gprof_adoption;
+
+/* Until it is restored, this thread's work and ranges belong to the context's op, phase and step,
+ * and to none where the context has none. Neither the op nor the step is counted again. Adoptions
+ * nest with each other and with ranges. Gives 0 for NULL, and for a context with no `size`. */
+GPROF_API gprof_adoption gprof_context_adopt(const gprof_context *context) GPROF_OR(0);
+
+/* Goes back to the thread's earlier op, phase and step. Ranges and adoptions that are still open
+ * inside this one end too, and the ranges are marked as cut. Ignores 0, an adoption that has ended,
+ * and another thread's. */
+GPROF_API void gprof_context_restore(gprof_adoption adoption) GPROF_OR_NOTHING;
+
+GPROF_END_DECLS
+
+#endif

@@ -1,0 +1,1 @@
+gprof_add_tests(api SOURCES contexts.c names.c outputs.c)
