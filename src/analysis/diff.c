@@ -55,7 +55,7 @@ static double steps_of(const cJSON *run)
     return gprof_json_number(run, "step_summary.count");
 }
 
-/* The median over the steps that had any, thinned by those that had none. */
+/* The median over the steps in which it ran, scaled by the share of steps in which it did. */
 static measure in_a_step(const cJSON *run, const cJSON *series)
 {
     const double count = gprof_json_number(series, "count");
@@ -161,7 +161,8 @@ static bool runs_ahead(const cJSON *run)
     return gprof_json_is(run, "step_summary.runs_ahead");
 }
 
-/* Where the host runs ahead, the device sets the pace and so the noise. */
+/* When the host runs ahead, the device sets the pace, so the noise is taken from the device's
+ * times. */
 static measure step_time(const cJSON *run, bool by_mean)
 {
     const cJSON *summary = gprof_json_at(run, "step_summary");

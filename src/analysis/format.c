@@ -162,7 +162,7 @@ static char *cell_of(const cJSON *row, const gprof_column *column)
     return xasprintf("%s%s", marked ? "~" : "", GPROF_AMOUNT(column->unit, item->valuedouble));
 }
 
-/* Padding is owed rather than printed, so that no line ends in spaces. */
+/* Padding is printed only when more text follows it, so that no line ends in spaces. */
 static void print_cell(FILE *out, const char *text, size_t width, bool left, size_t *owed)
 {
     const size_t whole = width_of(text);

@@ -59,7 +59,8 @@ uint64_t gprof_interval_after(gprof_interval_ring *ring, uint64_t ns)
     uint64_t low = ring->oldest;
     uint64_t high = ring->count;
 
-    /* Questions mostly come in order of time, so the answer lies just after the last one. */
+    /* Look-ups mostly come in order of time, so the search starts just after the last one's result.
+     */
     if (ring->hint > low && ring->items[(ring->hint - 1) & mask].end_ns <= ns) {
         low = ring->hint;
         for (uint64_t reach = 1; low + reach <= high; reach *= 2) {

@@ -133,7 +133,8 @@ char *gprof_step_explain(const gprof_step *step, const gprof_step_sums *usual, d
     }
     on_device |= mention(&self, beyond(&self, sums->copy_ns, usual->copy_ns), "in transfers", "");
 
-    /* When the device takes longer, so does whichever op waits for it, through no fault of its. */
+    /* When the device takes longer, so does whichever op waits for it, so that op is not to blame.
+     */
     if (!on_device) {
         mention_leader(&self, step->ops, fraction, "in op ");
         mention(&self, beyond_habit(&self, sums, usual, gprof_habit_stalls),

@@ -49,7 +49,7 @@ typedef enum gprof_habit_kind {
     GPROF_HABIT_COUNT
 } gprof_habit_kind;
 
-/* Nothing but counts, so that steps can be summed word by word. */
+/* Every member must be a count, because steps are summed word by word. */
 typedef struct gprof_step_sums {
     uint64_t steps;
     uint64_t duration_ns;
@@ -103,7 +103,7 @@ typedef struct gprof_step {
     gprof_leader ops[GPROF_STEP_LEADERS];
 } gprof_step;
 
-/* A habit's culprit is found by majority vote, weighted by time. */
+/* The op most to blame for a habit is found by a majority vote, weighted by time. */
 GPROF_INLINE void gprof_step_vote(gprof_step *step, gprof_habit_kind habit,
                                   const struct gprof_op *op, uint64_t ns)
 {
@@ -152,7 +152,8 @@ typedef struct gprof_step_window {
  * a new one if need be, for which the window must have room. */
 gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t ns);
 
-/* What lies outside any step, if that one has been retired. */
+/* The step with this serial number. If that step has been retired, it returns the entry for work
+ * outside any step. */
 GPROF_INLINE gprof_step *gprof_step_with_serial(gprof_step_window *window, uint64_t serial)
 {
     return serial > window->retired ? &window->steps[serial % GPROF_STEP_WINDOW] : &window->outside;

@@ -210,7 +210,8 @@ static void open_sink(job *self)
 static void write_records(const gprof_record *const *records, size_t count, void *user)
 {
     job *self = user;
-    /* Not before now, so that a mistyped trace makes no file and no folder. */
+    /* The output is opened only once there are records, so that a mistyped trace makes no file and
+     * no folder. */
     if (!self->sink.write) {
         open_sink(self);
     }

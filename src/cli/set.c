@@ -156,8 +156,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-/* A config's switches are for good, so the request names them too, which ends their timed changes.
- * The process is the judge of the config: its gprof may know keys that this one does not. */
+/* Switches that a config sets are permanent. The request therefore names them too, which cancels
+ * any timed change of them. Errors in the config are left for the process to find, since its gprof
+ * may know keys that this one does not. */
 static void name_switches_of_config(gprof_request *request)
 {
     size_t count = 0;

@@ -1,5 +1,5 @@
 /* Holds any number of byte strings in bounded memory, and writes them last first. Failures are as
- * in output.h. */
+ * in offline/failure.h. */
 #ifndef GPROF_EXPORT_BACKLOG_H
 #define GPROF_EXPORT_BACKLOG_H
 

@@ -1,4 +1,5 @@
-/* The formats that are tables. Each sink's `close` frees it; failures are as in output.h. */
+/* The formats that are tables. Each sink's `close` frees it; failures are as in offline/failure.h.
+ */
 #ifndef GPROF_EXPORT_TABLES_H
 #define GPROF_EXPORT_TABLES_H
 

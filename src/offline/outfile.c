@@ -23,7 +23,8 @@ typedef struct gprof_channel {
     char buffer[64 * GPROF_KIB];
 } channel;
 
-/* Failing inside stdio would have exit() flush this very stream, so the caller's check does it. */
+/* A failure is only noted here, and gprof_outfile_check() acts on it. Calling exit() from inside
+ * stdio would flush this same stream again. */
 static ssize_t write_channel(void *cookie, const char *bytes, size_t size)
 {
     channel *self = cookie;

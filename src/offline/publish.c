@@ -21,7 +21,7 @@ typedef struct draft {
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
 
-/* It changes only while those signals are held back. */
+/* A signal handler reads this list, so it changes only while those signals are blocked. */
 static draft *_Atomic drafts;
 
 static void remove_drafts(void)
@@ -75,7 +75,7 @@ static void check_target(const char *path, gprof_outfile_format format)
 int gprof_publish_prepare(const char *path, gprof_outfile_format format)
 {
     check_target(path, format);
-    /* If this fails so does the opening, with the same reason. */
+    /* A failure needs no check here, since opening the file then fails for the same reason. */
     gprof_make_parents(path);
     const sigset_t mask = hold_signals();
     remove_drafts_at_the_end();

@@ -148,7 +148,7 @@ static const char *inlined_function(Dwarf_Die *unit, Dwarf_Addr address)
 
 static void resolve(Dwfl_Module *code, site *place)
 {
-    /* A return address may already belong to the next line. */
+    /* A return address may already belong to the next line, so the byte before it is looked up. */
     const Dwarf_Addr address = place->offset - 1;
     gprof_symbol *symbol = &place->symbol;
     Dwarf_Addr bias = 0;

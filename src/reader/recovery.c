@@ -106,8 +106,8 @@ static bool try_all_in(const search *wanted, const char *path)
     return found;
 }
 
-/* By name first, which disturbs no other recording; then by id alone, for a pair that was renamed.
- */
+/* The ring file is sought by its name first, which opens no other recording's file. If the pair was
+ * renamed, it is then sought by its id. */
 bool gprof_rings_find(const char *trace_path, const gprof_trace_origin *origin, bool is_live,
                       gprof_own_file *rings)
 {

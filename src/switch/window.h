@@ -1,11 +1,11 @@
-/* The window holds the profiling switches off outside a time, outside some steps, or while paused.
- */
+/* The window keeps the profiling switches off outside the configured time and steps, and while
+ * profiling is paused. */
 #ifndef GPROF_SWITCH_WINDOW_H
 #define GPROF_SWITCH_WINDOW_H
 
 #include "core/base/common.h"
 
-/* Under the switch lock. The window's time starts when profiling is first `wanted`. */
+/* Call it under the switch lock. The window's time starts to run when `wanted` is first true. */
 bool gprof_window_is_open(bool wanted);
 
 /* Whether gprof_pause() is in force. */

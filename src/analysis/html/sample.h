@@ -16,8 +16,9 @@ typedef struct gprof_drawn {
     uint32_t op;
 } gprof_drawn;
 
-/* Zero it. It holds every slice that lasts `long_ns` or more, or that overlaps the first
- * `window_ns` of a period. Both only ever get stricter, so this holds of earlier slices too. */
+/* Zero is an empty sample. It holds every slice that lasts `long_ns` or more, or that overlaps the
+ * first `window_ns` of a period. Both limits only ever get stricter, so no slice that meets today's
+ * limits was dropped earlier. */
 typedef struct gprof_sample {
     int64_t long_ns;   /* 0 while it holds all */
     int64_t period_ns; /* a power of two, as is the window */
@@ -28,7 +29,7 @@ typedef struct gprof_sample {
 
 bool gprof_sample_wants(const gprof_sample *sample, int64_t start, int64_t duration);
 
-/* Adds a slice that it wants. `span_ns` is how long the timeline is so far. */
+/* Adds a slice that meets the sample's limits. `span_ns` is how long the timeline is so far. */
 void gprof_sample_add(gprof_sample *sample, const gprof_drawn *slice, int64_t span_ns);
 
 #endif

@@ -85,7 +85,8 @@ static void blame_host(gap *self, uint64_t from_ns, uint64_t to_ns)
     const uint64_t ns = to_ns - from_ns;
     self->plain_ns += ns;
 
-    /* Short ranges are not kept, and without `host` none are. */
+    /* The time is split among the thread's ranges only if those are known: short ones are not kept,
+     * and none are recorded without the `host` switch. */
     gprof_interval_ring *ranges = &self->next->thread->ranges;
     const bool by_ranges =
         ns >= NOTABLE_HOST_NS && ranges->count && from_ns >= ranges->forgotten_ns;
@@ -98,7 +99,7 @@ static void blame_host(gap *self, uint64_t from_ns, uint64_t to_ns)
             until_ns = GPROF_MIN(until_ns, to_ns);
         }
         blame(self, GPROF_IDLE_LATE_HOST, op, from_ns, until_ns, true);
-        /* Waiting for other ranks is the straggler's doing. */
+        /* Time spent waiting for other ranks is caused by the slowest rank, not by this one. */
         if (ns >= LATE_HOST_NS && !(op && op->is_collective)) {
             charge(self, gprof_habit_late_host, op, from_ns, until_ns, is_first);
         }

@@ -7,7 +7,8 @@
 #define SPAN_LIMIT 4096
 #define DEPTH_LIMIT 128
 
-/* Children end before their parent, so the time of those that have ended is a stack. */
+/* A range ends after its children. So a stack can hold, for each parent that is still open, the
+ * time of its children so far. */
 typedef struct thread {
     gprof_row row;
     size_t depth;

@@ -23,7 +23,7 @@ typedef struct step_row {
     uint64_t last_start_ns;
 } step_row;
 
-/* What a rank cost the others. */
+/* The time that the other ranks lost in the steps in which this rank was the slowest. */
 typedef struct straggler {
     uint64_t steps;
     uint64_t lost_ns;

@@ -61,7 +61,8 @@ static node *node_of(rates *self, uint64_t id)
     return range;
 }
 
-/* Climbs as far as the ranges that have come; the others pass it on when they do. */
+/* Adds the time to a range and its ancestors, up to the first whose record has not come yet. That
+ * one passes its sum on when its record comes. */
 static void add_upwards(rates *self, uint64_t id, inside more)
 {
     node *range = NULL;

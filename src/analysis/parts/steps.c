@@ -327,8 +327,8 @@ static void write_workload(const steps *self, cJSON *document)
     }
 }
 
-/* A host that seldom waits ends most steps long before the device does, and pays in the others.
- * Its median step then says nothing of its speed, and only the mean does. */
+/* A host that seldom waits ends most steps long before the device does, and catches up in a few
+ * long ones. Its median step then says nothing of its speed, and only the mean does. */
 static void write_pace(const steps *self, const cJSON *document, cJSON *summary)
 {
     const gprof_step_sums *sums = &self->steady.sums;

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Room for another order of summation, and for another driver's exp() or fused multiply-add. */
+/* These tolerances allow for another order of summation, and for another driver's exp() or fused
+ * multiply-add. */
 static const gprof_tolerance defaults[GPROF_DTYPE_COUNT] = {
     [GPROF_DTYPE_FLOAT16] = {1e-3, 4e-3},
     [GPROF_DTYPE_BFLOAT16] = {1e-2, 2e-2},

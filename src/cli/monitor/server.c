@@ -30,7 +30,7 @@ enum {
     WAIT_PROGRAMS
 };
 
-/* The keepers of peers that are not served. */
+/* The processes that hold open the connections of peers that we do not serve; see keeper.c. */
 static pid_t strays[STRAY_LIMIT];
 
 void monitor_notice(const monitor *server, pid_t pid, const char *format, ...)

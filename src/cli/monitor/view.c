@@ -50,7 +50,7 @@ GPROF_PRINTF(4, 5) static void put(int y, int x, int width, const char *format, 
         fclose(escaped);
     }
 
-    /* No character is wider than its bytes are many. */
+    /* A character never takes more columns than it has bytes. */
     const int room = GPROF_MIN(abs(width), COLS - x);
     const int size = (int)strlen(text);
     if (room > 0 && size > room) {

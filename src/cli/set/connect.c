@@ -26,7 +26,8 @@ static FILE *open_proc(pid_t pid, const char *name)
     return fopen(path, "re");
 }
 
-/* Once a process's main thread has ended, /proc has no list for it, and ours must do. */
+/* Once a process's main thread has ended, /proc no longer lists its sockets, so our own process's
+ * list is read instead. */
 static FILE *open_socket_list(pid_t pid)
 {
     FILE *list = open_proc(pid, "net/unix");
@@ -82,8 +83,9 @@ static bool next_socket(FILE *list, listed_socket *found)
     return false;
 }
 
-/* Anyone can take any name, so only the kernel's word on the peer counts. Leaves why a socket could
- * not be reached in `*error`, or 0 if there was none. */
+/* Any process can bind any abstract name, so the peer is identified by the credentials that the
+ * kernel reports. `*error` gets the reason why a socket could not be reached, or 0 if there was no
+ * socket. */
 static int connect_to(pid_t pid, const process *target, int *error)
 {
     FILE *list = open_socket_list(pid);

@@ -157,7 +157,8 @@ static bool take_pages(gprof_decoder *decoder, const uint8_t *bytes, size_t size
         whole &= gprof_sources_add(decoder, &chunk, bytes + at);
         at += chunk.size;
     }
-    /* More than the rings can hold means that rounds were lost, so stop waiting for one. */
+    /* If more is buffered than the rings can hold, the rounds that would release it were lost, so
+     * the decoder stops waiting for one. */
     if (decoder->sources.buffered_bytes > (2 * decoder->start.page_count + 64) * GPROF_PAGE_BYTES) {
         decoder->cut_ticks = UINT64_MAX;
         decoder->round.flags = 0;

@@ -64,7 +64,7 @@ static gprof_account *account_of(gprof_decoder *decoder, uint64_t pool)
     return account;
 }
 
-/* A host may make pools without end. */
+/* An empty account is freed, since a host may make any number of pools. */
 static void drop_if_empty(gprof_decoder *decoder, gprof_account *account)
 {
     if (gprof_map_count(&account->live) == 0 && account->used_bytes == 0 &&
@@ -201,7 +201,8 @@ GPROF_DECODE(alloc)
     if (!account) {
         return;
     }
-    /* Whatever lay here before has gone, though its free was not seen. */
+    /* If this address is still taken, its free was not recorded, so the earlier allocation ends
+     * now. */
     gprof_allocation *earlier = find(account->live, wire->address, wire->offset);
     if (earlier) {
         take_cause(decoder, source, wire->op, wire->step, wire->phase);

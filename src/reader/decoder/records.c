@@ -24,7 +24,7 @@ void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
         break;
         GPROF_WIRE_KINDS(DECODE_CASE)
     default:
-        /* Any other below the calls is a later version's. */
+        /* An unknown kind below the calls' kinds comes from a later version, and is skipped. */
         if (kind >= GPROF_KIND_FIRST_CALL) {
             gprof_decode_call(decoder, source, record);
         }
@@ -59,7 +59,7 @@ GPROF_DECODE(thread)
 
 GPROF_DECODE(thread_end)
 {
-    /* The merge lets go of the source. */
+    /* There is nothing to emit. streams.c frees the thread's state when it meets this record. */
 }
 
 GPROF_DECODE(switches)
@@ -72,7 +72,8 @@ GPROF_DECODE(switches)
 GPROF_DECODE(local_name)
 {
     if (wire->depth < GPROF_RANGE_DEPTH) {
-        /* Its range is about to begin, so any that is open at its depth has lost its end. */
+        /* The range with this name is about to begin. Any range that is still open at the same
+         * depth has therefore lost its end. */
         gprof_ranges_abandon_from(decoder, source, (uint32_t)wire->depth);
         free(source->local_names[wire->depth]);
         source->local_names[wire->depth] =

@@ -124,7 +124,8 @@ static void heap_sink_top(gprof_sources *sources)
     heap[at] = source;
 }
 
-/* Only a trace that has lost many threads' ends, or one with thousands at once, comes to this. */
+/* Forgets an idle thread if too many are known. That happens only when many threads' end records
+ * were lost, or thousands of threads run at once. */
 static bool make_room_for_source(gprof_decoder *decoder)
 {
     if (gprof_map_count(&decoder->sources.all) <

@@ -6,8 +6,9 @@
 
 #define GPROF_LANE_STRETCHES 32
 
-/* Zero it. It knows the latest stretches in which it is taken, and counts the gaps between earlier
- * ones as taken too. So a slice that comes a little late still finds its place. */
+/* Zero is an empty lane. It remembers only the latest stretches of time in which it is taken, so
+ * that a slice which comes a little late still finds its place. All time before those counts as
+ * taken. */
 typedef struct gprof_lane {
     uint32_t count;
     struct {
@@ -16,8 +17,9 @@ typedef struct gprof_lane {
     } taken[GPROF_LANE_STRETCHES + 1];
 } gprof_lane;
 
-/* Takes the stretch if it is free. A slice may begin as an earlier comer ends, but not the other
- * way round: viewers put events of one time in the order of the file. */
+/* Takes the stretch if it is free. A slice may begin just as one that was written earlier ends, but
+ * may not end just as such a one begins: viewers order events of equal time by their place in the
+ * file. */
 bool gprof_lane_take(gprof_lane *lane, uint64_t start, uint64_t end);
 
 #endif

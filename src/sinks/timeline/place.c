@@ -132,7 +132,8 @@ void gprof_place_name(char name[GPROF_TRACK_NAME_BYTES], gprof_place place,
 
 int64_t gprof_place_order(gprof_place place)
 {
-    /* Ids that wrap round only spoil the order. */
+    /* Only an id's low 20 bits are used. Larger ids may be listed out of order, but keep their own
+     * tracks. */
     const uint64_t id = (place.sort == GPROF_GROUP_COUNTER ? UINT64_MAX : place.id) & 0xfffff;
     const uint64_t order =
         ((uint64_t)groups[place.sort].section << 20 | id) << 2 | groups[place.sort].part;

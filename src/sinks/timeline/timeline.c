@@ -70,7 +70,8 @@ static void draw_in_lane(timeline *line, gprof_place place, gprof_slice slice)
     draw_instant(line, (gprof_place){.sort = GPROF_GROUP_NOTES}, slice);
 }
 
-/* Without `api`, an arrow begins at an instant among the thread's ranges. */
+/* If the call that enqueued a command was not recorded, its arrow begins at an instant on the
+ * thread's track. */
 static void draw_enqueue(void *user, uint64_t correlation, uint32_t tid, uint64_t enqueue_ns)
 {
     timeline *line = user;

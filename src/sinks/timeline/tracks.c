@@ -47,7 +47,8 @@ static group *find_group(gprof_tracks *tracks, gprof_place place, const gprof_re
     if (found) {
         return found;
     }
-    /* Before anything is added, since this may make one group and forget another. */
+    /* The parent is looked up first, since that may add the thread's group and evict the oldest
+     * one. */
     const bool is_of_thread = place.sort == GPROF_GROUP_CALLS || place.sort == GPROF_GROUP_STALLS;
     const gprof_place thread = {.sort = GPROF_GROUP_THREAD, .id = place.id};
     const uint64_t parent =

@@ -63,7 +63,7 @@ void gprof_draft_free(gprof_draft *draft)
     free(draft);
 }
 
-/* What a dotted name is: a key, the object around some, or a mistake. */
+/* Tells whether a dotted name is a key, an object that holds keys, or a mistake. */
 typedef struct lookup {
     const gprof_config_key *key;
     void *settings;

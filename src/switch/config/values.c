@@ -197,7 +197,8 @@ static gprof_status store_text(const gprof_config_key *key, const cJSON *value, 
         return gprof_fail(GPROF_ERROR_CONFIG, "it must be null, or a text of under %d bytes",
                           PATH_MAX);
     }
-    /* A path is stored absolute, so that neither chdir() nor a child's changes what it means. */
+    /* A path is stored absolute, so that it keeps its meaning when this process or a child calls
+     * chdir(). */
     char anchored[PATH_MAX];
     char expanded[PATH_MAX];
     if (gprof_key_holds_pattern(key, text)) {

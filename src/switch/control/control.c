@@ -21,7 +21,8 @@
 #define REQUEST_TIME (2 * GPROF_SECOND)
 #define RETRY_TIME (100 * GPROF_MS)
 
-/* The last that fits the kernel's first table of descriptors, which is slow to grow. */
+/* This is the highest number in the kernel's first table of descriptors. A higher one would make
+ * that table grow, which is slow. */
 #define HIGH_DESCRIPTOR 63
 
 typedef struct settings {
@@ -30,8 +31,8 @@ typedef struct settings {
     gprof_users users;
 } settings;
 
-/* Under the control lock. So descriptors are made and closed under it too, and a forked child knows
- * of each one that it has inherited. */
+/* These are guarded by the control lock. Descriptors are also opened and closed under it, so that a
+ * forked child knows of each one that it has inherited. */
 static struct {
     bool enabled;
     bool started;
@@ -44,7 +45,8 @@ static struct {
     uint64_t awaited_bell;
 } control;
 
-/* In a forked child, until it shows that it is more than a step towards exec(). */
+/* A forked child opens no socket until it shows that it goes on using gprof, since most children
+ * only call exec(). */
 static _Atomic bool dormant;
 
 static bool is_wanted(void)
@@ -153,7 +155,7 @@ static int move_high(int fd)
     return moved;
 }
 
-/* Makes what is missing of the socket and its bell. */
+/* Opens the socket, and the bell that wakes its thread, unless they are open already. */
 static bool open_socket(void)
 {
     if (gprof_bell_open(&control.bell) >= 0 && gprof_held_fd(&control.listener) < 0) {
@@ -192,8 +194,9 @@ static uint64_t serve(void *context)
     return serve_client() ? 0 : gprof_now_ns() + RETRY_TIME;
 }
 
-/* If the host has closed our descriptors, the thread still sleeps on the old listener, which lives
- * for as long as that sleep. A call there ends it. */
+/* Wakes the control thread. If the host has closed our descriptors, the bell no longer reaches it:
+ * it still sleeps on the old listener, which the kernel keeps open during that sleep. Connecting to
+ * the old listener then wakes it. */
 static void rouse(void)
 {
     GPROF_KEEP_ERRNO;

@@ -15,7 +15,9 @@ static struct {
     uint64_t before[GPROF_CONTROL_WORDS];
 } timed;
 
-/* Orders a request against the timer. It is no lock: a change runs the host's handlers. */
+/* Only one of a request and the timer changes the switches at a time. This is a flag rather than
+ * one of our locks, because a change runs the host's handlers, which must never run under a lock.
+ */
 static _Atomic uint32_t changing;
 static _Atomic uint32_t turns;
 
