@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_ADVICE_H
 #define GPROF_ANALYSIS_ADVICE_H
 
-#include "analysis/json.h"
+#include "analysis/document.h"
 
 /* Fills in the document's `advice`: errors first, then by the time that each could save. */
 void gprof_advise(cJSON *document);

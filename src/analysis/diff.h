@@ -4,7 +4,7 @@
 #ifndef GPROF_ANALYSIS_DIFF_H
 #define GPROF_ANALYSIS_DIFF_H
 
-#include "analysis/json.h"
+#include "analysis/document.h"
 
 /* X(kind) */
 #define GPROF_DIFF_KINDS(X) \

@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_FORMAT_H
 #define GPROF_ANALYSIS_FORMAT_H
 
-#include "analysis/json.h"
+#include "analysis/document.h"
 
 #define GPROF_PAGE_WIDTH 100
 

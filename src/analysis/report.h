@@ -34,7 +34,7 @@
 #ifndef GPROF_ANALYSIS_REPORT_H
 #define GPROF_ANALYSIS_REPORT_H
 
-#include "analysis/json.h"
+#include "analysis/document.h"
 #include "offline/source.h"
 
 #include <gprof/sink.h>

@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_STATS_H
 #define GPROF_ANALYSIS_STATS_H
 
-#include "analysis/json.h"
+#include "analysis/document.h"
 
 #include <gprof/record.h>
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_TEXT_H
 #define GPROF_ANALYSIS_TEXT_H
 
-#include "analysis/json.h"
+#include "analysis/document.h"
 
 typedef struct gprof_text_options {
     uint32_t sections; /* a bit for each one asked for by name; 0 gives the short report */

@@ -147,10 +147,10 @@ static int write_page(const arguments *given)
 {
     gprof_outfile page = gprof_outfile_open(given->html, GPROF_OUTFILE_HTML);
     gprof_source source = {0};
-    gprof_html *html = gprof_html_create(&source);
+    gprof_overview *html = gprof_overview_create(&source);
     cJSON *document = NULL;
     const int status =
-        read_traces(given->paths, given->count, &source, gprof_html_sink(html), &document);
+        read_traces(given->paths, given->count, &source, gprof_overview_sink(html), &document);
     if (document) {
         gprof_html_write(html, page.file, document);
     }
@@ -159,7 +159,7 @@ static int write_page(const arguments *given)
         gprof_publish_all(status == GPROF_EXIT_OK);
     }
     cJSON_Delete(document);
-    gprof_html_free(html);
+    gprof_overview_free(html);
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef GPROF_CLI_REPORT_H
 #define GPROF_CLI_REPORT_H
 
-#include "analysis/json.h"
+#include "analysis/document.h"
 
 /* Gives the document, which the caller frees, or NULL if no trace could be read. Bad files are
  * explained on stderr and among the document's doubts. Returns the exit status. */

@@ -1,5 +1,5 @@
 /* gprofctl set: shows or changes a running process's switches. */
-#include "analysis/json.h"
+#include "analysis/document.h"
 #include "cli/option_values.h"
 #include "cli/set/connect.h"
 #include "cli/verbs.h"

@@ -45,16 +45,16 @@ static void report_on(const char *path, FILE *out)
 {
     const gprof_source source = {.path = path};
     gprof_report *report = gprof_report_create(&source);
-    gprof_html *html = gprof_html_create(&source);
+    gprof_overview *html = gprof_overview_create(&source);
     replay(path, gprof_report_sink(report));
-    replay(path, gprof_html_sink(html));
+    replay(path, gprof_overview_sink(html));
     cJSON *document = gprof_report_finish(report);
     if (gprof_json_at(document, "traces")->child) {
         gprof_html_write(html, out, document);
         gprof_print_report(out, document, &(gprof_text_options){.sections = UINT32_MAX});
     }
     cJSON_Delete(document);
-    gprof_html_free(html);
+    gprof_overview_free(html);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

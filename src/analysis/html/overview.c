@@ -161,7 +161,7 @@ static void draw(gprof_overview *self, track *on, gprof_place place, const gprof
     }
 }
 
-void gprof_overview_add(gprof_overview *self, const gprof_record *record)
+static void add_record(gprof_overview *self, const gprof_record *record)
 {
     if (record->kind == GPROF_RECORD_PROCESS) {
         char label[GPROF_TRACK_NAME_BYTES];
@@ -186,6 +186,18 @@ void gprof_overview_add(gprof_overview *self, const gprof_record *record)
     } else if (on && *record->name) {
         gprof_text_copy(on->title, sizeof on->title, record->name);
     }
+}
+
+static void add_records(const gprof_record *const *records, size_t count, void *self)
+{
+    for (size_t i = 0; i < count; i++) {
+        add_record(self, records[i]);
+    }
+}
+
+gprof_sink gprof_overview_sink(gprof_overview *self)
+{
+    return (gprof_sink){.size = sizeof(gprof_sink), .write = add_records, .user = self};
 }
 
 static void write_row(const int64_t *numbers, size_t count, gprof_json_writer *out)

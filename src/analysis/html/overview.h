@@ -8,13 +8,16 @@
 #include "core/base/json.h"
 #include "offline/source.h"
 
-#include <gprof/record.h>
+#include <gprof/sink.h>
 
 typedef struct gprof_overview gprof_overview;
 
-/* As gprof_html_create(). */
+/* `source` is read at each `process` record, and must outlast the replay. One thread at a time may
+ * use the result. If memory runs out, the program ends with a message. */
 gprof_overview *gprof_overview_create(const gprof_source *source);
-void gprof_overview_add(gprof_overview *self, const gprof_record *record);
+
+/* Give this sink what the report's sink gets. It has no `close`. */
+gprof_sink gprof_overview_sink(gprof_overview *self);
 
 /* Writes the members of the JSON object that timeline.js reads. */
 void gprof_overview_write(const gprof_overview *self, gprof_json_writer *out);

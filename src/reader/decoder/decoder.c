@@ -33,7 +33,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     if (!decoder) {
         return;
     }
-    gprof_sources_free(decoder);
+    gprof_producers_free(decoder);
     gprof_spans_abandon(decoder);
     gprof_commands_free(decoder);
     gprof_memory_forget(decoder);
@@ -154,12 +154,13 @@ static bool take_pages(gprof_decoder *decoder, const uint8_t *bytes, size_t size
         if (size - at < chunk.size) {
             return false;
         }
-        whole &= gprof_sources_add(decoder, &chunk, bytes + at);
+        whole &= gprof_producers_add(decoder, &chunk, bytes + at);
         at += chunk.size;
     }
     /* If more is buffered than the rings can hold, the rounds that would release it were lost, so
      * the decoder stops waiting for one. */
-    if (decoder->sources.buffered_bytes > (2 * decoder->start.page_count + 64) * GPROF_PAGE_BYTES) {
+    if (decoder->producers.buffered_bytes >
+        (2 * decoder->start.page_count + 64) * GPROF_PAGE_BYTES) {
         decoder->cut_ticks = UINT64_MAX;
         decoder->round.flags = 0;
         decoder->stage = GPROF_STAGE_MERGING;
@@ -246,7 +247,7 @@ static void report_loss(gprof_decoder *decoder, const char *cause, const uint64_
 
 static void abandon_open_work(gprof_decoder *decoder, uint32_t command_flags)
 {
-    GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
+    GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {
         gprof_poll_end(decoder, source);
         gprof_ranges_abandon(decoder, source);
     }
@@ -273,7 +274,7 @@ static void end_round(gprof_decoder *decoder)
         gprof_memory_forget(decoder);
     } else if (decoder->live) {
         const bool all = round->flags & GPROF_ROUND_FLUSH;
-        GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
+        GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {
             gprof_poll_report(decoder, source, all ? UINT64_MAX : decoder->now_ns - GPROF_SECOND);
         }
     }
@@ -305,7 +306,7 @@ size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **re
             emit_end(decoder);
         } else if (decoder->stage != GPROF_STAGE_MERGING) {
             break;
-        } else if (gprof_sources_merge(decoder)) {
+        } else if (gprof_producers_merge(decoder)) {
             end_round(decoder);
         }
     }

@@ -90,13 +90,13 @@ typedef struct gprof_producer {
     gprof_delta_base base;
 } gprof_producer;
 
-typedef struct gprof_sources {
+typedef struct gprof_producers {
     gprof_map all;
     gprof_producer **heap;
     size_t heap_count;
     size_t buffered_bytes;
     struct gprof_page_mark *marks; /* for each page of the pool: how much of it has come */
-} gprof_sources;
+} gprof_producers;
 
 typedef struct gprof_commands {
     struct gprof_command *pending;
@@ -156,7 +156,7 @@ struct gprof_decoder {
     gprof_timebase timebase;
     gprof_batch batch;
     bool batch_is_out;
-    gprof_sources sources;
+    gprof_producers producers;
     gprof_commands commands;
     gprof_memory memory;
     struct gprof_open_span *spans;
@@ -207,11 +207,11 @@ GPROF_INLINE uint64_t gprof_decoder_start_ns(gprof_decoder *decoder,
 }
 
 /* streams.c */
-bool gprof_sources_add(gprof_decoder *decoder, const gprof_chunk *chunk, const uint8_t *bytes);
+bool gprof_producers_add(gprof_decoder *decoder, const gprof_chunk *chunk, const uint8_t *bytes);
 
 /* Decodes records up to the cut until the batch is full. True once none is left before the cut. */
-bool gprof_sources_merge(gprof_decoder *decoder);
-void gprof_sources_free(gprof_decoder *decoder);
+bool gprof_producers_merge(gprof_decoder *decoder);
+void gprof_producers_free(gprof_decoder *decoder);
 
 /* records.c */
 void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,

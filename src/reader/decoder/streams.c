@@ -28,7 +28,7 @@ typedef struct gprof_page_mark {
 static void drop_piece(gprof_decoder *decoder, gprof_producer *source)
 {
     gprof_piece *piece = source->pieces;
-    decoder->sources.buffered_bytes -= sizeof *piece + piece->chunk.size;
+    decoder->producers.buffered_bytes -= sizeof *piece + piece->chunk.size;
     DL_DELETE(source->pieces, piece);
     free(piece);
 }
@@ -43,7 +43,7 @@ static void drop_source(gprof_decoder *decoder, gprof_producer *source)
     for (size_t i = 0; i < GPROF_RANGE_DEPTH; i++) {
         free(source->local_names[i]);
     }
-    gprof_map_remove(&decoder->sources.all, source);
+    gprof_map_remove(&decoder->producers.all, source);
     free(source);
 }
 
@@ -94,24 +94,24 @@ static bool advance(gprof_decoder *decoder, gprof_producer *source)
     return false;
 }
 
-static void heap_push(gprof_sources *sources, gprof_producer *source)
+static void heap_push(gprof_producers *producers, gprof_producer *source)
 {
-    size_t at = sources->heap_count++;
-    for (; at > 0 && sources->heap[(at - 1) / 2]->next.ticks > source->next.ticks;
+    size_t at = producers->heap_count++;
+    for (; at > 0 && producers->heap[(at - 1) / 2]->next.ticks > source->next.ticks;
          at = (at - 1) / 2) {
-        sources->heap[at] = sources->heap[(at - 1) / 2];
+        producers->heap[at] = producers->heap[(at - 1) / 2];
     }
-    sources->heap[at] = source;
+    producers->heap[at] = source;
     source->in_heap = true;
 }
 
-static void heap_sink_top(gprof_sources *sources)
+static void heap_sink_top(gprof_producers *producers)
 {
-    gprof_producer **heap = sources->heap;
+    gprof_producer **heap = producers->heap;
     gprof_producer *source = heap[0];
     size_t at = 0;
-    for (size_t child = 1; child < sources->heap_count; child = 2 * at + 1) {
-        if (child + 1 < sources->heap_count &&
+    for (size_t child = 1; child < producers->heap_count; child = 2 * at + 1) {
+        if (child + 1 < producers->heap_count &&
             heap[child + 1]->next.ticks < heap[child]->next.ticks) {
             child++;
         }
@@ -128,11 +128,11 @@ static void heap_sink_top(gprof_sources *sources)
  * were lost, or thousands of threads run at once. */
 static bool make_room_for_source(gprof_decoder *decoder)
 {
-    if (gprof_map_count(&decoder->sources.all) <
+    if (gprof_map_count(&decoder->producers.all) <
         GPROF_MAX(SOURCE_LIMIT, 2 * decoder->start.page_count)) {
         return true;
     }
-    GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
+    GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {
         if (!source->in_heap) {
             drop_source(decoder, source);
             return true;
@@ -144,7 +144,7 @@ static bool make_room_for_source(gprof_decoder *decoder)
 static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *chunk)
 {
     const uint64_t id = chunk->stream;
-    gprof_producer *source = GPROF_MAP_FIND(&decoder->sources.all, id);
+    gprof_producer *source = GPROF_MAP_FIND(&decoder->producers.all, id);
     if (source || !make_room_for_source(decoder)) {
         return source;
     }
@@ -153,7 +153,7 @@ static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *ch
         source->id = id;
         source->tid = chunk->tid;
     }
-    if (source && !GPROF_MAP_ADD(&decoder->sources.all, source, id)) {
+    if (source && !GPROF_MAP_ADD(&decoder->producers.all, source, id)) {
         decoder->out_of_memory = true;
         free(source);
         return NULL;
@@ -163,14 +163,15 @@ static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *ch
 
 static bool set_up(gprof_decoder *decoder)
 {
-    gprof_sources *sources = &decoder->sources;
-    if (!sources->heap) {
-        sources->heap = gprof_decoder_alloc(decoder, sizeof(void *) * 2 * GPROF_PAGE_LIMIT);
+    gprof_producers *producers = &decoder->producers;
+    if (!producers->heap) {
+        producers->heap = gprof_decoder_alloc(decoder, sizeof(void *) * 2 * GPROF_PAGE_LIMIT);
     }
-    if (!sources->marks) {
-        sources->marks = gprof_decoder_alloc(decoder, GPROF_PAGE_LIMIT * sizeof *sources->marks);
+    if (!producers->marks) {
+        producers->marks =
+            gprof_decoder_alloc(decoder, GPROF_PAGE_LIMIT * sizeof *producers->marks);
     }
-    return sources->heap && sources->marks;
+    return producers->heap && producers->marks;
 }
 
 static void queue_piece(gprof_decoder *decoder, gprof_producer *source, const gprof_chunk *chunk,
@@ -190,24 +191,24 @@ static void queue_piece(gprof_decoder *decoder, gprof_producer *source, const gp
     memcpy(piece->bytes, bytes, chunk->size);
     memset(piece->bytes + chunk->size, 0, GPROF_WIRE_RECORD_MAX);
     DL_APPEND(source->pieces, piece);
-    decoder->sources.buffered_bytes += sizeof *piece + chunk->size;
+    decoder->producers.buffered_bytes += sizeof *piece + chunk->size;
 
     const bool last = chunk->flags & GPROF_CHUNK_LAST;
     source->page_number = chunk->number + last;
     source->page_offset = last ? 0 : (uint32_t)chunk->offset + chunk->size;
     if (!source->in_heap && advance(decoder, source)) {
-        heap_push(&decoder->sources, source);
+        heap_push(&decoder->producers, source);
     }
 }
 
-bool gprof_sources_add(gprof_decoder *decoder, const gprof_chunk *chunk, const uint8_t *bytes)
+bool gprof_producers_add(gprof_decoder *decoder, const gprof_chunk *chunk, const uint8_t *bytes)
 {
     const uint32_t end = (uint32_t)chunk->offset + chunk->size;
     if (chunk->index >= GPROF_PAGE_LIMIT || end > GPROF_PAGE_ROOM || chunk->muted > chunk->size ||
         !set_up(decoder)) {
         return false;
     }
-    gprof_page_mark *mark = &decoder->sources.marks[chunk->index];
+    gprof_page_mark *mark = &decoder->producers.marks[chunk->index];
     const bool continues = mark->serial == chunk->serial && mark->end == chunk->offset;
     gprof_producer *source = find_source(decoder, chunk);
     if (!source || (chunk->offset != 0 && !continues)) {
@@ -229,7 +230,7 @@ void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *v
         gprof_decoder_note_damage(decoder);
         return;
     }
-    const gprof_page_mark *mark = &decoder->sources.marks[view->index];
+    const gprof_page_mark *mark = &decoder->producers.marks[view->index];
     const bool known = mark->serial == view->serial;
     if (mark->serial > view->serial || (known && (mark->finished || mark->end > view->committed))) {
         return;
@@ -246,27 +247,27 @@ void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *v
         .size = (uint16_t)view->committed,
         .muted = (uint16_t)(known ? mark->end : 0),
     };
-    if (!gprof_sources_add(decoder, &chunk, view->page->bytes)) {
+    if (!gprof_producers_add(decoder, &chunk, view->page->bytes)) {
         gprof_decoder_note_damage(decoder);
     }
 }
 
-bool gprof_sources_merge(gprof_decoder *decoder)
+bool gprof_producers_merge(gprof_decoder *decoder)
 {
-    gprof_sources *sources = &decoder->sources;
-    while (sources->heap_count > 0 && sources->heap[0]->next.ticks <= decoder->cut_ticks) {
+    gprof_producers *producers = &decoder->producers;
+    while (producers->heap_count > 0 && producers->heap[0]->next.ticks <= decoder->cut_ticks) {
         if (decoder->batch.count >= GPROF_BATCH_RECORDS || gprof_decoder_has_ready(decoder)) {
             return false;
         }
-        gprof_producer *source = sources->heap[0];
+        gprof_producer *source = producers->heap[0];
         const bool thread_ends = source->next.kind == gprof_kind_thread_end;
         gprof_decode_record(decoder, source, &source->next);
         if (thread_ends || !advance(decoder, source)) {
             source->in_heap = false;
-            sources->heap[0] = sources->heap[--sources->heap_count];
+            producers->heap[0] = producers->heap[--producers->heap_count];
         }
-        if (sources->heap_count > 1) {
-            heap_sink_top(sources);
+        if (producers->heap_count > 1) {
+            heap_sink_top(producers);
         }
         if (thread_ends) {
             drop_source(decoder, source);
@@ -275,12 +276,12 @@ bool gprof_sources_merge(gprof_decoder *decoder)
     return !gprof_decoder_has_ready(decoder);
 }
 
-void gprof_sources_free(gprof_decoder *decoder)
+void gprof_producers_free(gprof_decoder *decoder)
 {
-    GPROF_MAP_EACH (gprof_producer, source, &decoder->sources.all) {
+    GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {
         drop_source(decoder, source);
     }
-    free(decoder->sources.heap);
-    free(decoder->sources.marks);
-    decoder->sources = (gprof_sources){0};
+    free(decoder->producers.heap);
+    free(decoder->producers.marks);
+    decoder->producers = (gprof_producers){0};
 }

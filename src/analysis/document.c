@@ -1,4 +1,4 @@
-#include "analysis/json.h"
+#include "analysis/document.h"
 
 #include <float.h>
 #include <gprof/base.h>
