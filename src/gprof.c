@@ -47,6 +47,7 @@ typedef struct request {
     const char *file;
     const char *json;
     uint64_t set[GPROF_WORD_COUNT];
+    gprof_party caller;
     bool counts;
     bool from_driver;
     bool only_if_running;
@@ -210,12 +211,28 @@ static gprof_status add_options(gprof_draft *draft, const gprof_options *options
     return status;
 }
 
+static gprof_status add_environment(gprof_draft *draft)
+{
+    uint64_t clear[GPROF_WORD_COUNT];
+    uint64_t before[GPROF_WORD_COUNT];
+    uint64_t after[GPROF_WORD_COUNT];
+    gprof_draft_switches(draft, clear, before);
+    const gprof_status status = gprof_draft_add_environment(draft);
+    gprof_draft_switches(draft, clear, after);
+    for (gprof_word word = 0; status == GPROF_OK && word < GPROF_WORD_COUNT; word++) {
+        if (after[word] & ~before[word]) {
+            gprof_holders_operator_records();
+        }
+    }
+    return status;
+}
+
 static gprof_status fill_draft(gprof_draft *draft, const request *wish)
 {
-    const bool has_options = wish->options && gprof_holders_take_options();
+    const bool has_options = wish->options && gprof_holders_take_options(wish->caller);
     gprof_status status = has_options ? add_options(draft, wish->options) : GPROF_OK;
     if (status == GPROF_OK && (has_options || life.stage == STARTING)) {
-        status = gprof_draft_add_environment(draft);
+        status = add_environment(draft);
     }
     if (status == GPROF_OK && wish->file) {
         status = gprof_draft_add_file(draft, wish->file);
@@ -342,9 +359,11 @@ static gprof_status serve(const request *wish)
     }
     const bool turns_on = set[GPROF_WORD_PROFILING] || set[GPROF_WORD_DUMP];
     if (status == GPROF_OK && wish->counts) {
-        gprof_holders_init(turns_on);
+        gprof_holders_init(wish->caller, turns_on);
     } else if (status == GPROF_OK && !wish->from_driver && !wish->only_if_running) {
-        gprof_holders_use(turns_on);
+        gprof_holders_use(wish->caller, turns_on);
+    } else if (status == GPROF_OK && turns_on) {
+        gprof_holders_operator_records();
     }
     end_turn();
     /* Outside the turn, since the host's handlers run now. */
@@ -359,26 +378,28 @@ gprof_status gprof_init(const gprof_options *options)
     if (status == GPROF_OK) {
         status = gprof_switch_check((const uint64_t[]){copy.profiling, copy.dump});
     }
-    const request wish = {.options = options ? &copy : NULL, .counts = true};
+    const request wish = {
+        .options = options ? &copy : NULL, .caller = GPROF_CALLER(), .counts = true};
     return status == GPROF_OK ? serve(&wish) : status;
 }
 
 gprof_status gprof_shutdown(void)
 {
     GPROF_KEEP_ERRNO;
+    const gprof_party caller = GPROF_CALLER();
     const uint64_t deadline = gprof_now_ns() + TURN_PATIENCE_NS;
     if (life.stage == STOPPED || take_turn(false, deadline) != GPROF_OK) {
         return gprof_now_ns() < deadline ? GPROF_OK : GPROF_ERROR_TIMEOUT;
     }
     const gprof_remaining remaining =
-        life.stage == RUNNING ? gprof_holders_shutdown() : GPROF_REMAINING_INITS;
+        life.stage == RUNNING ? gprof_holders_shutdown(caller) : GPROF_REMAINING_INITS;
     const bool stops = remaining == GPROF_REMAINING_NOBODY && !life.held;
     gprof_status status = stops ? stop() : GPROF_OK;
     end_turn();
     if (remaining == GPROF_REMAINING_APPLICATION) {
         status = gprof_flush();
         if (status != GPROF_ERROR_TIMEOUT) {
-            gprof_holders_remove_callbacks();
+            gprof_holders_remove_callbacks(caller);
         }
     } else if (remaining == GPROF_REMAINING_NOBODY && !stops) {
         /* The operator's trace goes on, but the host expects to be called no more. */
@@ -398,12 +419,12 @@ static gprof_status need_text(const char *text, const request *wish)
 
 gprof_status gprof_configure_file(const char *path)
 {
-    return need_text(path, &(request){.file = path});
+    return need_text(path, &(request){.file = path, .caller = GPROF_CALLER()});
 }
 
 gprof_status gprof_configure_json(const char *text)
 {
-    return need_text(text, &(request){.json = text});
+    return need_text(text, &(request){.json = text, .caller = GPROF_CALLER()});
 }
 
 static gprof_status configure_running(const char *text, gprof_sequel sequel)
@@ -411,11 +432,11 @@ static gprof_status configure_running(const char *text, gprof_sequel sequel)
     return need_text(text, &(request){.json = text, .only_if_running = true, .sequel = sequel});
 }
 
-static gprof_status enable(gprof_word word, uint64_t bits)
+static gprof_status enable(gprof_party caller, gprof_word word, uint64_t bits)
 {
     GPROF_KEEP_ERRNO;
     const uint64_t none[GPROF_WORD_COUNT] = {0};
-    request wish = {0};
+    request wish = {.caller = caller};
     wish.set[word] = bits;
     const gprof_status status = gprof_switch_check(wish.set);
     if (status != GPROF_OK) {
@@ -426,19 +447,19 @@ static gprof_status enable(gprof_word word, uint64_t bits)
     }
     const gprof_status changed = gprof_switch_change(none, wish.set);
     if (changed >= GPROF_OK) {
-        gprof_holders_use(bits != 0);
+        gprof_holders_use(caller, bits != 0);
     }
     return changed;
 }
 
 gprof_status gprof_enable_profiling(uint64_t flags)
 {
-    return enable(GPROF_WORD_PROFILING, flags);
+    return enable(GPROF_CALLER(), GPROF_WORD_PROFILING, flags);
 }
 
 gprof_status gprof_enable_dump(uint64_t flags)
 {
-    return enable(GPROF_WORD_DUMP, flags);
+    return enable(GPROF_CALLER(), GPROF_WORD_DUMP, flags);
 }
 
 static gprof_status ensure_running(void)
@@ -447,12 +468,12 @@ static gprof_status ensure_running(void)
     return status == GPROF_PARTIAL ? GPROF_OK : status;
 }
 
-static gprof_status count_callback(gprof_status status, gprof_callback_kind kind,
-                                   const uint64_t *id)
+static gprof_status count_callback(gprof_party caller, gprof_status status,
+                                   gprof_callback_kind kind, const uint64_t *id)
 {
     if (status >= GPROF_OK) {
-        gprof_holders_use(false);
-        gprof_holders_add_callback(kind, *id);
+        gprof_holders_use(caller, false);
+        gprof_holders_add_callback(caller, kind, *id);
     }
     return status;
 }
@@ -463,7 +484,7 @@ gprof_status gprof_add_sink(const gprof_sink *sink, uint64_t *id)
     uint64_t unwanted = 0;
     id = id ? id : &unwanted;
     const gprof_status status = ensure_running();
-    return count_callback(status == GPROF_OK ? gprof_sinks_add(sink, id) : status,
+    return count_callback(GPROF_CALLER(), status == GPROF_OK ? gprof_sinks_add(sink, id) : status,
                           GPROF_CALLBACK_SINK, id);
 }
 
@@ -476,7 +497,7 @@ gprof_status gprof_add_file_sink(gprof_file_format format, const char *path, uin
     }
     if (status == GPROF_OK) {
         life.has_had_file_sink = true;
-        gprof_holders_use(false);
+        gprof_holders_use(GPROF_CALLER(), false);
     }
     return status;
 }
@@ -487,7 +508,8 @@ gprof_status gprof_add_subscriber(const gprof_subscriber *subscriber, uint64_t *
     uint64_t unwanted = 0;
     id = id ? id : &unwanted;
     const gprof_status status = ensure_running();
-    return count_callback(status == GPROF_OK ? gprof_subscribers_add(subscriber, id) : status,
+    return count_callback(GPROF_CALLER(),
+                          status == GPROF_OK ? gprof_subscribers_add(subscriber, id) : status,
                           GPROF_CALLBACK_SUBSCRIBER, id);
 }
 

@@ -42,8 +42,9 @@ GPROF_API void gprof_trigger(const char *reason) GPROF_OR_NOTHING;
 
 /* Undoes one gprof_init(). The last one turns every switch off, completes the trace, removes the
  * sinks and detaches. It also runs at exit, and does nothing if gprof is not running.
- * If the application started gprof without an init, the last one only flushes and removes the
- * callback sinks and subscribers added since its init; a further, unmatched one ends it all.
+ * If the application started gprof without an init, or the caller is a shared library and somebody
+ * else has turned a switch on, the last one only flushes and removes the callback sinks and
+ * subscribers that came with its init; a further, unmatched one ends it all.
  * Errors: as gprof_flush(); gprof has shut down all the same. */
 GPROF_API gprof_status gprof_shutdown(void) GPROF_OR(GPROF_OK);
 
