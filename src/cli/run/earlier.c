@@ -99,9 +99,12 @@ static char *to_glob(char *to, const char *path, size_t length)
     return to;
 }
 
+/* Ranks of one job may share a name, and one may be done before the next has begun. */
 static bool is_in_use(const gprof_stored_trace *trace)
 {
-    return trace->is_live || trace->is_awaited;
+    const int64_t rank = trace->is_original ? trace->origin.start.rank : -1;
+    const bool is_another_ranks = rank >= 0 && gprof_rank() >= 0 && rank != gprof_rank();
+    return trace->is_live || trace->is_awaited || is_another_ranks;
 }
 
 /* NULL if `run` may take this file's name, or else leave it to its run. */
