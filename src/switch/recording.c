@@ -19,10 +19,11 @@ static const gprof_config_key keys[] = {
     {.name = "recording.buffer_kib",
      .type = GPROF_KEY_COUNT,
      .offset = FIELD(recorder.buffer_kib),
-     .initial = "8192",
+     .is_optional = true,
      .least = 64,
      .most = GPROF_PAGE_LIMIT * GPROF_PAGE_BYTES / GPROF_KIB,
-     .help = "the rings' size; each recording thread holds at least 16 KiB of it"},
+     .help = "the rings' size, of which each recording thread holds 16 KiB; by default 8192, "
+             "and more for very many threads"},
     {.name = "recording.rings_directory",
      .type = GPROF_KEY_PATH,
      .offset = FIELD(recorder.rings_directory),

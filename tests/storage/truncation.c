@@ -65,6 +65,21 @@ Test(truncation, truncating_the_rings_costs_neither_the_host_nor_a_record)
     assert_count(end_of(all)->gaps, 1);
 }
 
+/* The drain has gone to sleep once it waits for a signal. Without /proc's word on that, it has had
+ * the time to. */
+Test(truncation, nor_does_it_while_the_switches_are_off)
+{
+    need_leases();
+    run_for(KILLED,
+            STORAGE "open t.gprof ranges 50 off '" AWAIT_LEASE
+                    "for i in $(seq 40); do grep -q sigtimedwait /proc/$PPID/task/*/wchan "
+                    "&& break; sleep 0.05; done; "
+                    "chmod u+w *.rings; timeout 30 sh -c \": > t.gprof.rings\" || touch late' "
+                    "ranges 25 die");
+    assert_count(work_in("t.gprof"), 75);
+    assert_count(count_files("late"), 0);
+}
+
 static _Atomic bool stop;
 static _Atomic uint64_t made;
 
@@ -122,14 +137,33 @@ Test(truncation, rings_in_another_folder_are_found_after_a_kill_and_folded)
     assert_count(work_in("t.gprof"), 40);
 }
 
-/* The host thaws the disk itself, so it would never end if a range waited for it. */
-Test(truncation, with_the_rings_elsewhere_no_range_waits_for_a_frozen_disk)
+static void need_disk_in_a_file(void)
 {
     if (run("mkdir disk && truncate -s 16M image && mkfs.ext4 -q image && "
             "unshare -m mount -o loop image disk")
             .status != 0) {
         cr_skip_test("this machine allows no file system in a file");
     }
+}
+
+Test(truncation, a_trace_whose_rings_were_frozen_doubts_its_times)
+{
+    need_disk_in_a_file();
+    write_file("script", "mount -o loop image disk || exit\n" STORAGE
+                         "open disk/t.gprof ranges 1 shell 'fsfreeze -f disk; "
+                         "(sleep 2.5; fsfreeze -u disk) &' ranges 1\n"
+                         "cp disk/t.gprof .\n");
+    run_for(0, "unshare -m sh script");
+    assert_count(work_in("t.gprof"), 2);
+    const gprof_record *note =
+        find_record(read_trace("t.gprof"), GPROF_RECORD_NOTE, "disk_stalled", 0);
+    cr_assert(note->flags & GPROF_FLAG_GAP);
+}
+
+/* The host thaws the disk itself, so it would never end if a range waited for it. */
+Test(truncation, with_the_rings_elsewhere_no_range_waits_for_a_frozen_disk)
+{
+    need_disk_in_a_file();
     write_file("script",
                "mount -o loop image disk || exit\n"
                "(sleep 60 && touch waited && fsfreeze -u disk) > /dev/null 2>&1 &\n" STORAGE

@@ -69,6 +69,33 @@ Test(workers, run_tells_exit_and_exec_from_a_kill)
     cr_assert_not(end_of(read_trace("left.gprof"))->complete);
 }
 
+Test(workers, by_default_there_is_a_page_for_each_of_very_many_threads)
+{
+    run_for(0, STORAGE "open t.gprof threads 700");
+    assert_count(work_in("t.gprof"), 70000);
+    cr_assert(end_of(read_trace("t.gprof"))->complete);
+}
+
+Test(workers, a_rank_that_starts_late_leaves_the_trace_of_one_that_is_done)
+{
+    for (int job = 1; job <= 2; job++) {
+        run_for(0, "RANK=0 " RUN "-q -o job.gprof " STORAGE "open - ranges %d", job);
+        run_for(0, "RANK=1 " RUN "-q -o job.gprof " STORAGE "open - ranges %d", 10 * job);
+        assert_count(count_files("job*"), 2);
+        assert_count(work_in("job.gprof"), job);
+        assert_count(work_in(run("printf %%s job-*").out), 10 * job);
+    }
+}
+
+/* The child's trace opens for its first range, and is stamped with the time as it does. */
+Test(workers, a_childs_first_range_begins_after_its_trace_has_opened)
+{
+    run_for(0, STORAGE "open 'out/%%p.gprof' workers 1");
+    const records *all = read_trace(run("printf %%s out/*.gprof").out);
+    cr_assert_geq(find_record(all, GPROF_RECORD_RANGE, "work", 0)->start_ns,
+                  all->items[0].start_ns);
+}
+
 Test(workers, a_relative_path_stays_where_it_was_set)
 {
     run_for(0, "mkdir below && " STORAGE "open 'out/%%p.gprof' cd below workers 1");

@@ -4,7 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/last_thread.h"
 
-#include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -51,6 +51,33 @@ static void do_favour(void)
     }
 }
 
+/* False if `run` is due. */
+static bool sleep_until(gprof_worker *worker, uint32_t wakes, uint64_t due)
+{
+    if (due != GPROF_NEVER || !worker->listens) {
+        return gprof_await(&worker->wakes, wakes, due);
+    }
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, GPROF_WORKER_SIGNAL);
+    siginfo_t sender = {0};
+    worker->listener = (uint64_t)process_epoch << 32 | (uint32_t)gettid();
+    if (worker->wakes == wakes && !asked_favour) {
+        sigwaitinfo(&wanted, &sender);
+    }
+    worker->listener = 0;
+    return sender.si_code <= 0; /* the kernel's own codes are positive */
+}
+
+static void wake_listener(const gprof_worker *worker)
+{
+    const uint64_t listener = worker->listener;
+    if (listener >> 32 == process_epoch) {
+        GPROF_KEEP_ERRNO;
+        syscall(SYS_tgkill, getpid(), (pid_t)listener, GPROF_WORKER_SIGNAL);
+    }
+}
+
 static void *work(void *context)
 {
     gprof_worker *worker = context;
@@ -76,7 +103,7 @@ static void *work(void *context)
         const uint64_t due = worker->run(worker->context);
         do {
             do_favour();
-        } while (worker->wakes == wakes && gprof_await(&worker->wakes, wakes, due));
+        } while (worker->wakes == wakes && sleep_until(worker, wakes, due));
     }
 
     gprof_lock(GPROF_LOCK_WORKERS);
@@ -104,6 +131,7 @@ bool gprof_worker_start(gprof_worker *worker)
 void gprof_worker_wake(gprof_worker *worker)
 {
     gprof_signal(&worker->wakes);
+    wake_listener(worker);
 }
 
 /* A thread's processor clock can be read only while the thread exists. */
@@ -184,6 +212,7 @@ bool gprof_workers_ask(void (*favour)(void))
     void (*interrupt)(void) = NULL;
     for (living *thread = all_living; thread; thread = thread->next) {
         gprof_nudge(&thread->worker->wakes);
+        wake_listener(thread->worker);
         interrupt = interrupt ? interrupt : thread->worker->interrupt;
     }
     gprof_unlock(GPROF_LOCK_WORKERS);

@@ -5,6 +5,11 @@
 #include "core/base/lock.h"
 
 #include <pthread.h>
+#include <signal.h>
+
+/* For the kernel to wake one worker with. Nothing else uses this signal, so waiting for it takes
+ * none of the host's. It needs no handler, since it only ever goes to a thread that blocks it. */
+#define GPROF_WORKER_SIGNAL SIGSTKFLT
 
 /* Set the fields above the gap and zero the rest. In a forked child every worker counts as stopped.
  * No worker keeps the process alive after the host's last thread has ended. */
@@ -14,11 +19,13 @@ typedef struct gprof_worker {
     uint64_t (*run)(void *context);
     void *context;
     void (*interrupt)(void); /* optional: ends a sleep inside `run` */
+    bool listens; /* GPROF_WORKER_SIGNAL also ends a sleep with no time set; `run` may change it */
 
     pthread_t thread;
     _Atomic uint32_t wakes;
     _Atomic uint32_t epoch;    /* of the process in which it runs; 0 while stopped */
     _Atomic uint32_t launches; /* a thread ends when this is no longer its own number */
+    _Atomic uint64_t listener; /* epoch << 32 | the thread's id, while it waits for that signal */
 } gprof_worker;
 
 /* Starts the thread unless it runs. `run` is called at once. False if there is no thread to be had.

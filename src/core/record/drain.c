@@ -17,6 +17,9 @@
 /* The longest that somebody waits to open a guarded ring file. */
 #define GUARD_PERIOD_NS (100 * GPROF_MS)
 
+/* A disk that holds up one write for this long has stopped, and is not just busy. */
+#define STALL_NS GPROF_SECOND
+
 static uint64_t run_drain(void *context);
 
 static gprof_worker worker = {.name = "gprof-drain", .run = run_drain};
@@ -43,7 +46,8 @@ static struct {
     gprof_start_block start;
     uint64_t lost_before;
     uint64_t round_due_ns;
-    uint64_t activity; /* changes whenever a record is written */
+    uint64_t activity;     /* changes whenever a record is written */
+    bool rings_share_disk; /* with the trace */
 } drain;
 
 void gprof_drain_configure(const gprof_drain_settings *settings)
@@ -138,9 +142,10 @@ static bool join(gprof_output *output, size_t view_count)
            gprof_output_send_tables(output, &drain.start);
 }
 
-bool gprof_drain_begin(gprof_output *trace, uint64_t trace_id)
+bool gprof_drain_begin(gprof_output *trace, uint64_t trace_id, bool rings_share_disk)
 {
-    drain.views = calloc(gprof_pages_count(), sizeof *drain.views);
+    drain.rings_share_disk = rings_share_disk;
+    drain.views = calloc(gprof_pages_most(), sizeof *drain.views);
     drain.start = (gprof_start_block){
         .size = sizeof drain.start,
         .pid = (uint32_t)getpid(),
@@ -229,6 +234,19 @@ static void publish_progress(gprof_anchor anchor)
     gprof_signal(&shared.rounds);
 }
 
+/* A frozen file system holds up each store to a mapped file, and the thread that makes the store
+ * cannot tell. The drain is held up with it, in a write or a store of its own, so the drain tells.
+ */
+static void note_stall(uint64_t stalled_ns)
+{
+    if (stalled_ns >= STALL_NS) {
+        gprof_note_gap("disk_stalled",
+                       "the disk stood still for a second or more, and threads that recorded "
+                       "meanwhile may have waited for it, so their times are too long. Put "
+                       "recording.rings_directory on another disk, such as /dev/shm");
+    }
+}
+
 void gprof_drain_round(uint64_t flags)
 {
     if (!drain.views) {
@@ -249,9 +267,15 @@ void gprof_drain_round(uint64_t flags)
     LL_FOREACH (drain.outputs, output) {
         serve(output, count, anchor, flags);
     }
+    const uint64_t before_stores = gprof_now_ns();
     free_pages(count, anchor);
     gprof_pages_allow_growth();
     publish_progress(anchor);
+    if (drain.trace) {
+        note_stall(gprof_now_ns() - before_stores);
+        note_stall(drain.rings_share_disk ? drain.trace->longest_write_ns : 0);
+        drain.trace->longest_write_ns = 0;
+    }
 }
 
 static void leave(gprof_output *output)
@@ -334,9 +358,8 @@ static uint64_t run_drain(void *context)
         drain.round_due_ns = run_round();
     }
     uint64_t due = drain.round_due_ns;
-    if (due == GPROF_NEVER) {
-        gprof_rings_drop_guard();
-    } else if (guards) {
+    worker.listens = guards;
+    if (guards && due != GPROF_NEVER) {
         due = GPROF_MIN(due, gprof_now_ns() + GUARD_PERIOD_NS);
     }
     gprof_unlock(GPROF_LOCK_RECORDER);

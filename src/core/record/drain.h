@@ -39,7 +39,7 @@ void gprof_drain_prepare_wait(gprof_page_wait *wait);
 bool gprof_drain_wait(gprof_page_wait *wait);
 
 /* For the recorder, under its lock. `trace` is the configured trace file, or NULL. */
-bool gprof_drain_begin(gprof_output *trace, uint64_t trace_id);
+bool gprof_drain_begin(gprof_output *trace, uint64_t trace_id, bool rings_share_disk);
 void gprof_drain_round(uint64_t flags);
 void gprof_drain_end(void);
 bool gprof_drain_add(gprof_output *output);

@@ -16,7 +16,7 @@ bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size
         .write = output->write,
         .prepare = output->prepare,
         .next = output->next,
-        .cursors = calloc(gprof_pages_count(), sizeof *output->cursors),
+        .cursors = calloc(gprof_pages_most(), sizeof *output->cursors),
         .registry_sent = sizeof(gprof_entry_header),
         .dropped_before = {gprof_pages_header()->dropped[0], gprof_pages_header()->dropped[1]},
     };

@@ -21,6 +21,8 @@ typedef struct gprof_output {
     /* Optional. Runs before each round, and may call gprof_output_restart(). */
     void (*prepare)(struct gprof_output *output);
 
+    uint64_t longest_write_ns; /* to a disk, since the drain last looked */
+
     /* The rest is the drain's. */
     gprof_page_cursor *cursors; /* NULL outside a recording */
     uint32_t registry_sent;

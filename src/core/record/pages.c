@@ -14,9 +14,11 @@ _Static_assert(sizeof(gprof_page) == GPROF_PAGE_BYTES, "the ring file's layout i
 
 static struct {
     uint32_t capacity;
+    _Atomic uint32_t most;
     _Atomic uint32_t count;
     _Atomic uint32_t usable;
     _Atomic uint32_t generation;
+    _Atomic uint32_t held; /* by writers */
     _Atomic uint32_t sealed;
     _Atomic uint64_t next_serial;
     _Atomic uint64_t used[GPROF_PAGE_LIMIT / 64];
@@ -37,9 +39,10 @@ static bool is_held(uint32_t index)
     return pool.used[index / 64] >> index % 64 & 1;
 }
 
-gprof_status gprof_pages_open(gprof_own_file *file, uint32_t page_count, uint64_t trace_id)
+gprof_status gprof_pages_open(gprof_own_file *file, uint32_t page_count, uint32_t most_pages,
+                              uint64_t trace_id)
 {
-    pool.capacity = gprof_rings_allocate(page_count);
+    pool.capacity = gprof_rings_allocate(most_pages);
     if (pool.capacity == 0) {
         return gprof_fail(GPROF_ERROR_LIMIT, "no memory for the rings: %m");
     }
@@ -48,11 +51,12 @@ gprof_status gprof_pages_open(gprof_own_file *file, uint32_t page_count, uint64_
         .magic = GPROF_RINGS_MAGIC,
         .trace_id = trace_id,
         .generation = pool.generation + 1,
-        .page_count = GPROF_MIN(page_count, pool.capacity),
+        .page_count = GPROF_MIN(most_pages, pool.capacity),
     };
     gprof_rings_open(file, &header, is_held);
-    pool.count = header.page_count;
-    pool.usable = header.page_count;
+    pool.most = header.page_count;
+    pool.count = GPROF_MIN(page_count, header.page_count);
+    pool.usable = pool.count;
     return GPROF_OK;
 }
 
@@ -75,6 +79,7 @@ void gprof_pages_forked(void)
         pool.states[index] = 0;
         pool.used[index / 64] = 0;
     }
+    pool.held = 0;
     pool.sealed = 0;
 }
 
@@ -86,6 +91,11 @@ uint32_t gprof_pages_generation(void)
 uint32_t gprof_pages_count(void)
 {
     return GPROF_LOAD(pool.count);
+}
+
+uint32_t gprof_pages_most(void)
+{
+    return GPROF_LOAD(pool.most);
 }
 
 uint32_t gprof_pages_usable(void)
@@ -127,6 +137,17 @@ static bool claim(uint32_t count, uint32_t *index)
     return false;
 }
 
+/* Pages that writers hold are no buffer, since the drain cannot free them. */
+static void grow_if_crowded(uint32_t held)
+{
+    uint32_t count = pool.count;
+    const uint32_t doubled = GPROF_MIN(2 * count, pool.most);
+    if (held > count / 2 && doubled > count &&
+        atomic_compare_exchange_strong(&pool.count, &count, doubled)) {
+        gprof_pages_allow_growth();
+    }
+}
+
 gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid,
                             bool is_urgent)
 {
@@ -134,7 +155,9 @@ gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t numbe
     if (!claim(gprof_pages_usable() - !is_urgent, &index)) {
         return NULL;
     }
+    grow_if_crowded(++pool.held);
     if (!gprof_rings_back_page(index, !is_urgent)) {
+        pool.held--;
         pool.usable = index;
         unclaim(index);
         return NULL;
@@ -154,6 +177,7 @@ gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t numbe
 
 void gprof_page_hand_over(gprof_page *page, uint32_t generation)
 {
+    pool.held--;
     pool.sealed++;
     atomic_store_explicit(&pool.states[page - gprof_rings_page(0)], generation << 1 | SEALED,
                           memory_order_release);

@@ -58,9 +58,10 @@ typedef struct gprof_rings_header {
 } gprof_rings_header;
 
 /* Lays the pool over a file from gprof_rings_create(), which it takes over, or over plain memory if
- * that is not open. The first pool of a process sets the most pages that later ones can have.
- * Errors: LIMIT. */
-gprof_status gprof_pages_open(gprof_own_file *file, uint32_t page_count, uint64_t trace_id);
+ * that is not open. It doubles, up to `most_pages`, when writers hold half of it. The first pool of
+ * a process sets the most pages that later ones can have. Errors: LIMIT. */
+gprof_status gprof_pages_open(gprof_own_file *file, uint32_t page_count, uint32_t most_pages,
+                              uint64_t trace_id);
 
 /* Lets writers take pages. */
 void gprof_pages_start(void);
@@ -75,6 +76,7 @@ uint32_t gprof_pages_generation(void);
 
 gprof_rings_header *gprof_pages_header(void);
 uint32_t gprof_pages_count(void);
+uint32_t gprof_pages_most(void);
 
 /* Fewer than that once the disk has refused a page, until gprof_pages_allow_growth(). */
 uint32_t gprof_pages_usable(void);

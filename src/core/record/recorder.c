@@ -12,6 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Each recording thread holds a page, so by default the pool grows if there are many. */
+#define DEFAULT_PAGES 512
+#define DEFAULT_PAGES_MOST 4096
+
 /* The files of a recording that has yet to begin. */
 typedef struct files {
     gprof_output *trace; /* NULL without a trace file */
@@ -55,7 +59,17 @@ static gprof_status leave(gprof_status status)
 
 static uint32_t page_count_of(const gprof_recorder_settings *settings)
 {
-    return (uint32_t)(settings->buffer_kib * GPROF_KIB / GPROF_PAGE_BYTES);
+    return settings->buffer_kib == UINT64_MAX
+               ? DEFAULT_PAGES
+               : (uint32_t)(settings->buffer_kib * GPROF_KIB / GPROF_PAGE_BYTES);
+}
+
+/* A size that the user has chosen is never exceeded, and neither is the limit on a file's size. */
+static uint32_t most_pages_of(const gprof_recorder_settings *settings)
+{
+    const bool may_grow = settings->buffer_kib == UINT64_MAX &&
+                          gprof_file_size_limit() / 2 >= DEFAULT_PAGES_MOST * GPROF_PAGE_BYTES;
+    return may_grow ? DEFAULT_PAGES_MOST : page_count_of(settings);
 }
 
 static void remove_files(files *made)
@@ -103,12 +117,21 @@ static gprof_status make_files(const gprof_recorder_settings *settings, files *m
     return status;
 }
 
+static bool are_on_one_disk(const files *made)
+{
+    struct stat trace;
+    return made->trace && stat(recorder.writer->path(made->trace), &trace) == 0 &&
+           trace.st_dev == made->rings.identity.st_dev;
+}
+
 static gprof_status begin(files *made, const gprof_recorder_settings *settings)
 {
     const uint64_t unique[] = {gprof_wall_ns(), gprof_now_ns(), (uint64_t)getpid()};
     const uint64_t id = gprof_hash(unique, sizeof unique, 0);
-    gprof_status status = gprof_pages_open(&made->rings, page_count_of(settings), id);
-    if (status == GPROF_OK && !gprof_drain_begin(made->trace, id)) {
+    const bool share_disk = are_on_one_disk(made);
+    gprof_status status =
+        gprof_pages_open(&made->rings, page_count_of(settings), most_pages_of(settings), id);
+    if (status == GPROF_OK && !gprof_drain_begin(made->trace, id, share_disk)) {
         gprof_rings_close();
         status = made->trace ? recorder.writer->check(made->trace) : GPROF_OK;
         if (status == GPROF_OK) {

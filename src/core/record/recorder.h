@@ -26,8 +26,8 @@ typedef struct gprof_trace_writer {
 typedef struct gprof_recorder_settings {
     char output[PATH_MAX];          /* a pattern; "" for no file */
     char rings_directory[PATH_MAX]; /* a pattern; "" for the trace's folder */
-    uint64_t buffer_kib;
-    bool arguments; /* record the whole command line */
+    uint64_t buffer_kib;            /* UINT64_MAX for the default */
+    bool arguments;                 /* record the whole command line */
 } gprof_recorder_settings;
 
 /* Between these two, recordings can be opened. If `lazy`, none is before its first record. */

@@ -1,9 +1,9 @@
 #include "core/record/ring_file.h"
 
 #include "core/base/error.h"
+#include "core/base/worker.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 gprof_status gprof_ring_file_create(gprof_own_file *file, const char *path, size_t size,
@@ -40,11 +40,10 @@ bool gprof_ring_file_reserve(const gprof_own_file *file, size_t offset, size_t s
     return error == 0;
 }
 
-/* SIGURG is ignored by default, so even a thread that unblocks it comes to no harm. */
 static bool take_lease(int fd)
 {
     const struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = gettid()};
-    return fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETOWN_EX, &owner) == 0 &&
+    return fcntl(fd, F_SETSIG, GPROF_WORKER_SIGNAL) == 0 && fcntl(fd, F_SETOWN_EX, &owner) == 0 &&
            fcntl(fd, F_SETLEASE, F_WRLCK) == 0;
 }
 

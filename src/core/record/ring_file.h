@@ -23,7 +23,7 @@ typedef enum gprof_lease {
 } gprof_lease;
 
 /* Takes the lease, if the file system has them, or looks at the one that is held. The kernel
- * signals the taker, so call it on a thread of ours, where signals are blocked. */
+ * sends the taker GPROF_WORKER_SIGNAL when the file is wanted, so call it on a worker. */
 gprof_lease gprof_ring_file_lease(const gprof_own_file *file, gprof_lease before);
 void gprof_ring_file_release(const gprof_own_file *file);
 

@@ -354,11 +354,3 @@ bool gprof_rings_guard(void)
     }
     return rings.lease == GPROF_LEASE_HELD;
 }
-
-void gprof_rings_drop_guard(void)
-{
-    if (rings.lease != GPROF_LEASE_NONE) {
-        gprof_ring_file_release(&rings.file);
-        rings.lease = GPROF_LEASE_NONE;
-    }
-}

@@ -33,8 +33,8 @@ bool gprof_rings_are_changing(void);
 void gprof_rings_await_change(void);
 
 /* For the drain thread, under the recorder's lock. Moves the rings to a new file if somebody waits
- * to open theirs. While it returns true, it must be called again soon, or the guard dropped. */
+ * to open theirs. While it returns true, it must be called again soon, or upon GPROF_WORKER_SIGNAL.
+ */
 bool gprof_rings_guard(void);
-void gprof_rings_drop_guard(void);
 
 #endif

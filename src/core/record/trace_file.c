@@ -75,7 +75,10 @@ static bool remark(trace_file *trace, gprof_remark what)
 
 static bool append(trace_file *trace, const void *bytes, size_t size)
 {
+    const uint64_t began = gprof_now_ns();
     const int error = try_append(trace, bytes, size, trace->ended);
+    trace->output.longest_write_ns =
+        GPROF_MAX(trace->output.longest_write_ns, gprof_now_ns() - began);
     if (error > 0 && trace->error == 0) {
         trace->error = error;
         gprof_log(GPROF_LOG_ERROR, "cannot write %s, so records are lost: %s", trace->file.path,

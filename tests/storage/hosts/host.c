@@ -50,10 +50,13 @@ static void *record_and_linger(void *unused)
 
 static void in_threads(long count)
 {
-    pthread_t threads[64];
+    static pthread_t threads[1024];
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, (size_t)256 * 1024);
     pthread_barrier_init(&all_have_recorded, NULL, (unsigned)count);
     for (long i = 0; i < count; i++) {
-        pthread_create(&threads[i], NULL, record_and_linger, NULL);
+        pthread_create(&threads[i], &small, record_and_linger, NULL);
     }
     for (long i = 0; i < count; i++) {
         pthread_join(threads[i], NULL);
@@ -109,6 +112,10 @@ static void act_with(const char *action, char *argument)
         in_threads(count);
     } else if (strcmp(action, "workers") == 0) {
         fork_workers(count);
+    } else if (strcmp(action, "off") == 0) {
+        report(gprof_disable_profiling(GPROF_PROFILING_ALL));
+        run_shell(argument);
+        report(gprof_enable_profiling(GPROF_PROFILING_HOST));
     } else if (strcmp(action, "shell") == 0) {
         run_shell(argument);
     } else if (strcmp(action, "cd") != 0 || chdir(argument) != 0) {
