@@ -1,7 +1,7 @@
 #include "subscribers/triggers.h"
 
 #include "core/base/error.h"
-#include "core/record/flight.h"
+#include "core/record/trigger.h"
 #include "switch/module.h"
 
 #include <gprof/lifecycle.h>

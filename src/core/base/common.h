@@ -2,6 +2,7 @@
 #ifndef GPROF_CORE_BASE_COMMON_H
 #define GPROF_CORE_BASE_COMMON_H
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,6 +26,15 @@
 
 #define GPROF_KIB ((size_t)1024)
 #define GPROF_MIB (1024 * GPROF_KIB)
+
+static inline void gprof_restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+/* Restores errno when the block ends. */
+#define GPROF_KEEP_ERRNO \
+    const int gprof_saved_errno __attribute__((cleanup(gprof_restore_errno), unused)) = errno
 
 /* A number that only this thread has, read in one instruction. Async-signal-safe. */
 GPROF_INLINE uintptr_t gprof_thread_pointer(void)

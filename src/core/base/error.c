@@ -24,7 +24,7 @@ static struct {
     void *user;
     log_message waiting[WAITING_MESSAGES];
     unsigned first;
-    _Atomic unsigned count;
+    unsigned count;
 } logger;
 
 gprof_status gprof_fail(gprof_status status, const char *format, ...)
@@ -52,22 +52,6 @@ void gprof_set_log_callback(gprof_log_callback callback, void *user)
     gprof_unlock(GPROF_LOCK_LOG);
 }
 
-void gprof_log(gprof_log_level level, const char *format, ...)
-{
-    GPROF_KEEP_ERRNO;
-    log_message message = {.level = level};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message.text, sizeof message.text, format, arguments);
-    va_end(arguments);
-
-    gprof_lock(GPROF_LOCK_LOG);
-    if (logger.count < WAITING_MESSAGES) {
-        logger.waiting[(logger.first + logger.count++) % WAITING_MESSAGES] = message;
-    }
-    gprof_unlock(GPROF_LOCK_LOG);
-}
-
 static void log_to_stderr(gprof_log_level level, const char *message, void *user)
 {
     (void)level;
@@ -85,10 +69,10 @@ static void log_to_stderr(gprof_log_level level, const char *message, void *user
     fprintf(stderr, "gprof: %s\n", line);
 }
 
-void gprof_log_deliver(void)
+static void deliver(void)
 {
     static _Thread_local bool delivering;
-    if (GPROF_LOAD(logger.count) == 0 || delivering) {
+    if (delivering) {
         return;
     }
     GPROF_KEEP_ERRNO;
@@ -96,6 +80,7 @@ void gprof_log_deliver(void)
     for (;;) {
         gprof_lock(GPROF_LOCK_LOG);
         if (logger.count == 0) {
+            gprof_after_last_unlock(NULL);
             gprof_unlock(GPROF_LOCK_LOG);
             break;
         }
@@ -107,6 +92,23 @@ void gprof_log_deliver(void)
         callback(message.level, message.text, user);
     }
     delivering = false;
+}
+
+void gprof_log(gprof_log_level level, const char *format, ...)
+{
+    GPROF_KEEP_ERRNO;
+    log_message message = {.level = level};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message.text, sizeof message.text, format, arguments);
+    va_end(arguments);
+
+    gprof_lock(GPROF_LOCK_LOG);
+    if (logger.count < WAITING_MESSAGES) {
+        logger.waiting[(logger.first + logger.count++) % WAITING_MESSAGES] = message;
+    }
+    gprof_after_last_unlock(deliver);
+    gprof_unlock(GPROF_LOCK_LOG);
 }
 
 gprof_status gprof_copy_sized(void *ours, size_t our_size, const void *theirs, const char *type)

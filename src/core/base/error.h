@@ -1,10 +1,9 @@
-/* The thread's last error, the log, and keeping errno for the host. */
+/* The thread's last error, and the log. */
 #ifndef GPROF_CORE_BASE_ERROR_H
 #define GPROF_CORE_BASE_ERROR_H
 
 #include "core/base/common.h"
 
-#include <errno.h>
 #include <gprof/base.h>
 
 /* Sets what gprof_last_error() gives, and returns `status`. Its arguments may include the
@@ -13,16 +12,6 @@ gprof_status gprof_fail(gprof_status status, const char *format, ...) GPROF_PRIN
 
 /* Safe under a lock: the message then waits until the thread has let go of its last. */
 void gprof_log(gprof_log_level level, const char *format, ...) GPROF_PRINTF(2, 3);
-void gprof_log_deliver(void);
-
-static inline void gprof_restore_errno(const int *saved)
-{
-    errno = *saved;
-}
-
-/* Restores errno when the block ends. */
-#define GPROF_KEEP_ERRNO \
-    const int gprof_saved_errno __attribute__((cleanup(gprof_restore_errno), unused)) = errno
 
 /* Copies a caller's struct, which begins with its size_t size, into ours. Fields that the caller
  * lacks become 0; fields that we lack must be 0. */

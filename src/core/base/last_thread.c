@@ -3,7 +3,8 @@
 #include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/base/worker.h"
+#include "core/base/lock.h"
+#include "core/base/roster.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -81,7 +82,7 @@ static census take_census(void)
     if (!tasks) {
         return result;
     }
-    long not_hosts = (long)gprof_workers_count() + 1 + process.is_dead;
+    long not_hosts = (long)gprof_roster_count() + 1 + process.is_dead;
     for (const struct dirent *entry; (entry = readdir(tasks));) {
         char path[sizeof "/proc/self/task//stat" + sizeof entry->d_name];
         snprintf(path, sizeof path, "/proc/self/task/%s/stat", entry->d_name);
@@ -93,7 +94,7 @@ static census take_census(void)
         not_hosts += thread.is_kernels;
         /* If /proc belongs to another pid namespace, its numbers are of no use here. */
         if (!result.oldest && !thread.is_kernels && process.id == getpid() && id != gettid() &&
-            !gprof_workers_include(id)) {
+            !gprof_roster_includes(id)) {
             result.oldest = id;
         }
     }
@@ -119,9 +120,9 @@ static void *watch(void *context)
     for (;;) {
         gprof_lock(GPROF_LOCK_WORKERS);
         const sigset_t mask = host_signal_mask;
-        const bool is_settled = gprof_workers_are_settled();
+        const bool is_settled = gprof_roster_is_settled();
         const census now = is_settled && reporting_threads == 0 ? take_census() : (census){0};
-        const bool is_needed = reporting_threads == 0 && (!is_settled || gprof_workers_count() > 0);
+        const bool is_needed = reporting_threads == 0 && (!is_settled || gprof_roster_count() > 0);
         has_watcher = is_needed;
         gprof_unlock(GPROF_LOCK_WORKERS);
 
@@ -147,7 +148,7 @@ static void start_watcher_if_needed(void)
 {
     pthread_t watcher;
     if (reporting_threads == 0 && !has_watcher &&
-        (gprof_workers_count() > 0 || !gprof_workers_are_settled()) &&
+        (gprof_roster_count() > 0 || !gprof_roster_is_settled()) &&
         gprof_spawn(&watcher, "gprof-last", watch, NULL)) {
         pthread_detach(watcher);
         has_watcher = true;

@@ -1,7 +1,6 @@
 #include "core/base/lock.h"
 
 #include "core/base/clock.h"
-#include "core/base/error.h"
 
 #include <assert.h>
 #include <dlfcn.h>
@@ -33,6 +32,8 @@ static _Thread_local struct {
     unsigned signal_holds;
     sigset_t signal_mask;
 } self;
+
+static void (*_Atomic after_last_unlock)(void);
 
 /* Some C libraries, such as Android's, cannot cancel threads and so lack this function. */
 static int (*set_cancel_state)(int state, int *previous);
@@ -186,9 +187,15 @@ bool gprof_lock_by(gprof_lock_id lock, uint64_t deadline_ns)
 void gprof_unlock(gprof_lock_id lock)
 {
     release(lock);
-    if (self.locks_held == 0) {
-        gprof_log_deliver();
+    void (*deferred)(void) = GPROF_LOAD(after_last_unlock);
+    if (deferred && self.locks_held == 0) {
+        deferred();
     }
+}
+
+void gprof_after_last_unlock(void (*deferred)(void))
+{
+    GPROF_STORE(after_last_unlock, deferred);
 }
 
 bool gprof_locks_abandon(void)

@@ -28,6 +28,10 @@ typedef enum gprof_lock_id {
     GPROF_LOCK_COUNT
 } gprof_lock_id;
 
+/* Has each thread call `deferred` whenever it lets go of its last lock, until this is set to NULL.
+ * The log delivers its messages so. */
+void gprof_after_last_unlock(void (*deferred)(void));
+
 gprof_lock_id gprof_lock_register(void);
 
 /* Defines a backend's lock, which is registered as the library is loaded. Its other files declare

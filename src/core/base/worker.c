@@ -15,33 +15,7 @@ static _Atomic uint32_t process_epoch = 1;
 
 static _Thread_local const gprof_worker *this_worker;
 
-/* A worker's thread, listed for as long as it lives. The entry is on that thread's stack. */
-typedef struct living {
-    struct living *next;
-    gprof_worker *worker;
-    pid_t id;
-} living;
-
-/* Under the workers' lock. */
-static living *all_living;
-static unsigned starting;
-
 static void (*_Atomic asked_favour)(void);
-
-bool gprof_spawn(pthread_t *thread, const char *name, void *(*run)(void *), void *context)
-{
-    GPROF_KEEP_ERRNO;
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    const bool started = pthread_create(thread, NULL, run, context) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    if (started) {
-        pthread_setname_np(*thread, name);
-    }
-    return started;
-}
 
 static void do_favour(void)
 {
@@ -83,12 +57,12 @@ static void *work(void *context)
     gprof_worker *worker = context;
     this_worker = worker;
     gprof_hold_signals(); /* for good, which saves each lock its system calls */
-    living self = {.worker = worker, .id = gettid()};
+    gprof_living self = {.worker = worker, .id = gettid()};
 
     /* A thread that was stopped before it got here finds another in its place, or none. */
     gprof_lock(GPROF_LOCK_WORKERS);
-    starting--;
-    LL_PREPEND(all_living, &self);
+    gprof_roster.starting--;
+    LL_PREPEND(gprof_roster.living, &self);
     const uint32_t epoch = process_epoch;
     const uint32_t launch = worker->launches;
     const bool wanted =
@@ -108,7 +82,7 @@ static void *work(void *context)
 
     gprof_lock(GPROF_LOCK_WORKERS);
     if (epoch == process_epoch) {
-        LL_DELETE(all_living, &self);
+        LL_DELETE(gprof_roster.living, &self);
     }
     gprof_unlock(GPROF_LOCK_WORKERS);
     return NULL;
@@ -120,7 +94,7 @@ bool gprof_worker_start(gprof_worker *worker)
     if (!gprof_worker_is_running(worker) &&
         gprof_spawn(&worker->thread, worker->name, work, worker)) {
         worker->epoch = process_epoch;
-        starting++;
+        gprof_roster.starting++;
         gprof_last_thread_guard(!this_worker);
     }
     const bool running = gprof_worker_is_running(worker);
@@ -197,7 +171,7 @@ bool gprof_workers_exist(void)
     if (!gprof_lock_by(GPROF_LOCK_WORKERS, gprof_now_ns() + GPROF_SECOND)) {
         return true;
     }
-    const bool any = all_living || starting != 0;
+    const bool any = gprof_roster.living || gprof_roster.starting != 0;
     gprof_unlock(GPROF_LOCK_WORKERS);
     return any;
 }
@@ -207,10 +181,10 @@ bool gprof_workers_ask(void (*favour)(void))
     if (!gprof_lock_by(GPROF_LOCK_WORKERS, gprof_now_ns() + GPROF_SECOND)) {
         return false;
     }
-    const bool any = all_living || starting != 0;
+    const bool any = gprof_roster.living || gprof_roster.starting != 0;
     asked_favour = any ? favour : NULL;
     void (*interrupt)(void) = NULL;
-    for (living *thread = all_living; thread; thread = thread->next) {
+    for (gprof_living *thread = gprof_roster.living; thread; thread = thread->next) {
         gprof_nudge(&thread->worker->wakes);
         wake_listener(thread->worker);
         interrupt = interrupt ? interrupt : thread->worker->interrupt;
@@ -227,30 +201,10 @@ void gprof_workers_stop_asking(void)
     asked_favour = NULL;
 }
 
-bool gprof_workers_are_settled(void)
-{
-    return starting == 0;
-}
-
-size_t gprof_workers_count(void)
-{
-    size_t count = 0;
-    const living *thread = NULL;
-    LL_COUNT(all_living, thread, count);
-    return count;
-}
-
-bool gprof_workers_include(pid_t thread)
-{
-    const living *found = NULL;
-    LL_SEARCH_SCALAR(all_living, found, id, thread);
-    return found != NULL;
-}
-
 void gprof_workers_forked(void)
 {
-    all_living = NULL;
-    starting = 0;
+    gprof_roster.living = NULL;
+    gprof_roster.starting = 0;
     asked_favour = NULL;
     process_epoch++;
 }

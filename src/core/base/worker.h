@@ -3,8 +3,8 @@
 #define GPROF_CORE_BASE_WORKER_H
 
 #include "core/base/lock.h"
+#include "core/base/roster.h"
 
-#include <pthread.h>
 #include <signal.h>
 
 /* For the kernel to wake one worker with. Nothing else uses this signal, so waiting for it takes
@@ -49,13 +49,6 @@ bool gprof_workers_exist(void);
  * favour is done, and then stop asking. False if there is no worker to ask. */
 bool gprof_workers_ask(void (*favour)(void));
 void gprof_workers_stop_asking(void);
-
-/* For core/base/last_thread.c, under the workers' lock. The count and the ids leave out threads
- * that have been made and have not begun; when there is none, the workers are settled. */
-bool gprof_workers_are_settled(void);
-size_t gprof_workers_count(void);
-bool gprof_workers_include(pid_t thread);
-bool gprof_spawn(pthread_t *thread, const char *name, void *(*run)(void *), void *context);
 
 void gprof_workers_forked(void);
 

@@ -1,6 +1,5 @@
 #include "core/calls/schema.h"
 
-#include "core/calls/capture.h"
 #include "core/record/note.h"
 
 #include <stdlib.h>
@@ -20,8 +19,6 @@ const gprof_type gprof_type_address = GPROF_PLAIN_TYPE(ADDRESS, void *);
 const gprof_type gprof_type_text = {.kind = GPROF_TYPE_TEXT};
 const gprof_type gprof_type_texts = GPROF_ARRAY_TYPE(gprof_type_text, 0);
 const gprof_type gprof_type_bytes = {.kind = GPROF_TYPE_BYTES};
-
-_Atomic gprof_call_prologue gprof_the_call_prologue;
 
 static const gprof_schema *_Atomic schemas[SCHEMA_LIMIT];
 static bool published[SCHEMA_LIMIT];

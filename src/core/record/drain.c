@@ -5,7 +5,6 @@
 #include "core/record/flight.h"
 #include "core/record/note.h"
 #include "core/record/rings.h"
-#include "core/record/thread.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -330,7 +329,7 @@ static bool may_sleep(bool quiet)
     if (atomic_exchange(&shared.asleep, true)) {
         return true;
     }
-    gprof_threads_interrupt();
+    gprof_rings_interrupt_writers();
     return false;
 }
 

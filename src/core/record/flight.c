@@ -1,8 +1,6 @@
 #include "core/record/flight.h"
 
-#include "core/record/drain.h"
 #include "core/record/note.h"
-#include "core/record/thread.h"
 
 static struct {
     _Atomic uint64_t keep_ns;
@@ -33,22 +31,9 @@ bool gprof_flight_is_on(void)
     return GPROF_LOAD(shared.keep_ns) != 0;
 }
 
-void gprof_flight_trigger(const char *reason)
+void gprof_flight_request(void)
 {
-    if (!gprof_flight_is_on()) {
-        return;
-    }
-    gprof_thread *thread = gprof_thread_borrow_for_signal();
-    if (thread) {
-        char data[256];
-        const char *const texts[] = {"trigger", reason};
-        const size_t size = gprof_pack_texts(data, sizeof data, texts, GPROF_COUNT(texts));
-        GPROF_WRITE_DATA(thread, mark, gprof_ticks(), data, size,
-                         .step = gprof_thread_step(thread) + 1);
-        gprof_thread_return_from_signal(thread);
-    }
     shared.triggered = true;
-    gprof_drain_wake();
 }
 
 void gprof_flight_begin(void)

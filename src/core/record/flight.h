@@ -13,9 +13,8 @@ typedef struct gprof_flight_settings {
 void gprof_flight_configure(const gprof_flight_settings *settings);
 bool gprof_flight_is_on(void);
 
-/* Has the last seconds written out, and marks the moment with the reason. Does nothing without a
- * flight recorder. Async-signal-safe. */
-void gprof_flight_trigger(const char *reason);
+/* Has the drain's next round write the last seconds out. Async-signal-safe. */
+void gprof_flight_request(void);
 
 /* The rest is for the drain, under the recorder's lock. */
 

@@ -47,6 +47,20 @@ void gprof_note_info(const char *code, const char *format, ...)
     va_end(arguments);
 }
 
+static void note_full_registry(bool of_stacks)
+{
+    static _Atomic uint32_t noted_in[2];
+    if (atomic_exchange(&noted_in[of_stacks], session) != session) {
+        gprof_note_gap("names_full", "the table of names is full, so later %s",
+                       of_stacks ? "call stacks are left out" : "kernels and names show as unknown");
+    }
+}
+
+__attribute__((constructor(101))) static void watch_registry(void)
+{
+    gprof_registry_on_full(note_full_registry);
+}
+
 uint32_t gprof_session(void)
 {
     return session;

@@ -1,11 +1,12 @@
 #include "core/record/output.h"
 
 #include "core/base/command_line.h"
-#include "core/record/recorder.h"
 #include "core/record/stream.h"
 
 #include <stdlib.h>
 #include <unistd.h>
+
+_Atomic bool gprof_keeps_arguments;
 
 static _Alignas(8) uint8_t block[GPROF_BLOCK_BYTES_MAX];
 
@@ -51,7 +52,7 @@ static bool send_start(gprof_output *output, const gprof_start_block *start)
 {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
-    const char *command_line = gprof_command_line(gprof_recorder_keeps_arguments());
+    const char *command_line = gprof_command_line(gprof_keeps_arguments);
     /* The last text tells this trace from those of release 0.1.0, which kept every argument. */
     const char *const texts[] = {gprof_version(), host, command_line, gprof_wire_table,
                                  "arguments as configured"};

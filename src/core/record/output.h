@@ -35,6 +35,9 @@ typedef struct gprof_output {
     struct gprof_output *next;
 } gprof_output;
 
+/* `recording.arguments`, which the recorder sets. */
+extern GPROF_HIDDEN _Atomic bool gprof_keeps_arguments;
+
 /* All of these run under the recorder's lock. */
 
 /* Joins the recording. The output gets nothing of what `views` already hold. False without memory.

@@ -1,8 +1,6 @@
 #include "core/record/pages.h"
 
 #include "core/base/error.h"
-#include "core/record/rings.h"
-#include "core/record/thread.h"
 
 #include <stdlib.h>
 
@@ -68,7 +66,7 @@ void gprof_pages_start(void)
 void gprof_pages_stop(void)
 {
     pool.generation += pool.generation & 1;
-    gprof_threads_interrupt();
+    gprof_rings_interrupt_writers();
 }
 
 void gprof_pages_forked(void)

@@ -30,7 +30,6 @@ static struct {
     bool lazy;
     bool forked;
     _Atomic bool may_open_late;
-    _Atomic bool keeps_arguments;
 } recorder;
 
 static bool is_open(void)
@@ -224,7 +223,7 @@ static gprof_status switch_output(const gprof_recorder_settings *settings)
     status = begin(&made, settings);
     if (status != GPROF_OK && was_open) {
         /* Memory ran out, or the disk filled just now. Recording goes on beside the old trace. */
-        recorder.keeps_arguments = recorder.settings.arguments;
+        gprof_keeps_arguments = recorder.settings.arguments;
         open_recording();
     }
     return status;
@@ -236,7 +235,7 @@ gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, b
     if (status != GPROF_OK) {
         return status;
     }
-    recorder.keeps_arguments = settings->arguments;
+    gprof_keeps_arguments = settings->arguments;
     const bool moves =
         is_open() && (strcmp(settings->output, recorder.settings.output) != 0 ||
                       strcmp(settings->rings_directory, recorder.settings.rings_directory) != 0);
@@ -247,7 +246,7 @@ gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, b
         recorder.settings = *settings;
         recorder.may_open_late = recorder.may_open_late || open;
     }
-    recorder.keeps_arguments = recorder.settings.arguments;
+    gprof_keeps_arguments = recorder.settings.arguments;
     return leave(status);
 }
 
@@ -260,11 +259,6 @@ gprof_status gprof_recorder_path(char path[PATH_MAX])
     gprof_text_copy(path, PATH_MAX,
                     recorder.trace ? recorder.writer->path(recorder.trace) : recorder.last_path);
     return leave(GPROF_OK);
-}
-
-bool gprof_recorder_keeps_arguments(void)
-{
-    return recorder.keeps_arguments;
 }
 
 gprof_status gprof_recorder_open(void)

@@ -53,9 +53,6 @@ gprof_status gprof_recorder_remove(gprof_output *output, uint64_t deadline_ns);
 /* The trace file being written or, if none is, the last one that was kept; else "". */
 gprof_status gprof_recorder_path(char path[PATH_MAX]);
 
-/* `recording.arguments`. Takes no lock. */
-bool gprof_recorder_keeps_arguments(void);
-
 void gprof_recorder_forked(void);
 
 /* How long a caller waits for a disk or a sink that makes no progress. */

@@ -2,7 +2,6 @@
 
 #include "core/base/lock.h"
 #include "core/base/text.h"
-#include "core/record/note.h"
 
 #include <string.h>
 
@@ -28,6 +27,7 @@ static uint32_t link_count = 1;
 gprof_tables gprof_registry = {.bytes = storage, .size = UNIT};
 
 static void (*mirror)(uint32_t size);
+static void (*report_full)(bool of_stacks);
 
 /* What is left to each sort of entry that a run can make without end. */
 static _Atomic size_t dynamic_room = GPROF_REGISTRY_BYTES / 8;
@@ -137,10 +137,8 @@ gprof_entry gprof_intern(gprof_entry_kind kind, const void *bytes, size_t size)
     const bool is_stack = kind == GPROF_ENTRY_STACK;
     const gprof_entry entry =
         intern(kind, bytes, size, is_stack ? &stack_room : NULL, NOTE_RESERVE);
-    static _Atomic uint32_t noted_in[2];
-    if (entry == 0 && atomic_exchange(&noted_in[is_stack], gprof_session()) != gprof_session()) {
-        gprof_note_gap("names_full", "the table of names is full, so later %s",
-                       is_stack ? "call stacks are left out" : "kernels and names show as unknown");
+    if (entry == 0 && report_full) {
+        report_full(is_stack);
     }
     return entry;
 }
@@ -182,4 +180,9 @@ void gprof_registry_mirror(void (*copy)(uint32_t size))
         copy(gprof_registry.size);
     }
     gprof_unlock(GPROF_LOCK_REGISTRY);
+}
+
+void gprof_registry_on_full(void (*report)(bool of_stacks))
+{
+    report_full = report;
 }

@@ -117,6 +117,9 @@ gprof_entry gprof_intern_for_note(gprof_entry_kind kind, const void *bytes, size
 gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, const char *name,
                                  uint32_t type, uint64_t kernel_id);
 
+/* Notes are entries themselves, so they lie above the registry, and are told when it is full. */
+void gprof_registry_on_full(void (*report)(bool of_stacks));
+
 /* Has `copy` called under the registry's lock, with the registry's size: now, and with each new
  * entry before any record can refer to it. NULL stops that. */
 void gprof_registry_mirror(void (*copy)(uint32_t size));

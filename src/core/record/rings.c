@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/record/ring_file.h"
-#include "core/record/thread.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -36,6 +35,20 @@ static size_t page_offset(uint32_t index)
 static size_t mapping_size(uint32_t capacity)
 {
     return page_offset(capacity) + GPROF_REGISTRY_BYTES;
+}
+
+static void (*_Atomic interrupt_writers)(void);
+
+void gprof_rings_on_interrupt(void (*interrupt)(void))
+{
+    interrupt_writers = interrupt;
+}
+
+void gprof_rings_interrupt_writers(void)
+{
+    if (interrupt_writers) {
+        interrupt_writers();
+    }
 }
 
 gprof_rings_header *gprof_pages_header(void)
@@ -101,7 +114,7 @@ void gprof_rings_await_change(void)
 static void begin_change(void)
 {
     rings.changes++;
-    gprof_threads_interrupt();
+    gprof_rings_interrupt_writers();
     gprof_registry_mirror(NULL);
     const uint64_t deadline = gprof_now_ns() + CHANGE_PATIENCE_NS;
     while (rings.growers != 0 && gprof_now_ns() < deadline) {

@@ -3,8 +3,59 @@
 #ifndef GPROF_CORE_RECORD_RINGS_H
 #define GPROF_CORE_RECORD_RINGS_H
 
+#include "core/base/clock.h"
 #include "core/base/own_file.h"
-#include "core/record/pages.h"
+#include "core/record/registry.h"
+
+#define GPROF_PAGE_BYTES (16 * GPROF_KIB)
+#define GPROF_PAGE_LIMIT 16384
+#define GPROF_PAGE_ROOM (GPROF_PAGE_BYTES - 64)
+
+/* A page decodes on its own, since the stream's delta base restarts with it. */
+typedef struct gprof_page {
+    _Atomic uint64_t serial; /* unique in the recording; 0 while the page is free */
+    uint32_t stream;
+    uint32_t number; /* in its stream, from 1 */
+    uint32_t tid;
+    uint32_t generation;
+    /* Its whole records take end - begin bytes, so the writer need only store its cursor. */
+    uint32_t begin;
+    _Atomic uint32_t end;
+    _Atomic uint64_t repeats; /* a pending run of polls: count << 16 | bytes before it */
+    _Atomic uint64_t repeat_ticks;
+    uint64_t last_ticks; /* of its last record, once it is sealed */
+    uint64_t spare;
+    uint8_t bytes[GPROF_PAGE_ROOM];
+} gprof_page;
+
+#define GPROF_RINGS_MAGIC "GPROFRNG"
+#define GPROF_RINGS_SUFFIX ".rings"
+
+/* The ring file is its header, the head of the registry's copy, the pages, then the rest of that
+ * copy. So the file of a process that records little stays short. */
+#define GPROF_RINGS_HEADER_BYTES (4 * GPROF_KIB)
+#define GPROF_RINGS_PAGES_OFFSET (128 * GPROF_KIB)
+#define GPROF_RINGS_REGISTRY_HEAD (GPROF_RINGS_PAGES_OFFSET - GPROF_RINGS_HEADER_BYTES)
+
+/* Release 0.1.0 had the first layout, and refuses this as a count of pages. */
+#define GPROF_RINGS_SECOND_LAYOUT UINT32_MAX
+
+typedef struct gprof_rings_header {
+    char magic[8];
+    uint64_t trace_id;
+    uint32_t first_page_count; /* the first layout's, or GPROF_RINGS_SECOND_LAYOUT */
+    uint32_t generation;
+    _Atomic uint32_t registry_size; /* where the copy ends in the registry */
+    _Atomic uint32_t newest_anchor; /* of the two, so that a kill never leaves half of one */
+    gprof_anchor anchors[2];
+    _Atomic uint64_t dropped[2]; /* for want of a page, by role: records, endings */
+    uint64_t unwritten[2];       /* that the trace file did not take, likewise */
+    uint32_t page_count;
+    uint32_t registry_from;         /* where the copy begins in the registry */
+    uint64_t tail_offset;           /* of the rest of the copy, in the file */
+    _Atomic uint32_t pages_in_file; /* a file with fewer was cut short */
+    uint32_t spare;
+} gprof_rings_header;
 
 /* Makes the file for a later gprof_pages_open(), and disturbs no recording. Errors: IO. */
 gprof_status gprof_rings_create(gprof_own_file *file, const char *path, uint32_t page_count);
@@ -21,7 +72,12 @@ void gprof_rings_open(gprof_own_file *file, const gprof_rings_header *header,
 void gprof_rings_close(void);
 void gprof_rings_forked(void);
 
+gprof_rings_header *gprof_pages_header(void);
 gprof_page *gprof_rings_page(uint32_t index);
+
+/* Sends every thread's stream to its slow path, by the function that the threads have set. */
+void gprof_rings_interrupt_writers(void);
+void gprof_rings_on_interrupt(void (*interrupt)(void));
 
 /* For the writer that has just claimed this page. False if the disk has no room for it.
  * Async-signal-safe. */

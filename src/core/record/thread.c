@@ -123,10 +123,18 @@ static void pin_library(void)
     }
 }
 
+static void interrupt_all(void)
+{
+    for (uint32_t i = 0; i < thread_count; i++) {
+        threads[i]->stream.limit = 0;
+    }
+}
+
 static void set_up_process(void)
 {
     GPROF_KEEP_ERRNO;
     gprof_clock_setup();
+    gprof_rings_on_interrupt(interrupt_all);
     has_key = pthread_key_create(&key, thread_ended) == 0;
     pthread_atfork(gprof_lock_all, gprof_unlock_all, after_fork_in_child);
 }
@@ -252,13 +260,6 @@ void gprof_thread_return_from_signal(gprof_thread *thread)
     if (thread) {
         gprof_stream_end(&thread->stream);
         atomic_flag_clear(&signal_thread_taken);
-    }
-}
-
-void gprof_threads_interrupt(void)
-{
-    for (uint32_t i = 0; i < thread_count; i++) {
-        threads[i]->stream.limit = 0;
     }
 }
 

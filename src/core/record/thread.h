@@ -158,7 +158,4 @@ void gprof_threads_visit(void (*visit)(gprof_thread *thread));
 /* Has this thread's records bear another's id. Call it before the first. */
 void gprof_thread_stand_in_for(pid_t other);
 
-/* Sends every thread's stream to its slow path. */
-void gprof_threads_interrupt(void);
-
 #endif

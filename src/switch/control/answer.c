@@ -3,7 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/base/json.h"
-#include "core/record/flight.h"
+#include "core/record/trigger.h"
 #include "switch/control/timed.h"
 #include "switch/window.h"
 

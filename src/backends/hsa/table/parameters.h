@@ -86,7 +86,7 @@
 #define ARG_INFO_FROM(kind, function, ...) \
     ARG_ATTRIBUTE(kind), ARG_SIZED_INFO(kind, 1, gprof_hsa_driver.function(__VA_ARGS__, length_of, &length))
 
-/* (form, C type, schema type). wrappers.c and functions.c each say what a form means to them. */
+/* (form, C type, schema type). wrappers.c and schema.c each say what a form means to them. */
 #define RETURNS_STATUS (STATUS, hsa_status_t, )
 #define RETURNS_NOTHING (NOTHING, void, )
 #define RETURNS_I64 (VALUE, int64_t, gprof_type_i64)

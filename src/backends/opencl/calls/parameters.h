@@ -8,7 +8,7 @@
 #define GPROF_OPENCL_CALLS_PARAMETERS_H
 
 #include "core/base/each.h"
-#include "core/record/recorder.h"
+#include "core/record/output.h"
 
 /* clang-format off */
 
@@ -48,7 +48,7 @@
     ARG_POINTER(c_type, name, type, gprof_cl_capture_bytes(&call, index, name, size, valid))
 /* Bytes longer than a scalar may hold a key, or padding with whatever lay in memory before. */
 #define MAY_KEEP_BYTES(size) \
-    (status == CL_SUCCESS && ((size) <= sizeof(uint64_t) || gprof_recorder_keeps_arguments()))
+    (status == CL_SUCCESS && ((size) <= sizeof(uint64_t) || gprof_keeps_arguments))
 #define ARG_BYTES(name, size) \
     ARG_BYTES_IF(const void *, name, gprof_type_bytes, size, MAY_KEEP_BYTES(size))
 #define ARG_ARRAY_IF(c_type, name, type, count, valid) \
@@ -125,7 +125,7 @@
      errcode_ret = borrow_error(errcode_ret, &hosts_error, &status), \
      gprof_capture_held(&call, index, sizeof status, (uint32_t)status))
 
-/* (form, C type). wrappers.c and functions.c each say what a form means to them. */
+/* (form, C type). wrappers.c and schema.c each say what a form means to them. */
 #define RETURNS_STATUS (STATUS, cl_int)
 #define RETURNS_STATUS_AND_LOG (BUILT, cl_int)
 #define RETURNS_OBJECT(c_type) (OBJECT, c_type)

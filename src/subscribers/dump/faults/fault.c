@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/base/text.h"
-#include "core/record/flight.h"
+#include "core/record/trigger.h"
 #include "core/record/note.h"
 #include "subscribers/dump/faults/allocations.h"
 #include "subscribers/dump/faults/history.h"

@@ -5,7 +5,7 @@
 #include "subscribers/dump/tensors/overflow.h"
 
 #include "core/base/error.h"
-#include "core/record/flight.h"
+#include "core/record/trigger.h"
 #include "core/record/note.h"
 #include "subscribers/dump/format/manifest.h"
 #include "subscribers/dump/format/scan.h"
