@@ -67,3 +67,14 @@ uint64_t gprof_hash(const void *bytes, size_t size, uint64_t seed)
 {
     return XXH3_64bits_withSeed(bytes, size, seed);
 }
+
+size_t gprof_pack_texts(char *data, size_t capacity, const char *const *texts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t later_terminators = count - i - 1;
+        gprof_text_copy(data + size, capacity - size - later_terminators, texts[i]);
+        size += strlen(data + size) + 1;
+    }
+    return size;
+}

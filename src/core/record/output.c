@@ -1,7 +1,8 @@
 #include "core/record/output.h"
 
 #include "core/base/command_line.h"
-#include "core/record/stream.h"
+#include "core/base/text.h"
+#include "core/record/wire.h"
 
 #include <stdlib.h>
 #include <unistd.h>

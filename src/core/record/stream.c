@@ -139,14 +139,3 @@ void gprof_stream_end(gprof_stream *stream)
     stream->repeats = 0;
     stream->id = 0;
 }
-
-size_t gprof_pack_texts(char *data, size_t capacity, const char *const *texts, size_t count)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        const size_t later_terminators = count - i - 1;
-        gprof_text_copy(data + size, capacity - size - later_terminators, texts[i]);
-        size += strlen(data + size) + 1;
-    }
-    return size;
-}

@@ -2,6 +2,7 @@
 #ifndef GPROF_CORE_RECORD_STREAM_H
 #define GPROF_CORE_RECORD_STREAM_H
 
+#include "core/base/text.h"
 #include "core/record/pages.h"
 #include "core/record/wire.h"
 
@@ -95,9 +96,5 @@ uint64_t gprof_stream_position(const gprof_stream *stream);
 
 /* Ends the stream as its thread ends, and hands its page to the drain thread. */
 void gprof_stream_end(gprof_stream *stream);
-
-/* Joins texts, each with its NUL and cut to fit, as a record's data. NULL is "". Returns the size.
- * Async-signal-safe. */
-size_t gprof_pack_texts(char *data, size_t capacity, const char *const *texts, size_t count);
 
 #endif
