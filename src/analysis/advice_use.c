@@ -2,30 +2,8 @@
 #include "analysis/advice.h"
 #include "analysis/format.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* What replaces each deprecated function, and the OpenCL version that first has it. */
-static const struct {
-    const char *name;
-    const char *replacement;
-    const char *since;
-} deprecations[] = {
-    {"clSetCommandQueueProperty", "the properties given when the queue is made", "1.1"},
-    {"clCreateImage2D", "clCreateImage", "1.2"},
-    {"clCreateImage3D", "clCreateImage", "1.2"},
-    {"clCreateFromGLTexture2D", "clCreateFromGLTexture", "1.2"},
-    {"clCreateFromGLTexture3D", "clCreateFromGLTexture", "1.2"},
-    {"clEnqueueMarker", "clEnqueueMarkerWithWaitList", "1.2"},
-    {"clEnqueueBarrier", "clEnqueueBarrierWithWaitList", "1.2"},
-    {"clEnqueueWaitForEvents", "clEnqueueBarrierWithWaitList", "1.2"},
-    {"clUnloadCompiler", "clUnloadPlatformCompiler", "1.2"},
-    {"clGetExtensionFunctionAddress", "clGetExtensionFunctionAddressForPlatform", "1.2"},
-    {"clEnqueueTask", "clEnqueueNDRangeKernel", "1.0"},
-    {"clCreateCommandQueue", "clCreateCommandQueueWithProperties", "2.0"},
-    {"clCreateSampler", "clCreateSamplerWithProperties", "2.0"},
-};
 
 static void check_faults(cJSON *document)
 {
@@ -55,16 +33,6 @@ static void check_faults(cJSON *document)
     }
 }
 
-/* Programs ask for devices and attributes to learn whether there are any. */
-static bool is_probe(const char *name, const char *result)
-{
-    return fnmatch("clGet*", name, 0) == 0
-               ? !fnmatch("*_NOT_FOUND*", result, 0) || !fnmatch("*_NOT_AVAILABLE", result, 0) ||
-                     strcmp(result, "CL_INVALID_VALUE") == 0
-               : fnmatch("hsa_*_get_info", name, 0) == 0 &&
-                     strcmp(result, "HSA_STATUS_ERROR_INVALID_ARGUMENT") == 0;
-}
-
 static void check_failures(cJSON *document)
 {
     enum {
@@ -75,7 +43,7 @@ static void check_failures(cJSON *document)
         const char *name = gprof_json_text(function, "name");
         const cJSON *failure = gprof_json_at(function, "first_failure");
         const char *result = gprof_json_text(failure, "result");
-        if (result && !is_probe(name, result) && listed++ < LISTED) {
+        if (result && !gprof_json_is(failure, "found_nothing") && listed++ < LISTED) {
             gprof_add_finding(
                 document,
                 &(gprof_finding){"failed_call", "error",
@@ -88,47 +56,54 @@ static void check_failures(cJSON *document)
     }
 }
 
-static bool devices_have(const cJSON *document, const char *version)
+/* Whether every device of the replacement's API is new enough for it. */
+static bool is_available(const cJSON *document, const cJSON *replacement)
 {
-    static const char prefix[] = "OpenCL ";
+    const char *api = gprof_json_text(replacement, "api");
+    const char *since = gprof_json_text(replacement, "since");
+    const size_t length = strlen(api);
     bool known = false;
     GPROF_JSON_EACH (device, gprof_json_at(document, "devices")) {
         const char *own = gprof_json_text(device, "properties.version");
-        if (own && strncmp(own, prefix, strlen(prefix)) == 0) {
+        if (own && strncmp(own, api, length) == 0 && own[length] == ' ') {
             known = true;
-            if (strcmp(own + strlen(prefix), version) < 0) {
+            if (strverscmp(own + length + 1, since) < 0) {
                 return false;
             }
         }
     }
-    return known || strcmp(version, "2.0") < 0;
+    return known || strverscmp(gprof_json_text(replacement, "common_version"), since) >= 0;
 }
 
 static void check_deprecations(cJSON *document)
 {
     char *list = NULL;
     char *action = NULL;
+    char *apis = NULL;
     const cJSON *first = NULL;
     GPROF_JSON_EACH (function, gprof_json_at(document, "api")) {
         const char *name = gprof_json_text(function, "name");
-        for (size_t i = 0; i < GPROF_COUNT(deprecations); i++) {
-            if (strcmp(name, deprecations[i].name) == 0 &&
-                devices_have(document, deprecations[i].since)) {
-                gprof_append(&list, "%s%s", list ? ", " : "", name);
-                gprof_append(&action, "%s%s for %s", action ? ", " : "Use ",
-                             deprecations[i].replacement, name);
-                first = first ? first : function;
+        const cJSON *replacement = gprof_json_at(function, "replacement");
+        const char *api = gprof_json_text(replacement, "api");
+        if (api && is_available(document, replacement)) {
+            gprof_append(&list, "%s%s", list ? ", " : "", name);
+            gprof_append(&action, "%s%s for %s", action ? ", " : "Use ",
+                         gprof_json_text(replacement, "name"), name);
+            if (!apis || !strstr(apis, api)) {
+                gprof_append(&apis, "%s%s", apis ? " or " : "", api);
             }
+            first = first ? first : function;
         }
     }
     if (list) {
         gprof_append(&action, ", unless older drivers must be served.");
         gprof_add_finding(document,
                           &(gprof_finding){"deprecated_call", "note", action, .source = first},
-                          "The program calls what OpenCL has deprecated: %s.", list);
+                          "The program calls what %s has deprecated: %s.", apis, list);
     }
     free(list);
     free(action);
+    free(apis);
 }
 
 static void check_host_memory(cJSON *document)

@@ -1,6 +1,7 @@
 #include "offline/symbols.h"
 
 #include "core/base/map.h"
+#include "reader/call/value.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -193,23 +194,17 @@ gprof_symbol gprof_symbols_find(gprof_symbols *symbols, const gprof_stack_frame 
     return place->symbol;
 }
 
-static bool is_plumbing(const char *path)
+static bool is_ours(const char *path)
 {
-    static const char *const libraries[] = {"libgprof", "libOpenCL.so", "libhsa-runtime64.so"};
-    for (size_t i = 0; path && i < GPROF_COUNT(libraries); i++) {
-        const char *slash = strrchr(path, '/');
-        if (strncmp(slash ? slash + 1 : path, libraries[i], strlen(libraries[i])) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return path && strncmp(basename(path), "libgprof", strlen("libgprof")) == 0;
 }
 
 bool gprof_stack_call_site(const gprof_record *record, gprof_stack_frame *frame)
 {
     const size_t depth = gprof_stack_depth(record);
     for (size_t i = 0; i < depth; i++) {
-        if (gprof_stack_at(record, i, frame) == GPROF_OK && !is_plumbing(frame->module)) {
+        if (gprof_stack_at(record, i, frame) == GPROF_OK && !is_ours(frame->module) &&
+            !gprof_stack_is_in_driver(record, i)) {
             break;
         }
     }

@@ -22,7 +22,7 @@ void gprof_symbols_free(gprof_symbols *symbols);
  * recorded one, gives nothing rather than a wrong line. */
 gprof_symbol gprof_symbols_find(gprof_symbols *symbols, const gprof_stack_frame *frame);
 
-/* The host's own frame: the innermost outside gprof, the OpenCL loader and ROCr. False if the
+/* The host's own frame: the innermost outside gprof and the drivers' libraries. False if the
  * record has no stack. */
 bool gprof_stack_call_site(const gprof_record *record, gprof_stack_frame *frame);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/lock.h"
+#include "core/calls/schema.h"
 #include "switch/module.h"
 
 #include <inttypes.h>
@@ -68,8 +69,8 @@ static void on_call(gprof_thread *thread, const gprof_call_event *call)
 {
     if (is_wanted(GPROF_EVENT_CALL)) {
         gprof_event event = event_here(thread, GPROF_EVENT_CALL);
-        event.backend = call->backend;
-        event.name = call->name;
+        event.backend = call->definition->backend;
+        event.name = call->definition->name;
         event.correlation = thread->correlation;
         event.start_ns = gprof_ticks_to_ns(call->start_ticks);
         event.end_ns = event.start_ns + gprof_ticks_between_ns(call->start_ticks, call->end_ticks);

@@ -1,6 +1,12 @@
 gprof_add_tests(call_decoding INTERNAL SOURCES decoding.c decoded.c)
 
+# Its own copy of the locks has their assertions even where the library's has none.
+gprof_add_tests(locks INTERNAL SOURCES locks.c ${PROJECT_SOURCE_DIR}/src/core/base/lock.c)
+target_compile_options(test_locks PRIVATE -UNDEBUG)
+
 if(GPROF_CLI)
+  gprof_add_tests(declared INTERNAL SOURCES declared.c decoded.c)
+  add_dependencies(test_declared gprofctl)
   gprof_add_tests(atp_ids INTERNAL SOURCES atp_ids.c atp_parser.c LIBRARIES gprof_offline)
   add_dependencies(test_atp_ids gprofctl)
 endif()

@@ -42,18 +42,21 @@ Test(atp_ids, no_name_has_the_id_of_another)
     cr_assert_geq(check_table(GPROF_ATP_HSA, "hsa"), 32);
 }
 
-/* Above the backends' numbers. */
-#define FIRST_FUNCTION 1000
-
 Test(atp_ids, a_copy_on_an_engine_is_written_as_the_plain_copy_and_newer_ones_as_unknown)
 {
     static const gprof_parameter size[] = {{"size", &gprof_type_u64, 0, 0}};
-    static const gprof_function copies[] = {
-        {"hsa_amd_memory_async_copy_on_engine", GPROF_CALL_ENQUEUES, NULL, size, 1},
-        {"hsa_amd_memory_async_batch_copy", GPROF_CALL_ENQUEUES, NULL, size, 1},
+    static gprof_function copies[] = {
+        {.name = "hsa_amd_memory_async_copy_on_engine",
+         .traits = GPROF_CALL_ENQUEUES,
+         .parameters = size,
+         .parameter_count = 1},
+        {.name = "hsa_amd_memory_async_batch_copy",
+         .traits = GPROF_CALL_ENQUEUES,
+         .parameters = size,
+         .parameter_count = 1},
     };
     static const gprof_schema schema = {.backend = "hsa",
-                                        .first_function = FIRST_FUNCTION,
+
                                         .functions = copies,
                                         .function_count = GPROF_COUNT(copies)};
     gprof_schema_register(&schema);
@@ -65,7 +68,7 @@ Test(atp_ids, a_copy_on_an_engine_is_written_as_the_plain_copy_and_newer_ones_as
         gprof_capture_start(&call);
         gprof_capture_stop(&call);
         gprof_capture_word(&call, 0, 4096);
-        gprof_call_leave(&call, FIRST_FUNCTION + i, "hsa", copies[i].name, 0, false);
+        gprof_call_leave(&call, &copies[i], 0, false);
     }
     assert_ok(gprof_shutdown());
     const atp_file file = parse_atp(run(GPROFCTL " export t.gprof --format atp").out);

@@ -7,9 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Above the backends' numbers. */
-#define FIRST_FUNCTION 1000
-
 enum {
     TOY_OK = 0,
     TOY_BROKEN = -3
@@ -63,9 +60,12 @@ static const gprof_parameter parameters[] = {
     {.name = "attribute", .type = &attribute_type},
     {"value", &gprof_type_bytes, GPROF_PARAMETER_POINTER | GPROF_PARAMETER_CHOSEN, 1},
 };
-static const gprof_function functions[] = {
-    {"toy_get_info", 0, &status_type, parameters, GPROF_COUNT(parameters)}};
-static const gprof_schema schema = {"toy", FIRST_FUNCTION, functions, GPROF_COUNT(functions)};
+static gprof_function functions[] = {{.name = "toy_get_info",
+                                      .status = &status_type,
+                                      .parameters = parameters,
+                                      .parameter_count = GPROF_COUNT(parameters)}};
+static const gprof_schema schema = {
+    .backend = "toy", .functions = functions, .function_count = GPROF_COUNT(functions)};
 
 static void (*during_call)(void);
 
@@ -94,7 +94,7 @@ static void toy_get_info(uint32_t attribute, const void *bytes, size_t size, int
     gprof_capture_object(&call, 0, 0xabc, 7);
     gprof_capture_word(&call, 1, attribute);
     gprof_capture_bytes(&call, 2, value, size, status == TOY_OK);
-    gprof_call_leave(&call, FIRST_FUNCTION, "toy", "toy_get_info", status, status != TOY_OK);
+    gprof_call_leave(&call, functions, status, status != TOY_OK);
 }
 
 static void start(void)

@@ -1,9 +1,10 @@
 /* Driver calls, the host's stalls inside the driver, and counters. */
 #include "analysis/parts.h"
+#include "core/record/wire.h"
+#include "reader/traits.h"
 
 #include <gprof/call.h>
 
-#define FUNCTION_LIMIT 2048
 #define STALL_LIMIT 4096
 #define COUNTER_LIMIT 1024
 #define HOST_BUFFER_LIMIT 16384
@@ -14,6 +15,7 @@ typedef struct function {
     uint32_t traits;
     uint64_t failed;
     cJSON *first_failure;
+    cJSON *replacement;
 } function;
 
 typedef struct stall {
@@ -49,7 +51,7 @@ static void begin(void *state, gprof_analysis *analysis)
 {
     (void)analysis;
     calls *self = state;
-    self->functions = GPROF_TABLE(function, FUNCTION_LIMIT);
+    self->functions = GPROF_TABLE(function, GPROF_FUNCTION_LIMIT);
     self->stalls = GPROF_TABLE(stall, STALL_LIMIT);
     self->counters = GPROF_TABLE(counter, COUNTER_LIMIT);
     self->host_buffers = GPROF_TABLE(gprof_row, HOST_BUFFER_LIMIT);
@@ -63,16 +65,29 @@ static cJSON *describe_failure(const gprof_analysis *analysis, const gprof_recor
     }
     cJSON *failure = cJSON_CreateObject();
     gprof_json_add_text(failure, "result", result);
+    gprof_json_add_bool(failure, "found_nothing", gprof_call_found_nothing(record));
     gprof_write_place(analysis, record, failure);
     return failure;
+}
+
+static cJSON *describe_replacement(const gprof_record *record)
+{
+    const gprof_call_successor successor = gprof_call_successor_of(record);
+    if (!successor.name) {
+        return cJSON_CreateNull();
+    }
+    cJSON *out = cJSON_CreateObject();
+    gprof_json_add_text(out, "name", successor.name);
+    gprof_json_add_text(out, "api", successor.api);
+    gprof_json_add_text(out, "since", successor.since);
+    gprof_json_add_text(out, "common_version", successor.common_version);
+    return out;
 }
 
 static bool passes_a_host_buffer(calls *self, const gprof_record *record)
 {
     uint64_t handle = 0;
-    return strcmp(record->name, "clSetKernelArg") == 0 &&
-           gprof_call_numbers(record, gprof_call_find_argument(record, "arg_value"), &handle, 1) ==
-               1 &&
+    return gprof_call_numbers(record, gprof_call_kernel_argument(record), &handle, 1) == 1 &&
            gprof_table_find(&self->host_buffers, handle, 0, 0);
 }
 
@@ -83,6 +98,7 @@ static void take_call(calls *self, gprof_analysis *analysis, const gprof_item *i
     function *row = gprof_table_by_name(&self->functions, record->name);
     gprof_times_add(&row->times, &analysis->octaves, item->ns, count);
     row->traits |= record->call.traits;
+    row->replacement = row->replacement ? row->replacement : describe_replacement(record);
     if (record->call.traits & GPROF_CALL_POLLS) {
         gprof_step_habit(item->step, gprof_habit_polls, item->op, count, item->ns);
     }
@@ -181,6 +197,7 @@ static void write_functions(calls *self, cJSON *document)
         gprof_json_add_text(out, "name", row->row.name);
         gprof_times_write(&row->times, (double)total_ns, out);
         gprof_json_add_bool(out, "deprecated", row->traits & GPROF_CALL_DEPRECATED);
+        gprof_json_add(out, "replacement", row->replacement);
         gprof_json_add_count(out, "failed", row->failed);
         gprof_json_add(out, "first_failure",
                        row->first_failure ? row->first_failure : cJSON_CreateNull());

@@ -102,14 +102,6 @@ static void settle(idle *self, size_t keep)
     }
 }
 
-/* Markers and barriers take a place in the queue, but the device does no work for them. */
-static bool is_work(const gprof_record *record)
-{
-    return record->kind != GPROF_RECORD_COMMAND ||
-           !(strcasestr(record->name, "marker") || strcasestr(record->name, "barrier") ||
-             strcasestr(record->name, "wait"));
-}
-
 static void take_command(idle *self, const gprof_item *item)
 {
     const gprof_record *record = item->record;
@@ -117,7 +109,7 @@ static void take_command(idle *self, const gprof_item *item)
     /* The command buffer that holds an untimed command covers it. */
     const bool is_covered =
         record->flags & GPROF_FLAG_REPLAYED && !(record->flags & GPROF_FLAG_TIMED);
-    if (!is_work(record) || is_covered) {
+    if (record->flags & GPROF_FLAG_NO_WORK || is_covered) {
         return;
     }
     gprof_gap_queue *queue = gprof_table_by_key(&self->queues, command->queue, command->device, 0);

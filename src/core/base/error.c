@@ -89,6 +89,7 @@ static void deliver(void)
         const gprof_log_callback callback = logger.callback ? logger.callback : log_to_stderr;
         void *user = logger.user;
         gprof_unlock(GPROF_LOCK_LOG);
+        gprof_assert_unlocked();
         callback(message.level, message.text, user);
     }
     delivering = false;

@@ -169,13 +169,49 @@ gprof_lock_id gprof_lock_register(void)
 }
 
 #ifndef NDEBUG
+/* A host's signal handler may call gprof, or exit(), above code that holds any lock. A handler is
+ * told by its blocked signal. Our own threads block every signal, and so run no handler. */
+static bool may_be_in_handler(void)
+{
+    sigset_t mask = self.signal_mask;
+    if (self.signal_holds == 0) {
+        pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    }
+    bool blocks_any = false;
+    for (int number = 1; number < NSIG; number++) {
+        blocks_any |= sigismember(&mask, number) == 1;
+    }
+    return blocks_any && !(sigismember(&mask, SIGSEGV) && sigismember(&mask, SIGTERM));
+}
+
+static bool holds_none_from(gprof_lock_id first)
+{
+    bool holds = false;
+    for (gprof_lock_id id = 0; self.locks_held != 0 && id < GPROF_LOCK_COUNT; id++) {
+        if (is_mine(&locks[id]) && locks[id].is_abandoned) {
+            return true;
+        }
+        holds |= id >= first && is_mine(&locks[id]);
+    }
+    return !holds || may_be_in_handler();
+}
+
+/* The backends' locks share one place in the order. */
+static bool keeps_lock_order(gprof_lock_id next)
+{
+    return holds_none_from(next < GPROF_LOCK_HANDLES ? GPROF_MIN(next, GPROF_LOCK_BACKENDS) : next);
+}
+
 void gprof_assert_unlocked(void)
 {
+    assert(holds_none_from(0) && "no lock may be held across a driver call or a callback");
 }
 #endif
 
+/* A wait with a deadline cannot hang, so only this one has to keep the order. */
 void gprof_lock(gprof_lock_id lock)
 {
+    assert(keeps_lock_order(lock));
     take(lock, GPROF_NEVER);
 }
 

@@ -1,17 +1,4 @@
-/* How a wrapper captures a call that core/calls/schema.h describes. This is the hot path:
- *
- *     gprof_thread *thread = gprof_call_enter();
- *     if (!thread) {
- *         return inner(agent, out);
- *     }
- *     GPROF_CAPTURE(call, thread, 2);
- *     gprof_capture_start(&call);
- *     const status_t status = inner(agent, out);
- *     gprof_capture_stop(&call);
- *     gprof_capture_word(&call, 0, agent.handle);
- *     gprof_capture_bytes(&call, 1, out, sizeof *out, status == 0);
- *     gprof_call_leave(&call, number, "backend", "name", status, status != 0);
- *
+/* How the wrappers of core/calls/wrapper.h capture a call's arguments. This is the hot path.
  * Capture each parameter exactly once, in any order, before or after the driver's call.
  *
  * A call's own words are the `held` word, a word for each parameter, then spilled words. Four bits
@@ -187,19 +174,18 @@ GPROF_INLINE void gprof_capture_text(gprof_capture *call, unsigned index, const 
 }
 
 /* Raises the call's event. `status` is 0 for a function that has none. */
-GPROF_INLINE void gprof_call_leave(gprof_capture *call, uint32_t function, const char *backend,
-                                   const char *name, int32_t status, bool failed)
+GPROF_INLINE void gprof_call_leave(gprof_capture *call, const gprof_function *function,
+                                   int32_t status, bool failed)
 {
     call->words[0] = call->held;
     const gprof_call_event event = {
-        .function = function,
+        .function = function->number,
         .word_count = (uint32_t)GPROF_CALL_HEAD_WORDS + call->word_count,
         .start_ticks = call->start_ticks,
         .end_ticks = call->end_ticks,
         .status = status,
         .failed = failed,
-        .backend = backend,
-        .name = name,
+        .definition = function,
         .words = call->words - GPROF_CALL_HEAD_WORDS,
         .data = call->data_size != 0 ? call->data : NULL,
         .data_size = call->data_size,

@@ -1,11 +1,15 @@
 #include "core/calls/schema.h"
 
+#include "core/base/lock.h"
 #include "core/record/note.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-#define SCHEMA_LIMIT 4
 #define KNOWN_TYPE_SLOTS 251
+
+/* A record's kind takes one byte if it is below 128. */
+#define SHORT_NUMBERS (128 - GPROF_KIND_FIRST_CALL)
 
 const gprof_type gprof_type_u8 = GPROF_PLAIN_TYPE(UNSIGNED, uint8_t);
 const gprof_type gprof_type_u16 = GPROF_PLAIN_TYPE(UNSIGNED, uint16_t);
@@ -20,14 +24,13 @@ const gprof_type gprof_type_text = {.kind = GPROF_TYPE_TEXT};
 const gprof_type gprof_type_texts = GPROF_ARRAY_TYPE(gprof_type_text, 0);
 const gprof_type gprof_type_bytes = {.kind = GPROF_TYPE_BYTES};
 
-static const gprof_schema *_Atomic schemas[SCHEMA_LIMIT];
-static bool published[SCHEMA_LIMIT];
+static const gprof_schema *_Atomic schemas[GPROF_BACKEND_LIMIT];
 
 /* Most types are used many times over, and some have hundreds of members. */
-typedef struct known_type {
+static struct known_type {
     const gprof_type *type;
     gprof_entry entry;
-} known_type;
+} known[KNOWN_TYPE_SLOTS];
 
 const gprof_member *gprof_type_member(const gprof_type *type, int64_t value)
 {
@@ -39,25 +42,37 @@ const gprof_member *gprof_type_member(const gprof_type *type, int64_t value)
     return NULL;
 }
 
-void gprof_schema_register(const gprof_schema *schema)
+static void number_functions(const gprof_schema *schema)
 {
-    for (size_t i = 0; i < SCHEMA_LIMIT; i++) {
-        const gprof_schema *present = NULL;
-        if (atomic_compare_exchange_strong(&schemas[i], &present, schema) || present == schema) {
-            return;
-        }
+    static uint32_t next_short;
+    static uint32_t next_long = SHORT_NUMBERS;
+    for (size_t i = 0; i < schema->function_count; i++) {
+        gprof_function *function = &schema->functions[i];
+        uint32_t *next =
+            i < schema->busy_count && next_short < SHORT_NUMBERS ? &next_short : &next_long;
+        function->backend = schema->backend;
+        function->number = *next < GPROF_NO_FUNCTION ? (*next)++ : GPROF_NO_FUNCTION;
     }
 }
 
-const gprof_function *gprof_schema_function(uint32_t number)
+void gprof_schema_register(const gprof_schema *schema)
 {
-    for (size_t i = 0; i < SCHEMA_LIMIT; i++) {
-        const gprof_schema *schema = atomic_load(&schemas[i]);
-        if (schema && number - schema->first_function < schema->function_count) {
-            return &schema->functions[number - schema->first_function];
-        }
+    gprof_lock(GPROF_LOCK_CALLS);
+    size_t place = 0;
+    while (gprof_schema_at(place) && schemas[place] != schema) {
+        place++;
     }
-    return NULL;
+    assert(place < GPROF_COUNT(schemas));
+    if (!schemas[place]) {
+        number_functions(schema);
+        schemas[place] = schema;
+    }
+    gprof_unlock(GPROF_LOCK_CALLS);
+}
+
+const gprof_schema *gprof_schema_at(size_t index)
+{
+    return index < GPROF_COUNT(schemas) ? schemas[index] : NULL;
 }
 
 static gprof_entry publish_name(const char *name)
@@ -66,12 +81,12 @@ static gprof_entry publish_name(const char *name)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the static tables nest */
-static gprof_entry publish_type(const gprof_type *type, known_type *known)
+static gprof_entry publish_type(const gprof_type *type)
 {
     if (!type) {
         return 0;
     }
-    known_type *slot = &known[(uintptr_t)type % KNOWN_TYPE_SLOTS];
+    struct known_type *slot = &known[(uintptr_t)type % KNOWN_TYPE_SLOTS];
     if (slot->type == type) {
         return slot->entry;
     }
@@ -84,52 +99,64 @@ static gprof_entry publish_type(const gprof_type *type, known_type *known)
     entry->kind = type->kind;
     entry->size = type->size;
     entry->name = publish_name(type->name);
-    entry->element = publish_type(type->element, known);
+    entry->element = publish_type(type->element);
     for (size_t i = 0; i < type->member_count; i++) {
         const gprof_member *member = &type->members[i];
         entry->members[i].value = member->value;
         entry->members[i].name = publish_name(member->name);
-        entry->members[i].type = publish_type(member->type, known);
+        entry->members[i].type = publish_type(member->type);
     }
-    *slot = (known_type){type, gprof_intern(GPROF_ENTRY_TYPE, entry, size)};
+    *slot = (struct known_type){type, gprof_intern(GPROF_ENTRY_TYPE, entry, size)};
     free(entry);
     return slot->entry;
 }
 
-static void publish_function(const gprof_schema *schema, size_t index, known_type *known)
+static gprof_advice_entry publish_advice(const gprof_schema *schema, const gprof_function *function)
 {
-    const gprof_function *function = &schema->functions[index];
+    gprof_advice_entry advice = {
+        .absences = function->traits & GPROF_CALL_QUERIES ? publish_type(schema->absences) : 0};
+    for (size_t i = 0; function->traits & GPROF_CALL_DEPRECATED && i < schema->replacement_count;
+         i++) {
+        if (strcmp(schema->replacements[i].function, function->name) == 0) {
+            advice.replacement = publish_name(schema->replacements[i].replacement);
+            advice.since = publish_name(schema->replacements[i].since);
+            advice.api = publish_name(schema->api);
+            advice.common_version = publish_name(schema->common_version);
+        }
+    }
+    return advice;
+}
+
+void gprof_schema_publish(const gprof_schema *schema, gprof_function *function)
+{
+    if (function->is_published) {
+        return;
+    }
+    if (function->number == GPROF_NO_FUNCTION) {
+        gprof_note_gap(
+            "api_functions_full",
+            "The drivers have more functions than gprof can number, so calls to some are missing.");
+        return;
+    }
     gprof_signature_entry entry = {
-        .function = {.function = schema->first_function + (uint32_t)index,
-                     .traits = function->traits,
+        .function = {.function = function->number,
+                     .traits = function->traits & ~GPROF_CALL_QUERIES,
                      .name = publish_name(function->name),
                      .backend = publish_name(schema->backend)},
-        .status = publish_type(function->status, known),
+        .status = publish_type(function->status),
         .parameter_count = (uint32_t)GPROF_MIN(function->parameter_count, GPROF_PARAMETER_LIMIT),
     };
     for (size_t i = 0; i < entry.parameter_count; i++) {
         const gprof_parameter *parameter = &function->parameters[i];
         entry.parameters[i] = (gprof_parameter_entry){.name = publish_name(parameter->name),
-                                                      .type = publish_type(parameter->type, known),
+                                                      .type = publish_type(parameter->type),
                                                       .flags = parameter->flags,
                                                       .chooser = parameter->chooser};
     }
-    gprof_intern(GPROF_ENTRY_FUNCTION, &entry,
-                 offsetof(gprof_signature_entry, parameters) +
-                     entry.parameter_count * sizeof entry.parameters[0]);
-}
-
-void gprof_schema_publish(void)
-{
-    known_type known[KNOWN_TYPE_SLOTS] = {0};
-    for (size_t i = 0; i < SCHEMA_LIMIT; i++) {
-        const gprof_schema *schema = atomic_load(&schemas[i]);
-        if (!schema || published[i]) {
-            continue;
-        }
-        for (size_t function = 0; function < schema->function_count; function++) {
-            publish_function(schema, function, known);
-        }
-        published[i] = true;
-    }
+    const gprof_advice_entry advice = publish_advice(schema, function);
+    const size_t size = gprof_signature_size(&entry);
+    uint8_t bytes[sizeof entry + sizeof advice];
+    memcpy(bytes, &entry, size);
+    memcpy(bytes + size, &advice, sizeof advice);
+    function->is_published = gprof_intern(GPROF_ENTRY_FUNCTION, bytes, size + sizeof advice) != 0;
 }

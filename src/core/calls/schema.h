@@ -5,6 +5,7 @@
 #define GPROF_CORE_CALLS_SCHEMA_H
 
 #include "core/record/registry.h"
+#include "core/record/wire.h"
 
 /* These numbers are stored in traces. A type whose `size` is 0 takes all that was captured. */
 typedef enum gprof_type_kind {
@@ -85,7 +86,8 @@ enum {
     GPROF_PARAMETER_POINTER = 1 << 0,  /* `type` is what it points to; uncaptured, an address */
     GPROF_PARAMETER_CHOSEN = 1 << 1,   /* its type is chosen by the parameter at `chooser` */
     GPROF_PARAMETER_RETURNED = 1 << 2, /* no parameter: a return value other than the status */
-    GPROF_PARAMETER_EXTRA = 1 << 3     /* no parameter: shown only if captured, as a build log is */
+    GPROF_PARAMETER_EXTRA = 1 << 3,    /* no parameter: shown only if captured, as a build log is */
+    GPROF_PARAMETER_FOR_KERNEL = 1 << 4 /* its value becomes a kernel's argument */
 };
 
 /* List a function's real parameters first, then the returned value and the extras. */
@@ -98,34 +100,65 @@ typedef struct gprof_parameter {
 
 #define GPROF_PARAMETER_LIMIT 15
 
+/* A trait beside the public GPROF_CALL_*: the function only asks, so some of its errors are
+ * answers.
+ */
+#define GPROF_CALL_QUERIES 0x10000u
+
 typedef struct gprof_function {
     const char *name;
     uint32_t traits;          /* GPROF_CALL_*; only those with POLLS are collapsed */
     const gprof_type *status; /* the enum that names its error code; NULL if it has none */
     const gprof_parameter *parameters;
     size_t parameter_count;
+
+    /* The core fills these in. */
+    const char *backend;
+    uint32_t number;
+    bool is_published;
 } gprof_function;
 
-/* A function's number is its backend's first plus its index. */
-#define GPROF_FIRST_OPENCL_FUNCTION 0
-#define GPROF_FIRST_HSA_FUNCTION 256
+/* What to call in place of a deprecated function, and the API's first version that has it. */
+typedef struct gprof_replacement {
+    const char *function;
+    const char *replacement;
+    const char *since;
+} gprof_replacement;
 
+/* All but the backend and its functions is optional. */
 typedef struct gprof_schema {
     const char *backend;
-    uint32_t first_function;
-    const gprof_function *functions;
+    gprof_function *functions;
     size_t function_count;
+    size_t busy_count;   /* so many at the start get numbers that take one byte, while those last */
+    const char *library; /* how the name of the library that hosts call begins */
+    const gprof_type *absences; /* an enum: the errors by which a query says "there is none" */
+
+    const char *api;            /* as a device's version spells it, before a space and the number */
+    const char *common_version; /* which a device is taken to have if it does not say */
+    const gprof_replacement *replacements;
+    size_t replacement_count;
 } gprof_schema;
 
-/* Call it from the backend's `start`, whether or not its runtime is there. Once is enough, and more
- * does no harm. The tables must be static. */
+/* The number of the functions for which the process had no room. Their calls are not recorded. */
+#define GPROF_NO_FUNCTION (GPROF_FUNCTION_LIMIT - 1)
+
+/* Numbers the functions. Call it from the backend's `start`, whether or not its runtime is there.
+ * Once is enough, and more does no harm. The tables must be static. */
 void gprof_schema_register(const gprof_schema *schema);
 
-/* The registered function with this number, or NULL. */
-const gprof_function *gprof_schema_function(uint32_t number);
+/* The registered schemas, by index from 0; then NULL. */
+const gprof_schema *gprof_schema_at(size_t index);
 
-/* Puts what is registered into the registry, unless it is there. The caller serialises these. */
-void gprof_schema_publish(void);
+/* Visits each function of each schema. `break` ends only one schema's. */
+#define GPROF_FUNCTIONS_EACH(schema, function)                                    \
+    for (size_t schema##_index = 0; ((schema) = gprof_schema_at(schema##_index)); \
+         schema##_index++)                                                        \
+        for ((function) = (schema)->functions;                                    \
+             (function) < (schema)->functions + (schema)->function_count; (function)++)
+
+/* Puts a function into the registry, unless it is there. The caller serialises these. */
+void gprof_schema_publish(const gprof_schema *schema, gprof_function *function);
 
 /* The tables as they lie in the registry. */
 
@@ -150,12 +183,27 @@ typedef struct gprof_parameter_entry {
     uint16_t chooser;
 } gprof_parameter_entry;
 
-/* A whole FUNCTION entry, which ends after its last parameter. */
+/* What the backend declares of a function, for the advice. Release 0.1.0 did not write it. */
+typedef struct gprof_advice_entry {
+    gprof_entry absences; /* of a query */
+    gprof_entry replacement;
+    gprof_entry since;
+    gprof_entry api;
+    gprof_entry common_version;
+} gprof_advice_entry;
+
+/* A FUNCTION entry up to its last parameter, which a gprof_advice_entry follows. */
 typedef struct gprof_signature_entry {
     gprof_function_entry function;
     gprof_entry status;
     uint32_t parameter_count;
     gprof_parameter_entry parameters[GPROF_PARAMETER_LIMIT];
 } gprof_signature_entry;
+
+GPROF_INLINE size_t gprof_signature_size(const gprof_signature_entry *signature)
+{
+    return offsetof(gprof_signature_entry, parameters) +
+           signature->parameter_count * sizeof(gprof_parameter_entry);
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/calls/stack.h"
 
 #include "core/base/error.h"
+#include "core/calls/schema.h"
 #include "core/record/note.h"
 
 #include <execinfo.h>
@@ -96,6 +97,18 @@ static int visit_module(struct dl_phdr_info *info, size_t size, void *context)
     return 0;
 }
 
+static bool is_driver(const char *path)
+{
+    const gprof_schema *schema = NULL;
+    for (size_t i = 0; (schema = gprof_schema_at(i)); i++) {
+        if (schema->library &&
+            strncmp(basename(path), schema->library, strlen(schema->library)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static gprof_entry intern_module(const module *found)
 {
     char hex[2 * BUILD_ID_MAX + 1];
@@ -106,8 +119,10 @@ static gprof_entry intern_module(const module *found)
     }
     hex[2 * found->build_id_size] = '\0';
     const bool resolved = found->path[0] != '/' && realpath(found->path, absolute);
-    const gprof_module_entry entry = {.path = gprof_intern_text(resolved ? absolute : found->path),
-                                      .build_id = hex[0] ? gprof_intern_text(hex) : 0};
+    const char *path = resolved ? absolute : found->path;
+    const gprof_module_entry entry = {.path = gprof_intern_text(path),
+                                      .build_id = hex[0] ? gprof_intern_text(hex) : 0,
+                                      .is_driver = is_driver(path)};
     return gprof_intern(GPROF_ENTRY_MODULE, &entry, sizeof entry);
 }
 

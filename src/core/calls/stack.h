@@ -9,6 +9,7 @@
 typedef struct gprof_module_entry {
     gprof_entry path;
     gprof_entry build_id; /* as hex text; 0 if the module has none */
+    uint32_t is_driver;   /* a backend's `library`. Release 0.1.0's entries end before this */
 } gprof_module_entry;
 
 /* A STACK entry is an array of these, innermost first. */

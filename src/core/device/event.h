@@ -34,8 +34,7 @@ typedef struct gprof_call_event {
     uint64_t end_ticks;
     int32_t status;
     bool failed;
-    const char *backend;
-    const char *name;
+    const struct gprof_function *definition;
     uint64_t *words; /* the first GPROF_CALL_HEAD_WORDS are left free for the recorder */
     const uint8_t *data;
     size_t data_size;

@@ -7,6 +7,7 @@
 #include "core/record/rings.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <utlist.h>
 

@@ -172,6 +172,18 @@ gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, co
     return gprof_intern(GPROF_ENTRY_COMMAND, &command, sizeof command);
 }
 
+gprof_entry gprof_intern_barrier(const char *backend, const char *name, uint32_t type)
+{
+    const gprof_command_entry command = {
+        .name = gprof_intern_text(name),
+        .backend = gprof_intern_text(backend),
+        .kind = GPROF_RECORD_COMMAND,
+        .type = type,
+        .flags = GPROF_FLAG_NO_WORK,
+    };
+    return gprof_intern(GPROF_ENTRY_COMMAND, &command, sizeof command);
+}
+
 void gprof_registry_mirror(void (*copy)(uint32_t size))
 {
     gprof_lock(GPROF_LOCK_REGISTRY);

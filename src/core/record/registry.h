@@ -48,8 +48,9 @@ typedef struct gprof_command_entry {
     uint64_t kernel_id;
     gprof_entry name;
     gprof_entry backend;
-    uint32_t kind; /* GPROF_RECORD_KERNEL, _COPY or _COMMAND */
-    uint32_t type; /* the driver's own */
+    uint32_t kind;  /* GPROF_RECORD_KERNEL, _COPY or _COMMAND */
+    uint32_t type;  /* the driver's own */
+    uint64_t flags; /* GPROF_FLAG_NO_WORK. Release 0.1.0's entries end before this */
 } gprof_command_entry;
 
 typedef struct gprof_device_entry {
@@ -116,6 +117,9 @@ gprof_entry gprof_intern_for_note(gprof_entry_kind kind, const void *bytes, size
 
 gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, const char *name,
                                  uint32_t type, uint64_t kernel_id);
+
+/* A marker, barrier or wait: it takes a place in its queue, but the device does no work for it. */
+gprof_entry gprof_intern_barrier(const char *backend, const char *name, uint32_t type);
 
 /* Notes are entries themselves, so they lie above the registry, and are told when it is full. */
 void gprof_registry_on_full(void (*report)(bool of_stacks));

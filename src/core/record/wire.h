@@ -13,7 +13,7 @@
 
 #define GPROF_WIRE_WORDS 32
 #define GPROF_WIRE_DATA_MAX 8192
-#define GPROF_FUNCTION_LIMIT 1024
+#define GPROF_FUNCTION_LIMIT 8192
 
 /* What the loss of a record costs, so that written + lost = issued in the records that users see.
  */

@@ -67,7 +67,7 @@ static void write_thread(gprof_atp *atp, const gprof_atp_thread *thread)
 void gprof_atp_write_markers(gprof_atp *atp)
 {
     fputs(atp->has_markers ? "=====Perfmarker Output=====\n" : "", atp->out);
-    for (const gprof_atp_thread *thread = atp->threads; thread; thread = thread->hh.next) {
+    GPROF_MAP_EACH (const gprof_atp_thread, thread, &atp->threads) {
         if (thread->markers.count != 0) {
             write_thread(atp, thread);
         }

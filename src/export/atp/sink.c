@@ -31,12 +31,11 @@ void gprof_atp_end_block(gprof_atp *atp)
 
 static gprof_atp_thread *thread_of(gprof_atp *atp, uint32_t tid)
 {
-    gprof_atp_thread *thread = NULL;
-    HASH_FIND(hh, atp->threads, &tid, sizeof tid, thread);
+    gprof_atp_thread *thread = GPROF_MAP_FIND(&atp->threads, tid);
     if (!thread) {
         thread = gprof_outfile_need(calloc(1, sizeof *thread));
         thread->tid = tid;
-        HASH_ADD(hh, atp->threads, tid, sizeof tid, thread);
+        gprof_outfile_need(GPROF_MAP_ADD(&atp->threads, thread, tid) ? thread : NULL);
     }
     return thread;
 }
@@ -113,7 +112,7 @@ static void write_records(const gprof_record *const *records, size_t count, void
 static void write_calls(gprof_atp *atp, gprof_atp_api api, const char *section, int line)
 {
     fprintf(atp->out, "=====%s %s Output=====\n", api_names[api], section);
-    for (const gprof_atp_thread *thread = atp->threads; thread; thread = thread->hh.next) {
+    GPROF_MAP_EACH (const gprof_atp_thread, thread, &atp->threads) {
         const gprof_atp_list *calls = &thread->calls[api];
         if (calls->count == 0) {
             continue;
@@ -154,13 +153,7 @@ static void close_sink(void *user)
 {
     gprof_atp *atp = user;
     write_file(atp);
-    gprof_atp_thread *thread = atp->threads;
-    HASH_CLEAR(hh, atp->threads);
-    while (thread) {
-        gprof_atp_thread *next = thread->hh.next;
-        free(thread);
-        thread = next;
-    }
+    gprof_map_clear(&atp->threads, free);
     gprof_spool_close(&atp->calls);
     gprof_spool_close(&atp->commands);
     gprof_index_close(&atp->by_correlation);

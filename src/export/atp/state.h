@@ -2,13 +2,12 @@
 #ifndef GPROF_EXPORT_ATP_STATE_H
 #define GPROF_EXPORT_ATP_STATE_H
 
+#include "core/base/map.h"
 #include "core/record/wire.h"
 #include "export/atp/spool.h"
 #include "export/backlog.h"
 #include "offline/symbols.h"
 #include "reader/call/value.h"
-
-#include <uthash.h>
 
 #define GPROF_ATP_DEVICE_LIMIT 128
 
@@ -24,11 +23,11 @@ typedef struct gprof_atp_list {
 } gprof_atp_list;
 
 typedef struct gprof_atp_thread {
+    gprof_map_link link;
     uint32_t tid;
     gprof_atp_list calls[GPROF_ATP_API_COUNT];
     gprof_atp_list markers;
     uint64_t newest_queue; /* an object key: an HSA queue's record comes just before its call's */
-    UT_hash_handle hh;
 } gprof_atp_thread;
 
 /* A call's item. */
@@ -62,7 +61,7 @@ typedef struct gprof_atp_header {
 typedef struct gprof_atp {
     FILE *out;
     gprof_atp_header header;
-    gprof_atp_thread *threads;
+    gprof_map threads;
     gprof_atp_list packets;
     bool has_calls[GPROF_ATP_API_COUNT];
     bool has_stacks[GPROF_ATP_API_COUNT];

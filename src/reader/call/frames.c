@@ -1,6 +1,8 @@
 /* A record's stack, from the STACK and MODULE entries. */
 #include "core/base/error.h"
 #include "core/calls/stack.h"
+#include "reader/call/value.h"
+#include "reader/traits.h"
 
 #include <gprof/call.h>
 
@@ -37,10 +39,18 @@ gprof_status gprof_stack_at(const gprof_record *record, size_t index, gprof_stac
     *frame = (gprof_stack_frame){.size = frame->size, .offset = frames[index].offset};
     const gprof_module_entry *module =
         gprof_tables_find(record->tables, (gprof_entry)frames[index].module, GPROF_ENTRY_MODULE,
-                          sizeof *module, NULL);
+                          offsetof(gprof_module_entry, is_driver), NULL);
     if (module) {
         frame->module = gprof_tables_text(record->tables, module->path);
         frame->build_id = gprof_tables_text(record->tables, module->build_id);
     }
     return GPROF_OK;
+}
+
+bool gprof_stack_is_in_driver(const gprof_record *record, size_t index)
+{
+    size_t depth = 0;
+    const gprof_frame_entry *frames = frames_of(record, &depth);
+    return index < depth &&
+           gprof_module_is_driver(record->tables, (gprof_entry)frames[index].module);
 }

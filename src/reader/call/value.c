@@ -82,7 +82,7 @@ static const gprof_signature_entry *signature_of(const gprof_record *record)
     const gprof_signature_entry *signature = gprof_tables_find(
         record->tables, record->call.definition, GPROF_ENTRY_FUNCTION, least, &size);
     if (!signature || signature->parameter_count > GPROF_PARAMETER_LIMIT ||
-        size < least + signature->parameter_count * sizeof(gprof_parameter_entry) ||
+        size < gprof_signature_size(signature) ||
         record->call.word_count <= signature->parameter_count) {
         return NULL;
     }

@@ -36,6 +36,9 @@ bool gprof_call_argument_at(const gprof_record *record, int index, gprof_call_ar
 /* Which GPROF_CPU_* counters the call has, and their values. */
 unsigned gprof_call_cpu(const gprof_record *record, uint64_t values[2]);
 
+/* Whether this frame of a record's stack lies in the library through which hosts call a driver. */
+bool gprof_stack_is_in_driver(const gprof_record *record, size_t index);
+
 typedef struct gprof_printer gprof_printer;
 
 /* A notation's punctuation. */

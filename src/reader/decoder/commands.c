@@ -1,5 +1,6 @@
 /* Joins each command's submission to its completion, or to the wait that retired it. */
 #include "reader/decoder/state.h"
+#include "reader/traits.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -254,22 +255,21 @@ static void fill_times(gprof_record *out, const gprof_command *command)
 
 bool gprof_commands_emit_ready(gprof_decoder *decoder)
 {
-    static const gprof_command_entry unknown = {.kind = GPROF_RECORD_KERNEL};
     gprof_command *command = decoder->commands.ready;
     if (!command) {
         return false;
     }
     const gprof_wire_submit *submit = &command->submit;
     const gprof_device_entry *device = gprof_decoder_device(decoder, submit->device);
-    const gprof_command_entry *entry = gprof_tables_find(
-        &decoder->tables, (gprof_entry)submit->command, GPROF_ENTRY_COMMAND, sizeof unknown, NULL);
-    entry = entry ? entry : &unknown;
+    gprof_command_entry spare;
+    const gprof_command_entry *entry =
+        gprof_command_entry_of(&decoder->tables, (gprof_entry)submit->command, &spare);
     const bool is_known_kind =
         entry->kind == GPROF_RECORD_KERNEL || entry->kind == GPROF_RECORD_COPY;
 
     gprof_record *out =
         gprof_emit(decoder, NULL, is_known_kind ? entry->kind : GPROF_RECORD_COMMAND);
-    out->flags = command->flags;
+    out->flags = command->flags | (entry->flags & GPROF_FLAG_NO_WORK);
     out->phase = (uint32_t)submit->phase;
     out->tid = command->tid;
     out->step = submit->step - 1;

@@ -312,24 +312,28 @@ static void on_object(gprof_thread *thread, const gprof_object_event *object)
     gprof_objects_track(thread, object, traces_calls || gprof_profiling_on(GPROF_PROFILING_MEMORY));
 }
 
+/* Functions that are left out are described too, so that a reader can tell what a glob stood for.
+ */
 static void set_function_gates(void)
 {
-    for (uint32_t number = 0; number < GPROF_FUNCTION_LIMIT; number++) {
-        const gprof_function *function = gprof_schema_function(number);
+    const gprof_schema *schema = NULL;
+    gprof_function *function = NULL;
+    GPROF_FUNCTIONS_EACH (schema, function) {
+        gprof_schema_publish(schema, function);
         uint8_t gates = 0;
-        if (!function || !gprof_filter_passes(&settings.filter, function->name)) {
+        if (function->number == GPROF_NO_FUNCTION ||
+            !gprof_filter_passes(&settings.filter, function->name)) {
             gates = GATE_SKIP;
         } else if (settings.collapse_polls && (function->traits & GPROF_CALL_POLLS)) {
             gates = GATE_COLLAPSE;
         }
-        GPROF_STORE(function_gates[number], gates);
+        GPROF_STORE(function_gates[function->number], gates);
     }
 }
 
 static void refresh(void)
 {
     if (is_on && filter_is_stale) {
-        gprof_schema_publish();
         set_function_gates();
         gprof_filter_report(&settings.filter);
         filter_is_stale = false;

@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "core/calls/schema.h"
 #include "core/record/note.h"
-#include "core/record/wire.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -111,9 +110,10 @@ bool gprof_filter_passes(const gprof_filter *filter, const char *function)
 
 static bool matches_any(const char *pattern)
 {
-    for (uint32_t number = 0; number < GPROF_FUNCTION_LIMIT; number++) {
-        const gprof_function *function = gprof_schema_function(number);
-        if (function && fnmatch(pattern, function->name, FNM_CASEFOLD) == 0) {
+    const gprof_schema *schema = NULL;
+    const gprof_function *function = NULL;
+    GPROF_FUNCTIONS_EACH (schema, function) {
+        if (fnmatch(pattern, function->name, FNM_CASEFOLD) == 0) {
             return true;
         }
     }
@@ -123,11 +123,10 @@ static bool matches_any(const char *pattern)
 static void warn_of(const char *pattern)
 {
     gprof_nearest nearest = {.typed = pattern};
-    for (uint32_t number = 0; number < GPROF_FUNCTION_LIMIT; number++) {
-        const gprof_function *function = gprof_schema_function(number);
-        if (function) {
-            gprof_nearest_offer(&nearest, function->name);
-        }
+    const gprof_schema *schema = NULL;
+    const gprof_function *function = NULL;
+    GPROF_FUNCTIONS_EACH (schema, function) {
+        gprof_nearest_offer(&nearest, function->name);
     }
     char message[2 * PATTERN_MAX + 64];
     snprintf(message, sizeof message,

@@ -1,20 +1,20 @@
 #include "subscribers/api/objects.h"
 
 #include "core/base/error.h"
-#include "core/base/hash.h"
 #include "core/base/lock.h"
+#include "core/base/map.h"
 #include "core/calls/stack.h"
 #include "core/record/note.h"
 
 #include <stdlib.h>
 
 typedef struct live_object {
+    gprof_map_link link;
     gprof_object_event details;
     uint32_t session; /* whose trace has it, plus one */
-    UT_hash_handle hh;
 } live_object;
 
-static live_object *live; /* under GPROF_LOCK_CALLS */
+static gprof_map live; /* under GPROF_LOCK_CALLS */
 
 /* These come and go with each launch, where a lock and an allocation would cost too much. */
 static _Atomic gprof_entry fleeting[2];
@@ -28,14 +28,8 @@ void gprof_objects_start(void)
 void gprof_objects_stop(void)
 {
     gprof_lock(GPROF_LOCK_CALLS);
-    live_object *object = live;
-    HASH_CLEAR(hh, live);
+    gprof_map_clear(&live, free);
     gprof_unlock(GPROF_LOCK_CALLS);
-    while (object) {
-        live_object *next = object->hh.next;
-        free(object);
-        object = next;
-    }
 }
 
 static void remember(const gprof_object_event *details, bool recorded)
@@ -48,8 +42,7 @@ static void remember(const gprof_object_event *details, bool recorded)
     object->details = *details;
     object->session = recorded ? gprof_session() + 1 : 0;
     gprof_lock(GPROF_LOCK_CALLS);
-    HASH_ADD(hh, live, details.id, sizeof details->id, object);
-    const bool added = GPROF_HASH_HOLDS(object);
+    const bool added = GPROF_MAP_ADD(&live, object, details.id);
     gprof_unlock(GPROF_LOCK_CALLS);
     if (!added) {
         free(object);
@@ -59,11 +52,10 @@ static void remember(const gprof_object_event *details, bool recorded)
 /* Returns whether the trace has the object's beginning. */
 static bool forget(uint64_t id)
 {
-    live_object *object = NULL;
     gprof_lock(GPROF_LOCK_CALLS);
-    HASH_FIND(hh, live, &id, sizeof id, object);
+    live_object *object = GPROF_MAP_FIND(&live, id);
     if (object) {
-        HASH_DEL(live, object);
+        gprof_map_remove(&live, object);
     }
     gprof_unlock(GPROF_LOCK_CALLS);
     const bool recorded = object && object->session == gprof_session() + 1;
@@ -115,9 +107,9 @@ void gprof_objects_announce(gprof_thread *thread, uint64_t ticks)
     const uint32_t session = gprof_session() + 1;
     size_t count = 0;
     gprof_lock(GPROF_LOCK_CALLS);
-    gprof_wire_object *missing = calloc(HASH_COUNT(live) + 1, sizeof *missing);
-    for (live_object *object = live; missing && object; object = object->hh.next) {
-        if (object->session != session) {
+    gprof_wire_object *missing = calloc(gprof_map_count(&live) + 1, sizeof *missing);
+    GPROF_MAP_EACH (live_object, object, &live) {
+        if (missing && object->session != session) {
             object->session = session;
             missing[count++] = on_wire(&object->details);
         }

@@ -1,5 +1,6 @@
 /* The function table, as the schema that goes into a trace. */
 #include "backends/hsa/calls/types.h"
+#include "core/calls/wrapper.h"
 
 /* clang-format off */
 
@@ -13,32 +14,35 @@
 #define STATUS_NOTHING NULL
 #define STATUS_VALUE NULL
 
-#define PARAMETER(index, c_type, name, type, flags, before, after) \
-    {#name, &(type), (flags) & 0xffff, (flags) >> 16 ? (index) - ((flags) >> 16) : 0},
 #define PARAMETERS(name, returns, traits, ...) \
     static const gprof_parameter name##_parameters[] = { \
-        GPROF_EACH(PARAMETER, GPROF_SPACE, __VA_ARGS__) TAIL returns};
-#define FUNCTION(name, returns, traits, ...) \
-    {#name, traits, STATUS returns, name##_parameters, GPROF_COUNT(name##_parameters)},
+        GPROF_EACH(GPROF_PARAMETER_OF, GPROF_SPACE, __VA_ARGS__) TAIL returns};
+#define FUNCTION(row, returns, call_traits, ...) \
+    {.name = #row, .traits = (call_traits), .status = STATUS returns, \
+     .parameters = row##_parameters, .parameter_count = GPROF_COUNT(row##_parameters)},
 
 GPROF_HSA_FUNCTIONS(PARAMETERS)
 
 /* clang-format on */
 
-static const gprof_function functions[] = {GPROF_HSA_FUNCTIONS(FUNCTION)};
+gprof_function gprof_hsa_functions[] = {GPROF_HSA_FUNCTIONS(FUNCTION)};
+
+static const gprof_type absences =
+    GPROF_TYPE(ENUM, hsa_status_t, GPROF_NAMED(HSA_STATUS_ERROR_INVALID_ARGUMENT));
 
 void gprof_hsa_calls_start(void)
 {
     static const gprof_schema schema = {.backend = "hsa",
-                                        .first_function = GPROF_FIRST_HSA_FUNCTION,
-                                        .functions = functions,
-                                        .function_count = GPROF_COUNT(functions)};
+                                        .functions = gprof_hsa_functions,
+                                        .function_count = GPROF_COUNT(gprof_hsa_functions),
+                                        .library = "libhsa-runtime64.so",
+                                        .absences = &absences};
     gprof_schema_register(&schema);
 }
 
 const char *gprof_hsa_function_name(gprof_hsa_row row)
 {
-    return functions[row].name;
+    return gprof_hsa_functions[row].name;
 }
 
 const char *gprof_hsa_status_name(hsa_status_t status)

@@ -69,4 +69,7 @@ extern GPROF_HIDDEN const gprof_type gprof_hsa_type_access_permission, gprof_hsa
     gprof_hsa_type_ven_amd_loader_loaded_code_object_info, gprof_hsa_type_wait_state,
     gprof_hsa_type_wavefront, gprof_hsa_type_wavefront_info;
 
+/* By row. */
+extern GPROF_HIDDEN gprof_function gprof_hsa_functions[];
+
 #endif

@@ -1,7 +1,7 @@
 /* The function table, as the wrappers that record each call. */
 #include "backends/hsa/calls/types.h"
 #include "backends/hsa/objects/object.h"
-#include "core/calls/capture.h"
+#include "core/calls/wrapper.h"
 
 gprof_hsa_table gprof_hsa_inner;
 
@@ -75,45 +75,29 @@ static void capture_info(gprof_capture *call, unsigned slot, const gprof_member 
 
 /* clang-format off */
 
-/* For each form: how many words follow the parameters', the call, and the capture of those words. */
+#define WRAPPER_STATUS outcome
+#define WRAPPER_LOCALS hsa_status_t outcome = HSA_STATUS_SUCCESS
+
 #define WORDS_STATUS 0
 #define CALL_STATUS(call) const hsa_status_t returned = outcome = call
 #define TAIL_STATUS(slot)
+#define FAILED_STATUS (!is_success(outcome))
 
 #define WORDS_NOTHING 0
 #define CALL_NOTHING(call) call; const int returned = 0
 #define TAIL_NOTHING(slot)
+#define FAILED_NOTHING false
 
 #define WORDS_VALUE 1
 #define CALL_VALUE(call) const uint64_t returned = (uint64_t)call
 #define TAIL_VALUE(slot) gprof_capture_word(&call, slot, returned)
-
-#define FORM(part, returns) GPROF_PASTE(part##_, GPROF_HSA_FORM returns)
-#define AT(at, statement) { __attribute__((unused)) const unsigned slot = (at); statement; }
-#define BEFORE(at, c_type, name, type, flags, before, after) AT(at, before)
-#define AFTER(at, c_type, name, type, flags, before, after) AT(at, after)
-#define PASS(at, c_type, name, ...) name
-#define INNER(name, ...) \
-    __atomic_load_n(&gprof_hsa_inner.name, __ATOMIC_RELAXED)(GPROF_EACH(PASS, GPROF_COMMA, __VA_ARGS__))
+#define FAILED_VALUE false
 
 #define WRAP(name, returns, traits, ...) \
     static GPROF_HSA_RETURN_TYPE returns wrap_##name(GPROF_HSA_DECLARE(__VA_ARGS__)) \
     { \
-        gprof_thread *thread = gprof_needs() & GPROF_NEED_CALLS ? gprof_call_enter() : NULL; \
-        if (GPROF_UNLIKELY(!thread)) { \
-            return INNER(name, __VA_ARGS__); \
-        } \
-        GPROF_CAPTURE(call, thread, GPROF_ARITY(__VA_ARGS__) + FORM(WORDS, returns)); \
-        hsa_status_t outcome = HSA_STATUS_SUCCESS; \
-        GPROF_EACH(BEFORE, GPROF_SPACE, __VA_ARGS__) \
-        gprof_capture_start(&call); \
-        FORM(CALL, returns)(INNER(name, __VA_ARGS__)); \
-        gprof_capture_stop(&call); \
-        const bool ok = is_success(outcome); \
-        GPROF_EACH(AFTER, GPROF_SPACE, __VA_ARGS__) \
-        FORM(TAIL, returns)(GPROF_ARITY(__VA_ARGS__)); \
-        gprof_call_leave(&call, GPROF_FIRST_HSA_FUNCTION + gprof_row_##name, "hsa", #name, (int32_t)outcome, !ok); \
-        return (GPROF_HSA_RETURN_TYPE returns)returned; \
+        GPROF_WRAPPER_BODY(&gprof_hsa_functions[gprof_row_##name], GPROF_HSA_FORM returns, \
+                           GPROF_HSA_RETURN_TYPE returns, gprof_hsa_inner.name, __VA_ARGS__); \
     }
 
 /* clang-format on */

@@ -1,10 +1,6 @@
-/* The vocabulary of the function table. Each ARG_ is one or more parameters, each a tuple:
- *
- *     (C type, name, schema type, flags, before, after)
- *
- * `before` and `after` run in the wrapper around the runtime's call, and only wrappers.c expands
- * them. They see `call`, this parameter's `slot`, the other parameters and, after, `outcome` and
- * `ok`. A `kind` such as `agent` stands for both hsa_agent_t and its schema type. */
+/* The vocabulary of the function table. Each ARG_ is one or more of the tuples that
+ * core/calls/wrapper.h describes. Their statements also see the call's status, as `outcome`.
+ * A `kind` such as `agent` stands for both hsa_agent_t and its schema type. */
 #ifndef GPROF_HSA_TABLE_PARAMETERS_H
 #define GPROF_HSA_TABLE_PARAMETERS_H
 
@@ -13,7 +9,7 @@
 /* clang-format off */
 
 #define ARG_WORD(c_type, name, type, word) \
-    (c_type, name, type, 0, gprof_capture_word(&call, slot, (uint64_t)(word)), )
+    (c_type, name, type, 0, 0, gprof_capture_word(&call, slot, (uint64_t)(word)), )
 #define ARG_VALUE(c_type, name, type) ARG_WORD(c_type, name, type, name)
 #define ARG_ADDRESS(c_type, name) ARG_VALUE(c_type, name, gprof_type_address)
 #define ARG_U16(name) ARG_VALUE(uint16_t, name, gprof_type_u16)
@@ -26,12 +22,12 @@
 #define ARG_ENUM(kind, name) ARG_AS(hsa_##kind##_t, kind, name)
 #define ARG_HANDLE(kind, name) ARG_WORD(hsa_##kind##_t, name, gprof_hsa_type_##kind, (name).handle)
 #define ARG_STRUCT(kind, name) \
-    (hsa_##kind##_t, name, gprof_hsa_type_##kind, 0, gprof_capture_bytes(&call, slot, &(name), sizeof(name), true), )
-#define ARG_NONE (void, , gprof_type_bytes, GPROF_PARAMETER_EXTRA, gprof_capture_word(&call, slot, 0), )
+    (hsa_##kind##_t, name, gprof_hsa_type_##kind, 0, 0, gprof_capture_bytes(&call, slot, &(name), sizeof(name), true), )
+#define ARG_NONE (void, , gprof_type_bytes, GPROF_PARAMETER_EXTRA, 0, gprof_capture_word(&call, slot, 0), )
 
 /* An object's id is looked up first, since destroying it takes the id away. */
 #define ARG_OBJECT(c_type, name, type, map, handle) \
-    (c_type, name, type, 0, capture_object(&call, slot, &(map), (uintptr_t)(handle)), )
+    (c_type, name, type, 0, 0, capture_object(&call, slot, &(map), (uintptr_t)(handle)), )
 #define ARG_SIGNAL(name) ARG_OBJECT(hsa_signal_t, name, gprof_hsa_type_signal, gprof_hsa_signals, (name).handle)
 #define ARG_EXECUTABLE(name) \
     ARG_OBJECT(hsa_executable_t, name, gprof_hsa_type_executable, gprof_hsa_executables, (name).handle)
@@ -41,12 +37,12 @@
 
 /* This callback runs inside the call, and the calls that it makes are the host's. */
 #define ARG_VISITOR(name, ...) \
-    (__typeof__(hsa_status_t (*)(__VA_ARGS__)), name, gprof_type_address, 0, \
+    (__typeof__(hsa_status_t (*)(__VA_ARGS__)), name, gprof_type_address, 0, 0, \
      (gprof_capture_word(&call, slot, (uintptr_t)(name)), call.thread->in_call = 0), \
      (call.thread->in_call = 1, call.thread->correlation = 0))
 
 /* A pointer is followed only after a call that succeeded. */
-#define ARG_POINTER(c_type, name, type, after) (c_type, name, type, GPROF_PARAMETER_POINTER, , after)
+#define ARG_POINTER(c_type, name, type, after) (c_type, name, type, GPROF_PARAMETER_POINTER, 0, , after)
 #define ARG_BYTES(c_type, name, type, size) \
     ARG_POINTER(c_type, name, type, gprof_capture_bytes(&call, slot, (const void *)(name), size, ok))
 #define ARG_ARRAY(c_type, name, type, count) ARG_BYTES(c_type, name, type, (count) * sizeof(__typeof__(*(name))))
@@ -73,7 +69,7 @@
  * `length_of` into `length`, and is evaluated only for a value whose length another one gives. */
 #define ARG_ATTRIBUTE(kind) ARG_ENUM(kind, attribute)
 #define ARG_SIZED_INFO(kind, back, query) \
-    (void *, value, gprof_type_bytes, GPROF_PARAMETER_POINTER | GPROF_PARAMETER_CHOSEN | (back) << 16, , { \
+    (void *, value, gprof_type_bytes, GPROF_PARAMETER_POINTER | GPROF_PARAMETER_CHOSEN, back, , { \
         const gprof_member *member = ok ? gprof_type_member(&gprof_hsa_type_##kind, attribute) : NULL; \
         __attribute__((unused)) const uint32_t length_of = member ? (uint32_t)member->hint : 0; \
         uint32_t length = 0; \

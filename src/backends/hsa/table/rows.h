@@ -15,7 +15,7 @@
 #define GPROF_HSA_CORE_FUNCTIONS(X) \
     X(hsa_init, RETURNS_STATUS, 0, ARG_NONE) \
     X(hsa_shut_down, RETURNS_STATUS, 0, ARG_NONE) \
-    X(hsa_system_get_info, RETURNS_STATUS, 0, ARG_INFO(system_info)) \
+    X(hsa_system_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, ARG_INFO(system_info)) \
     X(hsa_system_extension_supported, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
       ARG_AS(uint16_t, extension, extension), ARG_U16(version_major), ARG_U16(version_minor), \
       ARG_ONE(bool *, result, gprof_type_bool)) \
@@ -24,7 +24,7 @@
       ARG_ADDRESS(void *, table)) \
     X(hsa_iterate_agents, RETURNS_STATUS, 0, \
       ARG_VISITOR(callback, hsa_agent_t, void *), ARG_ADDRESS(void *, data)) \
-    X(hsa_agent_get_info, RETURNS_STATUS, 0, ARG_HANDLE(agent, agent), ARG_INFO(agent_info)) \
+    X(hsa_agent_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, ARG_HANDLE(agent, agent), ARG_INFO(agent_info)) \
     X(hsa_queue_create, RETURNS_STATUS, 0, \
       ARG_HANDLE(agent, agent), ARG_U32(size), ARG_AS(uint32_t, queue_type, type), \
       ARG_CALLBACK(void, callback, hsa_status_t, hsa_queue_t *, void *), \
@@ -70,7 +70,7 @@
     X(hsa_agent_iterate_regions, RETURNS_STATUS, 0, \
       ARG_HANDLE(agent, agent), ARG_VISITOR(callback, hsa_region_t, void *), \
       ARG_ADDRESS(void *, data)) \
-    X(hsa_region_get_info, RETURNS_STATUS, 0, ARG_HANDLE(region, region), ARG_INFO(region_info)) \
+    X(hsa_region_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, ARG_HANDLE(region, region), ARG_INFO(region_info)) \
     X(hsa_agent_get_exception_policies, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
       ARG_HANDLE(agent, agent), ARG_ENUM(profile, profile), \
       ARG_ONE(uint16_t *, mask, gprof_hsa_type_exception_policy)) \
@@ -134,7 +134,7 @@
     X(hsa_signal_cas_scacq_screl, RETURNS_I64, 0, \
       ARG_SIGNAL(signal), ARG_I64(expected), ARG_I64(value)) \
     X(hsa_isa_from_name, RETURNS_STATUS, 0, ARG_NAME(name), ARG_OUT(isa, isa)) \
-    X(hsa_isa_get_info, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
+    X(hsa_isa_get_info, RETURNS_STATUS, GPROF_CALL_DEPRECATED | GPROF_CALL_QUERIES, \
       ARG_HANDLE(isa, isa), ARG_ATTRIBUTE(isa_info), ARG_U32(index), \
       ARG_SIZED_INFO(isa_info, 2, gprof_hsa_driver.hsa_isa_get_info_alt(isa, length_of, &length))) \
     X(hsa_isa_compatible, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
@@ -151,11 +151,11 @@
       ARG_OPTIONS, ARG_OUT(code_object, code_object)) \
     X(hsa_code_object_destroy, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
       ARG_HANDLE(code_object, code_object)) \
-    X(hsa_code_object_get_info, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
+    X(hsa_code_object_get_info, RETURNS_STATUS, GPROF_CALL_DEPRECATED | GPROF_CALL_QUERIES, \
       ARG_HANDLE(code_object, code_object), ARG_INFO(code_object_info)) \
     X(hsa_code_object_get_symbol, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
       ARG_HANDLE(code_object, code_object), ARG_NAME(symbol_name), ARG_OUT(code_symbol, symbol)) \
-    X(hsa_code_symbol_get_info, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
+    X(hsa_code_symbol_get_info, RETURNS_STATUS, GPROF_CALL_DEPRECATED | GPROF_CALL_QUERIES, \
       ARG_HANDLE(code_symbol, code_symbol), \
       ARG_INFO_FROM(code_symbol_info, hsa_code_symbol_get_info, code_symbol)) \
     X(hsa_code_object_iterate_symbols, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
@@ -171,7 +171,7 @@
       ARG_OPTIONS) \
     X(hsa_executable_freeze, RETURNS_STATUS, GPROF_CALL_BUILDS, \
       ARG_EXECUTABLE(executable), ARG_OPTIONS) \
-    X(hsa_executable_get_info, RETURNS_STATUS, 0, \
+    X(hsa_executable_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_EXECUTABLE(executable), ARG_INFO(executable_info)) \
     X(hsa_executable_global_variable_define, RETURNS_STATUS, 0, \
       ARG_EXECUTABLE(executable), ARG_NAME(variable_name), ARG_ADDRESS(void *, address)) \
@@ -186,7 +186,7 @@
     X(hsa_executable_get_symbol, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
       ARG_EXECUTABLE(executable), ARG_NAME(module_name), ARG_NAME(symbol_name), \
       ARG_HANDLE(agent, agent), ARG_I32(call_convention), ARG_OUT(executable_symbol, symbol)) \
-    X(hsa_executable_symbol_get_info, RETURNS_STATUS, 0, \
+    X(hsa_executable_symbol_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_HANDLE(executable_symbol, executable_symbol), \
       ARG_INFO_FROM(executable_symbol_info, hsa_executable_symbol_get_info, executable_symbol)) \
     X(hsa_executable_iterate_symbols, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
@@ -210,7 +210,7 @@
       ARG_POINTER(uint16_t *, version_minor, gprof_type_u16, gprof_capture_bytes(&call, slot, \
           version_minor, sizeof(uint16_t), ok && *result)), \
       ARG_ONE(bool *, result, gprof_type_bool)) \
-    X(hsa_cache_get_info, RETURNS_STATUS, 0, ARG_HANDLE(cache, cache), ARG_INFO(cache_info)) \
+    X(hsa_cache_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, ARG_HANDLE(cache, cache), ARG_INFO(cache_info)) \
     X(hsa_agent_iterate_caches, RETURNS_STATUS, 0, \
       ARG_HANDLE(agent, agent), ARG_VISITOR(callback, hsa_cache_t, void *), \
       ARG_ADDRESS(void *, data)) \
@@ -246,7 +246,7 @@
     X(hsa_isa_get_round_method, RETURNS_STATUS, 0, \
       ARG_HANDLE(isa, isa), ARG_ENUM(fp_type, fp_type), ARG_ENUM(flush_mode, flush_mode), \
       ARG_OUT(round_method, round_method)) \
-    X(hsa_wavefront_get_info, RETURNS_STATUS, 0, \
+    X(hsa_wavefront_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_HANDLE(wavefront, wavefront), ARG_INFO(wavefront_info)) \
     X(hsa_isa_iterate_wavefronts, RETURNS_STATUS, 0, \
       ARG_HANDLE(isa, isa), ARG_VISITOR(callback, hsa_wavefront_t, void *), \
@@ -319,7 +319,7 @@
     X(hsa_amd_queue_cu_set_mask, RETURNS_STATUS, 0, \
       ARG_QUEUE(const hsa_queue_t *), ARG_U32(num_cu_mask_count), \
       ARG_ARRAY(const uint32_t *, cu_mask, gprof_hsa_type_masks, num_cu_mask_count / 32)) \
-    X(hsa_amd_memory_pool_get_info, RETURNS_STATUS, 0, \
+    X(hsa_amd_memory_pool_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_HANDLE(amd_memory_pool, memory_pool), ARG_INFO(amd_memory_pool_info)) \
     X(hsa_amd_agent_iterate_memory_pools, RETURNS_STATUS, 0, \
       ARG_HANDLE(agent, agent), ARG_VISITOR(callback, hsa_amd_memory_pool_t, void *), \
@@ -342,7 +342,7 @@
     X(hsa_amd_memory_copy_engine_status, RETURNS_STATUS, 0, \
       ARG_HANDLE(agent, dst_agent), ARG_HANDLE(agent, src_agent), \
       ARG_ONE(uint32_t *, engine_ids_mask, gprof_hsa_type_sdma_engines)) \
-    X(hsa_amd_agent_memory_pool_get_info, RETURNS_STATUS, 0, \
+    X(hsa_amd_agent_memory_pool_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_HANDLE(agent, agent), ARG_HANDLE(amd_memory_pool, memory_pool), \
       ARG_INFO_FROM(amd_agent_memory_pool_info, hsa_amd_agent_memory_pool_get_info, agent, \
           memory_pool)) \
@@ -483,7 +483,7 @@
       ARG_ONE(uint32_t *, type, gprof_hsa_type_memory_type)) \
     X(hsa_amd_agent_set_async_scratch_limit, RETURNS_STATUS, 0, \
       ARG_HANDLE(agent, agent), ARG_U64(threshold)) \
-    X(hsa_amd_queue_get_info, RETURNS_STATUS, 0, \
+    X(hsa_amd_queue_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_QUEUE(hsa_queue_t *), ARG_AS(uint32_t, queue_info, attribute), \
       ARG_SIZED_INFO(queue_info, 1, HSA_STATUS_ERROR)) \
     X(hsa_amd_vmem_address_reserve_align, RETURNS_STATUS, 0, \
@@ -564,7 +564,7 @@
       ARG_HANDLE(ext_program, program), \
       ARG_VISITOR(callback, hsa_ext_program_t, hsa_ext_module_t, void *), \
       ARG_ADDRESS(void *, data)) \
-    X(hsa_ext_program_get_info, RETURNS_STATUS, 0, \
+    X(hsa_ext_program_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_HANDLE(ext_program, program), ARG_INFO(ext_program_info)) \
     X(hsa_ext_program_finalize, RETURNS_STATUS, GPROF_CALL_BUILDS, \
       ARG_HANDLE(ext_program, program), ARG_HANDLE(isa, isa), ARG_I32(call_convention), \
@@ -577,7 +577,7 @@
       ARG_HANDLE(agent, agent), ARG_ENUM(ext_image_geometry, geometry), \
       ARG_IN(ext_image_format, image_format), \
       ARG_ONE(uint32_t *, capability_mask, gprof_hsa_type_ext_image_capability)) \
-    X(hsa_ext_image_data_get_info, RETURNS_STATUS, 0, \
+    X(hsa_ext_image_data_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_HANDLE(agent, agent), ARG_IN(ext_image_descriptor, image_descriptor), \
       ARG_ENUM(access_permission, access_permission), \
       ARG_OUT(ext_image_data_info, image_data_info)) \
@@ -637,7 +637,7 @@
       ARG_EXECUTABLE(executable), \
       ARG_VISITOR(callback, hsa_executable_t, hsa_loaded_code_object_t, void *), \
       ARG_ADDRESS(void *, data)) \
-    X(hsa_ven_amd_loader_loaded_code_object_get_info, RETURNS_STATUS, 0, \
+    X(hsa_ven_amd_loader_loaded_code_object_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_HANDLE(loaded_code_object, loaded_code_object), \
       ARG_INFO_FROM(ven_amd_loader_loaded_code_object_info, \
           hsa_ven_amd_loader_loaded_code_object_get_info, loaded_code_object)) \
@@ -666,7 +666,7 @@
       ARG_OUT(ext_amd_aql_pm4_packet, aql_read_packet)) \
     X(hsa_ven_amd_aqlprofile_legacy_get_pm4, RETURNS_STATUS, 0, \
       ARG_IN(ext_amd_aql_pm4_packet, aql_packet), ARG_ADDRESS(void *, data)) \
-    X(hsa_ven_amd_aqlprofile_get_info, RETURNS_STATUS, 0, \
+    X(hsa_ven_amd_aqlprofile_get_info, RETURNS_STATUS, GPROF_CALL_QUERIES, \
       ARG_IN(ven_amd_aqlprofile_profile, profile), ARG_INFO(ven_amd_aqlprofile_info_type)) \
     X(hsa_ven_amd_aqlprofile_iterate_data, RETURNS_STATUS, 0, \
       ARG_IN(ven_amd_aqlprofile_profile, profile), \

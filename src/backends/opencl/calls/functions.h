@@ -46,9 +46,9 @@
       ARG_UINT(num_events), \
       ARG_ARRAY_IF(const cl_event *, event_list, gprof_cl_handles, num_events, \
           read_events(status))) \
-    X(clGetEventInfo, RETURNS_STATUS, GPROF_CALL_POLLS, event, \
+    X(clGetEventInfo, RETURNS_STATUS, GPROF_CALL_POLLS | GPROF_CALL_QUERIES, event, \
       ARG_EVENT, ARG_INFO(cl_event_info)) \
-    X(clGetEventProfilingInfo, RETURNS_STATUS, GPROF_CALL_POLLS, event, \
+    X(clGetEventProfilingInfo, RETURNS_STATUS, GPROF_CALL_POLLS | GPROF_CALL_QUERIES, event, \
       ARG_EVENT, ARG_INFO(cl_profiling_info)) \
     X(clRetainEvent, RETURNS_STATUS, 0, event, ARG_EVENT) \
     X(clReleaseEvent, RETURNS_STATUS, 0, event, ARG_EVENT) \
@@ -67,24 +67,24 @@
       ARG_ERROR) \
     X(clRetainMemObject, RETURNS_STATUS, 0, memobj, ARG_MEMORY(memobj)) \
     X(clReleaseMemObject, RETURNS_STATUS, 0, memobj, ARG_MEMORY(memobj)) \
-    X(clGetMemObjectInfo, RETURNS_STATUS, 0, memobj, ARG_MEMORY(memobj), ARG_INFO(cl_mem_info)) \
-    X(clGetImageInfo, RETURNS_STATUS, 0, image, ARG_MEMORY(image), ARG_INFO(cl_image_info)) \
+    X(clGetMemObjectInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, memobj, ARG_MEMORY(memobj), ARG_INFO(cl_mem_info)) \
+    X(clGetImageInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, image, ARG_MEMORY(image), ARG_INFO(cl_image_info)) \
     X(clCreateKernel, RETURNS_OBJECT(cl_kernel), 0, program, \
       ARG_PROGRAM, \
       ARG_TEXT_IF(kernel_name, status == CL_SUCCESS || status == CL_INVALID_KERNEL_NAME), \
       ARG_ERROR) \
     X(clRetainKernel, RETURNS_STATUS, 0, kernel, ARG_KERNEL) \
     X(clReleaseKernel, RETURNS_STATUS, 0, kernel, ARG_KERNEL) \
-    X(clGetKernelWorkGroupInfo, RETURNS_STATUS, 0, kernel, \
+    X(clGetKernelWorkGroupInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, kernel, \
       ARG_KERNEL, ARG_DEVICE, ARG_INFO(cl_kernel_work_group_info)) \
-    X(clGetCommandQueueInfo, RETURNS_STATUS, 0, command_queue, \
+    X(clGetCommandQueueInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, command_queue, \
       ARG_QUEUE, ARG_INFO(cl_command_queue_info)) \
-    X(clGetDeviceInfo, RETURNS_STATUS, 0, device, ARG_DEVICE, ARG_INFO(cl_device_info)) \
+    X(clGetDeviceInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, device, ARG_DEVICE, ARG_INFO(cl_device_info)) \
     /* Platforms and devices */ \
-    X(clGetPlatformIDs, RETURNS_STATUS, 0, NULL, \
+    X(clGetPlatformIDs, RETURNS_STATUS, GPROF_CALL_QUERIES, NULL, \
       ARG_OUTPUTS(cl_platform_id, num_entries, platforms, gprof_cl_handles, num_platforms)) \
-    X(clGetPlatformInfo, RETURNS_STATUS, 0, platform, ARG_PLATFORM, ARG_INFO(cl_platform_info)) \
-    X(clGetDeviceIDs, RETURNS_STATUS, 0, platform, \
+    X(clGetPlatformInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, platform, ARG_PLATFORM, ARG_INFO(cl_platform_info)) \
+    X(clGetDeviceIDs, RETURNS_STATUS, GPROF_CALL_QUERIES, platform, \
       ARG_PLATFORM, ARG_ENUM(cl_device_type, device_type), \
       ARG_OUTPUTS(cl_device_id, num_entries, devices, gprof_cl_handles, num_devices)) \
     X(clCreateSubDevices, RETURNS_STATUS, 0, in_device, \
@@ -93,10 +93,10 @@
       ARG_OUTPUTS(cl_device_id, num_devices, out_devices, gprof_cl_handles, num_devices_ret)) \
     X(clRetainDevice, RETURNS_STATUS, 0, device, ARG_DEVICE) \
     X(clReleaseDevice, RETURNS_STATUS, 0, device, ARG_DEVICE) \
-    X(clGetDeviceAndHostTimer, RETURNS_STATUS, 0, device, \
+    X(clGetDeviceAndHostTimer, RETURNS_STATUS, GPROF_CALL_QUERIES, device, \
       ARG_DEVICE, ARG_ONE(cl_ulong, device_timestamp, gprof_type_u64), \
       ARG_ONE(cl_ulong, host_timestamp, gprof_type_u64)) \
-    X(clGetHostTimer, RETURNS_STATUS, 0, device, \
+    X(clGetHostTimer, RETURNS_STATUS, GPROF_CALL_QUERIES, device, \
       ARG_DEVICE, ARG_ONE(cl_ulong, host_timestamp, gprof_type_u64)) \
     X(clGetExtensionFunctionAddress, RETURNS_ADDRESS, GPROF_CALL_DEPRECATED, NULL, \
       ARG_TEXT_IF(func_name, true)) \
@@ -113,7 +113,7 @@
       ARG_ERROR) \
     X(clRetainContext, RETURNS_STATUS, 0, context, ARG_CONTEXT) \
     X(clReleaseContext, RETURNS_STATUS, 0, context, ARG_CONTEXT) \
-    X(clGetContextInfo, RETURNS_STATUS, 0, context, ARG_CONTEXT, ARG_INFO(cl_context_info)) \
+    X(clGetContextInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, context, ARG_CONTEXT, ARG_INFO(cl_context_info)) \
     X(clSetContextDestructorCallback, RETURNS_STATUS, 0, context, \
       ARG_CONTEXT, ARG_CALLBACK(gprof_cl_context_destructor, pfn_notify)) \
     X(clCreateCommandQueue, RETURNS_OBJECT(cl_command_queue), GPROF_CALL_DEPRECATED, context, \
@@ -145,8 +145,8 @@
     X(clCreatePipe, RETURNS_OBJECT(cl_mem), GPROF_CALL_ALLOCATES, context, \
       ARG_CONTEXT, ARG_FLAGS, ARG_UINT(pipe_packet_size), ARG_UINT(pipe_max_packets), \
       ARG_PROPERTIES(cl_pipe_properties, properties, gprof_cl_mem_properties), ARG_ERROR) \
-    X(clGetPipeInfo, RETURNS_STATUS, 0, pipe, ARG_MEMORY(pipe), ARG_INFO(cl_pipe_info)) \
-    X(clGetSupportedImageFormats, RETURNS_STATUS, 0, context, \
+    X(clGetPipeInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, pipe, ARG_MEMORY(pipe), ARG_INFO(cl_pipe_info)) \
+    X(clGetSupportedImageFormats, RETURNS_STATUS, GPROF_CALL_QUERIES, context, \
       ARG_CONTEXT, ARG_FLAGS, ARG_ENUM(cl_mem_object_type, image_type), \
       ARG_OUTPUTS(cl_image_format, num_entries, image_formats, gprof_cl_image_formats, \
           num_image_formats)) \
@@ -163,7 +163,7 @@
       ARG_ERROR) \
     X(clRetainSampler, RETURNS_STATUS, 0, sampler, ARG_OBJECT(cl_sampler, sampler)) \
     X(clReleaseSampler, RETURNS_STATUS, 0, sampler, ARG_OBJECT(cl_sampler, sampler)) \
-    X(clGetSamplerInfo, RETURNS_STATUS, 0, sampler, \
+    X(clGetSamplerInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, sampler, \
       ARG_OBJECT(cl_sampler, sampler), ARG_INFO(cl_sampler_info)) \
     /* Programs and kernels */ \
     X(clCreateProgramWithSource, RETURNS_OBJECT(cl_program), 0, context, \
@@ -199,8 +199,8 @@
       ARG_PROGRAM, ARG_UINT(spec_id), ARG_SIZE(spec_size), ARG_BYTES(spec_value, spec_size)) \
     X(clUnloadCompiler, RETURNS_STATUS, GPROF_CALL_DEPRECATED, NULL, ARG_NONE) \
     X(clUnloadPlatformCompiler, RETURNS_STATUS, 0, platform, ARG_PLATFORM) \
-    X(clGetProgramInfo, RETURNS_STATUS, 0, program, ARG_PROGRAM, ARG_INFO(cl_program_info)) \
-    X(clGetProgramBuildInfo, RETURNS_STATUS, 0, program, \
+    X(clGetProgramInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, program, ARG_PROGRAM, ARG_INFO(cl_program_info)) \
+    X(clGetProgramBuildInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, program, \
       ARG_PROGRAM, ARG_DEVICE, ARG_INFO(cl_program_build_info)) \
     X(clCreateKernelsInProgram, RETURNS_STATUS, 0, program, \
       ARG_PROGRAM, \
@@ -210,10 +210,10 @@
     X(clSetKernelExecInfo, RETURNS_STATUS, 0, kernel, \
       ARG_KERNEL, ARG_ENUM(cl_kernel_exec_info, param_name), ARG_SIZE(param_value_size), \
       ARG_SETTING) \
-    X(clGetKernelInfo, RETURNS_STATUS, 0, kernel, ARG_KERNEL, ARG_INFO(cl_kernel_info)) \
-    X(clGetKernelArgInfo, RETURNS_STATUS, 0, kernel, \
+    X(clGetKernelInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, kernel, ARG_KERNEL, ARG_INFO(cl_kernel_info)) \
+    X(clGetKernelArgInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, kernel, \
       ARG_KERNEL, ARG_UINT(arg_indx), ARG_INFO(cl_kernel_arg_info)) \
-    X(clGetKernelSubGroupInfo, RETURNS_STATUS, 0, kernel, \
+    X(clGetKernelSubGroupInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, kernel, \
       ARG_KERNEL, ARG_DEVICE, ARG_VALUE(cl_uint, param_name, gprof_cl_kernel_sub_group_info), \
       ARG_SIZE(input_value_size), \
       ARG_BYTES_IF(const void *, input_value, gprof_cl_sizes, input_value_size, status == \
@@ -308,16 +308,16 @@
       ARG_CONTEXT, ARG_FLAGS, ARG_UINT(target), ARG_INT(miplevel), ARG_UINT(texture), ARG_ERROR) \
     X(clCreateFromGLRenderbuffer, RETURNS_OBJECT(cl_mem), 0, context, \
       ARG_CONTEXT, ARG_FLAGS, ARG_UINT(renderbuffer), ARG_ERROR) \
-    X(clGetGLObjectInfo, RETURNS_STATUS, 0, memobj, \
+    X(clGetGLObjectInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, memobj, \
       ARG_MEMORY(memobj), ARG_ONE(cl_uint, gl_object_type, gprof_cl_gl_object_type), \
       ARG_ONE(cl_uint, gl_object_name, gprof_type_u32)) \
-    X(clGetGLTextureInfo, RETURNS_STATUS, 0, memobj, \
+    X(clGetGLTextureInfo, RETURNS_STATUS, GPROF_CALL_QUERIES, memobj, \
       ARG_MEMORY(memobj), ARG_INFO(cl_gl_texture_info)) \
     X(clEnqueueAcquireGLObjects, RETURNS_STATUS, GPROF_CALL_ENQUEUES, command_queue, \
       ARG_QUEUE, ARG_LIST(cl_mem, num_objects, mem_objects), ARG_EVENTS) \
     X(clEnqueueReleaseGLObjects, RETURNS_STATUS, GPROF_CALL_ENQUEUES, command_queue, \
       ARG_QUEUE, ARG_LIST(cl_mem, num_objects, mem_objects), ARG_EVENTS) \
-    X(clGetGLContextInfoKHR, RETURNS_STATUS, 0, platform_in(properties), \
+    X(clGetGLContextInfoKHR, RETURNS_STATUS, GPROF_CALL_QUERIES, platform_in(properties), \
       ARG_PROPERTIES(cl_context_properties, properties, gprof_cl_context_properties), \
       ARG_INFO(cl_gl_context_info)) \
     X(clCreateEventFromGLsyncKHR, RETURNS_OBJECT(cl_event), 0, context, \
@@ -336,7 +336,7 @@
       ARG_OUTPUTS(cl_device_id, num_entries, out_devices, gprof_cl_handles, num_devices)) \
     X(clRetainDeviceEXT, RETURNS_STATUS, 0, device, ARG_DEVICE) \
     X(clReleaseDeviceEXT, RETURNS_STATUS, 0, device, ARG_DEVICE) \
-    X(clGetKernelSubGroupInfoKHR, RETURNS_STATUS, GPROF_CALL_DEPRECATED, in_kernel, \
+    X(clGetKernelSubGroupInfoKHR, RETURNS_STATUS, GPROF_CALL_DEPRECATED | GPROF_CALL_QUERIES, in_kernel, \
       ARG_OBJECT(cl_kernel, in_kernel), ARG_ADDRESS(cl_device_id, in_device), \
       ARG_VALUE(cl_uint, param_name, gprof_cl_kernel_sub_group_info), ARG_SIZE(input_value_size), \
       ARG_BYTES_IF(const void *, input_value, gprof_cl_sizes, input_value_size, status == \
@@ -354,7 +354,7 @@
     X(clEnqueueCommandBufferKHR, RETURNS_STATUS, GPROF_CALL_ENQUEUES, command_buffer, \
       ARG_UINT(num_queues), ARG_ARRAY(cl_command_queue *, queues, gprof_cl_handles, num_queues), \
       ARG_COMMANDS, ARG_EVENTS) \
-    X(clGetCommandBufferInfoKHR, RETURNS_STATUS, GPROF_CALL_POLLS, command_buffer, \
+    X(clGetCommandBufferInfoKHR, RETURNS_STATUS, GPROF_CALL_POLLS | GPROF_CALL_QUERIES, command_buffer, \
       ARG_COMMANDS, ARG_INFO(cl_command_buffer_info)) \
     X(clCommandNDRangeKernelKHR, RETURNS_STATUS, 0, command_buffer, \
       ARG_COMMANDS, ARG_QUEUE, ARG_PROPERTIES(cl_ulong, properties, gprof_cl_command_properties), \
@@ -372,7 +372,7 @@
     X(clMemFreeINTEL, RETURNS_STATUS, 0, context, ARG_CONTEXT, ARG_ADDRESS(void *, ptr)) \
     X(clMemBlockingFreeINTEL, RETURNS_STATUS, GPROF_CALL_WAITS, context, \
       ARG_CONTEXT, ARG_ADDRESS(void *, ptr)) \
-    X(clGetMemAllocInfoINTEL, RETURNS_STATUS, 0, context, \
+    X(clGetMemAllocInfoINTEL, RETURNS_STATUS, GPROF_CALL_QUERIES, context, \
       ARG_CONTEXT, ARG_ADDRESS(const void *, ptr), ARG_INFO(cl_usm_info)) \
     X(clSetKernelArgMemPointerINTEL, RETURNS_STATUS, 0, kernel, \
       ARG_KERNEL, ARG_UINT(arg_index), ARG_ADDRESS(const void *, arg_value)) \
@@ -411,12 +411,12 @@
     X(clCreateBufferWithPropertiesINTEL, RETURNS_OBJECT(cl_mem), GPROF_CALL_ALLOCATES, context, \
       ARG_CONTEXT, ARG_PROPERTIES(cl_ulong, properties, gprof_cl_mem_properties), ARG_FLAGS, \
       ARG_SIZE(size), ARG_ADDRESS(void *, host_ptr), ARG_ERROR) \
-    X(clGetKernelSuggestedLocalWorkSizeKHR, RETURNS_STATUS, 0, command_queue, \
+    X(clGetKernelSuggestedLocalWorkSizeKHR, RETURNS_STATUS, GPROF_CALL_QUERIES, command_queue, \
       ARG_QUEUE, ARG_KERNEL, ARG_UINT(work_dim), ARG_WORK(global_work_offset), \
       ARG_WORK(global_work_size), \
       ARG_ARRAY(size_t *, suggested_local_work_size, gprof_cl_sizes, work_dim)) \
     /* OpenCL 3.1's, which the cl_icd_dispatch of older headers lacks */ \
-    X(clGetKernelSuggestedLocalWorkSize, RETURNS_STATUS, 0, command_queue, \
+    X(clGetKernelSuggestedLocalWorkSize, RETURNS_STATUS, GPROF_CALL_QUERIES, command_queue, \
       ARG_QUEUE, ARG_KERNEL, ARG_UINT(work_dim), ARG_WORK(global_work_offset), \
       ARG_WORK(global_work_size), \
       ARG_ARRAY(size_t *, suggested_local_work_size, gprof_cl_sizes, work_dim)) \

@@ -1,9 +1,5 @@
-/* The vocabulary of the function table. Each ARG_ is one or more parameters, each a tuple:
- *
- *     (C type, name, schema type, flags, how far back its chooser is, before, after)
- *
- * `before` and `after` run in the wrapper around the driver's call, and only wrappers.c expands
- * them. They see `call`, this parameter's `index`, the other parameters and, after, `status`. */
+/* The vocabulary of the function table. Each ARG_ is one or more of the tuples that
+ * core/calls/wrapper.h describes. Their statements also see the call's `status`. */
 #ifndef GPROF_OPENCL_CALLS_PARAMETERS_H
 #define GPROF_OPENCL_CALLS_PARAMETERS_H
 
@@ -13,7 +9,7 @@
 /* clang-format off */
 
 #define ARG_VALUE(c_type, name, type) \
-    (c_type, name, type, 0, 0, gprof_capture_word(&call, index, (uint64_t)(name)), )
+    (c_type, name, type, 0, 0, gprof_capture_word(&call, slot, (uint64_t)(name)), )
 #define ARG_ADDRESS(c_type, name) ARG_VALUE(c_type, name, gprof_type_address)
 #define ARG_UINT(name) ARG_VALUE(cl_uint, name, gprof_type_u32)
 #define ARG_INT(name) ARG_VALUE(cl_int, name, gprof_type_i32)
@@ -21,10 +17,10 @@
 #define ARG_BOOL(name) ARG_VALUE(cl_bool, name, gprof_cl_bool)
 #define ARG_ENUM(c_type, name) ARG_VALUE(c_type, name, gprof_##c_type)
 #define ARG_CALLBACK(c_type, name) ARG_ADDRESS(c_type, name), ARG_ADDRESS(void *, user_data)
-#define ARG_NONE (void, , gprof_type_bytes, GPROF_PARAMETER_EXTRA, 0, gprof_capture_word(&call, index, 0), )
+#define ARG_NONE (void, , gprof_type_bytes, GPROF_PARAMETER_EXTRA, 0, gprof_capture_word(&call, slot, 0), )
 
 /* Its id is looked up first, since a release takes it away. */
-#define ARG_OBJECT(c_type, name) (c_type, name, gprof_type_address, 0, 0, CAPTURE_OBJECT(&call, index, name), )
+#define ARG_OBJECT(c_type, name) (c_type, name, gprof_type_address, 0, 0, CAPTURE_OBJECT(&call, slot, name), )
 #define ARG_PLATFORM ARG_ADDRESS(cl_platform_id, platform)
 #define ARG_DEVICE ARG_ADDRESS(cl_device_id, device)
 #define ARG_CONTEXT ARG_OBJECT(cl_context, context)
@@ -45,7 +41,7 @@
 /* A pointer is followed after a call that succeeded, or whose error shows that the driver read it. */
 #define ARG_POINTER(c_type, name, type, after) (c_type, name, type, GPROF_PARAMETER_POINTER, 0, , after)
 #define ARG_BYTES_IF(c_type, name, type, size, valid) \
-    ARG_POINTER(c_type, name, type, gprof_cl_capture_bytes(&call, index, name, size, valid))
+    ARG_POINTER(c_type, name, type, gprof_cl_capture_bytes(&call, slot, name, size, valid))
 /* Bytes longer than a scalar may hold a key, or padding with whatever lay in memory before. */
 #define MAY_KEEP_BYTES(size) \
     (status == CL_SUCCESS && ((size) <= sizeof(uint64_t) || gprof_keeps_arguments))
@@ -60,18 +56,18 @@
     ARG_UINT(count), ARG_ARRAY(const c_type *, name, gprof_cl_handles, count)
 #define ARG_TRIPLE(name) ARG_ARRAY(const size_t *, name, gprof_cl_sizes, 3)
 #define ARG_TEXT_IF(name, valid) \
-    ARG_POINTER(const char *, name, gprof_type_text, gprof_cl_capture_text(&call, index, name, valid))
+    ARG_POINTER(const char *, name, gprof_type_text, gprof_cl_capture_text(&call, slot, name, valid))
 #define ARG_TEXTS(name, count, lengths) \
     ARG_POINTER(const char **, name, gprof_type_texts, \
-                gprof_cl_capture_texts(&call, index, name, lengths, count, status == CL_SUCCESS))
+                gprof_cl_capture_texts(&call, slot, name, lengths, count, status == CL_SUCCESS))
 #define ARG_PROPERTIES(c_type, name, type) \
     ARG_POINTER(const c_type *, name, type, \
-                gprof_cl_capture_properties(&call, index, name, &(type), status == CL_SUCCESS))
+                gprof_cl_capture_properties(&call, slot, name, &(type), status == CL_SUCCESS))
 
 /* The one pointer that is followed inline, since hosts set arguments more than anything else. */
 #define ARG_KERNEL_VALUE \
-    ARG_POINTER(const void *, arg_value, gprof_type_bytes, \
-                gprof_capture_bytes(&call, index, arg_value, arg_size, MAY_KEEP_BYTES(arg_size)))
+    (const void *, arg_value, gprof_type_bytes, GPROF_PARAMETER_POINTER | GPROF_PARAMETER_FOR_KERNEL, 0, , \
+     gprof_capture_bytes(&call, slot, arg_value, arg_size, MAY_KEEP_BYTES(arg_size)))
 
 #define ARG_WORK(name) \
     ARG_ARRAY_IF(const size_t *, name, gprof_cl_sizes, work_dim, read_work_sizes(status, work_dim))
@@ -86,10 +82,10 @@
 /* Hosts do pass one event as both the wait list and the output, which overwrites the list. */
 #define ARG_WAIT_LIST(count, name) \
     (const cl_event *, name, gprof_cl_handles, GPROF_PARAMETER_POINTER, 0, \
-     if (is_within(event, name, count)) gprof_cl_capture_bytes(&call, index, name, (count) * sizeof(cl_event), true), \
-     if (!is_within(event, name, count)) gprof_cl_capture_bytes(&call, index, name, (count) * sizeof(cl_event), read_events(status)))
+     if (is_within(event, name, count)) gprof_cl_capture_bytes(&call, slot, name, (count) * sizeof(cl_event), true), \
+     if (!is_within(event, name, count)) gprof_cl_capture_bytes(&call, slot, name, (count) * sizeof(cl_event), read_events(status)))
 #define ARG_NEW_EVENT \
-    ARG_POINTER(cl_event *, event, gprof_type_address, capture_new_event(&call, index, event, status))
+    ARG_POINTER(cl_event *, event, gprof_type_address, capture_new_event(&call, slot, event, status))
 #define ARG_EVENTS \
     ARG_UINT(num_events_in_wait_list), ARG_WAIT_LIST(num_events_in_wait_list, event_wait_list), ARG_NEW_EVENT
 #define ARG_SYNC_POINTS \
@@ -103,10 +99,10 @@
 #define ARG_FILLED(c_type, name, type, flags, back, unit, capacity, count) \
     (c_type, name, type, GPROF_PARAMETER_POINTER | (flags), back, \
      if ((name) && !(count)) (count) = (void *)&spare, \
-     gprof_cl_capture_bytes(&call, index, name, (name) && status == CL_SUCCESS ? GPROF_MIN(capacity, *(count)) * (unit) : 0, status == CL_SUCCESS))
+     gprof_cl_capture_bytes(&call, slot, name, (name) && status == CL_SUCCESS ? GPROF_MIN(capacity, *(count)) * (unit) : 0, status == CL_SUCCESS))
 #define ARG_COUNT(c_type, name, type) \
     ARG_POINTER(c_type *, name, type, \
-                gprof_capture_bytes(&call, index, (void *)(name) == &spare ? NULL : (name), sizeof(c_type), status == CL_SUCCESS))
+                gprof_capture_bytes(&call, slot, (void *)(name) == &spare ? NULL : (name), sizeof(c_type), status == CL_SUCCESS))
 #define ARG_OUTPUTS(c_type, capacity, name, type, count) \
     ARG_UINT(capacity), ARG_FILLED(c_type *, name, type, 0, 0, sizeof(c_type), capacity, count), \
     ARG_COUNT(cl_uint, count, gprof_type_u32)
@@ -117,13 +113,13 @@
 #define ARG_INFO(type) ARG_VALUE(cl_uint, param_name, gprof_##type), ARG_ANSWER(2)
 #define ARG_SETTING \
     (const void *, param_value, gprof_type_bytes, GPROF_PARAMETER_POINTER | GPROF_PARAMETER_CHOSEN, 2, , \
-     gprof_cl_capture_bytes(&call, index, param_value, param_value_size, status == CL_SUCCESS))
+     gprof_cl_capture_bytes(&call, slot, param_value, param_value_size, status == CL_SUCCESS))
 
 /* The driver always gets `status` to write to, so the code is known even if the host passed NULL. */
 #define ARG_ERROR \
     (cl_int *, errcode_ret, gprof_cl_error, GPROF_PARAMETER_POINTER, 0, \
      errcode_ret = borrow_error(errcode_ret, &hosts_error, &status), \
-     gprof_capture_held(&call, index, sizeof status, (uint32_t)status))
+     gprof_capture_held(&call, slot, sizeof status, (uint32_t)status))
 
 /* (form, C type). wrappers.c and schema.c each say what a form means to them. */
 #define RETURNS_STATUS (STATUS, cl_int)

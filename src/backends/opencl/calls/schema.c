@@ -1,6 +1,7 @@
 /* The function table, as the schema that goes into a trace. */
 #include "backends/opencl/calls/table.h"
 #include "backends/opencl/calls/types.h"
+#include "core/calls/wrapper.h"
 
 #define RETURNED {"returned", &gprof_type_address, GPROF_PARAMETER_RETURNED, 0},
 #define BUILD_LOG {"build_log", &gprof_type_text, GPROF_PARAMETER_EXTRA, 0},
@@ -21,29 +22,55 @@
 #define ERROR_ADDRESS NULL
 #define ERROR_NOTHING NULL
 
-#define PARAMETER(index, c_type, name, type, flags, back, before, after) \
-    {#name, &(type), flags, (back) ? (index) - (back) : 0},
 #define PARAMETERS(name, returns, traits, object, ...)              \
     static const gprof_parameter name##_parameters[] = {GPROF_EACH( \
-        PARAMETER, GPROF_SPACE, __VA_ARGS__) GPROF_PASTE(TAIL_, GPROF_CL_FORM returns)};
+        GPROF_PARAMETER_OF, GPROF_SPACE, __VA_ARGS__) GPROF_PASTE(TAIL_, GPROF_CL_FORM returns)};
 #define SECOND_PARAMETERS(name, shown, ...) PARAMETERS(name, __VA_ARGS__)
 GPROF_CL_ROWS(PARAMETERS, SECOND_PARAMETERS)
 
-#define SHOWN_AS(name, shown, returns, traits, ...)                                 \
-    {#shown, traits, GPROF_PASTE(ERROR_, GPROF_CL_FORM returns), name##_parameters, \
-     GPROF_COUNT(name##_parameters)},
+#define SHOWN_AS(row, shown, returns, call_traits, ...)    \
+    {.name = #shown,                                       \
+     .traits = (call_traits),                              \
+     .status = GPROF_PASTE(ERROR_, GPROF_CL_FORM returns), \
+     .parameters = row##_parameters,                       \
+     .parameter_count = GPROF_COUNT(row##_parameters)},
 #define FUNCTION(name, ...) SHOWN_AS(name, name, __VA_ARGS__)
-static const gprof_function functions[] = {GPROF_CL_ROWS(FUNCTION, SHOWN_AS)};
+gprof_function gprof_cl_functions[] = {GPROF_CL_ROWS(FUNCTION, SHOWN_AS)};
 
-_Static_assert(GPROF_FIRST_OPENCL_FUNCTION + GPROF_COUNT(functions) <= GPROF_FIRST_HSA_FUNCTION,
-               "OpenCL's function numbers run into HSA's");
+static const gprof_type absences = GPROF_TYPE(
+    ENUM, cl_int, GPROF_NAMED(CL_INVALID_VALUE), GPROF_NAMED(CL_DEVICE_NOT_FOUND),
+    GPROF_NAMED(CL_DEVICE_NOT_AVAILABLE), GPROF_NAMED(CL_COMPILER_NOT_AVAILABLE),
+    GPROF_NAMED(CL_LINKER_NOT_AVAILABLE), GPROF_NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
+    GPROF_NAMED(CL_KERNEL_ARG_INFO_NOT_AVAILABLE), GPROF_NAMED(CL_PLATFORM_NOT_FOUND_KHR));
+
+static const gprof_replacement replacements[] = {
+    {"clSetCommandQueueProperty", "the properties given when the queue is made", "1.1"},
+    {"clCreateImage2D", "clCreateImage", "1.2"},
+    {"clCreateImage3D", "clCreateImage", "1.2"},
+    {"clCreateFromGLTexture2D", "clCreateFromGLTexture", "1.2"},
+    {"clCreateFromGLTexture3D", "clCreateFromGLTexture", "1.2"},
+    {"clEnqueueMarker", "clEnqueueMarkerWithWaitList", "1.2"},
+    {"clEnqueueBarrier", "clEnqueueBarrierWithWaitList", "1.2"},
+    {"clEnqueueWaitForEvents", "clEnqueueBarrierWithWaitList", "1.2"},
+    {"clUnloadCompiler", "clUnloadPlatformCompiler", "1.2"},
+    {"clGetExtensionFunctionAddress", "clGetExtensionFunctionAddressForPlatform", "1.2"},
+    {"clEnqueueTask", "clEnqueueNDRangeKernel", "1.0"},
+    {"clCreateCommandQueue", "clCreateCommandQueueWithProperties", "2.0"},
+    {"clCreateSampler", "clCreateSamplerWithProperties", "2.0"},
+};
 
 void gprof_cl_calls_start(void)
 {
     static const gprof_schema schema = {.backend = "opencl",
-                                        .first_function = GPROF_FIRST_OPENCL_FUNCTION,
-                                        .functions = functions,
-                                        .function_count = GPROF_COUNT(functions)};
+                                        .functions = gprof_cl_functions,
+                                        .function_count = GPROF_COUNT(gprof_cl_functions),
+                                        .busy_count = 48,
+                                        .library = "libOpenCL.so",
+                                        .absences = &absences,
+                                        .api = "OpenCL",
+                                        .common_version = "1.2",
+                                        .replacements = replacements,
+                                        .replacement_count = GPROF_COUNT(replacements)};
     gprof_schema_register(&schema);
 }
 

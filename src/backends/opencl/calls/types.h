@@ -34,4 +34,7 @@ extern GPROF_HIDDEN const gprof_type gprof_cl_platform_info, gprof_cl_device_inf
     gprof_cl_profiling_info, gprof_cl_gl_texture_info, gprof_cl_gl_context_info,
     gprof_cl_command_buffer_info, gprof_cl_usm_info;
 
+/* By row. */
+extern GPROF_HIDDEN gprof_function gprof_cl_functions[];
+
 #endif

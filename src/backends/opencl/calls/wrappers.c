@@ -3,6 +3,7 @@
 #include "backends/opencl/calls/follow.h"
 #include "backends/opencl/calls/ids.h"
 #include "backends/opencl/calls/types.h"
+#include "core/calls/wrapper.h"
 
 /* These two read the host's memory before the driver has checked it, so only when they must. */
 #define MUST_CHOOSE_DRIVER (!GPROF_LOAD(gprof_cl_sole_inner))
@@ -76,84 +77,57 @@ GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
 
 /* clang-format off */
 
-/* For each form: how many words follow the parameters', the driver's call, the capture of those
- * words, and whether the call failed. */
+#define WRAPPER_STATUS status
+#define WRAPPER_LOCALS \
+    __attribute__((unused)) union { size_t size; cl_uint count; } spare = {0}; \
+    __attribute__((unused)) cl_int *hosts_error = NULL; \
+    cl_int status = CL_SUCCESS
+
 #define WORDS_STATUS 0
-#define CALL_STATUS(call) const cl_int result = status = call
-#define TAIL_STATUS(index)
+#define CALL_STATUS(call) const cl_int returned = status = call
+#define TAIL_STATUS(slot)
 #define FAILED_STATUS (status != CL_SUCCESS)
 
 #define WORDS_BUILT 1
 #define CALL_BUILT CALL_STATUS
-#define TAIL_BUILT(index) gprof_cl_capture_log(&call, index, program, status, pfn_notify)
+#define TAIL_BUILT(slot) gprof_cl_capture_log(&call, slot, program, status, pfn_notify)
 #define FAILED_BUILT FAILED_STATUS
 
 #define WORDS_OBJECT 1
-#define CALL_OBJECT(call) const __auto_type result = call; hand_error_back(hosts_error, status)
-#define TAIL_OBJECT(index) CAPTURE_OBJECT(&call, index, result)
-#define FAILED_OBJECT (FAILED_STATUS || !result)
+#define CALL_OBJECT(call) const __auto_type returned = call; hand_error_back(hosts_error, status)
+#define TAIL_OBJECT(slot) CAPTURE_OBJECT(&call, slot, returned)
+#define FAILED_OBJECT (FAILED_STATUS || !returned)
 
 #define WORDS_LINKED 2
 #define CALL_LINKED CALL_OBJECT
-#define TAIL_LINKED(index) \
-    TAIL_OBJECT(index); gprof_cl_capture_log(&call, (index) + 1, result, status, pfn_notify)
+#define TAIL_LINKED(slot) \
+    TAIL_OBJECT(slot); gprof_cl_capture_log(&call, (slot) + 1, returned, status, pfn_notify)
 #define FAILED_LINKED FAILED_OBJECT
 
 #define WORDS_MEMORY 1
 #define CALL_MEMORY CALL_OBJECT
-#define TAIL_MEMORY(index) gprof_capture_word(&call, index, (uintptr_t)result)
+#define TAIL_MEMORY(slot) gprof_capture_word(&call, slot, (uintptr_t)returned)
 #define FAILED_MEMORY FAILED_STATUS
 
 /* Asking for a function that is not there is no failure; getting no memory is. */
 #define WORDS_ADDRESS 1
-#define CALL_ADDRESS(call) void *const result = call
+#define CALL_ADDRESS(call) void *const returned = call
 #define TAIL_ADDRESS TAIL_MEMORY
-#define FAILED_ADDRESS (!result && (traits & GPROF_CALL_ALLOCATES))
+#define FAILED_ADDRESS (!returned && (traits & GPROF_CALL_ALLOCATES))
 
 #define WORDS_NOTHING 0
-#define CALL_NOTHING(call) call; const int result = 0
-#define TAIL_NOTHING(index)
+#define CALL_NOTHING(call) call; const int returned = 0
+#define TAIL_NOTHING(slot)
 #define FAILED_NOTHING false
 
-#define FORM(part, returns) GPROF_PASTE(part##_, GPROF_CL_FORM returns)
-
-/* Two functions have more than fifteen parameters, and the last of those are not recorded. */
-#define AT(at, statement) \
-    if ((at) < GPROF_PARAMETER_LIMIT) { \
-        __attribute__((unused)) const unsigned index = (at) % GPROF_PARAMETER_LIMIT; \
-        statement; \
-    }
-#define BEFORE(at, c_type, name, type, flags, back, before, after) AT(at, before)
-#define AFTER(at, c_type, name, type, flags, back, before, after) AT(at, after)
-#define INNER(name, object, ...) \
-    __atomic_load_n(&gprof_cl_inner(object)->name, __ATOMIC_RELAXED)(GPROF_CL_NAMES(__VA_ARGS__))
-
-#define WRAP_AS(name, shown, returns, call_traits, object, ...) \
+#define WRAP(name, returns, call_traits, object, ...) \
     static GPROF_CL_RETURN_TYPE returns CL_API_CALL wrap_##name(GPROF_CL_DECLARE(__VA_ARGS__)) \
     { \
-        enum { \
-            traits = (call_traits), \
-            declared = GPROF_MIN(GPROF_ARITY(__VA_ARGS__), GPROF_PARAMETER_LIMIT) \
-        }; \
-        gprof_thread *thread = gprof_needs() & GPROF_NEED_CALLS ? gprof_call_enter() : NULL; \
-        if (GPROF_UNLIKELY(!thread)) { \
-            return INNER(name, object, __VA_ARGS__); \
-        } \
-        GPROF_CAPTURE(call, thread, declared + FORM(WORDS, returns)); \
-        __attribute__((unused)) union { size_t size; cl_uint count; } spare = {0}; \
-        __attribute__((unused)) cl_int *hosts_error = NULL; \
-        cl_int status = CL_SUCCESS; \
-        GPROF_EACH(BEFORE, GPROF_SPACE, __VA_ARGS__) \
-        gprof_capture_start(&call); \
-        FORM(CALL, returns)(INNER(name, object, __VA_ARGS__)); \
-        gprof_capture_stop(&call); \
-        GPROF_EACH(AFTER, GPROF_SPACE, __VA_ARGS__) \
-        FORM(TAIL, returns)(declared); \
-        gprof_call_leave(&call, GPROF_FIRST_OPENCL_FUNCTION + GPROF_CL_INDEX(name), "opencl", \
-                         #shown, status, FORM(FAILED, returns)); \
-        return (GPROF_CL_RETURN_TYPE returns)result; \
+        enum { traits = (call_traits) }; \
+        GPROF_WRAPPER_BODY(&gprof_cl_functions[GPROF_CL_INDEX(name)], GPROF_CL_FORM returns, \
+                           GPROF_CL_RETURN_TYPE returns, gprof_cl_inner(object)->name, __VA_ARGS__); \
     }
-#define WRAP(name, ...) WRAP_AS(name, name, __VA_ARGS__)
+#define WRAP_AS(name, shown, ...) WRAP(name, __VA_ARGS__)
 
 /* clang-format on */
 

@@ -10,8 +10,10 @@
 static GPROF_COLD gprof_entry intern_sort(gprof_cl_sort *sort)
 {
     GPROF_KEEP_ERRNO;
-    sort->command =
-        gprof_intern_command(GPROF_CL_BACKEND, sort->kind, sort->function.text, sort->type, 0);
+    const char *name = sort->function.text;
+    sort->command = sort->type == CL_COMMAND_MARKER || sort->type == CL_COMMAND_BARRIER
+                        ? gprof_intern_barrier(GPROF_CL_BACKEND, name, sort->type)
+                        : gprof_intern_command(GPROF_CL_BACKEND, sort->kind, name, sort->type, 0);
     return sort->command;
 }
 

@@ -5,8 +5,8 @@
 #include "subscribers/dump/tensors/overflow.h"
 
 #include "core/base/error.h"
-#include "core/record/trigger.h"
 #include "core/record/note.h"
+#include "core/record/trigger.h"
 #include "subscribers/dump/format/manifest.h"
 #include "subscribers/dump/format/scan.h"
 #include "subscribers/dump/tensors/taint.h"
