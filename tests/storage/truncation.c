@@ -1,6 +1,7 @@
 /* Somebody truncates, replaces or freezes gprof's files while the host records. */
 #include "storage.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 CORE_SUITE(truncation);
@@ -49,14 +50,12 @@ static void need_leases(void)
     }
 }
 
-#define AWAIT_LEASE "until grep -q LEASE /proc/$PPID/fdinfo/*; do sleep 0.02; done; "
-
 Test(truncation, truncating_the_rings_costs_neither_the_host_nor_a_record)
 {
     need_leases();
     run_for(KILLED,
             STORAGE "open t.gprof config '{\"recording\": {\"flush_ms\": 3600000}}' "
-                    "names 9000 ranges 50 shell '" AWAIT_LEASE
+                    "names 9000 ranges 50 shell '"
                     "chmod u+w *.rings; cp *.rings copy; chmod u+w *.rings; : > t.gprof.rings' "
                     "ranges 25 die");
     const records *all = read_trace("t.gprof");
@@ -65,13 +64,21 @@ Test(truncation, truncating_the_rings_costs_neither_the_host_nor_a_record)
     assert_count(end_of(all)->gaps, 1);
 }
 
+Test(truncation, the_rings_are_guarded_from_their_first_moment)
+{
+    need_leases();
+    start_with(GPROF_PROFILING_HOST, NULL);
+    cr_assert_eq(open(TRACE ".rings", O_RDONLY | O_NONBLOCK | O_CLOEXEC), -1);
+    cr_assert_eq(errno, EWOULDBLOCK);
+}
+
 /* The drain has gone to sleep once it waits for a signal. Without /proc's word on that, it has had
  * the time to. */
 Test(truncation, nor_does_it_while_the_switches_are_off)
 {
     need_leases();
     run_for(KILLED,
-            STORAGE "open t.gprof ranges 50 off '" AWAIT_LEASE
+            STORAGE "open t.gprof ranges 50 off '"
                     "for i in $(seq 40); do grep -q sigtimedwait /proc/$PPID/task/*/wchan "
                     "&& break; sleep 0.05; done; "
                     "chmod u+w *.rings; timeout 30 sh -c \": > t.gprof.rings\" || touch late' "
@@ -100,7 +107,6 @@ Test(truncation, threads_that_record_while_the_rings_move_lose_nothing)
     for (size_t i = 0; i < 3; i++) {
         pthread_create(&threads[i], NULL, record_until_stopped, NULL);
     }
-    assert_eventually(run("grep -q LEASE /proc/%d/fdinfo/*", getpid()).status == 0);
     run_for(0, "for i in $(seq 20); do chmod u+w " TRACE ".rings; : > " TRACE ".rings; done");
     stop = true;
     for (size_t i = 0; i < 3; i++) {

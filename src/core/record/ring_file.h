@@ -22,9 +22,9 @@ typedef enum gprof_lease {
     GPROF_LEASE_WANTED /* somebody waits for the file, or the host has closed its descriptor */
 } gprof_lease;
 
-/* Takes the lease, if the file system has them, or looks at the one that is held. The kernel
- * sends the taker GPROF_WORKER_SIGNAL when the file is wanted, so call it on a worker. */
-gprof_lease gprof_ring_file_lease(const gprof_own_file *file, gprof_lease before);
+/* Looks at the lease, which comes with the file if its file system has them. From then on the
+ * kernel sends the caller GPROF_WORKER_SIGNAL when the file is wanted, so call it on a worker. */
+gprof_lease gprof_ring_file_lease(const gprof_own_file *file);
 void gprof_ring_file_release(const gprof_own_file *file);
 
 #endif

@@ -20,7 +20,6 @@ static struct {
     uint8_t *base;
     uint32_t capacity;
     gprof_own_file file;
-    gprof_lease lease;
     size_t tail_reserved; /* under the registry's lock */
 
     _Atomic uint32_t changes; /* odd while the file is being changed for another */
@@ -234,7 +233,6 @@ void gprof_rings_close(void)
     begin_change();
     map_memory(rings.base, mapping_size(rings.capacity));
     gprof_own_file_remove(&rings.file);
-    rings.lease = GPROF_LEASE_NONE;
     end_change();
 }
 
@@ -245,7 +243,6 @@ void gprof_rings_forked(void)
         map_memory(rings.base, mapping_size(rings.capacity));
     }
     gprof_own_file_close(&rings.file);
-    rings.lease = GPROF_LEASE_NONE;
     rings.growers = 0;
     rings.changes = 0;
 }
@@ -347,7 +344,6 @@ static void move_out(void)
     }
     end_change();
 
-    rings.lease = gprof_ring_file_lease(&next, GPROF_LEASE_NONE);
     if (next.is_open && gprof_own_file_has_its_name(&old) && rename(next.path, old.path) == 0) {
         memcpy(rings.file.path, old.path, sizeof old.path);
     }
@@ -362,9 +358,10 @@ static void move_out(void)
 
 bool gprof_rings_guard(void)
 {
-    rings.lease = gprof_ring_file_lease(&rings.file, rings.lease);
-    if (rings.lease == GPROF_LEASE_WANTED) {
+    gprof_lease lease = gprof_ring_file_lease(&rings.file);
+    if (lease == GPROF_LEASE_WANTED) {
         move_out();
+        lease = gprof_ring_file_lease(&rings.file);
     }
-    return rings.lease == GPROF_LEASE_HELD;
+    return lease != GPROF_LEASE_NONE;
 }
