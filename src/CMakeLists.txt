@@ -1,6 +1,6 @@
 pkg_check_modules(GPROF_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libcjson libzstd)
 
-gprof_sources(sources core switch subscribers reader sinks)
+gprof_sources(sources core switch subscribers reader sinks backends/custom)
 add_library(gprof_objects OBJECT gprof.c modules.c ${sources})
 gprof_target_defaults(gprof_objects)
 target_compile_options(gprof_objects PRIVATE -fno-semantic-interposition)

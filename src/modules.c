@@ -37,6 +37,7 @@
     X(host_dump)      \
     X(triggers)       \
     X(external)       \
+    X(custom)         \
     WITH_HSA(X)       \
     WITH_OPENCL(X)
 

@@ -10,6 +10,7 @@
 #include "call.h"
 #include "context.h"
 #include "counter.h"
+#include "device.h"
 #include "lifecycle.h"
 #include "opencl.h"
 #include "pool.h"

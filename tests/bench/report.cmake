@@ -3,5 +3,5 @@ gprof_target_defaults(bench_synthesize)
 set_target_properties(bench_synthesize PROPERTIES
   OUTPUT_NAME synthesize
   RUNTIME_OUTPUT_DIRECTORY ${bench_dir}/helpers)
-target_link_libraries(bench_synthesize PRIVATE gprof_static)
+target_link_libraries(bench_synthesize PRIVATE gprof)
 add_dependencies(bench_report bench_synthesize)

@@ -33,3 +33,21 @@ Test(embedding, sink_gets_every_range_and_makes_no_file)
     assert_contains(result.out, "lost: 0\n");
     assert_count(count_files("*"), 0);
 }
+
+Test(embedding, device_has_each_layers_kernel_timed)
+{
+    cr_assert_str_eq(
+        run_for(0,
+                "GPROF_OUTPUT=t.gprof GPROF_PROFILING=training_trace,host,device,memory %s/device",
+                samples())
+            .out,
+        "2\n");
+    const records *all = read_trace("t.gprof");
+    assert_count(count_records(all, GPROF_RECORD_KERNEL, "scale"), 80);
+    const gprof_record *last = find_record(all, GPROF_RECORD_KERNEL, "scale", 79);
+    assert_count(last->flags, GPROF_FLAG_TIMED);
+    assert_count(last->step, 19);
+    cr_assert_str_eq(last->op, "layer3");
+    assert_count(count_records(all, GPROF_RECORD_LEAK, NULL), 0);
+    cr_assert(end_of(all)->complete);
+}

@@ -135,6 +135,7 @@ typedef struct gprof_memory_event {
     gprof_entry name; /* "buffer", "image", "svm" and so on */
     gprof_entry device;
     uint32_t flags;  /* GPROF_FLAG_HOST_MEMORY */
+    uint32_t space;  /* tells equal addresses of different devices apart; 0 for the host's */
     bool is_pointer; /* kernels reach it at `address`, so a faulting address can be near it */
 } gprof_memory_event;
 

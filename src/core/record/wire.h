@@ -53,8 +53,8 @@ typedef enum gprof_wire_role {
     X(stall, RECORD, ticks, name, cause, op, step, queue, correlation, phase, backend)            \
     X(device, RECORD, device)                                                                     \
     X(alloc, RECORD, address, offset, bytes, name, op, step, pool, phase, flags, backend, device, \
-      context, stack) /* data: a name that the registry had no room for */                        \
-    X(free, RECORD, address, offset, bytes, op, step, pool, phase, backend)                       \
+      context, stack, space) /* data: a name that the registry had no room for */                 \
+    X(free, RECORD, address, offset, bytes, op, step, pool, phase, backend, space)                \
     X(reserve, RECORD, address, bytes, op, step, pool)                                            \
     X(release, RECORD, address, op, step, pool)                                                   \
     X(pool_reset, RECORD, op, step, pool)                                                         \

@@ -10,6 +10,7 @@
 typedef struct place {
     uint64_t address;
     uint64_t offset;
+    uint64_t space;
 } place;
 
 typedef struct gprof_allocation {
@@ -74,9 +75,8 @@ static void drop_if_empty(gprof_decoder *decoder, gprof_account *account)
     }
 }
 
-static gprof_allocation *find(gprof_map table, uint64_t address, uint64_t offset)
+static gprof_allocation *find(gprof_map table, place key)
 {
-    const place key = {address, offset};
     return GPROF_MAP_FIND(&table, key);
 }
 
@@ -184,7 +184,7 @@ static void end_allocation(gprof_decoder *decoder, gprof_account *account,
 
 static void end_reservation(gprof_decoder *decoder, uint64_t address)
 {
-    gprof_allocation *block = find(decoder->memory.reserved, address, 0);
+    gprof_allocation *block = find(decoder->memory.reserved, (place){.address = address});
     gprof_account *account = block ? account_of(decoder, block->pool) : NULL;
     if (account) {
         gprof_map_remove(&decoder->memory.reserved, block);
@@ -203,14 +203,15 @@ GPROF_DECODE(alloc)
     }
     /* If this address is still taken, its free was not recorded, so the earlier allocation ends
      * now. */
-    gprof_allocation *earlier = find(account->live, wire->address, wire->offset);
+    gprof_allocation *earlier =
+        find(account->live, (place){wire->address, wire->offset, wire->space});
     if (earlier) {
         take_cause(decoder, source, wire->op, wire->step, wire->phase);
         end_allocation(decoder, account, earlier);
     }
 
     const gprof_allocation fields = {
-        .place = {wire->address, wire->offset},
+        .place = {wire->address, wire->offset, wire->space},
         .bytes = wire->bytes,
         .pool = wire->pool,
         .step = wire->step - 1,
@@ -241,12 +242,13 @@ GPROF_DECODE(free)
     if (!account) {
         return;
     }
-    gprof_allocation *allocation = find(account->live, wire->address, wire->offset);
+    gprof_allocation *allocation =
+        find(account->live, (place){wire->address, wire->offset, wire->space});
     if (allocation) {
         end_allocation(decoder, account, allocation);
     } else {
         const gprof_allocation unknown = {
-            .place = {wire->address, wire->offset},
+            .place = {wire->address, wire->offset, wire->space},
             .bytes = wire->bytes,
             .pool = wire->pool,
             .step = GPROF_NO_STEP,
@@ -261,7 +263,8 @@ GPROF_DECODE(free)
 GPROF_DECODE(kept)
 {
     gprof_account *account = account_of(decoder, 0);
-    gprof_allocation *allocation = account ? find(account->live, wire->address, 0) : NULL;
+    gprof_allocation *allocation =
+        account ? find(account->live, (place){.address = wire->address}) : NULL;
     if (allocation) {
         allocation->is_kept = true;
     }
@@ -272,7 +275,7 @@ GPROF_DECODE(reserve)
     take_cause(decoder, source, wire->op, wire->step, 0);
     end_reservation(decoder, wire->address);
     const gprof_allocation fields = {
-        .place = {wire->address, 0},
+        .place = {.address = wire->address},
         .bytes = wire->bytes,
         .pool = wire->pool,
         .step = wire->step - 1,
@@ -332,7 +335,8 @@ bool gprof_memory_emit_ready(gprof_decoder *decoder)
         emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
         drop_if_empty(decoder, account);
     } else if (account && !allocation->is_kept &&
-               (allocation->pool != 0 || !find(memory->reserved, allocation->place.address, 0))) {
+               (allocation->pool != 0 ||
+                !find(memory->reserved, (place){.address = allocation->place.address}))) {
         emit_memory(decoder, GPROF_RECORD_LEAK, allocation, account->used_bytes)->start_ns =
             allocation->start_ns;
     }

@@ -1,7 +1,5 @@
-/* synthesize TRACE RECORDS: writes a training run's trace faster than any device could, by raising
- * a backend's events by hand. Each op has a kernel and, every fourth, a tensor. */
-#include "core/device/event.h"
-
+/* synthesize TRACE RECORDS: writes a training run's trace faster than any device could, by
+ * declaring one that does not exist. Each op has a kernel and, every fourth, a tensor. */
 #include <gprof/gprof.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,49 +10,29 @@ enum {
     RECORDS_A_STEP = 1 + OPS * 2 + OPS / 2
 };
 
+static gprof_name names[NAMES];
+static gprof_device_work kernels[NAMES];
+
 /* As on a real queue, a step's commands are known to have ended only when the host waits. */
-static gprof_complete_event pending[OPS];
-
-static void launch(size_t op, gprof_entry kernel)
+static void run_step(uint64_t step, gprof_device_queue queue, gprof_pool pool)
 {
-    static uint64_t sequence;
-    gprof_thread *thread = gprof_thread_self();
-    gprof_command_event command = {
-        .correlation = gprof_new_correlation(thread),
-        .ticks = gprof_ticks(),
-        .queue = 1,
-        .sequence = ++sequence,
-        .command = kernel,
-        .kind = GPROF_RECORD_KERNEL,
-        .can_time = true,
-    };
-    gprof_emit_submit(thread, &command);
-    const uint64_t now = gprof_now_ns();
-    pending[op] = (gprof_complete_event){
-        .correlation = command.correlation,
-        .queue = 1,
-        .sequence = sequence,
-        .command = kernel,
-        .flags = GPROF_FLAG_TIMED,
-        .queued_ns = now,
-        .submitted_ns = now,
-        .start_ns = now,
-        .end_ns = now + 20 + sequence * 7 % 60,
-    };
-}
-
-static void run_step(char names[NAMES][16], const gprof_entry kernels[NAMES], gprof_pool pool)
-{
+    static gprof_submission submissions[OPS];
+    static uint64_t starts[OPS];
     for (size_t op = 0; op < OPS; op++) {
-        const gprof_range range = gprof_range_begin(names[op % NAMES]);
-        launch(op, kernels[op % NAMES]);
+        GPROF_SCOPE_NAMED(names[op % NAMES]);
+        gprof_device_submit(queue, &kernels[op % NAMES], &submissions[op]);
+        starts[op] = gprof_device_host_ns();
         if (op % 4 == 0) {
             gprof_pool_alloc(pool, names, op * 4096, 4096, "activation");
         }
-        gprof_range_end(range);
     }
     for (size_t op = 0; op < OPS; op++) {
-        gprof_emit_complete(gprof_thread_self(), &pending[op]);
+        const gprof_device_outcome outcome = {
+            .size = sizeof outcome,
+            .start_ticks = starts[op],
+            .end_ticks = starts[op] + 20 + (step * OPS + op + 1) * 7 % 60,
+        };
+        gprof_device_complete(&submissions[op], &outcome);
     }
     gprof_pool_reset(pool);
 }
@@ -68,20 +46,28 @@ int main(int argc, char **argv)
         .profiling = GPROF_PROFILING_TRAINING_TRACE | GPROF_PROFILING_HOST |
                      GPROF_PROFILING_TASK_TIME | GPROF_PROFILING_MEMORY,
     };
-    if (argc != 3 || gprof_init(&options) != GPROF_OK) {
+    const gprof_device_info info = {.size = sizeof info, .name = "bench", .backend = "bench"};
+    gprof_device device = 0;
+    gprof_device_queue queue = 0;
+    if (argc != 3 || gprof_init(&options) != GPROF_OK ||
+        gprof_device_declare(&info, &device) != GPROF_OK ||
+        gprof_device_queue_create(device, 0, &queue) != GPROF_OK) {
         return EXIT_FAILURE;
     }
-    char names[NAMES][16];
-    gprof_entry kernels[NAMES];
     for (size_t i = 0; i < NAMES; i++) {
-        snprintf(names[i], sizeof names[i], "layer%zu", i);
-        kernels[i] = gprof_intern_command("bench", GPROF_RECORD_KERNEL, names[i], 0, i + 1);
+        char name[16];
+        snprintf(name, sizeof name, "layer%zu", i);
+        names[i] = gprof_name_register(name);
+        kernels[i] = (gprof_device_work){
+            .size = sizeof *kernels,
+            .command = gprof_device_command_register(device, GPROF_RECORD_KERNEL, name, 0),
+        };
     }
     const gprof_pool pool = gprof_pool_create("tensors");
     const uint64_t records = strtoull(argv[2], NULL, 10);
     for (uint64_t step = 0; step * RECORDS_A_STEP < records; step++) {
         gprof_step_begin(step);
-        run_step(names, kernels, pool);
+        run_step(step, queue, pool);
         gprof_step_end();
     }
     return gprof_shutdown() == GPROF_OK ? EXIT_SUCCESS : EXIT_FAILURE;

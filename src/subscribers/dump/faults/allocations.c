@@ -7,8 +7,9 @@
 #define LISTED_LIMIT 32768
 
 typedef struct allocation {
-    uint64_t address;
+    uint64_t key;
     uint64_t one; /* its size in the table, because a handle is no range of addresses */
+    uint64_t address;
     uint64_t bytes;
     uint64_t step;
     gprof_entry name;
@@ -20,11 +21,18 @@ static gprof_allocations live = {.record_size = sizeof(allocation)};
 static _Atomic bool was_used;
 static _Atomic int64_t unlisted;
 
+/* No device has addresses so high that its space would be lost in them. */
+static uint64_t key_of(const gprof_memory_event *memory)
+{
+    return memory->address ^ (uint64_t)memory->space << 56;
+}
+
 static bool keep(const gprof_thread *thread, const gprof_memory_event *memory)
 {
     const allocation entry = {
-        .address = memory->address,
+        .key = key_of(memory),
         .one = 1,
+        .address = memory->address,
         .bytes = memory->bytes,
         .step = gprof_thread_step(thread),
         .name = memory->name,
@@ -45,7 +53,7 @@ void gprof_dump_allocations_add(gprof_thread *thread, const gprof_memory_event *
 void gprof_dump_allocations_remove(gprof_thread *thread, const gprof_memory_event *memory)
 {
     (void)thread;
-    if (!(was_used && gprof_allocations_take(&live, memory->address, NULL)) && unlisted > 0) {
+    if (!(was_used && gprof_allocations_take(&live, key_of(memory), NULL)) && unlisted > 0) {
         unlisted--;
     }
 }
@@ -59,7 +67,7 @@ void gprof_dump_allocations_reset(void)
 /* Steps to the allocation with the next higher address. Begin with a zeroed one. */
 static bool advance(allocation *entry)
 {
-    const uint64_t from = entry->address + 1;
+    const uint64_t from = entry->key + 1;
     return from != 0 && gprof_allocations_find(&live, from, 0 - from, entry);
 }
 
