@@ -2,6 +2,7 @@
 #include "backends/opencl/attach/attach.h"
 #include "backends/opencl/attach/host_table.h"
 #include "backends/opencl/commands/harvest.h"
+#include "backends/opencl/commands/pending.h"
 #include "backends/opencl/objects/buffer.h"
 #include "backends/opencl/shim/entry.h"
 #include "core/base/error.h"
@@ -40,7 +41,7 @@ static const gprof_config_key keys[] = {
     {0},
 };
 
-/* Under GPROF_LOCK_OPENCL. */
+/* Under gprof_cl_lock. */
 static char loader[PATH_MAX];
 
 static void apply(const void *applied)
@@ -48,10 +49,10 @@ static void apply(const void *applied)
     const settings *given = applied;
     gprof_cl.may_attach = given->attach;
     gprof_cl.may_flag_queues = given->queue_profiling;
-    gprof_cl.max_pending = given->max_pending;
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_cl_pool.limit = given->max_pending;
+    gprof_lock(gprof_cl_lock);
     gprof_text_copy(loader, sizeof loader, given->loader);
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
 }
 
 static const gprof_config_section section = {
@@ -73,16 +74,16 @@ static void start(bool from_driver)
     wake_up();
     if (gprof_cl.may_attach && !from_driver) {
         char name[PATH_MAX];
-        gprof_lock(GPROF_LOCK_OPENCL);
+        gprof_lock(gprof_cl_lock);
         gprof_text_copy(name, sizeof name, loader);
-        gprof_unlock(GPROF_LOCK_OPENCL);
+        gprof_unlock(gprof_cl_lock);
         gprof_cl_attach_inside(name);
     }
 }
 
 static void flush(void)
 {
-    if (gprof_cl.exiting) {
+    if (gprof_cl_is_exiting()) {
         return;
     }
     gprof_cl_check_attached();
@@ -94,8 +95,7 @@ static void flush(void)
 
 static void leave(void)
 {
-    gprof_cl.exiting = true;
-    gprof_cl_timing_leave();
+    gprof_cl_harvest_leave();
     gprof_cl_check_attached();
     gprof_cl_report_released();
 }
@@ -103,15 +103,15 @@ static void leave(void)
 static void stop(void)
 {
     gprof_cl.running = false;
-    gprof_cl_harvester_stop();
+    gprof_harvester_rest(&gprof_cl_harvester, GPROF_SECOND);
     gprof_cl_install_for(0);
 }
 
 static void forked(void)
 {
-    gprof_cl_queues_forked();
+    gprof_cl_harvest_forked();
+    gprof_cl_devices_forked();
     gprof_cl_memory_forked();
-    gprof_cl_harvester_awake = false;
 }
 
 static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
@@ -167,12 +167,17 @@ static void attach_table(const gprof_opencl_table *table)
     }
 }
 
+static void leave_loader(void)
+{
+    gprof_harvester_exit(&gprof_cl_harvester);
+}
+
 static const gprof_cl_entry_points entry_points = {
     .size = sizeof entry_points,
     .attach_loader = attach_loader,
     .attach_vendors = attach_vendors,
     .attach_table = attach_table,
-    .leave_loader = gprof_cl_harvest_at_exit,
+    .leave_loader = leave_loader,
     .wrap_function = gprof_cl_wrap_function,
 };
 

@@ -38,7 +38,8 @@ static struct stuck_command *stuck_command_of(const gprof_cl_queue *queue)
 static bool is_stuck(gprof_cl_queue *queue)
 {
     const struct stuck_command *stuck = stuck_command_of(queue);
-    return stuck->queue == queue->object.id && queue->retired < stuck->sequence;
+    return stuck->queue == queue->object.id &&
+           !gprof_queue_has_ended(queue->progress, stuck->sequence);
 }
 
 /* Inside a driver's callback, a wait may be a wait for the calling thread. */
@@ -124,8 +125,11 @@ static gprof_status wait_for(const gprof_command_event *event, int64_t *code)
                        command->has_returned ? event->correlation : 0, "waiting for a command");
         return driver_refused("waiting for the queue", status);
     }
-    gprof_cl_queue_finished(command->thread, queue,
-                            command->has_returned ? command->covers : command->before, false);
+    /* On an out-of-order queue too, clFinish() waits for all that came before it. */
+    const gprof_ticket *ticket = &command->ticket;
+    const bool is_next = command->has_returned && ticket->before + 1 == ticket->sequence;
+    gprof_cl_waited(command->thread, queue, is_next ? ticket->sequence : ticket->before,
+                    command->has_returned ? ticket->sequence : 0);
     return GPROF_OK;
 }
 

@@ -8,7 +8,9 @@
 
 gprof_cl_state gprof_cl = {.argument_epoch = 1};
 
-static char attach_failure[512]; /* under GPROF_LOCK_OPENCL */
+GPROF_BACKEND_LOCK(gprof_cl_lock);
+
+static char attach_failure[512]; /* under gprof_cl_lock */
 
 #define MEMORY_PARTIAL                                                                     \
     "OpenCL was in use before gprof attached, so the memory peak and leaks may lack some " \
@@ -29,9 +31,9 @@ gprof_status gprof_cl_note_unattached(uint32_t needs)
         return GPROF_OK;
     }
     char text[sizeof attach_failure];
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     gprof_text_copy(text, sizeof text, attach_failure);
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
     gprof_note_gap("not_attached", "%s", text);
     return gprof_fail(GPROF_PARTIAL, "%s", text);
 }
@@ -46,12 +48,12 @@ void gprof_cl_miss_memory(void)
 
 void gprof_cl_fail_to_attach(const char *platform, const char *reason)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     snprintf(attach_failure, sizeof attach_failure,
              "gprof could not attach to %.150s, so its OpenCL work is missing: %.200s. "
              "Run gprofctl doctor",
              platform, reason);
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
     gprof_cl.unattached = true;
     gprof_cl_note_unattached(gprof_needs());
 }

@@ -2,16 +2,15 @@
 #ifndef GPROF_OPENCL_STATE_H
 #define GPROF_OPENCL_STATE_H
 
-#include "core/device/event.h"
+#include "core/device/harvester.h"
+#include "core/device/raise.h"
 
 #define GPROF_CL_BACKEND "opencl"
 
 typedef struct gprof_cl_state {
     _Atomic bool running;
-    _Atomic bool exiting; /* drivers may be called only inside a host's call */
     _Atomic bool may_attach;
     _Atomic bool may_flag_queues;
-    _Atomic uint64_t max_pending;
 
     _Atomic bool late;          /* the host had used OpenCL before the hooks went in */
     _Atomic bool missed_memory; /* some allocations were made unseen */
@@ -28,6 +27,16 @@ typedef struct gprof_cl_state {
 } gprof_cl_state;
 
 extern GPROF_HIDDEN gprof_cl_state gprof_cl;
+extern GPROF_HIDDEN gprof_lock_id gprof_cl_lock;
+extern GPROF_HIDDEN const gprof_services gprof_cl_services;
+
+extern GPROF_HIDDEN gprof_harvester gprof_cl_harvester;
+
+/* Once the process is exiting, a driver may be called only inside a host's call. */
+GPROF_INLINE bool gprof_cl_is_exiting(void)
+{
+    return gprof_cl_harvester.is_exiting;
+}
 
 /* Both set the flag of that name and say so in the trace, once a switch needs what is missing. */
 void gprof_cl_miss_memory(void);
@@ -36,28 +45,5 @@ void gprof_cl_fail_to_attach(const char *platform, const char *reason);
 /* If these needs lack what those flags stand for, both say so in the trace and give PARTIAL. */
 gprof_status gprof_cl_note_missed_memory(uint32_t needs);
 gprof_status gprof_cl_note_unattached(uint32_t needs);
-
-/* A text's entry, interned on first use. */
-typedef struct gprof_cl_name {
-    const char *text;
-    _Atomic gprof_entry entry;
-} gprof_cl_name;
-
-GPROF_INLINE gprof_entry gprof_cl_entry(gprof_cl_name *name)
-{
-    gprof_entry entry = GPROF_LOAD(name->entry);
-    if (GPROF_UNLIKELY(!entry)) {
-        entry = gprof_intern_text(name->text);
-        GPROF_STORE(name->entry, entry);
-    }
-    return entry;
-}
-
-/* The calling thread, unless its call is not the host's own and so raises no events. */
-GPROF_INLINE gprof_thread *gprof_cl_host_thread(void)
-{
-    gprof_thread *thread = gprof_thread_self();
-    return GPROF_LIKELY(thread && !(thread->in_hook | thread->muted)) ? thread : NULL;
-}
 
 #endif

@@ -106,7 +106,7 @@ static void swap_slots(gprof_cl_driver *driver, const gprof_cl_function *entries
     }
     /* Newer loaders free their own tables in a destructor, which may have run by now. Hooks that
      * stay behind only pass calls on. */
-    if (driver->second_word && gprof_cl.exiting) {
+    if (driver->second_word && gprof_cl_is_exiting()) {
         return;
     }
     const int protection = driver->pages.protection;
@@ -178,17 +178,17 @@ static void install_locked(void)
 
 void gprof_cl_install_for(uint32_t needs)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     installed_needs = needs;
     install_locked();
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
 }
 
 void gprof_cl_install(void)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     install_locked();
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
 }
 
 static gprof_cl_driver *new_driver(const gprof_cl_driver *draft)
@@ -232,7 +232,7 @@ static void share_functions(gprof_cl_driver *driver)
 
 gprof_status gprof_cl_driver_add(const gprof_cl_driver *draft)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     gprof_cl_driver *driver = (gprof_cl_driver *)gprof_cl_driver_find(draft->table);
     driver = driver ? driver : new_driver(draft);
     for (size_t index = 0; driver && index < GPROF_CL_FUNCTION_COUNT; index++) {
@@ -246,14 +246,14 @@ gprof_status gprof_cl_driver_add(const gprof_cl_driver *draft)
         share_functions(driver);
     }
     install_locked();
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
     return driver ? GPROF_OK
                   : gprof_fail(GPROF_ERROR_LIMIT, "there is no room for another OpenCL driver");
 }
 
 void gprof_cl_release_slot(gprof_cl_function *slot)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     for (size_t place = 0; slot && drivers[place]; place++) {
         gprof_cl_driver *driver = drivers[place];
         for (size_t index = 0; index < GPROF_CL_FUNCTION_COUNT; index++) {
@@ -264,14 +264,14 @@ void gprof_cl_release_slot(gprof_cl_function *slot)
             }
         }
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
 }
 
 /* The other drivers borrow the function until they have their own, so that a call with a NULL or
  * foreign object ends where it would without us. */
 bool gprof_cl_driver_extend(const gprof_cl_driver *owner, size_t index, gprof_cl_function function)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     for (size_t place = 0; drivers[place]; place++) {
         gprof_cl_driver *driver = drivers[place];
         gprof_cl_function *real = &GPROF_CL_ARRAY(&driver->real)[index];
@@ -283,7 +283,7 @@ bool gprof_cl_driver_extend(const gprof_cl_driver *owner, size_t index, gprof_cl
     /* A vendor's library may export a function at another address than it hands out. */
     const bool extended = GPROF_CL_ARRAY(&owner->real)[index] == function || owner->slots[index];
     install_locked();
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
     return extended;
 }
 

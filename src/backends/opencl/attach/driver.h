@@ -46,7 +46,7 @@ typedef struct gprof_cl_driver {
         GPROF_CL_GIVES_STAMPS
     } unflagged_stamps;
 
-    /* Under GPROF_LOCK_OPENCL. */
+    /* Under gprof_cl_lock. */
     gprof_cl_function *slots[GPROF_CL_FUNCTION_COUNT]; /* NULL where it has none */
     gprof_cl_function installed[GPROF_CL_FUNCTION_COUNT];
     bool borrowed[GPROF_CL_FUNCTION_COUNT]; /* an extension function of another driver's */
@@ -64,6 +64,7 @@ GPROF_INLINE const gprof_cl_driver *gprof_cl_driver_of(const void *object)
 
 GPROF_INLINE const gprof_cl_table *gprof_cl_real(const void *object)
 {
+    gprof_assert_unlocked();
     return &gprof_cl_driver_of(object)->real;
 }
 
@@ -137,7 +138,8 @@ GPROF_CL_HOOK_LISTS(GPROF_CL_DECLARE_HOOKS)
 /* Asks a driver for a fixed-size answer: GPROF_CL_ASK(real->clGetDeviceInfo, &units, device, name).
  * True if it gave one. */
 #define GPROF_CL_ASK(function, answer, ...) \
-    (function(__VA_ARGS__, sizeof(__typeof__(*(answer))), answer, NULL) == CL_SUCCESS)
+    (gprof_assert_unlocked(),               \
+     function(__VA_ARGS__, sizeof(__typeof__(*(answer))), answer, NULL) == CL_SUCCESS)
 
 /* The same for an answer of any size, which the caller frees. It is NULL on failure, and else is
  * followed by a NUL. `size` is a size_t variable. */

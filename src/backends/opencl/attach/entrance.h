@@ -20,7 +20,7 @@ typedef struct gprof_cl_driver gprof_cl_driver;
 /* The driver that this thread's call came through, or NULL if the call's object has to tell. */
 extern GPROF_HIDDEN _Thread_local const gprof_cl_driver *gprof_cl_entered;
 
-/* Gives a new driver whose `is_table` is set its entrances, under GPROF_LOCK_OPENCL. False if there
+/* Gives a new driver whose `is_table` is set its entrances, under gprof_cl_lock. False if there
  * are none left. */
 bool gprof_cl_entrances_open(gprof_cl_driver *driver);
 

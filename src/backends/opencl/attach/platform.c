@@ -116,7 +116,7 @@ static void *get_address(const char *name)
 static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                              cl_device_id *devices, cl_uint *count)
 {
-    if (gprof_cl.running && !gprof_cl.exiting) {
+    if (gprof_cl.running && !gprof_cl_is_exiting()) {
         gprof_cl_attach_new_tables();
     }
     return gprof_cl_real(platform)->clGetDeviceIDs(platform, type, capacity, devices, count);

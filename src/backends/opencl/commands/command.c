@@ -3,7 +3,6 @@
 #include "backends/opencl/commands/fault.h"
 #include "backends/opencl/commands/wait.h"
 #include "backends/opencl/objects/event.h"
-#include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/record/note.h"
 
@@ -28,7 +27,7 @@ static GPROF_COLD void seek_timing(gprof_cl_queue *queue)
 bool gprof_cl_begin(gprof_cl_command *command, gprof_cl_sort *sort, cl_command_queue handle,
                     bool blocking, GPROF_CL_EVENTS)
 {
-    gprof_thread *thread = gprof_cl_host_thread();
+    gprof_thread *thread = gprof_host_thread();
     gprof_cl_queue *queue = thread ? gprof_cl_get(&gprof_cl_queue_type, handle) : NULL;
     if (GPROF_UNLIKELY(queue && GPROF_LOAD(queue->only_records))) {
         queue = NULL;
@@ -52,45 +51,15 @@ bool gprof_cl_begin(gprof_cl_command *command, gprof_cl_sort *sort, cl_command_q
     if (GPROF_UNLIKELY(!GPROF_LOAD(queue->can_time)) && (needs & GPROF_NEED_TIMING)) {
         seek_timing(queue);
     }
-    const gprof_entry entry = GPROF_LOAD(sort->command);
+    gprof_entry entry = GPROF_LOAD(sort->command);
+    entry = GPROF_LIKELY(entry) ? entry : intern_sort(sort);
     gprof_command_event *details = &command->event;
-    details->correlation = 0;
-    details->ticks = gprof_ticks();
-    details->queue = queue->object.id;
+    gprof_command_begin(details, queue->progress, sort->kind, entry);
     details->context = queue->context_id;
-    details->parent = 0;
-    details->bytes = 0;
-    details->command = GPROF_LIKELY(entry) ? entry : intern_sort(sort);
-    details->device = queue->object.device;
-    details->kind = sort->kind;
-    details->flags = (blocking ? GPROF_FLAG_BLOCKING : 0) |
-                     (GPROF_LOAD(queue->out_of_order) ? GPROF_FLAG_OUT_OF_ORDER : 0);
-    details->direction = GPROF_DIRECTION_NONE;
-    details->can_time = GPROF_LOAD(queue->can_time);
-    details->wants_timing = false;
-    details->status = 0;
-    details->shape = NULL;
-    details->arguments = NULL;
-    details->argument_count = 0;
-    details->services = &gprof_cl_services;
+    details->flags |= blocking ? GPROF_FLAG_BLOCKING : 0;
     details->native = command;
+    details->can_time = GPROF_LOAD(queue->can_time);
     return command->is_recorded;
-}
-
-static void take_sequence(gprof_cl_command *command)
-{
-    gprof_cl_queue *queue = command->queue;
-    const uint64_t returned = queue->returned;
-    const uint64_t previous = atomic_fetch_add(&queue->sequence, 1 + command->replayed_count);
-    command->event.sequence = previous + 1;
-    if (GPROF_LIKELY(returned == previous)) {
-        GPROF_STORE(queue->settled, previous);
-        command->before = previous;
-        command->covers = previous + 1 + command->replayed_count;
-    } else {
-        GPROF_STORE(queue->has_been_shared, true);
-        command->before = command->covers = GPROF_LOAD(queue->settled);
-    }
 }
 
 void gprof_cl_submit(gprof_cl_command *command)
@@ -102,10 +71,12 @@ void gprof_cl_submit(gprof_cl_command *command)
     gprof_command_event *details = &command->event;
     thread->in_hook++;
     if (details->flags & GPROF_FLAG_BLOCKING) {
-        command->queue->pins++;
+        gprof_queue_pin(details->progress);
     }
     if (GPROF_UNLIKELY(!command->is_recorded)) {
-        command->covers = gprof_cl_queue_settled(command->queue);
+        const uint64_t settled = gprof_queue_settled(details->progress);
+        const bool is_in_order = !(details->flags & GPROF_FLAG_OUT_OF_ORDER);
+        command->ticket = (gprof_ticket){.before = settled, .proves = is_in_order ? settled : 0};
         return;
     }
     if (command->wait_count != 0) {
@@ -116,14 +87,12 @@ void gprof_cl_submit(gprof_cl_command *command)
         pending = gprof_cl_pending_take(thread, command->queue);
     }
     details->can_time = pending;
-    details->correlation = gprof_new_correlation(thread);
-    take_sequence(command);
-    gprof_emit_submit(thread, details);
+    gprof_raise_submit(thread, details, 1 + command->replayed_count, &command->ticket);
     if (pending && details->wants_timing) {
         command->pending = pending;
         command->own_event = NULL;
         command->event_out = command->host_event ? command->host_event : &command->own_event;
-        pending->before_ns = gprof_now_ns();
+        pending->common.before_ns = gprof_now_ns();
     } else if (pending) {
         gprof_cl_pending_put_back(thread, pending);
     }
@@ -146,6 +115,7 @@ static GPROF_COLD void list_replayed(const gprof_cl_command *command)
             .kind = GPROF_RECORD_KERNEL,
             .flags = command->event.flags | GPROF_FLAG_REPLAYED,
             .shape = &command->replayed[i].shape,
+            .progress = command->event.progress,
             .services = &gprof_cl_services,
             .native = command->event.native,
         };
@@ -155,45 +125,35 @@ static GPROF_COLD void list_replayed(const gprof_cl_command *command)
     thread->correlation = command->event.correlation;
 }
 
-static void hand_to_harvest(gprof_cl_command *command, uint64_t covers)
+static void hand_to_harvest(gprof_cl_command *command)
 {
     gprof_cl_pending *pending = command->pending;
     pending->event = *command->event_out;
     if (command->host_event) {
         command->queue->object.real->clRetainEvent(pending->event);
     }
-    pending->correlation = command->event.correlation;
-    pending->sequence = command->event.sequence;
-    pending->covers = covers;
-    pending->bytes = command->event.bytes;
-    pending->command = command->event.command;
-    gprof_cl_pending_add(command->queue, pending);
+    pending->proves = command->ticket.proves;
+    gprof_pending_fill(&pending->common, &command->event, 1 + command->replayed_count);
+    gprof_pending_push(&command->queue->pending, &pending->common);
+    gprof_harvester_notify(&gprof_cl_harvester);
 }
 
-static void record_answer(gprof_cl_command *command, cl_int status, uint64_t covers)
+static void record_answer(gprof_cl_command *command, cl_int status)
 {
-    gprof_thread *thread = command->thread;
     gprof_cl_pending *pending = command->pending;
     if (pending) {
-        const uint64_t call_ns = (gprof_now_ns() - pending->before_ns) >> GPROF_CL_CALL_NS_SHIFT;
-        pending->call_ns = (uint32_t)GPROF_MIN(call_ns, UINT32_MAX);
+        gprof_pending_call_ended(&pending->common);
     }
     command->has_returned = true;
-    command->event.status = status;
     if (GPROF_UNLIKELY(command->replayed_count != 0) && status == CL_SUCCESS) {
         list_replayed(command);
     }
-    gprof_emit_submitted(thread, &command->event);
-    if (GPROF_UNLIKELY(status != CL_SUCCESS)) {
-        if (pending) {
-            gprof_cl_pending_put_back(thread, pending);
-        }
-        gprof_cl_queue_refused(command->queue, command->event.sequence,
-                               1 + command->replayed_count);
+    gprof_raise_submitted(command->thread, &command->event, 1 + command->replayed_count, status);
+    if (pending && GPROF_LIKELY(status == CL_SUCCESS)) {
+        hand_to_harvest(command);
     } else if (pending) {
-        hand_to_harvest(command, covers);
+        gprof_cl_pending_put_back(command->thread, pending);
     }
-    command->queue->returned += 1 + command->replayed_count;
 }
 
 /* A blocking write may return once it has copied its source. OpenCL 3.0 forbids that, but Intel's
@@ -207,27 +167,24 @@ static bool may_be_staged(const gprof_cl_command *command)
                         gprof_cl_driver_of(command->queue->object.handle)->may_stage_writes);
 }
 
-static void end_blocking(gprof_cl_command *command, cl_int status, uint64_t covers)
+static void end_blocking(gprof_cl_command *command, cl_int status)
 {
-    gprof_cl_queue *queue = command->queue;
-    covers = may_be_staged(command) ? 0 : covers;
     if (status == CL_SUCCESS) {
-        gprof_cl_queue_finished(command->thread, queue, covers,
-                                covers == 0 || queue->has_been_shared);
+        const gprof_ticket ticket = may_be_staged(command) ? (gprof_ticket){0} : command->ticket;
+        gprof_cl_waited(command->thread, command->queue, ticket.proves, ticket.sequence);
     }
     if (status == CL_SUCCESS && (gprof_needs() & GPROF_NEED_STALLS)) {
-        const gprof_stall_event stall = {
+        gprof_stall_event stall = {
             .cause = GPROF_STALL_TRANSFER,
             .backend = gprof_cl.name,
-            .name = gprof_cl_entry(&command->sort->function),
+            .name = gprof_lazy_entry(&command->sort->function),
             .start_ticks = command->event.ticks,
-            .end_ticks = gprof_ticks(),
             .queue = command->event.queue,
             .correlation = command->event.correlation,
         };
-        gprof_emit_stall(command->thread, &stall);
+        gprof_raise_stall(command->thread, &stall);
     }
-    gprof_cl_queue_unpin(queue);
+    gprof_queue_unpin(command->event.progress);
 }
 
 cl_int gprof_cl_end(gprof_cl_command *command, cl_int status)
@@ -237,21 +194,19 @@ cl_int gprof_cl_end(gprof_cl_command *command, cl_int status)
         return status;
     }
     GPROF_KEEP_ERRNO;
-    const uint32_t flags = command->event.flags;
-    const uint64_t covers = flags & GPROF_FLAG_OUT_OF_ORDER ? 0 : command->covers;
     if (GPROF_UNLIKELY(status != CL_SUCCESS) && gprof_cl_is_fault(status)) {
         gprof_cl_fault(thread, command->queue, status, command->event.correlation,
                        command->sort->function.text);
     }
     if (GPROF_LIKELY(command->is_recorded)) {
-        record_answer(command, status, covers);
+        record_answer(command, status);
     }
-    if (flags & GPROF_FLAG_BLOCKING) {
-        end_blocking(command, status, covers);
+    if (command->event.flags & GPROF_FLAG_BLOCKING) {
+        end_blocking(command, status);
     }
     thread->in_hook--;
     if (command->host_event && status == CL_SUCCESS) {
-        gprof_cl_remember_event(command->queue, *command->host_event, covers);
+        gprof_cl_remember_event(command->queue, *command->host_event, &command->ticket);
         if (gprof_needs() & GPROF_NEED_OBJECTS) {
             gprof_cl_created(&gprof_cl_event_type, *command->host_event);
         }

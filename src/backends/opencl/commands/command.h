@@ -5,12 +5,12 @@
 #ifndef GPROF_OPENCL_COMMANDS_COMMAND_H
 #define GPROF_OPENCL_COMMANDS_COMMAND_H
 
-#include "backends/opencl/commands/harvest.h"
+#include "backends/opencl/commands/pending.h"
 #include "backends/opencl/objects/kernel.h"
 
 /* What an enqueue function submits. Kernels have entries of their own. */
 typedef struct gprof_cl_sort {
-    gprof_cl_name function;
+    gprof_lazy_name function;
     gprof_record_kind kind;
     cl_command_type type;
     _Atomic gprof_entry command;
@@ -47,10 +47,9 @@ typedef struct gprof_cl_command {
     cl_uint wait_count;
     bool is_recorded;
     bool has_returned;
-    uint64_t before; /* the highest number up to which all came before it */
-    uint64_t covers; /* the same, with itself if it can be */
+    gprof_ticket ticket; /* its `sequence` is 0 unless the command is recorded */
     const gprof_cl_recorded *replayed;
-    uint64_t replayed_count;
+    uint32_t replayed_count;
 } gprof_cl_command;
 
 /* True if the command is recorded. The next two are called either way. */
@@ -58,7 +57,5 @@ bool gprof_cl_begin(gprof_cl_command *command, gprof_cl_sort *sort, cl_command_q
                     bool blocking, GPROF_CL_EVENTS);
 void gprof_cl_submit(gprof_cl_command *command);
 cl_int gprof_cl_end(gprof_cl_command *command, cl_int status);
-
-extern GPROF_HIDDEN const gprof_services gprof_cl_services;
 
 #endif

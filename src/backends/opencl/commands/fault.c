@@ -37,15 +37,12 @@ void gprof_cl_fault(gprof_thread *thread, gprof_cl_queue *queue, cl_int status,
     const char *name = gprof_cl_error_name(status);
     char number[32];
     snprintf(number, sizeof number, "OpenCL error %d", status);
-    char detail[GPROF_NAME_MAX + 128];
-    snprintf(detail, sizeof detail, "%s failed with %s", what, name ? name : number);
+    name = name ? name : number;
     const gprof_fault_event fault = {
         .backend = gprof_cl.name,
-        .name = gprof_intern_text(name ? name : number),
-        .detail = detail,
         .status = status,
         .queue = queue ? queue->object.id : 0,
         .correlation = correlation,
     };
-    gprof_emit_fault(thread, &fault);
+    gprof_raise_fault(thread, fault, name, "%s failed with %s", what, name);
 }

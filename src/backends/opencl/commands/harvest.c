@@ -1,13 +1,11 @@
 #include "backends/opencl/commands/harvest.h"
 
 #include "backends/opencl/commands/fault.h"
-#include "core/base/clock.h"
+#include "backends/opencl/commands/stamps.h"
 #include "core/base/error.h"
-#include "core/base/lock.h"
 #include "core/record/note.h"
 
 #include <string.h>
-#include <time.h>
 
 enum {
     BATCH = 32,
@@ -17,60 +15,29 @@ enum {
 
 #define CLAIM_WAIT_NS (2 * GPROF_SECOND)
 
-typedef struct outcome {
-    gprof_cl_pending *entry;
-    gprof_stamps stamps;
-    gprof_complete_event event;
-    bool has_stamps;
-    bool was_known; /* to have ended when the harvest began */
-    bool is_lost;   /* the driver no longer says whether it ran */
-} outcome;
+gprof_pending_pool gprof_cl_pool = {.entry_size = sizeof(gprof_cl_pending), .batch = 64};
 
 typedef struct harvest {
     gprof_thread *thread;
     gprof_cl_queue *queue;
     gprof_cl_harvest_mode mode;
-    uint64_t finished; /* commands up to this number need no poll */
-    uint64_t seen_ns;  /* by when those had finished */
+    uint64_t proven;  /* commands up to this number have ended, and need no poll */
+    uint64_t seen_ns; /* by when they had */
     size_t count;
-    outcome outcomes[BATCH];
+    gprof_cl_outcome outcomes[BATCH];
 } harvest;
 
-/* A claim is no lock: its holder calls the driver, so nobody waits for it without a limit. */
-static bool claim(gprof_cl_queue *queue, bool patient)
+static gprof_cl_pending *ours(gprof_pending *entry)
 {
-    const uintptr_t self = gprof_thread_pointer();
-    uint64_t deadline = 0;
-    for (uintptr_t holder = 0; !atomic_compare_exchange_strong(&queue->claim, &holder, self);
-         holder = 0) {
-        if (!patient || holder == self || (deadline && gprof_now_ns() > deadline)) {
-            return false;
-        }
-        deadline = deadline ? deadline : gprof_now_ns() + CLAIM_WAIT_NS;
-        nanosleep(&(struct timespec){.tv_nsec = 20 * GPROF_US}, NULL);
-    }
-    return true;
+    return (gprof_cl_pending *)entry;
 }
 
-static void empty_inbox(gprof_cl_queue *queue)
+void gprof_cl_check_drained(void)
 {
-    gprof_cl_pending *newest =
-        GPROF_LOAD(queue->inbox) ? atomic_exchange(&queue->inbox, NULL) : NULL;
-    gprof_cl_pending *oldest = NULL;
-    for (gprof_cl_pending *entry = newest, *older; entry; entry = older) {
-        older = entry->next;
-        entry->next = oldest;
-        oldest = entry;
+    if (GPROF_UNLIKELY(!(gprof_needs() & GPROF_NEED_COMMANDS)) && !gprof_cl_queues_busy() &&
+        atomic_exchange(&gprof_cl.draining, false)) {
+        gprof_cl_install();
     }
-    if (!oldest) {
-        return;
-    }
-    if (queue->newest) {
-        queue->newest->next = oldest;
-    } else {
-        queue->oldest = oldest;
-    }
-    queue->newest = newest;
 }
 
 /* The event's status, or the query's own error with `*is_lost` set. */
@@ -81,15 +48,6 @@ static cl_int poll_event(const gprof_cl_table *real, cl_event event, bool *is_lo
                                               sizeof status, &status, NULL);
     *is_lost = error != CL_SUCCESS;
     return *is_lost ? error : status;
-}
-
-static bool read_stamps(const gprof_cl_table *real, cl_event event, gprof_stamps *stamps)
-{
-    const __auto_type ask = real->clGetEventProfilingInfo;
-    return GPROF_CL_ASK(ask, &stamps->end, event, CL_PROFILING_COMMAND_END) &&
-           GPROF_CL_ASK(ask, &stamps->start, event, CL_PROFILING_COMMAND_START) &&
-           GPROF_CL_ASK(ask, &stamps->submitted, event, CL_PROFILING_COMMAND_SUBMIT) &&
-           GPROF_CL_ASK(ask, &stamps->queued, event, CL_PROFILING_COMMAND_QUEUED);
 }
 
 /* A driver gives no stamps for a command that has yet to end, and that question disturbs nothing.
@@ -108,88 +66,42 @@ static bool may_poll(const harvest *work, cl_event event)
 static bool examine(harvest *work, gprof_cl_pending *entry)
 {
     const gprof_cl_table *real = work->queue->object.real;
-    outcome *result = &work->outcomes[work->count];
+    gprof_cl_outcome *result = &work->outcomes[work->count];
     cl_int status = CL_COMPLETE;
     result->is_lost = false;
-    result->has_stamps = result->was_known = entry->sequence <= work->finished &&
-                                             read_stamps(real, entry->event, &result->stamps) &&
-                                             result->stamps.end != 0;
+    result->seen_ns = work->seen_ns;
+    result->has_stamps = entry->common.sequence <= work->proven &&
+                         gprof_cl_read_stamps(real, entry->event, &result->stamps) &&
+                         result->stamps.end != 0;
     if (!result->has_stamps) {
         if (!may_poll(work, entry->event) ||
             (status = poll_event(real, entry->event, &result->is_lost)) > CL_COMPLETE) {
             return false;
         }
+        result->seen_ns = 0;
         result->has_stamps =
-            status == CL_COMPLETE && read_stamps(real, entry->event, &result->stamps);
+            status == CL_COMPLETE && gprof_cl_read_stamps(real, entry->event, &result->stamps);
     }
-    result->entry = entry;
-    result->event = (gprof_complete_event){
-        .correlation = entry->correlation,
-        .queue = work->queue->object.id,
-        .sequence = entry->sequence,
-        .bytes = entry->bytes,
-        .command = entry->command,
-        .status = GPROF_MIN(status, CL_COMPLETE),
-    };
+    result->entry = &entry->common;
+    result->is_in_order = entry->proves != 0;
+    result->event = gprof_pending_outcome(&entry->common, work->queue->object.id);
+    result->event.status = status;
     work->count++;
     return true;
 }
 
-GPROF_INLINE gprof_host_bounds bounds_of(const gprof_cl_pending *entry, uint64_t seen_ns)
-{
-    const uint64_t call_ns = ((uint64_t)entry->call_ns + 1) << GPROF_CL_CALL_NS_SHIFT;
-    return (gprof_host_bounds){
-        .before_ns = entry->before_ns,
-        .after_ns = entry->call_ns == UINT32_MAX ? seen_ns : entry->before_ns + call_ns,
-        .seen_ns = seen_ns,
-    };
-}
-
-/* The last command of a backlog ended closest to the host's look, and so shows best whether the
- * device has a second clock. The clock hears of it before the earlier ones are placed. */
-static void preview(const harvest *work, const gprof_cl_pending *entry, const gprof_stamps *stamps,
-                    uint64_t seen_ns)
-{
-    const gprof_host_bounds bounds = bounds_of(entry, seen_ns);
-    gprof_device_clock_preview(&work->queue->device->clock, stamps, &bounds);
-}
-
 static void preview_newest(const harvest *work)
 {
-    const gprof_cl_pending *newest = work->queue->newest;
+    const gprof_cl_pending *newest = ours(work->queue->pending.newest);
     gprof_stamps stamps;
-    if (newest && newest->sequence <= work->finished &&
-        read_stamps(work->queue->object.real, newest->event, &stamps)) {
-        gprof_lock(GPROF_LOCK_OPENCL);
-        preview(work, newest, &stamps, work->seen_ns);
-        gprof_unlock(GPROF_LOCK_OPENCL);
+    if (newest && newest->common.sequence <= work->proven &&
+        gprof_cl_read_stamps(work->queue->object.real, newest->event, &stamps)) {
+        gprof_cl_preview_stamps(work->queue->device, &newest->common, &stamps, work->seen_ns);
     }
-}
-
-static void map_stamps(harvest *work, outcome *result, uint64_t now_ns)
-{
-    gprof_cl_queue *queue = work->queue;
-    const gprof_cl_pending *entry = result->entry;
-    const bool follows = entry->covers != 0 && result->stamps.start >= queue->last_device_end;
-    gprof_host_bounds bounds = bounds_of(entry, result->was_known ? work->seen_ns : now_ns);
-    bounds.floor_ns = follows ? queue->last_host_end : 0;
-    gprof_stamps host;
-    if (!gprof_device_clock_map(&queue->device->clock, &result->stamps, &bounds, &host,
-                                &result->event.error_ns)) {
-        result->event.flags = GPROF_FLAG_FALSE_STAMPS;
-        return;
-    }
-    queue->last_device_end = result->stamps.end;
-    queue->last_host_end = host.end;
-    result->event.flags = GPROF_FLAG_TIMED;
-    result->event.queued_ns = host.queued;
-    result->event.submitted_ns = host.submitted;
-    result->event.start_ns = host.start;
-    result->event.end_ns = host.end;
 }
 
 /* Says why a command has no times. False if it is to stay in flight. */
-static GPROF_COLD bool explain(const harvest *work, outcome *result)
+static GPROF_COLD bool explain(const harvest *work, gprof_cl_outcome *result)
 {
     const gprof_command_entry *command = gprof_tables_find(
         &gprof_registry, result->event.command, GPROF_ENTRY_COMMAND, sizeof *command, NULL);
@@ -200,7 +112,7 @@ static GPROF_COLD bool explain(const harvest *work, outcome *result)
                        "the OpenCL driver stopped answering for its events, as NVIDIA's does after "
                        "a fault: the commands that were in flight have no times");
         result->event.status = 0;
-        return result->entry->sequence <= work->finished;
+        return result->entry->sequence <= work->proven;
     }
     if (status != CL_COMPLETE) {
         const char *name = command ? gprof_tables_text(&gprof_registry, command->name) : NULL;
@@ -219,39 +131,57 @@ static GPROF_COLD bool explain(const harvest *work, outcome *result)
     return true;
 }
 
+/* Tells the queue of the commands in the chain, which is in the list's order. Neighbours go
+ * together, so that a batch raises one `retire`. */
+static bool end_each(const harvest *work, const gprof_pending *chain)
+{
+    bool has_retired = false;
+    while (chain) {
+        const uint64_t first = chain->sequence;
+        uint64_t count = 0;
+        for (; chain && chain->sequence == first + count; chain = chain->next) {
+            count += chain->count;
+        }
+        has_retired |=
+            count != 0 && gprof_queue_end(work->thread, work->queue->progress, first, count);
+    }
+    return has_retired;
+}
+
 static void deliver(harvest *work)
 {
     if (work->count == 0) {
         return;
     }
-    const uint64_t now_ns = gprof_now_ns();
-    const outcome *last = &work->outcomes[work->count - 1];
-    gprof_lock(GPROF_LOCK_OPENCL);
-    if (work->count > 1 && last->has_stamps) {
-        preview(work, last->entry, &last->stamps, last->was_known ? work->seen_ns : now_ns);
-    }
+    gprof_cl_place_stamps(work->queue, work->outcomes, work->count);
+    gprof_pending *spent = NULL;
+    gprof_pending **tail = &spent;
+    uint64_t proven = 0;
+    bool has_stragglers = false; /* whose own end is not among what they prove */
     for (size_t i = 0; i < work->count; i++) {
-        if (work->outcomes[i].has_stamps) {
-            map_stamps(work, &work->outcomes[i], now_ns);
-        }
-    }
-    gprof_unlock(GPROF_LOCK_OPENCL);
-
-    gprof_cl_pending *spent = NULL;
-    uint64_t covered = 0;
-    for (size_t i = 0; i < work->count; i++) {
-        outcome *result = &work->outcomes[i];
+        gprof_cl_outcome *result = &work->outcomes[i];
+        gprof_cl_pending *entry = ours(result->entry);
         if (GPROF_LIKELY(result->event.flags & GPROF_FLAG_TIMED) || explain(work, result)) {
             gprof_emit_complete(work->thread, &result->event);
-            covered = result->event.status ? covered : GPROF_MAX(covered, result->entry->covers);
+            proven = result->event.status ? proven : GPROF_MAX(proven, entry->proves);
+            has_stragglers |= proven < entry->common.sequence;
+        } else {
+            entry->common.count = 0; /* so that it stays in flight */
         }
-        work->queue->object.real->clReleaseEvent(result->entry->event);
-        result->entry->next = spent;
-        spent = result->entry;
+        work->queue->object.real->clReleaseEvent(entry->event);
+        *tail = &entry->common;
+        tail = &entry->common.next;
     }
+    *tail = NULL;
     work->count = 0;
-    gprof_cl_pending_free(spent);
-    gprof_cl_queue_retire(work->thread, work->queue, covered);
+    bool has_retired = gprof_queue_retire(work->thread, work->queue->progress, proven);
+    if (GPROF_UNLIKELY(has_stragglers)) {
+        has_retired |= end_each(work, spent);
+    }
+    gprof_pending_return(&gprof_cl_pool, spent);
+    if (has_retired) {
+        gprof_cl_check_drained();
+    }
 }
 
 static void poll_marker(gprof_thread *thread, gprof_cl_queue *queue)
@@ -262,46 +192,48 @@ static void poll_marker(gprof_thread *thread, gprof_cl_queue *queue)
         return;
     }
     if (status == CL_COMPLETE) {
-        gprof_cl_queue_retire(thread, queue, queue->marker_covers);
+        gprof_queue_retire(thread, queue->progress, queue->marker_proves);
+        gprof_cl_check_drained();
     } else {
         gprof_cl_fault(thread, queue, status, 0, "a command");
     }
     queue->object.real->clReleaseEvent(atomic_exchange(&queue->marker, NULL));
 }
 
-static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_cl_harvest_mode mode)
+static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_cl_harvest_mode mode,
+                            uint64_t proven)
 {
     if (queue->marker) {
         poll_marker(thread, queue);
     }
-    empty_inbox(queue);
+    gprof_pending_receive(&queue->pending);
     harvest work;
     work.thread = thread;
     work.queue = queue;
     work.mode = mode;
     work.count = 0;
-    work.finished = queue->finished;
+    work.proven = GPROF_MAX(proven, queue->progress->retired);
 
     /* On an in-order queue, one poll of the newest command may answer for all. */
     bool is_lost = false;
-    const gprof_cl_pending *newest = queue->newest;
-    if (mode != GPROF_CL_HARVEST_FINISHED && newest && newest->covers > work.finished &&
+    const gprof_cl_pending *newest = ours(queue->pending.newest);
+    if (mode != GPROF_CL_HARVEST_FINISHED && newest && newest->proves > work.proven &&
         may_poll(&work, newest->event) &&
         poll_event(queue->object.real, newest->event, &is_lost) == CL_COMPLETE) {
-        work.finished = newest->covers;
+        work.proven = newest->proves;
     }
     work.seen_ns = gprof_now_ns();
 
     size_t misses = 0;
     bool has_previewed = false;
-    gprof_cl_pending *kept = NULL;
-    for (gprof_cl_pending *entry = queue->oldest, *next; entry; entry = next) {
+    gprof_pending *kept = NULL;
+    for (gprof_pending *entry = queue->pending.oldest, *next; entry; entry = next) {
         next = entry->next;
-        const bool is_due = mode != GPROF_CL_HARVEST_FINISHED || entry->sequence <= work.finished;
-        if (!is_due || !examine(&work, entry)) {
+        const bool is_due = mode != GPROF_CL_HARVEST_FINISHED || entry->sequence <= work.proven;
+        if (!is_due || !examine(&work, ours(entry))) {
             /* Threads that share a queue leave its list a little out of order. */
-            const bool holds_up_the_rest = entry->covers >= entry->sequence;
-            const bool is_thorough = mode == GPROF_CL_HARVEST_EXACT && entry->covers == 0;
+            const bool holds_up_the_rest = ours(entry)->proves >= entry->sequence;
+            const bool is_thorough = mode == GPROF_CL_HARVEST_EXACT && ours(entry)->proves == 0;
             if (holds_up_the_rest || (++misses > PATIENCE && !is_thorough)) {
                 break;
             }
@@ -309,12 +241,7 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
             continue;
         }
         misses = 0;
-        if (kept) {
-            kept->next = next;
-        } else {
-            GPROF_STORE(queue->oldest, next);
-        }
-        queue->newest = next ? queue->newest : kept;
+        gprof_pending_remove(&queue->pending, kept, entry);
         if (work.count == BATCH) {
             if (!has_previewed) {
                 preview_newest(&work);
@@ -326,84 +253,73 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
     deliver(&work);
 }
 
-static bool has_work(const gprof_cl_queue *queue)
-{
-    return queue->inbox || queue->claim || queue->oldest || queue->marker;
-}
-
 /* Whoever found the queue claimed has left its harvest to the holder. */
 static void unclaim(gprof_thread *thread, gprof_cl_queue *queue)
 {
-    queue->claim = 0;
-    while (queue->harvest_again && claim(queue, false)) {
+    gprof_claim_give_back(&queue->claim);
+    while (queue->harvest_again && gprof_claim_take(&queue->claim, 0)) {
         queue->harvest_again = false;
-        harvest_claimed(thread, queue, GPROF_CL_HARVEST_POLL);
-        queue->claim = 0;
+        harvest_claimed(thread, queue, GPROF_CL_HARVEST_POLL, 0);
+        gprof_claim_give_back(&queue->claim);
     }
 }
 
-void gprof_cl_harvest(gprof_cl_queue *queue, gprof_cl_harvest_mode mode)
+void gprof_cl_harvest(gprof_cl_queue *queue, gprof_cl_harvest_mode mode, uint64_t proven)
 {
-    gprof_thread *thread = has_work(queue) ? gprof_thread_self() : NULL;
-    if (!thread || thread->muted) {
+    gprof_thread *thread = gprof_cl_queue_has_work(queue) ? gprof_unmuted_thread() : NULL;
+    if (!thread) {
         return;
     }
     GPROF_KEEP_ERRNO;
+    gprof_assert_unlocked();
     const bool patient = mode == GPROF_CL_HARVEST_EXACT && !thread->stream.may_not_wait;
     thread->in_hook++;
     thread->in_call++;
-    bool claimed = claim(queue, patient);
+    bool claimed = gprof_claim_take(&queue->claim, patient ? CLAIM_WAIT_NS : 0);
     if (!claimed && mode != GPROF_CL_HARVEST_QUIET) {
         queue->harvest_again = true;
-        claimed = claim(queue, false);
+        claimed = gprof_claim_take(&queue->claim, 0);
     }
     if (claimed) {
-        harvest_claimed(thread, queue, mode);
+        harvest_claimed(thread, queue, mode, proven);
         unclaim(thread, queue);
     }
     thread->in_call--;
     thread->in_hook--;
 }
 
-bool gprof_cl_harvest_all(gprof_cl_harvest_mode mode)
+void gprof_cl_harvest_all(gprof_cl_harvest_mode mode)
 {
-    bool is_pending = false;
     for (gprof_cl_queue *queue = NULL; (queue = gprof_cl_queue_next(queue));) {
-        gprof_cl_harvest(queue, mode);
-        is_pending |= has_work(queue);
+        gprof_cl_harvest(queue, mode, 0);
+        gprof_cl_queue_reap(queue);
     }
-    return is_pending;
 }
 
-bool gprof_cl_harvest_unattended(gprof_cl_harvest_mode mode)
+void gprof_cl_release_finished(gprof_cl_queue *queue)
 {
-    bool is_pending = false;
-    for (gprof_cl_queue *queue = NULL; (queue = gprof_cl_queue_next(queue));) {
-        const uint32_t rounds_off = GPROF_LOAD(queue->rounds_off);
-        if (rounds_off == 0 || queue->marker) {
-            gprof_cl_harvest(queue, mode);
-        } else {
-            GPROF_STORE(queue->rounds_off, rounds_off - 1);
-        }
-        is_pending |= has_work(queue);
+    if (queue) {
+        gprof_cl_harvest(queue, GPROF_CL_HARVEST_EXACT, 0);
+    } else {
+        gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
     }
-    return is_pending;
 }
 
 cl_int gprof_cl_count_event_references(gprof_cl_queue *queue, cl_event event, size_t capacity,
                                        void *value, size_t *size_ret)
 {
     gprof_thread *thread = gprof_thread_self();
-    const bool claimed = thread && claim(queue, !thread->stream.may_not_wait);
+    const bool claimed =
+        thread && gprof_claim_take(&queue->claim, thread->stream.may_not_wait ? 0 : CLAIM_WAIT_NS);
     const cl_int status = queue->object.real->clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT,
                                                              capacity, value, size_ret);
     if (!claimed) {
         return status;
     }
     GPROF_KEEP_ERRNO;
-    empty_inbox(queue);
-    const gprof_cl_pending *entry = queue->oldest;
-    while (entry && entry->event != event) {
+    gprof_pending_receive(&queue->pending);
+    gprof_pending *entry = queue->pending.oldest;
+    while (entry && ours(entry)->event != event) {
         entry = entry->next;
     }
     if (entry && value && status == CL_SUCCESS) {
@@ -420,19 +336,19 @@ cl_int gprof_cl_count_event_references(gprof_cl_queue *queue, cl_event event, si
 static void probe_claimed(gprof_thread *thread, gprof_cl_queue *queue)
 {
     const gprof_cl_table *real = queue->object.real;
-    const uint64_t settled = gprof_cl_queue_settled(queue);
+    const uint64_t settled = gprof_queue_settled(queue->progress);
     cl_event marker = NULL;
     if (queue->marker) {
         poll_marker(thread, queue);
-    } else if (!queue->abandoned && settled > queue->retired) {
+    } else if (!queue->progress->is_released && settled > queue->progress->retired) {
         cl_int status =
             real->clEnqueueMarkerWithWaitList
                 ? real->clEnqueueMarkerWithWaitList(queue->object.handle, 0, NULL, &marker)
                 : real->clEnqueueMarker(queue->object.handle, &marker);
         if (status == CL_SUCCESS) {
-            queue->marker_covers = settled;
+            queue->marker_proves = settled;
             queue->marker = marker;
-            gprof_cl_harvester_wake();
+            gprof_harvester_notify(&gprof_cl_harvester);
             status = real->clFlush(queue->object.handle);
         }
         if (status != CL_SUCCESS) {
@@ -444,9 +360,9 @@ static void probe_claimed(gprof_thread *thread, gprof_cl_queue *queue)
 void gprof_cl_probe_queue(uint64_t id)
 {
     GPROF_KEEP_ERRNO;
-    gprof_thread *thread = gprof_cl.exiting ? NULL : gprof_thread_self();
+    gprof_thread *thread = gprof_cl_is_exiting() ? NULL : gprof_thread_self();
     for (gprof_cl_queue *queue = NULL; thread && (queue = gprof_cl_queue_next(queue));) {
-        if (queue->object.id == id && claim(queue, false)) {
+        if (queue->object.id == id && gprof_claim_take(&queue->claim, 0)) {
             thread->in_hook++;
             probe_claimed(thread, queue);
             unclaim(thread, queue);

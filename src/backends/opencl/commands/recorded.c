@@ -30,7 +30,7 @@ void gprof_cl_replayable_destroy(gprof_cl_object *object)
 
 static bool append(gprof_cl_replayable *to, const gprof_cl_recorded *kernel)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     if (to->count == to->capacity) {
         const size_t capacity = 2 * to->capacity + 8;
         gprof_cl_recorded *kernels = reallocarray(to->kernels, capacity, sizeof *kernels);
@@ -41,7 +41,7 @@ static bool append(gprof_cl_replayable *to, const gprof_cl_recorded *kernel)
     if (fits) {
         to->kernels[to->count++] = *kernel;
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
     return fits;
 }
 
@@ -68,7 +68,7 @@ void gprof_cl_submit_replay(gprof_cl_command *command, gprof_cl_sort *sort, cl_c
 {
     if (gprof_cl_begin(command, sort, queue, false, wait_count, wait_list, event) && replayable) {
         command->replayed = replayable->kernels;
-        command->replayed_count = replayable->count;
+        command->replayed_count = (uint32_t)replayable->count;
     }
     gprof_cl_submit(command);
 }

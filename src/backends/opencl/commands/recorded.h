@@ -10,7 +10,7 @@
 #define GPROF_CL_COMMAND_REPLAY 0x12A8
 
 /* An object whose parent is the queue that it was made for. Its kernels are added, under
- * GPROF_LOCK_OPENCL, only until the driver allows a replay. */
+ * gprof_cl_lock, only until the driver allows a replay. */
 typedef struct gprof_cl_replayable {
     gprof_cl_object object;
     gprof_cl_recorded *kernels;

@@ -7,44 +7,63 @@
 
 #include <string.h>
 
-void gprof_cl_queue_finished(gprof_thread *thread, gprof_cl_queue *queue, uint64_t sequence,
-                             bool polls)
+/* The harvest comes first, so that a failed command's fault finds it still in flight. It must poll
+ * where the numbers do not say which of the timed commands the wait was for. */
+void gprof_cl_waited(gprof_thread *thread, gprof_cl_queue *queue, uint64_t proven, uint64_t single)
 {
     GPROF_KEEP_ERRNO;
-    uint64_t finished = queue->finished;
-    while (finished < sequence &&
-           !atomic_compare_exchange_weak(&queue->finished, &finished, sequence)) {
-    }
+    gprof_queue *progress = queue->progress;
+    const bool polls = proven == 0 || single > proven || progress->has_been_shared;
     GPROF_STORE(queue->rounds_off, GPROF_CL_ROUNDS_OFF);
-    /* The harvest comes first, so that a failed command's fault finds it still in flight. */
-    gprof_cl_harvest(queue, polls ? GPROF_CL_HARVEST_POLL : GPROF_CL_HARVEST_FINISHED);
-    gprof_cl_queue_retire(thread, queue, sequence);
+    gprof_cl_harvest(queue, polls ? GPROF_CL_HARVEST_POLL : GPROF_CL_HARVEST_FINISHED, proven);
+    bool has_retired = gprof_queue_retire(thread, progress, proven);
+    if (GPROF_UNLIKELY(single > proven)) {
+        has_retired |= gprof_queue_end(thread, progress, single, 1);
+    }
+    if (has_retired) {
+        gprof_cl_check_drained();
+    }
     GPROF_STORE(queue->last_fault, CL_SUCCESS);
 }
 
-/* A hint is one word, so that it cannot tear: a hash of the handle over the low half of a sequence
- * number. A stale one is harmless, since its handle now names a later command. */
+/* A hint is one word, so that it cannot tear: the high half of a hash of the event's handle, over
+ * the low half of a command's number. A stale hint is still true, since a driver hands out a
+ * handle again only after the command that had it has ended. */
 static uint64_t hash_event(cl_event event)
 {
     return (uintptr_t)event * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-static _Atomic uint64_t *hint_of(gprof_cl_queue *queue, cl_event event)
+static size_t hint_index(uint64_t hash)
 {
-    return &queue->recent_events[(hash_event(event) >> 24) % GPROF_CL_RECENT_EVENTS];
+    return (hash >> 24) % GPROF_CL_RECENT_EVENTS;
 }
 
-void gprof_cl_remember_event(gprof_cl_queue *queue, cl_event event, uint64_t covers)
+static void write_hint(_Atomic uint64_t *hints, cl_event event, uint64_t number)
 {
-    GPROF_STORE(*hint_of(queue, event), (hash_event(event) >> 32 << 32) | (uint32_t)covers);
+    const uint64_t hash = hash_event(event);
+    GPROF_STORE(hints[hint_index(hash)], (hash >> 32 << 32) | (uint32_t)number);
 }
 
-static uint64_t covered_by(gprof_cl_queue *queue, cl_event event)
+/* 0 if there is none. */
+static uint64_t read_hint(_Atomic uint64_t *hints, cl_event event, const gprof_queue *progress)
 {
-    const uint64_t hint = GPROF_LOAD(*hint_of(queue, event));
-    const uint64_t sequence = queue->sequence;
-    const uint32_t age = (uint32_t)sequence - (uint32_t)hint;
-    return hint >> 32 == hash_event(event) >> 32 && age < sequence ? sequence - age : 0;
+    const uint64_t hash = hash_event(event);
+    const uint64_t hint = atomic_load_explicit(&hints[hint_index(hash)], memory_order_acquire);
+    if (hint >> 32 != hash >> 32 || (uint32_t)hint == 0) {
+        return 0;
+    }
+    const uint64_t numbered = progress->numbered;
+    const uint32_t age = (uint32_t)numbered - (uint32_t)hint;
+    return age < numbered ? numbered - age : 0;
+}
+
+void gprof_cl_remember_event(gprof_cl_queue *queue, cl_event event, const gprof_ticket *ticket)
+{
+    write_hint(queue->event_proofs, event, ticket->proves);
+    if (GPROF_UNLIKELY(ticket->sequence > ticket->proves)) {
+        write_hint(queue->event_sequences, event, ticket->sequence);
+    }
 }
 
 /* The host has learnt that these events are complete. Returns the first one's queue's id. */
@@ -56,10 +75,11 @@ static uint64_t saw_complete(gprof_thread *thread, cl_uint count, const cl_event
         gprof_cl_queue *queue =
             gprof_cl_queue_pin(gprof_cl_event_queue(gprof_cl_real(events[i]), events[i]));
         if (queue) {
-            const uint64_t covers = covered_by(queue, events[i]);
             first = first ? first : queue->object.id;
-            gprof_cl_queue_finished(thread, queue, covers, covers == 0 || queue->has_been_shared);
-            gprof_cl_queue_unpin(queue);
+            gprof_cl_waited(thread, queue,
+                            read_hint(queue->event_proofs, events[i], queue->progress),
+                            read_hint(queue->event_sequences, events[i], queue->progress));
+            gprof_queue_unpin(queue->progress);
         }
     }
     return first;
@@ -72,7 +92,7 @@ static bool is_watching(void)
 
 static cl_int finish(cl_command_queue handle)
 {
-    static gprof_cl_name name = {.text = "clFinish"};
+    static gprof_lazy_name name = {.text = "clFinish"};
     const gprof_cl_stall stall = gprof_cl_stall_begin();
     gprof_cl_queue *queue = stall.thread ? gprof_cl_get(&gprof_cl_queue_type, handle) : NULL;
     if (!queue) {
@@ -80,17 +100,17 @@ static cl_int finish(cl_command_queue handle)
         gprof_cl_stall_end(&stall, GPROF_STALL_WAIT, &name, 0);
         return status;
     }
-    queue->pins++;
-    const uint64_t covers = gprof_cl_queue_settled(queue);
+    gprof_queue_pin(queue->progress);
+    const uint64_t settled = gprof_queue_settled(queue->progress);
     const cl_int status = queue->object.real->clFinish(handle);
     if (status == CL_SUCCESS) {
-        gprof_cl_queue_finished(stall.thread, queue, covers, queue->has_been_shared);
+        gprof_cl_waited(stall.thread, queue, settled, 0);
     } else {
         gprof_cl_fault(stall.thread, queue, status, 0, name.text);
-        gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL);
+        gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);
     }
     gprof_cl_stall_end(&stall, GPROF_STALL_WAIT, &name, queue->object.id);
-    gprof_cl_queue_unpin(queue);
+    gprof_queue_unpin(queue->progress);
     return status;
 }
 
@@ -99,14 +119,14 @@ static GPROF_COLD void wait_failed(gprof_thread *thread, cl_event event, cl_int 
     gprof_cl_queue *queue = gprof_cl_queue_pin(gprof_cl_event_queue(gprof_cl_real(event), event));
     gprof_cl_fault(thread, queue, status, 0, "clWaitForEvents");
     if (queue) {
-        gprof_cl_queue_unpin(queue);
+        gprof_queue_unpin(queue->progress);
     }
     gprof_cl_harvest_all(GPROF_CL_HARVEST_POLL);
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
-    static gprof_cl_name name = {.text = "clWaitForEvents"};
+    static gprof_lazy_name name = {.text = "clWaitForEvents"};
     cl_event first = count && events ? events[0] : NULL;
     const gprof_cl_stall stall = gprof_cl_stall_begin();
     const cl_int status = gprof_cl_real(first)->clWaitForEvents(count, events);
@@ -131,15 +151,14 @@ static cl_int get_event_info(cl_event event, cl_event_info name, size_t capacity
     if (queue) {
         const cl_int status =
             gprof_cl_count_event_references(queue, event, capacity, value, size_ret);
-        gprof_cl_queue_unpin(queue);
+        gprof_queue_unpin(queue->progress);
         return status;
     }
     const cl_int status = real->clGetEventInfo(event, name, capacity, value, size_ret);
     if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && status == CL_SUCCESS && value) {
         cl_int outcome;
         memcpy(&outcome, value, sizeof outcome);
-        gprof_thread *thread =
-            outcome == CL_COMPLETE && is_watching() ? gprof_cl_host_thread() : NULL;
+        gprof_thread *thread = outcome == CL_COMPLETE && is_watching() ? gprof_host_thread() : NULL;
         if (thread) {
             saw_complete(thread, 1, &event);
         }

@@ -4,12 +4,11 @@
 
 #include "backends/opencl/objects/queue.h"
 
-/* Remembers, for a while, that this event's end retires the queue's commands up to `covers`. */
-void gprof_cl_remember_event(gprof_cl_queue *queue, cl_event event, uint64_t covers);
+/* Remembers, for a while, the ticket of the command that this event stands for. */
+void gprof_cl_remember_event(gprof_cl_queue *queue, cl_event event, const gprof_ticket *ticket);
 
-/* The host has waited: retires up to `sequence` and harvests. With `polls`, other commands may have
- * finished too. */
-void gprof_cl_queue_finished(gprof_thread *thread, gprof_cl_queue *queue, uint64_t sequence,
-                             bool polls);
+/* A wait has succeeded. It showed that all commands up to `proven` have ended, and also the one
+ * numbered `single`, unless that is 0. Harvests those, and then tells the queue. */
+void gprof_cl_waited(gprof_thread *thread, gprof_cl_queue *queue, uint64_t proven, uint64_t single);
 
 #endif

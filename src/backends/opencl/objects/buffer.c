@@ -149,14 +149,14 @@ static bool describe(gprof_cl_object *object)
     }
     memory->bytes = bytes;
     find_storage(memory);
-    static gprof_cl_name buffer = {.text = "buffer"};
-    static gprof_cl_name sub_buffer = {.text = "sub-buffer"};
-    static gprof_cl_name image = {.text = "image"};
-    static gprof_cl_name pipe = {.text = "pipe"};
-    object->name = gprof_cl_entry(gprof_cl_is_image(memory)            ? &image
-                                  : memory->type == CL_MEM_OBJECT_PIPE ? &pipe
-                                  : object->parent                     ? &sub_buffer
-                                                                       : &buffer);
+    static gprof_lazy_name buffer = {.text = "buffer"};
+    static gprof_lazy_name sub_buffer = {.text = "sub-buffer"};
+    static gprof_lazy_name image = {.text = "image"};
+    static gprof_lazy_name pipe = {.text = "pipe"};
+    object->name = gprof_lazy_entry(gprof_cl_is_image(memory)            ? &image
+                                    : memory->type == CL_MEM_OBJECT_PIPE ? &pipe
+                                    : object->parent                     ? &sub_buffer
+                                                                         : &buffer);
     return object->parent || gprof_cl_set_parent(object, &gprof_cl_context_type, context);
 }
 
@@ -171,7 +171,7 @@ gprof_cl_type gprof_cl_memory_type = {
 static cl_mem allocated(cl_mem handle)
 {
     gprof_cl_memory *memory = gprof_cl_created(&gprof_cl_memory_type, handle);
-    gprof_thread *thread = gprof_cl_host_thread();
+    gprof_thread *thread = gprof_host_thread();
     if (handle && !memory) {
         gprof_cl_miss_memory();
     } else if (memory && thread && memory->allocation == (uintptr_t)handle) {

@@ -1,5 +1,5 @@
 /* Contexts, and samplers, of which nothing is kept but an id. */
-#include "backends/opencl/commands/harvest.h"
+#include "backends/opencl/objects/queue.h"
 
 #include "core/device/drivers.h"
 
@@ -30,7 +30,7 @@ GPROF_CL_COUNTER(clGetContextInfo, CL_CONTEXT_REFERENCE_COUNT)
 static void abandon_context(gprof_cl_object *context)
 {
     (void)context;
-    gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
+    gprof_cl_release_finished(NULL);
 }
 
 gprof_cl_type gprof_cl_context_type = {
@@ -70,7 +70,7 @@ static cl_int get_context_info(cl_context context, cl_context_info name, size_t 
                                void *value, size_t *size_ret)
 {
     if (name == CL_CONTEXT_REFERENCE_COUNT) {
-        gprof_cl_harvest_all(GPROF_CL_HARVEST_EXACT);
+        gprof_cl_release_finished(NULL);
     }
     return gprof_cl_real(context)->clGetContextInfo(context, name, capacity, value, size_ret);
 }

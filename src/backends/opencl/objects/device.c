@@ -10,7 +10,7 @@ enum {
     WAVEFRONT_WIDTH_AMD = 0x4043
 };
 
-static gprof_cl_device *devices; /* under GPROF_LOCK_OPENCL */
+static gprof_cl_device *devices; /* under gprof_cl_lock */
 
 static gprof_entry ask_text(const gprof_cl_table *real, cl_device_id device, cl_device_info name)
 {
@@ -65,7 +65,7 @@ static gprof_entry describe(const gprof_cl_table *real, cl_device_id device)
 /* The known device that is like `wanted`. If there is none, `fresh` becomes it, unless NULL. */
 static gprof_cl_device *find(const gprof_cl_device *wanted, gprof_cl_device *fresh)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     gprof_cl_device *device = devices;
     while (device &&
            (device->root != wanted->root || device->compute_units != wanted->compute_units)) {
@@ -75,7 +75,7 @@ static gprof_cl_device *find(const gprof_cl_device *wanted, gprof_cl_device *fre
         fresh->next = devices;
         device = devices = fresh;
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
     return device;
 }
 
@@ -102,4 +102,15 @@ gprof_cl_device *gprof_cl_device_of(const gprof_cl_table *real, cl_device_id han
         }
     }
     return device;
+}
+
+/* A thread that was using a clock no longer exists, and may have left it half changed. */
+void gprof_cl_devices_forked(void)
+{
+    for (gprof_cl_device *device = devices; device; device = device->next) {
+        if (gprof_claim_is_taken(&device->clock_claim)) {
+            device->clock = (gprof_device_clock){0};
+            gprof_claim_give_back(&device->clock_claim);
+        }
+    }
 }

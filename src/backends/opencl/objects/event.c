@@ -16,7 +16,7 @@ typedef struct event_object {
     struct event_object *next;
 } event_object;
 
-static event_object *open_events; /* under GPROF_LOCK_OPENCL */
+static event_object *open_events; /* under gprof_cl_lock */
 
 static bool describe(gprof_cl_object *object)
 {
@@ -33,10 +33,10 @@ static bool describe(gprof_cl_object *object)
         event->is_open = true;
         event->is_waited = object->adopted || !(gprof_needs() & GPROF_NEED_COMMANDS);
         event->epoch = gprof_cl.wait_list_epoch;
-        gprof_lock(GPROF_LOCK_OPENCL);
+        gprof_lock(gprof_cl_lock);
         DL_APPEND(open_events, event);
         gprof_cl_context_of(object)->open_user_events++;
-        gprof_unlock(GPROF_LOCK_OPENCL);
+        gprof_unlock(gprof_cl_lock);
     }
     return true;
 }
@@ -49,10 +49,10 @@ static bool may_gate(const event_object *event)
 static void close_event(event_object *event)
 {
     if (event && atomic_exchange(&event->is_open, false)) {
-        gprof_lock(GPROF_LOCK_OPENCL);
+        gprof_lock(gprof_cl_lock);
         DL_DELETE(open_events, event);
         gprof_cl_context_of(&event->object)->open_user_events--;
-        gprof_unlock(GPROF_LOCK_OPENCL);
+        gprof_unlock(gprof_cl_lock);
     }
 }
 
@@ -109,11 +109,11 @@ bool gprof_cl_context_is_gated(const gprof_cl_context *context)
 {
     bool is_gated = context->is_stuck;
     if (context->open_user_events != 0) {
-        gprof_lock(GPROF_LOCK_OPENCL);
+        gprof_lock(gprof_cl_lock);
         for (const event_object *event = open_events; event && !is_gated; event = event->next) {
             is_gated = event->object.parent == &context->object && may_gate(event);
         }
-        gprof_unlock(GPROF_LOCK_OPENCL);
+        gprof_unlock(gprof_cl_lock);
     }
     return is_gated;
 }

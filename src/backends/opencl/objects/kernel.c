@@ -69,7 +69,7 @@ gprof_cl_type gprof_cl_kernel_type = {
 void gprof_cl_kernel_renew(gprof_cl_kernel *kernel)
 {
     GPROF_KEEP_ERRNO;
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     const uint32_t epoch = gprof_cl.argument_epoch;
     if (kernel->epoch != epoch) {
         forget_arguments(kernel);
@@ -82,7 +82,7 @@ void gprof_cl_kernel_renew(gprof_cl_kernel *kernel)
         kernel->resources_for = NULL;
         kernel->epoch = epoch;
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
 }
 
 void gprof_cl_kernel_ask_resources(gprof_cl_kernel *kernel, const gprof_cl_device *device,

@@ -1,6 +1,5 @@
 #include "backends/opencl/objects/object.h"
 
-#include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/record/note.h"
@@ -23,20 +22,25 @@ gprof_handle_map gprof_cl_objects;
 
 static void announce(const gprof_cl_object *object, bool destroyed)
 {
-    gprof_thread *thread = gprof_cl_host_thread();
-    if (thread) {
-        const gprof_object_event event = {
-            .id = object->id,
-            .handle = (uintptr_t)object->handle,
-            .parent = object->parent ? object->parent->id : 0,
-            .backend = gprof_cl.name,
-            .type = gprof_cl_entry(&object->type->name),
-            .name = object->name,
-            .device = object->device,
-            .destroyed = destroyed,
-        };
-        gprof_emit_object(thread, &event);
+    const gprof_object_event event = {
+        .id = object->id,
+        .handle = (uintptr_t)object->handle,
+        .parent = object->parent ? object->parent->id : 0,
+        .backend = gprof_cl.name,
+        .type = gprof_lazy_entry(&object->type->name),
+        .name = object->name,
+        .device = object->device,
+        .destroyed = destroyed,
+    };
+    gprof_raise_object(gprof_host_thread(), &event);
+}
+
+static void publish(gprof_cl_object *object)
+{
+    if (object->type->publish) {
+        object->type->publish(object);
     }
+    announce(object, false);
 }
 
 /* Returns its parent, whose hold the caller drops. */
@@ -83,7 +87,7 @@ static gprof_cl_object *new_object(gprof_cl_type *type, void *handle, bool adopt
         gprof_cl_drop_hold(destroy(object));
         return NULL;
     }
-    object->id = gprof_new_object_id();
+    object->id = object->id ? object->id : gprof_new_object_id();
     return object;
 }
 
@@ -106,7 +110,7 @@ void *gprof_cl_created(gprof_cl_type *type, void *handle)
         announce(stale, true);
         gprof_cl_drop_hold(stale);
     }
-    announce(object, false);
+    publish(object);
     return object;
 }
 
@@ -127,16 +131,16 @@ void *gprof_cl_adopt(gprof_cl_type *type, void *handle)
     if (!object) {
         return NULL;
     }
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     const bool is_first = !gprof_cl_find(type, handle) &&
                           gprof_handle_map_put(&gprof_cl_objects, gprof_cl_key(type, handle),
                                                object, object->id, NULL);
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
     if (!is_first) {
         gprof_cl_drop_hold(object);
         return gprof_cl_find(type, handle);
     }
-    announce(object, false);
+    publish(object);
     return object;
 }
 
@@ -196,32 +200,30 @@ static void releasing(const gprof_cl_type *type, void *handle)
 
 gprof_cl_stall gprof_cl_stall_begin(void)
 {
-    gprof_cl_stall stall = {.thread = gprof_cl_host_thread()};
+    gprof_cl_stall stall = {.thread = gprof_host_thread()};
     if (stall.thread) {
         stall.thread->in_hook++;
-        stall.start_ticks = gprof_needs() & GPROF_NEED_STALLS ? gprof_ticks() : 0;
+        stall.start_ticks = gprof_stall_start();
     }
     return stall;
 }
 
 void gprof_cl_stall_end(const gprof_cl_stall *stall, gprof_stall_cause cause,
-                        gprof_cl_name *function, uint64_t queue)
+                        gprof_lazy_name *function, uint64_t queue)
 {
     if (!stall->thread) {
         return;
     }
     stall->thread->in_hook--;
     if (stall->start_ticks) {
-        GPROF_KEEP_ERRNO;
-        const gprof_stall_event event = {
+        gprof_stall_event event = {
             .cause = cause,
             .start_ticks = stall->start_ticks,
-            .end_ticks = gprof_ticks(),
             .backend = gprof_cl.name,
-            .name = gprof_cl_entry(function),
+            .name = gprof_lazy_entry(function),
             .queue = queue,
         };
-        gprof_emit_stall(stall->thread, &event);
+        gprof_raise_stall(stall->thread, &event);
     }
 }
 

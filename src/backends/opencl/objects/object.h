@@ -11,12 +11,15 @@
 typedef struct gprof_cl_object gprof_cl_object;
 
 struct gprof_cl_type {
-    gprof_cl_name name;
+    gprof_lazy_name name;
     size_t size;
     /* Fills in a zeroed object by asking its driver. False if the handle is none of this type. */
     bool (*describe)(gprof_cl_object *object);
     /* The driver's count of references, for an adopted object; 0 on failure. */
     cl_uint (*count_references)(const gprof_cl_object *object);
+    /* Optional. This object now stands for its handle; of two that were adopted at once, one does.
+     */
+    void (*publish)(gprof_cl_object *object);
     /* Optional. The host is about to release its last reference; the handle is still valid. */
     void (*abandon)(gprof_cl_object *object);
     /* Optional, in place of free(). The handle may be gone. */
@@ -78,11 +81,14 @@ typedef struct gprof_cl_device {
     cl_device_id root; /* sub-devices come and go, so they are known by this and by their size */
     cl_uint compute_units;
     gprof_entry entry;
-    gprof_device_clock clock; /* under GPROF_LOCK_OPENCL */
+    gprof_claim clock_claim;
+    gprof_device_clock clock;
 } gprof_cl_device;
 
 /* Never freed. NULL if memory has run out. */
 gprof_cl_device *gprof_cl_device_of(const gprof_cl_table *real, cl_device_id handle);
+
+void gprof_cl_devices_forked(void);
 
 typedef struct gprof_cl_context {
     gprof_cl_object object;
@@ -98,12 +104,12 @@ typedef struct gprof_cl_stall {
 
 gprof_cl_stall gprof_cl_stall_begin(void);
 void gprof_cl_stall_end(const gprof_cl_stall *stall, gprof_stall_cause cause,
-                        gprof_cl_name *function, uint64_t queue);
+                        gprof_lazy_name *function, uint64_t queue);
 
 /* Calls the driver that `object` belongs to, as a stall with this cause, and gives its result. */
 #define GPROF_CL_STALLING(cause, function, object, ...)                                   \
     __extension__({                                                                       \
-        static gprof_cl_name name_ = {.text = #function};                                 \
+        static gprof_lazy_name name_ = {.text = #function};                               \
         const gprof_cl_stall stall_ = gprof_cl_stall_begin();                             \
         const __auto_type result_ = gprof_cl_real(object)->function(object, __VA_ARGS__); \
         gprof_cl_stall_end(&stall_, cause, &name_, 0);                                    \

@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 
 typedef struct sort {
-    gprof_cl_name name;
+    gprof_lazy_name name;
     bool is_usm;
     uint32_t flags;
 } sort;
@@ -23,7 +23,7 @@ static void *allocated(void *pointer, sort *of, cl_context handle, cl_device_id 
         .bytes = size,
         .context = context->id,
         .backend = gprof_cl.name,
-        .name = gprof_cl_entry(&of->name),
+        .name = gprof_lazy_entry(&of->name),
         .device = owner ? owner->entry : context->device,
         .flags = of->flags,
         .is_pointer = true,

@@ -1,15 +1,10 @@
 #include "backends/opencl/objects/queue.h"
 
-#include "backends/opencl/commands/harvest.h"
-#include "core/base/error.h"
-#include "core/base/lock.h"
-#include "core/record/note.h"
-
-#include <stdio.h>
 #include <stdlib.h>
-#include <utlist.h>
 
-static gprof_cl_queue *queues; /* under GPROF_LOCK_OPENCL, newest first */
+/* From a handle to its gprof_queue and id. Unlike the map of objects, it keeps a queue that
+ * lingers, and what it points at is never freed. Changes are made under gprof_cl_lock. */
+static gprof_handle_map progress_by_handle;
 
 void gprof_cl_queue_only_records(gprof_cl_queue *queue)
 {
@@ -18,70 +13,55 @@ void gprof_cl_queue_only_records(gprof_cl_queue *queue)
     }
 }
 
-static bool has_timed_commands(const gprof_cl_queue *queue)
-{
-    return queue->inbox || queue->oldest || queue->marker;
-}
-
 gprof_cl_queue *gprof_cl_queue_pin(cl_command_queue handle)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
-    gprof_cl_queue *queue = queues;
-    while (queue && queue->object.handle != handle) {
-        queue = queue->next;
+    gprof_queue *progress = gprof_handle_map_find(&progress_by_handle, (uintptr_t)handle);
+    if (!progress || !gprof_queue_try_pin(progress)) {
+        return NULL;
     }
-    if (queue) {
-        queue->pins++;
+    /* Between the look-up and the pin, it may have been given to a later queue. */
+    gprof_cl_queue *queue = progress->services == &gprof_cl_services ? progress->native : NULL;
+    if (queue && queue->is_published && queue->object.handle == handle) {
+        return queue;
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
-    return queue;
-}
-
-static void unpin_locked(gprof_cl_queue *queue)
-{
-    if (--queue->pins == 0 && !has_timed_commands(queue)) {
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the list */
-        DL_DELETE(queues, queue);
-        free(queue->given);
-        free(queue);
-    }
-}
-
-void gprof_cl_queue_unpin(gprof_cl_queue *queue)
-{
-    gprof_lock(GPROF_LOCK_OPENCL);
-    unpin_locked(queue);
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_queue_unpin(progress);
+    return NULL;
 }
 
 gprof_cl_queue *gprof_cl_queue_next(gprof_cl_queue *queue)
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
-    gprof_cl_queue *next = queue ? queue->next : queues;
-    if (next) {
-        next->pins++;
+    gprof_queue *next = queue ? queue->progress : NULL;
+    while ((next = gprof_queue_next(next, &gprof_cl_services))) {
+        queue = next->native;
+        if (queue->is_published) {
+            return queue;
+        }
     }
-    if (queue) {
-        unpin_locked(queue);
+    return NULL;
+}
+
+void gprof_cl_queue_reap(gprof_cl_queue *queue)
+{
+    if (queue->lingers && !gprof_cl_queue_has_work(queue) &&
+        atomic_exchange(&queue->lingers, false)) {
+        gprof_queue_unpin(queue->progress);
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
-    return next;
 }
 
 static bool any_queue(bool (*test)(const gprof_cl_queue *queue))
 {
-    gprof_lock(GPROF_LOCK_OPENCL);
-    const gprof_cl_queue *queue = queues;
-    while (queue && !test(queue)) {
-        queue = queue->next;
+    for (gprof_cl_queue *queue = NULL; (queue = gprof_cl_queue_next(queue));) {
+        if (test(queue)) {
+            gprof_queue_unpin(queue->progress);
+            return true;
+        }
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
-    return queue;
+    return false;
 }
 
 static bool is_busy(const gprof_cl_queue *queue)
 {
-    return queue->retired < queue->sequence;
+    return !gprof_queue_is_idle(queue->progress);
 }
 
 bool gprof_cl_queues_busy(void)
@@ -91,7 +71,7 @@ bool gprof_cl_queues_busy(void)
 
 static bool is_untimed(const gprof_cl_queue *queue)
 {
-    return !queue->can_time && !queue->abandoned && !queue->only_records;
+    return !queue->can_time && !queue->progress->is_released && !queue->only_records;
 }
 
 bool gprof_cl_has_untimed_queue(void)
@@ -99,27 +79,17 @@ bool gprof_cl_has_untimed_queue(void)
     return any_queue(is_untimed);
 }
 
-void gprof_cl_queue_retire(gprof_thread *thread, gprof_cl_queue *queue, uint64_t sequence)
+static void free_queue(void *native)
 {
-    uint64_t retired = queue->retired;
-    do {
-        if (sequence <= retired) {
-            return;
-        }
-    } while (!atomic_compare_exchange_weak(&queue->retired, &retired, sequence));
-    if (thread) {
-        gprof_emit_retire(thread, &(gprof_retire_event){queue->object.id, sequence});
+    gprof_cl_queue *queue = native;
+    const uint64_t key = (uintptr_t)queue->object.handle;
+    gprof_lock(gprof_cl_lock);
+    if (gprof_handle_map_id(&progress_by_handle, key) == queue->object.id) {
+        gprof_handle_map_remove(&progress_by_handle, key);
     }
-    if (GPROF_UNLIKELY(!(gprof_needs() & GPROF_NEED_COMMANDS)) && !gprof_cl_queues_busy() &&
-        atomic_exchange(&gprof_cl.draining, false)) {
-        gprof_cl_install();
-    }
-}
-
-void gprof_cl_queue_refused(gprof_cl_queue *queue, uint64_t sequence, uint64_t count)
-{
-    uint64_t previous = sequence - 1;
-    atomic_compare_exchange_strong(&queue->retired, &previous, previous + count);
+    gprof_unlock(gprof_cl_lock);
+    free(queue->given);
+    free(queue);
 }
 
 static bool describe(gprof_cl_object *object)
@@ -135,23 +105,33 @@ static bool describe(gprof_cl_object *object)
         !(queue->device = gprof_cl_device_of(object->real, queue->device_handle))) {
         return false;
     }
+    object->id = gprof_new_object_id();
     object->device = queue->device->entry;
     queue->context_id = object->parent->id;
     queue->can_time = properties & CL_QUEUE_PROFILING_ENABLE;
-    queue->out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    queue->pins = 1;
-    gprof_lock(GPROF_LOCK_OPENCL);
-    DL_PREPEND(queues, queue);
-    gprof_unlock(GPROF_LOCK_OPENCL);
-    if (properties & CL_QUEUE_RECORDABLE_QCOM) {
+    queue->progress = gprof_queue_open(&(gprof_queue_info){
+        .id = object->id,
+        .device = object->device,
+        .out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+        .services = &gprof_cl_services,
+        .native = queue,
+        .destroy = free_queue,
+    });
+    if (queue->progress && (properties & CL_QUEUE_RECORDABLE_QCOM)) {
         gprof_cl_queue_only_records(queue);
     }
+    return queue->progress != NULL;
+}
 
-    gprof_thread *thread = gprof_thread_self();
-    if (thread && !thread->muted) {
-        gprof_emit_device(thread, &(gprof_device_event){object->device});
-    }
-    return true;
+static void publish(gprof_cl_object *object)
+{
+    gprof_cl_queue *queue = (gprof_cl_queue *)object;
+    gprof_lock(gprof_cl_lock);
+    gprof_handle_map_put(&progress_by_handle, (uintptr_t)object->handle, queue->progress,
+                         object->id, NULL);
+    gprof_unlock(gprof_cl_lock);
+    queue->is_published = true;
+    gprof_raise_device(gprof_unmuted_thread(), object->device);
 }
 
 GPROF_CL_COUNTER(clGetCommandQueueInfo, CL_QUEUE_REFERENCE_COUNT)
@@ -159,23 +139,28 @@ GPROF_CL_COUNTER(clGetCommandQueueInfo, CL_QUEUE_REFERENCE_COUNT)
 static void abandon(gprof_cl_object *object)
 {
     gprof_cl_queue *queue = (gprof_cl_queue *)object;
-    queue->abandoned = true;
-    gprof_cl_harvest(queue, GPROF_CL_HARVEST_EXACT);
+    queue->progress->is_released = true;
+    gprof_cl_release_finished(queue);
     gprof_cl_queue_flag_expires(object->handle);
 }
 
+/* A queue that still has work is reaped later, by the worker. */
 static void destroy(gprof_cl_object *object)
 {
     gprof_cl_queue *queue = (gprof_cl_queue *)object;
-    if (queue->pins == 0) {
+    gprof_queue *progress = queue->progress;
+    if (!progress) {
         free(queue); /* `describe` failed */
         return;
     }
-    queue->abandoned = true;
+    progress->is_released = true;
     if (queue->only_records && --gprof_cl.recordable_queues == 0) {
         gprof_cl_install();
     }
-    gprof_cl_queue_unpin(queue);
+    gprof_queue_pin(progress);
+    queue->lingers = true;
+    gprof_cl_queue_reap(queue);
+    gprof_queue_unpin(progress);
 }
 
 gprof_cl_type gprof_cl_queue_type = {
@@ -183,16 +168,7 @@ gprof_cl_type gprof_cl_queue_type = {
     .size = sizeof(gprof_cl_queue),
     .describe = describe,
     .count_references = count_references,
+    .publish = publish,
     .abandon = abandon,
     .destroy = destroy,
 };
-
-void gprof_cl_queues_forked(void)
-{
-    for (gprof_cl_queue *queue = queues; queue; queue = queue->next) {
-        queue->inbox = queue->oldest = queue->newest = NULL;
-        queue->marker = NULL;
-        queue->claim = 0;
-        queue->returned = queue->retired = queue->sequence;
-    }
-}

@@ -1,5 +1,5 @@
 /* Adds the profiling flag to the host's queues, and hides it from the host. */
-#include "backends/opencl/commands/harvest.h"
+#include "backends/opencl/objects/queue.h"
 
 #include "core/base/error.h"
 #include "core/base/lock.h"
@@ -28,7 +28,7 @@ void gprof_cl_queue_flag_expires(cl_command_queue handle)
 {
     static cl_command_queue released[RELEASED_REMEMBERED];
     static size_t count;
-    gprof_lock(GPROF_LOCK_OPENCL);
+    gprof_lock(gprof_cl_lock);
     bool is_listed = false;
     for (size_t i = 0; i < RELEASED_REMEMBERED; i++) {
         is_listed |= released[i] == handle;
@@ -40,7 +40,7 @@ void gprof_cl_queue_flag_expires(cl_command_queue handle)
         }
         *oldest = handle;
     }
-    gprof_unlock(GPROF_LOCK_OPENCL);
+    gprof_unlock(gprof_cl_lock);
 }
 
 static bool should_flag(cl_command_queue_properties properties)
@@ -152,7 +152,7 @@ static cl_int get_queue_info(cl_command_queue handle, cl_command_queue_info name
     const __auto_type ask = gprof_cl_real(handle)->clGetCommandQueueInfo;
     gprof_cl_queue *queue = gprof_cl_find(&gprof_cl_queue_type, handle);
     if (queue && name == CL_QUEUE_REFERENCE_COUNT) {
-        gprof_cl_harvest(queue, GPROF_CL_HARVEST_EXACT);
+        gprof_cl_release_finished(queue);
     }
     size_t size = 0;
     if (queue && queue->list_is_ours && name == CL_QUEUE_PROPERTIES_ARRAY &&
@@ -177,7 +177,7 @@ static void read_properties(gprof_cl_queue *queue)
     if (GPROF_CL_ASK(queue->object.real->clGetCommandQueueInfo, &properties, queue->object.handle,
                      CL_QUEUE_PROPERTIES)) {
         queue->can_time = properties & CL_QUEUE_PROFILING_ENABLE;
-        queue->out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        queue->progress->out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     }
 }
 
