@@ -26,3 +26,8 @@ gprof_add_host(opencl_queries SOURCES hosts/queries.c LIBRARIES gprof_opencl_fix
 gprof_add_host(opencl_late_free SOURCES hosts/late_free.c LIBRARIES gprof_opencl_fixture gprof)
 gprof_add_host(opencl_static SOURCES hosts/static.c
   LIBRARIES gprof_opencl_fixture gprof_objects)
+
+gprof_add_host(opencl_shared_queue SOURCES hosts/shared_queue.c
+  LIBRARIES gprof_opencl_fixture gprof)
+add_test(NAME shared_queue COMMAND opencl_shared_queue)
+gprof_test_defaults(shared_queue)
