@@ -17,7 +17,8 @@ static gprof_status prepare(const gprof_run_options *options, const gprof_route_
     }
 #ifdef GPROF_WITH_OPENCL
     if (status == GPROF_OK && options->opencl_library) {
-        status = gprof_forwarder_prepare(options, folders);
+        status = gprof_forwarder_prepare(options->opencl_library, options->opencl_redirect,
+                                         options->command[0], folders);
     }
 #else
     (void)folders;

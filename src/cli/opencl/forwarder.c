@@ -121,15 +121,15 @@ static gprof_status add_to_list(const char *variable, const char *path, const ch
                : gprof_route_prepend(variable, path);
 }
 
-gprof_status gprof_forwarder_prepare(const gprof_run_options *options,
+gprof_status gprof_forwarder_prepare(const char *library, bool redirect, const char *program,
                                      const gprof_route_folders *folders)
 {
-    gprof_status status = make_forwarder(options->opencl_library, folders->shims, folders->scratch);
+    gprof_status status = make_forwarder(library, folders->shims, folders->scratch);
     status = status != GPROF_OK ? status : add_to_list("LD_LIBRARY_PATH", folder, ":;");
     if (status != GPROF_OK) {
         return status;
     }
-    is_redirecting = options->opencl_redirect;
+    is_redirecting = redirect;
     if (is_redirecting) {
         char auditor[PATH_MAX + sizeof AUDITOR];
         snprintf(auditor, sizeof auditor, "%s/" AUDITOR, folders->shims);
@@ -138,7 +138,7 @@ gprof_status gprof_forwarder_prepare(const gprof_run_options *options,
     /* A program's RPATH comes before the library path. Preloading beats that too, but it loads the
      * driver into every process of the run, so it is kept for the programs that need it. */
     char linked[PATH_MAX];
-    if (find_linked(options->command[0], linked) && strncmp(linked, folder, strlen(folder)) != 0) {
+    if (find_linked(program, linked) && strncmp(linked, folder, strlen(folder)) != 0) {
         return add_to_list("LD_PRELOAD", forwarder, ": ");
     }
     return GPROF_OK;

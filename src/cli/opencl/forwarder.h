@@ -4,11 +4,10 @@
 #define GPROF_CLI_OPENCL_FORWARDER_H
 
 #include "cli/routes.h"
-#include "cli/run/run.h"
 
-/* Makes the forwarding library for `opencl_library` in the scratch folder, and sets the program's
+/* Makes the forwarding library for `library` in the scratch folder, and sets the program's
  * environment. Errors: ARGUMENT, IO, DRIVER (the library crashed). */
-gprof_status gprof_forwarder_prepare(const gprof_run_options *options,
+gprof_status gprof_forwarder_prepare(const char *library, bool redirect, const char *program,
                                      const gprof_route_folders *folders);
 
 /* Whether that was done. The loaders are then left alone: a vendor's library may be built on one,
