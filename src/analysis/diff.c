@@ -231,7 +231,7 @@ static void join_by(pairs *all, const char *key)
         pair *first = gprof_map_find(&table, text, strlen(text));
         item->is_ambiguous = false;
         if (!first) {
-            if (!gprof_map_add(&table, &item->link, text, strlen(text))) {
+            if (!gprof_map_add(&table, &item->link, (char *)text, strlen(text))) {
                 xmalloc_failed(sizeof *item);
             }
         } else if (first->sides[0] && item->sides[1] && !partners[first - all->items]) {

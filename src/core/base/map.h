@@ -47,8 +47,9 @@ GPROF_INLINE void *gprof_map_find(const gprof_map *map, const void *key, size_t 
     return found;
 }
 
-/* It does not look for an item with the same key. False if memory has run out. */
-GPROF_INLINE bool gprof_map_add(gprof_map *map, gprof_map_link *link, const void *key, size_t size)
+/* It does not look for an item with the same key. False if memory has run out. `key` is not const
+ * only because clang-tidy would then take an item that holds its own key for leaked. */
+GPROF_INLINE bool gprof_map_add(gprof_map *map, gprof_map_link *link, void *key, size_t size)
 {
     HASH_ADD_KEYPTR(hh, map->oldest, key, size, link);
     return link->hh.tbl != NULL;
