@@ -1,7 +1,7 @@
 pkg_check_modules(GPROF_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libcjson libzstd)
 
 gprof_sources(sources core switch subscribers reader sinks backends/custom)
-add_library(gprof_objects OBJECT gprof.c modules.c ${sources})
+add_library(gprof_objects OBJECT configure.c gprof.c holders.c modules.c ${sources})
 gprof_target_defaults(gprof_objects)
 target_compile_options(gprof_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(gprof_objects

@@ -1,4 +1,5 @@
-/* Start-up, configuration and shutdown: the one place that wires the modules together. */
+/* Starting and stopping gprof: by the host's calls, by a driver, at exit and across fork(). */
+#include "configure.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/instance.h"
@@ -8,18 +9,17 @@
 #include "core/record/exit.h"
 #include "core/record/note.h"
 #include "core/record/trace_file.h"
+#include "holders.h"
 #include "modules.h"
 #include "sinks/live.h"
 #include "subscribers/external.h"
-#include "switch/control/answer.h"
 #include "switch/handlers.h"
-#include "switch/holders.h"
-#include "switch/recording.h"
 
 #include <gprof/gprof.h>
 #include <stdlib.h>
 
-/* Another thread's start-up may be loading drivers. */
+/* How long gprof_shutdown() waits for its turn. Another thread's start-up may be loading drivers.
+ */
 #define TURN_PATIENCE_NS (3 * GPROF_PATIENCE_NS)
 
 typedef enum life_stage {
@@ -29,8 +29,9 @@ typedef enum life_stage {
     STOPPING
 } life_stage;
 
-/* One thread at a time has the turn to start, configure or stop. It is no lock: its holder calls
- * drivers, and those who might be inside such a call are refused rather than made to wait. */
+/* One thread at a time has the turn to start, configure or stop. The turn is not one of our locks,
+ * because its holder calls drivers. A thread that may itself be inside a driver's call is refused
+ * rather than made to wait, since the holder could be waiting for that call. */
 static struct {
     _Atomic uintptr_t turn;
     _Atomic uint32_t turns_ended;
@@ -39,20 +40,6 @@ static struct {
     _Atomic bool exiting;
     _Atomic bool has_had_file_sink;
 } life;
-
-/* What a caller wants applied. Options lie under the operator's settings, and the rest over them.
- */
-typedef struct request {
-    const gprof_options *options;
-    const char *file;
-    const char *json;
-    uint64_t set[GPROF_WORD_COUNT];
-    gprof_party caller;
-    bool counts;
-    bool from_driver;
-    bool only_if_running;
-    gprof_sequel sequel;
-} request;
 
 static gprof_status take_turn(bool outwaits_shutdown, uint64_t deadline_ns)
 {
@@ -194,110 +181,6 @@ static void repair_after_fork(void)
     }
 }
 
-static gprof_status add_options(gprof_draft *draft, const gprof_options *options)
-{
-    gprof_status status = GPROF_OK;
-    if (options->config_file) {
-        status = gprof_draft_add_file(draft, options->config_file);
-    }
-    if (status == GPROF_OK && options->config_json) {
-        status = gprof_draft_add_json(draft, options->config_json, "config_json");
-    }
-    if (status == GPROF_OK && options->output) {
-        status = gprof_draft_add_text(draft, "output", options->output, "gprof_options");
-    }
-    gprof_draft_add_switches(draft, GPROF_WORD_PROFILING, 0, options->profiling);
-    gprof_draft_add_switches(draft, GPROF_WORD_DUMP, 0, options->dump);
-    return status;
-}
-
-static gprof_status add_environment(gprof_draft *draft)
-{
-    uint64_t clear[GPROF_WORD_COUNT];
-    uint64_t before[GPROF_WORD_COUNT];
-    uint64_t after[GPROF_WORD_COUNT];
-    gprof_draft_switches(draft, clear, before);
-    const gprof_status status = gprof_draft_add_environment(draft);
-    gprof_draft_switches(draft, clear, after);
-    for (gprof_word word = 0; status == GPROF_OK && word < GPROF_WORD_COUNT; word++) {
-        if (after[word] & ~before[word]) {
-            gprof_holders_operator_records();
-        }
-    }
-    return status;
-}
-
-static gprof_status fill_draft(gprof_draft *draft, const request *wish)
-{
-    const bool has_options = wish->options && gprof_holders_take_options(wish->caller);
-    gprof_status status = has_options ? add_options(draft, wish->options) : GPROF_OK;
-    if (status == GPROF_OK && (has_options || life.stage == STARTING)) {
-        status = add_environment(draft);
-    }
-    if (status == GPROF_OK && wish->file) {
-        status = gprof_draft_add_file(draft, wish->file);
-    }
-    if (status == GPROF_OK && wish->json) {
-        status = gprof_draft_add_json(draft, wish->json, "the config");
-    }
-    for (gprof_word word = 0; word < GPROF_WORD_COUNT; word++) {
-        gprof_draft_add_switches(draft, word, 0, wish->set[word]);
-    }
-    return status == GPROF_OK ? gprof_draft_check(draft) : status;
-}
-
-static gprof_status admit(const gprof_draft *draft, gprof_sequel sequel)
-{
-    const gprof_status status = gprof_modules_admit(draft);
-    if (status == GPROF_OK && sequel.triggers &&
-        *(const uint64_t *)gprof_draft_value(draft, "flight.keep_ms") == 0) {
-        return gprof_fail(GPROF_ERROR_STATE, GPROF_NO_FLIGHT_RECORDER);
-    }
-    return status;
-}
-
-/* Opening the output is the last thing that can fail, so it comes before any setting is applied. */
-static gprof_status configure_recording(const gprof_draft *draft, bool turns_on)
-{
-    static int64_t rank = -1;
-    const gprof_recording_settings *settings =
-        gprof_draft_settings(draft, gprof_recording_module.config);
-    gprof_set_rank((int64_t)settings->rank);
-    const gprof_status status = gprof_recorder_configure(&settings->recorder, turns_on);
-    if (status == GPROF_OK) {
-        rank = (int64_t)settings->rank;
-        gprof_sinks_set_queue_limit(settings->sink_queue_kib * GPROF_KIB);
-    }
-    gprof_set_rank(rank);
-    return status;
-}
-
-static gprof_status configure(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
-                              uint64_t set[GPROF_WORD_COUNT])
-{
-    size_t count = 0;
-    const gprof_config_section *const *all = gprof_config_sections(&count);
-    gprof_draft *draft = gprof_draft_new(all, count);
-    if (!draft) {
-        return gprof_fail(GPROF_ERROR_LIMIT, "there is no memory for the config");
-    }
-    gprof_status status = fill_draft(draft, wish);
-    if (status == GPROF_OK) {
-        status = admit(draft, wish->sequel);
-    }
-    if (status == GPROF_OK) {
-        gprof_draft_switches(draft, clear, set);
-        status = configure_recording(draft, set[GPROF_WORD_PROFILING] || set[GPROF_WORD_DUMP] ||
-                                                wish->sequel.turns_on);
-    }
-    if (status == GPROF_OK) {
-        gprof_draft_apply(draft);
-    } else {
-        gprof_draft_free(draft);
-    }
-    return status;
-}
-
 static gprof_status claim_process(void)
 {
     /* Two copies that start at once may both be refused, but never both admitted. */
@@ -313,7 +196,7 @@ static gprof_status claim_process(void)
 
 static gprof_status configure_running(const char *text, gprof_sequel sequel);
 
-static gprof_status start(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
+static gprof_status start(const gprof_wish *wish, uint64_t clear[GPROF_WORD_COUNT],
                           uint64_t set[GPROF_WORD_COUNT])
 {
     life.stage = STARTING;
@@ -322,7 +205,7 @@ static gprof_status start(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
     gprof_recorder_start(&gprof_trace_file, wish->from_driver);
     gprof_status status = claim_process();
     if (status == GPROF_OK) {
-        status = configure(wish, clear, set);
+        status = gprof_apply_wish(wish, true, clear, set);
     }
     if (status != GPROF_OK) {
         gprof_recorder_stop(gprof_now_ns() + GPROF_PATIENCE_NS);
@@ -340,25 +223,25 @@ static gprof_status start(const request *wish, uint64_t clear[GPROF_WORD_COUNT],
     return GPROF_OK;
 }
 
-static gprof_status serve(const request *wish)
+static gprof_status serve(const gprof_wish *wish)
 {
     GPROF_KEEP_ERRNO;
     gprof_process_setup();
-    gprof_status status = take_turn(wish->counts, wish->from_driver ? 0 : GPROF_NEVER);
+    gprof_status status = take_turn(wish->is_init, wish->from_driver ? 0 : GPROF_NEVER);
     if (status != GPROF_OK) {
         return status;
     }
     uint64_t clear[GPROF_WORD_COUNT] = {0};
     uint64_t set[GPROF_WORD_COUNT] = {0};
     if (life.stage == RUNNING) {
-        status = configure(wish, clear, set);
+        status = gprof_apply_wish(wish, false, clear, set);
     } else if (life.exiting || wish->only_if_running) {
         status = gprof_fail(GPROF_ERROR_STATE, "gprof has shut down");
     } else {
         status = start(wish, clear, set);
     }
     const bool turns_on = set[GPROF_WORD_PROFILING] || set[GPROF_WORD_DUMP];
-    if (status == GPROF_OK && wish->counts) {
+    if (status == GPROF_OK && wish->is_init) {
         gprof_holders_init(wish->caller, turns_on);
     } else if (status == GPROF_OK && !wish->from_driver && !wish->only_if_running) {
         gprof_holders_use(wish->caller, turns_on);
@@ -366,7 +249,7 @@ static gprof_status serve(const request *wish)
         gprof_holders_operator_records();
     }
     end_turn();
-    /* Outside the turn, since the host's handlers run now. */
+    /* The switches change after the turn has ended, since that runs the host's handlers. */
     return status == GPROF_OK ? gprof_switch_change(clear, set) : status;
 }
 
@@ -378,8 +261,8 @@ gprof_status gprof_init(const gprof_options *options)
     if (status == GPROF_OK) {
         status = gprof_switch_check((const uint64_t[]){copy.profiling, copy.dump});
     }
-    const request wish = {
-        .options = options ? &copy : NULL, .caller = GPROF_CALLER(), .counts = true};
+    const gprof_wish wish = {
+        .options = options ? &copy : NULL, .caller = GPROF_CALLER(), .is_init = true};
     return status == GPROF_OK ? serve(&wish) : status;
 }
 
@@ -412,31 +295,31 @@ gprof_status gprof_shutdown(void)
     return status;
 }
 
-static gprof_status need_text(const char *text, const request *wish)
+static gprof_status need_text(const char *text, const gprof_wish *wish)
 {
     return text ? serve(wish) : gprof_fail(GPROF_ERROR_ARGUMENT, "the config is NULL");
 }
 
 gprof_status gprof_configure_file(const char *path)
 {
-    return need_text(path, &(request){.file = path, .caller = GPROF_CALLER()});
+    return need_text(path, &(gprof_wish){.file = path, .caller = GPROF_CALLER()});
 }
 
 gprof_status gprof_configure_json(const char *text)
 {
-    return need_text(text, &(request){.json = text, .caller = GPROF_CALLER()});
+    return need_text(text, &(gprof_wish){.json = text, .caller = GPROF_CALLER()});
 }
 
 static gprof_status configure_running(const char *text, gprof_sequel sequel)
 {
-    return need_text(text, &(request){.json = text, .only_if_running = true, .sequel = sequel});
+    return need_text(text, &(gprof_wish){.json = text, .only_if_running = true, .sequel = sequel});
 }
 
 static gprof_status enable(gprof_party caller, gprof_word word, uint64_t bits)
 {
     GPROF_KEEP_ERRNO;
     const uint64_t none[GPROF_WORD_COUNT] = {0};
-    request wish = {.caller = caller};
+    gprof_wish wish = {.caller = caller};
     wish.set[word] = bits;
     const gprof_status status = gprof_switch_check(wish.set);
     if (status != GPROF_OK) {
@@ -464,7 +347,7 @@ gprof_status gprof_enable_dump(uint64_t flags)
 
 static gprof_status ensure_running(void)
 {
-    const gprof_status status = life.stage == RUNNING ? GPROF_OK : serve(&(request){0});
+    const gprof_status status = life.stage == RUNNING ? GPROF_OK : serve(&(gprof_wish){0});
     return status == GPROF_PARTIAL ? GPROF_OK : status;
 }
 
@@ -513,14 +396,15 @@ gprof_status gprof_add_subscriber(const gprof_subscriber *subscriber, uint64_t *
                           GPROF_CALLBACK_SUBSCRIBER, id);
 }
 
-/* The caller holds a loader's lock, which a start-up on another thread may be waiting for. */
+/* The caller holds a loader's lock, which a start-up on another thread may be waiting for. So this
+ * never waits for the turn. */
 static gprof_status start_from_driver(void)
 {
     life.held = true;
     if (life.stage != STOPPED) {
         return GPROF_OK;
     }
-    const gprof_status status = serve(&(request){.from_driver = true});
+    const gprof_status status = serve(&(gprof_wish){.from_driver = true});
     if (status < GPROF_OK && status != GPROF_ERROR_STATE) {
         gprof_log(GPROF_LOG_ERROR, "cannot start: %s", gprof_last_error());
         return status;

@@ -1,4 +1,4 @@
-#include "switch/holders.h"
+#include "holders.h"
 
 #include "switch/switch.h"
 

@@ -5,8 +5,8 @@
  * first switch is turned on only after an init, the earlier calls merely prepared that init, and
  * its shutdown ends everything. The exception is a shared library's shutdown, which never ends a
  * recording that another module or the operator has asked for. */
-#ifndef GPROF_SWITCH_HOLDERS_H
-#define GPROF_SWITCH_HOLDERS_H
+#ifndef GPROF_HOLDERS_H
+#define GPROF_HOLDERS_H
 
 #include "core/base/common.h"
 
