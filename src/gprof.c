@@ -213,7 +213,8 @@ static gprof_status start(const gprof_wish *wish, uint64_t clear[GPROF_WORD_COUN
         life.stage = STOPPED;
         return status;
     }
-    static const gprof_control_actions actions = {configure_running, gprof_flush};
+    static const gprof_control_actions actions = {configure_running, gprof_flush,
+                                                  gprof_holders_operator_records};
     gprof_control_set_actions(&actions);
     gprof_modules_start(wish->from_driver);
 

@@ -58,6 +58,7 @@ static void tell(handler_slot *slot, change news)
     const handler_slot copy = *slot;
     handlers.calling = copy.id;
     gprof_unlock(GPROF_LOCK_SWITCH);
+    gprof_assert_unlocked();
     copy.call(news.profiling, news.dump, copy.user);
     gprof_lock(GPROF_LOCK_SWITCH);
     handlers.calling = 0;

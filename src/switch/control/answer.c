@@ -46,6 +46,9 @@ static gprof_status carry_out(const gprof_request *request)
     if (gprof_request_changes_switches(request) && !goes_on(&status, gprof_timed_change(request))) {
         return status;
     }
+    if (sequel.turns_on) {
+        actions->turned_on();
+    }
     if (request->trigger) {
         gprof_flight_trigger(request->trigger);
     }

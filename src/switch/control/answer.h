@@ -21,6 +21,7 @@ typedef struct gprof_control_actions {
     /* As gprof_configure_json(), but it never starts gprof. Errors: also STATE. */
     gprof_status (*configure)(const char *text, gprof_sequel sequel);
     gprof_status (*flush)(void);
+    void (*turned_on)(void); /* the request has turned a switch on */
 } gprof_control_actions;
 
 void gprof_control_set_actions(const gprof_control_actions *given);
