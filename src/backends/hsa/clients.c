@@ -167,9 +167,11 @@ bool gprof_hsa_opencl_is_claimed(void)
     return false;
 }
 
+/* The second test takes the dynamic linker's lock, which a transfer should not have to. The first
+ * needs no new survey, since AMD's OpenCL calls hsa_init() before anything else. */
 bool gprof_hsa_caller_is_claimed(void)
 {
-    return gprof_hsa_caller_is_opencl() && gprof_hsa_opencl_is_claimed();
+    return gprof_hsa_opencl_is_claimed() && gprof_hsa_caller_is_opencl();
 }
 
 void gprof_hsa_adopt_opencl(void)
@@ -188,7 +190,7 @@ uint64_t gprof_hsa_own_stall_begin(void)
     const bool is_wanted =
         gprof_needs() & GPROF_NEED_STALLS &&
         (gprof_hsa_reports(GPROF_HSA_CLIENT_OPENCL) || !gprof_hsa_caller_is_opencl());
-    return is_wanted ? gprof_hsa_stall_begin() : 0;
+    return is_wanted ? gprof_stall_start() : 0;
 }
 
 /* The handle is kept, so that the function stays loaded. */

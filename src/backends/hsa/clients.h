@@ -32,7 +32,7 @@ bool gprof_hsa_caller_is_claimed(void);
 void gprof_hsa_adopt_opencl(void);
 bool gprof_hsa_reports(gprof_hsa_client client);
 
-/* gprof_hsa_stall_begin(), unless the stall is not ours to report. */
+/* gprof_stall_start(), unless the stall is not ours to report. */
 uint64_t gprof_hsa_own_stall_begin(void);
 
 /* The way by which a call came through HIP. */

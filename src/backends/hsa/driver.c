@@ -35,6 +35,8 @@ typedef struct row_state {
     bool wrapped;
 } row_state;
 
+GPROF_BACKEND_LOCK(gprof_hsa_lock);
+
 gprof_hsa_table gprof_hsa_driver;
 gprof_hsa_table gprof_hsa_next;
 
@@ -208,10 +210,11 @@ static void update(gprof_hsa_row row, gprof_hsa_function hook, bool wrap)
 void gprof_hsa_runtime_hook(uint32_t needs)
 {
     gprof_hsa_table hooks = {.rows = {NULL}};
-    gprof_hsa_copy_hooks(&hooks, needs);
+    gprof_hsa_transfer_hooks(&hooks, needs);
     gprof_hsa_doorbell_hooks(&hooks);
     gprof_hsa_extension_hooks(&hooks);
     gprof_hsa_fault_hooks(&hooks);
+    gprof_hsa_intercept_hooks(&hooks);
     gprof_hsa_memory_hooks(&hooks);
     gprof_hsa_producer_hooks(&hooks, needs);
     gprof_hsa_program_hooks(&hooks);
@@ -230,4 +233,24 @@ void gprof_hsa_runtime_hook(uint32_t needs)
 void gprof_hsa_runtime_close(void)
 {
     memset(states, 0, sizeof states);
+}
+
+void gprof_hsa_stall_end(uint64_t start_ticks, gprof_hsa_row function, gprof_stall_cause cause,
+                         uint64_t queue, uint64_t correlation)
+{
+    static _Atomic gprof_entry names[GPROF_HSA_ROW_COUNT];
+    if (start_ticks == 0) {
+        return;
+    }
+    if (GPROF_UNLIKELY(!names[function])) {
+        GPROF_KEEP_ERRNO;
+        names[function] = gprof_intern_text(gprof_hsa_function_name(function));
+    }
+    gprof_raise_stall(gprof_unmuted_thread(),
+                      &(gprof_stall_event){.cause = cause,
+                                           .backend = GPROF_LITERAL_ENTRY("hsa"),
+                                           .name = names[function],
+                                           .start_ticks = start_ticks,
+                                           .queue = queue,
+                                           .correlation = correlation});
 }

@@ -10,14 +10,26 @@ typedef struct gprof_hsa_range {
     const uint8_t *host; /* where the host can read it; NULL for device memory */
     gprof_hsa_agent *agent;
     bool is_managed; /* and so may have been unmapped unseen */
+    enum {
+        GPROF_HSA_CHANGEABLE, /* only a pool's allocations keep the access that they were made with
+                               */
+        GPROF_HSA_UNTRIED,
+        GPROF_HSA_READABLE,
+        GPROF_HSA_UNREADABLE
+    } by_cpu;
 } gprof_hsa_range;
 
-/* Finds the allocation that holds an address. It takes GPROF_LOCK_HSA, and calls no driver. */
+/* Finds the allocation that holds an address. It takes no lock, and calls no driver. */
 bool gprof_hsa_memory_find(uint64_t address, gprof_hsa_range *range);
 
 /* Copies up to `bytes` from an allocation that the CPU can read, which device memory is behind a
  * large PCIe window. Returns how many it copied, and never waits or faults. */
 size_t gprof_hsa_memory_peek(uint64_t address, size_t bytes, void *to);
+
+/* Copies from any allocation. For device memory it waits, as long as the dumps' patience. Errors:
+ * DRIVER, LIMIT, UNSUPPORTED. */
+gprof_status gprof_hsa_memory_read(const gprof_hsa_range *range, uint64_t offset, size_t bytes,
+                                   void *to);
 
 /* Whether an address is a GPU's memory. It asks ROCr about those that are in no allocation. */
 bool gprof_hsa_memory_is_on_device(uint64_t address);

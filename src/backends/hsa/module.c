@@ -2,8 +2,12 @@
 #include "switch/module.h"
 #include "backends/hsa/attach/companion.h"
 #include "backends/hsa/attach/device_file.h"
+#include "backends/hsa/attach/queues.h"
+#include "backends/hsa/commands/fault.h"
+#include "backends/hsa/commands/harvest.h"
+#include "backends/hsa/commands/transfer.h"
 #include "backends/hsa/memory.h"
-#include "backends/hsa/objects/queue.h"
+#include "backends/hsa/objects/program.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/record/note.h"
@@ -44,7 +48,7 @@ static _Atomic bool offered_table; /* ROCr has called us since it last started *
 static _Atomic bool in_transition;
 static _Atomic bool attached;
 
-/* These are under GPROF_LOCK_HSA. */
+/* These are under gprof_hsa_lock. */
 static const char *problem_code;
 static char problem[512];
 
@@ -55,19 +59,19 @@ static _Atomic bool defers_to_rocprofiler;
 
 static void set_problem(const char *code, const char *text, const char *detail)
 {
-    gprof_lock(GPROF_LOCK_HSA);
+    gprof_lock(gprof_hsa_lock);
     problem_code = code;
     snprintf(problem, sizeof problem, "%s%s", text, detail);
-    gprof_unlock(GPROF_LOCK_HSA);
+    gprof_unlock(gprof_hsa_lock);
 }
 
 static gprof_status report_problem(uint32_t needs)
 {
     char text[sizeof problem];
-    gprof_lock(GPROF_LOCK_HSA);
+    gprof_lock(gprof_hsa_lock);
     const char *code = problem_code;
     memcpy(text, problem, sizeof text);
-    gprof_unlock(GPROF_LOCK_HSA);
+    gprof_unlock(gprof_hsa_lock);
 
     const char *queue = needs & GPROF_NEED_COMMANDS ? gprof_hsa_unwatched_queue() : NULL;
     if (needs != 0 && attached && !gprof_hsa_runtime_is_known()) {
@@ -130,24 +134,24 @@ static void load(void *api_table)
     gprof_hsa_agents_open();
     gprof_hsa_programs_open();
     gprof_hsa_faults_open();
-    gprof_lock(GPROF_LOCK_HSA);
+    gprof_lock(gprof_hsa_lock);
     attached = true;
     gprof_hsa_runtime_hook(gprof_needs());
-    gprof_unlock(GPROF_LOCK_HSA);
+    gprof_unlock(gprof_hsa_lock);
     report_problem(gprof_needs());
 }
 
 static void unload(void)
 {
     GPROF_KEEP_ERRNO;
-    gprof_lock(GPROF_LOCK_HSA);
+    gprof_lock(gprof_hsa_lock);
     const bool was_attached = atomic_exchange(&attached, false);
     gprof_hsa_runtime_close();
-    gprof_unlock(GPROF_LOCK_HSA);
+    gprof_unlock(gprof_hsa_lock);
     if (was_attached) {
         gprof_hsa_queues_close();
         gprof_hsa_harvest_close();
-        gprof_hsa_copies_close();
+        gprof_hsa_transfers_close();
         gprof_hsa_programs_close();
         gprof_hsa_memory_close();
         gprof_handle_map_sweep(&gprof_hsa_signals, gprof_hsa_free_record, NULL);
@@ -227,11 +231,11 @@ static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
 {
     (void)profiling;
     (void)dump;
-    gprof_lock(GPROF_LOCK_HSA);
+    gprof_lock(gprof_hsa_lock);
     if (attached) {
         gprof_hsa_runtime_hook(needs);
     }
-    gprof_unlock(GPROF_LOCK_HSA);
+    gprof_unlock(gprof_hsa_lock);
     check_for_missed_load();
     return report_problem(needs);
 }

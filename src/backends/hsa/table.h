@@ -17,6 +17,8 @@
 #include <hsa/hsa_ven_amd_aqlprofile.h>
 #undef HSA_VEN_AMD_AQLPROFILE_LEGACY_PM4_PACKET_SIZE
 
+#define GPROF_HSA_RUNTIME "libhsa-runtime64.so.1"
+
 /* ROCr declares these only in a C++ header. */
 typedef void (*gprof_hsa_packet_writer)(const void *packets, uint64_t count);
 typedef void (*gprof_hsa_packet_handler)(const void *packets, uint64_t count, uint64_t index,

@@ -1,6 +1,7 @@
 #include "backends/hsa/attach/companion.h"
 
 #include "backends/hsa/attach/variables.h"
+#include "backends/hsa/table.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 

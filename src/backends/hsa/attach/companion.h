@@ -7,7 +7,6 @@
 #include <gprof/base.h>
 
 #define GPROF_HSA_COMPANION "libgprof_hsa.so"
-#define GPROF_HSA_RUNTIME "libhsa-runtime64.so.1"
 
 /* ROCr's list of tools, and what makes it load any at all once rocprofiler-sdk has registered. */
 #define GPROF_HSA_TOOLS "HSA_TOOLS_LIB"

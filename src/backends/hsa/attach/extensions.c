@@ -28,11 +28,11 @@ static bool has_wrappers(uint16_t extension)
 static hsa_status_t get_major_table(uint16_t extension, uint16_t major, size_t size, void *table)
 {
     const hsa_status_t status =
-        gprof_hsa_next.hsa_system_get_major_extension_table(extension, major, size, table);
+        GPROF_HSA_NEXT(hsa_system_get_major_extension_table)(extension, major, size, table);
     if (status == HSA_STATUS_SUCCESS && has_wrappers(extension)) {
         gprof_hsa_table filled = {.rows = {NULL}};
-        gprof_hsa_driver.hsa_system_get_major_extension_table(
-            extension, major, GPROF_MIN(size, sizeof filled) & ~(sizeof(void *) - 1), filled.rows);
+        GPROF_HSA_DRIVER(hsa_system_get_major_extension_table)
+        (extension, major, GPROF_MIN(size, sizeof filled) & ~(sizeof(void *) - 1), filled.rows);
         wrap(extension, table, filled.rows);
     }
     return status;
@@ -41,10 +41,10 @@ static hsa_status_t get_major_table(uint16_t extension, uint16_t major, size_t s
 static hsa_status_t get_table(uint16_t extension, uint16_t major, uint16_t minor, void *table)
 {
     const hsa_status_t status =
-        gprof_hsa_next.hsa_system_get_extension_table(extension, major, minor, table);
+        GPROF_HSA_NEXT(hsa_system_get_extension_table)(extension, major, minor, table);
     if (status == HSA_STATUS_SUCCESS && has_wrappers(extension)) {
         gprof_hsa_table filled = {.rows = {NULL}};
-        gprof_hsa_driver.hsa_system_get_extension_table(extension, major, minor, filled.rows);
+        GPROF_HSA_DRIVER(hsa_system_get_extension_table)(extension, major, minor, filled.rows);
         wrap(extension, table, filled.rows);
     }
     return status;

@@ -1,16 +1,15 @@
-/* Making and destroying queues. */
-#include "backends/hsa/objects/queue.h"
+#include "backends/hsa/attach/queues.h"
 
+#include "backends/hsa/clients.h"
+#include "backends/hsa/commands/command.h"
+#include "backends/hsa/commands/fault.h"
+#include "backends/hsa/commands/packets.h"
 #include "core/base/error.h"
 #include "core/record/note.h"
 
 #include <stdlib.h>
 
 #define NOT_INTERCEPTED "An HSA queue could not be intercepted, so its work is missing."
-
-/* The attributes of hsa_amd_queue_get_info() below this one describe a queue. Some later ones give
- * addresses through which a host could submit to it, round us. */
-#define FIRST_RAW_ATTRIBUTE 4
 
 typedef hsa_status_t (*destroy_function)(hsa_queue_t *queue);
 
@@ -35,7 +34,7 @@ static gprof_hsa_queue *new_queue(hsa_agent_t handle, gprof_hsa_error_callback o
     GPROF_KEEP_ERRNO;
     gprof_hsa_agent *agent = gprof_hsa_agent_of(handle);
     gprof_hsa_queue *queue = agent ? malloc(sizeof *queue) : NULL;
-    gprof_hsa_lane *lane = queue ? gprof_hsa_lane_new(agent, 0, false) : NULL;
+    gprof_hsa_lane *lane = queue ? gprof_hsa_lane_new(agent, false) : NULL;
     if (!lane) {
         free(queue);
         return NULL;
@@ -50,30 +49,24 @@ static void free_queue(gprof_hsa_queue *queue)
     free(queue);
 }
 
-/* The queue on which the device runs the packets, as far as the runtime's functions go. */
-static hsa_queue_t *real_queue(const gprof_hsa_queue *queue)
-{
-    return queue->way == GPROF_HSA_RELAYED ? queue->device_ring : queue->handle;
-}
-
 static bool intercept(gprof_hsa_queue *queue, hsa_queue_t *handle)
 {
     queue->handle = handle;
-    return gprof_hsa_driver.hsa_amd_queue_intercept_register(handle, gprof_hsa_on_packets, queue) ==
-           HSA_STATUS_SUCCESS;
+    return GPROF_HSA_DRIVER(hsa_amd_queue_intercept_register)(handle, gprof_hsa_on_packets,
+                                                              queue) == HSA_STATUS_SUCCESS;
 }
 
 static bool put_behind_a_front(gprof_hsa_queue *queue, hsa_queue_t *real)
 {
     hsa_queue_t *front = NULL;
-    if (gprof_hsa_driver.hsa_amd_queue_intercept_create(queue->lane->agent->handle, real->size,
-                                                        HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0,
-                                                        &front) != HSA_STATUS_SUCCESS) {
+    if (GPROF_HSA_DRIVER(hsa_amd_queue_intercept_create)(queue->lane->agent->handle, real->size,
+                                                         HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0,
+                                                         &front) != HSA_STATUS_SUCCESS) {
         return false;
     }
     if (!intercept(queue, front) ||
         !gprof_handle_map_put(&gprof_hsa_queues, (uintptr_t)front, queue, queue->lane->id, NULL)) {
-        gprof_hsa_driver.hsa_queue_destroy(front);
+        GPROF_HSA_DRIVER(hsa_queue_destroy)(front);
         queue->handle = real;
         return false;
     }
@@ -92,7 +85,7 @@ static hsa_queue_t *watch(gprof_hsa_queue *queue, hsa_queue_t *made, gprof_hsa_w
     queue->handle = made;
     queue->lane->capacity = made->size;
     const bool is_watched =
-        gprof_hsa_driver.hsa_amd_profiling_set_profiler_enabled(made, 1) == HSA_STATUS_SUCCESS &&
+        GPROF_HSA_DRIVER(hsa_amd_profiling_set_profiler_enabled)(made, 1) == HSA_STATUS_SUCCESS &&
         (intercept(queue, made) ? gprof_handle_map_put(&gprof_hsa_queues, (uintptr_t)made, queue,
                                                        queue->lane->id, NULL)
                                 : put_behind_a_front(queue, made));
@@ -102,10 +95,7 @@ static hsa_queue_t *watch(gprof_hsa_queue *queue, hsa_queue_t *made, gprof_hsa_w
     }
     gprof_handle_map_put(&gprof_hsa_doorbells, queue->handle->doorbell_signal.handle, queue, 0,
                          NULL);
-    const gprof_hsa_agent *agent = queue->lane->agent;
-    gprof_hsa_agent_used(agent);
-    gprof_hsa_announce("queue", NULL, queue->lane->id, (uintptr_t)queue->handle, agent->device,
-                       false);
+    gprof_hsa_lane_announce(queue->lane, queue->handle);
     return queue->handle;
 }
 
@@ -138,18 +128,18 @@ static hsa_status_t create(hsa_agent_t agent, uint32_t size, uint32_t type,
                            uint32_t group_bytes, hsa_queue_t **made)
 {
     if (gprof_hsa_caller_is_claimed()) {
-        return gprof_hsa_next.hsa_queue_create(agent, size, type, on_error, data, private_bytes,
-                                               group_bytes, made);
+        return GPROF_HSA_NEXT(hsa_queue_create)(agent, size, type, on_error, data, private_bytes,
+                                                group_bytes, made);
     }
     gprof_hsa_queue *queue = new_queue(agent, on_error, data);
     if (queue && type != HSA_QUEUE_TYPE_COOPERATIVE &&
         !gprof_hsa_was_hooked(gprof_row_hsa_queue_create) &&
-        gprof_hsa_next.hsa_amd_queue_intercept_create(agent, size, type, gprof_hsa_on_queue_error,
-                                                      queue, private_bytes, group_bytes,
-                                                      made) == HSA_STATUS_SUCCESS) {
+        GPROF_HSA_NEXT(hsa_amd_queue_intercept_create)(agent, size, type, gprof_hsa_on_queue_error,
+                                                       queue, private_bytes, group_bytes,
+                                                       made) == HSA_STATUS_SUCCESS) {
         return conclude(queue, HSA_STATUS_SUCCESS, made, way_of_a_new_intercept_queue());
     }
-    const hsa_status_t status = gprof_hsa_next.hsa_queue_create(
+    const hsa_status_t status = GPROF_HSA_NEXT(hsa_queue_create)(
         agent, size, type, queue ? gprof_hsa_on_queue_error : on_error, queue ? queue : data,
         private_bytes, group_bytes, made);
     return conclude(queue, status, made, GPROF_HSA_CHAINED);
@@ -163,7 +153,7 @@ static hsa_status_t create_intercepted(hsa_agent_t agent, uint32_t size, uint32_
 {
     const bool is_claimed = gprof_hsa_caller_is_claimed();
     gprof_hsa_queue *queue = is_claimed ? NULL : new_queue(agent, on_error, data);
-    const hsa_status_t status = gprof_hsa_next.hsa_amd_queue_intercept_create(
+    const hsa_status_t status = GPROF_HSA_NEXT(hsa_amd_queue_intercept_create)(
         agent, size, type, queue ? gprof_hsa_on_queue_error : on_error, queue ? queue : data,
         private_bytes, group_bytes, made);
     return is_claimed ? status : conclude(queue, status, made, way_of_a_new_intercept_queue());
@@ -175,7 +165,7 @@ static hsa_status_t acquire_counted(hsa_agent_t agent, uint32_t type, uint32_t p
                                     gprof_hsa_error_callback on_error, void *data, uint64_t flags,
                                     hsa_queue_t **made)
 {
-    const hsa_status_t status = gprof_hsa_next.hsa_amd_counted_queue_acquire(
+    const hsa_status_t status = GPROF_HSA_NEXT(hsa_amd_counted_queue_acquire)(
         agent, type, priority, on_error, data, flags, made);
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): watch() keeps the record even if it fails */
     return gprof_hsa_caller_is_claimed()
@@ -192,7 +182,7 @@ static hsa_status_t create_one_described(hsa_agent_t agent, gprof_hsa_queue_desc
         ours.on_error = gprof_hsa_on_queue_error;
         ours.error_data = queue;
     }
-    const hsa_status_t status = gprof_hsa_next.hsa_amd_queue_create(agent, &ours, 1);
+    const hsa_status_t status = GPROF_HSA_NEXT(hsa_amd_queue_create)(agent, &ours, 1);
     hosts->queue = ours.queue;
     if (status == HSA_STATUS_SUCCESS && ours.engine != 0) {
         leave_unwatched("The program drives a copy engine through a queue of its own, which ROCr "
@@ -207,10 +197,10 @@ static hsa_status_t create_described(hsa_agent_t agent, gprof_hsa_queue_descript
                                      uint32_t count)
 {
     if (!descriptors || count == 0 || gprof_hsa_caller_is_claimed()) {
-        return gprof_hsa_next.hsa_amd_queue_create(agent, descriptors, count);
+        return GPROF_HSA_NEXT(hsa_amd_queue_create)(agent, descriptors, count);
     }
     if (descriptors->version != GPROF_HSA_DESCRIPTOR_VERSION) {
-        return conclude(NULL, gprof_hsa_next.hsa_amd_queue_create(agent, descriptors, count), NULL,
+        return conclude(NULL, GPROF_HSA_NEXT(hsa_amd_queue_create)(agent, descriptors, count), NULL,
                         GPROF_HSA_CHAINED);
     }
     hsa_status_t first = HSA_STATUS_SUCCESS;
@@ -227,9 +217,9 @@ static hsa_status_t take_down(gprof_hsa_queue *queue, destroy_function destroy_r
     gprof_handle_map_remove(&gprof_hsa_doorbells, queue->handle->doorbell_signal.handle);
     gprof_hsa_lane_forget_ring(queue->lane);
     if (queue->way == GPROF_HSA_RELAYED) {
-        gprof_hsa_driver.hsa_queue_destroy(queue->handle);
+        GPROF_HSA_DRIVER(hsa_queue_destroy)(queue->handle);
     }
-    const hsa_status_t status = destroy_real(real_queue(queue));
+    const hsa_status_t status = destroy_real(gprof_hsa_real_queue(queue));
     GPROF_KEEP_ERRNO;
     free_queue(queue);
     return status;
@@ -251,70 +241,15 @@ static hsa_status_t destroy_with(destroy_function destroy_real, hsa_queue_t *han
 
 static hsa_status_t destroy(hsa_queue_t *handle)
 {
-    return destroy_with(gprof_hsa_next.hsa_queue_destroy, handle);
+    return destroy_with(GPROF_HSA_NEXT(hsa_queue_destroy), handle);
 }
 
 static hsa_status_t release_counted(hsa_queue_t *handle)
 {
-    return destroy_with(gprof_hsa_next.hsa_amd_counted_queue_release, handle);
+    return destroy_with(GPROF_HSA_NEXT(hsa_amd_counted_queue_release), handle);
 }
 
-/* What the host asks of a front is meant for the queue behind it. */
-
-static hsa_queue_t *behind(const hsa_queue_t *handle)
-{
-    const gprof_hsa_queue *queue = gprof_handle_map_find(&gprof_hsa_queues, (uintptr_t)handle);
-    return queue ? real_queue(queue) : (hsa_queue_t *)handle;
-}
-
-static hsa_status_t inactivate(hsa_queue_t *handle)
-{
-    gprof_hsa_queue *queue = gprof_handle_map_find(&gprof_hsa_queues, (uintptr_t)handle);
-    if (queue) {
-        queue->lane->failure = HSA_STATUS_ERROR_INVALID_QUEUE;
-    }
-    return gprof_hsa_next.hsa_queue_inactivate(behind(handle));
-}
-
-static hsa_status_t set_profiling(hsa_queue_t *handle, int enable)
-{
-    const bool is_ours = gprof_handle_map_id(&gprof_hsa_queues, (uintptr_t)handle) != 0;
-    return gprof_hsa_next.hsa_amd_profiling_set_profiler_enabled(behind(handle),
-                                                                 is_ours ? 1 : enable);
-}
-
-static hsa_status_t set_priority(hsa_queue_t *handle, hsa_amd_queue_priority_t priority)
-{
-    return gprof_hsa_next.hsa_amd_queue_set_priority(behind(handle), priority);
-}
-
-static hsa_status_t set_mask(const hsa_queue_t *handle, uint32_t bits, const uint32_t *mask)
-{
-    return gprof_hsa_next.hsa_amd_queue_cu_set_mask(behind(handle), bits, mask);
-}
-
-static hsa_status_t get_mask(const hsa_queue_t *handle, uint32_t bits, uint32_t *mask)
-{
-    return gprof_hsa_next.hsa_amd_queue_cu_get_mask(behind(handle), bits, mask);
-}
-
-static hsa_status_t get_info(hsa_queue_t *handle, uint32_t attribute, void *value)
-{
-    return gprof_hsa_next.hsa_amd_queue_get_info(
-        attribute < FIRST_RAW_ATTRIBUTE ? behind(handle) : handle, attribute, value);
-}
-
-static hsa_status_t signal_semaphore(hsa_queue_t *handle, uint64_t semaphore, uint64_t value)
-{
-    return gprof_hsa_next.hsa_amd_queue_signal_external_semaphore(behind(handle), semaphore, value);
-}
-
-static hsa_status_t await_semaphore(hsa_queue_t *handle, uint64_t semaphore, uint64_t value)
-{
-    return gprof_hsa_next.hsa_amd_queue_wait_external_semaphore(behind(handle), semaphore, value);
-}
-
-void gprof_hsa_queue_hooks(gprof_hsa_table *hooks)
+void gprof_hsa_intercept_hooks(gprof_hsa_table *hooks)
 {
     hooks->hsa_queue_create = create;
     hooks->hsa_amd_queue_intercept_create = create_intercepted;
@@ -322,14 +257,6 @@ void gprof_hsa_queue_hooks(gprof_hsa_table *hooks)
     hooks->hsa_amd_queue_create = create_described;
     hooks->hsa_queue_destroy = destroy;
     hooks->hsa_amd_counted_queue_release = release_counted;
-    hooks->hsa_queue_inactivate = inactivate;
-    hooks->hsa_amd_profiling_set_profiler_enabled = set_profiling;
-    hooks->hsa_amd_queue_set_priority = set_priority;
-    hooks->hsa_amd_queue_cu_set_mask = set_mask;
-    hooks->hsa_amd_queue_cu_get_mask = get_mask;
-    hooks->hsa_amd_queue_get_info = get_info;
-    hooks->hsa_amd_queue_signal_external_semaphore = signal_semaphore;
-    hooks->hsa_amd_queue_wait_external_semaphore = await_semaphore;
 }
 
 static bool collect(uint64_t handle, void *queue, void *any)
@@ -345,7 +272,7 @@ void gprof_hsa_queues_close(void)
     while (gprof_hsa_queues.count > 0) {
         void *queue = NULL;
         gprof_handle_map_sweep(&gprof_hsa_queues, collect, &queue);
-        take_down(queue, gprof_hsa_driver.hsa_queue_destroy);
+        take_down(queue, GPROF_HSA_DRIVER(hsa_queue_destroy));
     }
     unwatched = NULL;
 }

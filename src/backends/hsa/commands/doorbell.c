@@ -12,8 +12,6 @@
 
 #define BATCH_LIMIT 256
 
-gprof_handle_map gprof_hsa_doorbells;
-
 typedef void (*store_function)(hsa_signal_t signal, hsa_signal_value_t value);
 
 static uint16_t *header_at(const hsa_queue_t *queue, uint64_t index)
@@ -92,12 +90,12 @@ GPROF_INLINE void store_with(store_function store, hsa_signal_t signal, hsa_sign
 
 static void store_relaxed(hsa_signal_t signal, hsa_signal_value_t value)
 {
-    store_with(gprof_hsa_next.hsa_signal_store_relaxed, signal, value);
+    store_with(GPROF_HSA_NEXT(hsa_signal_store_relaxed), signal, value);
 }
 
 static void store_release(hsa_signal_t signal, hsa_signal_value_t value)
 {
-    store_with(gprof_hsa_next.hsa_signal_store_screlease, signal, value);
+    store_with(GPROF_HSA_NEXT(hsa_signal_store_screlease), signal, value);
 }
 
 /* ROCr has since given that buffer the ring's size, so one that we do not know is left alone. */

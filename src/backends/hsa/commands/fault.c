@@ -1,6 +1,6 @@
-/* Queue errors and memory faults. ROCr reports both on a thread of its own, and as a rule aborts
- * as soon as the handlers return. */
-#include "backends/hsa/objects/queue.h"
+#include "backends/hsa/commands/fault.h"
+
+#include "backends/hsa/commands/harvest.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,12 +29,12 @@ static const struct {
 static void raise_fault(gprof_fault_event event)
 {
     gprof_hsa_harvest();
-    gprof_thread *thread = gprof_hsa_thread();
+    gprof_thread *thread = gprof_unmuted_thread();
     if (thread) {
-        event.backend = gprof_intern_text("hsa");
-        event.name = gprof_intern_text(gprof_hsa_status_name((hsa_status_t)event.status));
+        event.backend = GPROF_LITERAL_ENTRY("hsa");
         thread->stream.may_not_wait++;
-        gprof_emit_fault(thread, &event);
+        gprof_raise_fault(thread, event, gprof_hsa_status_name((hsa_status_t)event.status), "%s",
+                          event.detail);
         thread->stream.may_not_wait--;
     }
 }
@@ -50,7 +50,7 @@ void gprof_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *source, void *da
     const gprof_hsa_queue *queue = data;
     source = queue->handle ? queue->handle : source; /* the host knows a relay by its front */
     const char *words = "unknown error";
-    gprof_hsa_driver.hsa_status_string(status, &words);
+    GPROF_HSA_DRIVER(hsa_status_string)(status, &words);
     const bool fatal = !queue->on_error && runtime_aborts_on_queue_error();
     raise_fault((gprof_fault_event){
         .detail = words, .status = status, .queue = queue->lane->id, .fatal = fatal});
@@ -114,7 +114,7 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)
 static hsa_status_t register_handler(hsa_amd_system_event_callback_t callback, void *data)
 {
     host_handles_events = true;
-    return gprof_hsa_next.hsa_amd_register_system_event_handler(callback, data);
+    return GPROF_HSA_NEXT(hsa_amd_register_system_event_handler)(callback, data);
 }
 
 void gprof_hsa_fault_hooks(gprof_hsa_table *hooks)
@@ -125,5 +125,5 @@ void gprof_hsa_fault_hooks(gprof_hsa_table *hooks)
 void gprof_hsa_faults_open(void)
 {
     host_handles_events = false;
-    gprof_hsa_driver.hsa_amd_register_system_event_handler(on_system_event, NULL);
+    GPROF_HSA_DRIVER(hsa_amd_register_system_event_handler)(on_system_event, NULL);
 }

@@ -1,96 +1,101 @@
-/* When the harvest runs, and on which thread. */
+#include "backends/hsa/commands/harvest.h"
+
 #include "backends/hsa/commands/round.h"
-
 #include "core/base/error.h"
-#include "core/base/worker.h"
+#include "core/device/harvester.h"
 
-#include <unistd.h>
-
-/* While nothing finishes, rounds grow further apart. They do not while the host is owed a signal.
- */
-#define SHORTEST_NAP_NS (2 * GPROF_MS)
 #define LONGEST_NAP_NS (32 * GPROF_MS)
-#define HURRIED_NAP_NS (100 * GPROF_US)
 #define PATIENCE_NS (2 * GPROF_SECOND)
 
-typedef enum worker_state {
-    BUSY,
-    IDLE,   /* asleep until it is woken */
-    NAPPING /* asleep until its next round */
-} worker_state;
+/* ROCr looks at every signal that has a handler each time that it wakes. The rest are polled. */
+#define ALARMS_PER_LANE 64
 
-static uint64_t work(void *context);
+/* What a round found, over all lanes. */
+typedef struct outlook {
+    bool progressed;
+    bool pending;
+    bool forwarding; /* a host's signal depends on a later round */
+} outlook;
 
-static gprof_worker worker = {.name = "gprof-hsa", .run = work};
-static _Atomic worker_state state;
-static _Atomic bool arrived;
-static _Atomic bool urgent;
+static gprof_pace work(void);
+
+static gprof_harvester harvester = {.worker = GPROF_HARVESTER_WORKER(harvester, "gprof-hsa"),
+                                    .round = work,
+                                    .shortest_nap_ns = 2 * GPROF_MS,
+                                    .longest_nap_ns = LONGEST_NAP_NS};
+static gprof_claim round_claim;
 static _Atomic bool has_begun; /* since the runtime started */
-static uint64_t nap_ns = SHORTEST_NAP_NS;
 
 static _Atomic uint32_t waiters;
-static _Atomic uint32_t progress;
+static _Atomic uint32_t rounds; /* that ended while there were waiters */
 static _Atomic int32_t failure;
 
-static gprof_hsa_lane *_Atomic new_lanes;
+static bool on_alarm(hsa_signal_value_t value, void *alarm);
 
-/* The thread that is running a round. It alone touches `lanes`. */
-static _Atomic uintptr_t harvester;
-static gprof_hsa_lane *lanes;
-
-static bool begin_round(uint64_t patience_ns)
+/* Has a round run as soon as a command finishes that could be the next to complete a host's signal.
+ *
+ * Our thread cannot sleep on the signals itself: in ROCm 6.4 and 7, the functions that wait for any
+ * of several write and read out of bounds. A handler that is left from the signal's last use serves
+ * as well as a new one. */
+static void set_alarms(const gprof_hsa_lane *lane)
 {
-    const uintptr_t self = gprof_thread_pointer();
-    const uint64_t start = gprof_now_ns();
-    for (uintptr_t owner = 0; !atomic_compare_exchange_strong(&harvester, &owner, self);
-         owner = 0) {
-        if (owner == self || gprof_now_ns() - start >= patience_ns) {
-            return false;
+    uint32_t count = 0;
+    for (const gprof_pending *entry = lane->pending.oldest; entry; entry = entry->next) {
+        const gprof_hsa_command *command = (const gprof_hsa_command *)entry;
+        if (count == ALARMS_PER_LANE || (count > 0 && command->waits_for_earlier)) {
+            return;
         }
-        usleep(50);
+        if (command->host_signal.handle == 0) {
+            continue;
+        }
+        count++;
+        if (command->alarm && !atomic_exchange(command->alarm, true) &&
+            GPROF_HSA_DRIVER(hsa_amd_signal_async_handler)(command->signal, HSA_SIGNAL_CONDITION_LT,
+                                                           1, on_alarm, (void *)command->alarm) !=
+                HSA_STATUS_SUCCESS) {
+            *command->alarm = false;
+        }
     }
-    return true;
 }
 
-static void visit_lanes(gprof_hsa_outlook *outlook, bool close_all)
+static void visit(gprof_thread *thread, gprof_queue *queue, outlook *found, bool closes_all)
 {
-    for (gprof_hsa_lane *lane = atomic_exchange(&new_lanes, NULL), *next; lane; lane = next) {
-        next = lane->next;
-        lane->next = lanes;
-        lanes = lane;
+    gprof_hsa_lane *lane = queue->native;
+    const bool closes = !queue->is_released && (closes_all || lane->is_closing);
+    if (!gprof_pending_list_is_empty(&lane->pending)) {
+        found->progressed |= gprof_hsa_round(thread, lane);
+    }
+    if (closes) {
+        gprof_hsa_drop_commands(lane);
+        queue->is_released = true;
+        gprof_queue_unpin(queue);
+    }
+    found->pending |= !gprof_pending_list_is_empty(&lane->pending);
+    if (lane->forwarding > 0) {
+        found->forwarding = true;
+        set_alarms(lane);
+    }
+}
+
+static bool run_round(outlook *found, uint64_t patience_ns, bool closes_all)
+{
+    if (!gprof_claim_take(&round_claim, patience_ns)) {
+        return false;
     }
     /* A host's signal must not wait for the disk. */
     gprof_thread *thread = gprof_thread_self();
     if (thread) {
         thread->stream.may_not_wait++;
     }
-    for (gprof_hsa_lane **link = &lanes, *lane; (lane = *link);) {
-        const bool closed = close_all || lane->closed;
-        if (closed) {
-            lane->closed = true;
-        }
-        gprof_hsa_round(thread, lane, closed ? &(gprof_hsa_outlook){0} : outlook);
-        if (closed) {
-            *link = lane->next;
-            gprof_hsa_lane_free(lane);
-        } else {
-            link = &lane->next;
-        }
+    for (gprof_queue *queue = NULL; (queue = gprof_queue_next(queue, &gprof_hsa_services));) {
+        visit(thread, queue, found, closes_all);
     }
     if (thread) {
         thread->stream.may_not_wait--;
     }
-}
-
-static bool run_round(gprof_hsa_outlook *outlook, uint64_t patience_ns, bool close_all)
-{
-    if (!begin_round(patience_ns)) {
-        return false;
-    }
-    visit_lanes(outlook, close_all);
-    harvester = 0;
+    gprof_claim_give_back(&round_claim);
     if (waiters > 0) {
-        gprof_signal(&progress);
+        gprof_signal(&rounds);
     }
     return true;
 }
@@ -99,21 +104,7 @@ static bool harvest_here(uint64_t patience_ns)
 {
     GPROF_KEEP_ERRNO;
     const gprof_thread *thread = gprof_thread_self();
-    return has_begun && !(thread && thread->muted) &&
-           run_round(&(gprof_hsa_outlook){0}, patience_ns, false);
-}
-
-static void wake(void)
-{
-    if (atomic_exchange(&state, BUSY) != BUSY) {
-        gprof_worker_wake(&worker);
-    }
-}
-
-static void hurry(void)
-{
-    urgent = true;
-    wake();
+    return has_begun && !(thread && thread->muted) && run_round(&(outlook){0}, patience_ns, false);
 }
 
 /* On ROCr's thread, which serves the host's handlers too and must never wait. */
@@ -121,103 +112,74 @@ static bool on_alarm(hsa_signal_value_t value, void *alarm)
 {
     (void)value;
     *(_Atomic bool *)alarm = false;
-    if (!harvest_here(0)) {
-        hurry();
+    if (!harvest_here(0) && gprof_worker_is_running(&harvester.worker)) {
+        gprof_harvester_hurry(&harvester);
     }
     return false;
 }
 
-/* Our thread cannot sleep on the signals itself: in ROCm 6.4 and 7, the functions that wait for any
- * of several write and read out of bounds. A handler that is left from the signal's last use serves
- * as well as a new one. */
-void gprof_hsa_set_alarm(const gprof_hsa_command *command)
+/* The naps do not grow while the host is owed a signal. */
+static gprof_pace work(void)
 {
-    if (!atomic_exchange(command->alarm, true) &&
-        gprof_hsa_driver.hsa_amd_signal_async_handler(command->signal, HSA_SIGNAL_CONDITION_LT, 1,
-                                                      on_alarm, (void *)command->alarm) !=
-            HSA_STATUS_SUCCESS) {
-        *command->alarm = false;
+    outlook found = {0};
+    if (!run_round(&found, PATIENCE_NS, false)) {
+        return GPROF_PACE_AT_ONCE;
     }
-}
-
-/* Submitters publish their work and then read `state`. We set `state` and then look for work. */
-static uint64_t work(void *context)
-{
-    (void)context;
-    state = BUSY;
-    arrived = urgent = false;
-    gprof_hsa_outlook outlook = {0};
-    if (!run_round(&outlook, PATIENCE_NS, false)) {
-        return 0;
+    if (found.pending && waiters > 0) {
+        return GPROF_PACE_HURRIED;
     }
-    const bool is_active = outlook.progressed || outlook.forwarding || waiters > 0;
-    nap_ns = is_active ? SHORTEST_NAP_NS : GPROF_MIN(2 * nap_ns, LONGEST_NAP_NS);
-
-    /* After progress it stays for one more nap, which spares a busy host the cost of waking it. */
-    const bool naps = outlook.pending || outlook.progressed;
-    state = naps ? NAPPING : IDLE;
-    if (urgent || (arrived && !naps)) {
-        return 0;
+    if (found.progressed || found.forwarding) {
+        return GPROF_PACE_ACTIVE;
     }
-    return naps ? gprof_now_ns() + (waiters > 0 ? HURRIED_NAP_NS : nap_ns) : GPROF_NEVER;
+    return found.pending ? GPROF_PACE_WAITING : GPROF_PACE_IDLE;
 }
 
 bool gprof_hsa_harvest_prepare(void)
 {
-    if (GPROF_LIKELY(gprof_worker_is_running(&worker))) {
+    if (GPROF_LIKELY(gprof_worker_is_running(&harvester.worker))) {
         return true;
     }
     has_begun = true;
-    return gprof_worker_start(&worker);
+    return gprof_harvester_start(&harvester);
 }
 
 void gprof_hsa_hand_over(gprof_hsa_lane *lane, gprof_hsa_command *command)
 {
-    const bool forwards = command->host_signal.handle != 0;
-    lane->in_flight++;
-    if (forwards) {
+    if (command->host_signal.handle != 0) {
         lane->forwarding++;
+        gprof_pending_push(&lane->pending, &command->pending);
+        gprof_harvester_hurry(&harvester);
+    } else {
+        gprof_pending_push(&lane->pending, &command->pending);
+        gprof_harvester_notify(&harvester);
     }
-    GPROF_HSA_PUSH(lane->inbox, command);
-    if (GPROF_UNLIKELY(!GPROF_LOAD(lane->listed)) && !atomic_exchange(&lane->listed, true)) {
-        GPROF_HSA_PUSH(new_lanes, lane);
-    }
-
-    if (forwards) {
-        urgent = true;
-    } else if (!arrived) {
-        arrived = true;
-    }
-    if (forwards || state == IDLE) {
-        wake();
-    }
-    gprof_hsa_harvest_prepare(); /* in case gprof has shut down meanwhile */
 }
 
-bool gprof_hsa_harvest(void)
+void gprof_hsa_harvest(void)
 {
-    return harvest_here(PATIENCE_NS);
+    harvest_here(PATIENCE_NS);
 }
 
 bool gprof_hsa_await_retired(gprof_hsa_lane *lane, uint64_t sequence, uint64_t deadline_ns)
 {
-    if (lane->retired >= sequence) {
+    const gprof_queue *progress = lane->progress;
+    if (progress->retired >= sequence) {
         return true;
     }
     waiters++;
-    hurry();
-    for (uint32_t seen = progress; lane->retired < sequence && lane->failure == 0;
-         seen = progress) {
+    gprof_harvester_hurry(&harvester);
+    for (uint32_t seen = rounds; progress->retired < sequence && lane->failure == 0;
+         seen = rounds) {
         if (failure != 0) {
             lane->failure = failure;
         } else if (gprof_now_ns() >= deadline_ns || !gprof_hsa_harvest_prepare()) {
             break;
         } else {
-            gprof_await(&progress, seen, GPROF_MIN(deadline_ns, gprof_now_ns() + LONGEST_NAP_NS));
+            gprof_await(&rounds, seen, GPROF_MIN(deadline_ns, gprof_now_ns() + LONGEST_NAP_NS));
         }
     }
     waiters--;
-    return lane->retired >= sequence;
+    return progress->retired >= sequence;
 }
 
 void gprof_hsa_fail_all(hsa_status_t status)
@@ -225,34 +187,45 @@ void gprof_hsa_fail_all(hsa_status_t status)
     failure = (int32_t)status;
 }
 
-static bool stop_worker(void)
+void gprof_hsa_lane_forget_ring(gprof_hsa_lane *lane)
 {
-    hurry();
-    return gprof_worker_stop(&worker, gprof_now_ns() + PATIENCE_NS);
+    if (lane->ring) {
+        gprof_hsa_harvest();
+        lane->ring = NULL;
+        gprof_hsa_harvest(); /* so that no round that saw the ring is still running */
+    }
+}
+
+/* If no round can run now, the next one closes it. */
+void gprof_hsa_lane_close(gprof_hsa_lane *lane)
+{
+    if (has_begun) {
+        lane->is_closing = true;
+        gprof_hsa_harvest();
+    } else {
+        gprof_queue_unpin(lane->progress);
+    }
 }
 
 void gprof_hsa_harvest_rest(void)
 {
-    if (!gprof_worker_is_running(&worker) || gprof_worker_is_self(&worker)) {
+    if (!gprof_worker_is_running(&harvester.worker) || gprof_worker_is_self(&harvester.worker)) {
         return;
     }
-    stop_worker();
-    gprof_hsa_outlook outlook = {0};
-    if (!run_round(&outlook, PATIENCE_NS, false) || outlook.forwarding) {
-        gprof_worker_start(&worker);
+    gprof_harvester_rest(&harvester, PATIENCE_NS);
+    outlook found = {0};
+    if (!run_round(&found, PATIENCE_NS, false) || found.forwarding) {
+        gprof_harvester_start(&harvester);
     }
 }
 
 void gprof_hsa_harvest_close(void)
 {
-    if (!atomic_exchange(&has_begun, false)) {
-        return;
-    }
-    stop_worker();
+    has_begun = false;
+    gprof_harvester_rest(&harvester, PATIENCE_NS);
     /* A round that is stuck keeps its lanes and signals. */
-    if (run_round(&(gprof_hsa_outlook){0}, PATIENCE_NS, true)) {
-        gprof_hsa_commands_close();
+    if (run_round(&(outlook){0}, PATIENCE_NS, true)) {
+        gprof_hsa_pending_close();
     }
     failure = 0;
-    state = BUSY;
 }

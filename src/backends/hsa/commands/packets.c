@@ -1,7 +1,9 @@
-/* Each packet on its way from the host to the device. */
-#include "backends/hsa/objects/queue.h"
+#include "backends/hsa/commands/packets.h"
 
+#include "backends/hsa/commands/arguments.h"
+#include "backends/hsa/commands/command.h"
 #include "backends/hsa/commands/launch.h"
+#include "backends/hsa/commands/ring.h"
 #include "core/base/error.h"
 
 /* AMD's own packets. All keep their completion signal where the standard ones do. */
@@ -112,7 +114,7 @@ static void send(passage *way)
         const hsa_queue_t *ring = queue->device_ring ? queue->device_ring : queue->handle;
         queue->lane->ring = ring;
         way->command->ring_end =
-            gprof_hsa_driver.hsa_queue_load_write_index_relaxed(ring) + way->outlet->held_count;
+            GPROF_HSA_DRIVER(hsa_queue_load_write_index_relaxed)(ring) + way->outlet->held_count;
     }
     gprof_hsa_hand_over(queue->lane, way->command);
 }
@@ -121,7 +123,7 @@ static void record(gprof_thread *thread, passage *way, gprof_command_event *even
 {
     event->flags |= way->command->waits_for_earlier ? 0 : GPROF_FLAG_OUT_OF_ORDER;
     event->can_time &= !way->keeps_signal;
-    gprof_hsa_command_submit(thread, way->queue->lane, way->command, event);
+    gprof_hsa_command_submit(thread, way->command, event);
     send(way);
     if (way->may_wait || way->outlet->held) {
         way->queue->gate = event->sequence;
@@ -129,7 +131,7 @@ static void record(gprof_thread *thread, passage *way, gprof_command_event *even
     if (event->native) {
         ((gprof_hsa_dispatch *)event->native)->is_submitted = true;
     }
-    gprof_emit_submitted(thread, event);
+    gprof_raise_submitted(thread, event, 1, 0);
 }
 
 static __attribute__((noinline)) void record_with_arguments(gprof_thread *thread, passage *way,
@@ -150,12 +152,12 @@ static void record_dispatch(gprof_thread *thread, passage *way)
     gprof_hsa_dispatch dispatch = {.queue = way->queue,
                                    .kernel = gprof_hsa_kernel_at(way->work.dispatch.kernel_object)};
     gprof_launch_shape shape = shape_of(&way->work);
-    gprof_command_event event = {.command = gprof_hsa_kernel_command(dispatch.kernel),
-                                 .kind = GPROF_RECORD_KERNEL,
-                                 .can_time = true,
-                                 .shape = &shape,
-                                 .services = &gprof_hsa_services,
-                                 .native = &dispatch};
+    gprof_command_event event;
+    gprof_command_begin(&event, way->queue->lane->progress, GPROF_RECORD_KERNEL,
+                        gprof_hsa_kernel_command(dispatch.kernel));
+    event.can_time = true;
+    event.shape = &shape;
+    event.native = &dispatch;
     way->may_wait |=
         gprof_hsa_describe_launch(&way->work.dispatch, dispatch.kernel, &shape, &event);
     if (event.kind == GPROF_RECORD_KERNEL && dispatch.kernel &&
@@ -166,14 +168,26 @@ static void record_dispatch(gprof_thread *thread, passage *way)
     }
 }
 
+static gprof_entry command_of(const packet *work)
+{
+    static _Atomic gprof_entry entries[HSA_PACKET_TYPE_BARRIER_OR + 1][2];
+    const bool is_pm4 = work->type == HSA_PACKET_TYPE_VENDOR_SPECIFIC && work->format == FORMAT_PM4;
+    _Atomic gprof_entry *entry = &entries[work->type][is_pm4];
+    if (GPROF_UNLIKELY(!*entry)) {
+        *entry =
+            is_pm4 || work->type == HSA_PACKET_TYPE_AGENT_DISPATCH
+                ? gprof_intern_command("hsa", GPROF_RECORD_COMMAND, name_of(work), work->type, 0)
+                : gprof_intern_barrier("hsa", name_of(work), work->type);
+    }
+    return *entry;
+}
+
 static void record_other(gprof_thread *thread, passage *way)
 {
     const packet *work = &way->work;
-    gprof_command_event event = {
-        .command = gprof_intern_command("hsa", GPROF_RECORD_COMMAND, name_of(work), work->type, 0),
-        .kind = GPROF_RECORD_COMMAND,
-        .can_time = work->type != HSA_PACKET_TYPE_VENDOR_SPECIFIC || work->format != FORMAT_PM4,
-    };
+    gprof_command_event event;
+    gprof_command_begin(&event, way->queue->lane->progress, GPROF_RECORD_COMMAND, command_of(work));
+    event.can_time = work->type != HSA_PACKET_TYPE_VENDOR_SPECIFIC || work->format != FORMAT_PM4;
     record(thread, way, &event);
 }
 
@@ -181,7 +195,7 @@ static void pass_on(gprof_hsa_outlet *outlet, const packet *work)
 {
     gprof_hsa_queue *queue = outlet->queue;
     gprof_hsa_lane *lane = queue->lane;
-    gprof_thread *thread = gprof_needs() & GPROF_NEED_COMMANDS ? gprof_hsa_thread() : NULL;
+    gprof_thread *thread = gprof_needs() & GPROF_NEED_COMMANDS ? gprof_unmuted_thread() : NULL;
     const bool is_known = name_of(work) != NULL;
     const hsa_signal_t host_signal = work->dispatch.completion_signal;
     gprof_hsa_signal *hosts = is_known ? gprof_hsa_signal_of(host_signal) : NULL;
@@ -190,7 +204,7 @@ static void pass_on(gprof_hsa_outlet *outlet, const packet *work)
     const bool follows = is_known && (thread || (hosts && lane->forwarding > 0));
     gprof_hsa_command *command = follows ? gprof_hsa_command_take(lane, hosts) : NULL;
     if (!command || !thread) {
-        queue->gate = GPROF_LOAD(lane->numbered) + 1;
+        queue->gate = GPROF_LOAD(lane->progress->numbered) + 1;
     }
     if (!command) {
         gprof_hsa_send(outlet, work, 1);
@@ -231,7 +245,7 @@ void gprof_hsa_on_packets(const void *packets, uint64_t count, uint64_t index, v
     if (gprof_needs() & GPROF_NEED_COMMANDS || queue->lane->forwarding > 0) {
         pass_on_each(&outlet, packets);
     } else {
-        queue->gate = GPROF_LOAD(queue->lane->numbered) + 1;
+        queue->gate = GPROF_LOAD(queue->lane->progress->numbered) + 1;
         gprof_hsa_send(&outlet, packets, count);
     }
 }

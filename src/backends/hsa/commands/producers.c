@@ -2,7 +2,7 @@
  * it, and each gets the op and step of the thread that rang. So while commands are recorded, a
  * thread reserves its slots only once the last thread's packets have been passed on. The device
  * could not have run its own before those anyway. */
-#include "backends/hsa/objects/queue.h"
+#include "backends/hsa/commands/ring.h"
 
 #include "core/base/error.h"
 
@@ -92,17 +92,17 @@ GPROF_INLINE uint64_t end_turn(gprof_hsa_queue *queue, uint64_t index)
     return index;
 }
 
-#define RESERVE(order)                                                                          \
-    static uint64_t add_##order(const hsa_queue_t *handle, uint64_t count)                      \
-    {                                                                                           \
-        gprof_hsa_queue *turn = begin_turn(handle);                                             \
-        return end_turn(turn, gprof_hsa_next.hsa_queue_add_write_index_##order(handle, count)); \
-    }                                                                                           \
-    static uint64_t swap_##order(const hsa_queue_t *handle, uint64_t expected, uint64_t index)  \
-    {                                                                                           \
-        gprof_hsa_queue *turn = begin_turn(handle);                                             \
-        return end_turn(                                                                        \
-            turn, gprof_hsa_next.hsa_queue_cas_write_index_##order(handle, expected, index));   \
+#define RESERVE(order)                                                                           \
+    static uint64_t add_##order(const hsa_queue_t *handle, uint64_t count)                       \
+    {                                                                                            \
+        gprof_hsa_queue *turn = begin_turn(handle);                                              \
+        return end_turn(turn, GPROF_HSA_NEXT(hsa_queue_add_write_index_##order)(handle, count)); \
+    }                                                                                            \
+    static uint64_t swap_##order(const hsa_queue_t *handle, uint64_t expected, uint64_t index)   \
+    {                                                                                            \
+        gprof_hsa_queue *turn = begin_turn(handle);                                              \
+        return end_turn(                                                                         \
+            turn, GPROF_HSA_NEXT(hsa_queue_cas_write_index_##order)(handle, expected, index));   \
     }
 
 #define HOOK(order)                                         \

@@ -1,12 +1,10 @@
-/* The ring that the device reads.
- *
- * When it is nearly full, ROCr's own writer sets packets aside. ROCm 5 then aborts. Later ones hand
- * us the following packets on another thread, where their op and step are lost, and ROCm 7 lets
- * them overtake. So we keep ROCr from getting there: the host is shown this ring's read index,
- * which holds it back as it would without us, and the last slot, which ROCr will not use, is
+/* When the device's ring is nearly full, ROCr's own writer sets packets aside. ROCm 5 then aborts.
+ * Later ones hand us the following packets on another thread, where their op and step are lost, and
+ * ROCm 7 lets them overtake. So we keep ROCr from getting there: the host is shown this ring's read
+ * index, which holds it back as it would without us, and the last slot, which ROCr will not use, is
  * written here.
  */
-#include "backends/hsa/objects/queue.h"
+#include "backends/hsa/commands/ring.h"
 
 #include "core/base/error.h"
 #include "core/record/note.h"
@@ -99,8 +97,8 @@ static void submit(const gprof_hsa_queue *queue, const uint32_t *packet)
 {
     GPROF_KEEP_ERRNO;
     const hsa_queue_t *ring = queue->device_ring;
-    const uint64_t index = gprof_hsa_driver.hsa_queue_add_write_index_screlease(ring, 1);
-    while (index - gprof_hsa_driver.hsa_queue_load_read_index_scacquire(ring) >= ring->size) {
+    const uint64_t index = GPROF_HSA_DRIVER(hsa_queue_add_write_index_screlease)(ring, 1);
+    while (index - GPROF_HSA_DRIVER(hsa_queue_load_read_index_scacquire)(ring) >= ring->size) {
         if (queue->lane->failure != 0) {
             return;
         }
@@ -111,7 +109,7 @@ static void submit(const gprof_hsa_queue *queue, const uint32_t *packet)
     /* A ring in device memory needs a full fence on both sides of the header. */
     atomic_thread_fence(memory_order_seq_cst);
     __atomic_store_n(slot, packet[0], __ATOMIC_SEQ_CST);
-    gprof_hsa_driver.hsa_signal_store_screlease(ring->doorbell_signal, (hsa_signal_value_t)index);
+    GPROF_HSA_DRIVER(hsa_signal_store_screlease)(ring->doorbell_signal, (hsa_signal_value_t)index);
 }
 
 static void submit_each(const gprof_hsa_outlet *outlet, const void *packets, uint64_t count)
@@ -205,9 +203,9 @@ void gprof_hsa_send(gprof_hsa_outlet *outlet, const void *packets, uint64_t coun
  * as much unread as that ring holds, and never less progress than it has been shown before. */
 static uint64_t relayed_read_index(gprof_hsa_queue *queue, uint64_t passed_on)
 {
-    const uint64_t read = gprof_hsa_driver.hsa_queue_load_read_index_scacquire(queue->device_ring);
+    const uint64_t read = GPROF_HSA_DRIVER(hsa_queue_load_read_index_scacquire)(queue->device_ring);
     const uint64_t unread =
-        gprof_hsa_driver.hsa_queue_load_write_index_scacquire(queue->device_ring) - read;
+        GPROF_HSA_DRIVER(hsa_queue_load_write_index_scacquire)(queue->device_ring) - read;
     const uint64_t index = passed_on - GPROF_MIN(passed_on, unread);
     uint64_t shown = queue->shown_read_index;
     while (shown < index &&
@@ -238,12 +236,12 @@ uint64_t gprof_hsa_read_index(const gprof_hsa_queue *queue)
 
 static uint64_t read_index_acquire(const hsa_queue_t *handle)
 {
-    return device_read_index(handle, gprof_hsa_next.hsa_queue_load_read_index_scacquire(handle));
+    return device_read_index(handle, GPROF_HSA_NEXT(hsa_queue_load_read_index_scacquire)(handle));
 }
 
 static uint64_t read_index_relaxed(const hsa_queue_t *handle)
 {
-    return device_read_index(handle, gprof_hsa_next.hsa_queue_load_read_index_relaxed(handle));
+    return device_read_index(handle, GPROF_HSA_NEXT(hsa_queue_load_read_index_relaxed)(handle));
 }
 
 void gprof_hsa_ring_hooks(gprof_hsa_table *hooks)

@@ -1,23 +1,20 @@
 #include "backends/hsa/commands/round.h"
 
-#include <utlist.h>
+#include "backends/hsa/commands/signal.h"
+#include "backends/hsa/commands/stamps.h"
 
-/* ROCr looks at every signal that has a handler each time that it wakes. The rest are polled. */
-#define ALARMS_PER_LANE 64
+/* Neighbouring commands that have finished. They are told to the queue together, which saves a
+ * `retire` for each. */
+typedef struct streak {
+    uint64_t first;
+    uint64_t count;
+} streak;
 
-static void receive(gprof_hsa_lane *lane)
+static void end_streak(gprof_thread *thread, gprof_queue *progress, streak *ended)
 {
-    gprof_hsa_command *newest = atomic_exchange(&lane->inbox, NULL);
-    gprof_hsa_command *oldest = NULL;
-    for (gprof_hsa_command *command = newest, *next; command; command = next) {
-        next = command->next;
-        LL_PREPEND(oldest, command);
-        lane->received += command->sequence != 0;
-        lane->highest = GPROF_MAX(lane->highest, command->sequence);
-    }
-    if (newest) {
-        *(lane->pending ? &lane->last_pending->next : &lane->pending) = oldest;
-        lane->last_pending = newest;
+    if (ended->count != 0) {
+        gprof_queue_end(thread, progress, ended->first, ended->count);
+        ended->count = 0;
     }
 }
 
@@ -35,44 +32,37 @@ static void forward(const gprof_hsa_lane *lane, const gprof_hsa_command *command
             signal->copy_time = *stamps;
             signal->stamps = GPROF_HSA_STAMPS_OURS;
         }
-        gprof_hsa_driver.hsa_signal_subtract_screlease(command->host_signal, 1);
+        GPROF_HSA_DRIVER(hsa_signal_subtract_screlease)(command->host_signal, 1);
     }
     gprof_hsa_signal_unpin();
 }
 
-/* The event comes first, so that a host that waits and then flushes or dies has the record. */
-static void finish(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa_command *command)
+/* The events come first, so that a host that waits and then flushes or dies has the records. */
+static void finish(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa_command *command,
+                   streak *ended)
 {
     hsa_amd_profiling_async_copy_time_t stamps;
     const bool has_stamps = (command->timed || command->host_wants_stamps) &&
                             gprof_hsa_read_stamps(lane, command, &stamps);
     if (command->timed && thread) {
-        gprof_complete_event event = {.correlation = command->correlation,
-                                      .queue = lane->id,
-                                      .sequence = command->sequence,
-                                      .bytes = command->bytes,
-                                      .command = command->entry};
+        gprof_complete_event event = gprof_pending_outcome(&command->pending, lane->id);
         if (has_stamps) {
             gprof_hsa_place_stamps(lane, command, &stamps, &event);
         }
         gprof_emit_complete(thread, &event);
     }
+    const uint64_t sequence = command->pending.sequence;
+    if (sequence != 0) {
+        if (sequence != ended->first + ended->count) {
+            end_streak(thread, lane->progress, ended);
+        }
+        ended->first = sequence - ended->count++;
+    }
     if (command->host_signal.handle != 0) {
+        end_streak(thread, lane->progress, ended);
         forward(lane, command, has_stamps ? &stamps : NULL);
+        lane->forwarding--;
     }
-    gprof_hsa_command_return(lane, command);
-}
-
-static void retire(gprof_thread *thread, gprof_hsa_lane *lane, uint64_t sequence)
-{
-    /* Copies are numbered on many threads, so a lower number may be yet to arrive. */
-    if (sequence <= lane->retired || lane->received != lane->highest) {
-        return;
-    }
-    if (thread) {
-        gprof_emit_retire(thread, &(const gprof_retire_event){lane->id, sequence});
-    }
-    lane->retired = sequence;
 }
 
 static bool has_finished(const gprof_hsa_lane *lane, const gprof_hsa_command *command)
@@ -80,64 +70,46 @@ static bool has_finished(const gprof_hsa_lane *lane, const gprof_hsa_command *co
     if (GPROF_UNLIKELY(command->ring_end != 0)) {
         const hsa_queue_t *ring = lane->ring;
         return ring &&
-               gprof_hsa_driver.hsa_queue_load_read_index_scacquire(ring) >= command->ring_end;
+               GPROF_HSA_DRIVER(hsa_queue_load_read_index_scacquire)(ring) >= command->ring_end;
     }
     return __atomic_load_n(&gprof_hsa_raw(command->signal)->value, __ATOMIC_ACQUIRE) <= 0;
 }
 
-/* Returns the sequence up to which all have finished. */
-static uint64_t finish_all(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa_outlook *outlook)
+/* A packet is not looked at while one that it must follow is unfinished, or its host's signal could
+ * be completed before an earlier one. */
+bool gprof_hsa_round(gprof_thread *thread, gprof_hsa_lane *lane)
 {
-    uint64_t finished = lane->highest;
-    gprof_hsa_command *kept = NULL;
-    for (gprof_hsa_command **link = &lane->pending, *command; (command = *link);) {
-        const bool is_blocked = kept && (command->waits_for_earlier || kept->holds_up_later);
-        if (!is_blocked && has_finished(lane, command)) {
-            *link = command->next;
-            lane->last_pending = command->next ? lane->last_pending : kept;
-            if (!kept && !lane->is_copies && command->host_signal.handle != 0) {
-                retire(thread, lane, command->sequence);
-            }
-            finish(thread, lane, command);
-            outlook->progressed = true;
-            continue;
-        }
-        if (command->sequence != 0) {
-            finished = GPROF_MIN(finished, command->sequence - 1);
-        }
-        if (is_blocked && finished < lane->highest) {
+    gprof_pending_receive(&lane->pending);
+    streak ended = {0};
+    bool has_progressed = false;
+    gprof_pending *kept = NULL;
+    for (gprof_pending *entry = lane->pending.oldest, *next; entry; entry = next) {
+        gprof_hsa_command *command = (gprof_hsa_command *)entry;
+        if (kept && (command->waits_for_earlier || ((gprof_hsa_command *)kept)->holds_up_later)) {
             break;
         }
-        kept = command;
-        link = &command->next;
-    }
-    return finished;
-}
-
-/* On the commands that could be the next to complete one of the host's signals. */
-static void set_alarms(const gprof_hsa_lane *lane)
-{
-    uint32_t count = 0;
-    for (const gprof_hsa_command *command = lane->pending; command; command = command->next) {
-        if (count == ALARMS_PER_LANE || (count > 0 && command->waits_for_earlier)) {
-            return;
-        }
-        if (command->host_signal.handle != 0) {
-            count++;
-            if (command->alarm) {
-                gprof_hsa_set_alarm(command);
-            }
+        next = entry->next;
+        if (has_finished(lane, command)) {
+            gprof_pending_remove(&lane->pending, kept, entry);
+            finish(thread, lane, command, &ended);
+            gprof_hsa_pending_return(command);
+            has_progressed = true;
+        } else {
+            kept = entry;
         }
     }
+    end_streak(thread, lane->progress, &ended);
+    return has_progressed;
 }
 
-void gprof_hsa_round(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa_outlook *outlook)
+void gprof_hsa_drop_commands(gprof_hsa_lane *lane)
 {
-    receive(lane);
-    retire(thread, lane, finish_all(thread, lane, outlook));
-    outlook->pending |= lane->pending != NULL;
-    if (lane->forwarding > 0 && !lane->closed) {
-        outlook->forwarding = true;
-        set_alarms(lane);
+    for (gprof_pending *entry; (entry = lane->pending.oldest);) {
+        gprof_pending_remove(&lane->pending, NULL, entry);
+        gprof_hsa_pending_return((gprof_hsa_command *)entry);
+    }
+    lane->forwarding = 0;
+    for (size_t i = 0; i < GPROF_COUNT(lane->spares); i++) {
+        gprof_pending_return_spares(lane->spares[i].data);
     }
 }

@@ -2,16 +2,13 @@
 #ifndef GPROF_HSA_COMMANDS_ROUND_H
 #define GPROF_HSA_COMMANDS_ROUND_H
 
-#include "backends/hsa/commands/command.h"
+#include "backends/hsa/commands/pending.h"
 
-/* What a round leaves behind. Zero it first. */
-typedef struct gprof_hsa_outlook {
-    bool progressed;
-    bool pending;
-    bool forwarding; /* a host's signal depends on a later round */
-} gprof_hsa_outlook;
+/* Finishes the commands that the device has, and says whether there were any. `thread` is NULL if
+ * no events can be raised. */
+bool gprof_hsa_round(gprof_thread *thread, gprof_hsa_lane *lane);
 
-/* `thread` is NULL if no events can be raised. */
-void gprof_hsa_round(gprof_thread *thread, gprof_hsa_lane *lane, gprof_hsa_outlook *outlook);
+/* Returns all of the lane's commands to their pools, finished or not. */
+void gprof_hsa_drop_commands(gprof_hsa_lane *lane);
 
 #endif

@@ -34,8 +34,8 @@ static bool is_the_runtimes_and_in_host_memory(hsa_signal_t handle)
 {
     hsa_amd_pointer_info_t info = {.size = sizeof info};
     if (gprof_hsa_memory_find(handle.handle, &(gprof_hsa_range){0}) ||
-        gprof_hsa_driver.hsa_amd_pointer_info((void *)(uintptr_t)handle.handle, &info, NULL, NULL,
-                                              NULL) != HSA_STATUS_SUCCESS ||
+        GPROF_HSA_DRIVER(hsa_amd_pointer_info)((void *)(uintptr_t)handle.handle, &info, NULL, NULL,
+                                               NULL) != HSA_STATUS_SUCCESS ||
         info.type != HSA_EXT_POINTER_TYPE_HSA) {
         return false;
     }
@@ -43,7 +43,7 @@ static bool is_the_runtimes_and_in_host_memory(hsa_signal_t handle)
     const uint64_t end = (uintptr_t)info.agentBaseAddress + info.sizeInBytes;
     volatile hsa_signal_value_t *value;
     return owner && owner->is_cpu && handle.handle + 2 * sizeof(amd_signal_t) <= end &&
-           gprof_hsa_driver.hsa_amd_signal_value_pointer(handle, &value) !=
+           GPROF_HSA_DRIVER(hsa_amd_signal_value_pointer)(handle, &value) !=
                HSA_STATUS_ERROR_INVALID_SIGNAL;
 }
 
@@ -83,7 +83,7 @@ static hsa_status_t remember(hsa_status_t status, const hsa_signal_t *handle)
 static hsa_status_t create(hsa_signal_value_t value, uint32_t count, const hsa_agent_t *consumers,
                            hsa_signal_t *signal)
 {
-    return remember(gprof_hsa_next.hsa_signal_create(value, count, consumers, signal), signal);
+    return remember(GPROF_HSA_NEXT(hsa_signal_create)(value, count, consumers, signal), signal);
 }
 
 static hsa_status_t create_amd(hsa_signal_value_t value, uint32_t count,
@@ -91,12 +91,12 @@ static hsa_status_t create_amd(hsa_signal_value_t value, uint32_t count,
                                hsa_signal_t *signal)
 {
     return remember(
-        gprof_hsa_next.hsa_amd_signal_create(value, count, consumers, attributes, signal), signal);
+        GPROF_HSA_NEXT(hsa_amd_signal_create)(value, count, consumers, attributes, signal), signal);
 }
 
 static hsa_status_t attach(const hsa_amd_ipc_signal_t *shared, hsa_signal_t *signal)
 {
-    return remember(gprof_hsa_next.hsa_amd_ipc_signal_attach(shared, signal), signal);
+    return remember(GPROF_HSA_NEXT(hsa_amd_ipc_signal_attach)(shared, signal), signal);
 }
 
 /* A host may see a value change, and destroy the signal, while we are still waking its waiters. */
@@ -118,7 +118,7 @@ static hsa_status_t destroy(hsa_signal_t handle)
         }
         free(signal);
     }
-    return gprof_hsa_next.hsa_signal_destroy(handle);
+    return GPROF_HSA_NEXT(hsa_signal_destroy)(handle);
 }
 
 gprof_hsa_signal *gprof_hsa_signal_pin(hsa_signal_t handle, uint64_t id)

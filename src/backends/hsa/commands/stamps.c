@@ -1,7 +1,4 @@
-/* ROCr puts the device's stamps on its system clock. This puts them on the host's. */
-#include "backends/hsa/commands/command.h"
-
-#include "core/device/device_clock.h"
+#include "backends/hsa/commands/stamps.h"
 
 #define OBSERVE_EVERY_NS (50 * GPROF_MS)
 
@@ -20,11 +17,11 @@ static uint64_t to_ns(uint64_t ticks)
 /* The tightest of a few readings counts, since any one may be interrupted. */
 static void observe(void)
 {
-    gprof_hsa_driver.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency);
+    GPROF_HSA_DRIVER(hsa_system_get_info)(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency);
     for (int i = 0; i < 3 && frequency != 0; i++) {
         uint64_t ticks = 0;
         const uint64_t before_ns = gprof_now_ns();
-        gprof_hsa_driver.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &ticks);
+        GPROF_HSA_DRIVER(hsa_system_get_info)(HSA_SYSTEM_INFO_TIMESTAMP, &ticks);
         observed_ns = gprof_now_ns();
         gprof_device_clock_observe(&system_clock, to_ns(ticks), before_ns,
                                    observed_ns + GPROF_SECOND / frequency);
@@ -35,14 +32,14 @@ bool gprof_hsa_read_stamps(const gprof_hsa_lane *lane, const gprof_hsa_command *
                            hsa_amd_profiling_async_copy_time_t *stamps)
 {
     if (lane->is_copies) {
-        return gprof_hsa_driver.hsa_amd_profiling_get_async_copy_time(command->signal, stamps) ==
+        return GPROF_HSA_DRIVER(hsa_amd_profiling_get_async_copy_time)(command->signal, stamps) ==
                HSA_STATUS_SUCCESS;
     }
     const amd_signal_t *raw = gprof_hsa_raw(command->signal);
     hsa_amd_profiling_dispatch_time_t time = {0};
     if (raw->start_ts != 0 && raw->end_ts != 0) {
-        gprof_hsa_driver.hsa_amd_profiling_get_dispatch_time(lane->agent->handle, command->signal,
-                                                             &time);
+        GPROF_HSA_DRIVER(hsa_amd_profiling_get_dispatch_time)
+        (lane->agent->handle, command->signal, &time);
     }
     *stamps = (hsa_amd_profiling_async_copy_time_t){time.start, time.end};
     return true;
@@ -68,7 +65,7 @@ void gprof_hsa_place_stamps(gprof_hsa_lane *lane, const gprof_hsa_command *comma
     /* It ran after it was submitted and before it was seen to end. Move it there, whole if it fits.
      */
     const uint64_t earliest =
-        GPROF_MAX(command->submitted_ns, command->waits_for_earlier ? lane->last_end_ns : 0);
+        GPROF_MAX(command->pending.before_ns, command->waits_for_earlier ? lane->last_end_ns : 0);
     const uint64_t duration = GPROF_MIN(measured, seen_ns - earliest);
     const uint64_t start = GPROF_MIN(GPROF_MAX(mapped, earliest), seen_ns - duration);
     const uint64_t moved =
@@ -77,7 +74,7 @@ void gprof_hsa_place_stamps(gprof_hsa_lane *lane, const gprof_hsa_command *comma
         return;
     }
     event->flags = GPROF_FLAG_TIMED;
-    event->queued_ns = event->submitted_ns = command->submitted_ns;
+    event->queued_ns = event->submitted_ns = command->pending.before_ns;
     event->start_ns = start;
     event->end_ns = start + duration;
     event->error_ns = error_ns + moved;

@@ -1,10 +1,9 @@
-/* Copies and fills, which ROCr runs on queues of its own. */
+#include "backends/hsa/commands/transfer.h"
+
+#include "backends/hsa/commands/command.h"
 #include "backends/hsa/memory.h"
-#include "backends/hsa/objects/queue.h"
 #include "core/base/error.h"
 #include "core/record/note.h"
-
-#include <stdlib.h>
 
 /* Stamping is one switch for the process. Once we have needed it, it stays on. */
 static _Atomic bool we_stamp;
@@ -16,9 +15,9 @@ typedef struct copy {
     gprof_direction direction;
     uint64_t bytes;
 
-    gprof_thread *thread;
+    gprof_thread *thread; /* NULL if it goes unrecorded */
     gprof_hsa_lane *lane;
-    gprof_hsa_command *command; /* NULL if it goes unrecorded */
+    gprof_hsa_command *command; /* NULL unless our signal stands in for the host's */
     gprof_command_event event;
     uint64_t stall;
 } copy;
@@ -26,14 +25,23 @@ typedef struct copy {
 static gprof_hsa_lane *lane_of(gprof_hsa_agent *agent)
 {
     gprof_hsa_lane *known = agent->copies;
-    gprof_hsa_lane *lane = known ? NULL : gprof_hsa_lane_new(agent, 0, true);
+    gprof_hsa_lane *lane = known ? NULL : gprof_hsa_lane_new(agent, true);
     if (lane && atomic_compare_exchange_strong(&agent->copies, &known, lane)) {
-        gprof_hsa_agent_used(agent);
-        gprof_hsa_announce("queue", "copies", lane->id, 0, agent->device, false);
-    } else {
-        free(lane);
+        gprof_hsa_lane_announce(lane, NULL);
+    } else if (lane) {
+        gprof_queue_unpin(lane->progress);
     }
     return agent->copies;
+}
+
+static gprof_entry command_of(gprof_hsa_row function)
+{
+    static _Atomic gprof_entry entries[GPROF_HSA_ROW_COUNT];
+    if (GPROF_UNLIKELY(!entries[function])) {
+        entries[function] =
+            gprof_intern_command("hsa", GPROF_RECORD_COPY, gprof_hsa_function_name(function), 0, 0);
+    }
+    return entries[function];
 }
 
 static void begin(copy *work, gprof_hsa_signal *hosts, uint32_t flags)
@@ -41,22 +49,19 @@ static void begin(copy *work, gprof_hsa_signal *hosts, uint32_t flags)
     GPROF_KEEP_ERRNO;
     /* ROCr never completes the signal of an empty copy. */
     const bool is_wanted = gprof_needs() & GPROF_NEED_COMMANDS && work->agent && work->bytes != 0;
-    work->thread = is_wanted ? gprof_hsa_thread() : NULL;
-    work->lane = work->thread ? lane_of(work->agent) : NULL;
-    work->command = work->lane ? gprof_hsa_command_take(work->lane, hosts) : NULL;
-    if (!work->command) {
+    gprof_thread *thread = is_wanted ? gprof_unmuted_thread() : NULL;
+    work->lane = thread ? lane_of(work->agent) : NULL;
+    if (!work->lane || (hosts && !(work->command = gprof_hsa_command_take(work->lane, hosts)))) {
         return;
     }
-    work->event = (gprof_command_event){
-        .command = gprof_intern_command("hsa", GPROF_RECORD_COPY,
-                                        gprof_hsa_function_name(work->function), 0, 0),
-        .kind = GPROF_RECORD_COPY,
-        .flags = flags | GPROF_FLAG_OUT_OF_ORDER,
-        .direction = work->direction,
-        .bytes = work->bytes,
-        .can_time = hosts != NULL,
-    };
-    gprof_hsa_command_submit(work->thread, work->lane, work->command, &work->event);
+    work->thread = thread;
+    gprof_command_event *event = &work->event;
+    gprof_command_begin(event, work->lane->progress, GPROF_RECORD_COPY, command_of(work->function));
+    event->flags |= flags;
+    event->direction = work->direction;
+    event->bytes = work->bytes;
+    event->can_time = hosts != NULL;
+    gprof_hsa_command_submit(thread, work->command, event);
 }
 
 /* Returns the signal to give ROCr. A copy whose signal we cannot stand in for is only counted. */
@@ -74,28 +79,31 @@ static hsa_signal_t begin_async(copy *work, hsa_signal_t host_signal)
         return host_signal;
     }
     if (work->command->timed && !we_stamp) {
-        gprof_hsa_driver.hsa_amd_profiling_async_copy_enable(true);
+        GPROF_HSA_DRIVER(hsa_amd_profiling_async_copy_enable)(true);
         we_stamp = true;
     }
     work->command->host_wants_stamps = host_stamps;
     return work->command->signal;
 }
 
+/* A copy without a command is blocking, and so has ended; or it is only counted, and nothing will
+ * ever tell us of its end. */
 static hsa_status_t end(copy *work, hsa_status_t status)
 {
-    gprof_hsa_command *command = work->command;
-    if (!command) {
+    if (!work->thread) {
         return status;
     }
     GPROF_KEEP_ERRNO;
-    if (status != HSA_STATUS_SUCCESS || command->host_signal.handle == 0) {
-        command->host_signal.handle = 0;
-        command->timed = command->host_wants_stamps = false;
-        __atomic_store_n(&gprof_hsa_raw(command->signal)->value, 0, __ATOMIC_RELEASE);
+    gprof_raise_submitted(work->thread, &work->event, 1, status);
+    if (status != HSA_STATUS_SUCCESS && work->command) {
+        /* A wait for the host's signal must not go on watching ours. */
+        __atomic_store_n(&gprof_hsa_raw(work->command->signal)->value, 0, __ATOMIC_RELEASE);
+        gprof_hsa_pending_return(work->command);
+    } else if (work->command) {
+        gprof_hsa_hand_over(work->lane, work->command);
+    } else if (status == HSA_STATUS_SUCCESS) {
+        gprof_queue_end(work->thread, work->lane->progress, work->event.sequence, 1);
     }
-    work->event.status = status;
-    gprof_emit_submitted(work->thread, &work->event);
-    gprof_hsa_hand_over(work->lane, command);
     return status;
 }
 
@@ -138,8 +146,8 @@ static hsa_status_t copy_async(void *to, hsa_agent_t to_agent, const void *from,
     copy work =
         describe_async(gprof_row_hsa_amd_memory_async_copy, to, to_agent, from, from_agent, bytes);
     done = begin_async(&work, done);
-    return end(&work, gprof_hsa_next.hsa_amd_memory_async_copy(to, to_agent, from, from_agent,
-                                                               bytes, count, after, done));
+    return end(&work, GPROF_HSA_NEXT(hsa_amd_memory_async_copy)(to, to_agent, from, from_agent,
+                                                                bytes, count, after, done));
 }
 
 static hsa_status_t copy_on_engine(void *to, hsa_agent_t to_agent, const void *from,
@@ -151,7 +159,7 @@ static hsa_status_t copy_on_engine(void *to, hsa_agent_t to_agent, const void *f
                                from_agent, bytes);
     done = begin_async(&work, done);
     return end(&work,
-               gprof_hsa_next.hsa_amd_memory_async_copy_on_engine(
+               GPROF_HSA_NEXT(hsa_amd_memory_async_copy_on_engine)(
                    to, to_agent, from, from_agent, bytes, count, after, done, engine, force));
 }
 
@@ -170,9 +178,9 @@ static hsa_status_t copy_rectangle(const hsa_pitched_ptr_t *to, const hsa_dim3_t
         .bytes = range ? (uint64_t)range->x * range->y * range->z : 0,
     };
     done = begin_async(&work, done);
-    return end(&work, gprof_hsa_next.hsa_amd_memory_async_copy_rect(to, to_offset, from,
-                                                                    from_offset, range, agent,
-                                                                    direction, count, after, done));
+    return end(&work,
+               GPROF_HSA_NEXT(hsa_amd_memory_async_copy_rect)(
+                   to, to_offset, from, from_offset, range, agent, direction, count, after, done));
 }
 
 /* One operation of a batch, which may have many entries. If they differ, it has no direction. */
@@ -227,7 +235,7 @@ static hsa_status_t copy_batch(const gprof_hsa_copy_descriptor *operations, uint
     const bool is_wanted = gprof_needs() & GPROF_NEED_COMMANDS;
     if (!is_known || count == 0 || !is_wanted) {
         const hsa_status_t status =
-            gprof_hsa_next.hsa_amd_memory_async_batch_copy(operations, count, after_count, after);
+            GPROF_HSA_NEXT(hsa_amd_memory_async_batch_copy)(operations, count, after_count, after);
         if (status == HSA_STATUS_SUCCESS && is_known && count > 0) {
             begin_async(&(copy){0}, operations->done); /* only says who has the stamps */
         } else if (status == HSA_STATUS_SUCCESS && is_wanted) {
@@ -242,7 +250,7 @@ static hsa_status_t copy_batch(const gprof_hsa_copy_descriptor *operations, uint
         copy work = describe_operation(&ours);
         ours.done = begin_async(&work, ours.done);
         status = end(&work,
-                     gprof_hsa_next.hsa_amd_memory_async_batch_copy(&ours, 1, after_count, after));
+                     GPROF_HSA_NEXT(hsa_amd_memory_async_batch_copy)(&ours, 1, after_count, after));
     }
     return status;
 }
@@ -253,7 +261,7 @@ static void begin_blocking(copy *work)
 {
     if (!gprof_hsa_caller_is_claimed()) {
         begin(work, NULL, GPROF_FLAG_BLOCKING);
-        work->stall = gprof_hsa_stall_begin();
+        work->stall = gprof_stall_start();
     }
 }
 
@@ -269,7 +277,7 @@ static hsa_status_t copy_now(void *to, const void *from, size_t bytes)
     copy work =
         describe(gprof_row_hsa_memory_copy, owner_of(to, NULL), owner_of(from, NULL), bytes);
     begin_blocking(&work);
-    return end_blocking(&work, gprof_hsa_next.hsa_memory_copy(to, from, bytes));
+    return end_blocking(&work, GPROF_HSA_NEXT(hsa_memory_copy)(to, from, bytes));
 }
 
 static hsa_status_t fill(void *to, uint32_t value, size_t count)
@@ -278,13 +286,13 @@ static hsa_status_t fill(void *to, uint32_t value, size_t count)
         describe(gprof_row_hsa_amd_memory_fill, owner_of(to, NULL), NULL, count * sizeof value);
     work.direction = GPROF_DIRECTION_NONE;
     begin_blocking(&work);
-    return end_blocking(&work, gprof_hsa_next.hsa_amd_memory_fill(to, value, count));
+    return end_blocking(&work, GPROF_HSA_NEXT(hsa_amd_memory_fill)(to, value, count));
 }
 
 static hsa_status_t enable_stamps(bool enable)
 {
     host_stamps = enable;
-    return gprof_hsa_next.hsa_amd_profiling_async_copy_enable(enable || we_stamp);
+    return GPROF_HSA_NEXT(hsa_amd_profiling_async_copy_enable)(enable || we_stamp);
 }
 
 /* ROCr keeps a copy's stamps where we cannot put them, so we answer for the signals that we stood
@@ -293,7 +301,7 @@ static hsa_status_t get_stamps(hsa_signal_t handle, hsa_amd_profiling_async_copy
 {
     const gprof_hsa_signal *signal = gprof_handle_map_find(&gprof_hsa_signals, handle.handle);
     if (!signal || !time || signal->stamps == GPROF_HSA_STAMPS_RUNTIME) {
-        return gprof_hsa_next.hsa_amd_profiling_get_async_copy_time(handle, time);
+        return GPROF_HSA_NEXT(hsa_amd_profiling_get_async_copy_time)(handle, time);
     }
     if (signal->stamps == GPROF_HSA_STAMPS_NONE) {
         return HSA_STATUS_ERROR;
@@ -302,7 +310,7 @@ static hsa_status_t get_stamps(hsa_signal_t handle, hsa_amd_profiling_async_copy
     return HSA_STATUS_SUCCESS;
 }
 
-void gprof_hsa_copy_hooks(gprof_hsa_table *hooks, uint32_t needs)
+void gprof_hsa_transfer_hooks(gprof_hsa_table *hooks, uint32_t needs)
 {
     hooks->hsa_amd_memory_async_copy = copy_async;
     hooks->hsa_amd_memory_async_copy_on_engine = copy_on_engine;
@@ -316,7 +324,7 @@ void gprof_hsa_copy_hooks(gprof_hsa_table *hooks, uint32_t needs)
     }
 }
 
-void gprof_hsa_copies_close(void)
+void gprof_hsa_transfers_close(void)
 {
     we_stamp = host_stamps = false;
 }

@@ -1,33 +1,11 @@
 /* Stalls: the time that the host stands still inside the runtime. */
-#include "backends/hsa/commands/command.h"
-
-uint64_t gprof_hsa_stall_begin(void)
-{
-    return gprof_needs() & GPROF_NEED_STALLS ? gprof_ticks() : 0;
-}
-
-void gprof_hsa_stall_end(uint64_t start_ticks, gprof_hsa_row function, gprof_stall_cause cause,
-                         uint64_t queue, uint64_t correlation)
-{
-    gprof_thread *thread = start_ticks != 0 ? gprof_hsa_thread() : NULL;
-    if (!thread) {
-        return;
-    }
-    const uint64_t end_ticks = gprof_ticks();
-    const gprof_stall_event event = {.cause = cause,
-                                     .backend = gprof_intern_text("hsa"),
-                                     .name = gprof_intern_text(gprof_hsa_function_name(function)),
-                                     .start_ticks = start_ticks,
-                                     .end_ticks = end_ticks,
-                                     .queue = queue,
-                                     .correlation = correlation};
-    gprof_emit_stall(thread, &event);
-}
+#include "backends/hsa/commands/harvest.h"
+#include "backends/hsa/commands/signal.h"
 
 /* A wait with no timeout is a poll. */
 static uint64_t begin_wait(const gprof_hsa_signal *signal, uint64_t timeout)
 {
-    return timeout != 0 && !gprof_hsa_signal_is_claimed(signal) ? gprof_hsa_stall_begin() : 0;
+    return timeout != 0 && !gprof_hsa_signal_is_claimed(signal) ? gprof_stall_start() : 0;
 }
 
 static bool is_met(hsa_signal_value_t seen, hsa_signal_condition_t condition,
@@ -56,7 +34,7 @@ static uint64_t spin_and_harvest(const gprof_hsa_signal *signal, hsa_signal_cond
     const amd_signal_t *ours = gprof_hsa_raw((hsa_signal_t){signal->stand_in});
     const amd_signal_t *hosts = gprof_hsa_raw(signal->handle);
     uint64_t frequency = 0;
-    gprof_hsa_driver.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency);
+    GPROF_HSA_DRIVER(hsa_system_get_info)(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency);
     const uint64_t start_ns = gprof_now_ns();
     uint64_t spent = 0;
     while (spent < timeout &&
@@ -82,7 +60,7 @@ static uint64_t spin_and_harvest(const gprof_hsa_signal *signal, hsa_signal_cond
             timeout = spin_and_harvest(signal, condition, value, timeout);                         \
         }                                                                                          \
         const hsa_signal_value_t seen =                                                            \
-            gprof_hsa_next.function(handle, condition, value, timeout, state);                     \
+            GPROF_HSA_NEXT(function)(handle, condition, value, timeout, state);                    \
         gprof_hsa_stall_end(start, gprof_row_##function, GPROF_STALL_WAIT, queue, 0);              \
         return seen;                                                                               \
     }
@@ -95,9 +73,9 @@ SIGNAL_WAIT(hsa_signal_wait_scacquire)
                                       const hsa_signal_value_t *values, hsa_wait_state_t state, \
                                       hsa_signal_t *signal, hsa_signal_value_t *value)          \
     {                                                                                           \
-        const uint64_t start = gprof_hsa_stall_begin();                                         \
+        const uint64_t start = gprof_stall_start();                                             \
         const hsa_status_t status =                                                             \
-            gprof_hsa_next.function(group, conditions, values, state, signal, value);           \
+            GPROF_HSA_NEXT(function)(group, conditions, values, state, signal, value);          \
         gprof_hsa_stall_end(start, gprof_row_##function, GPROF_STALL_WAIT, 0, 0);               \
         return status;                                                                          \
     }
@@ -114,7 +92,7 @@ GROUP_WAIT(hsa_signal_group_wait_any_scacquire)
         const uint64_t start =                                                                    \
             begin_wait(gprof_handle_map_find(&gprof_hsa_signals, first), timeout);                \
         const uint32_t result =                                                                   \
-            gprof_hsa_next.function(count, signals, conditions, values, timeout, state, seen);    \
+            GPROF_HSA_NEXT(function)(count, signals, conditions, values, timeout, state, seen);   \
         gprof_hsa_stall_end(start, gprof_row_##function, GPROF_STALL_WAIT, 0, 0);                 \
         return result;                                                                            \
     }

@@ -6,7 +6,7 @@ static gprof_hsa_agent *ask_owner(uint64_t address)
 {
     hsa_amd_pointer_info_t info = {.size = sizeof info};
     const hsa_status_t status =
-        gprof_hsa_driver.hsa_amd_pointer_info((void *)(uintptr_t)address, &info, NULL, NULL, NULL);
+        GPROF_HSA_DRIVER(hsa_amd_pointer_info)((void *)(uintptr_t)address, &info, NULL, NULL, NULL);
     const bool is_owned = status == HSA_STATUS_SUCCESS &&
                           info.type != HSA_EXT_POINTER_TYPE_UNKNOWN &&
                           info.type != HSA_EXT_POINTER_TYPE_LOCKED;
@@ -33,7 +33,7 @@ static void add_allocation(const char *name, uint64_t pool, const void *pointer,
     gprof_hsa_agent *agent = gprof_hsa_owner_of(pool);
     const uint8_t *host = agent && agent->is_cpu ? pointer : NULL;
     add(GPROF_HSA_ALLOCATION, (uintptr_t)pointer, name,
-        (gprof_hsa_range){(uintptr_t)pointer, bytes, host, .agent = agent});
+        (gprof_hsa_range){(uintptr_t)pointer, bytes, host, agent, .by_cpu = GPROF_HSA_UNTRIED});
 }
 
 static uint64_t begin_allocation(void)
@@ -45,7 +45,7 @@ static uint64_t begin_allocation(void)
 static hsa_status_t region_allocate(hsa_region_t region, size_t bytes, void **pointer)
 {
     const uint64_t start = begin_allocation();
-    const hsa_status_t status = gprof_hsa_next.hsa_memory_allocate(region, bytes, pointer);
+    const hsa_status_t status = GPROF_HSA_NEXT(hsa_memory_allocate)(region, bytes, pointer);
     gprof_hsa_stall_end(start, gprof_row_hsa_memory_allocate, GPROF_STALL_ALLOCATION, 0, 0);
     if (status == HSA_STATUS_SUCCESS) {
         add_allocation("region", region.handle, *pointer, bytes);
@@ -58,7 +58,7 @@ static hsa_status_t pool_allocate(hsa_amd_memory_pool_t pool, size_t bytes, uint
 {
     const uint64_t start = begin_allocation();
     const hsa_status_t status =
-        gprof_hsa_next.hsa_amd_memory_pool_allocate(pool, bytes, flags, pointer);
+        GPROF_HSA_NEXT(hsa_amd_memory_pool_allocate)(pool, bytes, flags, pointer);
     gprof_hsa_stall_end(start, gprof_row_hsa_amd_memory_pool_allocate, GPROF_STALL_ALLOCATION, 0,
                         0);
     if (status == HSA_STATUS_SUCCESS) {
@@ -80,15 +80,15 @@ static hsa_status_t add_lock(hsa_status_t status, const void *host, size_t bytes
 
 static hsa_status_t lock(void *host, size_t bytes, hsa_agent_t *agents, int count, void **pointer)
 {
-    return add_lock(gprof_hsa_next.hsa_amd_memory_lock(host, bytes, agents, count, pointer), host,
+    return add_lock(GPROF_HSA_NEXT(hsa_amd_memory_lock)(host, bytes, agents, count, pointer), host,
                     bytes, gprof_hsa_first_cpu(), pointer);
 }
 
 static hsa_status_t lock_to_pool(void *host, size_t bytes, hsa_agent_t *agents, int count,
                                  hsa_amd_memory_pool_t pool, uint32_t flags, void **pointer)
 {
-    return add_lock(gprof_hsa_next.hsa_amd_memory_lock_to_pool(host, bytes, agents, count, pool,
-                                                               flags, pointer),
+    return add_lock(GPROF_HSA_NEXT(hsa_amd_memory_lock_to_pool)(host, bytes, agents, count, pool,
+                                                                flags, pointer),
                     host, bytes, gprof_hsa_owner_of(pool.handle), pointer);
 }
 
@@ -97,7 +97,7 @@ static hsa_status_t create_physical(hsa_amd_memory_pool_t pool, size_t bytes, ui
 {
     const uint64_t start = begin_allocation();
     const hsa_status_t status =
-        gprof_hsa_next.hsa_amd_vmem_handle_create(pool, bytes, type, flags, handle);
+        GPROF_HSA_NEXT(hsa_amd_vmem_handle_create)(pool, bytes, type, flags, handle);
     gprof_hsa_stall_end(start, gprof_row_hsa_amd_vmem_handle_create, GPROF_STALL_ALLOCATION, 0, 0);
     if (status == HSA_STATUS_SUCCESS) {
         add(GPROF_HSA_PHYSICAL, *handle, "vmem",
@@ -108,7 +108,7 @@ static hsa_status_t create_physical(hsa_amd_memory_pool_t pool, size_t bytes, ui
 
 static hsa_status_t retain_physical(uint64_t *handle, void *address)
 {
-    const hsa_status_t status = gprof_hsa_next.hsa_amd_vmem_retain_alloc_handle(handle, address);
+    const hsa_status_t status = GPROF_HSA_NEXT(hsa_amd_vmem_retain_alloc_handle)(handle, address);
     if (status == HSA_STATUS_SUCCESS) {
         gprof_hsa_block_retain(GPROF_HSA_PHYSICAL, *handle, &(gprof_hsa_range){0});
     }
@@ -118,7 +118,7 @@ static hsa_status_t retain_physical(uint64_t *handle, void *address)
 static hsa_status_t release_physical(uint64_t handle)
 {
     gprof_hsa_block_drop(GPROF_HSA_PHYSICAL, handle);
-    return gprof_hsa_next.hsa_amd_vmem_handle_release(handle);
+    return GPROF_HSA_NEXT(hsa_amd_vmem_handle_release)(handle);
 }
 
 /* A handle that the host has released lives on until its last mapping goes. */
@@ -138,7 +138,7 @@ static hsa_status_t map_virtual(void *address, size_t bytes, size_t offset, uint
                                 uint64_t flags)
 {
     const hsa_status_t status =
-        gprof_hsa_next.hsa_amd_vmem_map(address, bytes, offset, handle, flags);
+        GPROF_HSA_NEXT(hsa_amd_vmem_map)(address, bytes, offset, handle, flags);
     if (status == HSA_STATUS_SUCCESS) {
         add_mapping(address, bytes, handle);
     }
@@ -153,14 +153,14 @@ static hsa_status_t unmap_virtual(void *address, size_t bytes)
          at - (uintptr_t)address < bytes && gprof_hsa_memory_find(at, &range); at += range.bytes) {
         gprof_hsa_block_drop(GPROF_HSA_MAPPING, at);
     }
-    return gprof_hsa_next.hsa_amd_vmem_unmap(address, bytes);
+    return GPROF_HSA_NEXT(hsa_amd_vmem_unmap)(address, bytes);
 }
 
 static hsa_status_t attach_shared(const hsa_amd_ipc_memory_t *shared, size_t bytes, uint32_t count,
                                   const hsa_agent_t *agents, void **pointer)
 {
     const hsa_status_t status =
-        gprof_hsa_next.hsa_amd_ipc_memory_attach(shared, bytes, count, agents, pointer);
+        GPROF_HSA_NEXT(hsa_amd_ipc_memory_attach)(shared, bytes, count, agents, pointer);
     if (status == HSA_STATUS_SUCCESS) {
         add_mapping(*pointer, bytes, 0);
     }
@@ -171,7 +171,7 @@ static hsa_status_t attach_shared(const hsa_amd_ipc_memory_t *shared, size_t byt
     static hsa_status_t on_##function(void *pointer)    \
     {                                                   \
         gprof_hsa_block_drop(sort, (uintptr_t)pointer); \
-        return gprof_hsa_next.function(pointer);        \
+        return GPROF_HSA_NEXT(function)(pointer);       \
     }
 ENDS(hsa_memory_free, GPROF_HSA_ALLOCATION)
 ENDS(hsa_amd_memory_pool_free, GPROF_HSA_ALLOCATION)

@@ -28,12 +28,7 @@ typedef struct gprof_hsa_block {
     uint32_t references;
     bool is_announced;
     bool is_findable;
-    bool is_hosts; /* in a copy: HIP has said that it handed it out */
-    enum {
-        GPROF_HSA_UNTRIED,
-        GPROF_HSA_READABLE,
-        GPROF_HSA_UNREADABLE
-    } by_cpu;
+    bool is_hosts;                /* in a copy: HIP has said that it handed it out */
     struct gprof_hsa_block *prev; /* among those of its sort */
     struct gprof_hsa_block *next;
 } gprof_hsa_block;

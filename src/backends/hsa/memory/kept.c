@@ -41,14 +41,14 @@ static hsa_status_t describe_pointer(const void *pointer, hsa_amd_pointer_info_t
         info->type = HSA_EXT_POINTER_TYPE_UNKNOWN;
         return HSA_STATUS_SUCCESS;
     }
-    return gprof_hsa_next.hsa_amd_pointer_info(pointer, info, allocate, count, agents);
+    return GPROF_HSA_NEXT(hsa_amd_pointer_info)(pointer, info, allocate, count, agents);
 }
 
 /* HIP may not be the first to start ROCr. */
 static hsa_status_t start_again(void)
 {
     gprof_hsa_note_start();
-    return gprof_hsa_next.hsa_init();
+    return GPROF_HSA_NEXT(hsa_init)();
 }
 
 void gprof_hsa_kept_hooks(gprof_hsa_table *hooks)

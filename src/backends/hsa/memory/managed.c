@@ -71,7 +71,7 @@ static hsa_status_t set_attributes(void *pointer, size_t bytes,
                                    hsa_amd_svm_attribute_pair_t *attributes, size_t count)
 {
     const hsa_status_t status =
-        gprof_hsa_next.hsa_amd_svm_attributes_set(pointer, bytes, attributes, count);
+        GPROF_HSA_NEXT(hsa_amd_svm_attributes_set)(pointer, bytes, attributes, count);
     const uint64_t address = (uintptr_t)pointer;
     if (status != HSA_STATUS_SUCCESS || count == 0 ||
         attributes[0].attribute != HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE) {
@@ -95,7 +95,7 @@ static hsa_status_t set_attributes(void *pointer, size_t bytes,
 static hsa_status_t free_addresses(void *pointer, size_t bytes)
 {
     gprof_hsa_block_drop(GPROF_HSA_MANAGED, (uintptr_t)pointer);
-    return gprof_hsa_next.hsa_amd_vmem_address_free(pointer, bytes);
+    return GPROF_HSA_NEXT(hsa_amd_vmem_address_free)(pointer, bytes);
 }
 
 void gprof_hsa_managed_hooks(gprof_hsa_table *hooks)

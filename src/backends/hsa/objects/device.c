@@ -1,6 +1,6 @@
 /* Agents, described as devices, and the pools that each owns. */
 #include "backends/hsa/clients.h"
-#include "backends/hsa/memory.h"
+#include "backends/hsa/objects/object.h"
 
 #include <stdio.h>
 
@@ -17,14 +17,14 @@ static uint32_t device_ids[AGENT_LIMIT];
 static uint32_t number_of(hsa_agent_t agent, int attribute)
 {
     uint32_t value = 0;
-    gprof_hsa_driver.hsa_agent_get_info(agent, attribute, &value);
+    GPROF_HSA_DRIVER(hsa_agent_get_info)(agent, attribute, &value);
     return value;
 }
 
 static gprof_entry text_of(hsa_agent_t agent, int attribute)
 {
     char text[NAME_BYTES + 1] = "";
-    gprof_hsa_driver.hsa_agent_get_info(agent, attribute, text);
+    GPROF_HSA_DRIVER(hsa_agent_get_info)(agent, attribute, text);
     return text[0] ? gprof_intern_text(text) : 0;
 }
 
@@ -33,8 +33,9 @@ static hsa_status_t add_pool(hsa_amd_memory_pool_t pool, void *context)
     gprof_device_entry *device = context;
     hsa_amd_segment_t segment = HSA_AMD_SEGMENT_PRIVATE;
     size_t bytes = 0;
-    gprof_hsa_driver.hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_SEGMENT, &segment);
-    gprof_hsa_driver.hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_SIZE, &bytes);
+    GPROF_HSA_DRIVER(hsa_amd_memory_pool_get_info)
+    (pool, HSA_AMD_MEMORY_POOL_INFO_SEGMENT, &segment);
+    GPROF_HSA_DRIVER(hsa_amd_memory_pool_get_info)(pool, HSA_AMD_MEMORY_POOL_INFO_SIZE, &bytes);
 
     /* An agent's global pools are views of the same memory. */
     if (segment == HSA_AMD_SEGMENT_GLOBAL) {
@@ -51,8 +52,8 @@ static gprof_entry runtime_version(void)
     uint16_t major = 0;
     uint16_t minor = 0;
     char text[32];
-    gprof_hsa_driver.hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MAJOR, &major);
-    gprof_hsa_driver.hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MINOR, &minor);
+    GPROF_HSA_DRIVER(hsa_system_get_info)(HSA_SYSTEM_INFO_VERSION_MAJOR, &major);
+    GPROF_HSA_DRIVER(hsa_system_get_info)(HSA_SYSTEM_INFO_VERSION_MINOR, &minor);
     snprintf(text, sizeof text, "HSA %u.%u", major, minor);
     return gprof_intern_text(text);
 }
@@ -70,7 +71,7 @@ static hsa_status_t add_agent(hsa_agent_t handle, void *context)
     const char *sort = type == HSA_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
     gprof_device_entry device = {
         .id = device_ids[agent_count],
-        .backend = gprof_intern_text("hsa"),
+        .backend = GPROF_LITERAL_ENTRY("hsa"),
         .name = product ? product : name,
         .type = gprof_intern_text(is_cpu ? "cpu" : sort),
         .vendor = text_of(handle, HSA_AGENT_INFO_VENDOR_NAME),
@@ -83,7 +84,7 @@ static hsa_status_t add_agent(hsa_agent_t handle, void *context)
         .wave_size = number_of(handle, HSA_AGENT_INFO_WAVEFRONT_SIZE),
         .unified_memory = number_of(handle, HSA_AGENT_INFO_PROFILE) == HSA_PROFILE_FULL,
     };
-    gprof_hsa_driver.hsa_amd_agent_iterate_memory_pools(handle, add_pool, &device);
+    GPROF_HSA_DRIVER(hsa_amd_agent_iterate_memory_pools)(handle, add_pool, &device);
     agents[agent_count++] =
         (gprof_hsa_agent){.handle = handle,
                           .is_cpu = is_cpu,
@@ -94,7 +95,7 @@ static hsa_status_t add_agent(hsa_agent_t handle, void *context)
 void gprof_hsa_agents_open(void)
 {
     gprof_hsa_note_start();
-    gprof_hsa_driver.hsa_iterate_agents(add_agent, NULL);
+    GPROF_HSA_DRIVER(hsa_iterate_agents)(add_agent, NULL);
 }
 
 void gprof_hsa_agents_close(void)
@@ -123,16 +124,4 @@ gprof_hsa_agent *gprof_hsa_owner_of(uint64_t pool)
 gprof_hsa_agent *gprof_hsa_first_cpu(void)
 {
     return agent_count > 0 && agents[0].is_cpu ? &agents[0] : NULL;
-}
-
-void gprof_hsa_agent_used(const gprof_hsa_agent *agent)
-{
-    if (gprof_hsa_caller_is_opencl()) {
-        gprof_hsa_adopt_opencl();
-        gprof_hsa_memory_announce_held_back();
-    }
-    gprof_thread *thread = gprof_hsa_thread();
-    if (thread) {
-        gprof_emit_device(thread, &(const gprof_device_event){.device = agent->device});
-    }
 }

@@ -11,20 +11,20 @@ gprof_handle_map gprof_hsa_executables;
 void gprof_hsa_announce(const char *type, const char *name, uint64_t id, uint64_t handle,
                         gprof_entry device, bool destroyed)
 {
-    gprof_thread *thread = gprof_hsa_thread();
+    gprof_thread *thread = gprof_unmuted_thread();
     const gprof_hsa_client client = thread ? gprof_hsa_caller() : GPROF_HSA_CLIENT_HOST;
     /* An object without a handle is one that gprof made up, such as the queue of copies. */
     const bool is_internal = client != GPROF_HSA_CLIENT_HOST || handle == 0;
     if (thread && gprof_hsa_reports(client)) {
         const gprof_object_event event = {.id = id,
                                           .handle = handle,
-                                          .backend = gprof_intern_text("hsa"),
+                                          .backend = GPROF_LITERAL_ENTRY("hsa"),
                                           .type = gprof_intern_text(type),
                                           .name = name ? gprof_intern_text(name) : 0,
                                           .device = device,
                                           .destroyed = destroyed,
                                           .is_internal = is_internal};
-        gprof_emit_object(thread, &event);
+        gprof_raise_object(thread, &event);
     }
 }
 

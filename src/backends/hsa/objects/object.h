@@ -18,7 +18,7 @@ void gprof_hsa_announce(const char *type, const char *name, uint64_t id, uint64_
 bool gprof_hsa_forget_record(uint64_t handle, void *record, void *context);
 bool gprof_hsa_free_record(uint64_t handle, void *record, void *context);
 
-/* agents.c */
+/* device.c */
 
 typedef struct gprof_hsa_agent {
     hsa_agent_t handle;
@@ -33,8 +33,5 @@ void gprof_hsa_agents_close(void);
 gprof_hsa_agent *gprof_hsa_agent_of(hsa_agent_t handle);
 gprof_hsa_agent *gprof_hsa_owner_of(uint64_t pool);
 gprof_hsa_agent *gprof_hsa_first_cpu(void);
-
-/* Says that the host has begun to give this agent work. */
-void gprof_hsa_agent_used(const gprof_hsa_agent *agent);
 
 #endif

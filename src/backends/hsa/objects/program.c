@@ -1,6 +1,5 @@
 #include "backends/hsa/objects/program.h"
 
-#include "backends/hsa/attach/companion.h"
 #include "backends/hsa/clients.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
@@ -26,8 +25,8 @@ static char *(*demangle)(const char *symbol, char *buffer, size_t *size, int *st
 
 void gprof_hsa_programs_open(void)
 {
-    gprof_hsa_driver.hsa_system_get_major_extension_table(HSA_EXTENSION_AMD_LOADER, 1,
-                                                          sizeof loader, &loader);
+    GPROF_HSA_DRIVER(hsa_system_get_major_extension_table)
+    (HSA_EXTENSION_AMD_LOADER, 1, sizeof loader, &loader);
     /* ROCr is C++, so its own dependencies have a demangler, even where it was loaded locally. */
     void *runtime = dlopen(GPROF_HSA_RUNTIME, RTLD_LAZY | RTLD_NOLOAD);
     *(void **)&demangle = dlsym(runtime ? runtime : RTLD_DEFAULT, "__cxa_demangle");
@@ -71,10 +70,10 @@ static hsa_status_t add_code(hsa_executable_t executable, hsa_loaded_code_object
         code->metadata = copy_of(gprof_hsa_find_metadata(image));
         code->image = gprof_needs() & GPROF_NEED_BUFFERS ? copy_of(image) : code->image;
     }
-    gprof_lock(GPROF_LOCK_HSA);
+    gprof_lock(gprof_hsa_lock);
     code->next = owner->codes;
     owner->codes = code;
-    gprof_unlock(GPROF_LOCK_HSA);
+    gprof_unlock(gprof_hsa_lock);
     return HSA_STATUS_SUCCESS;
 }
 
@@ -83,8 +82,8 @@ static hsa_status_t add_kernel(hsa_executable_t executable, hsa_executable_symbo
 {
     (void)executable;
     program *owner = context;
-    const __typeof__(gprof_hsa_driver.hsa_executable_symbol_get_info) get =
-        gprof_hsa_driver.hsa_executable_symbol_get_info;
+    const __typeof__(GPROF_HSA_DRIVER(hsa_executable_symbol_get_info)) get =
+        GPROF_HSA_DRIVER(hsa_executable_symbol_get_info);
     hsa_symbol_kind_t kind = HSA_SYMBOL_KIND_VARIABLE;
     uint32_t length = 0;
     get(symbol, SYMBOL_INFO(TYPE), &kind);
@@ -126,15 +125,16 @@ static hsa_status_t created(hsa_status_t status, const hsa_executable_t *executa
 static hsa_status_t create(hsa_profile_t profile, hsa_executable_state_t state, const char *options,
                            hsa_executable_t *executable)
 {
-    return created(gprof_hsa_next.hsa_executable_create(profile, state, options, executable),
+    return created(GPROF_HSA_NEXT(hsa_executable_create)(profile, state, options, executable),
                    executable);
 }
 
 static hsa_status_t create_alt(hsa_profile_t profile, hsa_default_float_rounding_mode_t rounding,
                                const char *options, hsa_executable_t *executable)
 {
-    return created(gprof_hsa_next.hsa_executable_create_alt(profile, rounding, options, executable),
-                   executable);
+    return created(
+        GPROF_HSA_NEXT(hsa_executable_create_alt)(profile, rounding, options, executable),
+        executable);
 }
 
 static hsa_status_t loaded(hsa_status_t status, hsa_executable_t executable, gprof_hsa_row function,
@@ -155,7 +155,7 @@ static hsa_status_t load(hsa_executable_t executable, hsa_agent_t agent, hsa_cod
                          const char *options)
 {
     const uint64_t start = gprof_hsa_own_stall_begin();
-    return loaded(gprof_hsa_next.hsa_executable_load_code_object(executable, agent, code, options),
+    return loaded(GPROF_HSA_NEXT(hsa_executable_load_code_object)(executable, agent, code, options),
                   executable, gprof_row_hsa_executable_load_code_object, start);
 }
 
@@ -164,8 +164,8 @@ static hsa_status_t load_for_agent(hsa_executable_t executable, hsa_agent_t agen
                                    hsa_loaded_code_object_t *code)
 {
     const uint64_t start = gprof_hsa_own_stall_begin();
-    return loaded(gprof_hsa_next.hsa_executable_load_agent_code_object(executable, agent, reader,
-                                                                       options, code),
+    return loaded(GPROF_HSA_NEXT(hsa_executable_load_agent_code_object)(executable, agent, reader,
+                                                                        options, code),
                   executable, gprof_row_hsa_executable_load_agent_code_object, start);
 }
 
@@ -174,19 +174,19 @@ static hsa_status_t load_for_program(hsa_executable_t executable, hsa_code_objec
 {
     const uint64_t start = gprof_hsa_own_stall_begin();
     return loaded(
-        gprof_hsa_next.hsa_executable_load_program_code_object(executable, reader, options, code),
+        GPROF_HSA_NEXT(hsa_executable_load_program_code_object)(executable, reader, options, code),
         executable, gprof_row_hsa_executable_load_program_code_object, start);
 }
 
 static hsa_status_t freeze(hsa_executable_t executable, const char *options)
 {
     const uint64_t start = gprof_hsa_own_stall_begin();
-    const hsa_status_t status = gprof_hsa_next.hsa_executable_freeze(executable, options);
+    const hsa_status_t status = GPROF_HSA_NEXT(hsa_executable_freeze)(executable, options);
     GPROF_KEEP_ERRNO;
     gprof_hsa_stall_end(start, gprof_row_hsa_executable_freeze, GPROF_STALL_BUILD, 0, 0);
     program *owner = gprof_handle_map_find(&gprof_hsa_executables, executable.handle);
     if (owner && status == HSA_STATUS_SUCCESS) {
-        gprof_hsa_driver.hsa_executable_iterate_symbols(executable, add_kernel, owner);
+        GPROF_HSA_DRIVER(hsa_executable_iterate_symbols)(executable, add_kernel, owner);
     }
     return status;
 }
@@ -222,7 +222,7 @@ static hsa_status_t destroy(hsa_executable_t executable)
         gprof_hsa_announce("executable", NULL, owner->id, executable.handle, 0, true);
         free_program(executable.handle, owner, NULL);
     }
-    return gprof_hsa_next.hsa_executable_destroy(executable);
+    return GPROF_HSA_NEXT(hsa_executable_destroy)(executable);
 }
 
 void gprof_hsa_program_hooks(gprof_hsa_table *hooks)
@@ -263,17 +263,22 @@ uint64_t gprof_hsa_signature_bytes(const gprof_hsa_signature *signature)
     return signature->count > 0 ? end[-1].offset + end[-1].size : 0;
 }
 
-static gprof_entry intern_kernel(gprof_record_kind kind, const char *name, uint64_t id)
+static gprof_entry intern_kernel(const gprof_hsa_signature *signature, const char *name,
+                                 uint64_t id)
 {
-    const bool is_kernel = kind == GPROF_RECORD_KERNEL;
-    return gprof_intern_command("hsa", kind, name, is_kernel ? HSA_PACKET_TYPE_KERNEL_DISPATCH : 0,
-                                is_kernel ? id : 0);
+    const gprof_record_kind kind = gprof_hsa_signature_kind(signature);
+    if (kind == GPROF_RECORD_KERNEL) {
+        return gprof_intern_command("hsa", kind, name, HSA_PACKET_TYPE_KERNEL_DISPATCH, id);
+    }
+    return signature->blit->job == GPROF_HSA_BLIT_WAIT
+               ? gprof_intern_barrier("hsa", name, 0)
+               : gprof_intern_command("hsa", kind, name, 0, 0);
 }
 
 gprof_entry gprof_hsa_kernel_command(gprof_hsa_kernel *kernel)
 {
     if (!kernel) {
-        return intern_kernel(GPROF_RECORD_KERNEL, "(unknown kernel)", 0);
+        return intern_kernel(NULL, "(unknown kernel)", 0);
     }
     if (GPROF_LIKELY(GPROF_LOAD(kernel->command) != 0)) {
         return kernel->command;
@@ -287,8 +292,8 @@ gprof_entry gprof_hsa_kernel_command(gprof_hsa_kernel *kernel)
     /* A plain name such as "f" would demangle as a type. */
     const bool is_mangled = name && demangle && strncmp(name, "_Z", 2) == 0;
     char *readable = is_mangled ? demangle(name, NULL, NULL, &(int){0}) : NULL;
-    const gprof_record_kind kind = gprof_hsa_signature_kind(gprof_hsa_kernel_signature(kernel));
-    kernel->command = name ? intern_kernel(kind, readable ? readable : name, id) : 0;
+    const gprof_hsa_signature *signature = gprof_hsa_kernel_signature(kernel);
+    kernel->command = name ? intern_kernel(signature, readable ? readable : name, id) : 0;
     free(readable);
     free(name);
     return kernel->command;

@@ -1,16 +1,41 @@
 /* The host's queues. Each is one of ROCr's intercept queues: the host writes into a ring of its
  * own, and at each doorbell we pass the packets on to a ring that the device reads.
  *
- *     queue.c     makes and destroys them
- *     producers.c has threads that share one take turns
- *     doorbell.c  steers ROCm 7 round a fault in how it takes packets from the host's ring
- *     packets.c   records each packet
- *     ring.c      passes it on, and holds the host back when the device is behind */
+ *     attach/queues.c      makes and destroys them
+ *     commands/producers.c has threads that share one take turns
+ *     commands/doorbell.c  steers ROCm 7 round a fault in how it takes packets from the host's ring
+ *     commands/packets.c   records each packet
+ *     commands/ring.c      passes it on, and holds the host back when the device is behind */
 #ifndef GPROF_HSA_OBJECTS_QUEUE_H
 #define GPROF_HSA_OBJECTS_QUEUE_H
 
-#include "backends/hsa/commands/command.h"
-#include "backends/hsa/objects/program.h"
+#include "backends/hsa/objects/object.h"
+#include "core/device/pending.h"
+
+#include <hsa/amd_hsa_queue.h>
+
+/* A lane holds the commands in flight of one queue, or all the copies of one agent. It is the
+ * `native` of its gprof_queue, and is freed with that. */
+typedef struct gprof_hsa_lane {
+    gprof_queue *progress;
+    uint64_t id;
+    gprof_hsa_agent *agent;
+    bool is_copies;
+    uint32_t capacity;           /* about the most that the device can have unfinished */
+    _Atomic uint32_t forwarding; /* how many pending commands stand for a host's signal */
+    _Atomic int32_t failure;
+    const hsa_queue_t *_Atomic ring; /* for commands that have a `ring_end` */
+    _Atomic bool is_closing;         /* the next round is its last */
+    gprof_pending_list pending;
+    gprof_local spares[2]; /* the submitter's, without and with an interrupt */
+    uint64_t last_end_ns;  /* the harvest's */
+} gprof_hsa_lane;
+
+/* They also tell this backend's queues from another's. */
+extern GPROF_HIDDEN const gprof_services gprof_hsa_services;
+
+/* NULL if memory has run out. */
+gprof_hsa_lane *gprof_hsa_lane_new(gprof_hsa_agent *agent, bool is_copies);
 
 typedef void (*gprof_hsa_error_callback)(hsa_status_t status, hsa_queue_t *source, void *data);
 
@@ -49,62 +74,19 @@ typedef struct gprof_hsa_queue {
     _Atomic bool is_being_rung;
 } gprof_hsa_queue;
 
-/* A dispatch, as the `native` of its event. */
-typedef struct gprof_hsa_dispatch {
-    gprof_hsa_queue *queue;
-    gprof_hsa_kernel *kernel; /* or NULL */
-    bool is_submitted;
-} gprof_hsa_dispatch;
-
 /* How many of the packets in the host's ring ROCr has handed to us. */
 GPROF_INLINE uint64_t gprof_hsa_passed_on(const hsa_queue_t *handle)
 {
     return __atomic_load_n(&((const amd_queue_t *)handle)->read_dispatch_id, __ATOMIC_ACQUIRE);
 }
 
-/* queue.c */
-void gprof_hsa_queues_close(void);
+/* The queue on which the device runs the packets, as far as the runtime's functions go. */
+GPROF_INLINE hsa_queue_t *gprof_hsa_real_queue(const gprof_hsa_queue *queue)
+{
+    return queue->way == GPROF_HSA_RELAYED ? queue->device_ring : queue->handle;
+}
 
-/* Why some queue's work cannot be recorded, or NULL. */
-const char *gprof_hsa_unwatched_queue(void);
-
-/* doorbell.c: from each queue's doorbell signal to the queue. */
+/* From each queue's doorbell signal to the queue. */
 extern GPROF_HIDDEN gprof_handle_map gprof_hsa_doorbells;
-
-/* ring.c */
-
-/* The read index that the host is shown. */
-uint64_t gprof_hsa_read_index(const gprof_hsa_queue *queue);
-
-/* Where the packets of one call of the handler go. Set the first three members. */
-typedef struct gprof_hsa_outlet {
-    gprof_hsa_queue *queue;
-    gprof_hsa_packet_writer writer;
-    uint64_t count; /* that the handler was given */
-    uint64_t sent;
-    hsa_kernel_dispatch_packet_t *held; /* packets that must go on together, with the last */
-    uint64_t held_count;
-} gprof_hsa_outlet;
-
-/* Passes on the next of the handler's packets. All of them must be passed on. */
-void gprof_hsa_send(gprof_hsa_outlet *outlet, const void *packets, uint64_t count);
-
-/* packets.c: the intercept handler. `data` is the queue. */
-void gprof_hsa_on_packets(const void *packets, uint64_t count, uint64_t index, void *data,
-                          gprof_hsa_packet_writer writer);
-
-/* services.c. Returns the number of arguments, whose long values point into `kernargs`. */
-#define GPROF_HSA_KERNARG_LIMIT 4096
-uint32_t gprof_hsa_read_arguments(gprof_hsa_kernel *kernel, const void *kernarg_address,
-                                  uint8_t kernargs[GPROF_HSA_KERNARG_LIMIT],
-                                  gprof_argument arguments[GPROF_HSA_PARAMETER_LIMIT]);
-extern GPROF_HIDDEN const gprof_services gprof_hsa_services;
-
-/* faults.c. The first is each queue's error callback, and its `data` is the queue. */
-void gprof_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *source, void *data);
-void gprof_hsa_faults_open(void);
-
-/* copies.c */
-void gprof_hsa_copies_close(void);
 
 #endif

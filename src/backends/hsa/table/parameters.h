@@ -80,7 +80,7 @@
     })
 #define ARG_INFO(kind) ARG_ATTRIBUTE(kind), ARG_SIZED_INFO(kind, 1, HSA_STATUS_ERROR)
 #define ARG_INFO_FROM(kind, function, ...) \
-    ARG_ATTRIBUTE(kind), ARG_SIZED_INFO(kind, 1, gprof_hsa_driver.function(__VA_ARGS__, length_of, &length))
+    ARG_ATTRIBUTE(kind), ARG_SIZED_INFO(kind, 1, GPROF_HSA_DRIVER(function)(__VA_ARGS__, length_of, &length))
 
 /* (form, C type, schema type). wrappers.c and schema.c each say what a form means to them. */
 #define RETURNS_STATUS (STATUS, hsa_status_t, )

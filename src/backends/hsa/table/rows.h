@@ -136,7 +136,7 @@
     X(hsa_isa_from_name, RETURNS_STATUS, 0, ARG_NAME(name), ARG_OUT(isa, isa)) \
     X(hsa_isa_get_info, RETURNS_STATUS, GPROF_CALL_DEPRECATED | GPROF_CALL_QUERIES, \
       ARG_HANDLE(isa, isa), ARG_ATTRIBUTE(isa_info), ARG_U32(index), \
-      ARG_SIZED_INFO(isa_info, 2, gprof_hsa_driver.hsa_isa_get_info_alt(isa, length_of, &length))) \
+      ARG_SIZED_INFO(isa_info, 2, GPROF_HSA_DRIVER(hsa_isa_get_info_alt)(isa, length_of, &length))) \
     X(hsa_isa_compatible, RETURNS_STATUS, GPROF_CALL_DEPRECATED, \
       ARG_HANDLE(isa, code_object_isa), ARG_HANDLE(isa, agent_isa), \
       ARG_ONE(bool *, result, gprof_type_bool)) \
