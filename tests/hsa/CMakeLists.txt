@@ -56,6 +56,11 @@ foreach(name extensions newer_runtime other_tool)
 endforeach()
 target_link_options(hsa_extensions PRIVATE -Wl,-soname,libhsa-amd-aqlprofile64.so)
 
+# Apart from Criterion, so that a build for ThreadSanitizer needs only this program.
+gprof_add_host(hsa_threads SOURCES hosts/threads.c LIBRARIES gprof_test_gpu gprof)
+add_test(NAME hsa_threads COMMAND hsa_threads)
+gprof_test_defaults(hsa_threads)
+
 gprof_add_tests(hsa_layouts INTERNAL SOURCES layouts.c)
 target_include_directories(test_hsa_layouts SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
 
