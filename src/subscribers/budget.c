@@ -51,9 +51,6 @@ static _Atomic uint64_t class_count;
 static command_class classes[1 << CLASS_BITS];
 static device_cost costs[DEVICE_SLOTS];
 
-/* For commands in flight: the correlation, above the index of its class. */
-static _Atomic uint64_t drawn[8192];
-
 static uint64_t scramble(uint64_t value)
 {
     value = (value ^ value >> 31) * UINT64_C(0x9e3779b97f4a7c15);
@@ -137,7 +134,7 @@ static __attribute__((noinline)) void reweigh(command_class *class, uint64_t cou
     GPROF_STORE(class->weight, affordable < (double)most ? (uint64_t)affordable + 1 : most);
 }
 
-uint64_t gprof_budget_draw(const gprof_command_event *command)
+uint64_t gprof_budget_draw(gprof_command_event *command)
 {
     command_class *class = class_of(command);
     const uint64_t count = GPROF_LOAD(class->count);
@@ -150,14 +147,13 @@ uint64_t gprof_budget_draw(const gprof_command_event *command)
     if (lot * weight >> 32 != 0) {
         return 0;
     }
-    GPROF_STORE(drawn[command->correlation % GPROF_COUNT(drawn)],
-                command->correlation << CLASS_BITS | (uint64_t)(class - classes));
+    command->tag.budget_class = (uint16_t)(class - classes + 1);
     return weight;
 }
 
 void gprof_budget_learn_cost(const gprof_command_event *command)
 {
-    if (command->kind == GPROF_RECORD_KERNEL && command->status == 0) {
+    if (command->kind == GPROF_RECORD_KERNEL && command->status == 0 && !command->origin) {
         device_cost *cost = cost_on(command->device);
         follow_typical(command->wants_timing ? &cost->timed_submit_ns : &cost->untimed_submit_ns,
                        gprof_ticks_between_ns(command->ticks, gprof_ticks()));
@@ -180,12 +176,10 @@ static void learn_gap(device_cost *cost, const gprof_complete_event *done)
 
 void gprof_budget_learn_duration(const gprof_complete_event *done)
 {
-    const uint64_t entry = GPROF_LOAD(drawn[done->correlation % GPROF_COUNT(drawn)]);
-    if (!(done->flags & GPROF_FLAG_TIMED) ||
-        (entry ^ done->correlation << CLASS_BITS) >> CLASS_BITS) {
+    if (!(done->flags & GPROF_FLAG_TIMED) || done->tag.budget_class == 0) {
         return;
     }
-    command_class *class = &classes[entry % GPROF_COUNT(classes)];
+    command_class *class = &classes[done->tag.budget_class - 1];
     const uint64_t ns = GPROF_MAX(done->end_ns - done->start_ns, 1);
     const uint64_t mean = GPROF_LOAD(class->duration_ns);
     GPROF_STORE(class->duration_ns, mean ? (7 * mean + ns) / 8 : ns);

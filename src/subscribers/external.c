@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/calls/schema.h"
+#include "core/record/recorder.h"
 #include "switch/module.h"
 
 #include <inttypes.h>
@@ -30,6 +31,7 @@ static void deliver(gprof_thread *thread, gprof_event *event)
         if (GPROF_LOAD(slot->events) & event->type) {
             slot->calls++;
             if (slot->events & event->type) {
+                gprof_assert_unlocked();
                 slot->subscriber.on_event(event, slot->subscriber.user);
             }
             slot->calls--;
@@ -82,7 +84,9 @@ static void on_call(gprof_thread *thread, const gprof_call_event *call)
 static void deliver_command(gprof_thread *thread, uint32_t type, const gprof_command_event *command)
 {
     if (is_wanted(type)) {
-        gprof_event event = event_here(thread, type);
+        gprof_event event = {.type = type,
+                             .op = gprof_command_op_name(thread, command),
+                             .step = gprof_command_step(thread, command)};
         name_command(&event, command->command);
         event.correlation = command->correlation;
         event.queue = command->queue;
@@ -211,14 +215,19 @@ gprof_status gprof_subscribers_add(const gprof_subscriber *subscriber, uint64_t 
                                  SUBSCRIBER_LIMIT);
 }
 
-/* Waking a waiter would cost every event a system call, so the waiter looks again now and then. */
-static void await_calls(struct slot *slot, uint64_t deadline_ns)
+/* Waking a waiter would cost every event a system call, so the waiter looks again now and then.
+ * False if calls are still under way at the deadline. */
+static bool await_calls(struct slot *slot, uint64_t deadline_ns)
 {
     const gprof_thread *thread = gprof_thread_self();
-    for (uint32_t calls; !(thread && thread->muted) && (calls = slot->calls) != 0 &&
-                         slot->events == 0 && gprof_now_ns() < deadline_ns;) {
+    for (uint32_t calls;
+         !(thread && thread->muted) && (calls = slot->calls) != 0 && slot->events == 0;) {
+        if (gprof_now_ns() >= deadline_ns) {
+            return false;
+        }
         gprof_await(&slot->calls, calls, gprof_now_ns() + GPROF_MS);
     }
+    return true;
 }
 
 /* Removes the subscriber with this id, or with 0, any. */
@@ -245,8 +254,9 @@ gprof_status gprof_remove_subscriber(uint64_t id)
         return gprof_fail(GPROF_ERROR_ARGUMENT, "there is no subscriber %" PRIu64, id);
     }
     gprof_switch_refresh();
-    await_calls(slot, GPROF_NEVER);
-    return GPROF_OK;
+    return await_calls(slot, gprof_now_ns() + GPROF_PATIENCE_NS)
+               ? GPROF_OK
+               : gprof_fail(GPROF_ERROR_TIMEOUT, "a call of the subscriber does not return");
 }
 
 static void remove_all(void)

@@ -1,64 +1,58 @@
 /* The `task_time` switch: each command's submission and end, and the host's stalls. */
 #include "core/base/text.h"
+#include "core/device/queue.h"
 #include "subscribers/budget.h"
+#include "subscribers/device.h"
 #include "switch/module.h"
 
-/* Threads that share a queue may store its last sequence number a little out of order. */
-#define SEQUENCE_SLACK 64
-
-/* Work that was submitted while on is followed to its end, but later work that others have timed
- * must not fill the trace. So each queue's last recorded command is kept. Where two queues share
- * a slot, both are followed. */
-static struct queue_slot {
-    _Alignas(64) _Atomic uint64_t queue;
-    _Atomic uint64_t sequence;
-    _Atomic bool awaits_retire;
-} queues[256];
+/* It stays true after the switch has gone off, until the queues have been marked. */
+static _Atomic bool was_recording;
 
 static bool is_recording(void)
 {
     return gprof_profiling_on(GPROF_PROFILING_TASK_TIME);
 }
 
-static struct queue_slot *slot_of(uint64_t queue)
+GPROF_INLINE void record(gprof_thread *thread, gprof_command_event *command, uint64_t weight,
+                         gprof_entry op, uint32_t phase, uint64_t step)
 {
-    return &queues[queue % GPROF_COUNT(queues)];
+    const bool recorded = GPROF_WRITE(
+        thread, submit, command->ticks, .correlation = command->correlation,
+        .sequence = command->sequence, .command = command->command, .op = op,
+        .bytes = command->bytes,
+        .flags = command->flags | (command->can_time && weight == 0 ? GPROF_FLAG_SAMPLED_OUT : 0),
+        .step = step + 1, .queue = command->queue, .phase = phase, .direction = command->direction,
+        .weight = weight, .device = command->device, .context = command->context,
+        .parent = command->parent);
+    command->tag.is_unrecorded = !recorded;
+    command->wants_timing |= recorded && weight != 0;
 }
 
-static bool may_be_recorded(uint64_t queue, uint64_t sequence)
+/* The budget does not apply, since the driver has timed the command already. */
+static __attribute__((noinline)) void record_late(gprof_thread *thread,
+                                                  gprof_command_event *command)
 {
-    const struct queue_slot *slot = slot_of(queue);
-    const uint64_t last_queue = GPROF_LOAD(slot->queue);
-    return last_queue != 0 &&
-           (last_queue != queue || sequence <= GPROF_LOAD(slot->sequence) + SEQUENCE_SLACK);
+    const gprof_origin *origin = command->origin;
+    record(thread, command, command->can_time, origin->op, origin->phase, origin->step);
+    GPROF_WRITE(thread, origin, command->ticks, .correlation = command->correlation,
+                .tid = origin->tid);
 }
 
 static void on_submit(gprof_thread *thread, gprof_command_event *command)
 {
     if (!is_recording()) {
-        return;
+        command->tag.is_unrecorded = true;
+    } else if (GPROF_UNLIKELY(command->origin)) {
+        record_late(thread, command);
+    } else {
+        const uint64_t weight = command->can_time ? gprof_budget_weight(command) : 0;
+        record(thread, command, weight, thread->op, thread->phase, gprof_thread_step(thread));
     }
-    const uint64_t weight = command->can_time ? gprof_budget_weight(command) : 0;
-    const bool recorded = GPROF_WRITE(
-        thread, submit, command->ticks, .correlation = command->correlation,
-        .sequence = command->sequence, .command = command->command, .op = thread->op,
-        .bytes = command->bytes,
-        .flags = command->flags | (command->can_time && weight == 0 ? GPROF_FLAG_SAMPLED_OUT : 0),
-        .step = gprof_thread_step(thread) + 1, .queue = command->queue, .phase = thread->phase,
-        .direction = command->direction, .weight = weight, .device = command->device,
-        .context = command->context, .parent = command->parent);
-    command->wants_timing |= recorded && weight != 0;
-
-    struct queue_slot *slot = slot_of(command->queue);
-    GPROF_STORE(slot->queue, command->queue);
-    GPROF_STORE(slot->sequence, command->sequence);
-    GPROF_STORE(slot->awaits_retire, true);
 }
 
 static void on_submitted(gprof_thread *thread, const gprof_command_event *command)
 {
-    if (GPROF_UNLIKELY(command->status != 0) &&
-        may_be_recorded(command->queue, command->sequence)) {
+    if (GPROF_UNLIKELY(command->status != 0) && !command->tag.is_unrecorded) {
         GPROF_WRITE(thread, refused, gprof_ticks(), .correlation = command->correlation);
     }
     gprof_budget_submitted(command);
@@ -66,8 +60,11 @@ static void on_submitted(gprof_thread *thread, const gprof_command_event *comman
 
 static void on_complete(gprof_thread *thread, const gprof_complete_event *done)
 {
-    if (!may_be_recorded(done->queue, done->sequence)) {
+    if (done->tag.is_unrecorded) {
         return;
+    }
+    if (GPROF_UNLIKELY(done->shape)) {
+        gprof_record_late_shape(thread, done);
     }
     gprof_budget_completed(done);
     const gprof_complete_event untimed = {0};
@@ -80,19 +77,33 @@ static void on_complete(gprof_thread *thread, const gprof_complete_event *done)
                 .flags = done->flags, .status = (uint64_t)done->status);
 }
 
+/* Work that was submitted while the switch was on is followed to its end, but later work that
+ * others watch must not fill the trace. */
+static bool follows(const gprof_queue *queue, uint64_t sequence)
+{
+    return was_recording || is_recording() || (queue && sequence <= queue->marks[GPROF_MARK_TRACE]);
+}
+
 static void on_retire(gprof_thread *thread, const gprof_retire_event *retired)
 {
-    struct queue_slot *slot = slot_of(retired->queue);
-    const uint64_t last_queue = GPROF_LOAD(slot->queue);
-    const bool is_own = last_queue == retired->queue;
-    if (last_queue == 0 || (is_own && !GPROF_LOAD(slot->awaits_retire))) {
+    gprof_queue *queue = retired->progress;
+    if (!follows(queue, 1)) {
         return;
     }
-    if (is_own && !is_recording() && retired->sequence >= GPROF_LOAD(slot->sequence)) {
-        GPROF_STORE(slot->awaits_retire, false);
+    uint64_t mark = queue ? queue->marks[GPROF_MARK_TRACE] : 0;
+    if (GPROF_UNLIKELY(mark != 0) && mark <= retired->sequence) {
+        atomic_compare_exchange_strong(&queue->marks[GPROF_MARK_TRACE], &mark, 0);
     }
     GPROF_WRITE(thread, retire, gprof_ticks(), .sequence = retired->sequence,
                 .queue = retired->queue);
+}
+
+static void on_ended(gprof_thread *thread, const gprof_ended_event *ended)
+{
+    if (follows(ended->progress, ended->first)) {
+        GPROF_WRITE(thread, ended, gprof_ticks(), .first = ended->first,
+                    .more = ended->last - ended->first, .queue = ended->queue);
+    }
 }
 
 static void on_stall(gprof_thread *thread, const gprof_stall_event *stall)
@@ -123,6 +134,27 @@ static bool is_on(uint32_t *needs)
     return true;
 }
 
+/* A command is numbered before it is recorded, so the marks cover every one that was. */
+static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
+{
+    (void)dump;
+    (void)needs;
+    const bool on = profiling & GPROF_PROFILING_TASK_TIME;
+    if (was_recording && !on) {
+        gprof_queues_mark(GPROF_MARK_TRACE);
+    }
+    was_recording = on;
+    return GPROF_OK;
+}
+
+/* The next trace has none of these commands. */
+static void unmark(void)
+{
+    for (gprof_queue *queue = gprof_queue_newest(); queue; queue = queue->next) {
+        queue->marks[GPROF_MARK_TRACE] = 0;
+    }
+}
+
 static const gprof_listener listener = {
     .profiling = GPROF_PROFILING_TASK_TIME,
     .needs = GPROF_NEED_COMMANDS | GPROF_NEED_TIMING | GPROF_NEED_STALLS,
@@ -131,9 +163,16 @@ static const gprof_listener listener = {
     .on_submitted = on_submitted,
     .on_complete = on_complete,
     .on_retire = on_retire,
+    .on_ended = on_ended,
     .on_stall = on_stall,
     .on_fault = on_fault,
 };
 
 const gprof_module gprof_task_time_module = {
-    .name = "task_time", .config = &gprof_budget_section, .listener = &listener};
+    .name = "task_time",
+    .config = &gprof_budget_section,
+    .listener = &listener,
+    .change = change,
+    .stop = unmark,
+    .forked = unmark,
+};

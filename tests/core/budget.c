@@ -7,8 +7,6 @@ CORE_SUITE(budget);
 
 #define BUDGET "{\"overhead_percent\": 2, \"recording\": {\"wait_ms\": 60000}}"
 
-static uint64_t sequence;
-
 typedef struct estimate {
     uint64_t count;
     uint64_t timed;
@@ -19,13 +17,15 @@ typedef struct estimate {
 static void launch(const char *name, uint64_t items, uint64_t duration_ns)
 {
     const gprof_launch_shape shape = {.dimensions = 1, .global = {items}};
-    gprof_command_event command = new_command(name, 1, ++sequence);
+    static gprof_queue *queue;
+    queue = queue ? queue : new_queue(false);
+    gprof_command_event command = new_command(name, queue);
     command.shape = &shape;
     submit(&command);
     if (command.wants_timing) {
         complete(&command, duration_ns);
     }
-    retire(1, sequence);
+    retire(queue, command.sequence);
 }
 
 static estimate estimate_of(const records *all, const char *name)

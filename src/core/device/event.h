@@ -6,6 +6,7 @@
 #define GPROF_CORE_DEVICE_EVENT_H
 
 #include "core/device/services.h"
+#include "core/record/registry.h"
 #include "core/record/thread.h"
 
 /* The backends still raise `retire` themselves, without its last member. */
@@ -15,7 +16,7 @@
  * devices are reported always. */
 enum {
     GPROF_NEED_CALLS = 1 << 0,       /* call */
-    GPROF_NEED_COMMANDS = 1 << 1,    /* submit, submitted, retire, fault */
+    GPROF_NEED_COMMANDS = 1 << 1,    /* submit, submitted, retire, ended, fault */
     GPROF_NEED_TIMING = 1 << 2,      /* complete, for each command whose `wants_timing` was set */
     GPROF_NEED_STALLS = 1 << 3,      /* stall */
     GPROF_NEED_RESOURCES = 1 << 4,   /* a launch's local and private bytes */
@@ -44,6 +45,7 @@ typedef struct gprof_call_event {
  * copies it, whole, from the one event to the other. */
 typedef struct gprof_command_tag {
     _Alignas(4) uint16_t budget_class; /* the class that it was drawn from, plus one; or 0 */
+    uint8_t busy_device;               /* the counters' place for its device, plus one; or 0 */
     bool is_unrecorded;                /* the trace lacks its submission, so must lack its end */
 } gprof_command_tag;
 
@@ -88,6 +90,19 @@ typedef struct gprof_command_event {
     void *native; /* the backend's own, for its services */
 } gprof_command_event;
 
+GPROF_INLINE uint64_t gprof_command_step(const gprof_thread *thread,
+                                         const gprof_command_event *command)
+{
+    return command->origin ? command->origin->step : gprof_thread_step(thread);
+}
+
+GPROF_INLINE const char *gprof_command_op_name(const gprof_thread *thread,
+                                               const gprof_command_event *command)
+{
+    return command->origin ? gprof_tables_text(&gprof_registry, command->origin->op)
+                           : gprof_thread_op_name(thread);
+}
+
 /* A command that was to be timed has ended, which says nothing of any other. The backend also tells
  * the queue, after this event. Times are on CLOCK_MONOTONIC. */
 typedef struct gprof_complete_event {
@@ -114,6 +129,15 @@ typedef struct gprof_retire_event {
     uint64_t sequence;
     struct gprof_queue *progress;
 } gprof_retire_event;
+
+/* These commands have ended while an earlier one is still in flight. Only core/device/queue.c
+ * raises this. A later `retire` covers them again. */
+typedef struct gprof_ended_event {
+    uint64_t queue;
+    uint64_t first;
+    uint64_t last;
+    struct gprof_queue *progress;
+} gprof_ended_event;
 
 typedef struct gprof_stall_event {
     gprof_stall_cause cause;
@@ -175,6 +199,7 @@ typedef struct gprof_fault_event {
     X(submitted, const gprof_command_event) \
     X(complete, const gprof_complete_event) \
     X(retire, const gprof_retire_event)     \
+    X(ended, const gprof_ended_event)       \
     X(stall, const gprof_stall_event)       \
     X(alloc, const gprof_memory_event)      \
     X(free, const gprof_memory_event)       \

@@ -22,14 +22,19 @@ typedef struct gprof_queue_run {
 static gprof_queue *_Atomic queues; /* only ever grows, at its head */
 static _Atomic uint32_t queue_count;
 
-static gprof_queue *find_unused(void)
+static gprof_queue *reuse(bool must_be_idle)
 {
     for (gprof_queue *queue = queues; queue; queue = queue->next) {
-        if (!queue->is_in_use && (gprof_queue_is_idle(queue) || queue_count >= KEPT_QUEUES) &&
+        if (!queue->is_in_use && (!must_be_idle || gprof_queue_is_idle(queue)) &&
             !atomic_exchange(&queue->is_in_use, true)) {
             return queue;
         }
     }
+    return NULL;
+}
+
+static gprof_queue *add_queue(void)
+{
     gprof_queue *queue = calloc(1, sizeof *queue);
     if (queue) {
         queue->is_in_use = true;
@@ -43,15 +48,21 @@ static gprof_queue *find_unused(void)
 
 gprof_queue *gprof_queue_open(const gprof_queue_info *info)
 {
-    gprof_queue *queue = find_unused();
-    if (!queue) {
+    gprof_queue *queue = reuse(true);
+    if (!queue && queue_count >= KEPT_QUEUES) {
+        queue = reuse(false);
+    }
+    if (!queue && !(queue = add_queue())) {
         return NULL;
     }
     queue->id = 0;
-    queue->numbered = queue->answered = queue->settled = queue->retired = queue->followed = 0;
+    queue->numbered = queue->answered = queue->settled = queue->retired = 0;
+    for (size_t i = 0; i < GPROF_MARK_COUNT; i++) {
+        queue->marks[i] = 0;
+    }
     queue->run_count = 0;
     queue->out_of_order = info->out_of_order;
-    queue->has_been_shared = queue->is_released = false;
+    queue->has_been_shared = queue->is_released = queue->owes_retire = false;
     queue->device = info->device;
     queue->services = info->services;
     queue->native = info->native;
@@ -87,7 +98,8 @@ gprof_queue *gprof_queue_next(gprof_queue *queue, const gprof_services *services
         gprof_queue_unpin(queue);
     }
     for (; next; next = next->next) {
-        if (gprof_queue_try_pin(next)) {
+        /* A pin on another backend's queue could be its last, and run its `destroy` here. */
+        if ((!services || next->services == services) && gprof_queue_try_pin(next)) {
             if (!services || next->services == services) {
                 break;
             }
@@ -95,6 +107,22 @@ gprof_queue *gprof_queue_next(gprof_queue *queue, const gprof_services *services
         }
     }
     return next;
+}
+
+gprof_queue *gprof_queue_newest(void)
+{
+    return queues;
+}
+
+void gprof_queues_mark(gprof_queue_mark mark)
+{
+    for (gprof_queue *queue = queues; queue; queue = queue->next) {
+        const uint64_t id = queue->id;
+        queue->marks[mark] = queue->numbered;
+        if (queue->id != id || id == 0) {
+            queue->marks[mark] = 0; /* it has just become another queue, which begins unmarked */
+        }
+    }
 }
 
 static bool raise_retired(gprof_queue *queue, uint64_t sequence)
@@ -165,7 +193,8 @@ static bool absorb_runs(gprof_queue *queue)
 
 static void announce(gprof_thread *thread, gprof_queue *queue)
 {
-    if (thread) {
+    GPROF_STORE(queue->owes_retire, !thread);
+    if (GPROF_LIKELY(thread)) {
         gprof_emit_retire(thread,
                           &(gprof_retire_event){GPROF_LOAD(queue->id), queue->retired, queue});
     }
@@ -176,6 +205,9 @@ static void announce(gprof_thread *thread, gprof_queue *queue)
 bool gprof_queue_retire(gprof_thread *thread, gprof_queue *queue, uint64_t sequence)
 {
     if (!raise_retired(queue, sequence)) {
+        if (GPROF_UNLIKELY(GPROF_LOAD(queue->owes_retire))) {
+            announce(thread, queue);
+        }
         return false;
     }
     if (GPROF_UNLIKELY(queue->run_count != 0) &&
@@ -208,35 +240,62 @@ bool gprof_queue_end(gprof_thread *thread, gprof_queue *queue, uint64_t sequence
     if (is_news) {
         announce(thread, queue);
     }
+    if (thread && sequence > queue->retired) {
+        gprof_emit_ended(
+            thread, &(gprof_ended_event){GPROF_LOAD(queue->id), ended.first, ended.last, queue});
+    }
     return is_news;
+}
+
+static bool take_runs(gprof_queue *queue)
+{
+    return queue->run_count != 0 && gprof_claim_take(&queue->runs_claim, RUNS_PATIENCE_NS);
+}
+
+/* The first number after this one that is not known to have ended. */
+static uint64_t next_not_ended(gprof_queue *queue, uint64_t after)
+{
+    const bool has_runs = take_runs(queue);
+    const uint64_t retired = queue->retired; /* only now, since a run may just have been absorbed */
+    uint64_t next = GPROF_MAX(after, retired) + 1;
+    if (has_runs) {
+        const uint32_t index = find_run(queue, next);
+        if (index < queue->run_count && queue->runs[index].first <= next) {
+            next = queue->runs[index].last + 1;
+        }
+        gprof_claim_give_back(&queue->runs_claim);
+    }
+    return next;
 }
 
 bool gprof_queue_ended_early(gprof_queue *queue, uint64_t sequence)
 {
-    bool is_in_run = false;
-    if (queue->run_count != 0 && gprof_claim_take(&queue->runs_claim, RUNS_PATIENCE_NS)) {
-        const uint32_t index = find_run(queue, sequence);
-        is_in_run = index < queue->run_count && queue->runs[index].first <= sequence;
-        gprof_claim_give_back(&queue->runs_claim);
-    }
-    /* Its run may have been absorbed since the caller looked. */
-    return is_in_run || sequence <= queue->retired;
+    return next_not_ended(queue, sequence - 1) != sequence;
 }
 
-uint64_t gprof_queue_in_flight(gprof_queue *queue)
+uint64_t gprof_queue_oldest(gprof_queue *queue, uint64_t after)
 {
-    const bool has_runs =
-        queue->run_count != 0 && gprof_claim_take(&queue->runs_claim, RUNS_PATIENCE_NS);
+    const uint64_t next = next_not_ended(queue, after);
+    return next <= queue->numbered ? next : 0;
+}
+
+uint64_t gprof_queue_in_flight(gprof_queue *queue, uint64_t after)
+{
+    /* Read first, or a command that is numbered and ends meanwhile would be counted. */
+    const uint64_t numbered = queue->numbered;
+    const bool has_runs = take_runs(queue);
     const uint64_t retired = queue->retired;
-    uint64_t ended = retired;
+    after = GPROF_MAX(after, retired);
+    uint64_t count = numbered - GPROF_MIN(after, numbered);
     if (has_runs) {
-        for (uint32_t i = find_run(queue, retired + 1); i < queue->run_count; i++) {
-            ended += queue->runs[i].last - GPROF_MAX(queue->runs[i].first - 1, retired);
+        for (uint32_t i = find_run(queue, after + 1);
+             count != 0 && i < queue->run_count && queue->runs[i].first <= numbered; i++) {
+            count -= GPROF_MIN(queue->runs[i].last, numbered) -
+                     GPROF_MAX(queue->runs[i].first - 1, after);
         }
         gprof_claim_give_back(&queue->runs_claim);
     }
-    const uint64_t numbered = queue->numbered;
-    return numbered > ended ? numbered - ended : 0;
+    return count;
 }
 
 void gprof_queue_forked(void)
@@ -244,6 +303,7 @@ void gprof_queue_forked(void)
     for (gprof_queue *queue = queues; queue; queue = queue->next) {
         queue->answered = queue->retired = queue->numbered;
         queue->run_count = 0;
+        queue->owes_retire = false;
         gprof_claim_give_back(&queue->runs_claim);
     }
 }

@@ -17,6 +17,14 @@
 /* How many separate runs of commands a queue remembers as having ended ahead of an earlier one. */
 #define GPROF_QUEUE_RUN_LIMIT 4096
 
+/* A subscriber's bookmark in every queue: the last number given out when it was switched. */
+typedef enum gprof_queue_mark {
+    GPROF_MARK_TRACE, /* `task_time` went off, and follows the commands up to here to their end */
+    GPROF_MARK_COUNTERS, /* these two came on, and know only of the commands after it */
+    GPROF_MARK_DUMPS,
+    GPROF_MARK_COUNT
+} gprof_queue_mark;
+
 typedef struct gprof_queue_info {
     uint64_t id; /* from gprof_new_object_id() */
     gprof_entry device;
@@ -34,18 +42,19 @@ typedef struct gprof_queue {
     _Atomic uint64_t answered; /* how many of those commands the driver has taken or refused */
     _Atomic uint64_t settled;  /* the last value that those two were seen to share */
     _Atomic uint64_t retired;  /* every command up to this number has ended */
-    _Atomic uint64_t followed; /* task_time's: up to where the trace is owed a `retire` */
     _Atomic bool out_of_order;
     _Atomic bool has_been_shared; /* two threads have been submitting at the same moment */
     _Atomic bool is_released;     /* by the host, which will wait for it no more */
+    _Atomic bool owes_retire;     /* `retired` rose where no event could be raised */
 
     /* Commands above `retired` that have ended, as sorted runs that do not touch. */
     gprof_claim runs_claim;
     _Atomic uint32_t run_count;
     struct gprof_queue_run *runs;
 
+    _Atomic uint64_t marks[GPROF_MARK_COUNT];
     gprof_entry device;
-    const gprof_services *services;
+    const gprof_services *_Atomic services;
     void *native;
     void (*destroy)(void *native);
     _Atomic uint32_t pins;
@@ -70,6 +79,13 @@ void gprof_queue_unpin(gprof_queue *queue);
 /* Unpins `queue` and pins the next of those with these services, or of all after NULL. Start with
  * NULL; the end is NULL too. It takes no lock. */
 gprof_queue *gprof_queue_next(gprof_queue *queue, const gprof_services *services);
+
+/* The newest of all queues, closed ones too, for those who only read: `next` leads to the rest.
+ * Unlike the walk above, this one can never run a `destroy`. It is async-signal-safe. */
+gprof_queue *gprof_queue_newest(void);
+
+/* Moves this mark to the newest command of every queue. */
+void gprof_queues_mark(gprof_queue_mark mark);
 
 /* What numbering a command tells of its place in the driver's order. */
 typedef struct gprof_ticket {
@@ -115,13 +131,13 @@ GPROF_INLINE uint64_t gprof_queue_settled(gprof_queue *queue)
     return GPROF_LOAD(queue->settled);
 }
 
-/* Every command up to this number has ended. It raises `retire` on `thread`, unless that is NULL,
- * and returns true if that was news. */
+/* Every command up to this number has ended. It returns true if that was news. It raises `retire`
+ * on `thread`; if that is NULL, the next caller that has a thread raises it. */
 bool gprof_queue_retire(gprof_thread *thread, gprof_queue *queue, uint64_t sequence);
 
 /* These `count` commands have finished, failed or been refused, which says nothing of any other. If
- * they were the oldest in flight, it goes on as gprof_queue_retire() does. Raise a failed command's
- * `fault` first, so that a dump still finds it in flight. */
+ * they were the oldest in flight, it goes on as gprof_queue_retire() does, and otherwise it raises
+ * `ended`. Raise a failed command's `fault` first, so that a dump still finds it in flight. */
 bool gprof_queue_end(gprof_thread *thread, gprof_queue *queue, uint64_t sequence, uint64_t count);
 
 /* The questions need no pin, and are async-signal-safe. */
@@ -139,7 +155,10 @@ GPROF_INLINE bool gprof_queue_is_idle(const gprof_queue *queue)
     return queue->retired >= queue->numbered;
 }
 
-uint64_t gprof_queue_in_flight(gprof_queue *queue);
+/* Of the commands with numbers above `after`: how many are in flight, and the oldest of those or 0.
+ */
+uint64_t gprof_queue_in_flight(gprof_queue *queue, uint64_t after);
+uint64_t gprof_queue_oldest(gprof_queue *queue, uint64_t after);
 
 /* In a forked child: all work belongs to the parent, so none is in flight here. */
 void gprof_queue_forked(void);

@@ -65,8 +65,10 @@ typedef enum gprof_wire_role {
     X(dump, RECORD, name, correlation, step, bytes)            /* data: op, detail, path */       \
     X(registers, ENDING, correlation, vector, scalar, vector_spills, scalar_spills)               \
     X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */   \
-    X(capture, ENDING, id, depth)     /* the range at this depth was captured as a context */     \
-    X(adopt, ENDING, id, name, depth) /* a range_end at this depth ends it */
+    X(capture, ENDING, id, depth)        /* the range at this depth was captured as a context */  \
+    X(adopt, ENDING, id, name, depth)    /* a range_end at this depth ends it */                  \
+    X(origin, ENDING, correlation, tid)  /* another thread than this one issued the command */    \
+    X(ended, ENDING, first, more, queue) /* these overtook an earlier command */
 
 /* Kind `gprof_kind_submit` has the fields of `gprof_wire_submit`, and so on. */
 typedef enum gprof_wire_kind {

@@ -1,4 +1,9 @@
-/* Joins each command's submission to its completion, or to the wait that retired it. */
+/* Joins each command's submission to its completion, or to the word from its queue that it ended.
+ *
+ * Release 0.1.0 wrote no such word for what a completion proved, and left it to the reader to
+ * conclude that all earlier commands of an in-order queue had ended. That can be wrong where
+ * threads share the queue, but its traces hold nothing better, so they are still read by its rules.
+ */
 #include "reader/decoder/state.h"
 #include "reader/traits.h"
 
@@ -8,11 +13,18 @@
 /* Past this many, the oldest command comes out with its end unknown. */
 #define PENDING_LIMIT 131072
 
+/* Most early completions have lost their submission for good, so the oldest make way. */
+#define EARLY_LIMIT 16384
+
+/* How far back among its queue's commands a submission of release 0.1.0 is sorted in. */
+#define FIRST_RELEASE_REACH 256
+
 #define SUBMIT_FLAGS \
     (GPROF_FLAG_BLOCKING | GPROF_FLAG_OUT_OF_ORDER | GPROF_FLAG_SAMPLED_OUT | GPROF_FLAG_REPLAYED)
 #define COMPLETE_FLAGS (GPROF_FLAG_TIMED | GPROF_FLAG_FALSE_STAMPS | GPROF_FLAG_FAILED)
 
 typedef struct gprof_command {
+    gprof_map_link link;
     gprof_wire_submit submit;
     gprof_wire_complete complete;
     gprof_launch_shape shape;
@@ -25,59 +37,48 @@ typedef struct gprof_command {
     struct gprof_decoded_queue *queue; /* NULL once it is known to have finished */
     struct gprof_command *prev;        /* in its queue, then in the ready list */
     struct gprof_command *next;
-    UT_hash_handle hh;
 } gprof_command;
 
 typedef struct gprof_decoded_queue {
+    gprof_map_link link;
     uint64_t id;
+    uint64_t retired;
     gprof_command *commands; /* by sequence */
-    UT_hash_handle hh;
+    gprof_command *finger;   /* where the last search ended, or NULL */
 } gprof_decoded_queue;
 
 static gprof_command *find_command(const gprof_decoder *decoder, uint64_t correlation)
 {
-    gprof_command *command = NULL;
-    HASH_FIND(hh, decoder->commands.pending, &correlation, sizeof correlation, command);
-    return command;
-}
-
-static gprof_decoded_queue *find_queue(const gprof_decoder *decoder, uint64_t id)
-{
-    gprof_decoded_queue *queue = NULL;
-    HASH_FIND(hh, decoder->commands.queues, &id, sizeof id, queue);
-    return queue;
+    return GPROF_MAP_FIND(&decoder->commands.pending, correlation);
 }
 
 /* Empty queues stay, since they fill again at once, until there are many. */
 static void drop_empty_queues(gprof_decoder *decoder)
 {
-    gprof_decoded_queue *queue = NULL;
-    gprof_decoded_queue *next = NULL;
-    HASH_ITER (hh, decoder->commands.queues, queue, next) {
+    GPROF_MAP_EACH (gprof_decoded_queue, queue, &decoder->commands.queues) {
         if (!queue->commands) {
-            HASH_DEL(decoder->commands.queues, queue);
+            gprof_map_remove(&decoder->commands.queues, queue);
             free(queue);
         }
     }
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): HASH_DEL has moved the head */
-    decoder->commands.queue_limit = 2 * HASH_COUNT(decoder->commands.queues) + 64;
+    decoder->commands.queue_limit = 2 * gprof_map_count(&decoder->commands.queues) + 4096;
 }
 
 static gprof_decoded_queue *need_queue(gprof_decoder *decoder, uint64_t id)
 {
-    gprof_decoded_queue *queue = find_queue(decoder, id);
+    gprof_decoded_queue *queue = GPROF_MAP_FIND(&decoder->commands.queues, id);
     if (queue) {
         return queue;
     }
-    if (HASH_COUNT(decoder->commands.queues) >= decoder->commands.queue_limit) {
+    if (gprof_map_count(&decoder->commands.queues) >= decoder->commands.queue_limit) {
         drop_empty_queues(decoder);
     }
     queue = gprof_decoder_alloc(decoder, sizeof *queue);
-    if (queue) {
-        queue->id = id;
-        HASH_ADD(hh, decoder->commands.queues, id, sizeof id, queue);
+    if (!queue) {
+        return NULL;
     }
-    if (queue && !GPROF_HASH_HOLDS(queue)) {
+    queue->id = id;
+    if (!GPROF_MAP_ADD(&decoder->commands.queues, queue, id)) {
         decoder->out_of_memory = true;
         free(queue);
         return NULL;
@@ -85,12 +86,43 @@ static gprof_decoded_queue *need_queue(gprof_decoder *decoder, uint64_t id)
     return queue;
 }
 
+static gprof_command *older_than(const gprof_command *command)
+{
+    return command == command->queue->commands ? NULL : command->prev;
+}
+
 static void leave_queue(gprof_command *command)
 {
-    if (command->queue) {
-        DL_DELETE(command->queue->commands, command);
+    gprof_decoded_queue *queue = command->queue;
+    if (queue) {
+        if (queue->finger == command) {
+            queue->finger = command->next ? command->next : older_than(command);
+        }
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in this list */
+        DL_DELETE(queue->commands, command);
         command->queue = NULL;
     }
+}
+
+/* The queue's newest command with at most this number, or NULL. */
+static gprof_command *seek(gprof_decoded_queue *queue, uint64_t sequence)
+{
+    gprof_command *at = queue->commands;
+    if (!at || at->submit.sequence > sequence) {
+        return NULL;
+    }
+    if (at->prev->submit.sequence <= sequence) {
+        return at->prev;
+    }
+    at = queue->finger ? queue->finger : at;
+    while (at->submit.sequence > sequence) {
+        at = at->prev;
+    }
+    while (at->next->submit.sequence <= sequence) {
+        at = at->next;
+    }
+    queue->finger = at;
+    return at;
 }
 
 static void recycle(gprof_decoder *decoder, gprof_command *command)
@@ -103,41 +135,50 @@ static void recycle(gprof_decoder *decoder, gprof_command *command)
 static void settle(gprof_decoder *decoder, gprof_command *command, uint32_t flags)
 {
     leave_queue(command);
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is in the table */
-    HASH_DEL(decoder->commands.pending, command);
+    gprof_map_remove(&decoder->commands.pending, command);
     command->flags |= flags;
     DL_APPEND(decoder->commands.ready, command);
 }
 
 static void give_up(gprof_decoder *decoder, gprof_command *command, uint32_t flags)
 {
+    if (command->queue && command->submit.sequence <= command->queue->retired &&
+        !decoder->commands.is_first_release) {
+        leave_queue(command); /* its submission came after the `retire` */
+    }
     const bool in_flight = command->queue && (flags & GPROF_FLAG_UNFINISHED);
     decoder->end.unfinished += in_flight;
     decoder->commands.untimed += !in_flight && command->submit.weight != 0;
     settle(decoder, command, command->queue ? flags : 0);
 }
 
-static void retire(gprof_decoder *decoder, gprof_decoded_queue *queue, uint64_t sequence)
+static void end_command(gprof_decoder *decoder, gprof_command *command)
 {
-    while (queue && queue->commands && queue->commands->submit.sequence <= sequence) {
-        if (queue->commands->submit.weight != 0) {
-            leave_queue(queue->commands); /* its times are still to come */
-        } else {
-            settle(decoder, queue->commands, 0);
-        }
+    if (command->submit.weight != 0) {
+        leave_queue(command); /* its times are still to come */
+    } else {
+        settle(decoder, command, 0);
     }
 }
 
-/* Threads that share a queue can write their records a little out of order. */
-static void enter_queue(gprof_decoded_queue *queue, gprof_command *command)
+static void retire(gprof_decoder *decoder, gprof_decoded_queue *queue, uint64_t sequence)
 {
-    enum {
-        REACH = 256
-    };
+    while (queue && queue->commands && queue->commands->submit.sequence <= sequence) {
+        end_command(decoder, queue->commands);
+    }
+}
+
+/* Threads that share a queue can write their records out of order. */
+static void enter_queue(const gprof_decoder *decoder, gprof_decoded_queue *queue,
+                        gprof_command *command)
+{
+    const uint64_t sequence = command->submit.sequence;
     gprof_command *before = queue->commands ? queue->commands->prev : NULL;
-    for (int i = 0; i < REACH && before && before->submit.sequence > command->submit.sequence;
-         i++) {
-        before = before == queue->commands ? NULL : before->prev;
+    if (!decoder->commands.is_first_release) {
+        before = seek(queue, sequence);
+    }
+    for (int i = 0; i < FIRST_RELEASE_REACH && before && before->submit.sequence > sequence; i++) {
+        before = older_than(before);
     }
     DL_APPEND_ELEM(queue->commands, before, command);
     command->queue = queue;
@@ -153,10 +194,46 @@ static gprof_command *new_command(gprof_decoder *decoder)
     return command;
 }
 
+static void complete(gprof_decoder *decoder, gprof_command *command,
+                     const gprof_wire_complete *wire)
+{
+    command->complete = *wire;
+    decoder->end.clock_error_ns = GPROF_MAX(decoder->end.clock_error_ns, wire->error_ns);
+    if (decoder->commands.is_first_release && !(command->flags & GPROF_FLAG_OUT_OF_ORDER) &&
+        !(wire->flags & GPROF_FLAG_FAILED)) {
+        gprof_decoded_queue *queue = command->queue;
+        leave_queue(command);
+        retire(decoder, queue, command->submit.sequence);
+    }
+    settle(decoder, command, (uint32_t)wire->flags & COMPLETE_FLAGS);
+}
+
+static void drop_early(gprof_decoder *decoder, gprof_command *early)
+{
+    gprof_map_remove(&decoder->commands.early, early);
+    recycle(decoder, early);
+}
+
+/* Two cores' clocks can differ by enough to put a completion before its submission. */
+static void keep_early(gprof_decoder *decoder, const gprof_wire_complete *wire)
+{
+    if (gprof_map_count(&decoder->commands.early) >= EARLY_LIMIT) {
+        drop_early(decoder, gprof_map_oldest(&decoder->commands.early));
+    }
+    gprof_command *early = new_command(decoder);
+    if (early) {
+        early->complete = *wire;
+        early->owned_op = NULL;
+        if (!GPROF_MAP_ADD(&decoder->commands.early, early, complete.correlation)) {
+            recycle(decoder, early);
+        }
+    }
+}
+
 GPROF_DECODE(submit)
 {
-    if (HASH_COUNT(decoder->commands.pending) >= PENDING_LIMIT) {
-        give_up(decoder, decoder->commands.pending, GPROF_FLAG_CUT);
+    if (gprof_map_count(&decoder->commands.pending) >= PENDING_LIMIT) {
+        give_up(decoder, gprof_map_oldest(&decoder->commands.pending), GPROF_FLAG_CUT);
     }
     gprof_decoded_queue *queue = need_queue(decoder, wire->queue);
     gprof_command *command = queue ? new_command(decoder) : NULL;
@@ -171,12 +248,24 @@ GPROF_DECODE(submit)
     command->tid = source->tid;
     command->flags = (uint32_t)wire->flags & SUBMIT_FLAGS;
     command->op = gprof_decoder_keep_op(decoder, source, wire->op, &command->owned_op);
-    HASH_ADD(hh, decoder->commands.pending, submit.correlation, sizeof(uint64_t), command);
-    if (GPROF_HASH_HOLDS(command)) {
-        enter_queue(queue, command);
-    } else {
+    if (!GPROF_MAP_ADD(&decoder->commands.pending, command, submit.correlation)) {
         decoder->out_of_memory = true;
         recycle(decoder, command);
+        return;
+    }
+    enter_queue(decoder, queue, command);
+    gprof_command *early = GPROF_MAP_FIND(&decoder->commands.early, wire->correlation);
+    if (GPROF_UNLIKELY(early)) {
+        complete(decoder, command, &early->complete);
+        drop_early(decoder, early);
+    }
+}
+
+GPROF_DECODE(origin)
+{
+    gprof_command *command = find_command(decoder, wire->correlation);
+    if (command) {
+        command->tid = (uint32_t)wire->tid;
     }
 }
 
@@ -213,7 +302,7 @@ GPROF_DECODE(refused)
     gprof_command *command = find_command(decoder, wire->correlation);
     if (command) {
         leave_queue(command);
-        HASH_DEL(decoder->commands.pending, command);
+        gprof_map_remove(&decoder->commands.pending, command);
         recycle(decoder, command);
     }
 }
@@ -221,22 +310,32 @@ GPROF_DECODE(refused)
 GPROF_DECODE(complete)
 {
     gprof_command *command = find_command(decoder, wire->correlation);
-    if (!command) {
-        return;
+    if (command) {
+        complete(decoder, command, wire);
+    } else if (!decoder->commands.is_first_release) {
+        keep_early(decoder, wire);
     }
-    command->complete = *wire;
-    decoder->end.clock_error_ns = GPROF_MAX(decoder->end.clock_error_ns, wire->error_ns);
-    if (!(command->flags & GPROF_FLAG_OUT_OF_ORDER) && !(wire->flags & GPROF_FLAG_FAILED)) {
-        gprof_decoded_queue *queue = command->queue;
-        leave_queue(command);
-        retire(decoder, queue, command->submit.sequence);
-    }
-    settle(decoder, command, (uint32_t)wire->flags & COMPLETE_FLAGS);
 }
 
 GPROF_DECODE(retire)
 {
-    retire(decoder, find_queue(decoder, wire->queue), wire->sequence);
+    gprof_decoded_queue *queue = need_queue(decoder, wire->queue);
+    if (queue) {
+        queue->retired = GPROF_MAX(queue->retired, wire->sequence);
+        retire(decoder, queue, wire->sequence);
+    }
+}
+
+GPROF_DECODE(ended)
+{
+    gprof_decoded_queue *queue = GPROF_MAP_FIND(&decoder->commands.queues, wire->queue);
+    gprof_command *command =
+        queue && !decoder->commands.is_first_release ? seek(queue, wire->first + wire->more) : NULL;
+    while (command && command->submit.sequence >= wire->first) {
+        gprof_command *older = older_than(command);
+        end_command(decoder, command);
+        command = older;
+    }
 }
 
 static void fill_times(gprof_record *out, const gprof_command *command)
@@ -301,15 +400,16 @@ bool gprof_commands_emit_ready(gprof_decoder *decoder)
 
 void gprof_commands_abandon(gprof_decoder *decoder, uint32_t flags)
 {
-    while (decoder->commands.pending) {
-        give_up(decoder, decoder->commands.pending, flags);
+    GPROF_MAP_EACH (gprof_command, command, &decoder->commands.pending) {
+        give_up(decoder, command, flags);
     }
 }
 
 void gprof_commands_free(gprof_decoder *decoder)
 {
     gprof_commands_abandon(decoder, 0);
-    drop_empty_queues(decoder);
+    gprof_map_clear(&decoder->commands.queues, free);
+    gprof_map_clear(&decoder->commands.early, free);
     gprof_command *command = NULL;
     gprof_command *next = NULL;
     DL_FOREACH_SAFE (decoder->commands.ready, command, next) {

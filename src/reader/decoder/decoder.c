@@ -77,7 +77,8 @@ static bool take_start(gprof_decoder *decoder, const uint8_t *bytes, size_t size
     const char *version = gprof_batch_unpack(decoder, &at, bytes + size);
     const char *host = gprof_batch_unpack(decoder, &at, bytes + size);
     const char *command_line = gprof_batch_unpack(decoder, &at, bytes + size);
-    gprof_batch_unpack(decoder, &at, bytes + size); /* the table of record kinds */
+    const char *kinds = gprof_batch_unpack(decoder, &at, bytes + size);
+    decoder->commands.is_first_release = !kinds || !strstr(kinds, "\nended");
     const bool is_old = !gprof_batch_unpack(decoder, &at, bytes + size);
     if (is_old && command_line && old_command_line_filter) {
         command_line = old_command_line_filter(command_line);

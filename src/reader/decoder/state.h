@@ -3,6 +3,7 @@
 #define GPROF_READER_DECODER_STATE_H
 
 #include "core/base/hash.h"
+#include "core/base/map.h"
 #include "core/record/blocks.h"
 #include "core/record/thread.h"
 #include "reader/decoder/notes.h"
@@ -99,10 +100,12 @@ typedef struct gprof_producers {
 } gprof_producers;
 
 typedef struct gprof_commands {
-    struct gprof_command *pending;
+    bool is_first_release; /* its traces are joined by other rules: see commands.c */
+    gprof_map pending;
+    gprof_map early; /* completions whose submission has not come */
+    gprof_map queues;
     struct gprof_command *ready;
     struct gprof_command *unused;
-    struct gprof_decoded_queue *queues;
     size_t queue_limit;
     uint64_t untimed; /* that were to be timed */
     bool announced[256];

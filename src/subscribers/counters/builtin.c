@@ -1,12 +1,13 @@
 #include "subscribers/counters/builtin.h"
 
-#include "core/base/lock.h"
+#include "core/device/queue.h"
 #include "core/record/drain.h"
 #include "core/record/note.h"
 #include "subscribers/annotations/training_trace.h"
-#include "subscribers/counters/queues.h"
+#include "subscribers/counters/busy.h"
 #include "switch/switch.h"
 
+#define DEVICE_LIMIT 32
 #define FOLLOW_QUEUES (GPROF_BUILTIN_BIT(device_busy) | GPROF_BUILTIN_BIT(in_flight))
 
 static const uint32_t needs_of[] = {
@@ -18,6 +19,9 @@ static const uint32_t needs_of[] = {
 static _Atomic uint32_t selected[GPROF_READER_COUNT];
 static _Atomic uint32_t counting;
 static _Atomic uint32_t session_with_untimed;
+
+static _Atomic uint64_t device_keys[DEVICE_LIMIT]; /* each device's entry plus one */
+static gprof_busy devices[DEVICE_LIMIT];
 
 void gprof_builtins_select(gprof_counter_reader reader, uint32_t builtins)
 {
@@ -35,9 +39,7 @@ static bool is_on(uint32_t *needs)
         selected[GPROF_READER_STREAM] |
         (gprof_profiling_on(GPROF_PROFILING_COUNTERS) ? selected[GPROF_READER_TRACE] : 0);
     if ((wanted & FOLLOW_QUEUES) && !counts(FOLLOW_QUEUES)) {
-        gprof_lock(GPROF_LOCK_COUNTERS);
-        gprof_queues_reset();
-        gprof_unlock(GPROF_LOCK_COUNTERS);
+        gprof_queues_mark(GPROF_MARK_COUNTERS);
     }
     counting = wanted;
     *needs = 0;
@@ -53,34 +55,48 @@ static void note_untimed(void)
         session_with_untimed = gprof_session();
         gprof_note_gap(
             "busy_time_partial",
-            "device_busy lacks commands that the device did not time, such as HSA's blocking "
-            "copies and those of a queue that was made before gprof_init()");
+            "device_busy lacks commands that the device did not time, such as some drivers' "
+            "blocking copies and those of a queue that was made before gprof_init()");
     }
+}
+
+/* The device's place plus one, or 0 if there is no room. */
+static uint8_t place_of(gprof_entry device)
+{
+    const uint64_t key = (uint64_t)device + 1;
+    for (uint8_t place = 0; place < DEVICE_LIMIT; place++) {
+        uint64_t held = GPROF_LOAD(device_keys[place]);
+        if ((held == 0 && atomic_compare_exchange_strong(&device_keys[place], &held, key)) ||
+            held == key) {
+            return place + 1;
+        }
+    }
+    gprof_note_gap("counters_overflow", "device_busy follows only %d devices", DEVICE_LIMIT);
+    return 0;
 }
 
 static void on_submit(gprof_thread *thread, gprof_command_event *command)
 {
     (void)thread;
-    /* The command buffer that holds a replayed command stands for it on the queue. */
-    if (!counts(FOLLOW_QUEUES) || (command->flags & GPROF_FLAG_REPLAYED)) {
+    if (!counts(FOLLOW_QUEUES)) {
         return;
     }
+    /* A replayed command needs no times of its own: those of its command buffer cover it. */
     if (command->can_time) {
         command->wants_timing = true;
-    } else if (command->kind != GPROF_RECORD_COMMAND) {
+        command->tag.busy_device = place_of(command->device);
+    } else if (command->kind != GPROF_RECORD_COMMAND && !(command->flags & GPROF_FLAG_REPLAYED)) {
         note_untimed();
     }
-    gprof_queues_submit(command);
 }
 
 static void on_submitted(gprof_thread *thread, const gprof_command_event *command)
 {
     (void)thread;
     if (command->status != 0) {
-        if (counts(FOLLOW_QUEUES) && !(command->flags & GPROF_FLAG_REPLAYED)) {
-            gprof_queues_refused(command);
-        }
-    } else if (command->kind == GPROF_RECORD_KERNEL) {
+        return;
+    }
+    if (command->kind == GPROF_RECORD_KERNEL) {
         GPROF_BUILTIN_ADD(launches, counts(GPROF_BUILTIN_BIT(launches)));
     } else if (command->direction == GPROF_DIRECTION_TO_DEVICE) {
         GPROF_BUILTIN_ADD(bytes_to_device,
@@ -97,22 +113,10 @@ static void on_complete(gprof_thread *thread, const gprof_complete_event *comman
     if (command->flags & GPROF_FLAG_FALSE_STAMPS) {
         note_untimed();
     }
-    if (counts(FOLLOW_QUEUES)) {
-        GPROF_BUILTIN_ADD(device_busy, gprof_queues_complete(command));
-    }
-}
-
-static void on_retire(gprof_thread *thread, const gprof_retire_event *retired)
-{
-    (void)thread;
-    gprof_queues_retire(retired);
-}
-
-static void on_object(gprof_thread *thread, const gprof_object_event *object)
-{
-    (void)thread;
-    if (object->destroyed) {
-        gprof_queues_destroyed(object->id);
+    if ((command->flags & GPROF_FLAG_TIMED) && command->tag.busy_device != 0) {
+        const gprof_busy_span span = {command->start_ns, command->end_ns};
+        GPROF_BUILTIN_ADD(device_busy,
+                          gprof_busy_add(&devices[command->tag.busy_device - 1], span));
     }
 }
 
@@ -141,16 +145,26 @@ const gprof_listener gprof_builtin_listener = {
     .on_submit = on_submit,
     .on_submitted = on_submitted,
     .on_complete = on_complete,
-    .on_retire = on_retire,
-    .on_object = on_object,
     .on_fault = on_fault,
 };
+
+/* Nothing more will be learnt of a queue that its backend has closed, so that one is left out. */
+static uint64_t count_in_flight(void)
+{
+    uint64_t total = 0;
+    for (gprof_queue *queue = gprof_queue_newest(); queue; queue = queue->next) {
+        if (queue->pins != 0) {
+            total += gprof_queue_in_flight(queue, queue->marks[GPROF_MARK_COUNTERS]);
+        }
+    }
+    return total;
+}
 
 int64_t gprof_counter_read(uint32_t index)
 {
     switch (index) {
     case gprof_builtin_in_flight:
-        return (int64_t)gprof_queues_in_flight();
+        return (int64_t)count_in_flight();
     case gprof_builtin_steps:
         return (int64_t)gprof_steps_ended();
     case gprof_builtin_lost_records:
@@ -162,5 +176,7 @@ int64_t gprof_counter_read(uint32_t index)
 
 void gprof_builtins_forked(void)
 {
-    gprof_queues_forked();
+    for (size_t place = 0; place < DEVICE_LIMIT && device_keys[place] != 0; place++) {
+        memset(&devices[place], 0, sizeof devices[place]);
+    }
 }

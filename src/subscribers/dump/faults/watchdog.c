@@ -4,12 +4,13 @@
 #include "subscribers/dump/faults/watchdog.h"
 
 #include "core/base/worker.h"
+#include "core/device/queue.h"
 #include "subscribers/dump/faults/fault.h"
-#include "subscribers/dump/faults/history.h"
 #include "subscribers/dump/format/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Rounds are counted, not time, so that a process that was stopped for a while does not hang. */
 #define ROUNDS_TO_HANG 8
@@ -17,7 +18,11 @@
 /* The first probe only asks, and the later ones read the answer. */
 #define PROBES_TO_HANG 3
 
+/* Like the queue's own memory, it is never freed. */
 typedef struct queue_watch {
+    struct queue_watch *next;
+    gprof_queue *queue;
+    uint64_t id;
     uint64_t oldest;
     uint64_t rounds;
     bool is_reported;
@@ -26,13 +31,13 @@ typedef struct queue_watch {
     _Atomic uint32_t probes;
 } queue_watch;
 
-static queue_watch watches[GPROF_HISTORY_QUEUES];
+static queue_watch *_Atomic watches; /* in the order of the queues */
 static _Atomic bool is_enabled;
 
 static uint64_t probe_queues(void *context)
 {
     (void)context;
-    for (queue_watch *watch = watches; watch < watches + GPROF_HISTORY_QUEUES; watch++) {
+    for (queue_watch *watch = watches; watch; watch = watch->next) {
         const uint64_t queue = watch->to_probe ? atomic_exchange(&watch->to_probe, 0) : 0;
         if (queue != 0 && is_enabled) {
             watch->services->probe(queue);
@@ -44,23 +49,29 @@ static uint64_t probe_queues(void *context)
 
 static gprof_worker prober = {.name = "gprof-probe", .run = probe_queues};
 
-static void report(const gprof_history_queue *progress, uint64_t hang_ms)
+static void report(const gprof_services *services, uint64_t queue, uint64_t hang_ms)
 {
     char detail[128];
     snprintf(detail, sizeof detail, "a queue has made no progress for %" PRIu64 " ms", hang_ms);
     const gprof_fault_event fault = {
-        .backend = progress->services ? gprof_intern_text(progress->services->backend) : 0,
+        .backend = services ? gprof_intern_text(services->backend) : 0,
         .name = gprof_intern_text("hang"),
         .detail = detail,
-        .queue = progress->queue,
+        .queue = queue,
     };
     gprof_fault_dump(gprof_thread_self(), GPROF_FAULT_HANG, &fault);
 }
 
-static void watch_queue(queue_watch *watch, const gprof_history_queue *progress, uint64_t hang_ms)
+static void watch_queue(queue_watch *watch, uint64_t hang_ms)
 {
-    if (progress->oldest != watch->oldest) {
-        watch->oldest = progress->oldest;
+    gprof_queue *queue = watch->queue;
+    const uint64_t id = queue->id;
+    const gprof_services *services = queue->services;
+    const uint64_t oldest =
+        queue->is_released ? 0 : gprof_queue_oldest(queue, queue->marks[GPROF_MARK_DUMPS]);
+    if (id != watch->id || oldest != watch->oldest) {
+        watch->id = id;
+        watch->oldest = oldest;
         watch->rounds = 0;
         watch->probes = 0;
         watch->is_reported = false;
@@ -70,24 +81,43 @@ static void watch_queue(queue_watch *watch, const gprof_history_queue *progress,
         return;
     }
     watch->rounds++;
-    const bool can_probe = progress->services && progress->services->probe;
+    const bool can_probe = services && services->probe;
     const bool is_unanswered = can_probe && watch->probes < PROBES_TO_HANG;
     if (!watch->is_reported && watch->rounds >= ROUNDS_TO_HANG * (is_unanswered ? 2 : 1)) {
         watch->is_reported = true;
-        report(progress, hang_ms);
+        report(services, id, hang_ms);
     }
     if (can_probe) {
-        watch->services = progress->services;
-        watch->to_probe = progress->queue;
+        watch->services = services;
+        watch->to_probe = id;
         gprof_worker_start(&prober);
         gprof_worker_wake(&prober);
+    }
+}
+
+/* New queues join their list at its head. This adds them oldest first, so that if memory runs out,
+ * the next round can go on from the head of ours. */
+static void add_watches(void)
+{
+    for (;;) {
+        const gprof_queue *watched = watches ? watches->queue : NULL;
+        gprof_queue *queue = gprof_queue_newest();
+        queue_watch *watch = queue != watched ? calloc(1, sizeof *watch) : NULL;
+        if (!watch) {
+            return;
+        }
+        while (queue->next != watched) {
+            queue = queue->next;
+        }
+        watch->queue = queue;
+        watch->next = watches;
+        watches = watch;
     }
 }
 
 static uint64_t watch_queues(void *context)
 {
     (void)context;
-    static gprof_history_queue progress[GPROF_HISTORY_QUEUES];
     static uint64_t due_ns;
     const uint64_t hang_ms = gprof_dumps.hang_ms;
     if (!is_enabled || hang_ms == 0) {
@@ -98,9 +128,9 @@ static uint64_t watch_queues(void *context)
     if (now_ns < due_ns && due_ns <= now_ns + period_ns) {
         return due_ns;
     }
-    gprof_history_progress(progress);
-    for (size_t i = 0; i < GPROF_HISTORY_QUEUES; i++) {
-        watch_queue(&watches[i], &progress[i], hang_ms);
+    add_watches();
+    for (queue_watch *watch = watches; watch; watch = watch->next) {
+        watch_queue(watch, hang_ms);
     }
     due_ns = gprof_now_ns() + period_ns;
     return due_ns;

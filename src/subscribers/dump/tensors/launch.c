@@ -34,8 +34,10 @@ void gprof_launches_forked(void)
 static bool wait_for(gprof_launch *launch, const gprof_command_event *command)
 {
     int64_t status = 0;
-    if (!command->services || command->flags & GPROF_FLAG_REPLAYED) {
+    if (command->flags & GPROF_FLAG_REPLAYED) {
         note_unchecked(&launch->subject, "it ran inside a command buffer");
+    } else if (command->origin || !command->services || !command->services->wait) {
+        note_unchecked(&launch->subject, "its backend cannot wait for it or read its tensors");
     } else if (command->services->is_gated(command)) {
         note_unchecked(
             &launch->subject,
@@ -186,8 +188,8 @@ gprof_launch *gprof_launch_join(gprof_thread *thread, const gprof_command_event 
         return NULL;
     }
     gprof_subject subject = {
-        .op = gprof_thread_op_name(thread),
-        .step = gprof_thread_step(thread),
+        .op = gprof_command_op_name(thread, command),
+        .step = gprof_command_step(thread, command),
         .correlation = command->correlation,
         .queue = command->queue,
         .shape = command->shape ? *command->shape : (gprof_launch_shape){0},
