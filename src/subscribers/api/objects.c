@@ -11,10 +11,15 @@
 typedef struct live_object {
     gprof_map_link link;
     gprof_object_event details;
-    uint32_t session; /* whose trace has it, plus one */
+    uint32_t session;         /* whose trace has it, plus one */
+    struct live_object *next; /* among the spare ones */
 } live_object;
 
 static gprof_map live; /* under GPROF_LOCK_CALLS */
+
+/* Likewise. A signal handler that calls exit() hangs if it has interrupted the allocator, so these
+ * are reused, and signals are held off for the few times that the allocator is needed. */
+static live_object *spare;
 
 /* These come and go with each launch, where a lock and an allocation would cost too much. */
 static _Atomic gprof_entry fleeting[2];
@@ -29,24 +34,40 @@ void gprof_objects_stop(void)
 {
     gprof_lock(GPROF_LOCK_CALLS);
     gprof_map_clear(&live, free);
+    while (spare) {
+        live_object *object = spare;
+        spare = object->next;
+        free(object);
+    }
     gprof_unlock(GPROF_LOCK_CALLS);
+}
+
+static void put_by(live_object *object)
+{
+    object->next = spare;
+    spare = object;
 }
 
 static void remember(const gprof_object_event *details, bool recorded)
 {
     GPROF_KEEP_ERRNO;
-    live_object *object = calloc(1, sizeof *object);
-    if (!object) {
-        return;
-    }
-    object->details = *details;
-    object->session = recorded ? gprof_session() + 1 : 0;
     gprof_lock(GPROF_LOCK_CALLS);
-    const bool added = GPROF_MAP_ADD(&live, object, details.id);
-    gprof_unlock(GPROF_LOCK_CALLS);
-    if (!added) {
-        free(object);
+    const bool allocates = !spare || gprof_map_count(&live) == 0;
+    if (allocates) {
+        gprof_hold_signals();
     }
+    live_object *object = spare ? spare : calloc(1, sizeof *object);
+    if (object) {
+        spare = object->next;
+        *object = (live_object){.details = *details, .session = recorded ? gprof_session() + 1 : 0};
+        if (!GPROF_MAP_ADD(&live, object, details.id)) {
+            put_by(object);
+        }
+    }
+    if (allocates) {
+        gprof_release_signals();
+    }
+    gprof_unlock(GPROF_LOCK_CALLS);
 }
 
 /* Returns whether the trace has the object's beginning. */
@@ -54,12 +75,19 @@ static bool forget(uint64_t id)
 {
     gprof_lock(GPROF_LOCK_CALLS);
     live_object *object = GPROF_MAP_FIND(&live, id);
+    const bool recorded = object && object->session == gprof_session() + 1;
+    const bool frees_table = object && gprof_map_count(&live) == 1;
+    if (frees_table) {
+        gprof_hold_signals();
+    }
     if (object) {
         gprof_map_remove(&live, object);
+        put_by(object);
+    }
+    if (frees_table) {
+        gprof_release_signals();
     }
     gprof_unlock(GPROF_LOCK_CALLS);
-    const bool recorded = object && object->session == gprof_session() + 1;
-    free(object);
     return recorded;
 }
 
