@@ -15,8 +15,6 @@ typedef enum gprof_lock_id {
     GPROF_LOCK_DUMPS,
     GPROF_LOCK_COUNTERS,
     GPROF_LOCK_CALLS,
-    GPROF_LOCK_OPENCL,
-    GPROF_LOCK_HSA,
     GPROF_LOCK_BACKENDS, /* the first of the backends' own, of which a thread holds one at most */
     GPROF_LOCK_HANDLES = GPROF_LOCK_BACKENDS + GPROF_BACKEND_LIMIT,
     GPROF_LOCK_RECORDER,

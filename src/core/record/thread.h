@@ -25,9 +25,7 @@ typedef struct gprof_frame {
 typedef enum gprof_local_id {
     GPROF_LOCAL_CALLS,
     GPROF_LOCAL_DUMPS,
-    GPROF_LOCAL_OPENCL,
     GPROF_LOCAL_SIGNAL_STACK,
-    GPROF_LOCAL_PENDING,  /* spare entries for the commands that it submits */
     GPROF_LOCAL_BACKENDS, /* the first of the backends' own */
     GPROF_LOCAL_COUNT = GPROF_LOCAL_BACKENDS + GPROF_BACKEND_LIMIT
 } gprof_local_id;
