@@ -80,6 +80,32 @@ Test(queue, a_dump_lists_a_closed_queues_work_and_its_origin)
     cr_assert(has_note(finish_dumps(), "dump_unchecked", "cannot wait"));
 }
 
+static void hang(void)
+{
+    const size_t before = count_dumps();
+    submit_untimed("stuck", new_queue(false));
+    assert_eventually(count_dumps() > before);
+}
+
+Test(queue, the_watchdog_follows_a_later_setting_and_ignores_earlier_work)
+{
+    start_dumps(0, "");
+    submit_untimed("unwatched", new_queue(false));
+    assert_ok(gprof_enable_dump(GPROF_DUMP_LITE_EXCEPTION));
+    assert_ok(gprof_configure_json("{\"dumps\": {\"hang_ms\": 20}}"));
+    hang();
+    assert_ok(gprof_shutdown());
+    assert_count(count_dumps(), 1);
+    assert_text(read_manifest(0), "kernel", "stuck");
+}
+
+Test(queue, a_forked_child_gets_a_watchdog_when_it_submits)
+{
+    start_dumps(GPROF_DUMP_LITE_EXCEPTION, "'hang_ms': 20");
+    assert_count(run_forked(hang), 0);
+    assert_text(read_manifest(0), "error.name", "hang");
+}
+
 static uint64_t data_kib(void)
 {
     const ran result = run("awk '/^VmData/ {print $2}' /proc/%d/status", getpid());

@@ -9,9 +9,6 @@
 #include "core/record/registry.h"
 #include "core/record/thread.h"
 
-/* The backends still raise `retire` themselves, without its last member. */
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 /* What subscribers need of the backends, which hook no more than that. Allocations, objects and
  * devices are reported always. */
 enum {
