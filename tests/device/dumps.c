@@ -27,6 +27,36 @@ static gprof_submission launch_scale(npu on, float factor)
     return submission;
 }
 
+Test(dumps, a_fault_lists_the_work_in_flight_and_the_allocations)
+{
+    start_dumps(GPROF_DUMP_LITE_EXCEPTION, "");
+    const npu on = make_npu(GPROF_QUEUE_OUT_OF_ORDER);
+    const npu other = make_npu(0);
+    gprof_device_alloc(on.device, 0x1000, sizeof memory, 0);
+    gprof_device_alloc(other.device, 0x1000, 8, 0);
+    gprof_device_free(other.device, 0x1000, 8);
+    gprof_step_begin(7);
+    GPROF_SCOPE("norm");
+    launch_scale(on, 2);
+    gprof_submission done = launch(on, "done");
+    gprof_device_complete(&done, NULL);
+    const gprof_device_fault fault = {
+        .size = sizeof fault, .name = "PAGE_FAULT", .address = 0x1200, .queue = on.queue};
+    gprof_device_faulted(on.device, &fault);
+
+    assert_count(count_dumps(), 1);
+    const cJSON *manifest = read_manifest(0);
+    assert_text(manifest, "error.name", "PAGE_FAULT");
+    assert_length(manifest, "in_flight", 1);
+    assert_text(manifest, "in_flight.0.name", "scale");
+    assert_text(manifest, "in_flight.0.op", "norm");
+    assert_number(manifest, "in_flight.0.step", 7);
+    assert_number(manifest, "in_flight.0.global_size.0", 64);
+    assert_number(manifest, "in_flight.0.arguments.1.as_float", 2);
+    assert_length(manifest, "allocations", 1);
+    assert_number(manifest, "allocations.0.bytes", sizeof memory);
+}
+
 Test(dumps, a_failed_command_is_blamed)
 {
     start_dumps(GPROF_DUMP_LITE_EXCEPTION, "");

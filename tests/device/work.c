@@ -104,6 +104,78 @@ Test(work, a_failure_is_a_fault_and_ends_nothing_else_and_a_refusal_is_no_launch
     cr_assert_eq(fault->fault.status, -4);
 }
 
+Test(work, a_shape_may_come_with_the_completion)
+{
+    start_with(WORK_SWITCHES, NULL);
+    gprof_submission submission = launch(make_npu(0), "indirect");
+    gprof_device_outcome outcome = lasted(pass(US), US);
+    outcome.shape = &(gprof_launch_shape){.dimensions = 1, .global = {777}};
+    gprof_device_complete(&submission, &outcome);
+    assert_count(kernel(finish(), "indirect")->command.shape.global[0], 777);
+}
+
+enum {
+    GRAPH_NODES = 3000
+};
+
+static struct {
+    npu on;
+    gprof_context context;
+    uint64_t issued_ns;
+} graph;
+
+static void *report_graph(void *unused)
+{
+    GPROF_SCOPE("harvest");
+    for (uint64_t i = GRAPH_NODES; i-- > 0;) {
+        char name[32];
+        snprintf(name, sizeof name, "node%d", (int)i);
+        const gprof_device_work work = kernel_on(graph.on, name);
+        gprof_device_outcome outcome = lasted(graph.issued_ns + 100 * (i + 1), 60);
+        outcome.shape = &(gprof_launch_shape){.dimensions = 1, .global = {i + 1}};
+        gprof_device_report(graph.on.queue, &work, &outcome, &graph.context, graph.issued_ns);
+    }
+    return unused;
+}
+
+Test(work, thousands_of_kernels_come_late_from_another_thread_under_their_context)
+{
+    start_with(WORK_SWITCHES, "{\"overhead_percent\": 1}");
+    graph.on = make_npu(0);
+    graph.context = (gprof_context)GPROF_CONTEXT_INIT;
+    submit_untimed(graph.on, "still running");
+    gprof_step_begin(1);
+    const gprof_range phase = gprof_phase_begin(GPROF_PHASE_FORWARD);
+    gprof_context_capture(&graph.context);
+    graph.issued_ns = pass(MS);
+    gprof_range_end(phase);
+    gprof_step_begin(2);
+    assert_ok(gprof_flush());
+    in_threads(1, report_graph, NULL);
+    gprof_step_end();
+
+    const records *all = finish();
+    const gprof_record *range = find_record(all, GPROF_RECORD_RANGE, "forward", 0);
+    size_t nodes = 0;
+    for (const gprof_record *node = all->items; node < all->items + all->count; node++) {
+        if (node->kind == GPROF_RECORD_KERNEL && strncmp(node->name, "node", 4) == 0) {
+            const uint64_t number = strtoull(node->name + 4, NULL, 10) + 1;
+            nodes++;
+            assert_count(node->start_ns, graph.issued_ns + 100 * number);
+            assert_count(node->end_ns - node->start_ns, 60);
+            assert_count(node->command.shape.global[0], number);
+            assert_near(node->command.enqueue_ns, graph.issued_ns, 100 * US);
+            assert_count(node->step, 1);
+            assert_count(node->phase, GPROF_PHASE_FORWARD);
+            assert_count(node->tid, range->tid);
+            assert_count(node->command.range, range->range.id);
+            cr_assert_str_eq(node->op, "forward");
+        }
+    }
+    assert_count(nodes, GRAPH_NODES);
+    assert_count(kernel(all, "still running")->flags & ENDING, GPROF_FLAG_UNFINISHED);
+}
+
 Test(work, a_late_report_counts_only_if_the_switch_was_on_and_a_missed_one_is_noted)
 {
     const npu on = make_npu(0);
