@@ -1,7 +1,8 @@
 /* Carrying an op, a phase and a step to another thread or coroutine.
  *
- * Contexts are tracked even while all is off, as steps are. None of these can fail, and none
- * initialises gprof. */
+ * Contexts are tracked even while all is off, as steps are, so that work has the right step when a
+ * switch comes on. Where those few nanoseconds matter more, guard the capture and the adoption with
+ * GPROF_ACTIVE(). None of these can fail, and none initialises gprof. */
 #ifndef GPROF_CONTEXT_H
 #define GPROF_CONTEXT_H
 

@@ -7,12 +7,12 @@
 #define OPEN_SPAN_LIMIT 65536
 
 typedef struct gprof_open_span {
+    gprof_map_link link;
     uint64_t token;
     uint64_t start_ns;
     uint64_t step;
     uint32_t tid;
     char *name;
-    UT_hash_handle hh;
 } gprof_open_span;
 
 static uint64_t enclosing_id(const gprof_producer *source, uint32_t depth)
@@ -245,22 +245,22 @@ static void close_span(gprof_decoder *decoder, gprof_open_span *span, const gpro
     out->step = span->step;
     out->range.id = ++decoder->last_range_id;
     out->range.end_tid = source ? source->tid : 0;
-    HASH_DEL(decoder->spans, span);
+    gprof_map_remove(&decoder->spans, span);
     free(span->name);
     free(span);
 }
 
 void gprof_spans_abandon(gprof_decoder *decoder)
 {
-    while (decoder->spans) {
-        close_span(decoder, decoder->spans, NULL, GPROF_FLAG_UNFINISHED);
+    GPROF_MAP_EACH (gprof_open_span, span, &decoder->spans) {
+        close_span(decoder, span, NULL, GPROF_FLAG_UNFINISHED);
     }
 }
 
 GPROF_DECODE(span_begin)
 {
-    if (HASH_COUNT(decoder->spans) >= OPEN_SPAN_LIMIT) {
-        close_span(decoder, decoder->spans, NULL, GPROF_FLAG_UNFINISHED);
+    if (gprof_map_count(&decoder->spans) >= OPEN_SPAN_LIMIT) {
+        close_span(decoder, gprof_map_oldest(&decoder->spans), NULL, GPROF_FLAG_UNFINISHED);
     }
     gprof_open_span *span = gprof_decoder_alloc(decoder, sizeof *span);
     if (!span) {
@@ -270,8 +270,7 @@ GPROF_DECODE(span_begin)
     span->start_ns = decoder->now_ns;
     span->step = wire->step - 1;
     span->tid = source->tid;
-    HASH_ADD(hh, decoder->spans, token, sizeof span->token, span);
-    if (!GPROF_HASH_HOLDS(span)) {
+    if (!GPROF_MAP_ADD(&decoder->spans, span, token)) {
         decoder->out_of_memory = true;
         free(span);
         return;
@@ -281,8 +280,7 @@ GPROF_DECODE(span_begin)
 
 GPROF_DECODE(span_end)
 {
-    gprof_open_span *span = NULL;
-    HASH_FIND(hh, decoder->spans, &wire->id, sizeof wire->id, span);
+    gprof_open_span *span = GPROF_MAP_FIND(&decoder->spans, wire->id);
     if (span) {
         close_span(decoder, span, source, (uint32_t)wire->flags & GPROF_FLAG_CUT);
     }

@@ -2,7 +2,6 @@
 #ifndef GPROF_READER_DECODER_STATE_H
 #define GPROF_READER_DECODER_STATE_H
 
-#include "core/base/hash.h"
 #include "core/base/map.h"
 #include "core/record/blocks.h"
 #include "core/record/thread.h"
@@ -162,7 +161,7 @@ struct gprof_decoder {
     gprof_producers producers;
     gprof_commands commands;
     gprof_memory memory;
-    struct gprof_open_span *spans;
+    gprof_map spans;
     struct {
         uint64_t id;
         uint64_t range;

@@ -1,5 +1,4 @@
-#include "subscribers/annotations/context.h"
-
+/* Contexts: an op, a phase and a step that a host carries to another thread or coroutine. */
 #include "core/record/note.h"
 #include "subscribers/annotations/ranges.h"
 #include "switch/switch.h"
@@ -49,25 +48,20 @@ void gprof_context_capture(gprof_context *context)
     }
 }
 
-bool gprof_context_read(gprof_context *ours, const gprof_context *theirs)
-{
-    if (!has_size(theirs)) {
-        return false;
-    }
-    *ours = *theirs;
-    ours->op = ours->op != 0 && gprof_tables_text(&gprof_registry, ours->op) ? ours->op : 0;
-    ours->phase = ours->phase <= GPROF_PHASE_UPDATE ? ours->phase : GPROF_PHASE_NONE;
-    ours->capture = ours->capture % (1u << OP_BITS) == ours->op ? ours->capture >> OP_BITS : 0;
-    return true;
-}
-
 gprof_adoption gprof_context_adopt(const gprof_context *context)
 {
-    gprof_context checked;
-    return gprof_context_read(&checked, context) ? gprof_ranges_adopt(&checked) : 0;
+    if (!has_size(context)) {
+        return 0;
+    }
+    const gprof_entry op = gprof_name_is_in_bounds(context->op) ? context->op : 0;
+    return gprof_ranges_adopt(
+        op, context->phase <= GPROF_PHASE_UPDATE ? context->phase : 0, context->step,
+        context->capture % (1u << OP_BITS) == op ? context->capture >> OP_BITS : 0);
 }
 
 void gprof_context_restore(gprof_adoption adoption)
 {
-    gprof_range_end(adoption);
+    if (adoption != 0) {
+        gprof_ranges_restore(adoption);
+    }
 }

@@ -58,7 +58,7 @@ static bool record_begin(gprof_thread *thread, const gprof_range_attributes *att
                                  .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
 }
 
-static bool has_room_for_frame(const gprof_thread *thread)
+GPROF_INLINE bool has_room_for_frame(const gprof_thread *thread)
 {
     if (thread && thread->depth == GPROF_RANGE_DEPTH) {
         gprof_note_gap("ranges_too_deep",
@@ -164,11 +164,10 @@ gprof_range_begin_named_with(gprof_name name, const gprof_range_attributes *attr
                                                     : gprof_range_begin_with(NULL, attributes);
 }
 
-/* Any number within the registry's bounds is safe to record, since readers check what it names. */
 gprof_range gprof_range_begin_named(gprof_name name)
 {
     gprof_range token = 0;
-    if (GPROF_LIKELY(name - 1 < GPROF_REGISTRY_BYTES / 8 - 1 && begin_briefly(name, &token))) {
+    if (GPROF_LIKELY(gprof_name_is_in_bounds(name) && begin_briefly(name, &token))) {
         return token;
     }
     return gprof_range_begin_named_with(name, NULL);
@@ -207,23 +206,29 @@ gprof_range gprof_range_begin_site(gprof_site *site)
     return begin_site_fully(site);
 }
 
-uint64_t gprof_ranges_adopt(const gprof_context *context)
+static __attribute__((noinline)) void record_adoption(gprof_thread *thread, uint64_t capture)
+{
+    const uint32_t depth = thread->depth - 1;
+    if (GPROF_WRITE(thread, adopt, gprof_ticks_in_order(), .id = capture, .name = thread->op,
+                    .depth = depth)) {
+        thread->frames[depth].start.epoch = FRAME_IS_ADOPTED;
+    }
+}
+
+uint64_t gprof_ranges_adopt(gprof_entry op, uint32_t phase, uint64_t step, uint64_t capture)
 {
     gprof_thread *thread = gprof_thread_self();
     if (!has_room_for_frame(thread)) {
         return 0;
     }
-    const uint32_t depth = thread->depth;
-    const bool is_recorded =
-        gprof_profiling_on(switches_for(true)) &&
-        GPROF_WRITE(thread, adopt, gprof_ticks_in_order(), .id = context->capture,
-                    .name = context->op, .depth = depth);
-    const gprof_range_start start = {.epoch = FRAME_IS_ADOPTED |
-                                              (is_recorded ? 0 : GPROF_RANGE_UNRECORDED)};
-    const uint64_t token = push(thread, depth, context->op, start)->token;
-    thread->phase = context->phase;
-    thread->adopted_steps[thread->adoptions++] = context->step;
+    const gprof_range_start start = {.epoch = FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED};
+    const uint64_t token = push(thread, thread->depth, op, start)->token;
+    thread->phase = phase;
+    thread->adopted_steps[thread->adoptions++] = step;
     gprof_ranges_resume_step(thread);
+    if (gprof_profiling_on(switches_for(true))) {
+        record_adoption(thread, capture);
+    }
     return token;
 }
 
@@ -234,6 +239,17 @@ void gprof_ranges_resume_step(gprof_thread *thread)
                 count != 0 ? thread->adopted_steps[count - 1] : GPROF_LOAD(thread->own_step));
     /* A brief record would take the step and phase of the last full one. */
     thread->stream.brief.epoch = 0;
+}
+
+GPROF_INLINE void pop(gprof_thread *thread, const gprof_frame *frame)
+{
+    thread->op = frame->outer_op;
+    thread->phase = frame->outer_phase;
+    thread->depth--;
+    if (frame->start.epoch & FRAME_IS_ADOPTED) {
+        thread->adoptions--;
+        gprof_ranges_resume_step(thread);
+    }
 }
 
 static void end_innermost(gprof_thread *thread, uint32_t flags)
@@ -256,13 +272,8 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
     }
     if (sets_phase) {
         thread->stream.brief.epoch = 0;
-    } else if (is_adopted) {
-        thread->adoptions--;
-        gprof_ranges_resume_step(thread);
     }
-    thread->op = frame->outer_op;
-    thread->phase = frame->outer_phase;
-    thread->depth = depth;
+    pop(thread, frame);
 }
 
 static __attribute__((noinline)) void end_range_fully(gprof_range range)
@@ -276,6 +287,18 @@ static __attribute__((noinline)) void end_range_fully(gprof_range range)
         end_innermost(thread, GPROF_FLAG_CUT);
     }
     end_innermost(thread, 0);
+}
+
+void gprof_ranges_restore(uint64_t token)
+{
+    gprof_thread *thread = gprof_thread_cached();
+    const uint64_t depth = token % TOKEN_STEP;
+    if (thread && thread->depth == depth + 1 && thread->frames[depth].token == token &&
+        thread->frames[depth].start.epoch == (FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED)) {
+        pop(thread, &thread->frames[depth]);
+    } else {
+        end_range_fully(token);
+    }
 }
 
 void gprof_range_end(gprof_range range)
