@@ -70,5 +70,6 @@ int main(int argc, char **argv)
         run_step(step, queue, pool);
         gprof_step_end();
     }
+    gprof_device_queue_destroy(queue);
     return gprof_shutdown() == GPROF_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }
