@@ -139,6 +139,13 @@ static void start_thread(pthread_t *threads, size_t *count, void *(*run)(void *)
     }
 }
 
+/* Another thread may have started gprof without an init, which only a further shutdown undoes. */
+static void end_life(void)
+{
+    gprof_shutdown();
+    gprof_shutdown();
+}
+
 int main(void)
 {
     /* Any thread may be the one that starts gprof again, so the settings go in the environment. */
@@ -166,14 +173,14 @@ int main(void)
     start_thread(threads, &count, change_sinks, NULL);
     for (int life = 0; life < LIVES || ranges_seen == 0; life++) {
         usleep(60000);
-        gprof_shutdown();
+        end_life();
         gprof_init(NULL);
     }
     is_over = true;
     while (count > 0) {
         pthread_join(threads[--count], NULL);
     }
-    gprof_shutdown();
+    end_life();
     mistakes += nftw(folder, check_trace, 4, FTW_DEPTH | FTW_PHYS) != 0;
     printf("%lu ranges seen, %lu mistakes\n", (unsigned long)ranges_seen, (unsigned long)mistakes);
     return mistakes != 0;
