@@ -64,6 +64,8 @@ gprof_test_defaults(hsa_threads)
 gprof_add_tests(hsa_layouts INTERNAL SOURCES layouts.c)
 target_include_directories(test_hsa_layouts SYSTEM PRIVATE ${GPROF_HSA_INCLUDE_DIR})
 
+gprof_add_tests(hsa_progress INTERNAL SOURCES progress.c LIBRARIES gprof_test_gpu)
+
 if(GPROF_CLI)
   file(GLOB sources CONFIGURE_DEPENDS test_*.c)
   gprof_add_tests(hsa SOURCES ${sources} ../calls/decoded.c ../calls/atp_parser.c
