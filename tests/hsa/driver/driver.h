@@ -7,6 +7,7 @@
 
 #include "machine.h"
 
+#include <dlfcn.h>
 #include <hsa/amd_hsa_signal.h>
 #include <linux/kfd_ioctl.h>
 #include <pthread.h>
@@ -14,6 +15,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* The C library's own, beneath ours and any sanitizer's. */
+#define NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
 
 /* These agree with topology/nodes/1. A second GPU has the next id. */
 #define GPU_ID 4660

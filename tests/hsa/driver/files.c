@@ -4,7 +4,6 @@
 #include "driver.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -20,8 +19,6 @@
 #define ADDRESS_CONFIG 0x2a114042
 
 #define RUNTIME_ENABLE 0x25
-
-#define NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
 
 static _Thread_local uint32_t selected_gpu = GPU_ID;
 

@@ -218,12 +218,21 @@ void *memory_at(uint64_t address, uint64_t bytes)
     return found;
 }
 
+/* ThreadSanitizer cannot see the signals that order a device's accesses, so it must not see those
+ * accesses either, just as with a real device. */
+static __typeof__(&memmove) unwatched_move;
+
+__attribute__((constructor)) static void find_move(void)
+{
+    unwatched_move = NEXT(memmove);
+}
+
 bool memory_copy(uint64_t to, uint64_t from, uint64_t bytes)
 {
     const void *source = memory_at(from, bytes);
     void *target = source ? memory_at(to, bytes) : NULL;
     if (target) {
-        memmove(target, source, bytes);
+        unwatched_move(target, source, bytes);
     }
     return target != NULL;
 }
