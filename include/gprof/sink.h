@@ -41,8 +41,7 @@ GPROF_API gprof_status gprof_add_file_sink(gprof_file_format format, const char 
 
 /* Delivers what was recorded so far, closes the sink and waits for its last call. Inside a sink
  * it does not wait. Errors: ARGUMENT (an unknown id), IO (a file sink could not write it all),
- * the sink's own, and TIMEOUT (a call has not returned for 10 s; no other begins, but keep what
- * that one uses). */
+ * the sink's own, and TIMEOUT (only inside exit(), where a call has not returned for 2 s). */
 GPROF_API gprof_status gprof_remove_sink(uint64_t id) GPROF_OR(GPROF_OK);
 
 /* Copies the absolute path of a file sink's file, as gprof_output_path() does the trace's.

@@ -50,7 +50,7 @@ GPROF_API gprof_status gprof_add_subscriber(const gprof_subscriber *subscriber, 
     GPROF_OR(GPROF_OK);
 
 /* Waits for its running calls, unless made from inside one. Errors: ARGUMENT (an unknown id),
- * TIMEOUT (a call has not returned for 10 s; no other begins, but keep what that one uses). */
+ * TIMEOUT (only inside exit(), where a call has not returned for 2 s). */
 GPROF_API gprof_status gprof_remove_subscriber(uint64_t id) GPROF_OR(GPROF_OK);
 
 GPROF_END_DECLS

@@ -54,7 +54,7 @@ GPROF_API gprof_status gprof_add_switch_handler(gprof_switch_handler handler, vo
                                                 uint64_t *id) GPROF_OR(GPROF_OK);
 
 /* Waits for the handler's running call, unless made from inside it. Errors: ARGUMENT,
- * TIMEOUT (a call has not returned for 10 s; no other begins, but keep what that one uses). */
+ * TIMEOUT (only inside exit(), where a call has not returned for 2 s). */
 GPROF_API gprof_status gprof_remove_switch_handler(uint64_t id) GPROF_OR(GPROF_OK);
 
 GPROF_END_DECLS

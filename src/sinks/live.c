@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/worker.h"
+#include "core/record/exit.h"
 #include "core/record/recorder.h"
 #include "reader/decoder/decoder.h"
 
@@ -186,7 +187,7 @@ static gprof_status await_sink(slot *sink, uint64_t blocks, uint64_t patience_ns
         if (sink->closed || sink->blocks_done >= blocks) {
             return GPROF_OK;
         }
-        const uint64_t deadline = gprof_now_ns() + patience_ns;
+        const uint64_t deadline = gprof_deadline(patience_ns);
         if (!gprof_await(&sink->progress, progress, deadline) && sink->progress == progress &&
             sink->calls == calls) {
             return gprof_fail(GPROF_ERROR_TIMEOUT, "a sink has not returned for %" PRIu64 " s",
@@ -299,7 +300,7 @@ gprof_status gprof_sinks_add(const gprof_sink *sink, uint64_t *id)
 
 static gprof_status remove_sink(slot *sink, uint64_t patience_ns)
 {
-    const uint64_t deadline = gprof_now_ns() + patience_ns;
+    const uint64_t deadline = gprof_deadline(patience_ns);
     gprof_status status = gprof_recorder_remove(output_of(sink), deadline);
     if (status != GPROF_OK) {
         sink->silenced = true; /* the drain still holds it, so the slot stays taken */
@@ -332,7 +333,7 @@ gprof_status gprof_remove_sink(uint64_t id)
     if (!sink) {
         return gprof_fail(GPROF_ERROR_ARGUMENT, "there is no sink %" PRIu64, id);
     }
-    return remove_sink(sink, GPROF_PATIENCE_NS);
+    return remove_sink(sink, gprof_callback_patience_ns());
 }
 
 void gprof_sinks_path(uint64_t id, char path[PATH_MAX])

@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/calls/schema.h"
-#include "core/record/recorder.h"
+#include "core/record/exit.h"
 #include "switch/module.h"
 
 #include <inttypes.h>
@@ -254,7 +254,7 @@ gprof_status gprof_remove_subscriber(uint64_t id)
         return gprof_fail(GPROF_ERROR_ARGUMENT, "there is no subscriber %" PRIu64, id);
     }
     gprof_switch_refresh();
-    return await_calls(slot, gprof_now_ns() + GPROF_PATIENCE_NS)
+    return await_calls(slot, gprof_deadline(gprof_callback_patience_ns()))
                ? GPROF_OK
                : gprof_fail(GPROF_ERROR_TIMEOUT, "a call of the subscriber does not return");
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/lock.h"
-#include "core/record/recorder.h"
+#include "core/record/exit.h"
 #include "core/record/thread.h"
 
 #include <gprof/switches.h>
@@ -127,8 +127,7 @@ gprof_status gprof_remove_switch_handler(uint64_t id)
     if (slot) {
         slot->id = 0;
     }
-    /* A host's exit handler may call this, and nothing at exit may wait without a deadline. */
-    const uint64_t deadline = gprof_now_ns() + GPROF_PATIENCE_NS;
+    const uint64_t deadline = gprof_deadline(gprof_callback_patience_ns());
     while (slot && handlers.calling == id && handlers.runner != gprof_thread_pointer()) {
         const uint32_t ended = handlers.calls_ended;
         gprof_unlock(GPROF_LOCK_SWITCH);

@@ -288,6 +288,11 @@ void gprof_locks_forked(void)
     gprof_unlock_all();
 }
 
+uint64_t gprof_deadline(uint64_t patience_ns)
+{
+    return patience_ns == GPROF_NEVER ? GPROF_NEVER : gprof_now_ns() + patience_ns;
+}
+
 bool gprof_await(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns)
 {
     GPROF_KEEP_ERRNO;

@@ -79,6 +79,9 @@ void gprof_locks_forked(void);
 
 #define GPROF_NEVER UINT64_MAX
 
+/* The gprof_now_ns() after so long, or GPROF_NEVER for a patience of GPROF_NEVER. */
+uint64_t gprof_deadline(uint64_t patience_ns);
+
 /* Sleeps while `*word` is `seen`, until a gprof_now_ns() deadline. May return early. False once
  * the deadline has passed. Unlike a condition variable, a futex needs no repair after fork(). */
 bool gprof_await(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns);

@@ -35,6 +35,7 @@ typedef struct runner {
 static runner runners[12];
 static _Atomic size_t left_behind;
 static _Atomic bool is_stuck;
+static _Atomic bool has_begun;
 
 static uint64_t run_step(void *context)
 {
@@ -136,6 +137,7 @@ static bool hand_over(runner *to, gprof_exit_work work, void (*step)(void))
 void gprof_exit_step(gprof_exit_work work, void (*step)(void))
 {
     GPROF_KEEP_ERRNO;
+    has_begun = true;
     if (gprof_locks_abandon()) {
         is_stuck = true;
     }
@@ -152,6 +154,11 @@ void gprof_exit_step(gprof_exit_work work, void (*step)(void))
     } else {
         is_stuck = true;
     }
+}
+
+uint64_t gprof_callback_patience_ns(void)
+{
+    return has_begun ? GPROF_EXIT_PATIENCE_NS : GPROF_NEVER;
 }
 
 void gprof_exit_finish(void)

@@ -19,6 +19,10 @@ typedef enum gprof_exit_work {
 /* For exit handlers and destructors. Records that the step writes count as the calling thread's. */
 void gprof_exit_step(gprof_exit_work work, void (*step)(void));
 
+/* How long a host that removes a callback waits for its running call. The host may free what that
+ * call uses as soon as we return, so there is no limit until exit() has begun. */
+uint64_t gprof_callback_patience_ns(void);
+
 /* Ends the thread that ran the steps. */
 void gprof_exit_finish(void);
 
