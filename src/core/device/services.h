@@ -60,6 +60,15 @@ typedef struct gprof_program {
     size_t binary_size;
 } gprof_program;
 
+/* A kernel that a replay holds. It has no arguments if they were set while nothing needed them. */
+typedef struct gprof_recorded_kernel {
+    uint32_t command; /* its gprof_entry */
+    uint32_t argument_count;
+    const gprof_argument *arguments;
+    const gprof_argument_info *infos;
+    bool is_beside_transfers; /* the replay also copies or fills memory */
+} gprof_recorded_kernel;
+
 /* How long a service waits for a device that makes no progress, since a kernel may be waiting for
  * the very thread that waits for it. The dumps set this. */
 extern GPROF_HIDDEN _Atomic uint64_t gprof_wait_patience_ns;
@@ -91,6 +100,12 @@ typedef struct gprof_services {
      * finished, by a marker behind them. A `retire` follows once they have. It never waits, and
      * ignores a queue that is gone. */
     void (*probe)(uint64_t queue);
+
+    /* Optional. For a command that replays recorded kernels, gives the one at `index`, or false
+     * past the last. Their own events follow its `submit`, in this order, when the driver has them
+     * all. */
+    bool (*recorded)(const struct gprof_command_event *command, uint32_t index,
+                     gprof_recorded_kernel *kernel);
 } gprof_services;
 
 #endif
