@@ -128,7 +128,8 @@ static gprof_status wait_for(const gprof_command_event *event, int64_t *code)
     /* On an out-of-order queue too, clFinish() waits for all that came before it. */
     const gprof_ticket *ticket = &command->ticket;
     const bool is_next = command->has_returned && ticket->before + 1 == ticket->sequence;
-    gprof_cl_waited(command->thread, queue, is_next ? ticket->sequence : ticket->before,
+    gprof_cl_waited(command->thread, queue,
+                    is_next ? ticket->sequence + command->replayed_count : ticket->before,
                     command->has_returned ? ticket->sequence : 0);
     return GPROF_OK;
 }

@@ -26,7 +26,7 @@ const gprof_cl_table *gprof_cl_find_inner(const void *object);
  *
  * `object` is what a loader would dispatch on: the first argument if that is an OpenCL object,
  * else the first of a list of events, devices or queues, else NULL. Use it only inside the host's
- * call and for that call's objects, since a host's table is known by entrance.h and not by them. */
+ * call and for that call's objects, since a host's table is known by its entrances, not by them. */
 GPROF_INLINE const gprof_cl_table *gprof_cl_inner(const void *object)
 {
     const gprof_cl_table *sole = atomic_load_explicit(&gprof_cl_sole_inner, memory_order_acquire);

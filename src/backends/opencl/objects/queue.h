@@ -62,7 +62,8 @@ GPROF_INLINE bool gprof_cl_queue_has_work(const gprof_cl_queue *queue)
 void gprof_cl_queue_reap(gprof_cl_queue *queue);
 
 /* Has the harvest release the events of finished commands: this queue's, or all queues' for NULL.
- * Those events hold references, which would change what the host's own counts and releases do. */
+ * Those events hold references, which would change what the host's own counts and releases do.
+ * commands/harvest.c defines it. */
 void gprof_cl_release_finished(gprof_cl_queue *queue);
 
 /* Marks a queue on which nothing runs. While there is one, launches are hooked even with the
