@@ -55,16 +55,16 @@ GPROF_INLINE gprof_entry gprof_lazy_entry(gprof_lazy_name *name)
 GPROF_INLINE void gprof_command_begin(gprof_command_event *event, gprof_queue *queue,
                                       gprof_record_kind kind, gprof_entry command)
 {
-    event->correlation = 0;
     event->ticks = gprof_ticks();
     event->queue = GPROF_LOAD(queue->id);
+    event->flags = GPROF_LOAD(queue->out_of_order) ? GPROF_FLAG_OUT_OF_ORDER : 0;
+    event->correlation = 0;
     event->context = 0;
     event->parent = 0;
     event->bytes = 0;
     event->command = command;
     event->device = queue->device;
     event->kind = kind;
-    event->flags = GPROF_LOAD(queue->out_of_order) ? GPROF_FLAG_OUT_OF_ORDER : 0;
     event->direction = GPROF_DIRECTION_NONE;
     event->can_time = false;
     event->wants_timing = false;

@@ -5,8 +5,12 @@
 #ifndef GPROF_OPENCL_COMMANDS_COMMAND_H
 #define GPROF_OPENCL_COMMANDS_COMMAND_H
 
+#include "backends/opencl/commands/fault.h"
 #include "backends/opencl/commands/pending.h"
+#include "backends/opencl/commands/wait.h"
+#include "backends/opencl/objects/event.h"
 #include "backends/opencl/objects/kernel.h"
+#include "core/base/error.h"
 
 /* What an enqueue function submits. Kernels have entries of their own. */
 typedef struct gprof_cl_sort {
@@ -52,10 +56,148 @@ typedef struct gprof_cl_command {
     uint32_t replayed_count;
 } gprof_cl_command;
 
-/* True if the command is recorded. The next two are called either way. */
-bool gprof_cl_begin(gprof_cl_command *command, gprof_cl_sort *sort, cl_command_queue queue,
-                    bool blocking, GPROF_CL_EVENTS);
-void gprof_cl_submit(gprof_cl_command *command);
-cl_int gprof_cl_end(gprof_cl_command *command, cl_int status);
+/* The steps that a launch seldom or never takes. */
+GPROF_COLD gprof_entry gprof_cl_intern_sort(gprof_cl_sort *sort);
+GPROF_COLD void gprof_cl_seek_timing(gprof_cl_queue *queue);
+GPROF_COLD void gprof_cl_list_replayed(const gprof_cl_command *command);
+void gprof_cl_end_blocking(gprof_cl_command *command, cl_int status);
+
+/* The others are defined here so that the launch hook can inline them, which saves a tenth of its
+ * instructions. */
+
+/* True if the command is recorded. gprof_cl_submit() and gprof_cl_end() are called either way. */
+static inline bool gprof_cl_begin(gprof_cl_command *command, gprof_cl_sort *sort,
+                                  cl_command_queue handle, bool blocking, GPROF_CL_EVENTS)
+{
+    gprof_thread *thread = gprof_host_thread();
+    gprof_cl_queue *queue = thread ? gprof_cl_get(&gprof_cl_queue_type, handle) : NULL;
+    if (GPROF_UNLIKELY(queue && GPROF_LOAD(queue->only_records))) {
+        queue = NULL;
+    }
+    const uint32_t needs = gprof_needs();
+    command->event_out = event;
+    command->thread = queue ? thread : NULL;
+    command->is_recorded = queue && (needs & GPROF_NEED_COMMANDS);
+    if (GPROF_UNLIKELY(!queue)) {
+        return false;
+    }
+    command->sort = sort;
+    command->queue = queue;
+    command->kernel = NULL;
+    command->pending = NULL;
+    command->host_event = event;
+    command->wait_list = wait_list;
+    command->wait_count = wait_count;
+    command->has_returned = false;
+    command->replayed_count = 0;
+    if (GPROF_UNLIKELY(!GPROF_LOAD(queue->can_time)) && (needs & GPROF_NEED_TIMING)) {
+        gprof_cl_seek_timing(queue);
+    }
+    gprof_entry entry = GPROF_LOAD(sort->command);
+    entry = GPROF_LIKELY(entry) ? entry : gprof_cl_intern_sort(sort);
+    gprof_command_event *details = &command->event;
+    const bool can_time = GPROF_LOAD(queue->can_time);
+    const uint64_t context = queue->context_id;
+    gprof_command_begin(details, queue->progress, sort->kind, entry);
+    details->context = context;
+    details->flags |= blocking ? GPROF_FLAG_BLOCKING : 0;
+    details->native = command;
+    details->can_time = can_time;
+    return command->is_recorded;
+}
+
+static inline void gprof_cl_submit(gprof_cl_command *command)
+{
+    gprof_thread *thread = command->thread;
+    if (GPROF_UNLIKELY(!thread)) {
+        return;
+    }
+    gprof_command_event *details = &command->event;
+    thread->in_hook++;
+    if (details->flags & GPROF_FLAG_BLOCKING) {
+        gprof_queue_pin(details->progress);
+    }
+    if (GPROF_UNLIKELY(!command->is_recorded)) {
+        const uint64_t settled = gprof_queue_settled(details->progress);
+        const bool is_in_order = !(details->flags & GPROF_FLAG_OUT_OF_ORDER);
+        command->ticket = (gprof_ticket){.before = settled, .proves = is_in_order ? settled : 0};
+        return;
+    }
+    if (command->wait_count != 0) {
+        gprof_cl_note_wait_list(command->wait_count, command->wait_list);
+    }
+    gprof_cl_pending *pending = NULL;
+    if (details->can_time && (gprof_needs() & GPROF_NEED_TIMING)) {
+        pending = gprof_cl_pending_take(thread, command->queue);
+    }
+    details->can_time = pending;
+    gprof_raise_submit(thread, details, 1 + command->replayed_count, &command->ticket);
+    if (pending && details->wants_timing) {
+        command->pending = pending;
+        command->own_event = NULL;
+        command->event_out = command->host_event ? command->host_event : &command->own_event;
+        pending->common.before_ns = gprof_now_ns();
+    } else if (pending) {
+        gprof_cl_pending_put_back(thread, pending);
+    }
+}
+
+static inline void gprof_cl_hand_to_harvest(gprof_cl_command *command)
+{
+    gprof_cl_pending *pending = command->pending;
+    pending->event = *command->event_out;
+    if (command->host_event) {
+        command->queue->object.real->clRetainEvent(pending->event);
+    }
+    pending->proves = command->ticket.proves;
+    gprof_pending_fill(&pending->common, &command->event, 1 + command->replayed_count);
+    gprof_pending_push(&command->queue->pending, &pending->common);
+    gprof_harvester_notify(&gprof_cl_harvester);
+}
+
+static inline void gprof_cl_record_answer(gprof_cl_command *command, cl_int status)
+{
+    gprof_cl_pending *pending = command->pending;
+    if (pending) {
+        gprof_pending_call_ended(&pending->common);
+    }
+    command->has_returned = true;
+    if (GPROF_UNLIKELY(command->replayed_count != 0) && status == CL_SUCCESS) {
+        gprof_cl_list_replayed(command);
+    }
+    gprof_raise_submitted(command->thread, &command->event, 1 + command->replayed_count, status);
+    if (pending && GPROF_LIKELY(status == CL_SUCCESS)) {
+        gprof_cl_hand_to_harvest(command);
+    } else if (pending) {
+        gprof_cl_pending_put_back(command->thread, pending);
+    }
+}
+
+static inline cl_int gprof_cl_end(gprof_cl_command *command, cl_int status)
+{
+    gprof_thread *thread = command->thread;
+    if (GPROF_UNLIKELY(!thread)) {
+        return status;
+    }
+    GPROF_KEEP_ERRNO;
+    if (GPROF_UNLIKELY(status != CL_SUCCESS) && gprof_cl_is_fault(status)) {
+        gprof_cl_fault(thread, command->queue, status, command->event.correlation,
+                       command->sort->function.text);
+    }
+    if (GPROF_LIKELY(command->is_recorded)) {
+        gprof_cl_record_answer(command, status);
+    }
+    if (command->event.flags & GPROF_FLAG_BLOCKING) {
+        gprof_cl_end_blocking(command, status);
+    }
+    thread->in_hook--;
+    if (command->host_event && status == CL_SUCCESS) {
+        gprof_cl_remember_event(command->queue, *command->host_event, &command->ticket);
+        if (gprof_needs() & GPROF_NEED_OBJECTS) {
+            gprof_cl_created(&gprof_cl_event_type, *command->host_event);
+        }
+    }
+    return status;
+}
 
 #endif
