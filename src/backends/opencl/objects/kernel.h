@@ -4,6 +4,8 @@
 
 #include "backends/opencl/objects/object.h"
 
+#include <string.h>
+
 typedef struct gprof_cl_program {
     gprof_cl_object object;
     _Atomic uint64_t content; /* a hash; 0 until it is needed, for a program that has a source */
@@ -53,7 +55,11 @@ GPROF_INLINE void gprof_cl_fill_shape(gprof_launch_shape *shape, cl_uint dimensi
                                       const size_t *offset, const size_t *global,
                                       const size_t *local)
 {
-    *shape = (gprof_launch_shape){.dimensions = dimensions};
+    /* GCC zeroes each half with a few stores, but the whole with a slow string instruction. */
+    const size_t half = 64;
+    memset(shape, 0, half);
+    memset((char *)shape + half, 0, sizeof *shape - half);
+    shape->dimensions = dimensions;
     for (cl_uint i = 0; dimensions <= 3 && i < dimensions; i++) {
         shape->global[i] = global ? global[i] : 0;
         shape->local[i] = local ? local[i] : 0;
