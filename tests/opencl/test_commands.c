@@ -226,7 +226,9 @@ static void check_enqueues(void (*enqueue)(const cl_fixture *cl), const transfer
             const bool is_marker =
                 strstr(record->name, "Marker") || strstr(record->name, "Barrier");
             const uint32_t times = is_marker && !stamps_markers ? 0 : stamped();
-            cr_expect_eq(record->flags, times | (expected[seen].blocks ? GPROF_FLAG_BLOCKING : 0),
+            cr_expect_eq(record->flags,
+                         times | (is_marker ? GPROF_FLAG_NO_WORK : 0) |
+                             (expected[seen].blocks ? GPROF_FLAG_BLOCKING : 0),
                          "%s has flags %#x", record->name, record->flags);
             seen++;
         }
