@@ -24,9 +24,11 @@ static gprof_pending *allocate_batch(gprof_pending_pool *pool)
     if (!fresh) {
         return NULL;
     }
-    for (size_t i = 1; i < pool->batch; i++) {
-        entry_at(pool, fresh, i - 1)->next = entry_at(pool, fresh, i);
+    for (size_t i = 0; i < pool->batch; i++) {
+        entry_at(pool, fresh, i)->pool = pool;
+        entry_at(pool, fresh, i)->next = i + 1 < pool->batch ? entry_at(pool, fresh, i + 1) : NULL;
     }
+    pool->taken += pool->batch;
     fresh->next = pool->blocks;
     while (!atomic_compare_exchange_weak(&pool->blocks, &fresh->next, fresh)) {
     }
@@ -43,11 +45,14 @@ static gprof_pending *reuse_batch(gprof_pending_pool *pool)
     gprof_pending *first = pool->unused;
     while (first) {
         gprof_pending *last = first;
-        for (size_t count = 1; count < pool->batch && last->next; count++) {
+        size_t count = 1;
+        for (last->pool = pool; count < pool->batch && last->next; count++) {
             last = last->next;
+            last->pool = pool;
         }
         if (atomic_compare_exchange_strong(&pool->unused, &first, last->next)) {
             last->next = NULL;
+            pool->taken += count;
             break;
         }
     }
@@ -63,12 +68,6 @@ bool gprof_pending_refill(gprof_pending_pool *pool, gprof_local *spares)
     GPROF_KEEP_ERRNO;
     gprof_pending *first = reuse_batch(pool);
     first = first ? first : allocate_batch(pool);
-    uint64_t count = 0;
-    for (gprof_pending *entry = first; entry; entry = entry->next) {
-        entry->pool = pool;
-        count++;
-    }
-    pool->taken += count;
     *spares = (gprof_local){.data = first, .release = gprof_pending_return_spares};
     return first != NULL;
 }
