@@ -44,6 +44,8 @@ typedef struct gprof_command_tag {
     _Alignas(4) uint16_t budget_class; /* the class that it was drawn from, plus one; or 0 */
     uint8_t busy_device;               /* the counters' place for its device, plus one; or 0 */
     bool is_unrecorded;                /* the trace lacks its submission, so must lack its end */
+    uint32_t budget_weight : 8; /* see gprof_budget_weight_of(); 0 if the budget was not asked */
+    uint32_t metered_op : 24;   /* the metrics' key for its op; 0 if they did not count it */
 } gprof_command_tag;
 
 /* Where the host was when it issued a command that the backend reports later, on any thread. */

@@ -1,0 +1,167 @@
+/* Steps are of one kind if they launch the same kernels. A kind is named after a kernel that set it
+ * apart from the kinds before it. */
+#include "subscribers/meters/steps.h"
+
+#include "core/base/clock.h"
+#include "core/base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define STEP_SLOTS 1024
+#define KINDS (GPROF_STEP_METERS - 1)
+#define SET_BITS 9
+_Static_assert(64 * GPROF_KERNEL_SET_WORDS == 1 << SET_BITS, "a hash picks one bit of the set");
+
+/* Once there are so many kinds, a step that is much like one of them joins it. */
+#define EXACT_KINDS 8
+
+typedef struct kernel_set {
+    uint64_t words[GPROF_KERNEL_SET_WORDS];
+} kernel_set;
+
+gprof_meter gprof_step_meters[GPROF_STEP_METERS];
+
+static gprof_metered_step steps[STEP_SLOTS]; /* by their threads' indexes */
+static _Atomic uint32_t openers[STEP_SLOTS]; /* by step number: the slot of the last to begin it */
+static _Atomic uint64_t known_kernels[GPROF_KERNEL_SET_WORDS];
+static kernel_set kinds[KINDS];
+static _Atomic uint32_t kind_count;
+static _Atomic bool is_adding;
+
+void gprof_metered_step_open(const gprof_thread *thread, uint64_t number)
+{
+    gprof_metered_step *step = &steps[thread->index % STEP_SLOTS];
+    GPROF_STORE(step->turn, 0);
+    GPROF_STORE(step->commands, 0);
+    for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
+        GPROF_STORE(step->kernels[i], 0);
+    }
+    GPROF_STORE(step->first_kernel, 0);
+    GPROF_STORE(step->new_kernel, 0);
+    GPROF_STORE(step->number, number + 1);
+    GPROF_STORE(openers[number % STEP_SLOTS], thread->index % STEP_SLOTS);
+}
+
+gprof_metered_step *gprof_metered_step_find(const gprof_thread *thread, uint64_t number)
+{
+    if (number == GPROF_NO_STEP) {
+        return NULL;
+    }
+    gprof_metered_step *step = GPROF_LOAD(thread->own_step) == number
+                                   ? &steps[thread->index % STEP_SLOTS]
+                                   : &steps[GPROF_LOAD(openers[number % STEP_SLOTS])];
+    return GPROF_LOAD(step->number) == number + 1 ? step : NULL;
+}
+
+void gprof_metered_step_launch(gprof_metered_step *step, gprof_entry command)
+{
+    const uint64_t place = command * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS);
+    const uint64_t bit = UINT64_C(1) << place % 64;
+    if (GPROF_LOAD(step->kernels[place / 64]) & bit) {
+        return;
+    }
+    atomic_fetch_or_explicit(&step->kernels[place / 64], bit, memory_order_relaxed);
+    if (GPROF_LOAD(step->first_kernel) == 0) {
+        step->first_kernel = command;
+    }
+    if (GPROF_LOAD(step->new_kernel) == 0 && !(GPROF_LOAD(known_kernels[place / 64]) & bit)) {
+        step->new_kernel = command;
+    }
+}
+
+const char *gprof_command_name(gprof_entry command)
+{
+    const gprof_command_entry *entry =
+        gprof_tables_find(&gprof_registry, command, GPROF_ENTRY_COMMAND, sizeof *entry, NULL);
+    return entry ? gprof_tables_text(&gprof_registry, entry->name) : NULL;
+}
+
+/* The share of their kernels that two sets have in common. */
+static double likeness(const kernel_set *one, const kernel_set *other)
+{
+    int both = 0;
+    int either = 0;
+    for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
+        both += __builtin_popcountll(one->words[i] & other->words[i]);
+        either += __builtin_popcountll(one->words[i] | other->words[i]);
+    }
+    return either ? (double)both / either : 1;
+}
+
+/* Gives KINDS if there is none. */
+static uint32_t find_kind(const kernel_set *set)
+{
+    const uint32_t count = kind_count;
+    uint32_t nearest = KINDS;
+    double most = count < EXACT_KINDS ? 1 : 0.5;
+    for (uint32_t kind = 0; kind < count; kind++) {
+        const double share = likeness(set, &kinds[kind]);
+        if (share >= most) {
+            most = share;
+            nearest = kind;
+        }
+    }
+    return nearest;
+}
+
+static void name_kind(uint32_t kind, const gprof_metered_step *step)
+{
+    const gprof_entry kernel = step->new_kernel ? step->new_kernel : step->first_kernel;
+    const char *name = kernel ? gprof_command_name(kernel) : "(no launches)";
+    char *text = gprof_step_meters[kind].name;
+    gprof_text_copy(text, GPROF_METER_NAME_BYTES - 16, name);
+    for (uint32_t other = 0; other < kind; other++) {
+        if (strcmp(text, gprof_step_meters[other].name) == 0) {
+            snprintf(text + strlen(text), 16, " (%u)", kind + 1);
+            break;
+        }
+    }
+    gprof_step_meters[kind].is_named = true;
+}
+
+/* A thread that finds another adding a kind does not wait: its one step counts as "other". */
+static GPROF_COLD uint32_t add_kind(const kernel_set *set, const gprof_metered_step *step)
+{
+    if (atomic_exchange(&is_adding, true)) {
+        return KINDS;
+    }
+    GPROF_KEEP_ERRNO;
+    uint32_t kind = find_kind(set);
+    if (kind == KINDS && kind_count < KINDS) {
+        kind = kind_count;
+        kinds[kind] = *set;
+        name_kind(kind, step);
+        for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
+            known_kernels[i] |= set->words[i];
+        }
+        kind_count++;
+    }
+    is_adding = false;
+    return kind;
+}
+
+void gprof_metered_step_close(const gprof_thread *thread, uint64_t now_ticks)
+{
+    gprof_meters_note_work();
+    const gprof_metered_step *step = gprof_metered_step_find(thread, GPROF_LOAD(thread->own_step));
+    uint32_t kind = KINDS;
+    if (step) {
+        kernel_set set;
+        for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
+            set.words[i] = GPROF_LOAD(step->kernels[i]);
+        }
+        kind = find_kind(&set);
+        kind = kind == KINDS && kind_count < KINDS ? add_kind(&set, step) : kind;
+    }
+    gprof_meter_add(&gprof_step_meters[kind],
+                    gprof_ticks_between_ns(thread->step_ticks, now_ticks));
+}
+
+void gprof_step_meters_forked(void)
+{
+    memset(gprof_step_meters, 0, sizeof gprof_step_meters);
+    memset((void *)known_kernels, 0, sizeof known_kernels);
+    kind_count = 0;
+    is_adding = false;
+}
