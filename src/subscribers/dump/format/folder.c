@@ -32,6 +32,11 @@ void gprof_folders_reset(void)
     spent = 0;
 }
 
+uint64_t gprof_folder_next_number(void)
+{
+    return ++last_number;
+}
+
 char *gprof_append_safe_name(char *to, const char *text)
 {
     for (size_t i = 0; i < 48 && text[i]; i++) {
@@ -71,7 +76,7 @@ static int open_directory(int parent, const char *name, int flags)
     return gprof_fd_keep(openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags));
 }
 
-static int open_parent(char *path)
+int gprof_folder_open_parent(char *path)
 {
     const int fd = open_directory(AT_FDCWD, path, 0);
     if (fd >= 0 || errno != ENOENT || !path[0]) {
@@ -113,12 +118,12 @@ static bool make_hidden(gprof_folder *folder)
 void gprof_folder_begin(gprof_folder *folder, bool is_exempt)
 {
     memset(folder, 0, offsetof(gprof_folder, buffer));
-    folder->number = ++last_number;
+    folder->number = gprof_folder_next_number();
     folder->is_exempt = is_exempt;
     folder->directory = -1;
     folder->file = -1;
     gprof_text_copy(folder->path, PATH_MAX, gprof_dumps.directory);
-    folder->parent = open_parent(folder->path);
+    folder->parent = gprof_folder_open_parent(folder->path);
     if (!succeeded(folder, folder->parent >= 0)) {
         return;
     }

@@ -29,6 +29,12 @@ typedef struct gprof_folder {
     _Alignas(8) char buffer[16 * GPROF_KIB];
 } gprof_folder;
 
+/* Takes the next place in the process's order of dumps, for one that gets no folder. */
+uint64_t gprof_folder_next_number(void);
+
+/* Opens a directory for dumps, which it makes if need be. Returns -1 with errno set. */
+int gprof_folder_open_parent(char *path);
+
 /* An exempt dump may pass the budget: it is small, and there are few of its kind. No dump takes
  * from the disk's reserve. */
 void gprof_folder_begin(gprof_folder *folder, bool is_exempt);

@@ -2,10 +2,12 @@
 #include "subscribers/dump/tensors/data.h"
 
 #include "core/base/error.h"
+#include "subscribers/dump/format/journal.h"
 #include "subscribers/dump/format/manifest.h"
 #include "switch/module.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* The budget under which there was no more room. Stopping for good leaves no holes in a run's
  * dumps, where smaller ones would still have fitted. */
@@ -19,6 +21,32 @@ void gprof_data_reset(void)
 bool gprof_data_is_wanted(void)
 {
     return gprof_dumps.keep != 0 && exhausted_budget != gprof_dumps.max_bytes;
+}
+
+typedef struct skipped {
+    const gprof_subject *subject;
+    const char *cause;
+} skipped;
+
+static void put_skipped(gprof_json_writer *out, const void *context)
+{
+    const skipped *launch = context;
+    gprof_json_open(out, NULL, '{');
+    gprof_json_put_count(out, "format", GPROF_MANIFEST_FORMAT);
+    gprof_json_put_text(out, "reason", "data");
+    gprof_manifest_subject(out, "kernel", launch->subject);
+    gprof_json_put_count(out, "pid", (uint64_t)getpid());
+    gprof_json_put_count(out, "number", gprof_folder_next_number());
+    gprof_json_put_text(out, "skipped", launch->cause);
+    gprof_json_close(out, '}');
+}
+
+void gprof_data_skipped(const gprof_subject *subject, const char *cause)
+{
+    if (gprof_dump_on(GPROF_DUMP_DATA) && gprof_data_is_wanted() &&
+        gprof_dump_selects(GPROF_FILTER_DATA, subject->kernel, subject->op, subject->step)) {
+        gprof_journal_add(put_skipped, &(skipped){subject, cause});
+    }
 }
 
 void gprof_data_write(gprof_thread *thread, const gprof_launch *launch, const char *reason)
