@@ -38,7 +38,8 @@ GPROF_BEGIN_DECLS
     X(COUNTER, "counter")   /* counter */                                                       \
     X(FAULT, "fault")       /* fault. name: the error. detail: in words */                      \
     X(OVERFLOW, "overflow") /* dump. name: the kernel. count: bad values. detail: the tensor */ \
-    X(DUMP, "dump")         /* dump. name: the kernel. detail: the reason */
+    X(DUMP, "dump")         /* dump. name: the kernel. detail: the reason */                    \
+    X(CHECK, "check")       /* dump: as for an overflow, but of every launch, found bad or not */
 
 typedef enum gprof_record_kind {
 #define GPROF_RECORD_CONSTANT(constant, name) GPROF_RECORD_##constant,
@@ -73,6 +74,12 @@ typedef enum gprof_record_kind {
 #define GPROF_CALL_ALLOCATES 0x10u
 #define GPROF_CALL_DEPRECATED 0x20u
 
+/* Bits of gprof_record.dump.values. */
+#define GPROF_FOUND_NAN 0x1u
+#define GPROF_FOUND_PLUS_INF 0x2u
+#define GPROF_FOUND_MINUS_INF 0x4u
+#define GPROF_FOUND_LEFT 0x8u /* they were in its output before, and it may have rewritten them */
+
 typedef enum gprof_direction {
     GPROF_DIRECTION_NONE = 0, /* a fill, an unmapping, or not known */
     GPROF_DIRECTION_TO_DEVICE = 1,
@@ -87,6 +94,18 @@ typedef enum gprof_stall_cause {
     GPROF_STALL_BUILD = 2,    /* compiling or loading a program */
     GPROF_STALL_ALLOCATION = 3
 } gprof_stall_cause;
+
+/* What the check for NaN and Inf made of a launch. The first three get an `overflow` record. */
+typedef enum gprof_verdict {
+    GPROF_VERDICT_MADE = 0,       /* it wrote bad values that nothing it could read explains */
+    GPROF_VERDICT_SUSPECT = 1,    /* it may have made them, or only passed them on */
+    GPROF_VERDICT_FIRST_SEEN = 2, /* it wrote some, and one of its inputs was not checked */
+    GPROF_VERDICT_CARRIED = 3,    /* it passed on those that it read */
+    GPROF_VERDICT_MASK = 4,       /* it wrote only -inf, and evidently meant to */
+    GPROF_VERDICT_ABSORBED = 5,   /* it was given bad values, and wrote only finite ones */
+    GPROF_VERDICT_CLEAN = 6,
+    GPROF_VERDICT_UNCHECKED = 7 /* none was seen, but not every buffer was looked at */
+} gprof_verdict;
 
 /* A launch's geometry and resources. All zero unless `device` was on. */
 typedef struct gprof_launch_shape {
@@ -223,6 +242,13 @@ typedef struct gprof_record_fault {
 typedef struct gprof_record_dump {
     const char *path; /* its folder; NULL if none was written */
     uint64_t index;   /* of an overflow's first bad value */
+    /* The rest is of overflows and checks. */
+    uint32_t verdict;      /* a gprof_verdict */
+    uint32_t values;       /* which kinds of bad value it wrote: GPROF_FOUND_* */
+    uint64_t chain;        /* equal on the launches that bad values went through; else 0 */
+    const char *ranges;    /* the open ranges, outermost first, with "/" between them */
+    const char *evidence;  /* why it got this verdict */
+    const char *unchecked; /* why the launch, or a buffer of it, was not checked; else NULL */
 } gprof_record_dump;
 
 typedef struct gprof_record_switches {

@@ -23,7 +23,11 @@ typedef enum gprof_dtype {
     GPROF_DTYPE_UINT32 = 10,
     GPROF_DTYPE_INT64 = 11,
     GPROF_DTYPE_UINT64 = 12,
-    GPROF_DTYPE_BOOL = 13
+    GPROF_DTYPE_BOOL = 13,
+    GPROF_DTYPE_FLOAT8_E4M3 = 14, /* OCP's, also called e4m3fn: it has NaN, but no Inf */
+    GPROF_DTYPE_FLOAT8_E5M2 = 15,
+    GPROF_DTYPE_FLOAT8_E4M3_FNUZ = 16, /* these two have no Inf, and NaN in place of -0 */
+    GPROF_DTYPE_FLOAT8_E5M2_FNUZ = 17
 } gprof_dtype;
 
 typedef enum gprof_tensor_role {

@@ -1,5 +1,6 @@
 #include "reader/fields.h"
 
+#include "core/base/names.h"
 #include "core/record/wire.h"
 
 #include <inttypes.h>
@@ -160,6 +161,11 @@ READER(cause)
     return as_choice(names, GPROF_COUNT(names), record->stall.cause);
 }
 
+READER(verdict)
+{
+    return as_choice(gprof_verdict_names, GPROF_VERDICT_COUNT, record->dump.verdict);
+}
+
 READER(traits)
 {
     static const struct {
@@ -275,7 +281,8 @@ READER(stack)
 #define COMMANDS (K(KERNEL) | K(COPY) | K(COMMAND))
 #define TENSORS (K(ALLOC) | K(FREE) | K(LEAK))
 #define MEMORY (TENSORS | K(RESERVE) | K(RELEASE))
-#define DUMPS (K(OVERFLOW) | K(DUMP))
+#define VERDICTS (K(OVERFLOW) | K(CHECK))
+#define DUMPS (VERDICTS | K(DUMP))
 #define DRIVER (K(API) | COMMANDS | K(STALL) | K(FAULT))
 #define WORK (RANGES | DRIVER | MEMORY | DUMPS | K(MARK) | K(OBJECT))
 #define DETAILED \
@@ -308,7 +315,7 @@ static const gprof_field table[] = {
     FIELD("correlation", DRIVER | DUMPS, nonzero, AT(correlation)),
     FIELD("bytes", MEMORY | K(COPY), number, AT(bytes)),
     FIELD("bytes", K(RANGE) | K(KERNEL) | K(COMMAND) | K(DUMP), nonzero, AT(bytes)),
-    FIELD("count", K(LOSS) | K(API) | K(OVERFLOW), number, AT(count)),
+    FIELD("count", K(LOSS) | K(API) | VERDICTS, number, AT(count)),
 
     FIELD("host", K(PROCESS), text, AT(process.host)),
     FIELD("version", K(PROCESS), text, AT(process.version)),
@@ -410,7 +417,12 @@ static const gprof_field table[] = {
     FIELD("queue", K(FAULT), nonzero, AT(fault.queue)),
 
     FIELD("index", K(OVERFLOW), number, AT(dump.index)),
-    FIELD("path", DUMPS, text, AT(dump.path)),
+    FIELD("path", K(OVERFLOW) | K(DUMP), text, AT(dump.path)),
+    FIELD("verdict", VERDICTS, verdict, AT(dump.verdict)),
+    FIELD("chain", VERDICTS, nonzero, AT(dump.chain)),
+    FIELD("ranges", VERDICTS, text, AT(dump.ranges)),
+    FIELD("evidence", VERDICTS, text, AT(dump.evidence)),
+    FIELD("unchecked", VERDICTS, text, AT(dump.unchecked)),
 
     FIELD("stack", K(API) | K(ALLOC) | K(RESERVE) | K(LEAK) | K(OBJECT), stack, AT(stack)),
 

@@ -52,7 +52,11 @@ static void copy_texts(gprof_record *record)
         break;
     case GPROF_RECORD_OVERFLOW:
     case GPROF_RECORD_DUMP:
+    case GPROF_RECORD_CHECK:
         copy_text(&record->dump.path);
+        copy_text(&record->dump.ranges);
+        copy_text(&record->dump.evidence);
+        copy_text(&record->dump.unchecked);
         break;
     default:
         break;

@@ -1,11 +1,21 @@
 /* The names of public constants. */
-#include "core/base/common.h"
+#include "core/base/names.h"
 
 #include <gprof/annotate.h>
-#include <gprof/record.h>
 
 #define QUOTE(number) #number
 #define VERSION(major, minor, patch) QUOTE(major) "." QUOTE(minor) "." QUOTE(patch)
+
+const char *const gprof_verdict_names[GPROF_VERDICT_COUNT] = {
+    [GPROF_VERDICT_MADE] = "made",
+    [GPROF_VERDICT_SUSPECT] = "suspect",
+    [GPROF_VERDICT_FIRST_SEEN] = "first_seen",
+    [GPROF_VERDICT_CARRIED] = "carried",
+    [GPROF_VERDICT_MASK] = "mask",
+    [GPROF_VERDICT_ABSORBED] = "absorbed",
+    [GPROF_VERDICT_CLEAN] = "clean",
+    [GPROF_VERDICT_UNCHECKED] = "unchecked",
+};
 
 const char *gprof_version(void)
 {

@@ -25,50 +25,53 @@ typedef enum gprof_wire_role {
 
 /* X(kind, role, fields). Append kinds, and append fields to a kind: never reorder either.
  * `step` is the step plus one, `op` and `name` are entries, and `ticks` is a duration. */
-#define GPROF_WIRE_KINDS(X)                                                                       \
-    X(thread, BOOKKEEPING, unused) /* data: its name */                                           \
-    X(thread_end, BOOKKEEPING, unused)                                                            \
-    X(switches, BOOKKEEPING, profiling, dump)                                                     \
-    X(local_name, ENDING, depth) /* data: a range's name that the registry had no room for */     \
-    X(repeat, ENDING, count)     /* so many calls since the last were the same as it */           \
-    X(step_begin, RECORD, step)                                                                   \
-    X(step_end, ENDING, step, ticks, flags)                                                       \
-    X(step_late, RECORD, step, ticks)                                     /* began while off */   \
-    X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags) /* data: detail */      \
-    X(range_enter, RECORD, name, depth) /* see gprof_wire_is_brief() */                           \
-    X(range_leave, ENDING, depth)                                                                 \
-    X(range_end, ENDING, depth, flags)                                                            \
-    X(range_late, RECORD, name, depth, step, phase, ticks, flags) /* began while off */           \
-    X(span_begin, RECORD, id, step)                               /* data: name */                \
-    X(span_end, ENDING, id, flags)                                                                \
-    X(mark, RECORD, op, step) /* data: name, NUL, detail */                                       \
-    X(submit, RECORD, correlation, sequence, command, op, bytes, flags, step, queue, phase,       \
-      direction, weight, device, context, parent)                                                 \
-    X(shape, ENDING, correlation, global0, local0, global1, local1, global2, local2, dimensions,  \
-      local_bytes, private_bytes, offset0, offset1, offset2)                                      \
-    X(refused, ENDING, correlation) /* the driver did not take it */                              \
-    X(complete, ENDING, correlation, queued_ns, to_submitted, to_start, to_end, error_ns, flags,  \
-      status)                                                                                     \
-    X(retire, ENDING, sequence, queue)                                                            \
-    X(stall, RECORD, ticks, name, cause, op, step, queue, correlation, phase, backend)            \
-    X(device, RECORD, device)                                                                     \
-    X(alloc, RECORD, address, offset, bytes, name, op, step, pool, phase, flags, backend, device, \
-      context, stack, space) /* data: a name that the registry had no room for */                 \
-    X(free, RECORD, address, offset, bytes, op, step, pool, phase, backend, space)                \
-    X(reserve, RECORD, address, bytes, op, step, pool)                                            \
-    X(release, RECORD, address, op, step, pool)                                                   \
-    X(pool_reset, RECORD, op, step, pool)                                                         \
-    X(object, RECORD, id, handle, flags, type, name, parent, op, step, backend, device, stack)    \
-    X(counter, RECORD, counter, value, step)                                                      \
-    X(fault, RECORD, name, status, address, queue, correlation, backend) /* data: detail */       \
-    X(overflow, RECORD, name, correlation, step, count, index) /* data: op, detail, path */       \
-    X(dump, RECORD, name, correlation, step, bytes)            /* data: op, detail, path */       \
-    X(registers, ENDING, correlation, vector, scalar, vector_spills, scalar_spills)               \
-    X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */   \
-    X(capture, ENDING, id, depth)        /* the range at this depth was captured as a context */  \
-    X(adopt, ENDING, id, name, depth)    /* a range_end at this depth ends it */                  \
-    X(origin, ENDING, correlation, tid)  /* another thread than this one issued the command */    \
-    X(ended, ENDING, first, more, queue) /* these overtook an earlier command */
+#define GPROF_WIRE_KINDS(X)                                                                        \
+    X(thread, BOOKKEEPING, unused) /* data: its name */                                            \
+    X(thread_end, BOOKKEEPING, unused)                                                             \
+    X(switches, BOOKKEEPING, profiling, dump)                                                      \
+    X(local_name, ENDING, depth) /* data: a range's name that the registry had no room for */      \
+    X(repeat, ENDING, count)     /* so many calls since the last were the same as it */            \
+    X(step_begin, RECORD, step)                                                                    \
+    X(step_end, ENDING, step, ticks, flags)                                                        \
+    X(step_late, RECORD, step, ticks)                                     /* began while off */    \
+    X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags) /* data: detail */       \
+    X(range_enter, RECORD, name, depth) /* see gprof_wire_is_brief() */                            \
+    X(range_leave, ENDING, depth)                                                                  \
+    X(range_end, ENDING, depth, flags)                                                             \
+    X(range_late, RECORD, name, depth, step, phase, ticks, flags) /* began while off */            \
+    X(span_begin, RECORD, id, step)                               /* data: name */                 \
+    X(span_end, ENDING, id, flags)                                                                 \
+    X(mark, RECORD, op, step) /* data: name, NUL, detail */                                        \
+    X(submit, RECORD, correlation, sequence, command, op, bytes, flags, step, queue, phase,        \
+      direction, weight, device, context, parent)                                                  \
+    X(shape, ENDING, correlation, global0, local0, global1, local1, global2, local2, dimensions,   \
+      local_bytes, private_bytes, offset0, offset1, offset2)                                       \
+    X(refused, ENDING, correlation) /* the driver did not take it */                               \
+    X(complete, ENDING, correlation, queued_ns, to_submitted, to_start, to_end, error_ns, flags,   \
+      status)                                                                                      \
+    X(retire, ENDING, sequence, queue)                                                             \
+    X(stall, RECORD, ticks, name, cause, op, step, queue, correlation, phase, backend)             \
+    X(device, RECORD, device)                                                                      \
+    X(alloc, RECORD, address, offset, bytes, name, op, step, pool, phase, flags, backend, device,  \
+      context, stack, space) /* data: a name that the registry had no room for */                  \
+    X(free, RECORD, address, offset, bytes, op, step, pool, phase, backend, space)                 \
+    X(reserve, RECORD, address, bytes, op, step, pool)                                             \
+    X(release, RECORD, address, op, step, pool)                                                    \
+    X(pool_reset, RECORD, op, step, pool)                                                          \
+    X(object, RECORD, id, handle, flags, type, name, parent, op, step, backend, device, stack)     \
+    X(counter, RECORD, counter, value, step)                                                       \
+    X(fault, RECORD, name, status, address, queue, correlation, backend) /* data: detail */        \
+    X(overflow, RECORD, name, correlation, step, count, index, verdict, values, chain,             \
+      unchecked)                                    /* data: op, detail, path, ranges, evidence */ \
+    X(dump, RECORD, name, correlation, step, bytes) /* data: op, detail, path */                   \
+    X(registers, ENDING, correlation, vector, scalar, vector_spills, scalar_spills)                \
+    X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */    \
+    X(capture, ENDING, id, depth)        /* the range at this depth was captured as a context */   \
+    X(adopt, ENDING, id, name, depth)    /* a range_end at this depth ends it */                   \
+    X(origin, ENDING, correlation, tid)  /* another thread than this one issued the command */     \
+    X(ended, ENDING, first, more, queue) /* these overtook an earlier command */                   \
+    X(check, RECORD, correlation, name, verdict, unchecked, step, count, index, values,            \
+      chain) /* data: as an overflow's, if there were bad values */
 
 /* Kind `gprof_kind_submit` has the fields of `gprof_wire_submit`, and so on. */
 typedef enum gprof_wire_kind {

@@ -195,29 +195,57 @@ GPROF_DECODE(fault)
 }
 
 static gprof_record *emit_dump(gprof_decoder *decoder, const gprof_producer *source,
-                               gprof_record_kind kind, const gprof_wire_record *record)
+                               gprof_record_kind kind, texts *data)
 {
-    texts data = texts_of(record);
     gprof_record *out = gprof_emit(decoder, source, kind);
-    out->op = next_text(decoder, &data, NULL);
-    out->detail = next_text(decoder, &data, NULL);
-    out->dump.path = next_text(decoder, &data, NULL);
+    out->op = next_text(decoder, data, NULL);
+    out->detail = next_text(decoder, data, NULL);
+    out->dump.path = next_text(decoder, data, NULL);
     return out;
 }
 
-GPROF_DECODE(overflow)
+static void emit_verdict(gprof_decoder *decoder, const gprof_producer *source,
+                         gprof_record_kind kind, const gprof_wire_check *wire,
+                         const gprof_wire_record *record)
 {
-    gprof_record *out = emit_dump(decoder, source, GPROF_RECORD_OVERFLOW, record);
+    texts data = texts_of(record);
+    gprof_record *out = emit_dump(decoder, source, kind, &data);
     out->name = gprof_decoder_name(decoder, wire->name);
     out->correlation = wire->correlation;
     out->step = wire->step - 1;
     out->count = wire->count;
     out->dump.index = wire->index;
+    out->dump.verdict = (uint32_t)wire->verdict;
+    out->dump.values = (uint32_t)wire->values;
+    out->dump.chain = wire->chain;
+    out->dump.ranges = next_text(decoder, &data, NULL);
+    out->dump.evidence = next_text(decoder, &data, NULL);
+    out->dump.unchecked = gprof_decoder_optional(decoder, wire->unchecked);
+}
+
+GPROF_DECODE(overflow)
+{
+    const gprof_wire_check same = {.correlation = wire->correlation,
+                                   .name = wire->name,
+                                   .verdict = wire->verdict,
+                                   .unchecked = wire->unchecked,
+                                   .step = wire->step,
+                                   .count = wire->count,
+                                   .index = wire->index,
+                                   .values = wire->values,
+                                   .chain = wire->chain};
+    emit_verdict(decoder, source, GPROF_RECORD_OVERFLOW, &same, record);
+}
+
+GPROF_DECODE(check)
+{
+    emit_verdict(decoder, source, GPROF_RECORD_CHECK, wire, record);
 }
 
 GPROF_DECODE(dump)
 {
-    gprof_record *out = emit_dump(decoder, source, GPROF_RECORD_DUMP, record);
+    texts data = texts_of(record);
+    gprof_record *out = emit_dump(decoder, source, GPROF_RECORD_DUMP, &data);
     out->name = gprof_decoder_name(decoder, wire->name);
     out->correlation = wire->correlation;
     out->step = wire->step - 1;

@@ -71,6 +71,7 @@ gprof_place gprof_place_of(const gprof_record *record)
     case GPROF_RECORD_DEVICE:
     case GPROF_RECORD_LEAK:
     case GPROF_RECORD_OBJECT:
+    case GPROF_RECORD_CHECK:
         break;
     }
     return (gprof_place){.sort = GPROF_GROUP_NONE};

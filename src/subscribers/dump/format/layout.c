@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* Past any address space, and low enough that sums of sizes cannot wrap. */
 #define SIZE_LIMIT (UINT64_C(1) << 52)
@@ -21,6 +22,10 @@ const gprof_dtype_info gprof_dtypes[GPROF_DTYPE_COUNT] = {
     [GPROF_DTYPE_INT64] = {"int64", "long", "<i8", 8, 0},
     [GPROF_DTYPE_UINT64] = {"uint64", "ulong", "<u8", 8, 0},
     [GPROF_DTYPE_BOOL] = {"bool", "bool", "|b1", 1, 0},
+    [GPROF_DTYPE_FLOAT8_E4M3] = {"float8_e4m3fn", NULL, "|u1", 1, 0x78},
+    [GPROF_DTYPE_FLOAT8_E5M2] = {"float8_e5m2", NULL, "|u1", 1, 0x7c},
+    [GPROF_DTYPE_FLOAT8_E4M3_FNUZ] = {"float8_e4m3fnuz", NULL, "|u1", 1, 0x78},
+    [GPROF_DTYPE_FLOAT8_E5M2_FNUZ] = {"float8_e5m2fnuz", NULL, "|u1", 1, 0x7c},
 };
 
 #define LOAD(type, data, index)                                                            \
@@ -63,6 +68,31 @@ static double half_value(uint16_t bits)
     return bits >> 15 ? -magnitude : magnitude;
 }
 
+/* An fp8 whose largest exponent holds numbers too. `unit` is its least value above zero. */
+static double finite_fp8_value(uint8_t bits, unsigned fraction_bits, double unit)
+{
+    const uint32_t exponent = (bits & 127u) >> fraction_bits;
+    const uint32_t one = 1u << fraction_bits;
+    const uint64_t fraction = bits & (one - 1);
+    const uint64_t units = exponent ? (one + fraction) << (exponent - 1) : fraction;
+    return (double)units * (bits >> 7 ? -unit : unit);
+}
+
+static double fp8_value(gprof_dtype dtype, uint8_t bits)
+{
+    if (dtype == GPROF_DTYPE_FLOAT8_E5M2) {
+        return half_value((uint16_t)(bits << 8));
+    }
+    if (dtype == GPROF_DTYPE_FLOAT8_E4M3) {
+        return (bits & 127) == 127 ? NAN : finite_fp8_value(bits, 3, 0x1p-9);
+    }
+    if (bits == 128) {
+        return NAN;
+    }
+    return dtype == GPROF_DTYPE_FLOAT8_E4M3_FNUZ ? finite_fp8_value(bits, 3, 0x1p-10)
+                                                 : finite_fp8_value(bits, 2, 0x1p-17);
+}
+
 double gprof_element_value(gprof_dtype dtype, const void *data, uint64_t index)
 {
     switch (dtype) {
@@ -76,6 +106,11 @@ double gprof_element_value(gprof_dtype dtype, const void *data, uint64_t index)
         return LOAD(float, data, index);
     case GPROF_DTYPE_FLOAT64:
         return LOAD(double, data, index);
+    case GPROF_DTYPE_FLOAT8_E4M3:
+    case GPROF_DTYPE_FLOAT8_E5M2:
+    case GPROF_DTYPE_FLOAT8_E4M3_FNUZ:
+    case GPROF_DTYPE_FLOAT8_E5M2_FNUZ:
+        return fp8_value(dtype, LOAD(uint8_t, data, index));
     case GPROF_DTYPE_INT8:
     case GPROF_DTYPE_INT16:
     case GPROF_DTYPE_INT32:
@@ -84,6 +119,31 @@ double gprof_element_value(gprof_dtype dtype, const void *data, uint64_t index)
     default:
         return (double)gprof_element_bits(dtype, data, index);
     }
+}
+
+bool gprof_dtype_named(const char *name, gprof_dtype *dtype)
+{
+    static const char *const short_names[GPROF_DTYPE_COUNT] = {
+        [GPROF_DTYPE_FLOAT16] = "fp16",
+        [GPROF_DTYPE_BFLOAT16] = "bf16",
+        [GPROF_DTYPE_FLOAT32] = "fp32",
+        [GPROF_DTYPE_FLOAT64] = "fp64",
+        [GPROF_DTYPE_FLOAT8_E4M3] = "e4m3",
+        [GPROF_DTYPE_FLOAT8_E5M2] = "e5m2",
+        [GPROF_DTYPE_FLOAT8_E4M3_FNUZ] = "e4m3fnuz",
+        [GPROF_DTYPE_FLOAT8_E5M2_FNUZ] = "e5m2fnuz",
+    };
+    for (int each = 0; each < GPROF_DTYPE_COUNT; each++) {
+        const char *const names[] = {gprof_dtypes[each].name, gprof_dtypes[each].declared,
+                                     short_names[each]};
+        for (size_t i = 0; i < GPROF_COUNT(names); i++) {
+            if (names[i] && strcasecmp(name, names[i]) == 0) {
+                *dtype = (gprof_dtype)each;
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 gprof_dtype gprof_dtype_parse(const char *declared, uint32_t *lanes)

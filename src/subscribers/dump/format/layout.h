@@ -6,12 +6,12 @@
 
 #include <gprof/tensor.h>
 
-#define GPROF_DTYPE_COUNT (GPROF_DTYPE_BOOL + 1)
+#define GPROF_DTYPE_COUNT (GPROF_DTYPE_FLOAT8_E5M2_FNUZ + 1)
 
 typedef struct gprof_dtype_info {
     const char *name;     /* in manifests */
     const char *declared; /* in OpenCL C, or NULL */
-    const char *npy;      /* NumPy has no bfloat16, so files hold that widened, which is exact */
+    const char *npy;      /* NumPy lacks some: files hold bfloat16 widened, and fp8 as bytes */
     uint32_t bytes;
     uint64_t exponent; /* the mask of its exponent; 0 unless it is floating-point */
 } gprof_dtype_info;
@@ -29,6 +29,9 @@ double gprof_element_value(gprof_dtype dtype, const void *data, uint64_t index);
 
 /* The same for the signed integer types, exactly. */
 int64_t gprof_element_signed(gprof_dtype dtype, const void *data, uint64_t index);
+
+/* Reads a name that a user gave, such as "float16" or "fp16". False if it is none. */
+bool gprof_dtype_named(const char *name, gprof_dtype *dtype);
 
 /* Reads a declared type such as "half4*". Anything else, a typedef too, is opaque. */
 gprof_dtype gprof_dtype_parse(const char *declared, uint32_t *lanes);

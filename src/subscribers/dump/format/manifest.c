@@ -273,6 +273,31 @@ static void write_manifest_bytes(void *folder, const char *bytes, size_t size)
     gprof_folder_write(folder, bytes, size);
 }
 
+void gprof_manifest_put(gprof_json_writer *out, const gprof_dump *dump, uint64_t number,
+                        bool has_files)
+{
+    gprof_json_open(out, NULL, '{');
+    gprof_json_put_count(out, "format", GPROF_MANIFEST_FORMAT);
+    gprof_json_put_text(out, "reason", dump->reason);
+    gprof_manifest_subject(out, "kernel", dump->subject);
+    gprof_json_put_count(out, "pid", (uint64_t)getpid());
+    gprof_json_put_count(out, "number", number);
+    gprof_json_put_count(out, "time_ns", gprof_now_ns());
+    if (dump->launch && !dump->statistics_only && !has_files) {
+        gprof_json_put_bool(out, "files_omitted", true);
+    }
+    if (dump->launch && dump->launch->is_replayed) {
+        gprof_json_put_text(out, "in_replay", dump->launch->is_uncertain ? "shared" : "alone");
+    }
+    if (dump->add_members) {
+        dump->add_members(out, dump->context);
+    }
+    if (dump->launch) {
+        put_launch(out, dump, has_files);
+    }
+    gprof_json_close(out, '}');
+}
+
 static bool write_folder(gprof_folder *folder, const gprof_dump *dump, bool is_cut)
 {
     const bool has_files = dump->launch && !dump->statistics_only && !is_cut;
@@ -284,23 +309,7 @@ static bool write_folder(gprof_folder *folder, const gprof_dump *dump, bool is_c
     if (!folder->error) {
         gprof_json_writer out;
         gprof_json_begin(&out, GPROF_JSON_INDENTED, write_manifest_bytes, folder);
-        gprof_json_open(&out, NULL, '{');
-        gprof_json_put_count(&out, "format", GPROF_MANIFEST_FORMAT);
-        gprof_json_put_text(&out, "reason", dump->reason);
-        gprof_manifest_subject(&out, "kernel", dump->subject);
-        gprof_json_put_count(&out, "pid", (uint64_t)getpid());
-        gprof_json_put_count(&out, "number", folder->number);
-        gprof_json_put_count(&out, "time_ns", gprof_now_ns());
-        if (is_cut) {
-            gprof_json_put_bool(&out, "files_omitted", true);
-        }
-        if (dump->add_members) {
-            dump->add_members(&out, dump->context);
-        }
-        if (dump->launch) {
-            put_launch(&out, dump, has_files);
-        }
-        gprof_json_close(&out, '}');
+        gprof_manifest_put(&out, dump, folder->number, has_files);
         gprof_json_end(&out);
     }
     return gprof_folder_end(folder, dump->reason, dump->subject->kernel);

@@ -28,6 +28,10 @@ typedef struct gprof_dump {
 bool gprof_dump_write(gprof_thread *thread, const gprof_dump *dump, gprof_folder *folder,
                       int *cause);
 
+/* The whole manifest, as one object. */
+void gprof_manifest_put(gprof_json_writer *out, const gprof_dump *dump, uint64_t number,
+                        bool has_files);
+
 /* The members that say which work it is. `name_key` is "kernel" or "name". */
 void gprof_manifest_subject(gprof_json_writer *out, const char *name_key,
                             const gprof_subject *subject);

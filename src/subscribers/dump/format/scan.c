@@ -39,6 +39,39 @@ uint64_t gprof_bad_first(const gprof_bad_values *bad, unsigned kinds)
     return first;
 }
 
+unsigned gprof_bad_kind_at(gprof_dtype dtype, const void *data, uint64_t index)
+{
+    const uint64_t bits = gprof_element_bits(dtype, data, index);
+    const uint64_t exponent = gprof_dtypes[dtype].exponent;
+    const uint64_t sign = UINT64_C(1) << (8 * gprof_dtypes[dtype].bytes - 1);
+    if (dtype == GPROF_DTYPE_FLOAT8_E4M3) {
+        return (bits | sign) == UINT8_MAX ? 1u << GPROF_BAD_NAN : 0;
+    }
+    if (dtype == GPROF_DTYPE_FLOAT8_E4M3_FNUZ || dtype == GPROF_DTYPE_FLOAT8_E5M2_FNUZ) {
+        return bits == sign ? 1u << GPROF_BAD_NAN : 0;
+    }
+    if (exponent == 0 || (bits & exponent) != exponent) {
+        return 0;
+    }
+    const gprof_bad_kind infinity = bits & sign ? GPROF_BAD_NEGATIVE : GPROF_BAD_POSITIVE;
+    return 1u << ((bits & ~sign) == exponent ? infinity : GPROF_BAD_NAN);
+}
+
+/* Most fp8 types do not mark bad values by their exponent, so these go one by one. */
+static gprof_bad_values scan_fp8(gprof_dtype dtype, const uint8_t *data, const uint8_t *other,
+                                 uint64_t count)
+{
+    gprof_bad_values bad = {0};
+    for (uint64_t index = 0; index < count; index++) {
+        const unsigned bit = gprof_bad_kind_at(dtype, data, index);
+        if (bit && !(other && other[index] == data[index]) &&
+            bad.count[__builtin_ctz(bit)]++ == 0) {
+            bad.first[__builtin_ctz(bit)] = index;
+        }
+    }
+    return bad;
+}
+
 static uint64_t in_every_lane(uint64_t bits, uint32_t bytes)
 {
     for (uint32_t width = 8 * bytes; width < 64; width *= 2) {
@@ -86,6 +119,9 @@ gprof_bad_values gprof_scan(gprof_dtype dtype, const void *data, const void *oth
     gprof_bad_values bad = {0};
     const uint64_t exponent = gprof_dtypes[dtype].exponent;
     const uint32_t bytes = gprof_dtypes[dtype].bytes;
+    if (exponent && bytes == 1) {
+        return scan_fp8(dtype, data, other, count);
+    }
     const uint64_t exponents = in_every_lane(exponent, bytes);
     const uint64_t ones = in_every_lane(exponent & (0 - exponent), bytes);
     const uint64_t per_block = BLOCK_BYTES / bytes;

@@ -16,6 +16,9 @@ typedef struct gprof_bad_values {
     uint64_t first[GPROF_BAD_KINDS]; /* an index, where the count is not 0 */
 } gprof_bad_values;
 
+/* The kind of one element as a bit, or 0 if it is finite. It raises no floating-point exception. */
+unsigned gprof_bad_kind_at(gprof_dtype dtype, const void *data, uint64_t index);
+
 /* A bit for each kind that occurs. */
 unsigned gprof_bad_kinds(const gprof_bad_values *bad);
 

@@ -40,6 +40,7 @@ typedef struct gprof_operand {
     gprof_tensor_role role;
     gprof_layout layout;
     bool is_view;       /* the host described it */
+    bool is_typed;      /* dumps.types gave its type */
     const char *unread; /* why there is no copy of it, or NULL */
     const void *before; /* packed. A host's output has none */
     const void *after;  /* an input has none */
@@ -62,7 +63,11 @@ typedef struct gprof_launch {
     gprof_operand *operands;
     const gprof_program *program; /* after gprof_launch_add_program(), if the driver gave it */
 
-    bool is_skipped; /* it could not be waited for */
+    bool is_replayed;    /* it ran in a command buffer, and was read at that one's two ends */
+    bool is_uncertain;   /* other commands of that replay may have written its buffers too */
+    bool is_checked;     /* `overflow` wants it, so it owes the trace a `check` record */
+    const char *skipped; /* why it could not be waited for or read, or NULL */
+    bool is_skipped;
     size_t handler_count;
     gprof_launch_handler handlers[2];
     gprof_program own_program;
