@@ -38,7 +38,7 @@ Test(progress, copies_that_end_ahead_of_an_earlier_one_leave_only_that_in_flight
 
     gprof_queue *copies = busiest_queue();
     assert_count(copies->numbered, 4);
-    assert_count(gprof_queue_in_flight(copies), 1);
+    assert_count(gprof_queue_in_flight(copies, 0), 1);
     cr_assert_not(gprof_queue_has_ended(copies, 1));
 
     hsa_signal_store_screlease(gate, 0);

@@ -25,7 +25,7 @@ static FILE *join_log;
 static const char *path_of(void *library)
 {
     struct link_map *map = NULL;
-    return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : NULL;
+    return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : LOADER;
 }
 
 static gprof_cl_loader study(void *library)
