@@ -32,6 +32,7 @@ static const gprof_part *const parts[] = {
 struct gprof_report {
     const gprof_source *source;
     gprof_analysis analysis;
+    uint64_t opened_ns; /* when the trace began */
     void *states[GPROF_COUNT(parts)];
     uint32_t takers[KIND_LIMIT]; /* for each kind, a bit for each part */
 };
@@ -45,14 +46,18 @@ static void begin_trace(gprof_report *report)
     analysis->trace = gprof_json_add_object(gprof_json_at(analysis->document, "traces"), NULL);
 }
 
-static void look_up(gprof_analysis *analysis, uint32_t kind_bit, gprof_item *item)
+static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
 {
+    gprof_analysis *analysis = &report->analysis;
     const gprof_record *record = item->record;
     uint64_t host_ns = record->start_ns;
     if (kind_bit & GPROF_COMMAND_KINDS) {
         host_ns = record->command.enqueue_ns;
         item->weighted_ns =
             record->flags & GPROF_FLAG_TIMED ? item->ns * GPROF_MAX(record->command.weight, 1) : 0;
+    }
+    if (kind_bit & GPROF_KIND(SPAN)) {
+        host_ns = GPROF_MAX(host_ns, report->opened_ns); /* it may date from an earlier segment */
     }
     if (kind_bit & TIMED_KINDS) {
         analysis->start_ns = GPROF_MIN(analysis->start_ns, host_ns);
@@ -74,6 +79,7 @@ static void take_records(const gprof_record *const *records, size_t count, void 
         const gprof_record *record = records[i];
         if (GPROF_UNLIKELY(record->kind == GPROF_RECORD_PROCESS)) {
             begin_trace(report);
+            report->opened_ns = record->start_ns;
         }
         if (GPROF_UNLIKELY(record->kind >= KIND_LIMIT || !analysis->trace)) {
             continue;
@@ -84,7 +90,7 @@ static void take_records(const gprof_record *const *records, size_t count, void 
             .ns = record->end_ns > record->start_ns ? record->end_ns - record->start_ns : 0,
             .step = &analysis->steps.outside,
         };
-        look_up(analysis, UINT32_C(1) << record->kind, &item);
+        look_up(report, UINT32_C(1) << record->kind, &item);
         for (uint32_t takers = report->takers[record->kind]; takers; takers &= takers - 1) {
             const int part = __builtin_ctz(takers);
             parts[part]->take(report->states[part], analysis, &item);

@@ -169,7 +169,8 @@ int gprof_verb_report(int argc, char **argv)
         .options = options,
         .parser = parse_option,
         .args_doc = "TRACE...",
-        .doc = "Summarise traces, and say what to change. Several traces are the ranks of one run.",
+        .doc = "Summarise traces, and say what to change. Several traces are the ranks of one run, "
+               "or the segments of one process.",
     };
     arguments given = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &given);

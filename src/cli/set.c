@@ -29,6 +29,7 @@ enum {
     OPTION_RESUME,
     OPTION_TRIGGER,
     OPTION_FLUSH,
+    OPTION_ROTATE,
     OPTION_JSON
 };
 
@@ -43,6 +44,7 @@ static const struct argp_option options[] = {
     {"trigger", OPTION_TRIGGER, "REASON", OPTION_ARG_OPTIONAL,
      "Save what the flight recorder holds", 1},
     {"flush", OPTION_FLUSH, NULL, 0, "Write out all that was recorded", 1},
+    {"rotate", OPTION_ROTATE, NULL, 0, "Complete the trace file, and go on in a new segment", 1},
     {"json", OPTION_JSON, NULL, 0, "Print the state as JSON", 2},
     {0},
 };
@@ -140,6 +142,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_FLUSH:
         request->flush = true;
+        break;
+    case OPTION_ROTATE:
+        request->rotate = true;
         break;
     case OPTION_JSON:
         given->json = true;

@@ -1,6 +1,8 @@
 #include "cli/traces.h"
 
+#include "cli/runs.h"
 #include "cli/verbs.h"
+#include "reader/reader.h"
 
 #include <gprof/trace.h>
 #include <stdio.h>
@@ -23,7 +25,6 @@ typedef struct replay {
     char first_host[256];
     int64_t first_wall_offset_ns;
 
-    struct stat *files;
     double total_bytes;
     double done_bytes;
     bool on_terminal;
@@ -78,10 +79,19 @@ static void describe(replay *self, const char *path, const gprof_record_process 
     };
 }
 
-static gprof_status replay_one(replay *self, const char *path, double bytes)
+static gprof_status replay_run(replay *self, const char *const *segments, size_t segment_count,
+                               double bytes)
 {
     gprof_trace *trace = NULL;
-    gprof_status status = gprof_trace_open(path, &trace);
+    gprof_status status = gprof_trace_open(segments[0], &trace);
+
+    /* A live process may have removed its oldest segments since they were looked at. */
+    for (; status == GPROF_ERROR_IO && segment_count > 1; segment_count--) {
+        status = gprof_trace_open(*++segments, &trace);
+    }
+    if (status == GPROF_OK) {
+        gprof_trace_continue_in(trace, segments + 1, segment_count - 1);
+    }
     while (status == GPROF_OK) {
         const gprof_record *const *records = NULL;
         size_t count = 0;
@@ -90,7 +100,7 @@ static gprof_status replay_one(replay *self, const char *path, double bytes)
             break;
         }
         if (records[0]->kind == GPROF_RECORD_PROCESS) {
-            describe(self, path, &records[0]->process);
+            describe(self, segments[0], &records[0]->process);
         }
         self->sink->write(records, count, self->sink->user);
         if (self->on_terminal) {
@@ -101,49 +111,43 @@ static gprof_status replay_one(replay *self, const char *path, double bytes)
     return status;
 }
 
-static bool is_repeat(const struct stat *files, size_t index)
+static double size_of(const char *const *paths, size_t count)
 {
-    for (size_t i = 0; i < index && files[index].st_ino != 0; i++) {
-        if (files[i].st_ino == files[index].st_ino && files[i].st_dev == files[index].st_dev) {
-            return true;
-        }
+    double bytes = 0;
+    struct stat file;
+    for (size_t i = 0; i < count; i++) {
+        bytes += stat(paths[i], &file) == 0 ? (double)file.st_size : 0;
     }
-    return false;
+    return bytes;
 }
 
 int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
                         gprof_source *source)
 {
     gprof_source unused;
+    gprof_runs runs = gprof_runs_find(paths, count);
     replay self = {
         .sink = sink,
         .source = source ? source : &unused,
-        .files = calloc(count + 1, sizeof *self.files),
+        .total_bytes = size_of(runs.paths, runs.starts[runs.count]),
         .on_terminal = isatty(STDERR_FILENO),
         .next_progress_ms = now_ms() + PROGRESS_DELAY_MS,
     };
-    if (!self.files) {
-        return gprof_cli_fail(GPROF_EXIT_FINDING, "out of memory");
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (stat(paths[i], &self.files[i]) == 0) {
-            self.total_bytes += (double)self.files[i].st_size;
-        }
-    }
-
     int status = GPROF_EXIT_OK;
-    for (size_t i = 0; i < count; i++) {
-        const double bytes = (double)self.files[i].st_size;
-        if (!is_repeat(self.files, i) && replay_one(&self, paths[i], bytes) != GPROF_OK) {
+    for (size_t i = 0; i < runs.count; i++) {
+        const char *const *segments = runs.paths + runs.starts[i];
+        const size_t segment_count = runs.starts[i + 1] - runs.starts[i];
+        const double bytes = size_of(segments, segment_count);
+        if (replay_run(&self, segments, segment_count, bytes) != GPROF_OK) {
             hide_progress(&self);
             const char *reason = gprof_last_error();
-            status = strstr(reason, paths[i])
+            status = strstr(reason, segments[0])
                          ? gprof_cli_fail(GPROF_EXIT_FINDING, "%s", reason)
-                         : gprof_cli_fail(GPROF_EXIT_FINDING, "%s: %s", paths[i], reason);
+                         : gprof_cli_fail(GPROF_EXIT_FINDING, "%s: %s", segments[0], reason);
         }
         self.done_bytes += bytes;
     }
     hide_progress(&self);
-    free(self.files);
+    gprof_runs_free(&runs);
     return status;
 }

@@ -11,8 +11,9 @@
  * first of them; it may be NULL. Times are left as they were recorded.
  *
  * A file that cannot be read gets one line on stderr, and the others are still replayed. A file
- * that is named twice is read once. If stderr is a terminal, long work shows progress there.
- * Returns GPROF_EXIT_OK, or GPROF_EXIT_FINDING if any file was bad. */
+ * that is named twice is read once. The segments of one recording are one trace. If stderr is a
+ * terminal, long work shows progress there. Returns GPROF_EXIT_OK, or GPROF_EXIT_FINDING if any
+ * file was bad. */
 int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
                         gprof_source *source);
 

@@ -11,11 +11,31 @@
 
 #define FRAME_MAX sizeof(gprof_block_frame)
 
+/* The rings of a trace that was not closed, as they were when its end was first reached. */
+typedef struct held_rings {
+    bool sought;
+    bool found;
+    bool is_whole;
+    bool is_live;
+    char *blocks; /* each is a held_block and its bytes */
+    size_t size;
+} held_rings;
+
+typedef struct held_block {
+    size_t type;
+    size_t size;
+} held_block;
+
 struct gprof_trace {
     FILE *file;
     char *path;
     uint64_t file_size;
     uint64_t bytes_read;
+    uint64_t sound_bytes;     /* up to the end of the last block that was taken */
+    const char *const *later; /* the segments that come after this file */
+    size_t later_count;
+    size_t later_opened;
+    held_rings rings;
     gprof_decoder *decoder;
     gprof_recovery recovery;
     gprof_trace_origin origin;
@@ -64,6 +84,7 @@ static const uint8_t *take_frame(gprof_trace *trace, gprof_frame_header *header)
         return NULL;
     }
     trace->at += sizeof *header + header->stored_size;
+    trace->sound_bytes = trace->bytes_read - (trace->end - trace->at);
     return header->compressed ? trace->block : stored;
 }
 
@@ -95,6 +116,7 @@ static bool take_origin(gprof_trace_origin *origin, const uint8_t *bytes, size_t
     const uint8_t *at = bytes + block.size;
     take_text(origin->rings_folder, &at, bytes + size);
     take_text(origin->launcher_list, &at, bytes + size);
+    take_text(origin->earlier_rings_folder, &at, bytes + size);
     return true;
 }
 
@@ -119,11 +141,53 @@ static bool take_remark(gprof_trace *trace, const uint8_t *bytes, size_t size)
     return true;
 }
 
+/* Goes on in the next segment that can be read. False if there is none. */
+static bool enter_next_segment(gprof_trace *trace)
+{
+    gprof_trace *next = NULL;
+    while (!next && trace->later_opened < trace->later_count) {
+        gprof_trace_open(trace->later[trace->later_opened++], &next);
+    }
+    if (!next) {
+        return false;
+    }
+    const gprof_origin_block *block = &next->origin.block;
+    gprof_decoder_next_segment(trace->decoder, &next->origin.start, block->segment,
+                               block->segment == trace->origin.block.segment + 1 &&
+                                   block->previous_bytes <= trace->sound_bytes);
+    FILE *file = trace->file;
+    char *path = trace->path;
+    trace->file = next->file;
+    trace->path = next->path;
+    trace->file_size = next->file_size;
+    trace->bytes_read = next->bytes_read;
+    trace->sound_bytes = next->sound_bytes;
+    trace->origin = next->origin;
+    trace->ending = (gprof_remark_block){0};
+    trace->at = next->at;
+    trace->end = next->end;
+    memcpy(trace->window, next->window, next->end);
+    next->file = file;
+    next->path = path;
+    gprof_trace_close(next);
+    return true;
+}
+
+static bool take_round(gprof_trace *trace, const uint8_t *bytes, size_t size)
+{
+    gprof_round_block round = {0};
+    memcpy(&round, bytes, GPROF_MIN(size, sizeof round));
+    return (round.flags & GPROF_ROUND_CONTINUED && enter_next_segment(trace)) ||
+           gprof_decoder_feed(trace->decoder, GPROF_BLOCK_ROUND, bytes, size);
+}
+
 static bool take_block(gprof_trace *trace, uint32_t type, const uint8_t *bytes, size_t size)
 {
     switch (gprof_decoder_start(trace->decoder) ? type : 0) {
     case GPROF_BLOCK_ORIGIN:
         return take_origin(&trace->origin, bytes, size);
+    case GPROF_BLOCK_ROUND:
+        return take_round(trace, bytes, size);
     case GPROF_BLOCK_REMARK:
         return take_remark(trace, bytes, size);
     case GPROF_BLOCK_RING_REGISTRY:
@@ -157,18 +221,51 @@ static bool feed_next(gprof_trace *trace)
     return false;
 }
 
-static bool recover_rings(gprof_trace *trace, bool is_live)
+static bool hold_block(void *user, uint32_t type, const void *bytes, size_t size)
 {
+    const held_block head = {type, size};
+    return fwrite(&head, sizeof head, 1, user) == 1 && fwrite(bytes, size, 1, user) == 1;
+}
+
+/* A live writer frees a page once it is in the file. So the rings are read first, and then the file
+ * once more from its last whole block: what has left the one by then is in the other. */
+static void hold_rings(gprof_trace *trace)
+{
+    held_rings *held = &trace->rings;
     gprof_own_file rings;
-    if (!gprof_rings_find(trace->path, &trace->origin, is_live, &rings)) {
-        return false;
+    held->sought = true;
+    held->is_live = gprof_file_is_locked(fileno(trace->file));
+    held->found = gprof_rings_find(trace->path, &trace->origin, held->is_live, &rings);
+    if (held->found) {
+        FILE *blocks = open_memstream(&held->blocks, &held->size);
+        held->is_whole = blocks && gprof_rings_read(&rings, hold_block, blocks);
+        held->is_whole &= blocks && fclose(blocks) == 0;
+        gprof_own_file_close(&rings);
     }
-    if (!gprof_rings_read(&rings, gprof_recovery_take, &trace->recovery)) {
+    if (fseeko(trace->file, (off_t)trace->sound_bytes, SEEK_SET) == 0) {
+        trace->bytes_read = trace->sound_bytes;
+        trace->at = 0;
+        trace->end = 0;
+    }
+}
+
+static bool recover_rings(gprof_trace *trace)
+{
+    const held_rings *held = &trace->rings;
+    bool is_whole = held->is_whole;
+    held_block head;
+    for (size_t at = 0; held->blocks && at + sizeof head <= held->size; at += head.size) {
+        memcpy(&head, held->blocks + at, sizeof head);
+        at += sizeof head;
+        is_whole &= head.size <= held->size - at &&
+                    gprof_recovery_take(&trace->recovery, (uint32_t)head.type, held->blocks + at,
+                                        head.size);
+    }
+    if (held->found && !is_whole) {
         gprof_decoder_note_gap(trace->decoder, "rings_damaged",
                                "the trace's .rings file is cut short");
     }
-    gprof_own_file_close(&rings);
-    return true;
+    return held->found;
 }
 
 /* Says no more than is known. A forked child is expected to end with _exit(), which runs none of
@@ -198,9 +295,12 @@ static void note_ending(gprof_trace *trace)
 static void end_unclosed(gprof_trace *trace)
 {
     const bool is_folded = trace->ending.remark != 0;
-    const bool is_live = !is_folded && gprof_file_is_locked(fileno(trace->file));
-    const bool has_rings = is_folded || recover_rings(trace, is_live);
-    if (is_live) {
+    if (!is_folded && !trace->rings.sought) {
+        hold_rings(trace);
+        return;
+    }
+    const bool has_rings = is_folded || recover_rings(trace);
+    if (!is_folded && trace->rings.is_live) {
         gprof_decoder_note_gap(trace->decoder, "not_closed", "the process is still recording");
     } else if (has_rings) {
         note_ending(trace);
@@ -216,6 +316,12 @@ static void end_unclosed(gprof_trace *trace)
 const gprof_trace_origin *gprof_trace_origin_of(const gprof_trace *trace)
 {
     return &trace->origin;
+}
+
+void gprof_trace_continue_in(gprof_trace *trace, const char *const *paths, size_t count)
+{
+    trace->later = paths;
+    trace->later_count = count;
 }
 
 static bool comes_next(gprof_trace *trace, uint32_t type)
@@ -261,6 +367,7 @@ static gprof_status read_start(gprof_trace *trace)
     if (comes_next(trace, GPROF_BLOCK_ORIGIN)) {
         feed_next(trace);
     }
+    gprof_decoder_begin_segment(trace->decoder, &trace->origin.block);
     return GPROF_OK;
 }
 
@@ -302,7 +409,7 @@ gprof_status gprof_trace_next(gprof_trace *trace, const gprof_record *const **re
     }
     while ((*count = gprof_decoder_next(trace->decoder, records)) == 0 &&
            !gprof_decoder_has_ended(trace->decoder)) {
-        if (!feed_next(trace)) {
+        if (!feed_next(trace) && !enter_next_segment(trace)) {
             end_unclosed(trace);
         }
     }
@@ -336,10 +443,14 @@ gprof_status gprof_trace_replay(gprof_trace *trace, const gprof_sink *sink)
 
 double gprof_trace_progress(const gprof_trace *trace)
 {
-    if (!trace || trace->bytes_read > trace->file_size) {
+    if (!trace) {
         return 1.0;
     }
-    return (double)(trace->bytes_read - (trace->end - trace->at)) / (double)trace->file_size;
+    const double of_file =
+        trace->bytes_read > trace->file_size
+            ? 1.0
+            : (double)(trace->bytes_read - (trace->end - trace->at)) / (double)trace->file_size;
+    return ((double)trace->later_opened + of_file) / (double)(trace->later_count + 1);
 }
 
 void gprof_trace_close(gprof_trace *trace)
@@ -354,6 +465,7 @@ void gprof_trace_close(gprof_trace *trace)
     gprof_decoder_free(trace->decoder);
     ZSTD_freeDCtx(trace->decompressor);
     free(trace->recovery.registry);
+    free(trace->rings.blocks);
     free(trace->path);
     free(trace);
 }

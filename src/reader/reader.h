@@ -8,4 +8,8 @@
 
 const gprof_trace_origin *gprof_trace_origin_of(const gprof_trace *trace);
 
+/* Makes a trace that was just opened go on through later segments of its recording, which `paths`
+ * names in order, and must outlast it. One that is missing or cannot be read is a hole. */
+void gprof_trace_continue_in(gprof_trace *trace, const char *const *paths, size_t count);
+
 #endif

@@ -121,7 +121,8 @@ bool gprof_rings_find(const char *trace_path, const gprof_trace_origin *origin, 
     const char *away = origin->rings_folder;
     return (*away && try_file(&wanted, away, name, GPROF_RINGS_SUFFIX)) ||
            try_file(&wanted, beside, name, GPROF_RINGS_SUFFIX) ||
-           try_all_in(&wanted, *beside ? beside : "/") || (*away && try_all_in(&wanted, away));
+           try_all_in(&wanted, *beside ? beside : "/") || (*away && try_all_in(&wanted, away)) ||
+           (*origin->earlier_rings_folder && try_all_in(&wanted, origin->earlier_rings_folder));
 }
 
 typedef struct reading {
@@ -162,14 +163,29 @@ static bool read_page(reading *self, uint32_t index, size_t size)
                    self->layout.pages_offset + index * GPROF_PAGE_BYTES);
 }
 
+static uint64_t newest_serial(reading *self)
+{
+    uint64_t newest = 0;
+    for (uint32_t index = 0;
+         index < self->layout.header.page_count && read_page(self, index, PAGE_HEAD); index++) {
+        if (self->block.page.generation == self->layout.header.generation) {
+            newest = GPROF_MAX(newest, self->block.page.serial);
+        }
+    }
+    return newest;
+}
+
+/* A live writer may go on meanwhile. Only pages that it had taken before the look at them began are
+ * given, so each is either whole or the last of its thread. */
 static bool give_pages(reading *self)
 {
+    const uint64_t newest = newest_serial(self);
     const gprof_rings_header *header = &self->layout.header;
     gprof_page *page = &self->block.page;
     size_t count = 0;
     uint32_t index = 0;
     for (; index < header->page_count && read_page(self, index, PAGE_HEAD); index++) {
-        if (page->serial != 0 && page->generation == header->generation) {
+        if (page->serial != 0 && page->serial <= newest && page->generation == header->generation) {
             self->views[count].index = index;
             gprof_page_look(page, &self->views[count++]);
         }

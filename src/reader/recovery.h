@@ -13,6 +13,7 @@ typedef struct gprof_trace_origin {
     gprof_origin_block block; /* all 0 in a trace of release 0.1.0 */
     char rings_folder[PATH_MAX];
     char launcher_list[PATH_MAX];
+    char earlier_rings_folder[PATH_MAX]; /* which they may not have left yet */
 } gprof_trace_origin;
 
 /* Opens the rings that carry the trace's id: in its folder, or in the one that it names. If the

@@ -2,13 +2,15 @@
 
 #define FIELD(member) offsetof(gprof_recording_settings, member)
 #define HOUR_MS 3600000
+#define BYTES_MAX (UINT64_C(1) << 53)
 
 static const gprof_config_key keys[] = {
     {.name = "output",
      .type = GPROF_KEY_PATH,
      .offset = FIELD(recorder.output),
      .initial = "\"gprof-%p.gprof\"",
-     .help = "the trace's path: %p is the pid, %h the host, %r the rank; null for no file"},
+     .help = "the trace's path: %p is the pid, %h the host, %r the rank, %t the time; null for no "
+             "file"},
     {.name = "rank",
      .type = GPROF_KEY_COUNT,
      .offset = FIELD(rank),
@@ -28,6 +30,16 @@ static const gprof_config_key keys[] = {
      .type = GPROF_KEY_PATH,
      .offset = FIELD(recorder.rings_directory),
      .help = "where the rings' file goes, such as /dev/shm; by default beside the trace"},
+    {.name = "recording.segment_bytes",
+     .type = GPROF_KEY_COUNT,
+     .offset = FIELD(recorder.limits.segment_bytes),
+     .most = BYTES_MAX,
+     .help = "begin a new file beside the trace when it has this size; 0: no limit"},
+    {.name = "recording.keep_bytes",
+     .type = GPROF_KEY_COUNT,
+     .offset = FIELD(recorder.limits.keep_bytes),
+     .most = BYTES_MAX,
+     .help = "remove this process's oldest segments, so that all fit in this; 0: no limit"},
     {.name = "recording.flush_ms",
      .type = GPROF_KEY_COUNT,
      .offset = FIELD(drain.flush_ms),

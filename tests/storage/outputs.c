@@ -22,7 +22,9 @@ Test(outputs, a_change_that_fails_leaves_the_old_recording_running)
                                       "{\"rings_directory\": \"file\"}}"),
                  GPROF_ERROR_IO);
     limit_files_to(1 << 20);
-    cr_assert_eq(gprof_configure_json("{\"output\": \"new.gprof\"}"), GPROF_ERROR_IO);
+    cr_assert_eq(gprof_configure_json("{\"output\": \"new.gprof\", \"recording\": "
+                                      "{\"buffer_kib\": 4096}}"),
+                 GPROF_ERROR_IO);
     make_ranges(3);
     gprof_range_end(across);
     const records *all = finish();
@@ -51,7 +53,8 @@ Test(outputs, threads_that_hold_pages_far_into_the_old_rings_go_on_in_the_new)
         pthread_create(&threads[i], NULL, record_around_a_change, NULL);
     }
     pthread_barrier_wait(&turn);
-    assert_ok(gprof_configure_json("{\"output\": \"new.gprof\"}"));
+    assert_ok(
+        gprof_configure_json("{\"output\": \"new.gprof\", \"recording\": {\"buffer_kib\": 4096}}"));
     pthread_barrier_wait(&turn);
     for (size_t i = 0; i < 40; i++) {
         pthread_join(threads[i], NULL);

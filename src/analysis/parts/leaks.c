@@ -192,12 +192,22 @@ static void end_trace(leaks *self, gprof_analysis *analysis)
     gprof_table_clear(&self->objects);
 }
 
+/* Objects may be released in a segment that is not read. The next one names those that are not. */
+static void take_note(leaks *self, const gprof_record *note)
+{
+    if (strcmp(note->name, "segment_follows") == 0 || strcmp(note->name, "segment_missing") == 0) {
+        gprof_table_clear(&self->objects);
+    }
+}
+
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     if (item->record->kind == GPROF_RECORD_OBJECT) {
         take_object(state, analysis, item);
     } else if (item->record->kind == GPROF_RECORD_LEAK) {
         take_leak(state, analysis, item->record);
+    } else if (item->record->kind == GPROF_RECORD_NOTE) {
+        take_note(state, item->record);
     } else {
         end_trace(state, analysis);
     }
@@ -222,7 +232,7 @@ static void finish(void *state, gprof_analysis *analysis)
 
 const gprof_part gprof_leaks_part = {
     .size = sizeof(leaks),
-    .kinds = GPROF_KIND(LEAK) | GPROF_KIND(OBJECT) | GPROF_KIND(END),
+    .kinds = GPROF_KIND(LEAK) | GPROF_KIND(OBJECT) | GPROF_KIND(NOTE) | GPROF_KIND(END),
     .begin = begin,
     .take = take,
     .finish = finish,

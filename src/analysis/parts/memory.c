@@ -87,6 +87,17 @@ static void change_holder(memory *self, gprof_analysis *analysis, const account 
     }
 }
 
+/* After a hole, what is still live is given anew, and the rest was freed unseen. */
+static void empty_holders(memory *self, const account *owner)
+{
+    GPROF_TABLE_EACH (holder, row, &self->holders) {
+        if (row->account == owner) {
+            catch_up(row);
+            row->live = (holding){0};
+        }
+    }
+}
+
 static void take_change(memory *self, gprof_analysis *analysis, const gprof_item *item)
 {
     const gprof_record *record = item->record;
@@ -103,6 +114,10 @@ static void take_change(memory *self, gprof_analysis *analysis, const gprof_item
     if (record->flags & GPROF_FLAG_UNMATCHED) {
         return;
     }
+    const bool is_carried = record->flags & GPROF_FLAG_CUT;
+    if (is_carried && live_bytes == record->bytes && owner->live_bytes != 0) {
+        empty_holders(self, owner);
+    }
     change_holder(self, analysis, owner, record);
     if (record->memory.pool_id) {
         self->pool_bytes += live_bytes - owner->live_bytes;
@@ -110,7 +125,7 @@ static void take_change(memory *self, gprof_analysis *analysis, const gprof_item
         self->driver_bytes = live_bytes;
     }
     owner->live_bytes = live_bytes;
-    if (record->kind == GPROF_RECORD_ALLOC) {
+    if (record->kind == GPROF_RECORD_ALLOC && !is_carried) {
         owner->allocations++;
         owner->allocated_bytes += record->bytes;
         item->step->sums.allocations += record->memory.pool_id == 0;
@@ -192,7 +207,8 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         item->step->has_memory = gprof_table_count(&self->accounts) != 0;
         break;
     case GPROF_RECORD_NOTE:
-        self->partial |= strcmp(item->record->name, "memory_partial") == 0;
+        self->partial |= strcmp(item->record->name, "memory_partial") == 0 ||
+                         strcmp(item->record->name, "segment_missing") == 0;
         break;
     case GPROF_RECORD_END:
         self->partial |= item->record->end.lost > 0;

@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/record/launcher.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
@@ -32,12 +33,12 @@ static void free_earlier(void *item)
     free(((earlier_trace *)item)->path);
 }
 
-/* False for a pattern with %p, by which each run has names of its own. Under a launcher, %r is this
- * rank alone. Around one, it is every rank. */
+/* False for a pattern with %p or %t, by which each run has names of its own. Under a launcher, %r
+ * is this rank alone. Around one, it is every rank. */
 static bool widen(const char *pattern, char *to)
 {
     for (const char *from = pattern; *from; from++) {
-        if (from[0] == '%' && from[1] == 'p') {
+        if (from[0] == '%' && (from[1] == 'p' || from[1] == 't')) {
             return false;
         }
         if (from[0] == '%' && from[1] == 'r' && gprof_rank() < 0) {
@@ -70,15 +71,20 @@ static const char *skip_name(const char *path, const char *name, size_t length, 
     return path;
 }
 
-/* Whether the name gave this path to the trace's process: itself, or NAME-PID-N.EXT on a clash. */
-static bool comes_of(const char *name, const char *path, const gprof_start_block *start)
+/* Whether the name gave this path to the trace's process: itself or a later segment's
+ * NAME.N.EXT, either of which gains -PID-N on a clash. */
+static bool comes_of(const char *name, const char *path, const gprof_trace_origin *origin)
 {
+    const gprof_start_block *start = &origin->start;
     const char *extension = gprof_path_extension(name);
     const char *rest = skip_name(path, name, (size_t)(extension - name), start->rank);
     char mark[16];
     const size_t length = (size_t)snprintf(mark, sizeof mark, "-%" PRIu32 "-", start->pid);
-    if (rest && strncmp(rest, mark, length) == 0) {
-        rest += length + strspn(rest + length, "0123456789");
+    while (rest &&
+           (strncmp(rest, mark, length) == 0 ||
+            (origin->block.segment > 1 && *rest == '.' && isdigit((unsigned char)rest[1])))) {
+        rest += *rest == '.' ? 1 : length;
+        rest += strspn(rest, "0123456789");
     }
     rest = rest ? skip_name(rest, extension, strlen(extension), start->rank) : NULL;
     return rest && *rest == '\0';
@@ -153,7 +159,7 @@ static void consider(gprof_earlier *earlier, const char *path)
     gprof_stored_trace trace;
     char permit[PATH_MAX];
     if (!gprof_stored_look(path, &trace) || is_in_use(&trace) || objection_to(&trace) ||
-        !comes_of(earlier->name, path, &trace.origin.start) ||
+        !comes_of(earlier->name, path, &trace.origin) ||
         !gprof_launcher_name_permit(gprof_launcher_list(), &trace.file, permit)) {
         return;
     }
@@ -217,7 +223,7 @@ static bool has_recorded(const gprof_earlier *earlier, const gprof_traces *trace
     gprof_stored_trace trace;
     for (char **path = NULL; (path = utarray_next(&traces->paths, path));) {
         if (gprof_stored_look(*path, &trace) && trace.is_trace &&
-            comes_of(earlier->name, *path, &trace.origin.start) &&
+            comes_of(earlier->name, *path, &trace.origin) &&
             gprof_stored_has_records(*path, false)) {
             return true;
         }

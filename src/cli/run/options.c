@@ -53,7 +53,8 @@ enum {
 
 static const struct argp_option general[] = {
     {"output", 'o', "TRACE", 0,
-     "the trace, which is replaced; %p is the pid, %h the host, %r the rank (gprof-%p.gprof)",
+     "the trace, which is replaced; %p is the pid, %h the host, %r the rank, %t the time "
+     "(gprof-%p.gprof)",
      GROUP_GENERAL},
     {"profiling", OPTION_PROFILING, "A,B", 0, "the whole set of profiling switches, or all or none",
      GROUP_GENERAL},

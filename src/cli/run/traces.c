@@ -70,8 +70,8 @@ static bool finish_trace(const char *path, const gprof_stored_trace *trace, UT_a
     const int pid = (int)trace->origin.start.pid;
     const gprof_remark_block ending = ending_of(trace->origin.start.pid, later);
     utarray_push_back(later, &pid);
-    return !gprof_stored_fold(path, ending) || gprof_stored_has_records(path, true) ||
-           unlink(path) != 0;
+    return !gprof_stored_fold(path, ending) || trace->origin.block.segment > 1 ||
+           gprof_stored_has_records(path, true) || unlink(path) != 0;
 }
 
 void gprof_traces_gather(gprof_traces *traces)

@@ -1,5 +1,6 @@
 #include "core/base/file.h"
 
+#include "core/base/clock.h"
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -52,6 +53,29 @@ static gprof_status fail_too_long(const char *pattern)
                       PATH_MAX - 1);
 }
 
+static unsigned days_in(unsigned year, unsigned month)
+{
+    static const unsigned days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    return days[month - 1] + (month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
+
+/* gmtime_r() takes a lock of the C library's, which a forked child may find held for ever. */
+static void format_time(char *text, size_t capacity)
+{
+    const uint64_t seconds = gprof_wall_ns() / GPROF_SECOND;
+    const unsigned in_day = (unsigned)(seconds % 86400);
+    unsigned day = (unsigned)(seconds / 86400);
+    unsigned year = 1970;
+    unsigned month = 1;
+    while (day >= days_in(year, month)) {
+        day -= days_in(year, month);
+        year += month == 12;
+        month = month % 12 + 1;
+    }
+    snprintf(text, capacity, "%u%02u%02uT%02u%02u%02uZ", year, month, day + 1, in_day / 3600,
+             in_day / 60 % 60, in_day % 60);
+}
+
 static bool expand_code(char code, char *text, size_t capacity)
 {
     switch (code) {
@@ -60,6 +84,9 @@ static bool expand_code(char code, char *text, size_t capacity)
         return true;
     case 'r':
         snprintf(text, capacity, "%" PRId64, GPROF_MAX(gprof_rank(), 0));
+        return true;
+    case 't':
+        format_time(text, capacity);
         return true;
     case 'h':
         gethostname(text, capacity - 1);
@@ -90,10 +117,11 @@ gprof_status gprof_path_expand(const char *pattern, char path[PATH_MAX])
     for (; fits && *at; at++) {
         char piece[HOST_NAME_MAX + 2] = {*at};
         if (*at == '%' && !expand_code(*++at, piece, sizeof piece)) {
-            return gprof_fail(GPROF_ERROR_CONFIG,
-                              "in the path \"%s\", %% must begin %%p (pid), %%h (host), %%r (rank) "
-                              "or %%%%",
-                              pattern);
+            return gprof_fail(
+                GPROF_ERROR_CONFIG,
+                "in the path \"%s\", %% must begin %%p (pid), %%h (host), %%r (rank), "
+                "%%t (time) or %%%%",
+                pattern);
         }
         fits = append(path, piece);
     }
@@ -154,33 +182,54 @@ int gprof_open_new(const char *path)
     return gprof_fd_keep(open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
 }
 
-gprof_status gprof_file_create(char path[PATH_MAX], int *fd)
+static gprof_status prepare_place(const char *path)
 {
     const gprof_status status = gprof_make_parents(path);
-    if (status != GPROF_OK) {
-        return status;
-    }
     struct stat existing;
-    if (stat(path, &existing) == 0 && S_ISDIR(existing.st_mode)) {
+    if (status == GPROF_OK && stat(path, &existing) == 0 && S_ISDIR(existing.st_mode)) {
         return gprof_fail(GPROF_ERROR_IO, "cannot write %s: it is a folder; name a file in it",
                           path);
     }
+    return status;
+}
 
+/* Going on from the last number keeps a process that makes many traces from trying them all. */
+static bool name_sibling(const char *wanted, char path[PATH_MAX])
+{
+    static _Atomic unsigned clashes;
+    const char *extension = gprof_path_extension(wanted);
+    if (snprintf(path, PATH_MAX, "%.*s-%d-%u%s", (int)(extension - wanted), wanted, (int)getpid(),
+                 ++clashes, extension) >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    return true;
+}
+
+gprof_status gprof_file_create(char path[PATH_MAX], int *fd)
+{
+    const gprof_status status = prepare_place(path);
+    if (status != GPROF_OK) {
+        return status;
+    }
     char wanted[PATH_MAX];
     gprof_text_copy(wanted, sizeof wanted, path);
-    const char *extension = gprof_path_extension(wanted);
-    const int stem = (int)(strlen(wanted) - strlen(extension));
-
-    /* Going on from the last number keeps a process that makes many traces from trying them all. */
-    static _Atomic unsigned clashes;
-    while ((*fd = gprof_open_new(path)) < 0 && errno == EEXIST) {
-        if (snprintf(path, PATH_MAX, "%.*s-%d-%u%s", stem, wanted, (int)getpid(), ++clashes,
-                     extension) >= PATH_MAX) {
-            errno = ENAMETOOLONG;
-            break;
-        }
+    while ((*fd = gprof_open_new(path)) < 0 && errno == EEXIST && name_sibling(wanted, path)) {
     }
     return *fd >= 0 ? GPROF_OK : gprof_fail(GPROF_ERROR_IO, "cannot write %s: %m", path);
+}
+
+gprof_status gprof_path_find_unused(const char *wanted, char path[PATH_MAX])
+{
+    const gprof_status status = prepare_place(wanted);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    gprof_text_copy(path, PATH_MAX, wanted);
+    struct stat existing;
+    while (lstat(path, &existing) == 0 && name_sibling(wanted, path)) {
+    }
+    return errno == ENOENT ? GPROF_OK : gprof_fail(GPROF_ERROR_IO, "cannot write %s: %m", path);
 }
 
 bool gprof_write_all(int fd, const void *bytes, size_t size)

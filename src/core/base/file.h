@@ -11,7 +11,7 @@
 int64_t gprof_rank(void);
 void gprof_set_rank(int64_t rank);
 
-/* Expands %p, %h, %r, %% and a leading ~/, and makes the path absolute, so that a later chdir()
+/* Expands %p, %h, %r, %t, %% and a leading ~/, and makes the path absolute, so that a later chdir()
  * does not move it. Errors: CONFIG (another % code), LIMIT. */
 gprof_status gprof_path_expand(const char *pattern, char path[PATH_MAX]);
 
@@ -28,6 +28,9 @@ gprof_status gprof_make_parents(const char *path);
 /* Makes a new file for the owner alone, and its folders. It never overwrites or follows a link:
  * on a clash, `path` gains the pid and a number before its extension. Errors: IO. */
 gprof_status gprof_file_create(char path[PATH_MAX], int *fd);
+
+/* Makes the folders, and gives the name that gprof_file_create() would take now. Errors: IO. */
+gprof_status gprof_path_find_unused(const char *wanted, char path[PATH_MAX]);
 
 /* Makes exactly this file, likewise, or returns -1 with errno set. Async-signal-safe. */
 int gprof_open_new(const char *path);

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 bool gprof_is_same_file(const struct stat *one, const struct stat *other)
@@ -69,6 +70,19 @@ bool gprof_own_file_has_its_name(const gprof_own_file *file)
     struct stat named;
     return file->is_open && lstat(file->path, &named) == 0 &&
            gprof_is_same_file(&named, &file->identity);
+}
+
+bool gprof_own_file_rename(gprof_own_file *file, const char *path)
+{
+    if (renameat2(AT_FDCWD, file->path, AT_FDCWD, path, RENAME_NOREPLACE) != 0) {
+        /* Network file systems refuse the flag. */
+        if (errno != EINVAL || link(file->path, path) != 0) {
+            return false;
+        }
+        unlink(file->path);
+    }
+    gprof_text_copy(file->path, sizeof file->path, path);
+    return true;
 }
 
 void gprof_own_file_close(gprof_own_file *file)

@@ -33,6 +33,9 @@ int gprof_own_file_check_room(const gprof_own_file *file, uint64_t offset, uint6
 /* Whether the path still names this file. */
 bool gprof_own_file_has_its_name(const gprof_own_file *file);
 
+/* Never replaces a file. Returns false with errno set. */
+bool gprof_own_file_rename(gprof_own_file *file, const char *path);
+
 /* Both do nothing to a file that is not open. Removing closes it too. */
 void gprof_own_file_close(gprof_own_file *file);
 void gprof_own_file_remove(gprof_own_file *file);

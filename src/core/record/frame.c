@@ -34,11 +34,28 @@ size_t gprof_frame_fill(gprof_block_frame *frame, uint32_t type, const void *byt
     return sizeof frame->header + frame->header.stored_size;
 }
 
+/* A segment is stamped before it has its name, when only its folder can be resolved. */
+static void find_future_path(const char *path, char real[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    gprof_text_copy(folder, sizeof folder, path);
+    char *slash = strrchr(folder, '/');
+    if (slash) {
+        *slash = '\0';
+    }
+    if (slash && realpath(folder, real)) {
+        const size_t length = strlen(real);
+        gprof_text_copy(real + length, PATH_MAX - length, strrchr(path, '/'));
+    } else {
+        gprof_text_copy(real, PATH_MAX, path);
+    }
+}
+
 void gprof_stamp_name(const char *path, uint64_t stamps[2])
 {
     char real[PATH_MAX];
     if (!realpath(path, real)) {
-        gprof_text_copy(real, sizeof real, path);
+        find_future_path(path, real);
     }
     stamps[0] = gprof_hash(real, strlen(real), 0);
     stamps[1] = stamps[0];

@@ -54,11 +54,15 @@ enum {
 #define GPROF_ORIGIN_FORKED 1u
 
 /* Follows the start block. Its texts, each with its NUL and often empty: the folder of the rings,
- * and the launcher's list. */
+ * the launcher's list, and the folder where the rings were as the segment began. */
 typedef struct gprof_origin_block {
     uint32_t size; /* of this struct, which may grow */
     uint32_t flags;
-    uint64_t stamps[2]; /* from gprof_stamp_name() */
+    uint64_t stamps[2];         /* from gprof_stamp_name() */
+    uint64_t segment;           /* from 1, among the files with its trace id; 0 in a file sink's */
+    uint64_t previous_bytes;    /* the previous segment's size, less its last round */
+    uint64_t dropped_before[2]; /* the rounds' counts of losses, as the segment began */
+    uint64_t unwritten_before[2];
 } gprof_origin_block;
 
 /* Two hashes of where a file is, by which a trace is told from a copy under another name. One is of

@@ -1,6 +1,7 @@
 #include "core/record/output.h"
 
 #include "core/base/command_line.h"
+#include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/record/wire.h"
 
@@ -17,6 +18,8 @@ bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size
     *output = (gprof_output){
         .write = output->write,
         .prepare = output->prepare,
+        .after_round = output->after_round,
+        .ledger = output->ledger,
         .next = output->next,
         .cursors = calloc(gprof_pages_most(), sizeof *output->cursors),
         .registry_sent = sizeof(gprof_entry_header),
@@ -37,6 +40,7 @@ bool gprof_output_begin(gprof_output *output, const gprof_page_view *views, size
 void gprof_output_restart(gprof_output *output)
 {
     output->started = false;
+    output->owes_carry = output->ledger != NULL;
     output->registry_sent = sizeof(gprof_entry_header);
     for (uint32_t index = 0; index < gprof_pages_count(); index++) {
         output->cursors[index].must_resend = true;
@@ -80,8 +84,70 @@ static uint32_t end_of_entries(uint32_t offset, uint32_t end)
     return last * unit;
 }
 
+typedef struct carry {
+    gprof_output *output;
+    gprof_carry_block head;
+    size_t size;
+    bool refused;
+} carry;
+
+static void send_carry_block(carry *self)
+{
+    memcpy(block, &self->head, sizeof self->head);
+    self->refused =
+        self->refused || !self->output->write(self->output, GPROF_BLOCK_CARRY, block, self->size);
+    self->head.flags &= ~(uint64_t)GPROF_CARRY_FIRST;
+    self->size = sizeof self->head;
+}
+
+static void put_carried(void *user, const gprof_carried *head, const uint64_t *words,
+                        const void *data)
+{
+    carry *self = user;
+    const size_t words_size = head->word_count * sizeof *words;
+    if (self->size + sizeof *head + words_size + head->data_size > sizeof block) {
+        send_carry_block(self);
+    }
+    uint8_t *at = mempcpy(mempcpy(block + self->size, head, sizeof *head), words, words_size);
+    if (head->data_size != 0) {
+        memcpy(at, data, head->data_size);
+    }
+    self->size += sizeof *head + words_size + head->data_size;
+}
+
+static void put_pages(carry *self)
+{
+    const gprof_carried head = {.kind = GPROF_CARRIED_PAGE,
+                                .word_count = sizeof(gprof_carried_page) / sizeof(uint64_t)};
+    for (uint32_t index = 0; index < gprof_pages_count(); index++) {
+        const gprof_page_cursor *cursor = &self->output->cursors[index];
+        if (cursor->serial != 0 && cursor->serial == gprof_rings_page(index)->serial) {
+            const gprof_carried_page page = {index, cursor->serial, cursor->offset,
+                                             cursor->finished};
+            put_carried(self, &head, (const uint64_t *)&page, "");
+        }
+    }
+}
+
+static bool send_carry(gprof_output *output, gprof_anchor anchor, bool at_start)
+{
+    carry self = {.output = output, .head = {anchor, GPROF_CARRY_FIRST}, .size = sizeof self.head};
+    if (at_start) {
+        self.head.flags |= GPROF_CARRY_AT_START;
+        put_pages(&self);
+    }
+    /* While a flight recorder holds its pages, the carry comes when it resumes. */
+    if (!output->is_paused) {
+        self.head.flags |= gprof_ledger_is_whole(output->ledger) ? 0 : GPROF_CARRY_PARTIAL;
+        gprof_ledger_give(output->ledger, put_carried, &self);
+    }
+    send_carry_block(&self);
+    return !self.refused;
+}
+
 bool gprof_output_send_tables(gprof_output *output, const gprof_start_block *start)
 {
+    output->start = *start;
     output->started = output->started || send_start(output, start);
     const uint32_t known = gprof_registry.size;
     while (output->started && output->registry_sent < known) {
@@ -95,7 +161,40 @@ bool gprof_output_send_tables(gprof_output *output, const gprof_start_block *sta
         output->registry_sent = end;
         output->owes_round = true;
     }
-    return output->started;
+    if (output->started && output->owes_carry) {
+        output->owes_carry = !send_carry(output, output->round.anchor, true);
+    }
+    return output->started && !output->owes_carry;
+}
+
+bool gprof_output_send_head(gprof_output *output)
+{
+    const uint32_t registry_sent = output->registry_sent;
+    const bool started = output->started;
+    const bool owed_carry = output->owes_carry;
+    gprof_start_block start = output->start;
+    start.anchor = output->round.anchor.ns > start.anchor.ns ? output->round.anchor : start.anchor;
+    start.wall_offset_ns = (int64_t)(gprof_wall_ns() - gprof_now_ns());
+    start.rank = gprof_rank();
+    gprof_output_restart(output);
+    if (gprof_output_send_tables(output, &start)) {
+        return true;
+    }
+    output->registry_sent = registry_sent;
+    output->started = started;
+    output->owes_carry = owed_carry;
+    return false;
+}
+
+void gprof_output_skip(gprof_output *output, const gprof_page_view *views, size_t count,
+                       uint64_t until_ticks)
+{
+    output->is_paused = true;
+    output->skipped_ticks = until_ticks;
+    if (output->ledger) {
+        gprof_ledger_read(output->ledger, views, count, until_ticks);
+        gprof_ledger_settle(output->ledger, until_ticks);
+    }
 }
 
 static gprof_page_cursor *cursor_of(gprof_output *output, const gprof_page_view *view)
@@ -163,6 +262,9 @@ static void advance(gprof_output *output, const gprof_page_view *view, bool writ
 void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
                              bool usable)
 {
+    if (output->ledger) {
+        gprof_ledger_read(output->ledger, views, count, UINT64_MAX);
+    }
     for (size_t first = 0; first < count;) {
         size_t size = 0;
         size_t end = first;
@@ -180,7 +282,7 @@ void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views,
     }
 }
 
-void gprof_output_send_round(gprof_output *output, gprof_anchor anchor, uint64_t flags)
+static void send_round(gprof_output *output, gprof_anchor anchor, uint64_t flags)
 {
     gprof_round_block *round = &output->round;
     const bool had_news = output->owes_round || flags != 0;
@@ -199,4 +301,21 @@ void gprof_output_send_round(gprof_output *output, gprof_anchor anchor, uint64_t
     round->flags = flags;
     output->owes_round = !output->write(output, GPROF_BLOCK_ROUND, round, sizeof *round);
     output->owes_anchor = had_news;
+}
+
+void gprof_output_send_round(gprof_output *output, gprof_anchor anchor, uint64_t flags)
+{
+    send_round(output, anchor, flags);
+    output->is_paused = flags & GPROF_ROUND_PAUSE;
+    if (!output->ledger || flags & GPROF_ROUND_LAST) {
+        return;
+    }
+    if (!(flags & GPROF_ROUND_RESUME)) {
+        gprof_ledger_settle(output->ledger, anchor.ticks);
+        output->after_round(output);
+    } else if (output->skipped_ticks < anchor.ticks) {
+        gprof_ledger_clear(output->ledger); /* it has not seen what went by */
+    } else if (output->started) {
+        send_carry(output, anchor, false);
+    }
 }

@@ -3,8 +3,7 @@
 #ifndef GPROF_CORE_RECORD_OUTPUT_H
 #define GPROF_CORE_RECORD_OUTPUT_H
 
-#include "core/record/blocks.h"
-#include "core/record/pages.h"
+#include "core/record/ledger.h"
 
 typedef struct gprof_page_cursor {
     uint64_t serial;
@@ -20,6 +19,10 @@ typedef struct gprof_output {
                   size_t size);
     /* Optional. Runs before each round, and may call gprof_output_restart(). */
     void (*prepare)(struct gprof_output *output);
+    /* Only the configured trace has these two. The function runs after each round but the last,
+     * where a new segment can begin. */
+    void (*after_round)(struct gprof_output *output);
+    gprof_ledger *ledger;
 
     uint64_t longest_write_ns; /* to a disk, since the drain last looked */
 
@@ -30,6 +33,10 @@ typedef struct gprof_output {
     bool has_records; /* beyond bookkeeping */
     bool owes_round;
     bool owes_anchor;
+    bool owes_carry;
+    bool is_paused;         /* by a flight recorder */
+    uint64_t skipped_ticks; /* up to which the ledger has read what was not sent */
+    gprof_start_block start;
     uint64_t dropped_before[2];
     gprof_round_block round;
     struct gprof_output *next;
@@ -47,6 +54,15 @@ void gprof_output_end(gprof_output *output);
 
 /* For an output that has lost what it was sent: it gets again all that later records depend on. */
 void gprof_output_restart(gprof_output *output);
+
+/* Sends, between two rounds, all that a new segment needs before its first record. If the output
+ * refuses it, this returns false, and the earlier segment can go on. */
+bool gprof_output_send_head(gprof_output *output);
+
+/* For a flight recorder: the output will never get the records up to this time. Call it before
+ * their pages are freed. What they leave open is then sent after the round that resumes. */
+void gprof_output_skip(gprof_output *output, const gprof_page_view *views, size_t count,
+                       uint64_t until_ticks);
 
 /* Sends the start block and the registry's new entries. False if the output refused them. */
 bool gprof_output_send_tables(gprof_output *output, const gprof_start_block *start);

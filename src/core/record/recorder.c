@@ -26,6 +26,7 @@ static struct {
     const gprof_trace_writer *writer;
     gprof_recorder_settings settings;
     gprof_output *trace;
+    uint64_t buffer_kib; /* of the recording under way */
     char last_path[PATH_MAX];
     bool lazy;
     bool forked;
@@ -84,11 +85,23 @@ static gprof_status make_rings(const char *folder, uint32_t page_count, files *m
 {
     const char *trace = recorder.writer->path(made->trace);
     char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s%s" GPROF_RINGS_SUFFIX, folder,
-                 *folder ? strrchr(trace, '/') : trace) >= PATH_MAX) {
-        return gprof_fail(GPROF_ERROR_LIMIT, "the path \"%.60s...\" is too long", path);
-    }
-    return gprof_rings_create(&made->rings, path, page_count);
+    const gprof_status status = gprof_rings_name(trace, folder, path);
+    return status == GPROF_OK ? gprof_rings_create(&made->rings, path, page_count) : status;
+}
+
+/* The request points into `settings` and `folder`. */
+static gprof_status make_request(const gprof_recorder_settings *settings, char folder[PATH_MAX],
+                                 gprof_trace_request *request)
+{
+    const bool is_away = settings->rings_directory[0] != '\0';
+    folder[0] = '\0';
+    *request = (gprof_trace_request){
+        .pattern = settings->output,
+        .is_main = true,
+        .forked = recorder.forked,
+        .rings_folder = is_away ? folder : NULL,
+    };
+    return is_away ? gprof_path_expand(settings->rings_directory, folder) : GPROF_OK;
 }
 
 /* Does all that a disk can refuse, and disturbs no recording. */
@@ -98,16 +111,9 @@ static gprof_status make_files(const gprof_recorder_settings *settings, files *m
     if (settings->output[0] == '\0') {
         return GPROF_OK;
     }
-    char folder[PATH_MAX] = "";
-    gprof_status status = settings->rings_directory[0] != '\0'
-                              ? gprof_path_expand(settings->rings_directory, folder)
-                              : GPROF_OK;
-    const gprof_trace_request request = {
-        .pattern = settings->output,
-        .is_main = true,
-        .forked = recorder.forked,
-        .rings_folder = *folder ? folder : NULL,
-    };
+    char folder[PATH_MAX];
+    gprof_trace_request request;
+    gprof_status status = make_request(settings, folder, &request);
     if (status != GPROF_OK ||
         (status = recorder.writer->open(&request, &made->trace)) != GPROF_OK ||
         (status = make_rings(folder, page_count_of(settings), made)) != GPROF_OK) {
@@ -142,6 +148,10 @@ static gprof_status begin(files *made, const gprof_recorder_settings *settings)
         return status;
     }
     recorder.trace = made->trace;
+    recorder.buffer_kib = settings->buffer_kib;
+    if (recorder.trace) {
+        recorder.writer->limit(recorder.trace, settings->limits);
+    }
     gprof_pages_start();
     return GPROF_OK;
 }
@@ -157,6 +167,11 @@ static gprof_status open_recording(void)
     files made;
     const gprof_status status = make_files(&recorder.settings, &made);
     return status == GPROF_OK ? begin(&made, &recorder.settings) : status;
+}
+
+static bool is_worth_keeping(const gprof_output *trace)
+{
+    return trace->has_records || trace->round.dropped[0] != 0 || gprof_session_has_gap();
 }
 
 static gprof_status close_recording(void)
@@ -176,8 +191,7 @@ static gprof_status close_recording(void)
     }
     recorder.trace = NULL;
     const gprof_status status = recorder.writer->check(trace);
-    const bool removes =
-        !trace->has_records && trace->round.dropped[0] == 0 && !gprof_session_has_gap();
+    const bool removes = !is_worth_keeping(trace);
     gprof_text_copy(recorder.last_path, PATH_MAX, removes ? "" : recorder.writer->path(trace));
     recorder.writer->close(trace, removes);
     return status;
@@ -211,8 +225,28 @@ gprof_status gprof_recorder_stop(uint64_t deadline_ns)
     return status;
 }
 
+/* Writes out what the rings hold, so that a new segment has only what comes later. The limit is
+ * lifted meanwhile, so that this round does not begin a segment as well. */
+static void catch_up(void)
+{
+    recorder.writer->limit(recorder.trace, (gprof_trace_limits){0});
+    gprof_drain_round(0);
+    recorder.writer->limit(recorder.trace, recorder.settings.limits);
+}
+
 static gprof_status switch_output(const gprof_recorder_settings *settings)
 {
+    /* Only an empty trace, or rings of another size, call for a new recording. */
+    if (recorder.trace && settings->output[0] != '\0' &&
+        settings->buffer_kib == recorder.buffer_kib) {
+        catch_up();
+        if (is_worth_keeping(recorder.trace)) {
+            char folder[PATH_MAX];
+            gprof_trace_request request;
+            const gprof_status status = make_request(settings, folder, &request);
+            return status == GPROF_OK ? recorder.writer->rotate(recorder.trace, &request) : status;
+        }
+    }
     files made;
     gprof_status status = make_files(settings, &made);
     if (status != GPROF_OK) {
@@ -245,6 +279,9 @@ gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, b
     if (status == GPROF_OK) {
         recorder.settings = *settings;
         recorder.may_open_late = recorder.may_open_late || open;
+    }
+    if (status == GPROF_OK && recorder.trace) {
+        recorder.writer->limit(recorder.trace, settings->limits);
     }
     gprof_keeps_arguments = recorder.settings.arguments;
     return leave(status);
@@ -296,6 +333,21 @@ gprof_status gprof_recorder_flush(uint64_t deadline_ns)
     }
     gprof_drain_round(GPROF_ROUND_FLUSH);
     return leave(recorder.trace ? recorder.writer->check(recorder.trace) : GPROF_OK);
+}
+
+gprof_status gprof_recorder_rotate(void)
+{
+    const gprof_status status = enter_patiently();
+    if (status != GPROF_OK) {
+        return status;
+    }
+    if (!recorder.trace) {
+        return leave(gprof_fail(GPROF_ERROR_STATE, "there is no trace file to rotate: %s",
+                                recorder.settings.output[0] != '\0' ? "nothing was recorded yet"
+                                                                    : "\"output\" is null"));
+    }
+    catch_up();
+    return leave(recorder.writer->rotate(recorder.trace, NULL));
 }
 
 gprof_status gprof_recorder_add(gprof_output *output)

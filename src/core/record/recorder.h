@@ -14,9 +14,19 @@ typedef struct gprof_trace_request {
     const char *rings_folder; /* NULL unless the rings are away from the trace */
 } gprof_trace_request;
 
+/* 0 is no limit. */
+typedef struct gprof_trace_limits {
+    uint64_t segment_bytes;
+    uint64_t keep_bytes;
+} gprof_trace_limits;
+
 /* The trace file's writer, which lies above the core. */
 typedef struct gprof_trace_writer {
     gprof_status (*open)(const gprof_trace_request *request, gprof_output **output);
+    /* These two are for the main trace. A new segment begins between two rounds: under the name
+     * that `request` gives or, if that is NULL, under the next one. On an error the old goes on. */
+    gprof_status (*rotate)(gprof_output *output, const gprof_trace_request *request);
+    void (*limit)(gprof_output *output, gprof_trace_limits limits);
     const char *(*path)(const gprof_output *output);
     gprof_status (*check)(gprof_output *output); /* IO if a write has failed */
     void (*close)(gprof_output *output, bool removes);
@@ -28,14 +38,15 @@ typedef struct gprof_recorder_settings {
     char rings_directory[PATH_MAX]; /* a pattern; "" for the trace's folder */
     uint64_t buffer_kib;            /* UINT64_MAX for the default */
     bool arguments;                 /* record the whole command line */
+    gprof_trace_limits limits;
 } gprof_recorder_settings;
 
 /* Between these two, recordings can be opened. If `lazy`, none is before its first record. */
 void gprof_recorder_start(const gprof_trace_writer *writer, bool lazy);
 gprof_status gprof_recorder_stop(uint64_t deadline_ns);
 
-/* Takes the settings and, with `open`, makes sure of a recording. A new output ends the recording
- * under way and begins another. On an error nothing has changed. Errors: IO, LIMIT, TIMEOUT. */
+/* Takes the settings and, with `open`, makes sure of a recording. A new output begins a new
+ * segment there. On an error nothing has changed. Errors: IO, LIMIT, TIMEOUT. */
 gprof_status gprof_recorder_configure(const gprof_recorder_settings *settings, bool open);
 
 /* Makes sure of a recording, as a switch is turned on. Errors: as above. */
@@ -45,6 +56,9 @@ gprof_status gprof_recorder_open(void);
 void gprof_recorder_open_late(void);
 
 gprof_status gprof_recorder_flush(uint64_t deadline_ns);
+
+/* Completes the trace file, and goes on in a new segment. Errors: STATE (no file), IO, TIMEOUT. */
+gprof_status gprof_recorder_rotate(void);
 
 /* A further output. It joins the recording under way, and each later one, until it is removed. */
 gprof_status gprof_recorder_add(gprof_output *output);

@@ -88,6 +88,20 @@ gprof_status gprof_rings_create(gprof_own_file *file, const char *path, uint32_t
     return gprof_ring_file_create(file, path, page_offset(FIRST_PAGES), page_offset(page_count));
 }
 
+gprof_status gprof_rings_name(const char *trace, const char *folder, char path[PATH_MAX])
+{
+    if (snprintf(path, PATH_MAX, "%s%s" GPROF_RINGS_SUFFIX, folder,
+                 *folder ? strrchr(trace, '/') : trace) >= PATH_MAX) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "the path \"%.60s...\" is too long", path);
+    }
+    return GPROF_OK;
+}
+
+const char *gprof_rings_path(void)
+{
+    return rings.file.is_open ? rings.file.path : "";
+}
+
 uint32_t gprof_rings_allocate(uint32_t page_count)
 {
     void *base = rings.base ? MAP_FAILED : map_memory(NULL, mapping_size(page_count));
@@ -328,13 +342,16 @@ static bool move_into(gprof_own_file *next)
     return moved;
 }
 
-/* Whoever waits gets the old file, to read as a snapshot or to truncate, and the name goes on. */
-static void move_out(void)
+/* Whoever waits gets the old file, to read as a snapshot or to truncate. The name goes on, unless
+ * another `path` is given. */
+static void move_out(const char *path)
 {
     static gprof_own_file old;
     static gprof_own_file next;
     old = rings.file;
-    gprof_rings_create(&next, old.path, FIRST_PAGES);
+    if (gprof_rings_create(&next, path ? path : old.path, FIRST_PAGES) != GPROF_OK && path) {
+        return;
+    }
 
     begin_change();
     const bool moved = move_into(&next);
@@ -344,7 +361,8 @@ static void move_out(void)
     }
     end_change();
 
-    if (next.is_open && gprof_own_file_has_its_name(&old) && rename(next.path, old.path) == 0) {
+    if (!path && next.is_open && gprof_own_file_has_its_name(&old) &&
+        rename(next.path, old.path) == 0) {
         memcpy(rings.file.path, old.path, sizeof old.path);
     }
     gprof_ring_file_release(&old);
@@ -356,11 +374,23 @@ static void move_out(void)
     }
 }
 
+void gprof_rings_move(const char *path)
+{
+    static char unused[PATH_MAX];
+    if (!gprof_own_file_has_its_name(&rings.file) || strcmp(path, rings.file.path) == 0 ||
+        gprof_path_find_unused(path, unused) != GPROF_OK) {
+        return;
+    }
+    if (!gprof_own_file_rename(&rings.file, unused) && errno == EXDEV) {
+        move_out(unused);
+    }
+}
+
 bool gprof_rings_guard(void)
 {
     gprof_lease lease = gprof_ring_file_lease(&rings.file);
     if (lease == GPROF_LEASE_WANTED) {
-        move_out();
+        move_out(NULL);
         lease = gprof_ring_file_lease(&rings.file);
     }
     return lease != GPROF_LEASE_NONE;

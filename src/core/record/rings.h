@@ -60,6 +60,15 @@ typedef struct gprof_rings_header {
 /* Makes the file for a later gprof_pages_open(), and disturbs no recording. Errors: IO. */
 gprof_status gprof_rings_create(gprof_own_file *file, const char *path, uint32_t page_count);
 
+/* The path of a trace's rings: in `folder` or, if that is "", beside it. Errors: LIMIT. */
+gprof_status gprof_rings_name(const char *trace, const char *folder, char path[PATH_MAX]);
+
+/* Where the rings' file is; "" if they have none. */
+const char *gprof_rings_path(void);
+
+/* Gives the file this name, or a sibling's, while writers go on. If that fails, it stays put. */
+void gprof_rings_move(const char *path);
+
 /* The first call sets the most pages that there can be, which it returns; 0 without memory. */
 uint32_t gprof_rings_allocate(uint32_t page_count);
 

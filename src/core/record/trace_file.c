@@ -5,8 +5,10 @@
 #include "core/base/text.h"
 #include "core/record/drain.h"
 #include "core/record/launcher.h"
+#include "core/record/segments.h"
 #include "core/record/stream.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,19 +21,43 @@
 /* Not an errno: somebody has cut the file since the round began, and the next round mends it. */
 #define WAS_CUT (-1)
 
+/* A new segment has this after its name until it is whole, so that a kill leaves no broken trace.
+ */
+#define UNFINISHED_SUFFIX ".part"
+
+#define ROTATION_RETRY_NS GPROF_SECOND
+
+/* Which segment a file is, and what it is called. */
+typedef struct segment {
+    gprof_origin_block origin;
+    uint64_t head_size; /* of what repeats the earlier segments */
+    char pattern[PATH_MAX];
+    char wanted[PATH_MAX]; /* the pattern's latest expansion */
+    char first[PATH_MAX];  /* the file that got that name, after which later ones are numbered */
+    char path[PATH_MAX];
+    char rings_folder[PATH_MAX];
+} segment;
+
 typedef struct trace_file {
     gprof_output output;
     gprof_own_file file;
     uint64_t size;
     _Atomic int error; /* of the first write that failed */
     bool is_main;
-    bool forked;
+    bool is_rotating; /* a failure then loses nothing */
+    int last_error;
     bool was_cut;
     bool told_of_full_disk;
     bool ended;
     ZSTD_CCtx *compressor;
-    char wanted[PATH_MAX];
-    char rings_folder[PATH_MAX];
+    gprof_trace_limits limits;
+    uint64_t next_rotation_ns; /* after one that failed */
+    gprof_segments finished;
+    segment segment;
+    struct {
+        segment segment;
+        gprof_own_file file;
+    } before; /* a rotation under way; too large for the stack of a host's thread */
     gprof_block_frame frame;
 } trace_file;
 
@@ -76,7 +102,12 @@ static bool remark(trace_file *trace, gprof_remark what)
 static bool append(trace_file *trace, const void *bytes, size_t size)
 {
     const uint64_t began = gprof_now_ns();
+    gprof_segments_make_room(&trace->finished, trace->size + size, trace->limits.keep_bytes);
     const int error = try_append(trace, bytes, size, trace->ended);
+    if (trace->is_rotating) {
+        trace->last_error = error > 0 ? error : trace->last_error;
+        return error == 0;
+    }
     trace->output.longest_write_ns =
         GPROF_MAX(trace->output.longest_write_ns, gprof_now_ns() - began);
     if (error > 0 && trace->error == 0) {
@@ -105,11 +136,13 @@ static bool append_origin(trace_file *trace)
 {
     struct {
         gprof_origin_block origin;
-        char texts[2 * PATH_MAX];
-    } block = {
-        .origin = {.size = sizeof block.origin, .flags = trace->forked ? GPROF_ORIGIN_FORKED : 0}};
-    gprof_stamp_name(trace->file.path, block.origin.stamps);
-    const char *const texts[] = {trace->rings_folder, gprof_launcher_list()};
+        char texts[3 * PATH_MAX];
+    } block = {.origin = trace->segment.origin};
+    gprof_stamp_name(trace->segment.path, block.origin.stamps);
+    char rings_were[PATH_MAX];
+    gprof_text_copy(rings_were, sizeof rings_were, trace->is_rotating ? gprof_rings_path() : "");
+    *(*rings_were ? strrchr(rings_were, '/') : rings_were) = '\0';
+    const char *const texts[] = {trace->segment.rings_folder, gprof_launcher_list(), rings_were};
     const size_t size =
         gprof_pack_texts(block.texts, sizeof block.texts, texts, GPROF_COUNT(texts));
     return append_block(trace, GPROF_BLOCK_ORIGIN, &block, sizeof block.origin + size);
@@ -126,8 +159,10 @@ static bool append_start(trace_file *trace, const void *bytes, size_t size)
     if (!append_header(trace) || !append_block(trace, GPROF_BLOCK_START, bytes, size)) {
         return false;
     }
-    append_origin(trace);
-    if (trace->was_cut) {
+    if (!append_origin(trace) && trace->is_rotating) {
+        return false;
+    }
+    if (trace->was_cut && !trace->is_rotating) {
         remark(trace, GPROF_REMARK_TRUNCATED);
     }
     return true;
@@ -149,7 +184,7 @@ static bool write_block(gprof_output *output, gprof_block_type type, const void 
 static gprof_status begin_file(trace_file *trace)
 {
     gprof_own_file next;
-    const gprof_status status = gprof_own_file_create(&next, trace->wanted);
+    const gprof_status status = gprof_own_file_create(&next, trace->segment.wanted);
     if (status != GPROF_OK) {
         return status;
     }
@@ -157,6 +192,8 @@ static gprof_status begin_file(trace_file *trace)
     gprof_own_file_close(&trace->file);
     trace->file = next;
     trace->size = 0;
+    gprof_text_copy(trace->segment.path, PATH_MAX, next.path);
+    gprof_text_copy(trace->segment.first, PATH_MAX, next.path);
     if (trace->is_main) {
         gprof_launcher_tell(GPROF_LISTED_TRACE, next.path);
     }
@@ -180,10 +217,165 @@ static void follow_file(gprof_output *output)
         return;
     }
     trace->size = 0;
+    trace->segment.origin.segment += trace->is_main;
+    trace->segment.origin.previous_bytes = UINT64_MAX;
     trace->was_cut = true;
     trace->told_of_full_disk = false;
     gprof_output_restart(output);
     gprof_log(GPROF_LOG_WARNING, "the trace was truncated, and goes on in %s", trace->file.path);
+}
+
+/* A pattern with a time in it gives new names. Any other gets the segment's number. */
+static gprof_status name_segment(segment *next, bool is_new_pattern)
+{
+    char wanted[PATH_MAX];
+    gprof_status status = gprof_path_expand(next->pattern, wanted);
+    const bool is_new_name =
+        is_new_pattern ||
+        (status == GPROF_OK && gprof_has_trace_suffix(wanted) && strcmp(wanted, next->wanted) != 0);
+    if (status == GPROF_OK && is_new_name) {
+        gprof_text_copy(next->wanted, PATH_MAX, wanted);
+    } else if (status == GPROF_OK) {
+        status = gprof_segment_name(next->first, next->origin.segment, wanted);
+    }
+    if (status == GPROF_OK) {
+        gprof_launcher_make_way(wanted);
+        status = gprof_path_find_unused(wanted, next->path);
+    }
+    if (status == GPROF_OK && is_new_name) {
+        gprof_text_copy(next->first, PATH_MAX, next->path);
+    }
+    return status;
+}
+
+/* Writes all that comes before the segment's first record, and only then gives it its name. */
+static gprof_status begin_segment(trace_file *trace)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s" UNFINISHED_SUFFIX, trace->segment.path) >= PATH_MAX) {
+        return gprof_fail(GPROF_ERROR_LIMIT, "the path \"%.60s...\" is too long", path);
+    }
+    const gprof_status status = gprof_own_file_create(&trace->file, path);
+    if (status != GPROF_OK) {
+        return status;
+    }
+    gprof_file_take_lock(trace->file.fd);
+    trace->size = 0;
+    trace->last_error = ESTALE;
+    const uint32_t registry_sent = trace->output.registry_sent;
+    if (gprof_output_send_head(&trace->output)) {
+        /* The launcher hears first, and passes over a name that never came to be. */
+        gprof_launcher_tell(GPROF_LISTED_TRACE, trace->segment.path);
+        if (gprof_own_file_rename(&trace->file, trace->segment.path)) {
+            trace->segment.head_size = trace->size;
+            return GPROF_OK;
+        }
+        trace->last_error = errno;
+        trace->output.registry_sent = registry_sent;
+    }
+    gprof_own_file_remove(&trace->file);
+    return gprof_fail(GPROF_ERROR_IO, "cannot write %s: %s", trace->segment.path,
+                      gprof_write_error(trace->last_error));
+}
+
+/* Should this fail, or a kill come first, a reader of both segments still misses nothing. */
+static void end_segment(trace_file *trace, gprof_own_file *file, uint64_t size)
+{
+    gprof_round_block last = trace->output.round;
+    last.flags = GPROF_ROUND_LAST | GPROF_ROUND_CONTINUED;
+    const size_t stored =
+        gprof_frame_fill(&trace->frame, GPROF_BLOCK_ROUND, &last, sizeof last, NULL);
+    struct stat now;
+    if (gprof_own_file_regain(file, &now) && (uint64_t)now.st_size == size &&
+        size + stored <= gprof_file_size_limit()) {
+        gprof_write_all(file->fd, &trace->frame, stored);
+    }
+    gprof_segments_add(&trace->finished, file);
+    gprof_own_file_close(file);
+}
+
+static void take_request(segment *next, const gprof_trace_request *request)
+{
+    gprof_text_copy(next->pattern, PATH_MAX, request->pattern);
+    gprof_text_copy(next->rings_folder, PATH_MAX, request->rings_folder);
+}
+
+/* The rings go on through every segment, so no writer notices. They only follow its name. */
+static gprof_status rotate_file(gprof_output *output, const gprof_trace_request *request)
+{
+    trace_file *trace = (trace_file *)output;
+    segment *next = &trace->segment;
+    const uint64_t size = trace->size;
+    trace->before.segment = *next;
+    trace->before.file = trace->file;
+    next->origin.segment++;
+    next->origin.previous_bytes = size;
+    memcpy(next->origin.dropped_before, output->round.dropped, sizeof output->round.dropped);
+    memcpy(next->origin.unwritten_before, output->round.unwritten, sizeof output->round.unwritten);
+    if (request) {
+        take_request(next, request);
+    }
+
+    char rings[PATH_MAX];
+    char unused[PATH_MAX];
+    gprof_status status =
+        name_segment(next, strcmp(next->pattern, trace->before.segment.pattern) != 0);
+    if (status == GPROF_OK &&
+        (status = gprof_rings_name(next->path, next->rings_folder, rings)) == GPROF_OK &&
+        (status = gprof_path_find_unused(rings, unused)) == GPROF_OK) {
+        trace->is_rotating = true;
+        status = begin_segment(trace);
+        trace->is_rotating = false;
+    }
+    if (status != GPROF_OK) {
+        *next = trace->before.segment;
+        trace->file = trace->before.file;
+        trace->size = size;
+        return status;
+    }
+    end_segment(trace, &trace->before.file, size);
+    gprof_rings_move(rings);
+    gprof_segments_make_room(&trace->finished, trace->size, trace->limits.keep_bytes);
+    trace->was_cut = false;
+    trace->told_of_full_disk = false;
+    trace->error = request ? 0 : trace->error;
+    return GPROF_OK;
+}
+
+/* Only whole segments can be removed, so a limit on all of them is one on each as well. */
+static uint64_t segment_limit(gprof_trace_limits limits)
+{
+    if (limits.keep_bytes == 0) {
+        return limits.segment_bytes != 0 ? limits.segment_bytes : UINT64_MAX;
+    }
+    return limits.segment_bytes != 0 ? GPROF_MIN(limits.segment_bytes, limits.keep_bytes / 2)
+                                     : limits.keep_bytes / 8;
+}
+
+/* A segment holds at least as much that is new as it repeats, however small the limit. */
+static void rotate_if_full(gprof_output *output)
+{
+    trace_file *trace = (trace_file *)output;
+    if (trace->size < GPROF_MAX(segment_limit(trace->limits), 2 * trace->segment.head_size) ||
+        !output->has_records || gprof_now_ns() < trace->next_rotation_ns) {
+        return;
+    }
+    if (rotate_file(output, NULL) == GPROF_OK) {
+        trace->next_rotation_ns = 0;
+        return;
+    }
+    if (trace->next_rotation_ns == 0) {
+        gprof_log(GPROF_LOG_WARNING, "%s goes on past its size, for want of a new segment: %s",
+                  trace->file.path, gprof_last_error());
+    }
+    trace->next_rotation_ns = gprof_now_ns() + ROTATION_RETRY_NS;
+}
+
+static void limit_file(gprof_output *output, gprof_trace_limits limits)
+{
+    trace_file *trace = (trace_file *)output;
+    trace->limits = limits;
+    gprof_segments_make_room(&trace->finished, trace->size, limits.keep_bytes);
 }
 
 static const char *path_of(const gprof_output *output)
@@ -208,10 +400,12 @@ static void abandon_file(gprof_output *output)
 static void close_file(gprof_output *output, bool removes)
 {
     trace_file *trace = (trace_file *)output;
-    if (removes) {
+    if (removes && trace->finished.count == 0) {
         gprof_own_file_remove(&trace->file);
     }
     gprof_own_file_close(&trace->file);
+    gprof_segments_forget(&trace->finished);
+    gprof_ledger_free(output->ledger);
     ZSTD_freeCCtx(trace->compressor);
     free(trace);
 }
@@ -219,17 +413,27 @@ static void close_file(gprof_output *output, bool removes)
 static gprof_status open_file(const gprof_trace_request *request, gprof_output **output)
 {
     trace_file *trace = calloc(1, sizeof *trace);
-    if (!trace) {
+    gprof_ledger *ledger = request->is_main ? gprof_ledger_new() : NULL;
+    if (!trace || (request->is_main && !ledger)) {
+        free(trace);
+        gprof_ledger_free(ledger);
         return gprof_fail(GPROF_ERROR_LIMIT, "there is no memory for writing a trace");
     }
-    trace->output = (gprof_output){.write = write_block, .prepare = follow_file};
+    trace->output = (gprof_output){.write = write_block,
+                                   .prepare = follow_file,
+                                   .after_round = rotate_if_full,
+                                   .ledger = ledger};
     trace->is_main = request->is_main;
-    trace->forked = request->forked;
-    gprof_text_copy(trace->rings_folder, sizeof trace->rings_folder, request->rings_folder);
+    trace->segment.origin = (gprof_origin_block){
+        .size = sizeof(gprof_origin_block),
+        .flags = request->forked ? GPROF_ORIGIN_FORKED : 0,
+        .segment = request->is_main,
+    };
+    take_request(&trace->segment, request);
 
-    gprof_status status = gprof_path_expand(request->pattern, trace->wanted);
+    gprof_status status = gprof_path_expand(request->pattern, trace->segment.wanted);
     if (status == GPROF_OK && trace->is_main) {
-        gprof_launcher_make_way(trace->wanted);
+        gprof_launcher_make_way(trace->segment.wanted);
     }
     if (status == GPROF_OK && (status = begin_file(trace)) == GPROF_OK && !append_header(trace)) {
         status = check_file(&trace->output);
@@ -244,6 +448,8 @@ static gprof_status open_file(const gprof_trace_request *request, gprof_output *
 
 const gprof_trace_writer gprof_trace_file = {
     .open = open_file,
+    .rotate = rotate_file,
+    .limit = limit_file,
     .path = path_of,
     .check = check_file,
     .close = close_file,

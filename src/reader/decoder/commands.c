@@ -297,13 +297,18 @@ GPROF_DECODE(registers)
     }
 }
 
+static void drop(gprof_decoder *decoder, gprof_command *command)
+{
+    leave_queue(command);
+    gprof_map_remove(&decoder->commands.pending, command);
+    recycle(decoder, command);
+}
+
 GPROF_DECODE(refused)
 {
     gprof_command *command = find_command(decoder, wire->correlation);
     if (command) {
-        leave_queue(command);
-        gprof_map_remove(&decoder->commands.pending, command);
-        recycle(decoder, command);
+        drop(decoder, command);
     }
 }
 
@@ -402,6 +407,13 @@ void gprof_commands_abandon(gprof_decoder *decoder, uint32_t flags)
 {
     GPROF_MAP_EACH (gprof_command, command, &decoder->commands.pending) {
         give_up(decoder, command, flags);
+    }
+}
+
+void gprof_commands_forget(gprof_decoder *decoder)
+{
+    GPROF_MAP_EACH (gprof_command, command, &decoder->commands.pending) {
+        drop(decoder, command);
     }
 }
 

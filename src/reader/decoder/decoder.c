@@ -38,6 +38,8 @@ void gprof_decoder_free(gprof_decoder *decoder)
     gprof_commands_free(decoder);
     gprof_memory_forget(decoder);
     gprof_batch_free(&decoder->batch);
+    free(decoder->segment.stand_in);
+    free(decoder->segment.early);
     free(decoder->table_bytes);
     free(decoder);
 }
@@ -139,7 +141,15 @@ static bool take_tables(gprof_decoder *decoder, const uint8_t *bytes, size_t siz
         return false;
     }
     memcpy(&offset, bytes, sizeof offset);
-    return take_entries(decoder, offset, bytes + sizeof offset, size - sizeof offset);
+    bytes += sizeof offset;
+    size -= sizeof offset;
+
+    /* Each segment repeats the entries of those before it. */
+    const size_t known = decoder->segment.is_later && offset < decoder->tables.size
+                             ? GPROF_MIN(decoder->tables.size - offset, size)
+                             : 0;
+    return (known != 0 && known == size) ||
+           take_entries(decoder, offset + known, bytes + known, size - known);
 }
 
 static bool take_pages(gprof_decoder *decoder, const uint8_t *bytes, size_t size)
@@ -204,6 +214,8 @@ bool gprof_decoder_feed(gprof_decoder *decoder, uint32_t type, const uint8_t *by
         return take_pages(decoder, bytes, size);
     case GPROF_BLOCK_ROUND:
         return take_round(decoder, bytes, size);
+    case GPROF_BLOCK_CARRY:
+        return gprof_carry_take(decoder, bytes, size);
     default:
         return true; /* a later version's */
     }
@@ -265,7 +277,14 @@ static void end_round(gprof_decoder *decoder)
     report_loss(decoder, decoder->live ? "sink_too_slow" : "write_failed", round->unwritten,
                 decoder->reported.unwritten);
 
-    if (round->flags & GPROF_ROUND_LAST) {
+    gprof_carry_end_round(decoder);
+    if (round->flags & GPROF_ROUND_PAUSE) {
+        decoder->segment.seen_ns = decoder->now_ns;
+    }
+
+    if (round->flags & GPROF_ROUND_CONTINUED) {
+        gprof_carry_end_segment(decoder);
+    } else if (round->flags & GPROF_ROUND_LAST) {
         abandon_open_work(decoder, GPROF_FLAG_UNFINISHED);
         gprof_memory_report_leaks(decoder);
         decoder->stage = GPROF_STAGE_ENDING;
@@ -311,6 +330,7 @@ size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **re
             end_round(decoder);
         }
     }
+    gprof_carry_cut_beginnings(decoder);
     decoder->batch_is_out = decoder->batch.count > 0;
     *records = decoder->batch.pointers;
     return decoder->batch.count;

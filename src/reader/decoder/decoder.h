@@ -3,7 +3,7 @@
 #ifndef GPROF_READER_DECODER_DECODER_H
 #define GPROF_READER_DECODER_DECODER_H
 
-#include "core/record/blocks.h"
+#include "core/record/frame.h"
 #include "core/record/pages.h"
 #include "reader/decoder/notes.h"
 
@@ -29,6 +29,14 @@ const gprof_start_block *gprof_decoder_start(const gprof_decoder *decoder);
 /* The last round has come, or gprof_decoder_finish() was called. */
 bool gprof_decoder_has_ended(const gprof_decoder *decoder);
 bool gprof_decoder_ran_out_of_memory(const gprof_decoder *decoder);
+
+/* Says which segment the first file is, before its records. */
+void gprof_decoder_begin_segment(gprof_decoder *decoder, const gprof_origin_block *origin);
+
+/* Takes the place of one segment's last round and of the next one's start block. Unless that
+ * `follows` on the blocks so far, there is a hole between them. */
+void gprof_decoder_next_segment(gprof_decoder *decoder, const gprof_start_block *start,
+                                uint64_t number, bool follows);
 
 /* For a trace that was not closed: takes what the ring file has beyond the blocks so far. */
 void gprof_decoder_recover_tables(gprof_decoder *decoder, const gprof_rings_header *header,

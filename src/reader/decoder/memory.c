@@ -244,9 +244,11 @@ GPROF_DECODE(free)
     }
     gprof_allocation *allocation =
         find(account->live, (place){wire->address, wire->offset, wire->space});
-    if (allocation) {
+    /* A carried free is decoded late, when its address may have been given out again. */
+    const bool is_late = decoder->segment.is_replaying;
+    if (allocation && !(is_late && allocation->start_ns > decoder->now_ns)) {
         end_allocation(decoder, account, allocation);
-    } else {
+    } else if (!is_late) {
         const gprof_allocation unknown = {
             .place = {wire->address, wire->offset, wire->space},
             .bytes = wire->bytes,

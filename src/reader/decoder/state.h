@@ -70,6 +70,7 @@ typedef struct gprof_producer {
     uint32_t tid;
     bool announced;
     bool in_heap;
+    bool is_carried; /* its state came with a carry, so its next piece follows no gap */
 
     struct gprof_piece *pieces; /* the first is being decoded */
     uint32_t page_number;       /* where the next piece begins, if none is missing */
@@ -126,6 +127,22 @@ typedef struct gprof_memory {
     } cause; /* of the frees that are coming out */
 } gprof_memory;
 
+/* carry.c: the edges of segments. */
+
+typedef struct gprof_segment_state {
+    uint64_t number;
+    uint64_t number_before_hole;
+    gprof_start_block start; /* of a later segment than the first that was read */
+    bool is_later;
+    bool follows; /* on the previous one, with no hole */
+    bool is_replaying;
+    uint64_t begins_ns;       /* what began before this time is cut there */
+    uint64_t seen_ns;         /* what began up to this time has come out before a hole */
+    gprof_producer *stand_in; /* the source of carried records that need no thread's state */
+    uint8_t *early;           /* carried endings, which wait for the first round */
+    size_t early_size;
+} gprof_segment_state;
+
 /* What is done when the merge has reached a round's anchor. */
 typedef enum gprof_stage {
     GPROF_STAGE_IDLE,
@@ -161,6 +178,7 @@ struct gprof_decoder {
     gprof_producers producers;
     gprof_commands commands;
     gprof_memory memory;
+    gprof_segment_state segment;
     gprof_map spans;
     struct {
         uint64_t id;
@@ -211,6 +229,9 @@ GPROF_INLINE uint64_t gprof_decoder_start_ns(gprof_decoder *decoder,
 /* streams.c */
 bool gprof_producers_add(gprof_decoder *decoder, const gprof_chunk *chunk, const uint8_t *bytes);
 
+gprof_producer *gprof_producers_find(gprof_decoder *decoder, uint32_t stream, uint32_t tid);
+void gprof_producers_mark(gprof_decoder *decoder, const gprof_carried_page *page);
+
 /* Decodes records up to the cut until the batch is full. True once none is left before the cut. */
 bool gprof_producers_merge(gprof_decoder *decoder);
 void gprof_producers_free(gprof_decoder *decoder);
@@ -237,6 +258,12 @@ void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, u
 void gprof_spans_abandon(gprof_decoder *decoder);
 uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op);
 
+/* carry.c */
+bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);
+void gprof_carry_end_round(gprof_decoder *decoder);
+void gprof_carry_end_segment(gprof_decoder *decoder);
+void gprof_carry_cut_beginnings(gprof_decoder *decoder); /* of the batch's ranges and steps */
+
 /* calls.c */
 void gprof_decode_call(gprof_decoder *decoder, gprof_producer *source,
                        const gprof_wire_record *record);
@@ -249,6 +276,7 @@ void gprof_poll_end(gprof_decoder *decoder, gprof_producer *source);
  * list, from which the `emit_ready` functions take one; false if it was empty. */
 bool gprof_commands_emit_ready(gprof_decoder *decoder);
 void gprof_commands_abandon(gprof_decoder *decoder, uint32_t flags);
+void gprof_commands_forget(gprof_decoder *decoder);
 void gprof_commands_free(gprof_decoder *decoder);
 bool gprof_memory_emit_ready(gprof_decoder *decoder);
 void gprof_memory_report_leaks(gprof_decoder *decoder);

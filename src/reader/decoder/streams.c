@@ -141,9 +141,9 @@ static bool make_room_for_source(gprof_decoder *decoder)
     return false;
 }
 
-static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *chunk)
+gprof_producer *gprof_producers_find(gprof_decoder *decoder, uint32_t stream, uint32_t tid)
 {
-    const uint64_t id = chunk->stream;
+    const uint64_t id = stream;
     gprof_producer *source = GPROF_MAP_FIND(&decoder->producers.all, id);
     if (source || !make_room_for_source(decoder)) {
         return source;
@@ -151,7 +151,7 @@ static gprof_producer *find_source(gprof_decoder *decoder, const gprof_chunk *ch
     source = gprof_decoder_alloc(decoder, sizeof *source);
     if (source) {
         source->id = id;
-        source->tid = chunk->tid;
+        source->tid = tid;
     }
     if (source && !GPROF_MAP_ADD(&decoder->producers.all, source, id)) {
         decoder->out_of_memory = true;
@@ -184,10 +184,12 @@ static void queue_piece(gprof_decoder *decoder, gprof_producer *source, const gp
     }
     *piece = (gprof_piece){
         .chunk = *chunk,
-        .after_gap = chunk->number != source->page_number ||
-                     (uint32_t)chunk->offset + chunk->muted != source->page_offset,
+        .after_gap =
+            !source->is_carried && (chunk->number != source->page_number ||
+                                    (uint32_t)chunk->offset + chunk->muted != source->page_offset),
         .at = piece->bytes,
     };
+    source->is_carried = false;
     memcpy(piece->bytes, bytes, chunk->size);
     memset(piece->bytes + chunk->size, 0, GPROF_WIRE_RECORD_MAX);
     DL_APPEND(source->pieces, piece);
@@ -210,7 +212,7 @@ bool gprof_producers_add(gprof_decoder *decoder, const gprof_chunk *chunk, const
     }
     gprof_page_mark *mark = &decoder->producers.marks[chunk->index];
     const bool continues = mark->serial == chunk->serial && mark->end == chunk->offset;
-    gprof_producer *source = find_source(decoder, chunk);
+    gprof_producer *source = gprof_producers_find(decoder, chunk->stream, chunk->tid);
     if (!source || (chunk->offset != 0 && !continues)) {
         return false;
     }
@@ -222,6 +224,14 @@ bool gprof_producers_add(gprof_decoder *decoder, const gprof_chunk *chunk, const
     };
     queue_piece(decoder, source, chunk, bytes);
     return true;
+}
+
+void gprof_producers_mark(gprof_decoder *decoder, const gprof_carried_page *page)
+{
+    if (page->index < GPROF_PAGE_LIMIT && page->end <= GPROF_PAGE_ROOM && set_up(decoder)) {
+        decoder->producers.marks[page->index] = (gprof_page_mark){
+            .serial = page->serial, .end = (uint32_t)page->end, .finished = page->finished};
+    }
 }
 
 void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *view)

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/error.h"
 #include "core/base/json.h"
+#include "core/record/recorder.h"
 #include "core/record/trigger.h"
 #include "switch/control/timed.h"
 #include "switch/window.h"
@@ -54,6 +55,9 @@ static gprof_status carry_out(const gprof_request *request)
     }
     if (request->flush) {
         goes_on(&status, actions->flush());
+    }
+    if (request->rotate) {
+        goes_on(&status, gprof_recorder_rotate());
     }
     return status;
 }

@@ -32,6 +32,7 @@ static const struct member {
     MEMBER("for_ms", MEMBER_NUMBER, for_ms, GPROF_REQUEST_MS_MAX),
     MEMBER("trigger", MEMBER_TEXT, trigger, GPROF_KIB),
     MEMBER("flush", MEMBER_BOOL, flush, 1),
+    MEMBER("rotate", MEMBER_BOOL, rotate, 1),
 };
 
 static bool read_member(const struct member *member, const cJSON *item, gprof_request *request)

@@ -24,6 +24,7 @@ typedef struct gprof_request {
     uint64_t for_ms;     /* 0: for good */
     const char *trigger; /* the flight recorder's reason */
     bool flush;
+    bool rotate;
     cJSON *tree; /* holds a parsed request's texts */
 } gprof_request;
 

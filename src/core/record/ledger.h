@@ -1,0 +1,35 @@
+/* The ledger follows the records that go to a trace, and keeps those that began something which has
+ * not ended: ranges, steps, spans, commands, allocations and objects. A new segment gets a copy, so
+ * that it stands alone. The drain does this work, under the recorder's lock, and writers do none.
+ */
+#ifndef GPROF_CORE_RECORD_LEDGER_H
+#define GPROF_CORE_RECORD_LEDGER_H
+
+#include "core/record/blocks.h"
+#include "core/record/pages.h"
+
+typedef struct gprof_ledger gprof_ledger;
+
+/* NULL without memory. */
+gprof_ledger *gprof_ledger_new(void);
+void gprof_ledger_free(gprof_ledger *ledger);
+
+/* Forgets what is open, after records have gone by unread. */
+void gprof_ledger_clear(gprof_ledger *ledger);
+
+/* Reads what is new in the pages, up to this time. */
+void gprof_ledger_read(gprof_ledger *ledger, const gprof_page_view *views, size_t count,
+                       uint64_t until_ticks);
+
+/* Every thread's records up to this time have been read, so endings can meet their beginnings. */
+void gprof_ledger_settle(gprof_ledger *ledger, uint64_t until_ticks);
+
+/* False once an allocation could not be kept. */
+bool gprof_ledger_is_whole(const gprof_ledger *ledger);
+
+/* Gives each open record, in an order in which they can be decoded. */
+typedef void gprof_carried_taker(void *user, const gprof_carried *head, const uint64_t *words,
+                                 const void *data);
+void gprof_ledger_give(gprof_ledger *ledger, gprof_carried_taker *take_one, void *user);
+
+#endif
