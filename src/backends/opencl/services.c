@@ -1,6 +1,6 @@
 /* What the dumps ask of a command. Everything here calls the driver's own functions, on the host's
  * queue, and so is neither hooked nor traced. */
-#include "backends/opencl/commands/command.h"
+#include "backends/opencl/commands/recorded.h"
 
 #include "backends/opencl/commands/fault.h"
 #include "backends/opencl/commands/wait.h"
@@ -124,6 +124,10 @@ static gprof_status wait_for(const gprof_command_event *event, int64_t *code)
         gprof_cl_fault(command->thread, queue, status,
                        command->has_returned ? event->correlation : 0, "waiting for a command");
         return driver_refused("waiting for the queue", status);
+    }
+    /* Its replay's later kernels have yet to be submitted, so they must not be seen to end. */
+    if (event->flags & GPROF_FLAG_REPLAYED) {
+        return GPROF_OK;
     }
     /* On an out-of-order queue too, clFinish() waits for all that came before it. */
     const gprof_ticket *ticket = &command->ticket;
@@ -333,19 +337,14 @@ static void ask_declaration(const gprof_cl_kernel *kernel, cl_uint index, gprof_
     info->write_only = access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
 }
 
-static gprof_status describe_argument(const gprof_command_event *event, uint32_t index,
-                                      gprof_argument_info *info)
+void gprof_cl_describe_argument(const gprof_cl_kernel *kernel, uint32_t index,
+                                const gprof_argument *argument, gprof_argument_info *info)
 {
-    const gprof_cl_kernel *kernel = ((const gprof_cl_command *)event->native)->kernel;
-    *info = (gprof_argument_info){0};
-    if (!kernel || index >= event->argument_count) {
-        return gprof_fail(GPROF_ERROR_UNSUPPORTED, "the command has no argument %u", index);
-    }
     if (kernel->object.real->clGetKernelArgInfo) {
         ask_declaration(kernel, index, info);
     }
-    void *handle = handle_of(&event->arguments[index]);
-    const bool is_sampler = event->arguments[index].kind == GPROF_ARGUMENT_SAMPLER;
+    void *handle = handle_of(argument);
+    const bool is_sampler = argument->kind == GPROF_ARGUMENT_SAMPLER;
     const gprof_cl_memory *memory =
         is_sampler ? NULL : gprof_cl_find(&gprof_cl_memory_type, handle);
     if (memory) {
@@ -361,6 +360,17 @@ static gprof_status describe_argument(const gprof_command_event *event, uint32_t
         (void)GPROF_CL_ASK(ask, &info->sampler[1], handle, CL_SAMPLER_ADDRESSING_MODE);
         (void)GPROF_CL_ASK(ask, &info->sampler[2], handle, CL_SAMPLER_FILTER_MODE);
     }
+}
+
+static gprof_status describe_argument(const gprof_command_event *event, uint32_t index,
+                                      gprof_argument_info *info)
+{
+    const gprof_cl_kernel *kernel = ((const gprof_cl_command *)event->native)->kernel;
+    *info = (gprof_argument_info){0};
+    if (!kernel || index >= event->argument_count) {
+        return gprof_fail(GPROF_ERROR_UNSUPPORTED, "the command has no argument %u", index);
+    }
+    gprof_cl_describe_argument(kernel, index, &event->arguments[index], info);
     return GPROF_OK;
 }
 
@@ -386,4 +396,5 @@ const gprof_services gprof_cl_services = {
     .describe = describe_argument,
     .program = copy_program,
     .probe = gprof_cl_probe_queue,
+    .recorded = gprof_cl_recorded_kernel,
 };

@@ -22,7 +22,7 @@ void gprof_cl_seek_timing(gprof_cl_queue *queue)
 }
 
 /* A command buffer's kernels have no events of their own, so they are listed and not timed. */
-void gprof_cl_list_replayed(const gprof_cl_command *command)
+void gprof_cl_list_replayed(gprof_cl_command *command)
 {
     gprof_thread *thread = command->thread;
     for (uint64_t i = 0; i < command->replayed_count; i++) {
@@ -42,9 +42,13 @@ void gprof_cl_list_replayed(const gprof_cl_command *command)
             .services = &gprof_cl_services,
             .native = command->event.native,
         };
+        gprof_cl_kernel *object = gprof_cl_find(&gprof_cl_kernel_type, command->replayed[i].handle);
+        command->kernel =
+            object && object->object.id == command->replayed[i].kernel_id ? object : NULL;
         gprof_emit_submit(thread, &kernel);
         gprof_emit_submitted(thread, &kernel);
     }
+    command->kernel = NULL;
     thread->correlation = command->event.correlation;
 }
 

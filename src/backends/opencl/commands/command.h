@@ -35,6 +35,12 @@ typedef struct gprof_cl_sort {
 typedef struct gprof_cl_recorded {
     gprof_entry command;
     gprof_launch_shape shape;
+    cl_kernel handle;   /* which the host may have released since */
+    uint64_t kernel_id; /* of the object that stood for the handle */
+    /* As they were when it was recorded; NULL unless the dumps needed them then. */
+    gprof_argument *arguments;
+    gprof_argument_info *infos;
+    uint32_t argument_count;
 } gprof_cl_recorded;
 
 typedef struct gprof_cl_command {
@@ -54,12 +60,13 @@ typedef struct gprof_cl_command {
     gprof_ticket ticket; /* its `sequence` is 0 unless the command is recorded */
     const gprof_cl_recorded *replayed;
     uint32_t replayed_count;
+    const struct gprof_cl_replayable *replayable; /* set only for a replay; NULL if it is unknown */
 } gprof_cl_command;
 
 /* The steps that a launch seldom or never takes. */
 GPROF_COLD gprof_entry gprof_cl_intern_sort(gprof_cl_sort *sort);
 GPROF_COLD void gprof_cl_seek_timing(gprof_cl_queue *queue);
-GPROF_COLD void gprof_cl_list_replayed(const gprof_cl_command *command);
+GPROF_COLD void gprof_cl_list_replayed(gprof_cl_command *command);
 void gprof_cl_end_blocking(gprof_cl_command *command, cl_int status);
 
 /* The others are defined here so that the launch hook can inline them, which saves a tenth of its

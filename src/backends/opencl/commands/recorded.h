@@ -16,6 +16,9 @@ typedef struct gprof_cl_replayable {
     gprof_cl_recorded *kernels;
     size_t count;
     size_t capacity;
+    uint64_t *targets; /* the allocations that its copies and fills write */
+    size_t target_count;
+    bool has_unknown_target;
 } gprof_cl_replayable;
 
 /* gprof_cl_created() for such an object. Its type has the next two functions. */
@@ -24,9 +27,20 @@ gprof_cl_replayable *gprof_cl_replayable_created(gprof_cl_type *type, void *hand
 bool gprof_cl_replayable_describe(gprof_cl_object *object);
 void gprof_cl_replayable_destroy(gprof_cl_object *object);
 
-/* Adds a launch that the driver has accepted. */
+/* Adds a launch that the driver has accepted. `is_mutable`: its arguments may change unseen. */
 void gprof_cl_replayable_add(gprof_cl_replayable *replayable, cl_kernel handle,
-                             const gprof_launch_shape *shape);
+                             const gprof_launch_shape *shape, bool is_mutable);
+
+/* Notes that it also copies to, or fills, this memory. */
+void gprof_cl_replayable_add_target(gprof_cl_replayable *replayable, cl_mem target);
+
+/* Gives a recorded argument another buffer or value. Anything else makes it unknown. */
+void gprof_cl_recorded_update(gprof_cl_recorded *kernel, cl_uint index, size_t size,
+                              const void *value);
+
+/* The `recorded` service. */
+bool gprof_cl_recorded_kernel(const gprof_command_event *event, uint32_t index,
+                              gprof_recorded_kernel *kernel);
 
 /* gprof_cl_begin() and gprof_cl_submit() for a replay. `replayable` is NULL if it is unknown. */
 void gprof_cl_submit_replay(gprof_cl_command *command, gprof_cl_sort *sort, cl_command_queue queue,

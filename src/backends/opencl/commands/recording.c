@@ -58,7 +58,7 @@ void gprof_cl_launch_passed(cl_command_queue handle, cl_kernel kernel,
     const gprof_cl_queue *queue = gprof_cl_find(&gprof_cl_queue_type, handle);
     gprof_cl_replayable *recording = queue ? queue->recording : NULL;
     if (recording) {
-        gprof_cl_replayable_add(recording, kernel, shape);
+        gprof_cl_replayable_add(recording, kernel, shape, false);
     } else if (queue && queue->only_records) {
         GPROF_KEEP_ERRNO;
         gprof_note_gap("unseen_replays",
@@ -73,6 +73,8 @@ void gprof_cl_launch_passed(cl_command_queue handle, cl_kernel kernel,
 typedef struct updates {
     size_t argument_count;
     const gprof_cl_argument_update *arguments;
+    size_t pointer_count;
+    const gprof_cl_argument_update *pointers;
     size_t offset_count;
     const gprof_cl_offset_update *offsets;
     size_t global_count;
@@ -121,6 +123,26 @@ static void update(gprof_cl_replayable *recording, const updates *given, bool kn
     }
 }
 
+/* The dumps read a replay's memory before the driver has it, so this comes first. An update that
+ * is not `known` makes its argument unknown, as does every update of a pointer. */
+static void update_arguments(gprof_cl_replayable *recording, const updates *given, bool known)
+{
+    GPROF_KEEP_ERRNO;
+    for (size_t i = 0; recording && given->arguments && i < given->argument_count; i++) {
+        const gprof_cl_argument_update *change = &given->arguments[i];
+        if (change->launch < recording->count) {
+            gprof_cl_recorded_update(&recording->kernels[change->launch], change->index,
+                                     change->size, known ? change->value : NULL);
+        }
+    }
+    for (size_t i = 0; recording && given->pointers && i < given->pointer_count; i++) {
+        const gprof_cl_argument_update *change = &given->pointers[i];
+        if (change->launch < recording->count) {
+            gprof_cl_recorded_update(&recording->kernels[change->launch], change->index, 0, NULL);
+        }
+    }
+}
+
 static cl_int end_replay(gprof_cl_command *command, gprof_cl_replayable *recording,
                          const updates *given, cl_int status)
 {
@@ -130,14 +152,17 @@ static cl_int end_replay(gprof_cl_command *command, gprof_cl_replayable *recordi
                        "a Qualcomm recording was made where gprof could not see it, so its replays "
                        "do not list their kernels");
     }
-    if (status != CL_SUCCESS || !recording) {
-        return gprof_cl_end(command, status);
+    const bool is_accepted = status == CL_SUCCESS && recording;
+    if (is_accepted) {
+        update(recording, given, true);
     }
-    update(recording, given, true);
     gprof_cl_end(command, status);
     /* No public source says whether an update outlasts its replay. So a later replay that does not
-     * repeat it is given neither the old size nor the new. */
-    update(recording, given, false);
+     * repeat it is given neither the old size or argument nor the new. */
+    update_arguments(recording, given, false);
+    if (is_accepted) {
+        update(recording, given, false);
+    }
     return status;
 }
 
@@ -154,12 +179,13 @@ static cl_int replay(cl_command_queue queue, gprof_cl_recording handle, ARGUMENT
     static gprof_cl_sort sort =
         GPROF_CL_SORT(clEnqueueRecordingQCOM, COMMAND, GPROF_CL_COMMAND_REPLAY);
     gprof_cl_replayable *recording = gprof_cl_find(&gprof_cl_recording_type, handle);
+    const updates given = {argument_count, arguments, 0, NULL, SIZE_NAMES};
+    update_arguments(recording, &given, true);
     gprof_cl_command command;
     gprof_cl_submit_replay(&command, &sort, queue, recording, wait_count, wait_list, event);
     const cl_int status = gprof_cl_real(queue)->clEnqueueRecordingQCOM(
         queue, handle, argument_count, arguments, SIZE_NAMES, GPROF_CL_PASS_EVENTS(command));
-    return end_replay(&command, recording, &(updates){argument_count, arguments, SIZE_NAMES},
-                      status);
+    return end_replay(&command, recording, &given, status);
 }
 
 static cl_int replay_svm(cl_command_queue queue, gprof_cl_recording handle, ARGUMENTS,
@@ -169,13 +195,14 @@ static cl_int replay_svm(cl_command_queue queue, gprof_cl_recording handle, ARGU
     static gprof_cl_sort sort =
         GPROF_CL_SORT(clEnqueueRecordingSVMQCOM, COMMAND, GPROF_CL_COMMAND_REPLAY);
     gprof_cl_replayable *recording = gprof_cl_find(&gprof_cl_recording_type, handle);
+    const updates given = {argument_count, arguments, pointer_count, pointers, SIZE_NAMES};
+    update_arguments(recording, &given, true);
     gprof_cl_command command;
     gprof_cl_submit_replay(&command, &sort, queue, recording, wait_count, wait_list, event);
     const cl_int status = gprof_cl_real(queue)->clEnqueueRecordingSVMQCOM(
         queue, handle, argument_count, arguments, pointer_count, pointers, SIZE_NAMES,
         setting_count, settings, GPROF_CL_PASS_EVENTS(command));
-    return end_replay(&command, recording, &(updates){argument_count, arguments, SIZE_NAMES},
-                      status);
+    return end_replay(&command, recording, &given, status);
 }
 
 /* Replays are hooked while the switches are off too, since their updates may outlast them. */

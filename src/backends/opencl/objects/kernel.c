@@ -127,6 +127,14 @@ static void keep_whole_value(gprof_argument *argument, const void *value)
     argument->kind = copy ? argument->kind : GPROF_ARGUMENT_UNKNOWN;
 }
 
+void gprof_cl_argument_copy(gprof_argument *to, const gprof_argument *from)
+{
+    *to = *from;
+    if (from->whole_value) {
+        keep_whole_value(to, from->whole_value);
+    }
+}
+
 static cl_kernel clone_kernel(cl_kernel original, cl_int *error)
 {
     cl_kernel handle = gprof_cl_real(original)->clCloneKernel(original, error);
@@ -138,10 +146,7 @@ static cl_kernel clone_kernel(cl_kernel original, cl_int *error)
     gprof_cl_kernel_refresh(source);
     gprof_cl_kernel_refresh(clone);
     for (uint32_t i = 0; source->arguments && clone->arguments && i < clone->argument_count; i++) {
-        clone->arguments[i] = source->arguments[i];
-        if (source->arguments[i].whole_value) {
-            keep_whole_value(&clone->arguments[i], source->arguments[i].whole_value);
-        }
+        gprof_cl_argument_copy(&clone->arguments[i], &source->arguments[i]);
     }
     return handle;
 }

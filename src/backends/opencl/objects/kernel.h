@@ -37,6 +37,13 @@ typedef struct gprof_cl_kernel {
     _Atomic uint64_t private_bytes;
 } gprof_cl_kernel;
 
+/* The caller frees the copy's `whole_value`. */
+void gprof_cl_argument_copy(gprof_argument *to, const gprof_argument *from);
+
+/* Asks the driver about an argument, into a zeroed `info`. */
+void gprof_cl_describe_argument(const gprof_cl_kernel *kernel, uint32_t index,
+                                const gprof_argument *argument, gprof_argument_info *info);
+
 GPROF_COLD void gprof_cl_kernel_renew(gprof_cl_kernel *kernel);
 
 /* Forgets what may have changed while the hooks were out. */

@@ -7,46 +7,51 @@
 #include "switch/module.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* The budget under which there was no more room. Stopping for good leaves no holes in a run's
- * dumps, where smaller ones would still have fitted. */
+/* The budget under which there was no more room. Later dumps then go straight to the journal,
+ * rather than each be written in part and removed. */
 static _Atomic uint64_t exhausted_budget;
+
+/* The journal is full too, and says so. Launches are no longer read until the budget changes. */
+static _Atomic bool is_stopped;
 
 void gprof_data_reset(void)
 {
     exhausted_budget = 0;
+    is_stopped = false;
+    gprof_journal_reset();
 }
 
 bool gprof_data_is_wanted(void)
 {
-    return gprof_dumps.keep != 0 && exhausted_budget != gprof_dumps.max_bytes;
+    return gprof_dumps.keep != 0 && !(is_stopped && exhausted_budget == gprof_dumps.max_bytes);
 }
 
-typedef struct skipped {
-    const gprof_subject *subject;
-    const char *cause;
-} skipped;
-
-static void put_skipped(gprof_json_writer *out, const void *context)
+static void add_members(gprof_json_writer *out, const void *context)
 {
-    const skipped *launch = context;
-    gprof_json_open(out, NULL, '{');
-    gprof_json_put_count(out, "format", GPROF_MANIFEST_FORMAT);
-    gprof_json_put_text(out, "reason", "data");
-    gprof_manifest_subject(out, "kernel", launch->subject);
-    gprof_json_put_count(out, "pid", (uint64_t)getpid());
-    gprof_json_put_count(out, "number", gprof_folder_next_number());
-    gprof_json_put_text(out, "skipped", launch->cause);
-    gprof_json_close(out, '}');
+    (void)context;
+    gprof_json_put_bool(out, "journaled", true);
+    gprof_json_put_bool(out, "outputs_kept", gprof_dumps.keep & GPROF_KEEP_OUTPUTS);
 }
 
-void gprof_data_skipped(const gprof_subject *subject, const char *cause)
+static void put_statistics(gprof_json_writer *out, const void *dump)
 {
-    if (gprof_dump_on(GPROF_DUMP_DATA) && gprof_data_is_wanted() &&
-        gprof_dump_selects(GPROF_FILTER_DATA, subject->kernel, subject->op, subject->step)) {
-        gprof_journal_add(put_skipped, &(skipped){subject, cause});
+    gprof_manifest_put(out, dump, gprof_folder_next_number(), false);
+}
+
+static bool write_folder(gprof_thread *thread, const gprof_dump *dump)
+{
+    int cause = ENOMEM;
+    gprof_folder *folder = malloc(sizeof *folder);
+    gprof_journal_before_folder();
+    const bool is_written = folder && gprof_dump_write(thread, dump, folder, &cause);
+    gprof_journal_after_folder(is_written);
+    free(folder);
+    if (cause == EDQUOT || cause == ENOSPC) {
+        exhausted_budget = gprof_dumps.max_bytes;
     }
+    gprof_dump_note_failure(cause);
+    return is_written;
 }
 
 void gprof_data_write(gprof_thread *thread, const gprof_launch *launch, const char *reason)
@@ -57,17 +62,15 @@ void gprof_data_write(gprof_thread *thread, const gprof_launch *launch, const ch
         .launch = launch,
         .keep = gprof_dumps.keep,
         .statistics_only = gprof_dumps.statistics_only,
+        .add_members = add_members,
     };
-    int cause = ENOMEM;
-    gprof_folder *folder = malloc(sizeof *folder);
-    if (folder) {
-        gprof_dump_write(thread, &dump, folder, &cause);
-        free(folder);
+    if (exhausted_budget == gprof_dumps.max_bytes || !write_folder(thread, &dump)) {
+        const int error = gprof_journal_add(put_statistics, &dump);
+        if (error) {
+            is_stopped = error == EDQUOT || error == ENOSPC;
+            gprof_dump_note_failure(error);
+        }
     }
-    if (cause == EDQUOT || cause == ENOSPC) {
-        exhausted_budget = gprof_dumps.max_bytes;
-    }
-    gprof_dump_note_failure(cause);
 }
 
 static void on_end(gprof_thread *thread, gprof_launch *launch)
@@ -92,4 +95,20 @@ static const gprof_listener listener = {
     .on_submit = on_submit,
 };
 
-const gprof_module gprof_data_module = {.name = "data", .listener = &listener};
+/* A process that goes on after the switches went off has a complete run of dumps. */
+static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
+{
+    (void)profiling;
+    (void)needs;
+    if (!(dump & (GPROF_DUMP_DATA | GPROF_DUMP_HOST))) {
+        gprof_journal_end();
+    }
+    return GPROF_OK;
+}
+
+const gprof_module gprof_data_module = {
+    .name = "data",
+    .listener = &listener,
+    .leave = gprof_journal_end,
+    .change = change,
+};

@@ -4,13 +4,10 @@
 
 #include "subscribers/dump/tensors/launch.h"
 
-/* False if the config asks for no tensors. */
+/* False if the config asks for no tensors, or once there is no room even for statistics. */
 bool gprof_data_is_wanted(void);
 
 void gprof_data_write(gprof_thread *thread, const gprof_launch *launch, const char *reason);
-
-/* Records in the dumps' directory that a launch was left out, if `data` would have dumped it. */
-void gprof_data_skipped(const gprof_subject *subject, const char *cause);
 
 /* Ends the run's journal, and lets values be written again. */
 void gprof_data_reset(void);
