@@ -33,8 +33,8 @@ static const struct argp_option options[] = {
      "What can be a regression: step, kernel, op, memory (all)", 1},
     {"all", 'a', NULL, 0, "Also list what did not change", 1},
     {NULL, 0, NULL, 0, "For dumps, whose values agree while |a - b| <= ATOL + RTOL * |a|:", 2},
-    {"atol", OPTION_ATOL, "ATOL", 0, "The default suits each tensor's type", 2},
-    {"rtol", OPTION_RTOL, "RTOL", 0, "Likewise", 2},
+    {"atol", OPTION_ATOL, "ATOL", 0, "The default suits each tensor's type and scale", 2},
+    {"rtol", OPTION_RTOL, "RTOL", 0, "The default suits each tensor's type", 2},
     {0},
 };
 
@@ -120,7 +120,8 @@ int gprof_verb_diff(int argc, char **argv)
         .args_doc = "A B",
         .doc =
             "Say what got slower or faster from trace A to trace B or, for two folders of dumps, "
-            "which kernel's output first differs. Exits 1 on a regression or a difference.",
+            "which kernel's output first differs. Exits 1 on a regression or a difference, "
+            "and if it cannot tell whether the dumps differ.",
     };
     arguments given = {
         .traces = {.threshold = 0.05, .judged = UINT32_MAX},

@@ -5,8 +5,8 @@
 #include "cli/dump/compare.h"
 
 /* Names, on stdout, the first launch whose output differs. `a` and `b` each hold one run's dumps,
- * or are one dump. Returns the exit status: 1 for a difference, or for a bad file, which it
- * explains on stderr. */
+ * or are one dump. Returns the exit status, which is 0 only if all was compared and nothing
+ * differs. A bad file is explained on stderr. */
 int gprof_diff_dumps(const char *a, const char *b, const gprof_dump_diff_options *options);
 
 #endif

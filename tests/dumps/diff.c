@@ -1,7 +1,11 @@
 /* gprofctl diff on folders of dumps. */
+#include "dump_diff/diff.h"
 #include "dumps/dumps.h"
 
 #include <math.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 SCRATCH_SUITE(diff);
 
@@ -31,14 +35,6 @@ static void dump_run(const char *directory, const char *settings, float error, b
     }
     gprof_step_end();
     assert_ok(gprof_shutdown());
-}
-
-static char *diff(const char *arguments, int status)
-{
-    const ran result = run(GPROFCTL " diff %s", arguments);
-    cr_assert_eq(result.status, status, "%s: %d\n%s%s", arguments, result.status, result.out,
-                 result.err);
-    return text_of("%s%s", result.out, result.err);
 }
 
 Test(diff, names_the_first_kernel_its_largest_error_and_the_index)
@@ -78,7 +74,98 @@ Test(diff, compares_statistics_where_no_values_were_kept)
     dump_run("b", "", 3, false);
     dump_run("c", "", 1e-6f, false);
     assert_contains(diff("a b", 1), "its max is 6 against 8");
-    assert_contains(diff("a c", 0), "2 outputs that are not bit-identical");
+    assert_cannot_tell("a c", "dumps.statistics_only");
+    assert_contains(diff("a a", 0), "6 launches agree");
+}
+
+#define COUNT 1024
+
+static void dump_floats(const char *name, const float *values)
+{
+    const gprof_tensor tensor =
+        vector_of("y", values, GPROF_DTYPE_FLOAT32, COUNT, GPROF_TENSOR_OUTPUT);
+    assert_ok(gprof_host_tensors(name, &tensor, 1));
+}
+
+/* Values of about `scale`, of which three in four are masked, and one is nearly 0. */
+static void dump_scaled(const char *directory, float scale, float error)
+{
+    float values[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        values[i] = i % 4 ? -1e30f : scale * (1 + (float)i / COUNT);
+    }
+    values[0] = scale * error;
+    start_dumps(GPROF_DUMP_HOST, text_of("'directory': '%s'", directory));
+    dump_floats("op", values);
+    assert_ok(gprof_shutdown());
+}
+
+Test(diff, tolerances_scale_with_the_tensor_but_not_with_its_mask)
+{
+    const float scales[] = {1e-20f, 4e-7f, 1, 1e6f};
+    for (size_t i = 0; i < sizeof scales / sizeof *scales; i++) {
+        run("rm -rf a b c");
+        dump_scaled("a", scales[i], 2e-7f);
+        dump_scaled("b", scales[i], -2e-7f);
+        dump_scaled("c", scales[i], 1e-3f);
+        diff("a b", 0);
+        assert_contains(diff("a c", 1), "1 of 1024 values differ");
+    }
+}
+
+/* The budget holds the first few of 200 ops. The last but one has `first` and `second` in front. */
+static void dump_long_run(const char *directory, float first, float second)
+{
+    start_dumps(GPROF_DUMP_HOST, text_of("'directory': '%s', 'max_bytes': 60000", directory));
+    for (int i = 0; i < 200; i++) {
+        const float values[COUNT] = {i == 198 ? first : 1, i == 198 ? second : 2};
+        gprof_step_begin((uint64_t)i);
+        dump_floats("op", values);
+    }
+    gprof_step_end();
+    assert_ok(gprof_shutdown());
+}
+
+Test(diff, goes_on_past_the_budget_with_statistics_and_hashes)
+{
+    dump_long_run("a", 1, 2);
+    dump_long_run("same", 1, 2);
+    dump_long_run("flipped", -1, -2);
+    dump_long_run("shuffled", 2, 1);
+    assert_count(count_files("a/*"), 3);
+    assert_contains(diff("a same", 0), "200 launches agree");
+    assert_contains(diff("a flipped", 1), "First difference: op (step 198), after 198 launches");
+    assert_cannot_tell("a shuffled", "dumps.max_bytes");
+}
+
+Test(diff, cannot_tell_of_a_killed_run)
+{
+    static const float values[COUNT];
+    const pid_t child = fork();
+    if (child == 0) {
+        start_dumps(GPROF_DUMP_HOST, "'directory': 'killed'");
+        dump_floats("op", values);
+        raise(SIGKILL);
+    }
+    waitpid(child, NULL, 0);
+    start_dumps(GPROF_DUMP_HOST, "'directory': 'whole'");
+    dump_floats("op", values);
+    dump_floats("op", values);
+    assert_cannot_tell("whole whole", "still going");
+    assert_ok(gprof_shutdown());
+    diff("whole whole", 0);
+    assert_cannot_tell("killed killed", "killed");
+    assert_cannot_tell("whole killed", "In B, the run did not end");
+}
+
+Test(diff, cannot_tell_of_a_directory_that_lost_files)
+{
+    dump_run("a", "", 0, false);
+    run("cp -r a short; rm -r short/000006-*; mkdir bare; cp -r a/* bare");
+    assert_cannot_tell("short short", "only 5 of its 6 folders");
+    assert_cannot_tell("a bare", ".journal-* is missing");
+    run("cp -r a cut; truncate -s -9 cut/.journal-*");
+    assert_cannot_tell("a cut", "did not end");
 }
 
 Test(diff, pairs_launches_around_those_that_one_run_lacks)

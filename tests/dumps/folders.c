@@ -47,7 +47,7 @@ Test(folders, are_for_the_owner_alone)
     cr_assert_str_eq(run("find d -perm /077").out, "");
 }
 
-Test(folders, the_budget_stops_dumping_with_a_notice)
+Test(folders, the_budget_stops_the_folders_with_a_notice)
 {
     start_dumps(GPROF_DUMP_HOST, "'max_bytes': 300000");
     for (int i = 0; i < 10; i++) {
@@ -77,7 +77,7 @@ Test(folders, a_failed_write_leaves_nothing_and_spares_the_host)
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){60000, limit.rlim_max});
     dump_values("big", 16384);
     setrlimit(RLIMIT_FSIZE, &limit);
-    cr_assert_str_eq(run("ls -A d").out, "");
+    cr_assert_str_eq(run("ls -A d | grep -v ^.journal-").out, "");
     cr_assert(has_note(finish_dumps(), "dump_failed", "too large"));
 }
 

@@ -2,17 +2,25 @@
 
 #include "core/base/escape.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 /* These tolerances allow for another order of summation, and for another driver's exp() or fused
- * multiply-add. */
+ * multiply-add. The rounding error of a sum follows the size of its terms and not of its result,
+ * hence `scaled`. `absolute` is only what underflow takes: fp16's least step, and the subnormals
+ * that a device may flush to zero. */
 static const gprof_tolerance defaults[GPROF_DTYPE_COUNT] = {
-    [GPROF_DTYPE_FLOAT16] = {1e-3, 4e-3},
-    [GPROF_DTYPE_BFLOAT16] = {1e-2, 2e-2},
-    [GPROF_DTYPE_FLOAT32] = {1e-6, 1e-5},
-    [GPROF_DTYPE_FLOAT64] = {1e-12, 1e-10},
+    [GPROF_DTYPE_FLOAT16] = {0x1p-24, 4e-3, 1e-3},
+    [GPROF_DTYPE_BFLOAT16] = {FLT_MIN, 2e-2, 1e-2},
+    [GPROF_DTYPE_FLOAT32] = {FLT_MIN, 1e-5, 1e-5},
+    [GPROF_DTYPE_FLOAT64] = {DBL_MIN, 1e-10, 1e-12},
+    /* One step of fp8 is all that a rounding can change. */
+    [GPROF_DTYPE_FLOAT8_E4M3] = {0x1p-9, 0.125, 0},
+    [GPROF_DTYPE_FLOAT8_E5M2] = {0x1p-16, 0.25, 0},
+    [GPROF_DTYPE_FLOAT8_E4M3_FNUZ] = {0x1p-10, 0.125, 0},
+    [GPROF_DTYPE_FLOAT8_E5M2_FNUZ] = {0x1p-17, 0.25, 0},
 };
 
 gprof_tolerance gprof_tolerance_for(const gprof_dump_diff_options *options, gprof_dtype a,
@@ -25,6 +33,7 @@ gprof_tolerance gprof_tolerance_for(const gprof_dump_diff_options *options, gpro
     return (gprof_tolerance){
         .absolute = options->absolute < 0 ? usual.absolute : options->absolute,
         .relative = options->relative < 0 ? usual.relative : options->relative,
+        .scaled = options->absolute < 0 ? usual.scaled : 0,
     };
 }
 
@@ -42,10 +51,51 @@ static bool is_unwritten(const gprof_values *values, uint64_t index)
                                  gprof_element_bits(values->dtype, values->after, index);
 }
 
+/* 0 for an element that says nothing of the tensor's scale. */
+static double magnitude(const gprof_values *a, const gprof_values *b, uint64_t index)
+{
+    const double value = fabs(gprof_element_value(a->dtype, a->after, index));
+    return isfinite(value) && !(is_unwritten(a, index) && is_unwritten(b, index)) ? value : 0;
+}
+
+/* The median of the written magnitudes, rounded up to a power of two, so that outliers cannot hide
+ * an error in the rest. A mask's value may fill most of a tensor, so the largest counts once. */
+static double typical_magnitude(const gprof_values *a, const gprof_values *b, uint64_t count)
+{
+    enum {
+        LEAST = DBL_MIN_EXP - DBL_MANT_DIG
+    };
+    uint64_t bins[DBL_MAX_EXP - LEAST + 1] = {0};
+    uint64_t total = 0;
+    double largest = 0;
+    for (uint64_t index = 0; index < count; index++) {
+        largest = fmax(largest, magnitude(a, b, index));
+    }
+    for (uint64_t index = 0; index < count; index++) {
+        const double value = magnitude(a, b, index);
+        if (value > 0 && value < largest) {
+            bins[ilogb(value) - LEAST]++;
+            total++;
+        }
+    }
+    uint64_t seen = 0;
+    for (int bin = 0; total > 0 && bin < (int)GPROF_COUNT(bins); bin++) {
+        seen += bins[bin];
+        if (2 * seen > total) {
+            return fmin(ldexp(2, bin + LEAST), largest);
+        }
+    }
+    /* With one magnitude alone, which may be a mask's among zeros, `relative` is enough. */
+    return 0;
+}
+
 gprof_difference gprof_compare_values(gprof_tolerance tolerance, const gprof_values *a,
                                       const gprof_values *b, uint64_t count)
 {
     gprof_difference difference = {0};
+    if (tolerance.scaled > 0) {
+        tolerance.absolute += tolerance.scaled * typical_magnitude(a, b, count);
+    }
     /* A double cannot tell large 64-bit integers apart. */
     const bool by_bits = a->dtype == b->dtype && !gprof_dtype_is_float(a->dtype);
     for (uint64_t index = 0; index < count; index++) {

@@ -6,7 +6,7 @@
 
 /* Floating-point values agree while |a - b| <= absolute + relative * |a|. Others must be equal. */
 typedef struct gprof_dump_diff_options {
-    double absolute; /* --atol. Negative: a default that suits each tensor's type */
+    double absolute; /* --atol. Negative: a default that suits each tensor's type and scale */
     double relative; /* --rtol. Likewise */
     bool json;       /* --json */
 } gprof_dump_diff_options;
@@ -16,13 +16,14 @@ typedef struct gprof_dump_diff_options {
 typedef struct gprof_tolerance {
     double absolute;
     double relative;
+    double scaled; /* this much of a tensor's typical magnitude is added to `absolute` */
 } gprof_tolerance;
 
 /* What the options ask for, else what suits the coarser type. None for integers. */
 gprof_tolerance gprof_tolerance_for(const gprof_dump_diff_options *options, gprof_dtype a,
                                     gprof_dtype b);
 
-/* NaN agrees with NaN, and an Inf with the same Inf. */
+/* NaN agrees with NaN, and an Inf with the same Inf. `scaled` plays no part. */
 bool gprof_values_agree(gprof_tolerance tolerance, double a, double b);
 
 typedef struct gprof_values {

@@ -3,6 +3,7 @@
 
 #include "core/base/error.h"
 #include "subscribers/dump/format/manifest.h"
+#include "subscribers/dump/tensors/replays.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -213,6 +214,26 @@ static void parse_tensor(parser *in, const cJSON *item, const gprof_saved_dump *
     }
 }
 
+/* "unchecked" also lists tensors that were read, but whose type is unknown. */
+static void parse_unread(parser *in, const cJSON *root, gprof_saved_dump *dump)
+{
+    const cJSON *list = member(root, "unchecked");
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+        const char *name = need_text(in, item, "name");
+        const char *reason = need_text(in, item, "reason");
+        bool was_read = false;
+        for (size_t i = 0; i < dump->tensor_count; i++) {
+            was_read |= strcmp(dump->tensors[i].name, name) == 0;
+        }
+        /* Nothing is lost with an input: what a replay left in it is its last writer's output. */
+        if (!was_read && strcmp(reason, GPROF_OVERWRITTEN_IN_REPLAY) != 0) {
+            dump->unread_tensor = name;
+            dump->unread_reason = reason;
+            return;
+        }
+    }
+}
+
 static void parse_subject(parser *in, const cJSON *root, gprof_subject *subject)
 {
     const cJSON *step = member(root, "step");
@@ -259,6 +280,12 @@ gprof_status gprof_saved_parse(const char *text, gprof_saved_dump *dump)
     dump->source_file = get_file(in, member(root, "program"), "source");
     dump->binary_file = get_file(in, member(root, "program"), "binary");
     dump->options = get_text(in, member(root, "program"), "options");
+    dump->skipped = get_text(in, root, "skipped");
+    dump->is_journaled = cJSON_IsTrue(member(root, "journaled"));
+    dump->keeps_outputs = cJSON_IsTrue(member(root, "outputs_kept"));
+    dump->is_cut = cJSON_IsTrue(member(root, "files_omitted"));
+    const char *in_replay = get_text(in, root, "in_replay");
+    dump->is_shared = in_replay && strcmp(in_replay, "shared") == 0;
     parse_subject(in, root, &dump->subject);
 
     const cJSON *item = NULL;
@@ -270,6 +297,7 @@ gprof_status gprof_saved_parse(const char *text, gprof_saved_dump *dump)
     for (; item; item = item->next) {
         parse_tensor(in, item, dump, &dump->tensors[dump->tensor_count++]);
     }
+    parse_unread(in, root, dump);
     return in->status;
 }
 

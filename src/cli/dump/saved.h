@@ -58,6 +58,13 @@ typedef struct gprof_saved_dump {
     uint64_t pid;
     uint64_t number;
     const char *error;
+    const char *skipped;       /* why a journal's line has no tensors */
+    bool is_journaled;         /* its run kept a journal */
+    bool keeps_outputs;        /* if it has none, the launch had none */
+    bool is_cut;               /* its values did not fit */
+    bool is_shared;            /* it was read at the ends of a replay that has other writers */
+    const char *unread_tensor; /* the first that could not be read, and why */
+    const char *unread_reason;
     const char *source_file;
     const char *binary_file;
     const char *options;
