@@ -24,7 +24,7 @@ static const gprof_config_key keys[] = {
      .is_optional = true,
      .least = 64,
      .most = GPROF_PAGE_LIMIT * GPROF_PAGE_BYTES / GPROF_KIB,
-     .help = "the rings' size, of which each recording thread holds 16 KiB; by default 8192, "
+     .help = "the rings' size, of which a thread holds 16 KiB while it records; by default 8192, "
              "and more for very many threads"},
     {.name = "recording.rings_directory",
      .type = GPROF_KEY_PATH,

@@ -91,6 +91,9 @@ typedef struct gprof_carried {
     uint16_t flags;
 } gprof_carried;
 
+typedef void gprof_carried_taker(void *user, const gprof_carried *head, const uint64_t *words,
+                                 const void *data);
+
 #define GPROF_CARRIED_PAGE UINT16_MAX
 
 /* How much of a page earlier segments hold, so that it is not taken from the rings again. */

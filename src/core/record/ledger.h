@@ -28,8 +28,6 @@ void gprof_ledger_settle(gprof_ledger *ledger, uint64_t until_ticks);
 bool gprof_ledger_is_whole(const gprof_ledger *ledger);
 
 /* Gives each open record, in an order in which they can be decoded. */
-typedef void gprof_carried_taker(void *user, const gprof_carried *head, const uint64_t *words,
-                                 const void *data);
 void gprof_ledger_give(gprof_ledger *ledger, gprof_carried_taker *take_one, void *user);
 
 #endif

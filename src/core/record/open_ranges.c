@@ -1,6 +1,7 @@
 #include "core/record/open_ranges.h"
 
-#include "core/record/thread.h"
+/* Far deeper than writers nest. It bounds what a host that overwrites the rings can cause. */
+#define DEPTH_LIMIT 1024
 
 /* Only threads whose end was lost can make this many. The oldest are forgotten. */
 #define THREAD_LIMIT 65536
@@ -98,9 +99,8 @@ static level *free_level(gprof_open_ranges *thread, uint64_t depth)
     close_from(thread, depth);
     if (GPROF_UNLIKELY(depth >= thread->capacity)) {
         const uint64_t capacity = depth + 8;
-        level *levels = depth < GPROF_RANGE_DEPTH
-                            ? reallocarray(thread->levels, capacity, sizeof *levels)
-                            : NULL;
+        level *levels =
+            depth < DEPTH_LIMIT ? reallocarray(thread->levels, capacity, sizeof *levels) : NULL;
         if (!levels) {
             return NULL;
         }

@@ -3,7 +3,8 @@
 #define GPROF_CORE_RECORD_OPEN_RANGES_H
 
 #include "core/base/map.h"
-#include "core/record/ledger.h"
+#include "core/record/blocks.h"
+#include "core/record/rings.h"
 #include "core/record/wire.h"
 
 typedef struct gprof_open_ranges gprof_open_ranges;
