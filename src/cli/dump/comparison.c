@@ -67,46 +67,65 @@ static bool unify(gprof_layout *layout, gprof_dtype *other_dtype, const gprof_la
 }
 
 /* How far a statistic can move while every value stays within its tolerance. */
-static gprof_tolerance leeway(gprof_tolerance tolerance, const gprof_saved_tensor *tensor,
-                              size_t statistic)
+static gprof_tolerance leeway(gprof_tolerance tolerance, const gprof_saved_state *values,
+                              uint64_t count, size_t statistic)
 {
-    const double *of = tensor->after.statistics;
+    const double *of = values->statistics;
     const double largest = fmax(fabs(of[gprof_statistic_min]), fabs(of[gprof_statistic_max]));
     tolerance.absolute += tolerance.scaled * largest;
     if (statistic == gprof_statistic_mean) {
         tolerance.absolute += tolerance.relative * largest;
     } else if (statistic == gprof_statistic_norm) {
-        tolerance.absolute *= sqrt((double)tensor->layout.count);
+        tolerance.absolute *= sqrt((double)count);
     }
     const bool is_count = statistic == gprof_statistic_nan || statistic == gprof_statistic_inf;
     return is_count ? (gprof_tolerance){0} : tolerance;
 }
 
-/* For outputs whose hashes differ. Statistics can prove a difference, but never that there is none:
- * they are the same for values in another order. */
-static void compare_statistics(gprof_comparison *state, const gprof_saved_tensor *a,
-                               const gprof_saved_tensor *b)
+/* What proves that two states differ: a statistic's name, "hash", or NULL. Statistics never prove
+ * that they do not, since they are the same for values in another order. */
+static const char *find_proof(const gprof_comparison *state, const gprof_saved_tensor *a,
+                              const gprof_saved_tensor *b, bool is_after, gprof_difference *found)
 {
-    if (!gprof_dtype_is_float(state->layout.dtype) && a->layout.dtype == b->layout.dtype) {
-        state->tensor = a;
-        state->mismatch = "hash";
-        return;
+    const gprof_saved_state *x = is_after ? &a->after : &a->before;
+    const gprof_saved_state *y = is_after ? &b->after : &b->before;
+    if (!gprof_dtype_is_float(a->layout.dtype) && a->layout.dtype == b->layout.dtype) {
+        return x->hash != y->hash ? "hash" : NULL;
     }
     const gprof_tolerance tolerance =
         gprof_tolerance_for(state->options, a->layout.dtype, b->layout.dtype);
     const bool are_typed =
         a->layout.dtype != GPROF_DTYPE_OPAQUE && b->layout.dtype != GPROF_DTYPE_OPAQUE;
     for (size_t i = 0; are_typed && i < GPROF_STATISTIC_COUNT; i++) {
-        const double x = a->after.statistics[i];
-        const double y = b->after.statistics[i];
-        if (!gprof_values_agree(leeway(tolerance, a, i), x, y)) {
-            state->tensor = a;
-            state->mismatch = gprof_statistic_names[i];
-            state->difference = (gprof_difference){.a = x, .b = y};
-            return;
+        if (!gprof_values_agree(leeway(tolerance, x, a->layout.count, i), x->statistics[i],
+                                y->statistics[i])) {
+            *found = (gprof_difference){.a = x->statistics[i], .b = y->statistics[i]};
+            return gprof_statistic_names[i];
         }
     }
-    state->by_statistics++;
+    return NULL;
+}
+
+/* For outputs whose hashes differ. That may be only in leftovers that neither launch wrote. */
+static void compare_statistics(gprof_comparison *state, const gprof_saved_tensor *a,
+                               const gprof_saved_tensor *b)
+{
+    if (a->written_count > 0 && a->written_count == b->written_count &&
+        a->written_hash == b->written_hash) {
+        return;
+    }
+    const bool is_all_written =
+        a->written_count == a->layout.count && b->written_count == b->layout.count;
+    const bool has_other_leftovers = !is_all_written && a->before.is_present &&
+                                     b->before.is_present &&
+                                     find_proof(state, a, b, false, &state->difference);
+    state->mismatch =
+        has_other_leftovers ? NULL : find_proof(state, a, b, true, &state->difference);
+    if (state->mismatch) {
+        state->tensor = a;
+    } else {
+        state->by_statistics++;
+    }
 }
 
 static gprof_status compare_files(gprof_comparison *state, const gprof_saved_tensor *a,
@@ -219,13 +238,14 @@ static gprof_status compare_launch(gprof_comparison *state, const gprof_run_entr
         return status;
     }
     if (state->by_statistics > by_statistics) {
-        is_sure = doubt(state, 0, subject,
-                        state->a.is_cut || state->b.is_cut
-                            ? "an output's bits differ, its statistics are alike, and its values "
-                              "did not fit dumps.max_bytes or the disk; raise that, or choose "
-                              "these launches with dumps.kernels and dumps.steps"
-                            : "an output's bits differ, its statistics are alike, and its values "
-                              "were not kept; dump these launches without dumps.statistics_only");
+        is_sure =
+            doubt(state, 0, subject,
+                  state->a.is_cut || state->b.is_cut
+                      ? "an output's bits differ, its statistics prove nothing, and its values "
+                        "did not fit dumps.max_bytes or the disk; raise that, or choose "
+                        "these launches with dumps.kernels and dumps.steps"
+                      : "an output's bits differ, its statistics prove nothing, and its values "
+                        "were not kept; dump these launches without dumps.statistics_only");
     }
     if (entry->has_moved && entry->has_last_word != entry->partner->has_last_word) {
         is_sure = doubt(state, 0, subject,

@@ -214,6 +214,25 @@ static void parse_tensor(parser *in, const cJSON *item, const gprof_saved_dump *
     }
 }
 
+/* Views may start at one place, so each item goes to the first changed tensor that has none. */
+static void parse_written(parser *in, const cJSON *root, gprof_saved_dump *dump)
+{
+    const cJSON *list = member(root, "written");
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+        const uint64_t argument = get_count(in, item, "argument", 0);
+        const uint64_t offset = get_count(in, item, "offset", 0);
+        for (size_t i = 0; i < dump->tensor_count; i++) {
+            gprof_saved_tensor *tensor = &dump->tensors[i];
+            if (tensor->argument == argument && tensor->offset == offset &&
+                tensor->after.is_present && !tensor->is_unchanged && tensor->written_count == 0) {
+                tensor->written_count = get_count(in, item, "count", 0);
+                tensor->written_hash = get_hex(in, item, "hash");
+                break;
+            }
+        }
+    }
+}
+
 /* "unchecked" also lists tensors that were read, but whose type is unknown. */
 static void parse_unread(parser *in, const cJSON *root, gprof_saved_dump *dump)
 {
@@ -223,7 +242,8 @@ static void parse_unread(parser *in, const cJSON *root, gprof_saved_dump *dump)
         const char *reason = need_text(in, item, "reason");
         bool was_read = false;
         for (size_t i = 0; i < dump->tensor_count; i++) {
-            was_read |= strcmp(dump->tensors[i].name, name) == 0;
+            const char *other = dump->tensors[i].name;
+            was_read |= other && strcmp(other, name) == 0;
         }
         /* Nothing is lost with an input: what a replay left in it is its last writer's output. */
         if (!was_read && strcmp(reason, GPROF_OVERWRITTEN_IN_REPLAY) != 0) {
@@ -297,6 +317,7 @@ gprof_status gprof_saved_parse(const char *text, gprof_saved_dump *dump)
     for (; item; item = item->next) {
         parse_tensor(in, item, dump, &dump->tensors[dump->tensor_count++]);
     }
+    parse_written(in, root, dump);
     parse_unread(in, root, dump);
     return in->status;
 }

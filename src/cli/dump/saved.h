@@ -34,7 +34,9 @@ typedef struct gprof_saved_tensor {
     gprof_layout layout;
     gprof_saved_state before;
     gprof_saved_state after;
-    bool is_unchanged; /* the launch left it as it was */
+    bool is_unchanged;      /* the launch left it as it was */
+    uint64_t written_count; /* of the elements that it changed; 0 where the dump does not say */
+    uint64_t written_hash;
 } gprof_saved_tensor;
 
 typedef struct gprof_saved_argument {

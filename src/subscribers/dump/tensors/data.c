@@ -2,11 +2,16 @@
 #include "subscribers/dump/tensors/data.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "subscribers/dump/format/journal.h"
 #include "subscribers/dump/format/manifest.h"
 #include "switch/module.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* A multiple of every element's size. */
+#define BLOCK_BYTES 4096
 
 /* The budget under which there was no more room. Later dumps then go straight to the journal,
  * rather than each be written in part and removed. */
@@ -27,9 +32,53 @@ bool gprof_data_is_wanted(void)
     return gprof_dumps.keep != 0 && !(is_stopped && exhausted_budget == gprof_dumps.max_bytes);
 }
 
+static bool has_changed(const gprof_operand *operand, uint64_t at, uint64_t bytes)
+{
+    return memcmp((const char *)operand->before + at, (const char *)operand->after + at, bytes) !=
+           0;
+}
+
+/* Counts and hashes the elements that changed, with their places. A hash of the whole tensor also
+ * covers what the launch left alone, which may be anything. */
+static void put_written(gprof_json_writer *out, const gprof_operand *operand)
+{
+    const uint64_t width = gprof_dtypes[operand->layout.dtype].bytes;
+    const uint64_t size = operand->layout.bytes;
+    uint64_t count = 0;
+    uint64_t hash = 0;
+    for (uint64_t block = 0; block < size; block += BLOCK_BYTES) {
+        const uint64_t end = GPROF_MIN(block + BLOCK_BYTES, size);
+        const bool is_touched = has_changed(operand, block, end - block);
+        for (uint64_t at = block; is_touched && at < end; at += width) {
+            const uint64_t start = at;
+            while (at < end && has_changed(operand, at, width)) {
+                at += width;
+            }
+            if (at > start) {
+                hash = gprof_hash(&start, sizeof start, hash);
+                hash = gprof_hash((const char *)operand->after + start, at - start, hash);
+                count += (at - start) / width;
+            }
+        }
+    }
+    gprof_json_open_row(out, NULL, '{');
+    gprof_json_put_count(out, "argument", operand->argument);
+    gprof_json_put_count(out, "offset", operand->offset);
+    gprof_json_put_count(out, "count", count);
+    gprof_json_put_hex(out, "hash", hash);
+    gprof_json_close(out, '}');
+}
+
 static void add_members(gprof_json_writer *out, const void *context)
 {
-    (void)context;
+    const gprof_launch *launch = context;
+    gprof_json_open(out, "written", '[');
+    for (size_t i = 0; i < launch->operand_count; i++) {
+        if (launch->operands[i].changed && launch->operands[i].before) {
+            put_written(out, &launch->operands[i]);
+        }
+    }
+    gprof_json_close(out, ']');
     gprof_json_put_bool(out, "journaled", true);
     gprof_json_put_bool(out, "outputs_kept", gprof_dumps.keep & GPROF_KEEP_OUTPUTS);
 }
@@ -63,6 +112,7 @@ void gprof_data_write(gprof_thread *thread, const gprof_launch *launch, const ch
         .keep = gprof_dumps.keep,
         .statistics_only = gprof_dumps.statistics_only,
         .add_members = add_members,
+        .context = launch,
     };
     if (exhausted_budget == gprof_dumps.max_bytes || !write_folder(thread, &dump)) {
         const int error = gprof_journal_add(put_statistics, &dump);
