@@ -48,3 +48,14 @@ Test(dumps, give_up_on_a_kernel_that_waits_for_the_host)
     const records *all = profile("", "--dump data --set dumps.wait_ms=1500", "hip_scenes poll");
     assert_only_the_last_launch_was_dumped(all, "dumps.wait_ms");
 }
+
+Test(dumps, check_each_kernel_of_a_graph)
+{
+    NEED_HIP(6)
+    const records *all = profile("", "--dump data,overflow", "hip_scenes graph_overflow");
+    assert_count(count_files("gprof-dumps/*-data-scale-*"), 6);
+    assert_count(count_records(all, GPROF_RECORD_NOTE, "dump_unchecked"), 0);
+    assert_count(find_record(all, GPROF_RECORD_OVERFLOW, "scale", 0)->correlation,
+                 find_record(all, GPROF_RECORD_KERNEL, "scale", 1)->correlation);
+    assert_contains(run(GPROFCTL " diff gprof-dumps gprof-dumps").out, "6 launches agree");
+}

@@ -84,6 +84,29 @@ static void graph(void)
     HIP(hipFree, b);
 }
 
+/* The second of three kernels overflows, at each of two launches of their graph. */
+static void graph_overflow(void)
+{
+    void *captured = NULL;
+    void *runnable = NULL;
+    float *values[4];
+    for (int i = 0; i < 4; i++) {
+        values[i] = (float *)on_host(4096);
+    }
+    values[0][5] = 2;
+    HIP(hipStreamBeginCapture, stream, 0);
+    scale(values[1], values[0], 1e30f);
+    scale(values[2], values[1], 1e30f);
+    scale(values[3], values[2], 0.5f);
+    HIP(hipStreamEndCapture, stream, &captured);
+    HIP(hipGraphInstantiate, &runnable, captured, NULL, NULL, 0);
+    for (int i = 0; i < 2; i++) {
+        HIP(hipGraphLaunch, runnable, stream);
+    }
+    HIP(hipStreamSynchronize, stream);
+    REQUIRE(values[3][5] == __builtin_inff());
+}
+
 /* Makes HIP set up its staging buffers and pin pages, and frees all that it asked for itself. */
 static void tidy(void)
 {
@@ -239,9 +262,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(copies), SCENE(rows),    SCENE(graph),   SCENE(tidy),       SCENE(leaky),
-                  SCENE(pooled), SCENE(managed), SCENE(mapped),  SCENE(wait_value), SCENE(poll),
-                  SCENE(fault),  SCENE(peers),   SCENE(printing)};
+    } scenes[] = {SCENE(copies),     SCENE(rows),          SCENE(graph),   SCENE(tidy),
+                  SCENE(leaky),      SCENE(pooled),        SCENE(managed), SCENE(mapped),
+                  SCENE(wait_value), SCENE(poll),          SCENE(fault),   SCENE(peers),
+                  SCENE(printing),   SCENE(graph_overflow)};
     for (size_t i = 0; argc == 2 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name) == 0) {
             HIP(hipModuleLoad, &module, GPU_KERNELS);
