@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "modules.h"
 #include "sinks/live.h"
+#include "subscribers/memory.h"
 #include "switch/recording.h"
 
 static gprof_status add_options(gprof_draft *draft, const gprof_options *options)
@@ -75,7 +76,11 @@ static gprof_status configure_recording(const gprof_draft *draft, bool turns_on)
     const gprof_recording_settings *settings =
         gprof_draft_settings(draft, gprof_recording_module.config);
     gprof_set_rank((int64_t)settings->rank);
+    const uint32_t generation = gprof_pages_generation();
     const gprof_status status = gprof_recorder_configure(&settings->recorder, turns_on);
+    if (generation & 1 && gprof_pages_generation() != generation) {
+        gprof_memory_note_new_recording();
+    }
     if (status == GPROF_OK) {
         rank = (int64_t)settings->rank;
         gprof_sinks_set_queue_limit(settings->sink_queue_kib * GPROF_KIB);

@@ -27,6 +27,7 @@
  *   memory        peak_bytes, peak_op, peak_step, partial, holders[op, name, count, bytes],
  *                 growth_bytes_per_step, pools[name, peak_bytes, peak_reserved_bytes],
  *                 leaked_bytes, leaks[bytes, op, step, name, stack[]], objects[type, op, count]
+ *   checks        launches, checked, unchecked[reason, count, kernel], masks[], chains[links[]]
  *   in_flight[]   name, op, step, queue, enqueue_ns; oldest first
  *   faults[]      kind, name, detail, op, step
  *

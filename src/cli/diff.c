@@ -3,6 +3,7 @@
 #include "cli/diff_dumps.h"
 #include "cli/option_values.h"
 #include "cli/report.h"
+#include "cli/runs.h"
 #include "cli/verbs.h"
 
 #include <errno.h>
@@ -12,7 +13,8 @@
 #include <sys/stat.h>
 
 typedef struct arguments {
-    const char *paths[2];
+    const char *const *paths;
+    size_t count;
     bool all;
     gprof_diff_options traces;
     gprof_dump_diff_options dumps;
@@ -77,11 +79,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_RTOL:
         given->dumps.relative = parse_amount(state, value, "");
         return 0;
-    case ARGP_KEY_ARG:
-        given->paths[state->arg_num % 2] = value;
+    case ARGP_KEY_ARGS:
+        given->paths = (const char *const *)state->argv + state->next;
+        given->count = (size_t)(state->argc - state->next);
         return 0;
     case ARGP_KEY_END:
-        if (state->arg_num != 2) {
+        if (given->count < 2) {
             gprof_refuse_option(state, "name two traces, or two folders of dumps");
         }
         return 0;
@@ -90,12 +93,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     }
 }
 
-static int diff_traces(const arguments *given)
+/* `starts` says where in `paths` each side's segments begin, and where they end. */
+static int diff_traces(const arguments *given, const char *const *paths, const size_t starts[3])
 {
     cJSON *reports[2] = {NULL};
     int status = GPROF_EXIT_OK;
     for (size_t side = 0; side < 2; side++) {
-        status |= gprof_read_report(&given->paths[side], 1, &reports[side]);
+        status |= gprof_read_report(paths + starts[side], starts[side + 1] - starts[side],
+                                    &reports[side]);
     }
     if (reports[0] && reports[1]) {
         cJSON *document = gprof_diff(reports[0], reports[1], &given->traces);
@@ -112,12 +117,30 @@ static int diff_traces(const arguments *given)
     return status;
 }
 
+/* Two paths are the two sides, even if they are segments of one process. */
+static int diff_runs(const arguments *given)
+{
+    if (given->count == 2) {
+        return diff_traces(given, given->paths, (const size_t[]){0, 1, 2});
+    }
+    gprof_runs runs = gprof_runs_find(given->paths, given->count);
+    const int status =
+        runs.count == 2
+            ? diff_traces(given, runs.paths, runs.starts)
+            : gprof_cli_fail(GPROF_EXIT_USAGE,
+                             "name two traces, two folders of dumps, or the segments of two "
+                             "processes; these files are of %zu",
+                             runs.count);
+    gprof_runs_free(&runs);
+    return status;
+}
+
 int gprof_verb_diff(int argc, char **argv)
 {
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
-        .args_doc = "A B",
+        .args_doc = "A... B...",
         .doc =
             "Say what got slower or faster from trace A to trace B or, for two folders of dumps, "
             "which kernel's output first differs. Exits 1 on a regression or a difference, "
@@ -129,7 +152,7 @@ int gprof_verb_diff(int argc, char **argv)
     };
     argp_parse(&parser, argc, argv, 0, NULL, &given);
     size_t folders = 0;
-    for (size_t side = 0; side < 2; side++) {
+    for (size_t side = 0; side < given.count; side++) {
         struct stat file;
         if (stat(given.paths[side], &file) != 0) {
             return gprof_cli_fail(GPROF_EXIT_FINDING, "cannot read %s: %s", given.paths[side],
@@ -137,10 +160,13 @@ int gprof_verb_diff(int argc, char **argv)
         }
         folders += S_ISDIR(file.st_mode);
     }
-    if (folders == 1) {
+    if (folders > 2) {
+        return gprof_cli_fail(GPROF_EXIT_USAGE, "name two traces, or two folders of dumps");
+    }
+    if (folders != 0 && folders != given.count) {
         return gprof_cli_fail(GPROF_EXIT_USAGE,
                               "a trace cannot be compared with a folder of dumps");
     }
     return gprof_end_output(folders ? gprof_diff_dumps(given.paths[0], given.paths[1], &given.dumps)
-                                    : diff_traces(&given));
+                                    : diff_runs(&given));
 }

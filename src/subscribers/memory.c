@@ -24,6 +24,16 @@ void gprof_memory_note_missed(void)
     note_if_partial();
 }
 
+void gprof_memory_note_new_recording(void)
+{
+    if (was_on && gprof_memory_was_seen) {
+        gprof_note_gap("memory_partial",
+                       "memory was allocated before this recording began, so the peak and the "
+                       "leaks are partial. Give the trace a file from the start, and leave "
+                       "recording.buffer_kib as it is");
+    }
+}
+
 static void on_alloc(gprof_thread *thread, const gprof_memory_event *memory)
 {
     if (gprof_memory_is_recording()) {

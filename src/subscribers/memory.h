@@ -9,6 +9,9 @@ extern GPROF_HIDDEN _Atomic bool gprof_memory_was_missed;
 
 void gprof_memory_note_missed(void);
 
+/* One recording has taken the place of another, and lacks that one's allocations. */
+void gprof_memory_note_new_recording(void);
+
 /* Call it for each allocation and free. If it returns false, the trace will say that it is partial.
  */
 GPROF_INLINE bool gprof_memory_is_recording(void)

@@ -3,6 +3,7 @@
 #include "core/base/command_line.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/record/slice.h"
 #include "core/record/wire.h"
 
 #include <stdlib.h>
@@ -259,8 +260,8 @@ static void advance(gprof_output *output, const gprof_page_view *view, bool writ
     output->owes_round = true;
 }
 
-void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
-                             bool usable)
+static void send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
+                       bool usable)
 {
     if (output->ledger) {
         gprof_ledger_read(output->ledger, views, count, UINT64_MAX);
@@ -280,6 +281,55 @@ void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views,
             advance(output, &views[first], written);
         }
     }
+}
+
+/* The end of the sealed page with which the news fills the segment; 0 if it all fits. */
+static uint64_t time_to_fill(gprof_output *output, const gprof_page_view *views, size_t count,
+                             uint64_t after_ticks)
+{
+    uint64_t bytes = 0;
+    for (const gprof_page_view *view = views; view + 1 < views + count; view++) {
+        bytes += view->committed - cursor_of(output, view)->offset;
+        if (bytes >= output->room && view->sealed && view->page->last_ticks > after_ticks) {
+            return view->page->last_ticks;
+        }
+    }
+    return 0;
+}
+
+/* Sends what fills the segment as a round of its own, after which the next segment can begin. */
+static bool send_slice(gprof_output *output, const gprof_page_view *views, size_t count,
+                       uint64_t *sent_ticks)
+{
+    const gprof_anchor last =
+        output->round.anchor.ticks != 0 ? output->round.anchor : output->start.anchor;
+    const gprof_anchor now = gprof_clock_anchor();
+    const uint64_t ticks = time_to_fill(output, views, count, GPROF_MAX(last.ticks, *sent_ticks));
+    gprof_page_view *slice = ticks != 0 && ticks < now.ticks ? calloc(count, sizeof *slice) : NULL;
+    if (!slice) {
+        return false;
+    }
+    gprof_slice_pages(views, count, ticks, slice);
+    for (size_t i = 0; i < count; i++) {
+        const gprof_page_cursor *cursor = cursor_of(output, &slice[i]);
+        slice[i].committed = GPROF_MAX(slice[i].committed, cursor->offset);
+    }
+    send_pages(output, slice, count, true);
+    free(slice);
+    const double share = (double)(ticks - last.ticks) / (double)(now.ticks - last.ticks);
+    gprof_output_send_round(
+        output, (gprof_anchor){ticks, last.ns + (uint64_t)(share * (double)(now.ns - last.ns))}, 0);
+    *sent_ticks = ticks;
+    return true;
+}
+
+void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
+                             bool usable)
+{
+    uint64_t sent_ticks = 0;
+    while (usable && output->room != 0 && send_slice(output, views, count, &sent_ticks)) {
+    }
+    send_pages(output, views, count, usable);
 }
 
 static void send_round(gprof_output *output, gprof_anchor anchor, uint64_t flags)

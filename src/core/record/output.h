@@ -19,10 +19,11 @@ typedef struct gprof_output {
                   size_t size);
     /* Optional. Runs before each round, and may call gprof_output_restart(). */
     void (*prepare)(struct gprof_output *output);
-    /* Only the configured trace has these two. The function runs after each round but the last,
+    /* Only the configured trace has these three. The function runs after each round but the last,
      * where a new segment can begin. */
     void (*after_round)(struct gprof_output *output);
     gprof_ledger *ledger;
+    uint64_t room; /* the bytes that its segment still takes; 0 without a limit */
 
     uint64_t longest_write_ns; /* to a disk, since the drain last looked */
 

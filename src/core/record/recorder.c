@@ -225,21 +225,12 @@ gprof_status gprof_recorder_stop(uint64_t deadline_ns)
     return status;
 }
 
-/* Writes out what the rings hold, so that a new segment has only what comes later. The limit is
- * lifted meanwhile, so that this round does not begin a segment as well. */
-static void catch_up(void)
-{
-    recorder.writer->limit(recorder.trace, (gprof_trace_limits){0});
-    gprof_drain_round(0);
-    recorder.writer->limit(recorder.trace, recorder.settings.limits);
-}
-
 static gprof_status switch_output(const gprof_recorder_settings *settings)
 {
     /* Only an empty trace, or rings of another size, call for a new recording. */
     if (recorder.trace && settings->output[0] != '\0' &&
         settings->buffer_kib == recorder.buffer_kib) {
-        catch_up();
+        gprof_drain_round(0);
         if (is_worth_keeping(recorder.trace)) {
             char folder[PATH_MAX];
             gprof_trace_request request;
@@ -346,7 +337,7 @@ gprof_status gprof_recorder_rotate(void)
                                 recorder.settings.output[0] != '\0' ? "nothing was recorded yet"
                                                                     : "\"output\" is null"));
     }
-    catch_up();
+    gprof_drain_round(0);
     return leave(recorder.writer->rotate(recorder.trace, NULL));
 }
 

@@ -300,6 +300,25 @@ static void take_request(segment *next, const gprof_trace_request *request)
     gprof_text_copy(next->rings_folder, PATH_MAX, request->rings_folder);
 }
 
+/* Only whole segments can be removed, so a limit on all of them is one on each as well. However
+ * small the limit, a segment holds as much that is new as it repeats. 0 is no limit. */
+static uint64_t segment_limit(const trace_file *trace)
+{
+    const uint64_t keep = trace->limits.keep_bytes;
+    uint64_t limit = trace->limits.segment_bytes;
+    if (keep != 0) {
+        limit = GPROF_MAX(limit != 0 ? GPROF_MIN(limit, keep / 2) : keep / 8, 1);
+    }
+    return limit != 0 ? GPROF_MAX(limit, 2 * trace->segment.head_size) : 0;
+}
+
+static void measure_room(trace_file *trace)
+{
+    const uint64_t limit = segment_limit(trace);
+    const bool is_stuck = trace->next_rotation_ns != 0;
+    trace->output.room = limit == 0 || is_stuck ? 0 : limit - GPROF_MIN(trace->size, limit - 1);
+}
+
 /* The rings go on through every segment, so no writer notices. They only follow its name. */
 static gprof_status rotate_file(gprof_output *output, const gprof_trace_request *request)
 {
@@ -339,29 +358,20 @@ static gprof_status rotate_file(gprof_output *output, const gprof_trace_request 
     trace->was_cut = false;
     trace->told_of_full_disk = false;
     trace->error = request ? 0 : trace->error;
+    trace->next_rotation_ns = 0;
+    measure_room(trace);
     return GPROF_OK;
 }
 
-/* Only whole segments can be removed, so a limit on all of them is one on each as well. */
-static uint64_t segment_limit(gprof_trace_limits limits)
-{
-    if (limits.keep_bytes == 0) {
-        return limits.segment_bytes != 0 ? limits.segment_bytes : UINT64_MAX;
-    }
-    return limits.segment_bytes != 0 ? GPROF_MIN(limits.segment_bytes, limits.keep_bytes / 2)
-                                     : limits.keep_bytes / 8;
-}
-
-/* A segment holds at least as much that is new as it repeats, however small the limit. */
 static void rotate_if_full(gprof_output *output)
 {
     trace_file *trace = (trace_file *)output;
-    if (trace->size < GPROF_MAX(segment_limit(trace->limits), 2 * trace->segment.head_size) ||
-        !output->has_records || gprof_now_ns() < trace->next_rotation_ns) {
+    measure_room(trace);
+    if (trace->size < segment_limit(trace) || segment_limit(trace) == 0 || !output->has_records ||
+        gprof_now_ns() < trace->next_rotation_ns) {
         return;
     }
     if (rotate_file(output, NULL) == GPROF_OK) {
-        trace->next_rotation_ns = 0;
         return;
     }
     if (trace->next_rotation_ns == 0) {
@@ -375,6 +385,7 @@ static void limit_file(gprof_output *output, gprof_trace_limits limits)
 {
     trace_file *trace = (trace_file *)output;
     trace->limits = limits;
+    measure_room(trace);
     gprof_segments_make_room(&trace->finished, trace->size, limits.keep_bytes);
 }
 
