@@ -227,7 +227,8 @@ static gprof_status compare_tensors(gprof_comparison *state, bool has_all)
     return status;
 }
 
-static gprof_status compare_launch(gprof_comparison *state, const gprof_run_entry *entry)
+static gprof_status compare_launch(gprof_comparison *state, const gprof_run_entry *entry,
+                                   bool is_overtaken)
 {
     const gprof_subject *subject = &state->a.subject;
     bool is_sure = is_whole(state, 'A', &state->a);
@@ -247,7 +248,8 @@ static gprof_status compare_launch(gprof_comparison *state, const gprof_run_entr
                       : "an output's bits differ, its statistics prove nothing, and its values "
                         "were not kept; dump these launches without dumps.statistics_only");
     }
-    if (entry->has_moved && entry->has_last_word != entry->partner->has_last_word) {
+    if ((entry->has_moved || is_overtaken) &&
+        entry->has_last_word != entry->partner->has_last_word) {
         is_sure = doubt(state, 0, subject,
                         "launches that write the same memory changed places, so the runs may have "
                         "left different values there");
@@ -261,6 +263,7 @@ static gprof_status compare_launch(gprof_comparison *state, const gprof_run_entr
 static gprof_status compare_runs(gprof_comparison *state)
 {
     gprof_status status = GPROF_OK;
+    uint64_t furthest = 0; /* in B */
     for (size_t i = 0; i < state->runs[0].count && status == GPROF_OK && !state->tensor; i++) {
         const gprof_run_entry *entry = &state->runs[0].entries[i];
         if (entry->partner) {
@@ -268,8 +271,9 @@ static gprof_status compare_runs(gprof_comparison *state)
             gprof_saved_close(&state->b);
             if ((status = gprof_run_entry_open(entry, &state->a)) == GPROF_OK &&
                 (status = gprof_run_entry_open(entry->partner, &state->b)) == GPROF_OK) {
-                status = compare_launch(state, entry);
+                status = compare_launch(state, entry, entry->partner->number < furthest);
             }
+            furthest = GPROF_MAX(furthest, entry->partner->number);
         }
     }
     return status;
