@@ -66,6 +66,7 @@ typedef struct gprof_analysis {
     X(idle)            \
     X(memory)          \
     X(leaks)           \
+    X(triggers)        \
     X(steps)
 
 /* Of the functions, only `take` is needed. */

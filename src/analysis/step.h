@@ -58,6 +58,7 @@ typedef struct gprof_step_sums {
     uint64_t launches;
     uint64_t kernel_ns;
     uint64_t copies;
+    uint64_t sampled_out; /* commands that the overhead budget left untimed */
     uint64_t copy_ns;
     uint64_t copied_bytes;
     uint64_t idle_ns;

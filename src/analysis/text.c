@@ -182,6 +182,20 @@ static void print_faults(const page *self)
     print_titled(self, "Dumps", "dumps", columns);
 }
 
+static void print_triggers(const page *self)
+{
+    if (!rows_at(self, "triggers")) {
+        return;
+    }
+    HEADING(self, "Triggers of the flight recorder: %.0f", number(self, "trigger_count"));
+    size_t count = 0;
+    GPROF_JSON_EACH (trigger, rows_at(self, "triggers")) {
+        if (count++ < self->kernel_rows) {
+            gprof_print_wrapped(self->out, "  - ", "%s", gprof_json_text(trigger, "summary"));
+        }
+    }
+}
+
 static void print_finding(const page *self, const cJSON *finding, const char *lead)
 {
     char saving[128] = "";
@@ -528,19 +542,13 @@ static const struct {
     void (*print)(const page *self);
     bool in_short;
 } sections[] = {
-    {"faults", print_faults, true},
-    {"advice", print_advice, true},
-    {"steps", print_steps, true},
-    {"ranks", print_ranks, true},
-    {"idle", print_idle, true},
-    {"kernels", print_kernels, true},
-    {"ops", print_ops, true},
-    {"slowest", print_slowest, false},
-    {"transfers", print_transfers, true},
-    {"api", print_calls, true},
-    {"devices", print_devices, false},
-    {"memory", print_memory, true},
-    {"counters", print_counters, false},
+    {"faults", print_faults, true},    {"triggers", print_triggers, true},
+    {"advice", print_advice, true},    {"steps", print_steps, true},
+    {"ranks", print_ranks, true},      {"idle", print_idle, true},
+    {"kernels", print_kernels, true},  {"ops", print_ops, true},
+    {"slowest", print_slowest, false}, {"transfers", print_transfers, true},
+    {"api", print_calls, true},        {"devices", print_devices, false},
+    {"memory", print_memory, true},    {"counters", print_counters, false},
 };
 
 const char *gprof_section_name(size_t bit)

@@ -35,7 +35,8 @@ enum {
 static const struct argp_option options[] = {
     {"all", 'a', NULL, 0, "Every section, in detail", 0},
     {"show", 's', "SECTIONS", 0,
-     "Only these, in detail: faults, advice, steps, ranks, idle, kernels, ops, slowest, transfers, "
+     "Only these, in detail: faults, triggers, advice, steps, ranks, idle, kernels, ops, slowest, "
+     "transfers, "
      "api, devices, memory, counters",
      0},
     {"top", 'n', "N", 0, "The rows of each table; 0 for all", 0},

@@ -2,6 +2,7 @@
 
 #include "core/calls/schema.h"
 #include "core/calls/stack.h"
+#include "core/record/recent_commands.h"
 #include "reader/version1.h"
 
 #include <gprof/call.h>
@@ -15,7 +16,9 @@ const gprof_command_entry *gprof_command_entry_of(const gprof_tables *tables, gp
     if (size >= sizeof *spare) {
         return entry;
     }
-    *spare = (gprof_command_entry){.kind = GPROF_RECORD_KERNEL};
+    *spare = (gprof_command_entry){.kind = gprof_command_is_recent(command)
+                                               ? gprof_recent_command_kind(command)
+                                               : GPROF_RECORD_KERNEL};
     if (entry) {
         memcpy(spare, entry, least);
         const char *name = gprof_tables_text(tables, spare->name);

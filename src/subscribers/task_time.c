@@ -1,6 +1,7 @@
 /* The `task_time` switch: each command's submission and end, and the host's stalls. */
 #include "core/base/text.h"
 #include "core/device/queue.h"
+#include "core/record/recent_commands.h"
 #include "subscribers/budget.h"
 #include "subscribers/device.h"
 #include "switch/module.h"
@@ -11,6 +12,17 @@ static _Atomic bool was_recording;
 static bool is_recording(void)
 {
     return gprof_profiling_on(GPROF_PROFILING_TASK_TIME);
+}
+
+/* A command that the registry had no room for brings its name along with each launch. */
+static GPROF_COLD void record_name(gprof_thread *thread, const gprof_command_event *command)
+{
+    gprof_recent_command what;
+    if (!command->tag.is_unrecorded && gprof_recent_command_read(command->command, &what)) {
+        GPROF_WRITE_DATA(thread, command_name, command->ticks, what.name, strlen(what.name),
+                         .correlation = command->correlation, .kernel_id = what.kernel_id,
+                         .backend = what.backend, .type = what.type);
+    }
 }
 
 GPROF_INLINE void record(gprof_thread *thread, gprof_command_event *command, uint64_t weight,
@@ -26,6 +38,9 @@ GPROF_INLINE void record(gprof_thread *thread, gprof_command_event *command, uin
         .parent = command->parent);
     command->tag.is_unrecorded = !recorded;
     command->wants_timing |= recorded && weight != 0;
+    if (GPROF_UNLIKELY(gprof_command_is_recent(command->command))) {
+        record_name(thread, command);
+    }
 }
 
 /* The budget does not apply, since the driver has timed the command already. */

@@ -8,8 +8,8 @@ CORE_SUITE(flight);
 #define STEPS_AND_RANGES (GPROF_PROFILING_TRAINING_TRACE | GPROF_PROFILING_HOST)
 
 /* Thresholds far above a loaded machine's hiccups; rings that hold about 150 of these steps. */
-#define FLIGHT(triggers)                                         \
-    "{\"recording\": {\"buffer_kib\": 256, \"wait_ms\": 60000}," \
+#define FLIGHT(triggers)                     \
+    "{\"recording\": {\"buffer_kib\": 256}," \
     " \"flight\": {\"keep_ms\": 60000, \"after_ms\": 200, " triggers "}}"
 
 static void run_steps(uint64_t first, uint64_t end)
@@ -18,6 +18,10 @@ static void run_steps(uint64_t first, uint64_t end)
         gprof_step_begin(step);
         make_ranges(150);
         gprof_step_end();
+        /* No thread waits for a flight recorder, so these tiny rings need their rounds. */
+        if (step % 8 == 0) {
+            assert_ok(gprof_flush());
+        }
     }
 }
 

@@ -31,16 +31,15 @@ static void *record_and_linger(void *unused)
     return NULL;
 }
 
-Test(recording, with_more_threads_than_pages_written_and_lost_add_up)
+Test(recording, more_threads_than_pages_take_turns_and_lose_nothing)
 {
-    start_with(GPROF_PROFILING_HOST, "{\"recording\": {\"buffer_kib\": 64}}");
+    start_with(GPROF_PROFILING_HOST, "{\"recording\": {\"buffer_kib\": 64, \"wait_ms\": 60000}}");
     pthread_barrier_init(&all_have_recorded, NULL, 10);
     in_threads(10, record_and_linger, NULL);
     const records *all = finish();
-    assert_count(count_records(all, GPROF_RECORD_RANGE, NULL), 200);
-    assert_count(end_of(all)->lost, 800);
-    cr_assert_str_eq(find_record(all, GPROF_RECORD_LOSS, NULL, 0)->name, "rings_full");
-    cr_assert_not(end_of(all)->complete);
+    assert_count(count_records(all, GPROF_RECORD_RANGE, NULL), 1000);
+    assert_count(end_of(all)->lost, 0);
+    cr_assert(end_of(all)->complete);
 }
 
 Test(recording, dropping_at_once_counts_what_it_drops)

@@ -171,21 +171,21 @@ static void blame_until_submitted(gap *self, uint64_t from_ns, uint64_t to_ns)
     blame_host(self, from_ns, to_ns);
 }
 
-static bool crosses_a_switch(const gprof_gaps *gaps, uint64_t from_ns, uint64_t to_ns)
+static bool touches_a_break(const gprof_gaps *gaps, uint64_t from_ns, uint64_t to_ns)
 {
-    /* A search for the first switch after `from_ns`, among those remembered. */
-    const uint64_t oldest = gaps->switch_count - GPROF_MIN(gaps->switch_count, GPROF_SWITCH_MEMORY);
+    /* A search for the first break that ends after `from_ns`, among those remembered. */
+    const uint64_t oldest = gaps->break_count - GPROF_MIN(gaps->break_count, GPROF_BREAK_MEMORY);
     uint64_t low = oldest;
-    for (uint64_t high = gaps->switch_count; low < high;) {
+    for (uint64_t high = gaps->break_count; low < high;) {
         const uint64_t middle = low + (high - low) / 2;
-        if (gaps->switches_ns[middle % GPROF_SWITCH_MEMORY] > from_ns) {
+        if (gaps->breaks[middle % GPROF_BREAK_MEMORY].end_ns > from_ns) {
             high = middle;
         } else {
             low = middle + 1;
         }
     }
     return (low == oldest && oldest > 0) ||
-           (low < gaps->switch_count && gaps->switches_ns[low % GPROF_SWITCH_MEMORY] < to_ns);
+           (low < gaps->break_count && gaps->breaks[low % GPROF_BREAK_MEMORY].start_ns < to_ns);
 }
 
 /* Returns the idle time that no stall explains. */
@@ -194,7 +194,7 @@ static uint64_t take_gap(gprof_gaps *gaps, const gprof_gap_command *next, gprof_
     gprof_gap_device *device = next->queue->device;
     const uint64_t from_ns = device->busy_until_ns;
     if (from_ns == 0 || next->start_ns <= from_ns ||
-        crosses_a_switch(gaps, from_ns, next->start_ns)) {
+        touches_a_break(gaps, from_ns, next->start_ns)) {
         return 0;
     }
     const uint64_t submitted_ns = GPROF_MIN(GPROF_MAX(next->enqueue_ns, from_ns), next->start_ns);

@@ -5,7 +5,7 @@
 #include "analysis/intervals.h"
 #include "analysis/parts.h"
 
-#define GPROF_SWITCH_MEMORY 1024
+#define GPROF_BREAK_MEMORY 1024
 
 typedef struct gprof_host_thread {
     gprof_row row;
@@ -56,6 +56,12 @@ typedef struct gprof_idle_place {
     uint64_t ns;
 } gprof_idle_place;
 
+/* A time that the trace does not hold, or the moment of a switch. */
+typedef struct gprof_gap_break {
+    uint64_t start_ns;
+    uint64_t end_ns;
+} gprof_gap_break;
+
 /* Zero it, then set `steps` and `places`. */
 typedef struct gprof_gaps {
     gprof_step_window *steps;
@@ -64,9 +70,9 @@ typedef struct gprof_gaps {
     uint64_t unknown_ns; /* untimed work may have run */
     uint64_t causes_ns[GPROF_IDLE_COUNT];
     uint64_t late; /* commands that came after their time had been called idle */
-    /* The times of the latest switches. A gap across one is not known to be a gap. */
-    uint64_t switches_ns[GPROF_SWITCH_MEMORY];
-    uint64_t switch_count;
+    /* The latest switches and holes. A gap that touches one is not known to be a gap. */
+    gprof_gap_break breaks[GPROF_BREAK_MEMORY];
+    uint64_t break_count;
 } gprof_gaps;
 
 void gprof_gaps_take(gprof_gaps *gaps, const gprof_gap_command *command);

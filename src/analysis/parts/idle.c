@@ -153,6 +153,17 @@ static void take_interval(idle *self, const gprof_item *item)
     }
 }
 
+static void take_break(idle *self, const gprof_record *record)
+{
+    gprof_gaps *gaps = &self->gaps;
+    /* Commands must have their turn while the breaks among them are still remembered. */
+    if (gaps->break_count % (GPROF_BREAK_MEMORY / 2) == GPROF_BREAK_MEMORY / 2 - 1) {
+        settle(self, self->count / 4);
+    }
+    gaps->breaks[gaps->break_count++ % GPROF_BREAK_MEMORY] =
+        (gprof_gap_break){record->start_ns, record->end_ns};
+}
+
 static void end_trace(idle *self, const gprof_record_end *end)
 {
     settle(self, 0);
@@ -166,7 +177,7 @@ static void end_trace(idle *self, const gprof_record_end *end)
     gprof_table_clear(&self->devices);
     gprof_table_clear(&self->queues);
     self->budget = (gprof_interval_budget){0};
-    self->gaps.switch_count = 0;
+    self->gaps.break_count = 0;
 }
 
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
@@ -182,9 +193,12 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         take_interval(self, item);
         break;
     case GPROF_RECORD_SWITCH:
-        self->gaps.switches_ns[self->gaps.switch_count++ % GPROF_SWITCH_MEMORY] = record->start_ns;
+        take_break(self, record);
         break;
     case GPROF_RECORD_NOTE:
+        if (item->ns != 0) {
+            take_break(self, record); /* a note that lasts is a hole */
+        }
         self->has_holes |=
             strcmp(record->name, "damaged") == 0 || strcmp(record->name, "thread_unrecorded") == 0;
         break;

@@ -83,6 +83,13 @@ static void take_range(ops *self, gprof_analysis *analysis, gprof_item *item)
     }
 }
 
+/* A span that a hole has cut was ended by no thread that the trace shows. */
+static bool has_its_end(const gprof_record *record)
+{
+    return !(record->flags & GPROF_FLAG_UNFINISHED) &&
+           !(record->flags & GPROF_FLAG_CUT && record->range.end_tid == 0);
+}
+
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     ops *self = state;
@@ -95,7 +102,7 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
             gprof_series_add(&item->op->work.device_series, &analysis->octaves, item->step->serial,
                              item->weighted_ns);
         }
-    } else if (record->kind == GPROF_RECORD_SPAN && !(record->flags & GPROF_FLAG_UNFINISHED)) {
+    } else if (record->kind == GPROF_RECORD_SPAN && has_its_end(record)) {
         span *row = gprof_table_by_name(&self->spans, record->name);
         gprof_times_add(&row->times, &analysis->octaves, item->ns, 1);
     } else if (record->kind == GPROF_RECORD_END) {

@@ -94,6 +94,13 @@ void gprof_drain_page_sealed(void)
     }
 }
 
+void gprof_drain_page_wanted(void)
+{
+    if (gprof_pages_held() > gprof_pages_usable() / 4 && !atomic_exchange(&shared.woken, true)) {
+        gprof_drain_wake();
+    }
+}
+
 void gprof_drain_rouse(void)
 {
     if (shared.asleep && atomic_exchange(&shared.asleep, false)) {
@@ -114,13 +121,16 @@ bool gprof_drain_wait(gprof_page_wait *wait)
     if (wait->deadline_ns == 0) {
         wait->deadline_ns = gprof_now_ns() + shared.wait_ns;
     }
-    /* With no page sealed, either a round has just freed them or other threads hold them all. */
-    if (gprof_pages_sealed() == 0) {
+    /* With no page sealed, either a round has just freed them or other threads hold them all. A
+     * round takes those back, unless the system does not let it. */
+    const bool all_are_held = gprof_pages_sealed() == 0;
+    if (all_are_held && !gprof_pages_can_take_back()) {
         wait->allowed = false;
         return true;
     }
     gprof_drain_wake();
-    if (gprof_await(&shared.rounds, wait->rounds_seen, wait->deadline_ns)) {
+    if (gprof_now_ns() < wait->deadline_ns &&
+        gprof_await(&shared.rounds, wait->rounds_seen, wait->deadline_ns)) {
         return true;
     }
     shared.stuck = true;
@@ -199,8 +209,10 @@ static void serve_trace(size_t count, gprof_anchor anchor, uint64_t flags)
 {
     const gprof_flight_plan plan = gprof_flight_next(anchor, drain.trace->has_records);
     if (plan.resumes) {
+        gprof_output_skip(drain.trace, drain.views, count, plan.horizon.ticks);
         send_tables(drain.trace);
         gprof_output_send_round(drain.trace, plan.horizon, GPROF_ROUND_RESUME);
+        gprof_pages_header()->horizon_ticks = 0;
     }
     if (plan.writes) {
         serve(drain.trace, count, anchor, flags | (plan.pauses ? GPROF_ROUND_PAUSE : 0));
@@ -209,10 +221,15 @@ static void serve_trace(size_t count, gprof_anchor anchor, uint64_t flags)
 
 static void free_pages(size_t count, gprof_anchor anchor)
 {
+    const uint64_t horizon =
+        drain.trace ? gprof_flight_advance(drain.views, count, anchor) : UINT64_MAX;
+    if (horizon != UINT64_MAX) {
+        gprof_output_skip(drain.trace, drain.views, count, horizon);
+    }
     uint32_t retained = 0;
     for (size_t i = 0; i < count; i++) {
         const gprof_page_view *view = &drain.views[i];
-        if (view->sealed && drain.trace && gprof_flight_retains(view, anchor, count - i)) {
+        if (view->sealed && view->page->last_ticks > horizon) {
             retained++;
         } else if (view->sealed) {
             gprof_page_free(view->index);
@@ -253,6 +270,7 @@ void gprof_drain_round(uint64_t flags)
         return;
     }
     shared.woken = false;
+    gprof_pages_take_back();
     const gprof_anchor anchor = gprof_clock_anchor();
     const size_t count = gprof_pages_snapshot(drain.views);
     drain.activity = 0;

@@ -23,6 +23,7 @@ bool gprof_drain_is_behind(void);
 
 /* For writers' slow path. They take no lock and are async-signal-safe. */
 void gprof_drain_page_sealed(void);
+void gprof_drain_page_wanted(void);
 void gprof_drain_rouse(void);
 void gprof_drain_wake(void);
 

@@ -30,8 +30,9 @@ void gprof_flight_begin(void);
 /* What the trace file gets in this round. */
 gprof_flight_plan gprof_flight_next(gprof_anchor now, bool has_records);
 
-/* Whether a sealed page, with `newer` pages from it on, is still to be kept. */
-bool gprof_flight_retains(const gprof_page_view *view, gprof_anchor now, size_t newer);
+/* Moves the horizon past the pages that are too old, or too many, and returns its ticks. Sealed
+ * pages that end after it are to be kept. UINT64_MAX if this round has written them all. */
+uint64_t gprof_flight_advance(const gprof_page_view *views, size_t count, gprof_anchor now);
 
 /* False while writing after a trigger has yet to stop. */
 bool gprof_flight_is_settled(void);

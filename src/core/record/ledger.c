@@ -240,6 +240,7 @@ static bool apply(gprof_ledger *ledger, const gprof_wire_record *record, uint32_
     case gprof_kind_submit:
         return open_entry(ledger, BOOK_COMMANDS, first, record, tid);
     case gprof_kind_shape:
+    case gprof_kind_command_name:
     case gprof_kind_registers:
     case gprof_kind_origin:
         return add_to(ledger, find(ledger, BOOK_COMMANDS, first), record);

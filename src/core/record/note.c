@@ -52,8 +52,7 @@ static void note_full_registry(bool of_stacks)
     static _Atomic uint32_t noted_in[2];
     if (atomic_exchange(&noted_in[of_stacks], session) != session) {
         gprof_note_gap("names_full", "the table of names is full, so later %s",
-                       of_stacks ? "call stacks are left out"
-                                 : "kernels and names show as unknown");
+                       of_stacks ? "call stacks are left out" : "names show as unknown");
     }
 }
 

@@ -2,13 +2,25 @@
 
 #include "core/base/error.h"
 
+#include <linux/membarrier.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 _Static_assert(sizeof(gprof_page) == GPROF_PAGE_BYTES, "the ring file's layout is fixed");
 
 /* A page in use has the state generation << 1 | sealed. It stays its writer's across recordings,
- * since the writer may be paused anywhere, until the writer hands it over. */
+ * since the writer may be paused anywhere, until the writer hands it over or the drain takes it. */
 #define SEALED 1u
+
+/* A hold's state is its page's index << HOLD_BITS | one of these. */
+#define HOLD_BITS 2
+enum {
+    HOLD_NONE, /* the writer has no page, or is in its slow path */
+    HOLD_OPEN,
+    HOLD_ASKED,
+    HOLD_TAKEN
+};
 
 static struct {
     uint32_t capacity;
@@ -18,10 +30,19 @@ static struct {
     _Atomic uint32_t generation;
     _Atomic uint32_t held; /* by writers */
     _Atomic uint32_t sealed;
+    _Atomic bool cannot_fence;
     _Atomic uint64_t next_serial;
     _Atomic uint64_t used[GPROF_PAGE_LIMIT / 64];
     _Atomic uint32_t states[GPROF_PAGE_LIMIT];
+    gprof_page_hold *_Atomic holds[GPROF_PAGE_LIMIT];
 } pool;
+
+/* The drain's own: how each held page was when it last looked. */
+static struct {
+    uint64_t serial;
+    uint64_t since_ticks;
+    const uint8_t *cursor;
+} seen[GPROF_PAGE_LIMIT];
 
 static void free_leftovers(void)
 {
@@ -135,15 +156,21 @@ static bool claim(uint32_t count, uint32_t *index)
     return false;
 }
 
-/* Pages that writers hold are no buffer, since the drain cannot free them. */
-static void grow_if_crowded(uint32_t held)
+uint32_t gprof_pages_held(void)
+{
+    return GPROF_LOAD(pool.held);
+}
+
+bool gprof_pages_grow(void)
 {
     uint32_t count = pool.count;
     const uint32_t doubled = GPROF_MIN(2 * count, pool.most);
-    if (held > count / 2 && doubled > count &&
-        atomic_compare_exchange_strong(&pool.count, &count, doubled)) {
-        gprof_pages_allow_growth();
+    if (doubled <= count) {
+        return false;
     }
+    atomic_compare_exchange_strong(&pool.count, &count, doubled);
+    gprof_pages_allow_growth();
+    return true;
 }
 
 gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid,
@@ -153,7 +180,10 @@ gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t numbe
     if (!claim(gprof_pages_usable() - !is_urgent, &index)) {
         return NULL;
     }
-    grow_if_crowded(++pool.held);
+    /* Pages that writers hold are no buffer, until the drain has taken them back. */
+    if (++pool.held > pool.count / 2) {
+        gprof_pages_grow();
+    }
     if (!gprof_rings_back_page(index, !is_urgent)) {
         pool.held--;
         pool.usable = index;
@@ -179,6 +209,103 @@ void gprof_page_hand_over(gprof_page *page, uint32_t generation)
     pool.sealed++;
     atomic_store_explicit(&pool.states[page - gprof_rings_page(0)], generation << 1 | SEALED,
                           memory_order_release);
+}
+
+bool gprof_page_enter(gprof_page_hold *hold)
+{
+    return atomic_exchange(&hold->state, HOLD_NONE) % (1u << HOLD_BITS) != HOLD_TAKEN;
+}
+
+void gprof_page_leave(gprof_page_hold *hold, const gprof_page *page)
+{
+    if (page) {
+        const uint32_t index = (uint32_t)(page - gprof_rings_page(0));
+        atomic_store_explicit(&pool.holds[index], hold, memory_order_release);
+        atomic_store_explicit(&hold->state, index << HOLD_BITS | HOLD_OPEN, memory_order_release);
+    }
+}
+
+static bool change_hold(gprof_page_hold *hold, uint32_t index, uint32_t from, uint32_t to)
+{
+    uint32_t expected = index << HOLD_BITS | from;
+    return atomic_compare_exchange_strong(&hold->state, &expected, index << HOLD_BITS | to);
+}
+
+/* The hold on a page that a writer has, else NULL. It may be an earlier writer's, which its state
+ * then shows. */
+static gprof_page_hold *hold_on(uint32_t index)
+{
+    const uint32_t state = pool.states[index];
+    return state != 0 && !(state & SEALED) ? pool.holds[index] : NULL;
+}
+
+/* Whether the writer has added nothing to the page since the last look. */
+static bool is_idle(uint32_t index, const gprof_page_hold *hold)
+{
+    const uint64_t serial = gprof_rings_page(index)->serial;
+    const uint8_t *cursor = __atomic_load_n(&hold->cursor, __ATOMIC_ACQUIRE);
+    if (seen[index].serial == serial && seen[index].cursor == cursor) {
+        return true;
+    }
+    seen[index].serial = serial;
+    seen[index].cursor = cursor;
+    seen[index].since_ticks = gprof_ticks_in_order();
+    return false;
+}
+
+/* Has every thread of the process pass a memory barrier, which spares the hot path its own. */
+static bool fence_all_threads(void)
+{
+    GPROF_KEEP_ERRNO;
+    pool.cannot_fence =
+        syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0;
+    return !pool.cannot_fence;
+}
+
+bool gprof_pages_can_take_back(void)
+{
+    return !pool.cannot_fence;
+}
+
+static void take_if_between_records(uint32_t index, gprof_page_hold *hold)
+{
+    const uintptr_t cursor = (uintptr_t)__atomic_load_n(&hold->cursor, __ATOMIC_ACQUIRE);
+    if (cursor == hold->writing || !change_hold(hold, index, HOLD_ASKED, HOLD_TAKEN)) {
+        return;
+    }
+    gprof_page *page = gprof_rings_page(index);
+    const bool is_as_seen = (uintptr_t)seen[index].cursor == cursor;
+    page->last_ticks = is_as_seen ? seen[index].since_ticks : gprof_ticks_in_order();
+    gprof_page_hand_over(page, pool.states[index] >> 1);
+}
+
+void gprof_pages_take_back(void)
+{
+    const uint32_t held = pool.held;
+    if (held <= gprof_pages_usable() / 4) {
+        return;
+    }
+    /* When the pool is about to run out, there is no time to find out who is idle. */
+    const bool takes_all = held > gprof_pages_usable() / 2;
+    bool has_asked = false;
+    for (uint32_t index = 0; index < pool.capacity; index++) {
+        gprof_page_hold *hold = hold_on(index);
+        if (hold && (is_idle(index, hold) || takes_all)) {
+            change_hold(hold, index, HOLD_OPEN, HOLD_ASKED);
+            hold->limit = 0;
+            has_asked = true;
+        }
+    }
+    if (!has_asked || !fence_all_threads()) {
+        return;
+    }
+    for (uint32_t index = 0; index < pool.capacity; index++) {
+        gprof_page_hold *hold = hold_on(index);
+        if (hold) {
+            take_if_between_records(index, hold);
+        }
+    }
 }
 
 void gprof_page_free(uint32_t index)

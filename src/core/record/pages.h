@@ -1,5 +1,6 @@
 /* The rings' pool of pages. A thread takes a page, fills it and takes another; the drain thread
- * frees them. A busy thread can so use the whole pool, and an idle one holds a single page. */
+ * frees them. A busy thread can so use the whole pool, and an idle one holds a single page,
+ * which the drain takes back when there are many. */
 #ifndef GPROF_CORE_RECORD_PAGES_H
 #define GPROF_CORE_RECORD_PAGES_H
 
@@ -31,6 +32,35 @@ void gprof_pages_allow_growth(void);
 
 /* How many pages their writers have handed over, which wait for the drain thread. */
 uint32_t gprof_pages_sealed(void);
+
+/* How many pages writers hold. */
+uint32_t gprof_pages_held(void);
+
+/* Doubles the pool, if it may grow. False if it is as large as it can be. Async-signal-safe. */
+bool gprof_pages_grow(void);
+
+/* A writer's place in its page, which the drain also reads so that it can take the page back.
+ *
+ * The writer stores its cursor to `writing` before it looks at the limit. So once the limit is 0
+ * and every processor has seen that, a writer is in the middle of a record only if the two are
+ * equal. `volatile` keeps the compiler from swapping that store and that load. */
+typedef struct gprof_page_hold {
+    uint8_t *cursor;
+    volatile _Atomic uintptr_t limit; /* a record may start below this. 0 forces the slow path */
+    volatile _Atomic uintptr_t writing;
+    _Atomic uint32_t state;
+} gprof_page_hold;
+
+/* A writer calls these around whatever it does to its page outside the fast path, and the page
+ * stays its own in between. The first returns false if the drain has taken the page back. */
+bool gprof_page_enter(gprof_page_hold *hold);
+void gprof_page_leave(gprof_page_hold *hold, const gprof_page *page);
+
+/* For the drain. While writers hold much of the pool, seals the pages of those that are idle. */
+void gprof_pages_take_back(void);
+
+/* False once the system has refused the call that this takes. */
+bool gprof_pages_can_take_back(void);
 
 /* For writers. They take no lock and are async-signal-safe. NULL if no page is free; the last
  * is kept for what is urgent, such as a fault. */

@@ -14,6 +14,11 @@
 /* Notes may use this much past the others' limit, so that a full registry can be reported. */
 #define NOTE_RESERVE (64 * GPROF_KIB)
 
+/* What a host can make without end leaves this much, so that the names of driver functions, devices
+ * and counters always fit. Kernels leave more, since they have another place to go. */
+#define HOST_RESERVE (512 * GPROF_KIB)
+#define KERNEL_RESERVE GPROF_MIB
+
 typedef struct chain_link {
     gprof_entry entry;
     uint32_t next;
@@ -115,7 +120,8 @@ static gprof_entry intern(gprof_entry_kind kind, const void *bytes, size_t size,
     _Atomic uint32_t *bucket = &buckets[gprof_hash(bytes, size, kind) % BUCKETS];
     gprof_entry entry = look_up(bucket, kind, bytes, size);
     const size_t needed = stored_size(size);
-    if (entry != 0 || (quota && GPROF_LOAD(*quota) < needed)) {
+    if (entry != 0 || (quota && GPROF_LOAD(*quota) < needed) ||
+        gprof_registry.size + needed + reserve > sizeof storage) {
         return entry;
     }
 
@@ -135,8 +141,8 @@ static gprof_entry intern(gprof_entry_kind kind, const void *bytes, size_t size,
 gprof_entry gprof_intern(gprof_entry_kind kind, const void *bytes, size_t size)
 {
     const bool is_stack = kind == GPROF_ENTRY_STACK;
-    const gprof_entry entry =
-        intern(kind, bytes, size, is_stack ? &stack_room : NULL, NOTE_RESERVE);
+    const gprof_entry entry = intern(kind, bytes, size, is_stack ? &stack_room : NULL,
+                                     is_stack ? HOST_RESERVE : NOTE_RESERVE);
     if (entry == 0 && report_full) {
         report_full(is_stack);
     }
@@ -153,23 +159,41 @@ gprof_entry gprof_intern_text(const char *text)
     return text ? gprof_intern(GPROF_ENTRY_TEXT, text, gprof_text_length(text, GPROF_NAME_MAX)) : 0;
 }
 
+static gprof_entry intern_text(const char *text, size_t reserve)
+{
+    return text ? intern(GPROF_ENTRY_TEXT, text, gprof_text_length(text, GPROF_NAME_MAX), NULL,
+                         reserve)
+                : 0;
+}
+
+gprof_entry gprof_intern_kernel_name(const char *text)
+{
+    return intern_text(text, KERNEL_RESERVE);
+}
+
+gprof_entry gprof_intern_name(const char *text)
+{
+    const gprof_entry entry = intern_text(text, HOST_RESERVE);
+    if (entry == 0 && text && report_full) {
+        report_full(false);
+    }
+    return entry;
+}
+
 gprof_entry gprof_intern_dynamic(const char *text)
 {
     return intern(GPROF_ENTRY_TEXT, text, gprof_text_length(text, GPROF_NAME_MAX), &dynamic_room,
-                  NOTE_RESERVE);
+                  HOST_RESERVE);
 }
 
-gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, const char *name,
-                                 uint32_t type, uint64_t kernel_id)
+gprof_entry gprof_intern_command_if_room(gprof_command_entry command, const char *name)
 {
-    const gprof_command_entry command = {
-        .kernel_id = kernel_id,
-        .name = gprof_intern_text(name),
-        .backend = gprof_intern_text(backend),
-        .kind = kind,
-        .type = type,
-    };
-    return gprof_intern(GPROF_ENTRY_COMMAND, &command, sizeof command);
+    const size_t reserve = command.kind == GPROF_RECORD_KERNEL ? KERNEL_RESERVE : HOST_RESERVE;
+    command.name = intern_text(name, reserve);
+    if (name && command.name == 0) {
+        return 0;
+    }
+    return intern(GPROF_ENTRY_COMMAND, &command, sizeof command, NULL, reserve);
 }
 
 gprof_entry gprof_intern_barrier(const char *backend, const char *name, uint32_t type)

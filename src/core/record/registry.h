@@ -109,12 +109,22 @@ gprof_entry gprof_tables_next(const gprof_tables *tables, gprof_entry entry);
 gprof_entry gprof_intern(gprof_entry_kind kind, const void *bytes, size_t size);
 gprof_entry gprof_intern_text(const char *text);
 
+/* For the names of a host's kernels and other objects, and for names that it registers. These leave
+ * room for gprof's own, and give 0 past that: a kernel's name quietly, since its command keeps it.
+ */
+gprof_entry gprof_intern_kernel_name(const char *text);
+gprof_entry gprof_intern_name(const char *text);
+
 /* For names that a host makes up without end. These may take an eighth, then give 0 quietly. */
 gprof_entry gprof_intern_dynamic(const char *text);
 
 /* May use the room that is kept back so that a full registry can be reported. */
 gprof_entry gprof_intern_for_note(gprof_entry_kind kind, const void *bytes, size_t size);
 
+/* Sets the command's name. It leaves room as those do, and gives 0 quietly. */
+gprof_entry gprof_intern_command_if_room(gprof_command_entry command, const char *name);
+
+/* Never 0: recent_commands.c, which defines this, takes what the registry has no room for. */
 gprof_entry gprof_intern_command(const char *backend, gprof_record_kind kind, const char *name,
                                  uint32_t type, uint64_t kernel_id);
 

@@ -55,6 +55,7 @@ typedef struct gprof_rings_header {
     uint64_t tail_offset;           /* of the rest of the copy, in the file */
     _Atomic uint32_t pages_in_file; /* a file with fewer was cut short */
     uint32_t spare;
+    _Atomic uint64_t horizon_ticks; /* a flight recorder has let go of pages up to here; or 0 */
 } gprof_rings_header;
 
 /* Makes the file for a later gprof_pages_open(), and disturbs no recording. Errors: IO. */

@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/record/drain.h"
+#include "core/record/flight.h"
 #include "core/record/recorder.h"
 #include "core/record/rings.h"
 
@@ -17,6 +18,15 @@ static bool has_live_page(const gprof_stream *stream, uint32_t generation)
     return stream->page && stream->generation == generation;
 }
 
+/* A run of polls that was pending on a page that the drain took went with that page. */
+static void enter(gprof_stream *stream)
+{
+    if (!gprof_page_enter(&stream->hold)) {
+        stream->page = NULL;
+        stream->repeats = 0;
+    }
+}
+
 static void end_repeats(gprof_stream *stream)
 {
     if (stream->repeats != 0 && stream->page) {
@@ -28,7 +38,7 @@ static void end_repeats(gprof_stream *stream)
 
 static void hand_over(gprof_stream *stream)
 {
-    GPROF_STORE(stream->limit, 0);
+    GPROF_STORE(stream->hold.limit, 0);
     if (stream->page) {
         stream->page->last_ticks = stream->base.ticks;
         gprof_page_hand_over(stream->page, stream->generation);
@@ -47,19 +57,23 @@ static bool take_page(gprof_stream *stream, uint32_t generation)
         prctl(PR_GET_NAME, stream->name);
     }
 
+    /* Under a flight recorder the pool grows, if it may, where a thread would otherwise wait. */
+    const bool flies = gprof_flight_is_on();
     gprof_page_wait wait = {.allowed = stream->may_not_wait == 0 && !stream->in_signal};
     do {
         gprof_drain_prepare_wait(&wait);
         stream->page = gprof_page_take(generation, stream->id, stream->page_count + 1, stream->tid,
                                        stream->in_signal);
-    } while (!stream->page && gprof_pages_generation() == generation && gprof_drain_wait(&wait));
+    } while (!stream->page && gprof_pages_generation() == generation &&
+             (flies ? gprof_pages_grow() : gprof_drain_wait(&wait)));
+    gprof_drain_page_wanted();
     if (!stream->page) {
         return false;
     }
 
     stream->page_count++;
     stream->brief.epoch = 0;
-    stream->cursor = stream->page->bytes;
+    __atomic_store_n(&stream->hold.cursor, &stream->page->bytes[0], __ATOMIC_RELEASE);
     memset(&stream->base, 0, sizeof stream->base);
     return true;
 }
@@ -70,6 +84,7 @@ bool gprof_stream_make_room(gprof_stream *stream, uint32_t kind, size_t data_siz
     if (!stream->in_signal) {
         gprof_rings_await_change();
     }
+    enter(stream);
     end_repeats(stream);
     const gprof_wire_role role = gprof_wire_role_of(kind);
     if (!(gprof_pages_generation() & 1) && role == GPROF_ROLE_RECORD && !stream->in_signal) {
@@ -82,7 +97,7 @@ bool gprof_stream_make_room(gprof_stream *stream, uint32_t kind, size_t data_siz
     }
 
     if (!has_live_page(stream, generation) ||
-        stream->cursor + data_size >= stream->page->bytes + PAGE_LIMIT) {
+        stream->hold.cursor + data_size >= stream->page->bytes + PAGE_LIMIT) {
         hand_over(stream);
         if (!take_page(stream, generation)) {
             if (role != GPROF_ROLE_BOOKKEEPING) {
@@ -98,10 +113,12 @@ bool gprof_stream_make_room(gprof_stream *stream, uint32_t kind, size_t data_siz
 
     /* Whoever clears the limit has changed what is read after this store, so no change is missed.
      */
-    stream->limit = (uintptr_t)stream->page->bytes + PAGE_LIMIT;
+    stream->hold.limit = (uintptr_t)stream->page->bytes + PAGE_LIMIT;
     if (gprof_pages_generation() != generation || gprof_rings_are_changing()) {
-        stream->limit = 0;
+        stream->hold.limit = 0;
     }
+    GPROF_STORE(stream->hold.writing, (uintptr_t)stream->hold.cursor);
+    gprof_page_leave(&stream->hold, stream->page);
     gprof_drain_rouse();
     return true;
 }
@@ -112,21 +129,23 @@ uint64_t gprof_stream_position(const gprof_stream *stream)
         return 0;
     }
     return GPROF_LOAD(stream->page->serial) << 16 |
-           (uint64_t)(stream->cursor - stream->page->bytes);
+           (uint64_t)(stream->hold.cursor - stream->page->bytes);
 }
 
 bool gprof_stream_repeat(gprof_stream *stream, uint64_t written, uint64_t end_ticks)
 {
-    if (!has_live_page(stream, gprof_pages_generation()) || gprof_rings_are_changing() ||
-        gprof_stream_position(stream) != written) {
-        return false;
+    enter(stream);
+    const bool repeats = has_live_page(stream, gprof_pages_generation()) &&
+                         !gprof_rings_are_changing() && gprof_stream_position(stream) == written;
+    if (repeats) {
+        /* The next record then takes the slow path, which writes the count before it. */
+        GPROF_STORE(stream->hold.limit, 0);
+        GPROF_STORE(stream->page->repeat_ticks, end_ticks);
+        atomic_store_explicit(&stream->page->repeats, ++stream->repeats << 16 | (written & 0xffff),
+                              memory_order_release);
     }
-    /* The next record then takes the slow path, which writes the count before it. */
-    GPROF_STORE(stream->limit, 0);
-    GPROF_STORE(stream->page->repeat_ticks, end_ticks);
-    atomic_store_explicit(&stream->page->repeats, ++stream->repeats << 16 | (written & 0xffff),
-                          memory_order_release);
-    return true;
+    gprof_page_leave(&stream->hold, stream->page);
+    return repeats;
 }
 
 void gprof_stream_end(gprof_stream *stream)
@@ -135,6 +154,7 @@ void gprof_stream_end(gprof_stream *stream)
         const uint64_t none = 0;
         gprof_stream_write(stream, gprof_kind_thread_end, gprof_ticks(), &none, 1, NULL, 0);
     }
+    enter(stream);
     hand_over(stream);
     stream->repeats = 0;
     stream->id = 0;

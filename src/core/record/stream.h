@@ -17,8 +17,7 @@ typedef struct gprof_range_start {
 #define GPROF_EPOCH_STEP 4u
 
 typedef struct gprof_stream {
-    uint8_t *cursor;
-    _Atomic uintptr_t limit; /* a record may start below this. 0 forces the slow path */
+    gprof_page_hold hold;
     gprof_page *page;
 
     /* What brief ranges on this page begin with. Its epoch is 0 if there may be none. */
@@ -38,16 +37,25 @@ typedef struct gprof_stream {
 /* The slow path: makes room for a record with so much data, or counts it as lost. */
 bool gprof_stream_make_room(gprof_stream *stream, uint32_t kind, size_t data_size);
 
-GPROF_INLINE bool gprof_stream_has_room(const gprof_stream *stream, size_t data_size)
+/* As gprof_stream_has_room(), for a caller that has read the cursor already. */
+GPROF_INLINE bool gprof_stream_has_room_at(gprof_stream *stream, const uint8_t *cursor,
+                                           size_t data_size)
 {
-    return (uintptr_t)stream->cursor + data_size < GPROF_LOAD(stream->limit);
+    GPROF_STORE(stream->hold.writing, (uintptr_t)cursor);
+    return (uintptr_t)cursor + data_size < GPROF_LOAD(stream->hold.limit);
+}
+
+/* After this has said yes, the page stays the thread's until it has committed one record. */
+GPROF_INLINE bool gprof_stream_has_room(gprof_stream *stream, size_t data_size)
+{
+    return gprof_stream_has_room_at(stream, stream->hold.cursor, data_size);
 }
 
 /* Takes the bytes up to `end` as whole records. Once this returns, they survive a kill. */
 GPROF_INLINE void gprof_stream_commit(gprof_stream *stream, uint8_t *end)
 {
-    stream->cursor = end;
     atomic_store_explicit(&stream->page->end, (uint32_t)(uintptr_t)end, memory_order_release);
+    __atomic_store_n(&stream->hold.cursor, end, __ATOMIC_RELEASE);
 }
 
 /* Writes a record that there is room for. */
@@ -55,8 +63,8 @@ GPROF_INLINE void gprof_stream_put(gprof_stream *stream, uint32_t kind, uint64_t
                                    const uint64_t *words, unsigned count, const void *data,
                                    size_t data_size)
 {
-    uint8_t *at =
-        gprof_wire_encode(stream->cursor, &stream->base, kind, ticks, words, count, data_size != 0);
+    uint8_t *at = gprof_wire_encode(stream->hold.cursor, &stream->base, kind, ticks, words, count,
+                                    data_size != 0);
     if (data_size != 0) {
         at = gprof_put_varint(at, data_size);
         memcpy(at, data, data_size);

@@ -14,7 +14,14 @@
 #define OPEN_STEP (UINT64_C(1) << 32)
 #define CORRELATION_BLOCK 4096
 
-gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS];
+static gprof_thread signal_thread;
+static atomic_flag signal_thread_taken = ATOMIC_FLAG_INIT;
+
+/* An empty slot has a state that no thread ever owns, which spares the hot path a test for NULL. */
+#define NOBODY (&signal_thread)
+
+__extension__ gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS] = {
+    [0 ...(1 << GPROF_THREAD_CACHE_BITS) - 1] = NOBODY};
 _Atomic uint64_t gprof_open_steps;
 _Alignas(64) _Atomic uint64_t gprof_epoch = GPROF_EPOCH_STEP;
 
@@ -27,9 +34,6 @@ static bool has_key;
 static void (*_Atomic fork_handler)(void);
 static void (*_Atomic visitor)(gprof_thread *thread);
 static _Thread_local pid_t stands_in_for;
-
-static gprof_thread signal_thread;
-static atomic_flag signal_thread_taken = ATOMIC_FLAG_INIT;
 
 gprof_local_slot gprof_local_register(void)
 {
@@ -84,7 +88,8 @@ static void thread_ended(void *state)
 static void forget_page(gprof_stream *stream)
 {
     stream->page = NULL;
-    stream->limit = 0;
+    stream->hold.limit = 0;
+    stream->hold.state = 0;
     stream->repeats = 0;
     stream->id = 0;
 }
@@ -126,7 +131,7 @@ static void pin_library(void)
 static void interrupt_all(void)
 {
     for (uint32_t i = 0; i < thread_count; i++) {
-        threads[i]->stream.limit = 0;
+        threads[i]->stream.hold.limit = 0;
     }
 }
 
@@ -210,7 +215,7 @@ gprof_thread *gprof_thread_find(void)
     /* Of two threads that share a slot, the later takes the key's slower way and evicts nobody. */
     const size_t slot = gprof_thread_slot(gprof_thread_pointer());
     const gprof_thread *cached = gprof_thread_cache[slot];
-    if (!cached || cached->owner == 0 || gprof_thread_slot(cached->owner) != slot) {
+    if (cached->owner == 0 || gprof_thread_slot(cached->owner) != slot) {
         gprof_thread_cache[slot] = thread;
     }
     void (*visit)(gprof_thread *) = visitor;
@@ -234,7 +239,7 @@ void gprof_threads_visit(void (*visit)(gprof_thread *thread))
 {
     visitor = visit;
     for (size_t slot = 0; slot < GPROF_COUNT(gprof_thread_cache); slot++) {
-        gprof_thread_cache[slot] = NULL;
+        gprof_thread_cache[slot] = NOBODY;
     }
     gprof_thread_find();
 }

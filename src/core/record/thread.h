@@ -21,6 +21,15 @@ typedef struct gprof_frame {
     gprof_range_start start;
 } gprof_frame;
 
+/* What a step has done so far, by which the flight recorder tells its kind. The sets have a bit
+ * for each name's hash. */
+typedef struct gprof_step_traits {
+    uint64_t ranges;
+    uint64_t kernels;
+    uint64_t launches;
+    uint64_t items; /* work-items, over all launches */
+} gprof_step_traits;
+
 /* Modules that keep something for each thread. */
 typedef enum gprof_local_id {
     GPROF_LOCAL_CALLS,
@@ -62,7 +71,9 @@ typedef struct gprof_thread {
     struct gprof_thread *next_unused;
     gprof_stream stream;
     gprof_frame frames[GPROF_RANGE_DEPTH];
-    uint64_t adopted_steps[GPROF_RANGE_DEPTH];               /* of each of those contexts */
+    uint64_t adopted_steps[GPROF_RANGE_DEPTH]; /* of each of those contexts */
+    gprof_step_traits step_traits;
+    uint32_t ranges_to_note; /* so many more of its step's ranges go into those traits */
     char local_names[GPROF_RANGE_DEPTH][GPROF_NAME_MAX + 1]; /* untouched pages, as a rule */
 } gprof_thread;
 
@@ -93,7 +104,10 @@ GPROF_INLINE gprof_thread *gprof_thread_cached(void)
     const uintptr_t pointer = gprof_thread_pointer();
     gprof_thread *thread =
         atomic_load_explicit(&gprof_thread_cache[gprof_thread_slot(pointer)], memory_order_acquire);
-    return GPROF_LIKELY(thread && GPROF_LOAD(thread->owner) == pointer) ? thread : NULL;
+    if (!thread) {
+        __builtin_unreachable(); /* no slot is ever NULL */
+    }
+    return GPROF_LIKELY(GPROF_LOAD(thread->owner) == pointer) ? thread : NULL;
 }
 
 /* This thread's state if it has one, cached or not. Async-signal-safe. */

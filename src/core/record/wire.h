@@ -70,6 +70,7 @@ typedef enum gprof_wire_role {
     X(adopt, ENDING, id, name, depth)    /* a range_end at this depth ends it */                   \
     X(origin, ENDING, correlation, tid)  /* another thread than this one issued the command */     \
     X(ended, ENDING, first, more, queue) /* these overtook an earlier command */                   \
+    X(command_name, ENDING, correlation, kernel_id, backend, type) /* data: its name */            \
     X(check, RECORD, correlation, name, verdict, unchecked, step, count, index, values,            \
       chain) /* data: as an overflow's, if there were bad values */
 

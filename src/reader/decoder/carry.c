@@ -100,6 +100,9 @@ static void replay(gprof_decoder *decoder, const carried *entry)
     /* An allocation or object from before appears at the edge, and belongs to no step here. */
     for (size_t i = first; i < decoder->batch.count; i++) {
         gprof_record *out = &decoder->batch.records[i];
+        if (out->kind == GPROF_RECORD_RANGE || out->kind == GPROF_RECORD_STEP) {
+            continue; /* it ended in a hole, and the carried one has taken its place */
+        }
         if (out->kind == GPROF_RECORD_ALLOC || out->kind == GPROF_RECORD_RESERVE ||
             out->kind == GPROF_RECORD_OBJECT) {
             out->flags |= GPROF_FLAG_CUT;
@@ -172,7 +175,8 @@ bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size)
             gprof_producers_mark(decoder, (const gprof_carried_page *)entry.words);
         } else if (entry.head.flags & GPROF_CARRIED_EARLY) {
             keep_early(decoder, bytes + at, taken);
-        } else {
+        } else if (block.flags & GPROF_CARRY_AT_START || entry.head.ticks <= block.anchor.ticks) {
+            /* A flight recorder's later records are still to be decoded from their pages. */
             replay(decoder, &entry);
         }
     }

@@ -34,6 +34,8 @@ typedef struct gprof_command {
     uint32_t flags;
     const char *op;
     char *owned_op;
+    char *name; /* from a `command_name`, which also sets the next; else NULL */
+    gprof_wire_command_name named;
     struct gprof_decoded_queue *queue; /* NULL once it is known to have finished */
     struct gprof_command *prev;        /* in its queue, then in the ready list */
     struct gprof_command *next;
@@ -128,6 +130,8 @@ static gprof_command *seek(gprof_decoded_queue *queue, uint64_t sequence)
 static void recycle(gprof_decoder *decoder, gprof_command *command)
 {
     free(command->owned_op);
+    free(command->name);
+    command->name = NULL;
     command->next = decoder->commands.unused;
     decoder->commands.unused = command;
 }
@@ -269,6 +273,15 @@ GPROF_DECODE(origin)
     }
 }
 
+GPROF_DECODE(command_name)
+{
+    gprof_command *command = find_command(decoder, wire->correlation);
+    if (command && !command->name) {
+        command->named = *wire;
+        command->name = gprof_decoder_text(decoder, record->data, record->data_size);
+    }
+}
+
 GPROF_DECODE(shape)
 {
     gprof_command *command = find_command(decoder, wire->correlation);
@@ -395,6 +408,13 @@ bool gprof_commands_emit_ready(gprof_decoder *decoder)
     out->command.device_name = device ? gprof_decoder_name(decoder, device->name) : NULL;
     if (command->shape.dimensions != 0) {
         out->command.shape = command->shape;
+    }
+    if (GPROF_UNLIKELY(command->name)) {
+        const char *name = gprof_batch_text(decoder, command->name);
+        out->name = name ? name : out->name;
+        out->backend = gprof_decoder_optional(decoder, command->named.backend);
+        out->command.kernel_id = command->named.kernel_id;
+        out->command.type = (uint32_t)command->named.type;
     }
     fill_times(out, command);
 

@@ -188,10 +188,9 @@ static bool take_round(gprof_decoder *decoder, const uint8_t *bytes, size_t size
     memcpy(round, bytes, sizeof *round);
     gprof_timebase_add(&decoder->timebase, round->anchor);
     if (round->flags & GPROF_ROUND_RESUME) {
-        gprof_decoder_note_gap(decoder, "memory_partial",
-                               "what was allocated or freed between triggers is not in the trace");
-        decoder->resumed = true;
-        decoder->ignore_before_ticks = round->anchor.ticks;
+        gprof_holes_resume(decoder);
+    } else if (round->flags & GPROF_ROUND_LAST) {
+        gprof_holes_end(decoder);
     }
     decoder->end.closed = gprof_decoder_has_ended(decoder);
     decoder->cut_ticks = decoder->end.closed ? UINT64_MAX : round->anchor.ticks;
@@ -229,6 +228,7 @@ void gprof_decoder_recover_tables(gprof_decoder *decoder, const gprof_rings_head
         take_entries(decoder, known, registry + known, size - known);
     }
     gprof_timebase_add(&decoder->timebase, header->anchors[header->newest_anchor & 1]);
+    gprof_holes_recover(decoder, header->horizon_ticks);
     for (size_t role = 0; role < GPROF_COUNT(header->unwritten); role++) {
         decoder->round.dropped[role] = header->dropped[role];
         decoder->round.unwritten[role] = header->unwritten[role];
@@ -237,6 +237,7 @@ void gprof_decoder_recover_tables(gprof_decoder *decoder, const gprof_rings_head
 
 void gprof_decoder_finish(gprof_decoder *decoder)
 {
+    gprof_holes_end(decoder);
     decoder->round.flags = GPROF_ROUND_LAST;
     decoder->cut_ticks = UINT64_MAX;
     decoder->stage = GPROF_STAGE_MERGING;
@@ -258,14 +259,14 @@ static void report_loss(gprof_decoder *decoder, const char *cause, const uint64_
     }
 }
 
-static void abandon_open_work(gprof_decoder *decoder, uint32_t command_flags)
+static void abandon_open_work(gprof_decoder *decoder)
 {
     GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {
         gprof_poll_end(decoder, source);
         gprof_ranges_abandon(decoder, source);
     }
     gprof_spans_abandon(decoder);
-    gprof_commands_abandon(decoder, command_flags);
+    gprof_commands_abandon(decoder, GPROF_FLAG_UNFINISHED);
 }
 
 static void end_round(gprof_decoder *decoder)
@@ -285,13 +286,11 @@ static void end_round(gprof_decoder *decoder)
     if (round->flags & GPROF_ROUND_CONTINUED) {
         gprof_carry_end_segment(decoder);
     } else if (round->flags & GPROF_ROUND_LAST) {
-        abandon_open_work(decoder, GPROF_FLAG_UNFINISHED);
+        abandon_open_work(decoder);
         gprof_memory_report_leaks(decoder);
         decoder->stage = GPROF_STAGE_ENDING;
     } else if (round->flags & GPROF_ROUND_PAUSE) {
-        /* What ends while the flight recorder holds its pages is neither in flight nor a leak. */
-        abandon_open_work(decoder, GPROF_FLAG_CUT);
-        gprof_memory_forget(decoder);
+        gprof_holes_pause(decoder);
     } else if (decoder->live) {
         const bool all = round->flags & GPROF_ROUND_FLUSH;
         GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {

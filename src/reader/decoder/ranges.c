@@ -10,6 +10,7 @@ typedef struct gprof_open_span {
     gprof_map_link link;
     uint64_t token;
     uint64_t start_ns;
+    uint64_t cut_ns; /* as a range's */
     uint64_t step;
     uint32_t tid;
     char *name;
@@ -30,6 +31,24 @@ uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op)
     return top && top->is_open && top->name == op ? top->id : 0;
 }
 
+/* Sets the end of a step or range. One that was last seen as a hole began is cut there, and is not
+ * open. One that lasts through a hole has its true times, but lacks some of its work. */
+static void set_end(const gprof_decoder *decoder, const gprof_producer *source, gprof_record *out,
+                    uint64_t cut_ns)
+{
+    const bool is_unfinished = out->flags & GPROF_FLAG_UNFINISHED;
+    out->end_ns = is_unfinished ? source->last_ns : decoder->now_ns;
+    if (is_unfinished && cut_ns != 0) {
+        out->flags ^= GPROF_FLAG_UNFINISHED;
+        out->end_ns = cut_ns;
+    }
+    if (!(out->flags & GPROF_FLAG_UNFINISHED) &&
+        (cut_ns != 0 || out->start_ns < decoder->hole_end_ns)) {
+        out->flags |= GPROF_FLAG_CUT;
+    }
+    out->end_ns = GPROF_MAX(out->end_ns, out->start_ns);
+}
+
 static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
                        uint32_t flags)
 {
@@ -45,8 +64,7 @@ static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t 
     out->flags = range->flags | flags;
     out->phase = range->phase;
     out->start_ns = range->start_ns;
-    out->end_ns = flags & GPROF_FLAG_UNFINISHED ? source->last_ns : decoder->now_ns;
-    out->end_ns = GPROF_MAX(out->end_ns, out->start_ns);
+    set_end(decoder, source, out, range->cut_ns);
     out->step = range->step;
     out->bytes = range->bytes;
     out->range.id = range->id;
@@ -177,8 +195,7 @@ static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t s
     out->flags = flags;
     out->step = step;
     out->start_ns = start_ns;
-    out->end_ns = flags & GPROF_FLAG_UNFINISHED ? source->last_ns : decoder->now_ns;
-    out->end_ns = GPROF_MAX(out->end_ns, start_ns);
+    set_end(decoder, source, out, source->step_cut_ns);
     out->range.id = ++decoder->last_range_id;
     /* Across steps that were not recorded, the time between is no gap. */
     if (source->last_step_end_ns != 0 && source->last_step_end_ns <= start_ns &&
@@ -188,6 +205,7 @@ static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t s
     source->last_step_end_ns = flags & GPROF_FLAG_UNFINISHED ? 0 : out->end_ns;
     source->step_switches = decoder->switch_count;
     source->has_step = false;
+    source->step_cut_ns = 0;
 }
 
 static void abandon_step(gprof_decoder *decoder, gprof_producer *source)
@@ -201,6 +219,18 @@ void gprof_ranges_abandon(gprof_decoder *decoder, gprof_producer *source)
 {
     gprof_ranges_abandon_from(decoder, source, 0);
     abandon_step(decoder, source);
+    source->last_step_end_ns = 0;
+}
+
+void gprof_ranges_suspend(gprof_producer *source, uint64_t cut_ns)
+{
+    for (uint32_t depth = 0; depth < source->depth; depth++) {
+        gprof_open_range *range = &source->ranges[depth];
+        range->cut_ns = range->cut_ns != 0 ? range->cut_ns : cut_ns;
+    }
+    if (source->has_step && source->step_cut_ns == 0) {
+        source->step_cut_ns = cut_ns;
+    }
     source->last_step_end_ns = 0;
 }
 
@@ -241,6 +271,10 @@ static void close_span(gprof_decoder *decoder, gprof_open_span *span, const gpro
     out->flags = flags;
     out->tid = span->tid;
     out->start_ns = span->start_ns;
+    if (!source && span->cut_ns != 0) {
+        out->flags = GPROF_FLAG_CUT;
+        out->end_ns = span->cut_ns;
+    }
     out->end_ns = GPROF_MAX(out->end_ns, span->start_ns);
     out->step = span->step;
     out->range.id = ++decoder->last_range_id;
@@ -254,6 +288,13 @@ void gprof_spans_abandon(gprof_decoder *decoder)
 {
     GPROF_MAP_EACH (gprof_open_span, span, &decoder->spans) {
         close_span(decoder, span, NULL, GPROF_FLAG_UNFINISHED);
+    }
+}
+
+void gprof_spans_suspend(gprof_decoder *decoder, uint64_t cut_ns)
+{
+    GPROF_MAP_EACH (gprof_open_span, span, &decoder->spans) {
+        span->cut_ns = span->cut_ns != 0 ? span->cut_ns : cut_ns;
     }
 }
 

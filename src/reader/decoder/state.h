@@ -59,6 +59,7 @@ typedef struct gprof_open_range {
     uint64_t id;
     uint64_t start_ns;
     uint64_t step;
+    uint64_t cut_ns; /* if not 0, a hole began then, in which it may have ended */
     uint64_t flops;
     uint64_t bytes;
     char *detail;
@@ -82,6 +83,7 @@ typedef struct gprof_producer {
     bool has_step;
     uint64_t step;
     uint64_t step_start_ns;
+    uint64_t step_cut_ns; /* as a range's */
     uint64_t last_step_end_ns;
     uint64_t step_switches; /* the decoder's count at that time */
 
@@ -156,6 +158,9 @@ struct gprof_decoder {
     bool has_start;
     bool out_of_memory;
     bool resumed; /* after a flight recorder's pause */
+    bool is_paused;
+    gprof_anchor paused_at;
+    uint64_t hole_end_ns; /* of the latest; 0 if there was none */
     gprof_stage stage;
     gprof_start_block start;
     gprof_round_block round;
@@ -263,6 +268,18 @@ bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size)
 void gprof_carry_end_round(gprof_decoder *decoder);
 void gprof_carry_end_segment(gprof_decoder *decoder);
 void gprof_carry_cut_beginnings(gprof_decoder *decoder); /* of the batch's ranges and steps */
+
+/* Says that what is open may end unseen after this time. If no end comes, it is cut there. */
+void gprof_ranges_suspend(gprof_producer *source, uint64_t cut_ns);
+void gprof_spans_suspend(gprof_decoder *decoder, uint64_t cut_ns);
+
+/* holes.c: the time that a flight recorder did not write. Each takes the decoder's round. */
+void gprof_holes_pause(gprof_decoder *decoder);
+void gprof_holes_resume(gprof_decoder *decoder);
+void gprof_holes_end(gprof_decoder *decoder);
+
+/* The same for the rings of a trace that was not closed, which have all after this time. */
+void gprof_holes_recover(gprof_decoder *decoder, uint64_t horizon_ticks);
 
 /* calls.c */
 void gprof_decode_call(gprof_decoder *decoder, gprof_producer *source,

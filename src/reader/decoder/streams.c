@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+/* Past this many threads, one that has nothing open is forgotten for each new one. */
 #define SOURCE_LIMIT 4096
+
+/* How many of the oldest threads are looked at for that. */
+#define SOURCE_SEARCH 64
 
 typedef struct gprof_piece {
     struct gprof_piece *prev;
@@ -52,6 +56,9 @@ static void begin_piece(gprof_decoder *decoder, gprof_producer *source, gprof_pi
     piece->begun = true;
     if (piece->after_gap) {
         gprof_poll_end(decoder, source);
+        if (decoder->hole_end_ns != 0) {
+            gprof_ranges_suspend(source, source->last_ns);
+        }
         gprof_ranges_abandon(decoder, source);
         for (size_t i = 0; i < GPROF_RANGE_DEPTH; i++) {
             free(source->local_names[i]);
@@ -128,13 +135,19 @@ static void heap_sink_top(gprof_producers *producers)
  * were lost, or thousands of threads run at once. */
 static bool make_room_for_source(gprof_decoder *decoder)
 {
-    if (gprof_map_count(&decoder->producers.all) <
-        GPROF_MAX(SOURCE_LIMIT, 2 * decoder->start.page_count)) {
+    const size_t count = gprof_map_count(&decoder->producers.all);
+    if (count < GPROF_MAX(SOURCE_LIMIT, 2 * decoder->start.page_count)) {
         return true;
     }
+    const bool is_full = count >= 2 * GPROF_PAGE_LIMIT;
+    size_t looked = 0;
     GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {
-        if (!source->in_heap) {
+        const bool is_blank = source->depth == 0 && !source->has_step && source->page_offset == 0;
+        if (!source->in_heap && (is_blank || is_full)) {
             drop_source(decoder, source);
+            return true;
+        }
+        if (!is_full && ++looked == SOURCE_SEARCH) {
             return true;
         }
     }

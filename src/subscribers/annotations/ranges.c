@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/record/beginning.h"
 #include "core/record/note.h"
+#include "subscribers/triggers.h"
 #include "switch/switch.h"
 
 #include <gprof/annotate.h>
@@ -77,6 +78,7 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     if (!has_room_for_frame(thread)) {
         return 0;
     }
+    const bool is_watched = gprof_triggers_note_range(thread, entry);
     entry = entry != 0 ? entry : use_local_name(thread, name);
     const bool sets_phase =
         attributes->phase != GPROF_PHASE_NONE && attributes->phase <= GPROF_PHASE_UPDATE;
@@ -91,7 +93,7 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     if (!(switches & switches_for(sets_phase)) || !record_begin(thread, attributes, sets_phase)) {
         frame->start.epoch |= GPROF_RANGE_UNRECORDED;
     } else if ((switches & GPROF_PROFILING_HOST) && gprof_clock_uses_counter) {
-        thread->stream.brief = (gprof_range_start){switches, epoch};
+        thread->stream.brief = (gprof_range_start){switches, is_watched ? 0 : epoch};
         if (!sets_phase && thread->depth <= GPROF_BRIEF_DEPTH) {
             frame->start.epoch = epoch;
         }
@@ -108,10 +110,10 @@ GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
     }
     gprof_stream *stream = &thread->stream;
     const uint64_t depth = thread->depth;
-    uint8_t *cursor = stream->cursor;
+    uint8_t *cursor = stream->hold.cursor;
     if (GPROF_UNLIKELY(stream->brief.epoch != GPROF_LOAD(gprof_epoch) ||
                        depth >= GPROF_BRIEF_DEPTH ||
-                       (uintptr_t)cursor >= GPROF_LOAD(stream->limit))) {
+                       !gprof_stream_has_room_at(stream, cursor, 0))) {
         return false;
     }
     const uint64_t now = gprof_cycle_counter();
@@ -151,7 +153,7 @@ gprof_name gprof_name_register(const char *text)
 {
     GPROF_KEEP_ERRNO;
     gprof_process_setup();
-    return text && *text ? gprof_intern_text(text) : 0;
+    return text && *text ? gprof_intern_name(text) : 0;
 }
 
 __attribute__((noinline)) gprof_range
@@ -191,7 +193,7 @@ static __attribute__((noinline)) gprof_range begin_site_fully(gprof_site *site)
     }
     gprof_entry entry = __atomic_load_n(&site->id, __ATOMIC_RELAXED);
     if (entry == 0) {
-        entry = gprof_intern_text(site->name);
+        entry = gprof_intern_name(site->name);
         __atomic_store_n(&site->id, entry, __ATOMIC_RELAXED);
     }
     return begin_with_copy(entry, site->name, NULL);
@@ -307,13 +309,16 @@ void gprof_range_end(gprof_range range)
     const uint64_t depth = range % TOKEN_STEP;
     if (GPROF_UNLIKELY(!thread || thread->depth != depth + 1 ||
                        thread->frames[depth].token != range ||
-                       thread->frames[depth].start.epoch != GPROF_LOAD(gprof_epoch) ||
-                       !gprof_stream_has_room(&thread->stream, 0))) {
+                       thread->frames[depth].start.epoch != GPROF_LOAD(gprof_epoch))) {
         end_range_fully(range);
         return;
     }
     gprof_stream *stream = &thread->stream;
-    uint8_t *cursor = stream->cursor;
+    uint8_t *cursor = stream->hold.cursor;
+    if (GPROF_UNLIKELY(!gprof_stream_has_room_at(stream, cursor, 0))) {
+        end_range_fully(range);
+        return;
+    }
     const uint64_t now = gprof_cycle_counter();
     const uint64_t elapsed = now - stream->base.ticks;
     if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {

@@ -2,6 +2,7 @@
 
 #include "core/record/beginning.h"
 #include "subscribers/annotations/ranges.h"
+#include "subscribers/meters/steps.h"
 #include "subscribers/triggers.h"
 #include "switch/switch.h"
 #include "switch/window.h"
@@ -31,7 +32,8 @@ static void end_step(gprof_thread *thread)
         GPROF_WRITE(thread, step_late, now, .step = step + 1, .ticks = ticks);
     }
     atomic_fetch_add_explicit(&steps_ended, 1, memory_order_relaxed);
-    gprof_triggers_step_ended(step, thread->step_ticks, now);
+    gprof_meter_step_ended(thread, now);
+    gprof_triggers_step_ended(thread, step, now);
     gprof_thread_set_step(thread, GPROF_NO_STEP);
     gprof_ranges_resume_step(thread);
     gprof_window_step_ended(step);
@@ -48,6 +50,8 @@ void gprof_step_begin(uint64_t step)
         return;
     }
     gprof_window_step_begins(step);
+    gprof_triggers_step_begins(thread);
+    gprof_meter_step_begins(thread, step);
     gprof_thread_set_step(thread, step);
     thread->step_switches = GPROF_LOAD(gprof_switch_state);
     thread->step_recorded =

@@ -20,7 +20,7 @@ void gprof_hsa_announce(const char *type, const char *name, uint64_t id, uint64_
                                           .handle = handle,
                                           .backend = GPROF_LITERAL_ENTRY("hsa"),
                                           .type = gprof_intern_text(type),
-                                          .name = name ? gprof_intern_text(name) : 0,
+                                          .name = gprof_intern_kernel_name(name),
                                           .device = device,
                                           .destroyed = destroyed,
                                           .is_internal = is_internal};

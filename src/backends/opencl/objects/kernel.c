@@ -25,7 +25,7 @@ static bool describe(gprof_cl_object *object)
     }
     const uint64_t id =
         gprof_hash(name, strlen(name), program ? gprof_cl_program_hash(program) : 0);
-    object->name = gprof_intern_text(name);
+    object->name = gprof_intern_kernel_name(name);
     kernel->command = gprof_intern_command(GPROF_CL_BACKEND, GPROF_RECORD_KERNEL, name,
                                            CL_COMMAND_NDRANGE_KERNEL, id);
     free(name);

@@ -1,0 +1,5 @@
+set(sources kinds.c wear.c)
+if(GPROF_CLI)
+  list(APPEND sources windows.c)
+endif()
+gprof_add_tests(flight SOURCES ${sources})
