@@ -29,6 +29,7 @@
     X(api)            \
     X(counters)       \
     X(device_memory)  \
+    X(metrics)        \
     X(dumps)          \
     X(lite_exception) \
     X(exception)      \

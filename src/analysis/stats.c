@@ -129,26 +129,60 @@ void gprof_times_write(const gprof_times *times, double whole_ns, cJSON *object)
     gprof_histogram_write(&times->histogram, object);
 }
 
+/* `step` is the command's plus one, and so 0 outside any. */
+static void add_drawn(gprof_tally *tally, uint64_t step, double weight, double ns)
+{
+    if (step == 0 || step != tally->last_draw.step || weight != tally->last_draw.weight) {
+        tally->drawn++;
+        tally->last_draw.step = step;
+        tally->last_draw.weight = weight;
+        tally->last_draw.count = 0;
+        tally->last_draw.ns = 0;
+    }
+    const double factor = weight * (weight - 1);
+    const double count_before = tally->last_draw.count++;
+    const double ns_before = tally->last_draw.ns;
+    tally->last_draw.ns += ns;
+    tally->stood_for += weight - 1;
+    tally->stood_ns += (weight - 1) * ns;
+    tally->variance[0] += factor * (2 * count_before + 1);
+    tally->variance[1] += factor * (count_before * ns + ns_before + ns);
+    tally->variance[2] += factor * (2 * ns_before + ns) * ns;
+}
+
 void gprof_tally_add(gprof_tally *tally, const gprof_record *command)
 {
     tally->count++;
     if (!(command->flags & GPROF_FLAG_TIMED)) {
-        tally->sampled_out += (command->flags & GPROF_FLAG_SAMPLED_OUT) != 0;
+        if (command->flags & GPROF_FLAG_SAMPLED_OUT) {
+            tally->sampled_out++;
+            /* A step that has one left out was not timed whole. */
+            if (tally->last_draw.step == command->step + 1) {
+                tally->last_draw.step = 0;
+            }
+        }
         return;
     }
     const uint64_t ns = command->end_ns - command->start_ns;
     tally->timed++;
     tally->measured_ns += ns;
     if (command->command.weight > 1) {
-        const double weight = (double)command->command.weight;
-        const double d = (double)ns;
-        tally->drawn++;
-        tally->stood_for += weight - 1;
-        tally->stood_ns += (weight - 1) * d;
-        tally->variance[0] += weight * (weight - 1);
-        tally->variance[1] += weight * (weight - 1) * d;
-        tally->variance[2] += weight * (weight - 1) * d * d;
+        add_drawn(tally, command->step + 1, (double)command->command.weight, (double)ns);
     }
+}
+
+static double mean_left_out(const gprof_tally *tally)
+{
+    return tally->drawn ? tally->stood_ns / tally->stood_for
+                        : (double)tally->measured_ns / (double)GPROF_MAX(tally->timed, 1);
+}
+
+uint64_t gprof_tally_estimate(const gprof_tally *tally, const gprof_record *command)
+{
+    if (command->flags & GPROF_FLAG_TIMED) {
+        return command->end_ns - command->start_ns;
+    }
+    return command->flags & GPROF_FLAG_SAMPLED_OUT ? (uint64_t)llround(mean_left_out(tally)) : 0;
 }
 
 void gprof_tally_merge(gprof_tally *tally, const gprof_tally *other)
@@ -170,9 +204,8 @@ uint64_t gprof_tally_total(const gprof_tally *tally)
     if (tally->sampled_out == 0 || tally->timed == 0) {
         return tally->measured_ns;
     }
-    const double mean = tally->drawn ? tally->stood_ns / tally->stood_for
-                                     : (double)tally->measured_ns / (double)tally->timed;
-    return tally->measured_ns + (uint64_t)llround(mean * (double)tally->sampled_out);
+    return tally->measured_ns +
+           (uint64_t)llround(mean_left_out(tally) * (double)tally->sampled_out);
 }
 
 double gprof_tally_error(const gprof_tally *tally)

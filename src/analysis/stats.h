@@ -53,19 +53,30 @@ void gprof_times_add(gprof_times *times, gprof_octaves *octaves, uint64_t ns, ui
 void gprof_times_write(const gprof_times *times, double whole_ns, cJSON *object);
 
 /* Commands, of which an overhead budget may have timed only some. One that was timed with chance
- * 1/w stands for w - 1 of those left out, whose number is known: that gives a ratio estimate. */
+ * 1/w stands for w - 1 of those left out, whose number is known: that gives a ratio estimate.
+ * Those of a step that was timed whole were drawn together, and are one draw to the error. */
 typedef struct gprof_tally {
     uint64_t count;
     uint64_t timed;
     uint64_t sampled_out;
     uint64_t measured_ns;
-    uint64_t drawn;     /* those timed by chance */
+    uint64_t drawn;     /* how many draws timed any by chance */
     double stood_for;   /* the sum of w - 1 */
     double stood_ns;    /* the sum of (w - 1) d */
-    double variance[3]; /* the sums of w (w - 1) times 1, d and d squared */
+    double variance[3]; /* the sums of w (w - 1) times n n, n d and d d, for draws of n */
+    struct {
+        uint64_t step; /* plus one */
+        double weight;
+        double count;
+        double ns;
+    } last_draw;
 } gprof_tally;
 
 void gprof_tally_add(gprof_tally *tally, const gprof_record *command);
+
+/* A command's time or, if the budget left it out, the mean of those that stand for it so far. */
+uint64_t gprof_tally_estimate(const gprof_tally *tally, const gprof_record *command);
+
 void gprof_tally_merge(gprof_tally *tally, const gprof_tally *other);
 
 /* The measured time, plus the estimate for those that were sampled out. */

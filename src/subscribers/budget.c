@@ -2,9 +2,15 @@
  * out by device time and a third evenly among the classes, so long and rare commands are always
  * timed. The rest is left for counting them all.
  *
+ * Inside steps, half of the budget goes to timing whole steps instead, since only a full timeline
+ * shows why a device stood idle. Steps are dealt into rounds, and one of each round is timed. Its
+ * place is drawn anew each time, so that a periodic workload cannot alias.
+ *
  * Threads update these figures without order. A lost update only shifts a later chance, and
  * estimates stay unbiased because each record bears the chance that it was drawn with. */
 #include "subscribers/budget.h"
+
+#include "subscribers/meters/steps.h"
 
 #define CLASS_BITS 12
 #define PROBES 8
@@ -22,11 +28,34 @@
 
 #define FIRST_GUESS_NS 4000
 
+#define LONGEST_ROUND 32768
+
+/* A step keeps its turn for up to this many times the usual number of commands. */
+#define LONGEST_TURN_FACTOR 64
+
+/* A step's turn holds its round's packed weight, and these flags. */
+enum {
+    TURN_WEIGHT = 0xff,
+    TURN_TIMED = 0x100,
+    TURN_FOLLOWS = 0x200, /* it comes after a timed step, and has had no command yet */
+    TURN_DEALT = 0x400
+};
+
+/* The step that is dealt when `left` has come down to `chosen` is the one that is timed. */
+typedef union round_of_steps {
+    struct {
+        uint16_t weight; /* its length, packed */
+        uint16_t left;
+        uint16_t chosen;
+    };
+    uint64_t word;
+} round_of_steps;
+
 /* The commands of one kernel, or one sort of transfer, that have about the same size. */
 typedef struct command_class {
     _Alignas(64) _Atomic uint64_t key;
     _Atomic uint64_t count;
-    _Atomic uint64_t weight;
+    _Atomic uint32_t weight;      /* packed */
     _Atomic uint64_t duration_ns; /* 0 until one has finished */
     _Atomic uint64_t weighed_count;
     _Atomic uint64_t weighed_ticks;
@@ -50,6 +79,11 @@ static _Atomic uint64_t seed;
 static _Atomic uint64_t class_count;
 static command_class classes[1 << CLASS_BITS];
 static device_cost costs[DEVICE_SLOTS];
+
+static command_class in_steps; /* only the count and the pace of all commands that are in steps */
+static _Atomic uint64_t step_count;
+static _Atomic uint64_t current_round;
+static _Atomic uint64_t longest_turn;
 
 static uint64_t scramble(uint64_t value)
 {
@@ -121,6 +155,17 @@ static uint64_t measure_interval_ns(command_class *class, uint64_t count, uint64
     return GPROF_MIN(earlier, latest);
 }
 
+/* Rounds up, to the next weight that a tag can hold. */
+static uint32_t pack(uint64_t weight)
+{
+    weight = GPROF_MIN(GPROF_MAX(weight, 1), gprof_budget_unpack(UINT8_MAX));
+    uint32_t shift = 0;
+    for (; weight > 15; shift++) {
+        weight = (weight + 1) / 2;
+    }
+    return shift << 4 | (uint32_t)weight;
+}
+
 static __attribute__((noinline)) void reweigh(command_class *class, uint64_t count,
                                               const gprof_command_event *command)
 {
@@ -131,10 +176,93 @@ static __attribute__((noinline)) void reweigh(command_class *class, uint64_t cou
         ((double)duration_ns + interval_ns / (double)GPROF_MAX(GPROF_LOAD(class_count), 1));
     const double affordable = (double)timing_cost_ns(command->device) / (earned_ns + 1e-9);
     const uint64_t most = duration_ns == 0 && count < TIMED_UNSEEN ? 0 : count / LEAST_SAMPLES;
-    GPROF_STORE(class->weight, affordable < (double)most ? (uint64_t)affordable + 1 : most);
+    GPROF_STORE(class->weight, pack(affordable < (double)most ? (uint64_t)affordable + 1 : most));
 }
 
-uint64_t gprof_budget_draw(gprof_command_event *command)
+static uint64_t lot_of(uint64_t number)
+{
+    return scramble(number + GPROF_LOAD(seed)) >> 32;
+}
+
+/* Plans the next round: as many steps as it takes to pay for timing one, and which one that is. */
+static round_of_steps plan_round(uint64_t steps, const gprof_command_event *command)
+{
+    const uint64_t commands = GPROF_LOAD(in_steps.count);
+    const double interval_ns = (double)measure_interval_ns(&in_steps, commands, command->ticks);
+    const double earned_ns = GPROF_LOAD(gprof_budget_share) / 2 * interval_ns;
+    const double affordable = (double)timing_cost_ns(command->device) / (earned_ns + 1e-9);
+    const uint64_t most = GPROF_MIN(GPROF_MAX(steps / LEAST_SAMPLES, LEAST_SAMPLES), LONGEST_ROUND);
+    const uint32_t weight = pack(affordable < (double)most ? (uint64_t)affordable + 1 : most);
+    const uint64_t length = gprof_budget_unpack(weight);
+    GPROF_STORE(longest_turn, LONGEST_TURN_FACTOR * (commands / steps + 1));
+    round_of_steps planned = {.word = 0};
+    planned.weight = (uint16_t)weight;
+    planned.left = (uint16_t)length;
+    planned.chosen = (uint16_t)(lot_of(~steps) * length >> 32);
+    return planned;
+}
+
+/* Nothing is known of the pace during the first step, so that one has no turn. */
+static __attribute__((noinline)) uint64_t deal_turn(const gprof_command_event *command)
+{
+    const uint64_t steps = step_count++;
+    if (steps == 0) {
+        measure_interval_ns(&in_steps, GPROF_LOAD(in_steps.count), command->ticks);
+        return TURN_DEALT;
+    }
+    round_of_steps before = {.word = current_round};
+    round_of_steps after;
+    do {
+        after = before.left != 0 ? before : plan_round(steps, command);
+        after.left--;
+    } while (!atomic_compare_exchange_strong(&current_round, &before.word, after.word));
+    const bool follows = before.weight != 0 && before.left == before.chosen;
+    return TURN_DEALT | (after.left == after.chosen ? TURN_TIMED : 0) |
+           (follows ? TURN_FOLLOWS : 0) | after.weight;
+}
+
+/* The turn of the command's step, or 0 if the command is to be drawn alone. So is the rest of a
+ * step that goes on for far longer than the others did, which the budget could not pay for. */
+static uint64_t turn_of(const gprof_thread *thread, const gprof_command_event *command)
+{
+    const uint64_t number = gprof_thread_step(thread);
+    gprof_metered_step *step =
+        number != GPROF_NO_STEP ? gprof_metered_step_find(thread, number) : NULL;
+    if (!step) {
+        return 0;
+    }
+    uint64_t turn = GPROF_LOAD(step->turn);
+    if (GPROF_UNLIKELY(turn == 0)) {
+        const uint64_t dealt = deal_turn(command);
+        turn = atomic_compare_exchange_strong(&step->turn, &turn, dealt) ? dealt : turn;
+    }
+    const uint64_t commands = GPROF_LOAD(step->commands);
+    GPROF_STORE(step->commands, commands + 1);
+    GPROF_STORE(in_steps.count, GPROF_LOAD(in_steps.count) + 1);
+    turn &= commands == 0 ? UINT64_MAX : ~(uint64_t)TURN_FOLLOWS;
+    return (turn & TURN_WEIGHT) != 0 && commands < GPROF_LOAD(longest_turn) ? turn : 0;
+}
+
+/* Everything in a timed step is timed. A class that can afford far more than those steps give it
+ * is also drawn in the others, with the chance that brings its whole chance to one in `*packed`. */
+static bool draw_in_turn(uint64_t turn, uint64_t lot, uint32_t *packed)
+{
+    const uint64_t steps = gprof_budget_unpack(turn & TURN_WEIGHT);
+    const uint64_t alone = gprof_budget_unpack(*packed);
+    if (alone == 1) {
+        return true;
+    }
+    if (4 * alone > steps) {
+        *packed = turn & TURN_WEIGHT;
+        return (turn & TURN_TIMED) != 0;
+    }
+    *packed = pack(2 * alone);
+    const double weight = (double)gprof_budget_unpack(*packed);
+    const double chance = ((double)steps - weight) / (weight * (double)(steps - 1));
+    return (turn & TURN_TIMED) || (double)lot < chance * 0x1p32;
+}
+
+uint64_t gprof_budget_draw(const gprof_thread *thread, gprof_command_event *command)
 {
     command_class *class = class_of(command);
     const uint64_t count = GPROF_LOAD(class->count);
@@ -142,13 +270,22 @@ uint64_t gprof_budget_draw(gprof_command_event *command)
     if (count % REWEIGH_EVERY == 0 || count < REWEIGH_EVERY) {
         reweigh(class, count, command);
     }
-    const uint64_t weight = GPROF_MAX(GPROF_LOAD(class->weight) & UINT32_MAX, 1);
-    const uint64_t lot = scramble(command->correlation + GPROF_LOAD(seed)) >> 32;
-    if (lot * weight >> 32 != 0) {
+    uint32_t packed = GPROF_MAX(GPROF_LOAD(class->weight), 1);
+    const uint64_t lot = lot_of(command->correlation);
+    const uint64_t turn = turn_of(thread, command);
+    bool is_timed =
+        turn != 0 ? draw_in_turn(turn, lot, &packed) : lot * gprof_budget_unpack(packed) >> 32 == 0;
+    /* The gap after a timed step ends with this command, which stands for no other. */
+    if (!is_timed && (turn & TURN_FOLLOWS)) {
+        is_timed = true;
+        packed = 1;
+    }
+    command->tag.budget_weight = (uint8_t)packed;
+    if (!is_timed) {
         return 0;
     }
     command->tag.budget_class = (uint16_t)(class - classes + 1);
-    return weight;
+    return gprof_budget_unpack(packed);
 }
 
 void gprof_budget_learn_cost(const gprof_command_event *command)
@@ -199,6 +336,8 @@ static void apply(const void *percent)
 {
     seed = scramble(gprof_now_ns());
     gprof_budget_share = *(const double *)percent / 100;
+    current_round = 0;
+    gprof_meters_use(GPROF_METERS_FOR_BUDGET, gprof_budget_share != 0);
 }
 
 const gprof_config_section gprof_budget_section = {

@@ -60,7 +60,7 @@ static void on_submit(gprof_thread *thread, gprof_command_event *command)
     } else if (GPROF_UNLIKELY(command->origin)) {
         record_late(thread, command);
     } else {
-        const uint64_t weight = command->can_time ? gprof_budget_weight(command) : 0;
+        const uint64_t weight = command->can_time ? gprof_budget_weight(thread, command) : 0;
         record(thread, command, weight, thread->op, thread->phase, gprof_thread_step(thread));
     }
 }

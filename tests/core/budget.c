@@ -113,3 +113,65 @@ Test(budget, zero_mid_run_times_everything_again)
     cr_assert_lt(estimate_of(all, "before").timed, 2000);
     assert_count(estimate_of(all, "after").timed, 2000);
 }
+
+#define STEP_LAUNCHES 20
+
+/* How many of each step's launches of this name were timed. */
+static const uint64_t *timed_by_step(const records *all, const char *name, size_t steps)
+{
+    uint64_t *timed = keep(calloc(steps, sizeof *timed));
+    for (const gprof_record *record = all->items; record < all->items + all->count; record++) {
+        if (record->kind == GPROF_RECORD_KERNEL && strcmp(record->name, name) == 0) {
+            timed[record->step] += (record->flags & GPROF_FLAG_TIMED) != 0;
+        }
+    }
+    return timed;
+}
+
+Test(budget, whole_steps_are_timed_in_turn_and_meet_every_phase_of_a_period)
+{
+    enum {
+        STEPS = 8000,
+        PERIOD = 2
+    };
+    start_with(GPROF_PROFILING_TASK_TIME, BUDGET);
+    for (uint64_t step = 0; step < STEPS; step++) {
+        gprof_step_begin(step);
+        for (int i = 0; i < STEP_LAUNCHES; i++) {
+            launch("tiny", 1, 100);
+        }
+        if (step % 100 == 0) {
+            launch("long", 1, 50 * GPROF_MS);
+        }
+        gprof_step_end();
+    }
+    const records *all = finish();
+    const uint64_t *timed = timed_by_step(all, "tiny", STEPS);
+    size_t whole[PERIOD] = {0};
+    size_t untouched = 0;
+    for (size_t step = 0; step < STEPS; step++) {
+        whole[step % PERIOD] += timed[step] == STEP_LAUNCHES;
+        untouched += timed[step] == 0;
+        cr_assert(step < 2 || timed[step - 1] != STEP_LAUNCHES || timed[step] > 0,
+                  "the gap after step %zu is unknown", step - 1);
+    }
+    cr_assert_gt(untouched, STEPS / 4);
+    cr_assert(whole[0] >= 4 && whole[1] >= 4, "%zu and %zu", whole[0], whole[1]);
+    const estimate sum = estimate_of(all, "tiny");
+    cr_assert_lt(fabs(sum.weights / (double)sum.count - 1), 0.3);
+    assert_count(estimate_of(all, "long").timed, STEPS / 100);
+}
+
+Test(budget, a_step_far_longer_than_those_before_is_not_timed_whole)
+{
+    start_with(GPROF_PROFILING_TASK_TIME, BUDGET);
+    for (uint64_t step = 0; step < 2; step++) {
+        gprof_step_begin(step);
+        for (int i = 0; i < (step == 0 ? 1 : 10000); i++) {
+            launch("tiny", 1, 100);
+        }
+        gprof_step_end();
+    }
+    const uint64_t timed = timed_by_step(finish(), "tiny", 2)[1];
+    cr_assert(timed > 0 && timed < 10000);
+}

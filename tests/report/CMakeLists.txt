@@ -2,7 +2,8 @@ if(NOT GPROF_CLI)
   return()
 endif()
 
-gprof_add_tests(analysis INTERNAL SOURCES model.c advice.c diff.c numbers.c LIBRARIES gprof_offline)
+gprof_add_tests(analysis INTERNAL SOURCES model.c advice.c diff.c numbers.c turns.c
+  LIBRARIES gprof_offline)
 
 if(GPROF_OPENCL)
   gprof_add_host(report_flaws SOURCES hosts/flaws.c LIBRARIES gprof gprof_opencl_fixture)

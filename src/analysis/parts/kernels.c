@@ -100,21 +100,28 @@ static void take_shape(const kernels *self, kernel *row, const gprof_item *item)
     }
 }
 
+/* A step gets what its own launches took, or are estimated to have. Weights would give one that
+ * was timed whole the time of all those that it stands for. */
+static void add_to_step(gprof_analysis *analysis, kernel *row, const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    const uint64_t ns = gprof_tally_estimate(&row->work.commands, record);
+    gprof_step *step = item->step;
+    step->sums.kernel_ns += ns;
+    step->sums.device_ns[record->phase < GPROF_PHASE_COUNT ? record->phase : 0] += ns;
+    step->sums.sampled_out += (record->flags & GPROF_FLAG_SAMPLED_OUT) != 0;
+    if (step->serial) {
+        gprof_series *series = &row->work.device_series;
+        const uint64_t sum_ns = gprof_series_add(series, &analysis->octaves, step->serial, ns);
+        gprof_step_lead(step->kernels, (gprof_leader){row->work.name, series, sum_ns});
+    }
+}
+
 static void take_timed(kernels *self, gprof_analysis *analysis, kernel *row, const gprof_item *item)
 {
     const gprof_record *record = item->record;
     gprof_histogram_add(&row->durations, &analysis->octaves, item->ns,
                         GPROF_MAX(record->command.weight, 1));
-    gprof_step *step = item->step;
-    step->sums.kernel_ns += item->weighted_ns;
-    step->sums.device_ns[record->phase < GPROF_PHASE_COUNT ? record->phase : 0] +=
-        item->weighted_ns;
-    if (step->serial) {
-        gprof_series *series = &row->work.device_series;
-        const uint64_t ns =
-            gprof_series_add(series, &analysis->octaves, step->serial, item->weighted_ns);
-        gprof_step_lead(step->kernels, (gprof_leader){row->work.name, series, ns});
-    }
     launch *slow = gprof_top_offer(&self->slowest, item->ns);
     if (slow) {
         *slow = (launch){
@@ -147,6 +154,9 @@ static void take_kernel(kernels *self, gprof_analysis *analysis, gprof_item *ite
 
     item->step->sums.launches++;
     gprof_tally_add(&row->work.commands, record);
+    if (record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)) {
+        add_to_step(analysis, row, item);
+    }
     if (record->flags & GPROF_FLAG_TIMED) {
         take_timed(self, analysis, row, item);
     }
@@ -173,7 +183,8 @@ static void take_transfer(kernels *self, gprof_analysis *analysis, const gprof_i
         row->timed_ns += (double)item->weighted_ns;
     }
     item->step->sums.copies++;
-    item->step->sums.copy_ns += item->weighted_ns;
+    item->step->sums.copy_ns += gprof_tally_estimate(&row->tally, record);
+    item->step->sums.sampled_out += (record->flags & GPROF_FLAG_SAMPLED_OUT) != 0;
     item->step->sums.copied_bytes += record->bytes;
 }
 

@@ -98,9 +98,9 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         take_range(self, analysis, item);
     } else if (record->kind == GPROF_RECORD_KERNEL && item->op) {
         gprof_tally_add(&item->op->work.commands, record);
-        if (item->step->serial && record->flags & GPROF_FLAG_TIMED) {
+        if (item->step->serial && record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)) {
             gprof_series_add(&item->op->work.device_series, &analysis->octaves, item->step->serial,
-                             item->weighted_ns);
+                             gprof_tally_estimate(&item->kernel->commands, record));
         }
     } else if (record->kind == GPROF_RECORD_SPAN && has_its_end(record)) {
         span *row = gprof_table_by_name(&self->spans, record->name);

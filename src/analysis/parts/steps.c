@@ -1,5 +1,6 @@
 /* Steps, once nothing more can come for them: warm-up, steady time, outliers and growth. */
 #include "analysis/parts/ranks.h"
+#include "analysis/parts/turns.h"
 
 #include <libiberty/libiberty.h>
 #include <math.h>
@@ -45,6 +46,7 @@ typedef struct steps {
     gprof_histogram device;
     outlier slowest[OUTLIER_LIMIT];
     growth fastest_growth[2];
+    gprof_turns turns;
 } steps;
 
 static void begin(void *state, gprof_analysis *analysis)
@@ -150,6 +152,7 @@ static void add_steady(steps *self, gprof_analysis *analysis, const gprof_step *
 {
     const gprof_step_sums *sums = &step->sums;
     add_step(&self->steady, step);
+    gprof_turns_add(&self->turns, sums);
     gprof_times_add(&self->durations, &analysis->octaves, sums->duration_ns, 1);
     gprof_histogram_add(&self->periods, &analysis->octaves, sums->duration_ns + sums->gap_ns, 1);
     gprof_histogram_add(&self->device, &analysis->octaves, sums->kernel_ns + sums->copy_ns, 1);
@@ -262,7 +265,8 @@ static void write_outliers(steps *self, double limit_ns, cJSON *summary)
             gprof_json_add_whole(out, "rank", (double)self->slowest[i].rank);
             gprof_json_add_count(out, "duration_ns", step->sums.duration_ns);
             gprof_json_add_whole(out, "extra_ns", ns - median_ns);
-            gprof_json_add_text(out, "why", why);
+            gprof_json_add_textf(out, "why", "%s%s", why,
+                                 gprof_turns_remark(&self->turns, &step->sums));
             free(why);
         }
     }
@@ -386,6 +390,7 @@ static void finish(void *state, gprof_analysis *analysis)
     write_phases(&self->steady.sums, summary);
     write_outliers(self, outlier_ns, summary);
     write_workload(self, document);
+    gprof_turns_finish(&self->turns, document);
     write_growth(self, gprof_json_at(document, "memory"));
     if (self->late) {
         gprof_doubt(analysis, "late_launches",

@@ -7,7 +7,6 @@
 #include "subscribers/counters/busy.h"
 #include "switch/switch.h"
 
-#define DEVICE_LIMIT 32
 #define FOLLOW_QUEUES (GPROF_BUILTIN_BIT(device_busy) | GPROF_BUILTIN_BIT(in_flight))
 
 static const uint32_t needs_of[] = {
@@ -18,10 +17,11 @@ static const uint32_t needs_of[] = {
 
 static _Atomic uint32_t selected[GPROF_READER_COUNT];
 static _Atomic uint32_t counting;
+static _Atomic bool times_all;
 static _Atomic uint32_t session_with_untimed;
 
-static _Atomic uint64_t device_keys[DEVICE_LIMIT]; /* each device's entry plus one */
-static gprof_busy devices[DEVICE_LIMIT];
+static _Atomic uint64_t device_keys[GPROF_DEVICE_PLACES]; /* each device's entry plus one */
+static gprof_busy devices[GPROF_DEVICE_PLACES];
 
 void gprof_builtins_select(gprof_counter_reader reader, uint32_t builtins)
 {
@@ -35,9 +35,11 @@ static bool counts(uint32_t builtins)
 
 static bool is_on(uint32_t *needs)
 {
-    const uint32_t wanted =
+    const uint32_t exact =
         selected[GPROF_READER_STREAM] |
         (gprof_profiling_on(GPROF_PROFILING_COUNTERS) ? selected[GPROF_READER_TRACE] : 0);
+    const uint32_t wanted = exact | selected[GPROF_READER_METRICS];
+    times_all = (exact & FOLLOW_QUEUES) != 0;
     if ((wanted & FOLLOW_QUEUES) && !counts(FOLLOW_QUEUES)) {
         gprof_queues_mark(GPROF_MARK_COUNTERS);
     }
@@ -60,31 +62,35 @@ static void note_untimed(void)
     }
 }
 
-/* The device's place plus one, or 0 if there is no room. */
-static uint8_t place_of(gprof_entry device)
+uint8_t gprof_device_place(gprof_entry device)
 {
     const uint64_t key = (uint64_t)device + 1;
-    for (uint8_t place = 0; place < DEVICE_LIMIT; place++) {
+    for (uint8_t place = 0; place < GPROF_DEVICE_PLACES; place++) {
         uint64_t held = GPROF_LOAD(device_keys[place]);
         if ((held == 0 && atomic_compare_exchange_strong(&device_keys[place], &held, key)) ||
             held == key) {
             return place + 1;
         }
     }
-    gprof_note_gap("counters_overflow", "device_busy follows only %d devices", DEVICE_LIMIT);
+    gprof_note_gap("counters_overflow", "device_busy follows only %d devices", GPROF_DEVICE_PLACES);
     return 0;
+}
+
+gprof_entry gprof_device_in_place(size_t place)
+{
+    return (gprof_entry)(GPROF_MAX(device_keys[place], 1) - 1);
 }
 
 static void on_submit(gprof_thread *thread, gprof_command_event *command)
 {
     (void)thread;
-    if (!counts(FOLLOW_QUEUES)) {
+    if (!GPROF_LOAD(times_all)) {
         return;
     }
     /* A replayed command needs no times of its own: those of its command buffer cover it. */
     if (command->can_time) {
         command->wants_timing = true;
-        command->tag.busy_device = place_of(command->device);
+        command->tag.busy_device = gprof_device_place(command->device);
     } else if (command->kind != GPROF_RECORD_COMMAND && !(command->flags & GPROF_FLAG_REPLAYED)) {
         note_untimed();
     }
@@ -113,7 +119,8 @@ static void on_complete(gprof_thread *thread, const gprof_complete_event *comman
     if (command->flags & GPROF_FLAG_FALSE_STAMPS) {
         note_untimed();
     }
-    if ((command->flags & GPROF_FLAG_TIMED) && command->tag.busy_device != 0) {
+    if ((command->flags & GPROF_FLAG_TIMED) && command->tag.busy_device != 0 &&
+        GPROF_LOAD(times_all)) {
         const gprof_busy_span span = {command->start_ns, command->end_ns};
         GPROF_BUILTIN_ADD(device_busy,
                           gprof_busy_add(&devices[command->tag.busy_device - 1], span));
@@ -176,7 +183,7 @@ int64_t gprof_counter_read(uint32_t index)
 
 void gprof_builtins_forked(void)
 {
-    for (size_t place = 0; place < DEVICE_LIMIT && device_keys[place] != 0; place++) {
+    for (size_t place = 0; place < GPROF_DEVICE_PLACES && device_keys[place] != 0; place++) {
         memset(&devices[place], 0, sizeof devices[place]);
     }
 }

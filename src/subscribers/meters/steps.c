@@ -4,6 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
+#include "core/record/recent_commands.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -70,11 +71,17 @@ void gprof_metered_step_launch(gprof_metered_step *step, gprof_entry command)
     }
 }
 
-const char *gprof_command_name(gprof_entry command)
+void gprof_command_name(gprof_entry command, char *name, size_t capacity)
 {
+    if (gprof_command_is_recent(command)) {
+        gprof_recent_command recent;
+        gprof_text_copy(name, capacity,
+                        gprof_recent_command_read(command, &recent) ? recent.name : NULL);
+        return;
+    }
     const gprof_command_entry *entry =
         gprof_tables_find(&gprof_registry, command, GPROF_ENTRY_COMMAND, sizeof *entry, NULL);
-    return entry ? gprof_tables_text(&gprof_registry, entry->name) : NULL;
+    gprof_text_copy(name, capacity, entry ? gprof_tables_text(&gprof_registry, entry->name) : NULL);
 }
 
 /* The share of their kernels that two sets have in common. */
@@ -108,9 +115,11 @@ static uint32_t find_kind(const kernel_set *set)
 static void name_kind(uint32_t kind, const gprof_metered_step *step)
 {
     const gprof_entry kernel = step->new_kernel ? step->new_kernel : step->first_kernel;
-    const char *name = kernel ? gprof_command_name(kernel) : "(no launches)";
     char *text = gprof_step_meters[kind].name;
-    gprof_text_copy(text, GPROF_METER_NAME_BYTES - 16, name);
+    gprof_command_name(kernel, text, GPROF_METER_NAME_BYTES - 16);
+    if (*text == '\0') {
+        gprof_text_copy(text, GPROF_METER_NAME_BYTES, kernel ? "(unknown)" : "(no launches)");
+    }
     for (uint32_t other = 0; other < kind; other++) {
         if (strcmp(text, gprof_step_meters[other].name) == 0) {
             snprintf(text + strlen(text), 16, " (%u)", kind + 1);

@@ -32,8 +32,8 @@ gprof_metered_step *gprof_metered_step_find(const gprof_thread *thread, uint64_t
 
 void gprof_metered_step_launch(gprof_metered_step *step, gprof_entry command);
 
-/* The name of what a command runs, or NULL. */
-const char *gprof_command_name(gprof_entry command);
+/* Copies the name of what a command runs, or "" if that is unknown. */
+void gprof_command_name(gprof_entry command, char *name, size_t capacity);
 
 void gprof_step_meters_forked(void);
 
