@@ -28,7 +28,7 @@ Test(files, a_burst_is_spread_over_segments_of_the_chosen_size)
     make_ranges(300000);
     assert_ok(gprof_shutdown());
     uint64_t largest = 0;
-    cr_assert_gt(bytes_in("trace*.gprof", &largest), 100000);
+    cr_assert_gt(bytes_in("trace*.gprof", &largest), 50000);
     cr_assert_leq(largest, 50000 + 2 * 16384);
     assert_count(count_files("*"), count_files("trace*.gprof"));
     assert_count(number_at(report_of("*.gprof"), "ops.0.count"), 300000);

@@ -28,6 +28,7 @@ static atomic_long calls_to_live;
 
 /* gprof's own calls come here, so that the process can die before or after each step of a rotation.
  */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): those are reserved */
 __attribute__((visibility("default"))) int renameat2(int from_folder, const char *from,
                                                      int to_folder, const char *to, unsigned flags)
 {
