@@ -46,6 +46,9 @@ Test(runs, each_segment_alone_has_its_share_and_no_leak)
     size_t layers = 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const records *alone = read_trace(found.gl_pathv[i]);
+        size_t size = 0;
+        read_file(found.gl_pathv[i], &size);
+        cr_assert_leq(size, 30000 + 3 * 16384, "%s", found.gl_pathv[i]);
         launches += count_records(alone, GPROF_RECORD_KERNEL, "matmul");
         layers += count_records(alone, GPROF_RECORD_RANGE, "layer");
         assert_count(count_records(alone, GPROF_RECORD_LEAK, NULL), 0);

@@ -283,14 +283,29 @@ static void send_pages(gprof_output *output, const gprof_page_view *views, size_
     }
 }
 
-/* The end of the sealed page with which the news fills the segment; 0 if it all fits. */
-static uint64_t time_to_fill(gprof_output *output, const gprof_page_view *views, size_t count,
-                             uint64_t after_ticks)
+static int compare_ends(const void *left, const void *right)
 {
+    const uint64_t one = ((const gprof_page_view *)left)->page->last_ticks;
+    const uint64_t other = ((const gprof_page_view *)right)->page->last_ticks;
+    return (one > other) - (one < other);
+}
+
+/* The end of the sealed page with which the news fills the segment; 0 if it all fits. Pages that
+ * are still open at that time add a part of theirs. `sealed` is scratch space. */
+static uint64_t time_to_fill(gprof_output *output, const gprof_page_view *views, size_t count,
+                             uint64_t after_ticks, gprof_page_view *sealed)
+{
+    size_t sealed_count = 0;
+    for (const gprof_page_view *view = views; view < views + count; view++) {
+        if (view->sealed && view->page->last_ticks > after_ticks) {
+            sealed[sealed_count++] = *view;
+        }
+    }
+    qsort(sealed, sealed_count, sizeof *sealed, compare_ends);
     uint64_t bytes = 0;
-    for (const gprof_page_view *view = views; view + 1 < views + count; view++) {
+    for (const gprof_page_view *view = sealed; view < sealed + sealed_count; view++) {
         bytes += view->committed - cursor_of(output, view)->offset;
-        if (bytes >= output->room && view->sealed && view->page->last_ticks > after_ticks) {
+        if (bytes >= output->room) {
             return view->page->last_ticks;
         }
     }
@@ -304,9 +319,11 @@ static bool send_slice(gprof_output *output, const gprof_page_view *views, size_
     const gprof_anchor last =
         output->round.anchor.ticks != 0 ? output->round.anchor : output->start.anchor;
     const gprof_anchor now = gprof_clock_anchor();
-    const uint64_t ticks = time_to_fill(output, views, count, GPROF_MAX(last.ticks, *sent_ticks));
-    gprof_page_view *slice = ticks != 0 && ticks < now.ticks ? calloc(count, sizeof *slice) : NULL;
-    if (!slice) {
+    gprof_page_view *slice = calloc(count + 1, sizeof *slice);
+    const uint64_t after_ticks = GPROF_MAX(last.ticks, *sent_ticks);
+    const uint64_t ticks = slice ? time_to_fill(output, views, count, after_ticks, slice) : 0;
+    if (ticks == 0 || ticks >= now.ticks) {
+        free(slice);
         return false;
     }
     gprof_slice_pages(views, count, ticks, slice);
