@@ -9,7 +9,7 @@ static void check_faults(cJSON *document)
 {
     const cJSON *faults = gprof_json_at(document, "faults");
     const cJSON *fault = gprof_json_find(faults, "kind", "fault");
-    const cJSON *overflow = gprof_json_find(faults, "kind", "overflow");
+    const cJSON *overflow = cJSON_GetArrayItem(gprof_json_at(document, "checks.chains"), 0);
     const double failed = gprof_json_number(document, "quality.failed");
     const char *action = "Run with --dump exception to keep the kernel, its arguments and buffers.";
     if (fault) {
@@ -23,13 +23,10 @@ static void check_faults(cJSON *document)
                           GPROF_COUNTED(failed, "command failed", "commands failed"));
     }
     if (overflow) {
-        gprof_add_finding(
-            document,
-            &(gprof_finding){"overflow", "error",
-                             "Look at its dump, or run it alone with gprofctl replay.",
-                             .source = overflow},
-            "Kernel %s made a NaN or Inf%s%s.", gprof_json_text(overflow, "name"),
-            GPROF_IN_OP(overflow, "op"));
+        gprof_add_finding(document,
+                          &(gprof_finding){"overflow", "error", gprof_json_text(overflow, "action"),
+                                           .source = gprof_json_at(overflow, "links")->child},
+                          "%s", gprof_json_text(overflow, "message"));
     }
 }
 

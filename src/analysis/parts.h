@@ -67,7 +67,8 @@ typedef struct gprof_analysis {
     X(memory)          \
     X(leaks)           \
     X(triggers)        \
-    X(steps)
+    X(steps)           \
+    X(checks)
 
 /* Of the functions, only `take` is needed. */
 typedef struct gprof_part {

@@ -1,5 +1,6 @@
 #include "analysis/text.h"
 
+#include "analysis/checks_text.h"
 #include "analysis/format.h"
 
 #include <libiberty/libiberty.h>
@@ -111,6 +112,16 @@ static void print_doubts(const page *self, size_t limit)
     }
 }
 
+/* A filter that matched nothing is most likely mistyped, so even a short text says so. */
+static void print_idle_filters(const page *self)
+{
+    GPROF_JSON_EACH (note, rows_at(self, "quality.notes")) {
+        if (strstr(gprof_json_text(note, "code"), "_filter_unmatched")) {
+            gprof_print_wrapped(self->out, "  ! ", "%s", gprof_json_text(note, "message"));
+        }
+    }
+}
+
 /* "1.2 s: 300 launches, 10 steps, peak memory 4 MiB". The caller frees it. */
 static char *totals_of(const page *self)
 {
@@ -161,7 +172,9 @@ static void print_head(const page *self)
         HEADING(self, "Doubts");
         print_doubts(self, self->detailed ? SIZE_MAX : SHORT_DOUBTS);
     }
-    if (self->detailed && rows_at(self, "quality.notes")) {
+    if (!self->detailed) {
+        print_idle_filters(self);
+    } else if (rows_at(self, "quality.notes")) {
         HEADING(self, "Notes");
         GPROF_JSON_EACH (note, rows_at(self, "quality.notes")) {
             gprof_print_wrapped(self->out, "  - ", "%s", gprof_json_text(note, "message"));
@@ -171,9 +184,15 @@ static void print_head(const page *self)
 
 static void print_faults(const page *self)
 {
-    const gprof_column *columns =
-        COLUMNS(TEXT("kind", "kind"), TEXT("name", "name"), TEXT("op", "op"), ID("step", "step"),
-                ID("rank", self->rank), TEXT("detail", "detail"), TEXT("dump", "path"));
+    const cJSON *checks = gprof_json_at(self->document, "checks");
+    if (checks) {
+        HEADING(self, "NaN and Inf");
+        gprof_print_coverage(self->out, checks, "  ", self->rows);
+        gprof_print_chains(self->out, checks, self->rows);
+    }
+    const gprof_column *columns = COLUMNS(
+        TEXT("kind", "kind"), TEXT("name", "name"), TEXT("verdict", "verdict"), TEXT("op", "op"),
+        ID("step", "step"), ID("rank", self->rank), TEXT("detail", "detail"), TEXT("dump", "path"));
     print_titled(self, "Faults", "faults", columns);
     print_titled(self, "In flight at the end, oldest first", "in_flight",
                  COLUMNS(TEXT("name", "name"), TEXT("op", "op"), ID("step", "step"),
@@ -321,6 +340,16 @@ static void print_idle(const page *self)
     if (unknown_ns > 0) {
         gprof_print_wrapped(self->out, "  ", "work that was not timed may have run in another %s",
                             GPROF_AS_NS(unknown_ns));
+    }
+    const cJSON *budget = gprof_json_at(self->document, "step_summary.budget");
+    if (gprof_json_number(budget, "timed_steps") > 0) {
+        gprof_print_wrapped(self->out, "  ",
+                            "the overhead budget timed %.0f steps whole, which took %s each, with "
+                            "%s of idle time; the others took %s",
+                            gprof_json_number(budget, "timed_steps"),
+                            GPROF_AS_NS(gprof_json_number(budget, "timed_pace_ns")),
+                            GPROF_AS_NS(gprof_json_number(budget, "timed_idle_ns")),
+                            GPROF_AS_NS(gprof_json_number(budget, "untimed_pace_ns")));
     }
     if (self->detailed && rows_at(self, "idle.causes")) {
         print_table(
@@ -589,10 +618,11 @@ void gprof_print_brief(FILE *out, cJSON *document)
     gprof_print_wrapped(out, "gprofctl: ", "%s", totals);
     free(totals);
     print_doubts(&self, self.rows);
-    GPROF_JSON_EACH (note, rows_at(&self, "quality.notes")) {
-        if (strcmp(gprof_json_text(note, "code"), "api_filter_unmatched") == 0) {
-            gprof_print_wrapped(out, "  ! ", "%s", gprof_json_text(note, "message"));
-        }
+    print_idle_filters(&self);
+    const cJSON *checks = gprof_json_at(document, "checks");
+    if (checks) {
+        gprof_print_coverage(out, checks, "  ", self.rows);
+        gprof_print_likeliest_cause(out, checks);
     }
     const cJSON *in_flight = rows_at(&self, "in_flight");
     if (in_flight) {
@@ -606,7 +636,8 @@ void gprof_print_brief(FILE *out, cJSON *document)
                             ESTIMATE("total", "total_ns"), SHARE("share", "share")));
     }
     const cJSON *advice = rows_at(&self, "advice");
-    if (advice && strcmp(gprof_json_text(advice->child, "severity"), "note") != 0) {
+    if (advice && strcmp(gprof_json_text(advice->child, "severity"), "note") != 0 &&
+        strcmp(gprof_json_text(advice->child, "rule"), "overflow") != 0) {
         print_finding(&self, advice->child, "  advice: ");
     }
 }

@@ -1,5 +1,5 @@
 set(sources clocks.c dumps.c lifetime.c work.c)
 if(GPROF_CLI)
-  list(APPEND sources tools.c)
+  list(APPEND sources chains.c tools.c)
 endif()
-gprof_add_tests(device SOURCES ${sources} LIBRARIES gprof_test_dumps)
+gprof_add_tests(device SOURCES ${sources} LIBRARIES gprof_test_dumps m)

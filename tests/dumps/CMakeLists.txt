@@ -17,7 +17,7 @@ if(GPROF_OPENCL)
   gprof_add_host(opencl_faults SOURCES hosts/opencl_faults.c LIBRARIES gprof gprof_opencl_fixture)
 endif()
 if(GPROF_OPENCL AND GPROF_CLI)
-  list(APPEND sources replay.c)
+  list(APPEND sources replay.c verdicts.c)
 endif()
 gprof_add_tests(dumps SOURCES ${sources} LIBRARIES ${libraries})
 

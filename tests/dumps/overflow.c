@@ -117,19 +117,21 @@ Test(overflow, a_configured_mask_is_no_alarm_but_its_nan_is)
     cl_mem masked = new_floats(0, 0);
     cl_mem shifted = new_floats(0, 0);
     const gprof_range range = gprof_range_begin("causal_mask");
-    launch_map("mask", masked, new_floats(0, 1), 0, ITEMS);
+    launch_map("hide", masked, new_floats(0, 1), 0, ITEMS);
     gprof_range_end(range);
     launch_map("shift", shifted, masked, 1, ITEMS);
     assert_count(count_dumps(), 0);
 
     launch_map("difference", new_floats(0, 0), shifted, 0, ITEMS);
-    launch_map("mask", new_floats(0, 0), new_floats(0, 1), 5, ITEMS);
+    launch_map("hide", new_floats(0, 0), new_floats(0, 1), 5, ITEMS);
     assert_count(count_dumps(), 2);
     assert_maker(0, "difference", 8, 0);
-    assert_maker(1, "mask", 3, 5);
+    assert_maker(1, "hide", 3, 5);
+    assert_text(read_manifest(0), "overflow.verdict", "made");
+    assert_text(read_manifest(1), "overflow.verdict", "suspect");
 }
 
-Test(overflow, an_uploaded_nan_blames_no_kernel_and_is_noted)
+Test(overflow, an_uploaded_nan_convicts_no_kernel_and_is_noted)
 {
     start_opencl(GPROF_DUMP_OVERFLOW, "");
     launch_map("shift", new_floats(0, 0), new_floats(NAN, 0), 1, ITEMS);
@@ -137,10 +139,11 @@ Test(overflow, an_uploaded_nan_blames_no_kernel_and_is_noted)
     cl_kernel spread = kernel_named("spread");
     CL_SET(spread, 0, in_place);
     cl_launch(&cl, spread, 3);
-    assert_count(count_dumps(), 0);
+    assert_count(count_dumps(), 1);
+    assert_text(read_manifest(0), "kernel", "spread");
+    assert_text(read_manifest(0), "overflow.verdict", "suspect");
     const records *all = finish_dumps();
     cr_assert(has_note(all, "overflow_inherited", "shift carried on a NaN or Inf from in"));
-    cr_assert(has_note(all, "overflow_inherited", "spread carried"));
 }
 
 Test(overflow, says_what_it_could_not_check)

@@ -31,6 +31,33 @@ static void check_scan(gprof_dtype dtype, const void *data, uint64_t count)
     cr_assert(memcmp(&found, &expected, sizeof found) == 0, "%s", gprof_dtypes[dtype].name);
 }
 
+Test(scan, knows_every_fp8_pattern)
+{
+    static const struct {
+        gprof_dtype dtype;
+        double least, most;
+        uint64_t nan, inf;
+    } formats[] = {
+        {GPROF_DTYPE_FLOAT8_E4M3, 0x1p-9, 448, 2, 0},
+        {GPROF_DTYPE_FLOAT8_E5M2, 0x1p-16, 57344, 6, 1},
+        {GPROF_DTYPE_FLOAT8_E4M3_FNUZ, 0x1p-10, 240, 1, 0},
+        {GPROF_DTYPE_FLOAT8_E5M2_FNUZ, 0x1p-17, 57344, 1, 0},
+    };
+    uint8_t all[256];
+    for (size_t bits = 0; bits < sizeof all; bits++) {
+        all[bits] = (uint8_t)bits;
+    }
+    for (size_t i = 0; i < GPROF_COUNT(formats); i++) {
+        const gprof_layout layout = gprof_layout_of_array(formats[i].dtype, 1, sizeof all);
+        const gprof_statistics found = gprof_statistics_of(&layout, all);
+        cr_assert(found.max == formats[i].most && found.min == -formats[i].most);
+        cr_assert(gprof_element_value(layout.dtype, all, 1) == formats[i].least);
+        assert_count(found.bad.count[GPROF_BAD_NAN], formats[i].nan);
+        assert_count(found.bad.count[GPROF_BAD_POSITIVE], formats[i].inf);
+        check_scan(layout.dtype, all, sizeof all);
+    }
+}
+
 Test(scan, counts_every_16_bit_pattern)
 {
     static uint16_t all[65536];

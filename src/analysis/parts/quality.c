@@ -110,9 +110,11 @@ static void take_note(gprof_analysis *analysis, const gprof_record *record)
 {
     const char *message = record->detail ? record->detail : record->name;
     cJSON *notes = gprof_json_at(analysis->document, "quality.notes");
+    /* Those come last, and must not be crowded out. */
+    const bool is_about_a_filter = strstr(record->name, "_filter_unmatched") != NULL;
     if (record->flags & GPROF_FLAG_GAP) {
         gprof_doubt(analysis, record->name, "%s", message);
-    } else if (cJSON_GetArraySize(notes) < EVENT_LIMIT &&
+    } else if (cJSON_GetArraySize(notes) < EVENT_LIMIT * (is_about_a_filter ? 2 : 1) &&
                !gprof_json_find(notes, "message", message)) {
         cJSON *note = gprof_json_add_object(notes, NULL);
         gprof_json_add_text(note, "code", record->name);
@@ -125,8 +127,7 @@ static void add_event(cJSON *list, const gprof_analysis *analysis, const gprof_r
     if (cJSON_GetArraySize(list) >= EVENT_LIMIT) {
         return;
     }
-    const bool has_path =
-        record->kind == GPROF_RECORD_DUMP || record->kind == GPROF_RECORD_OVERFLOW;
+    const bool has_path = record->kind == GPROF_RECORD_DUMP;
     cJSON *row = gprof_json_add_object(list, NULL);
     gprof_json_add_text(row, "kind", gprof_record_kind_name(record->kind));
     gprof_json_add_text(row, "name", record->name);
@@ -209,7 +210,6 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         take_note(analysis, record);
         break;
     case GPROF_RECORD_FAULT:
-    case GPROF_RECORD_OVERFLOW:
         add_event(self->faults, analysis, record);
         break;
     case GPROF_RECORD_DUMP:
@@ -336,8 +336,8 @@ static void finish(void *state, gprof_analysis *analysis)
 const gprof_part gprof_quality_part = {
     .size = sizeof(quality),
     .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(PROCESS) | GPROF_KIND(END) | GPROF_KIND(SWITCH) |
-             GPROF_KIND(NOTE) | GPROF_KIND(FAULT) | GPROF_KIND(OVERFLOW) | GPROF_KIND(DUMP) |
-             GPROF_KIND(STEP) | GPROF_KIND(RANGE) | GPROF_KIND(SPAN),
+             GPROF_KIND(NOTE) | GPROF_KIND(FAULT) | GPROF_KIND(DUMP) | GPROF_KIND(STEP) |
+             GPROF_KIND(RANGE) | GPROF_KIND(SPAN),
     .begin = begin,
     .take = take,
     .finish = finish,

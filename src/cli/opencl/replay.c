@@ -104,6 +104,10 @@ static const char *why_not(const gprof_saved_dump *dump)
         return "it holds no program. Dumps by exception, overflow and data do, unless they keep "
                "only statistics or ran out of room";
     }
+    if (dump->is_shared) {
+        return "it was read only at the two ends of a command buffer, whose other commands share "
+               "its buffers, so gprof cannot tell what it did. Run the kernels without that";
+    }
     bool has_before = false;
     bool has_after = false;
     for (size_t i = 0; i < dump->tensor_count; i++) {
@@ -119,15 +123,6 @@ static const char *why_not(const gprof_saved_dump *dump)
         }
     }
     return subject->shape.dimensions == 0 ? "it holds no geometry" : NULL;
-}
-
-static cl_int launch(const gprof_replay *replay)
-{
-    const gprof_launch_shape *shape = &replay->dump->subject.shape;
-    const cl_int code = replay->cl.clEnqueueNDRangeKernel(
-        replay->queue, replay->kernel, (cl_uint)shape->dimensions, shape->offset, shape->global,
-        shape->local[0] ? shape->local : NULL, 0, NULL, NULL);
-    return code ? code : replay->cl.clFinish(replay->queue);
 }
 
 static void print_match(const gprof_saved_tensor *tensor, const void *values)
@@ -205,6 +200,8 @@ static int run_child(const gprof_saved_dump *dump, const options *chosen, volati
 {
     static gprof_replay replay;
     replay.dump = dump;
+    replay.timeout_s = chosen->timeout_s;
+    replay.is_running = is_running;
     if (!gprof_replay_open(&replay, chosen->device) || !gprof_replay_set_arguments(&replay)) {
         return gprof_cli_fail(GPROF_EXIT_FINDING, "%s", gprof_last_error());
     }
@@ -220,17 +217,13 @@ static int run_child(const gprof_saved_dump *dump, const options *chosen, volati
     }
     fflush(stdout);
 
-    *is_running = true;
-    signal(SIGALRM, SIG_DFL);
-    alarm(chosen->timeout_s);
-    const cl_int code = launch(&replay);
-    alarm(0);
-    *is_running = false;
+    const cl_int code = gprof_replay_launch(&replay);
     if (code != CL_SUCCESS) {
         printf("%s: OpenCL error %d.\n", fault_verdict(dump), code);
         return GPROF_EXIT_FINDING;
     }
-    return compare_outputs(&replay, chosen);
+    const int compared = compare_outputs(&replay, chosen);
+    return compared == GPROF_EXIT_OK ? gprof_replay_settle(&replay) : compared;
 }
 
 static int run_apart(const gprof_saved_dump *dump, const options *chosen)
@@ -272,9 +265,12 @@ int gprof_verb_replay(int argc, char **argv)
         .options = option_table,
         .parser = parse_option,
         .args_doc = "DUMP",
-        .doc = "Runs a dumped OpenCL launch alone, and compares its outputs with the dump's.\v"
-               "The exit status is 1 if they differ, or if it faults or hangs. A dump holds code: "
-               "replay only those that you trust.",
+        .doc =
+            "Runs a dumped OpenCL launch alone, and compares its outputs with the dump's. A "
+            "suspect of --dump overflow then runs with its NaN and Inf made finite, to settle it.\v"
+            "The exit status is 1 if they differ, if it faults or hangs, or if a suspect stays "
+            "unsettled. A dump holds code: "
+            "replay only those that you trust.",
     };
     options chosen = {.device = -1, .timeout_s = 60, .tolerances = GPROF_DUMP_DIFF_DEFAULTS};
     argp_parse(&parser, argc, argv, 0, NULL, &chosen);

@@ -52,6 +52,8 @@ typedef struct gprof_replay {
 #undef GPROF_REPLAY_MEMBER
     } cl;
     const gprof_saved_dump *dump;
+    unsigned timeout_s;
+    volatile bool *is_running; /* the parent reads this after a crash */
     cl_device_id device;
     char device_name[256];
     cl_context context;
@@ -69,7 +71,17 @@ bool gprof_replay_check(cl_int code, const char *action);
 bool gprof_replay_open(gprof_replay *replay, long index);
 
 bool gprof_replay_set_arguments(gprof_replay *replay);
+
+/* Copy every argument's memory from its host copy, and back to that. */
+bool gprof_replay_write(const gprof_replay *replay);
 bool gprof_replay_read(gprof_replay *replay);
+
+/* Runs the kernel to its end, under the time limit. */
+cl_int gprof_replay_launch(const gprof_replay *replay);
+
+/* If the dump is of a launch that `overflow` could not convict, finds out whether it makes bad
+ * values from finite ones, and says so. Returns the exit status. */
+int gprof_replay_settle(gprof_replay *replay);
 
 /* Where a tensor starts in its memory's host copy. */
 uint8_t *gprof_replay_place(const gprof_replay *replay, const gprof_saved_tensor *tensor);

@@ -3,8 +3,10 @@
 
 #include "core/base/error.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const size_t origin[3] = {0};
 
@@ -176,9 +178,29 @@ static bool transfer_all(const gprof_replay *replay, bool up)
     return true;
 }
 
+bool gprof_replay_write(const gprof_replay *replay)
+{
+    return transfer_all(replay, true);
+}
+
 bool gprof_replay_read(gprof_replay *replay)
 {
     return transfer_all(replay, false);
+}
+
+cl_int gprof_replay_launch(const gprof_replay *replay)
+{
+    const gprof_launch_shape *shape = &replay->dump->subject.shape;
+    *replay->is_running = true;
+    signal(SIGALRM, SIG_DFL);
+    alarm(replay->timeout_s);
+    cl_int code = replay->cl.clEnqueueNDRangeKernel(
+        replay->queue, replay->kernel, (cl_uint)shape->dimensions, shape->offset, shape->global,
+        shape->local[0] ? shape->local : NULL, 0, NULL, NULL);
+    code = code ? code : replay->cl.clFinish(replay->queue);
+    alarm(0);
+    *replay->is_running = false;
+    return code;
 }
 
 static cl_int set_value(const gprof_replay *replay, cl_uint index)
@@ -245,7 +267,7 @@ bool gprof_replay_set_arguments(gprof_replay *replay)
     for (size_t i = 0; ok && i < dump->tensor_count; i++) {
         ok = fill(replay, &dump->tensors[i]);
     }
-    ok = ok && transfer_all(replay, true);
+    ok = ok && gprof_replay_write(replay);
     for (cl_uint i = 0; ok && i < dump->argument_count; i++) {
         ok = gprof_replay_check(set_argument(replay, i), "be set") || refuse(i, gprof_last_error());
     }

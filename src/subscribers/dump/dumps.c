@@ -101,6 +101,7 @@ static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
 static void reset(void)
 {
     gprof_launches_note_unchecked();
+    gprof_dump_note_unmatched();
     gprof_folders_reset();
     gprof_data_reset();
     gprof_overflow_reset();

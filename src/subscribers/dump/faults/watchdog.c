@@ -7,6 +7,7 @@
 #include "core/device/queue.h"
 #include "subscribers/dump/faults/fault.h"
 #include "subscribers/dump/format/settings.h"
+#include "subscribers/meters/meters.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -51,6 +52,7 @@ static gprof_worker prober = {.name = "gprof-probe", .run = probe_queues};
 
 static void report(const gprof_services *services, uint64_t queue, uint64_t hang_ms)
 {
+    gprof_hangs_found++;
     char detail[128];
     snprintf(detail, sizeof detail, "a queue has made no progress for %" PRIu64 " ms", hang_ms);
     const gprof_fault_event fault = {

@@ -2,9 +2,11 @@
 #ifndef GPROF_DUMP_SETTINGS_H
 #define GPROF_DUMP_SETTINGS_H
 
+#include "core/device/services.h"
 #include "switch/config/config.h"
 
 #include <gprof/switches.h>
+#include <gprof/tensor.h>
 
 #define GPROF_DUMPS_THAT_READ (GPROF_DUMP_DATA | GPROF_DUMP_OVERFLOW | GPROF_DUMP_EXCEPTION)
 #define GPROF_DUMPS_OF_FAULTS (GPROF_DUMP_EXCEPTION | GPROF_DUMP_LITE_EXCEPTION)
@@ -41,6 +43,17 @@ typedef enum gprof_dump_filter {
 bool gprof_dump_selects(gprof_dump_filter filter, const char *kernel, const char *op,
                         uint64_t step);
 bool gprof_dump_is_mask(const char *kernel, const char *op, const char *tensor);
+
+/* Which key leaves the work out, in words; NULL if the filter selects it. */
+const char *gprof_dump_leaves_out(gprof_dump_filter filter, const char *kernel, const char *op,
+                                  uint64_t step);
+
+/* Whether dumps.types says what an argument holds. */
+bool gprof_dump_type_of(const char *kernel, uint32_t index, const gprof_argument_info *info,
+                        gprof_dtype *dtype);
+
+/* Notes each glob and set of steps that was tried and never matched, and starts afresh. */
+void gprof_dump_note_unmatched(void);
 
 /* Expands the directory's %p again. */
 void gprof_dump_settings_forked(void);

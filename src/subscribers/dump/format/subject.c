@@ -22,11 +22,13 @@ const char *gprof_operand_unchecked(const gprof_operand *operand)
         return operand->unread;
     }
     if (dtype == GPROF_DTYPE_OPAQUE) {
-        return operand->is_view ? "its dtype is opaque"
-                                : "its type is not known: describe it with gprof_tensor_view()";
+        return operand->is_view || operand->is_typed
+                   ? "its dtype is opaque"
+                   : "its type is not known: give it with dumps.types or gprof_tensor_view()";
     }
-    if (!operand->is_view && !gprof_dtype_is_float(dtype) && gprof_dtypes[dtype].bytes <= 2) {
-        return "it is declared as small integers: if those hold floats, describe it with "
+    if (!operand->is_view && !operand->is_typed && dtype != GPROF_DTYPE_BOOL &&
+        !gprof_dtype_is_float(dtype) && gprof_dtypes[dtype].bytes <= 2) {
+        return "it is declared as small integers: if those hold floats, say so with dumps.types or "
                "gprof_tensor_view()";
     }
     return NULL;

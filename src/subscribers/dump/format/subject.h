@@ -67,7 +67,6 @@ typedef struct gprof_launch {
     bool is_uncertain;   /* other commands of that replay may have written its buffers too */
     bool is_checked;     /* `overflow` wants it, so it owes the trace a `check` record */
     const char *skipped; /* why it could not be waited for or read, or NULL */
-    bool is_skipped;
     size_t handler_count;
     gprof_launch_handler handlers[2];
     gprof_program own_program;

@@ -1,5 +1,6 @@
 /* `host`: the tensors of the host's own CPU ops. */
 #include "core/base/error.h"
+#include "subscribers/dump/tensors/coverage.h"
 #include "subscribers/dump/tensors/data.h"
 #include "subscribers/dump/tensors/overflow.h"
 #include "switch/module.h"
@@ -56,7 +57,12 @@ static gprof_status dump(gprof_thread *thread, const char *name, const gprof_ten
     if (!name) {
         name = op ? op : "host";
     }
-    const bool checks = gprof_dump_selects(GPROF_FILTER_CHECK, name, op, step);
+    const char *left_out = gprof_dump_leaves_out(GPROF_FILTER_CHECK, name, op, step);
+    const bool checks = !left_out;
+    if (left_out) {
+        const gprof_subject subject = {.name = gprof_intern_dynamic(name), .step = step};
+        gprof_check_skipped(thread, &subject, left_out);
+    }
     const bool writes =
         gprof_data_is_wanted() && gprof_dump_selects(GPROF_FILTER_DATA, name, op, step);
     if (!checks && !writes) {

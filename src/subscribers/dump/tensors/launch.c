@@ -2,7 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/record/note.h"
+#include "subscribers/dump/tensors/coverage.h"
+#include "subscribers/dump/tensors/replays.h"
 #include "subscribers/dump/tensors/running.h"
+#include "subscribers/dump/tensors/skipped.h"
 #include "subscribers/dump/tensors/storage.h"
 
 #include <inttypes.h>
@@ -14,6 +17,7 @@ static _Atomic uint64_t unchecked_launches;
 static void note_unchecked(const gprof_subject *subject, const char *cause)
 {
     unchecked_launches++;
+    gprof_data_skipped(subject, cause);
     gprof_note_gap("dump_unchecked", "a launch of %s was left unchecked: %s", subject->kernel,
                    cause);
 }
@@ -31,30 +35,34 @@ void gprof_launches_forked(void)
     unchecked_launches = 0;
 }
 
+static bool skip(gprof_launch *launch, const char *cause)
+{
+    launch->skipped = cause;
+    note_unchecked(&launch->subject, cause);
+    return false;
+}
+
 static bool wait_for(gprof_launch *launch, const gprof_command_event *command)
 {
-    int64_t status = 0;
     if (command->flags & GPROF_FLAG_REPLAYED) {
-        note_unchecked(&launch->subject, "it ran inside a command buffer");
-    } else if (command->origin || !command->services || !command->services->wait) {
-        note_unchecked(&launch->subject, "its backend cannot wait for it or read its tensors");
-    } else if (command->services->is_gated(command)) {
-        note_unchecked(
-            &launch->subject,
-            "it may stand behind a user event, barrier or kernel that the host has yet to "
-            "release, so a wait could deadlock");
-    } else {
-        const gprof_status waited = command->services->wait(command, &status);
-        if (waited == GPROF_OK) {
-            return true;
-        }
-        note_unchecked(&launch->subject,
-                       waited == GPROF_ERROR_LIMIT
-                           ? "it, or earlier work, did not end within dumps.wait_ms. It may be "
-                             "waiting for the host"
-                           : "the wait for it, or for earlier work, failed");
+        return skip(
+            launch,
+            "its command buffer was recorded before the dump was on, or its arguments may change");
     }
-    return false;
+    if (command->origin || !command->services || !command->services->wait) {
+        return skip(launch, "its backend cannot wait for it or read its tensors");
+    }
+    if (command->services->is_gated(command)) {
+        return skip(launch, "it may stand behind a user event, barrier or kernel that the host has "
+                            "yet to release, so a wait could deadlock");
+    }
+    int64_t status = 0;
+    const gprof_status waited = command->services->wait(command, &status);
+    if (waited == GPROF_ERROR_LIMIT) {
+        return skip(launch, "it, or earlier work, did not end within dumps.wait_ms. It may be "
+                            "waiting for the host");
+    }
+    return waited == GPROF_OK || skip(launch, "the wait for it, or for earlier work, failed");
 }
 
 static size_t long_value_size(const gprof_argument *argument)
@@ -126,6 +134,7 @@ static bool read_before(gprof_launch *launch, const gprof_command_event *command
 {
     gprof_operand *const end = launch->operands + launch->operand_count;
     uint64_t total = 0;
+    gprof_replay_mark(launch);
     for (gprof_operand *operand = launch->operands; operand < end; operand++) {
         if (!operand->unread && total + operand_room(operand) > gprof_dumps.max_launch_bytes) {
             operand->unread = "its copies would pass dumps.max_launch_bytes";
@@ -171,19 +180,34 @@ static gprof_launch *begin(const gprof_thread *thread, const gprof_dump_local *l
     if (thread->depth > 0) {
         launch->range = thread->frames[GPROF_MIN(thread->depth, GPROF_RANGE_DEPTH) - 1].token;
     }
-    launch->is_skipped = !wait_for(launch, command);
-    if (!launch->is_skipped &&
+    if (wait_for(launch, command) &&
         !(copy_arguments(launch, command) && gprof_launch_list_operands(launch, local) &&
           read_before(launch, command))) {
-        note_unchecked(subject, "memory ran out");
-        launch->is_skipped = true;
+        skip(launch, "memory ran out");
     }
     return launch;
+}
+
+static gprof_launch *find_or_begin(gprof_thread *thread, const gprof_command_event *command,
+                                   const gprof_subject *subject)
+{
+    gprof_dump_local *local = gprof_dump_local_of(thread);
+    if (!local) {
+        note_unchecked(subject, "memory ran out");
+        return NULL;
+    }
+    if (!local->launch || local->launch->subject.correlation != command->correlation) {
+        gprof_launch_free(local->launch);
+        local->launch = NULL;
+        local->launch = begin(thread, local, command, subject);
+    }
+    return local->launch;
 }
 
 gprof_launch *gprof_launch_join(gprof_thread *thread, const gprof_command_event *command,
                                 gprof_dump_filter filter, gprof_launch_handler on_end)
 {
+    command = gprof_replay_enter(thread, command, filter);
     if (command->kind != GPROF_RECORD_KERNEL) {
         return NULL;
     }
@@ -195,23 +219,18 @@ gprof_launch *gprof_launch_join(gprof_thread *thread, const gprof_command_event 
         .shape = command->shape ? *command->shape : (gprof_launch_shape){0},
     };
     gprof_subject_name(&subject, command->command, command->device);
-    if (!gprof_dump_selects(filter, subject.kernel, subject.op, subject.step)) {
+    /* `exception` shares the filter, but has no use for the tensors from afterwards. */
+    const bool is_check = filter == GPROF_FILTER_CHECK && on_end;
+    const char *left_out = gprof_dump_leaves_out(filter, subject.kernel, subject.op, subject.step);
+    gprof_launch *launch = left_out ? NULL : find_or_begin(thread, command, &subject);
+    if (!launch || launch->skipped) {
+        const char *cause = launch ? launch->skipped : "memory ran out";
+        if (is_check) {
+            gprof_check_skipped(thread, &subject, left_out ? left_out : cause);
+        }
         return NULL;
     }
-    gprof_dump_local *local = gprof_dump_local_of(thread);
-    if (!local) {
-        note_unchecked(&subject, "memory ran out");
-        return NULL;
-    }
-    if (!local->launch || local->launch->subject.correlation != command->correlation) {
-        gprof_launch_free(local->launch);
-        local->launch = NULL;
-        local->launch = begin(thread, local, command, &subject);
-    }
-    gprof_launch *launch = local->launch;
-    if (!launch || launch->is_skipped) {
-        return NULL;
-    }
+    launch->is_checked |= is_check;
     if (on_end) {
         launch->handlers[launch->handler_count++] = on_end;
     }
@@ -220,6 +239,7 @@ gprof_launch *gprof_launch_join(gprof_thread *thread, const gprof_command_event 
 
 void gprof_launch_end(gprof_thread *thread, const gprof_command_event *command)
 {
+    command = gprof_replay_leave(thread, command);
     gprof_dump_local *local = thread->locals[GPROF_LOCAL_DUMPS].data;
     gprof_launch *launch = local ? local->launch : NULL;
     if (!launch || launch->subject.correlation != command->correlation) {
@@ -227,13 +247,15 @@ void gprof_launch_end(gprof_thread *thread, const gprof_command_event *command)
     }
     GPROF_KEEP_ERRNO;
     local->launch = NULL;
-    if (!launch->is_skipped && command->status == 0 && wait_for(launch, command) &&
+    if (!launch->skipped && command->status == 0 && wait_for(launch, command) &&
         launch->handler_count > 0) {
         gprof_running_remove(launch);
         read_after(launch, command);
         for (size_t i = 0; i < launch->handler_count; i++) {
             launch->handlers[i](thread, launch);
         }
+    } else if (launch->is_checked && launch->skipped) {
+        gprof_check_skipped(thread, &launch->subject, launch->skipped);
     }
     gprof_launch_free(launch);
 }

@@ -123,11 +123,18 @@ static void add_declared(gprof_launch *launch, uint32_t index)
     const gprof_argument *argument = &launch->arguments[index];
     const gprof_argument_info *info = &launch->infos[index];
     uint32_t lanes = 0;
-    const gprof_dtype dtype = gprof_dtype_parse(info->type, &lanes);
+    const gprof_dtype declared = gprof_dtype_parse(info->type, &lanes);
+    gprof_dtype dtype = declared;
+    const bool is_typed = argument->kind != GPROF_ARGUMENT_IMAGE &&
+                          gprof_dump_type_of(launch->subject.kernel, index, info, &dtype);
+    if (gprof_dtypes[dtype].bytes != gprof_dtypes[declared].bytes) {
+        lanes = 1;
+    }
     const gprof_layout layout = argument->kind == GPROF_ARGUMENT_IMAGE
                                     ? image_layout(info)
                                     : gprof_layout_of_array(dtype, lanes, argument->bytes);
     gprof_operand *operand = add_operand(launch, index, "", 0, &layout);
+    operand->is_typed = is_typed;
     if (info->read_only != info->write_only) {
         operand->role = info->read_only ? GPROF_TENSOR_INPUT : GPROF_TENSOR_OUTPUT;
     }

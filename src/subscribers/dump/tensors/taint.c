@@ -7,7 +7,7 @@
 
 static struct {
     gprof_extent extent;
-    uint64_t range;
+    gprof_taint taint;
 } taints[TAINT_LIMIT];
 static _Atomic size_t count;
 
@@ -29,7 +29,7 @@ void gprof_taint_remove(const gprof_extent *extent)
     gprof_unlock(GPROF_LOCK_DUMPS);
 }
 
-void gprof_taint_add(const gprof_extent *extent, uint64_t range)
+void gprof_taint_add(const gprof_extent *extent, const gprof_taint *taint)
 {
     gprof_taint_remove(extent);
     gprof_lock(GPROF_LOCK_DUMPS);
@@ -37,19 +37,23 @@ void gprof_taint_add(const gprof_extent *extent, uint64_t range)
         memmove(taints, taints + 1, --count * sizeof *taints);
     }
     taints[count].extent = *extent;
-    taints[count++].range = range;
+    taints[count++].taint = *taint;
     gprof_unlock(GPROF_LOCK_DUMPS);
 }
 
-bool gprof_taint_find(const gprof_extent *extent, uint64_t *range)
+gprof_taint gprof_taint_find(const gprof_extent *extent)
 {
-    bool found = false;
+    gprof_taint found = {0};
+    if (count == 0) {
+        return found;
+    }
     gprof_lock(GPROF_LOCK_DUMPS);
-    for (size_t i = count; i-- > 0 && !found;) {
+    for (size_t i = count; i-- > 0;) {
         const gprof_extent *old = &taints[i].extent;
-        found = old->allocation == extent->allocation && old->begin < extent->end &&
-                extent->begin < old->end;
-        *range = taints[i].range;
+        if (old->allocation == extent->allocation && old->begin < extent->end &&
+            extent->begin < old->end && taints[i].taint.grade > found.grade) {
+            found = taints[i].taint;
+        }
     }
     gprof_unlock(GPROF_LOCK_DUMPS);
     return found;
