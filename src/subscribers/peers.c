@@ -91,9 +91,10 @@ uint64_t gprof_peers_judge(gprof_peer_table *table, gprof_peer_kind kind, uint64
 {
     gprof_peers *own = peers_of(table, kind);
     uint64_t median_ns = 0;
-    if (ns > LEAST_EXCESS_NS) {
-        const gprof_peers *peers =
-            GPROF_LOAD(own->count) >= ROUTINE_COUNT ? own : plainer_kind(table, kind);
+    if (ns > LEAST_EXCESS_NS && GPROF_LOAD(own->count) >= ROUTINE_COUNT) {
+        median_ns = median_if_slow(own, ns, factor);
+    } else if (ns > LEAST_EXCESS_NS) {
+        const gprof_peers *peers = plainer_kind(table, kind);
         median_ns = peers ? median_if_slow(peers, ns, factor) : 0;
     }
     GPROF_STORE(own->ns[own->count++ % GPROF_PEER_COUNT], ns);
