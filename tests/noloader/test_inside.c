@@ -59,6 +59,29 @@ Test(recordings, what_was_recorded_with_the_switches_off_is_listed_once_they_are
     expect_replays(finish_trace());
 }
 
+static const cJSON *manifest_of_add(int replay)
+{
+    return parse_json(run("cat d/%06d-data-add-*/manifest.json", 2 * replay + 1).out);
+}
+
+Test(recordings, are_dumped_at_their_two_ends_with_each_replays_own_arguments)
+{
+    give_pocl_recordings();
+    start(TIMES, "{\"dump\": \"data\", \"dumps\": {\"directory\": \"d\"}}");
+    const cl_fixture cl = cl_open();
+    const qcom_functions qcom = ask_for_functions(&cl);
+    record_and_replay(&cl, &qcom, NULL);
+    assert_count(count_files("d/*"), 2 * REPLAYS);
+    cr_assert(json_at(manifest_of_add(0), "arguments.1.value")->valuedouble == 1);
+    const cJSON *updated = manifest_of_add(UPDATED_REPLAY);
+    cr_assert(json_at(updated, "arguments.1.value")->valuedouble == 100);
+    cr_assert(json_at(updated, "tensors.0.before.max")->valuedouble == UPDATED_REPLAY);
+    cr_assert(json_at(updated, "tensors.0.after.max")->valuedouble == UPDATED_REPLAY + 100);
+    cr_assert_str_eq(json_at(updated, "in_replay")->valuestring, "shared");
+    cr_assert_str_eq(json_at(manifest_of_add(UPDATED_REPLAY + 1), "arguments.1.kind")->valuestring,
+                     "unknown");
+}
+
 /* As from dlsym() on the driver, past the loader. */
 static qcom_functions unseen = {recorder_new, recorder_end, recorder_release, recorder_replay,
                                 NULL};
