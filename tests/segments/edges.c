@@ -175,3 +175,20 @@ Test(edges, a_trace_that_grows_while_it_is_read_has_no_hole)
     gprof_trace_close(trace);
     assert_count(read.next, 20001);
 }
+
+Test(edges, a_flight_recorder_s_later_segment_knows_the_live_memory)
+{
+    start_with(GPROF_PROFILING_MEMORY, "{\"flight\": {\"keep_ms\": 60000, \"after_ms\": 0}}");
+    const gprof_pool pool = gprof_pool_create("arena");
+    gprof_pool_alloc(pool, &block, 0, 1000, "weights");
+    gprof_trigger("first");
+    assert_ok(gprof_flush());
+    move_to("second.gprof");
+    gprof_pool_alloc(pool, &block, 1000, 30, "activations");
+    gprof_trigger("second");
+    assert_ok(gprof_shutdown());
+    assert_count(number_at(report_of("second.gprof"), "memory.pools.0.peak_bytes"), 1030);
+    const cJSON *whole = report_of("*.gprof");
+    assert_count(number_at(whole, "memory.pools.0.holders.0.bytes"), 1000);
+    assert_count(number_at(whole, "memory.pools.0.allocations"), 2);
+}

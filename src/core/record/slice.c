@@ -7,6 +7,9 @@ static uint32_t bytes_until(const gprof_page_view *view, uint64_t until_ticks)
 {
     static gprof_delta_base scratch;
     static uint8_t copy[GPROF_PAGE_ROOM + GPROF_WIRE_RECORD_MAX];
+    if (view->sealed && view->page->last_ticks <= until_ticks) {
+        return view->committed; /* so that a long backlog is not decoded again for each slice */
+    }
     const uint8_t *at = memcpy(copy, view->page->bytes, view->committed);
     const uint8_t *end = at + view->committed;
     gprof_wire_record record;
