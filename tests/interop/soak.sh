@@ -6,6 +6,9 @@
 #   SOAK_LAUNCHES        through <gprof/device.h>; by default 100 million
 #   SOAK_POCL_LAUNCHES   on PoCL; by default 10 million, which takes several minutes
 #   SOAK_ROUNDS          how often it stops to rotate, count and measure; by default 100
+#
+# The tables of names have fixed sizes, which the first 8 million launches fill. So memory is flat
+# only in a run of about the default size, or in one too small to touch much of them.
 
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
@@ -18,32 +21,44 @@ ROUNDS=${SOAK_ROUNDS:-100}
 # The allocator's own slack, and pages of fixed tables that are first touched late.
 MEMORY_SLACK_KIB=6144
 
-# Segments are put aside as links, so that gprof's removal of old ones cannot race with the count.
-# Prints the launches of those that are finished and not yet counted, read together.
-count_new_segments() {
-    local segments=() segment new=()
-    mapfile -t segments < <(find traces -name '*.gprof' -printf '%f\n' |
-        sed 's/^t.gprof$/t.0.gprof/' | sort -V | sed 's/^t.0.gprof$/t.gprof/' | head -n -1)
-    for segment in "${segments[@]}"; do
-        if [ ! -e "counted/$segment" ]; then
-            ln "traces/$segment" "aside/$segment"
-            touch "counted/$segment"
-            new+=("aside/$segment")
+# Links each new segment into another folder, where it outlasts gprof's removal of old ones.
+put_aside() {
+    local segment
+    for segment in traces/*.gprof; do
+        if [ ! -e "seen/${segment#*/}" ]; then
+            ln "$segment" aside/
+            touch "seen/${segment#*/}"
         fi
     done
-    "$GPROFCTL" report --json "${new[@]}" | jq .totals.launches
-    rm "${new[@]}"
+}
+
+# Waits for the host's answer, and leaves it in $launched.
+await_round() {
+    until read -r -t 0.1 launched <&4; do
+        [ $? -gt 128 ] || fail "the host has ended"
+        put_aside
+    done
+}
+
+# Prints the launches of the segments that were put aside, but for the current one, and drops them.
+count_finished_segments() {
+    local finished current
+    put_aside
+    current=$(find aside -name 't.[0-9]*.gprof' | sort | tail -1)
+    mapfile -t finished < <(find aside -name '*.gprof' ! -path "$current")
+    "$GPROFCTL" report --json "${finished[@]}" | jq .totals.launches
+    rm "${finished[@]}"
 }
 
 # soak HOST LAUNCHES
 soak() {
     mkdir "$SCRATCH/$1"
     cd "$SCRATCH/$1"
-    mkdir aside counted
+    mkdir aside seen
     mkfifo orders answers
     local each=$(($2 / ROUNDS / 50 * 50))
-    # A round's records take about half of what is kept, and fill several segments.
-    local keep=$((each * 60 + 1000000))
+    # A few rounds fill what is kept.
+    local keep=$((each * 60 + 100000))
     GPROF_CONFIG_JSON=$(jq -n --argjson keep $keep '{
         output: "traces/t.gprof", control: true,
         profiling: {training_trace: true, task_time: true, memory: true},
@@ -53,15 +68,16 @@ soak() {
     exec 3>orders 4<answers
 
     echo 0 >&3
-    read -r launched <&4
+    await_round
     for ((round = 1; round <= ROUNDS; round++)); do
         echo "$each" >&3
         "$GPROFCTL" set "$pid" --profiling +host,+counters >/dev/null
+        put_aside
         "$GPROFCTL" set "$pid" --profiling -host,-counters >/dev/null
-        read -r launched <&4
+        await_round
         "$GPROFCTL" set "$pid" --flush >/dev/null
         "$GPROFCTL" set "$pid" --rotate >/dev/null
-        counted=$(count_new_segments)
+        counted=$(count_finished_segments)
         [ "$counted" = "$each" ] || fail "$1: round $round has $counted launches, and not $each"
 
         kib=$(awk '/^VmRSS/ { print $2 }' "/proc/$pid/status")
@@ -71,13 +87,14 @@ soak() {
         done | sort -n | head -1)
         disk=$(find traces -name '*.gprof' -printf '%s\n' | jq -s add)
         [ "$disk" -le "$keep" ] || fail "$1: round $round: the segments take $disk of $keep bytes"
-        if [ "$round" -le $(((ROUNDS + 9) / 10)) ]; then
-            base_kib=$kib base_fds=$fds rings=$(find traces -type f ! -name '*.gprof' | wc -l)
-        fi
         most_kib=$((kib > most_kib ? kib : most_kib))
+        if [ "$round" -le $(((ROUNDS + 9) / 10)) ]; then
+            base_kib=$most_kib base_fds=$fds rings=$(find traces -type f ! -name '*.gprof' | wc -l)
+        fi
         [ "$fds" -le "$base_fds" ] || fail "$1: round $round: $fds descriptors, up from $base_fds"
     done
-    echo "$1: $base_kib KiB resident at a tenth, $most_kib at most, and $kib at the end"
+    echo "$1: $base_kib KiB resident in the first tenth, $most_kib at most, and $kib at the end"
+    echo "$1: $fds descriptors, and $disk bytes of segments, of $keep allowed"
     [ "$kib" -le $((base_kib + MEMORY_SLACK_KIB)) ] || fail "$1: memory has grown"
     expect_equal "$1: files beside the segments" \
         "$(find traces -type f ! -name '*.gprof' | wc -l)" "$rings"

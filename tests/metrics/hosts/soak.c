@@ -11,7 +11,7 @@
 
 #define THREADS 3
 #define STEPS_OF_A_THREAD 64
-#define STEPS_OF_A_KERNEL 4
+#define STEPS_OF_A_KERNEL 2
 
 static _Atomic int64_t steps_left;
 static _Atomic uint64_t steps_begun;
