@@ -42,6 +42,23 @@ Test(figures, kernels_ops_devices_counters_and_faults_are_exact)
     assert_count(sum_of(text, "timed_commands_total", ""), 1000);
 }
 
+Test(figures, work_that_never_ends_is_in_flight_and_then_a_hang)
+{
+    start_metrics(5, ", \"dump\": {\"lite_exception\": true}, \"dumps\": {\"hang_ms\": 20}");
+    gprof_device_queue stuck = 0;
+    assert_ok(gprof_device_queue_create(device, 0, &stuck));
+    const gprof_device_work work = {
+        .size = sizeof work,
+        .command = gprof_device_command_register(device, GPROF_RECORD_KERNEL, "endless", 0)};
+    gprof_submission submission;
+    gprof_device_submit(stuck, &work, &submission);
+    gprof_device_submitted(0);
+    assert_eventually(launches_in(METRICS) == 1 &&
+                      sum_of(read_file(METRICS, NULL), "hangs_total", "") == 1);
+    assert_count(sum_of(read_file(METRICS, NULL), "in_flight_commands", ""), 1);
+    assert_ok(gprof_shutdown());
+}
+
 Test(figures, steps_are_told_apart_by_what_they_launch)
 {
     start_metrics(NEVER, "");
