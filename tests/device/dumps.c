@@ -124,6 +124,8 @@ Test(dumps, overflow_names_the_kernel_if_the_runtime_can_wait_and_read)
     const records *all = finish_dumps();
     assert_count(count_records(all, GPROF_RECORD_OVERFLOW, NULL), 1);
     assert_count(find_record(all, GPROF_RECORD_OVERFLOW, "scale", 0)->count, 64);
+    assert_contains(find_record(all, GPROF_RECORD_OVERFLOW, "scale", 0)->dump.evidence,
+                    "the argument factor");
     cr_assert(((const float *)dumped_values(0, "tensors.0.before"))[63] == 2);
 }
 

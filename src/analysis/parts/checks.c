@@ -188,6 +188,12 @@ static unsigned likelihood(const chain *row)
 
 static void write_words(const chain *row, cJSON *out)
 {
+    static const char *const deeds[] = {
+        [GPROF_VERDICT_MADE] = "made",
+        [GPROF_VERDICT_SUSPECT] = "is a suspect, as it wrote",
+        [GPROF_VERDICT_FIRST_SEEN] = "is where bad values were first seen, as it wrote",
+        [GPROF_VERDICT_CARRIED] = "wrote",
+    };
     static const char *const actions[] = {
         [GPROF_VERDICT_MADE] = "Look at its dump, or run it alone with gprofctl replay.",
         [GPROF_VERDICT_SUSPECT] = "gprofctl replay on its dump settles it, by running the launch "
@@ -210,19 +216,15 @@ static void write_words(const chain *row, cJSON *out)
     if (cJSON_IsNumber(gprof_json_at(first, "step"))) {
         gprof_append(&text, ", step %.0f,", gprof_json_number(first, "step"));
     }
-    const char *deed = row->verdict == GPROF_VERDICT_MADE ? "made"
-                       : row->verdict == GPROF_VERDICT_FIRST_SEEN
-                           ? "is where they were first seen, "
-                             "as it wrote"
-                       : row->verdict != GPROF_VERDICT_SUSPECT ? "wrote"
-                       : is_left                               ? "is a suspect, as it left"
-                                                               : "is a suspect, as it wrote";
+    const uint32_t verdict = GPROF_MIN(row->verdict, GPROF_VERDICT_CARRIED);
+    const char *deed =
+        is_left && verdict == GPROF_VERDICT_SUSPECT ? "is a suspect, as it left" : deeds[verdict];
     gprof_append(&text, " %s %s %s in %s%s%s.", deed,
                  GPROF_AS_COUNT(gprof_json_number(first, "count")),
                  gprof_json_text(first, "values"), tensor ? tensor : "a tensor",
                  evidence ? ": " : "", evidence ? evidence : "");
     gprof_json_add_text(out, "message", text);
-    gprof_json_add_text(out, "action", actions[GPROF_MIN(row->verdict, GPROF_VERDICT_CARRIED)]);
+    gprof_json_add_text(out, "action", actions[verdict]);
     free(text);
 }
 

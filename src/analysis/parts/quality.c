@@ -279,7 +279,8 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
     }
     if (self->cut) {
         gprof_doubt(analysis, "cut",
-                    "%s %s cut, by a switch or by a parent that ended first, and may lack work",
+                    "%s %s cut, by a switch, an edge of the trace or a parent that ended first, "
+                    "and may lack work",
                     GPROF_COUNTED(self->cut, "step or range was", "steps or ranges were"));
     }
     if (self->start_ns == UINT64_MAX && gprof_json_at(analysis->document, "traces")->child) {

@@ -39,6 +39,21 @@ const gprof_operand *gprof_unchecked_input(const gprof_launch *launch)
     return NULL;
 }
 
+const gprof_argument_info *gprof_bad_argument(const gprof_launch *launch, unsigned kinds)
+{
+    for (uint32_t i = 0; i < launch->argument_count; i++) {
+        const gprof_argument *argument = &launch->arguments[i];
+        uint32_t lanes = 0;
+        const gprof_dtype dtype = gprof_dtype_parse(launch->infos[i].type, &lanes);
+        if (argument->kind == GPROF_ARGUMENT_VALUE &&
+            argument->value_size == gprof_dtypes[dtype].bytes &&
+            gprof_bad_kind_at(dtype, argument->value, 0) & kinds) {
+            return &launch->infos[i];
+        }
+    }
+    return NULL;
+}
+
 /* Small negative integers look like NaN, so signed ones are believed beside floats. */
 static bool may_hold_floats(const gprof_operand *operand, bool launch_has_floats)
 {

@@ -2,6 +2,7 @@
 
 #include "subscribers/dump/format/scan.h"
 #include "subscribers/dump/format/settings.h"
+#include "subscribers/dump/tensors/coverage.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -92,21 +93,6 @@ static bool spells_minus_inf(const gprof_launch *launch)
     return false;
 }
 
-static bool is_given_minus_inf(const gprof_launch *launch)
-{
-    for (uint32_t i = 0; i < launch->argument_count; i++) {
-        const gprof_argument *argument = &launch->arguments[i];
-        uint32_t lanes = 0;
-        const gprof_dtype dtype = gprof_dtype_parse(launch->infos[i].type, &lanes);
-        if (argument->kind == GPROF_ARGUMENT_VALUE &&
-            argument->value_size == gprof_dtypes[dtype].bytes &&
-            gprof_bad_kind_at(dtype, argument->value, 0) == GPROF_FOUND_MINUS_INF) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A causal mask ends each row with one -inf fewer than the row before, down to one, and then may
  * begin again for the next head. Values that overflow do not fall like that. */
 static bool is_staircase(const gprof_operand *output)
@@ -140,7 +126,7 @@ const char *gprof_mask_declared(const gprof_launch *launch, const gprof_operand 
     if (gprof_dump_is_mask(launch->subject.kernel, launch->subject.op, output->name)) {
         return "dumps.masks lists it";
     }
-    if (is_given_minus_inf(launch)) {
+    if (gprof_bad_argument(launch, GPROF_FOUND_MINUS_INF)) {
         return "-inf is one of its arguments";
     }
     if (spells_minus_inf(launch)) {

@@ -213,7 +213,7 @@ static evidence gather(const gprof_launch *launch, const gprof_judgement *about)
 {
     evidence found = {0};
     for (size_t i = 0; i < launch->operand_count; i++) {
-        source from;
+        source from = {0};
         if (!find_source(launch, &launch->operands[i], about->kinds, &from)) {
             continue;
         }
@@ -292,7 +292,8 @@ static void judge_written(const gprof_launch *launch, gprof_judgement *about)
     const unsigned written = gprof_bad_kinds(&about->bad);
     about->kinds = gravest_kinds(written);
     const evidence found = gather(launch, about);
-    const gprof_operand *unchecked = NULL;
+    const gprof_operand *unchecked = gprof_unchecked_input(launch);
+    const gprof_argument_info *given = gprof_bad_argument(launch, EVERY_KIND & ~MINUS_BIT);
     if (about->kinds == MINUS_BIT) {
         judge_minus_inf(launch, about, &found.carrier);
     } else if (launch->is_uncertain) {
@@ -304,9 +305,13 @@ static void judge_written(const gprof_launch *launch, gprof_judgement *about)
         acquit(about, &found.carrier);
     } else if (!(about->kinds & ~found.explained) && found.doubt.operand) {
         suspect(about, &found.doubt);
-    } else if ((unchecked = gprof_unchecked_input(launch))) {
+    } else if (unchecked) {
         decide(about, GPROF_VERDICT_FIRST_SEEN, GPROF_TAINT_FAULT,
                "%s was not checked, and may have held them", unchecked->name);
+    } else if (given) {
+        decide(about, GPROF_VERDICT_MADE, GPROF_TAINT_FAULT,
+               "its buffers held none, but the host gave it a NaN or Inf as the argument %s",
+               given->name);
     } else {
         decide(about, GPROF_VERDICT_MADE, GPROF_TAINT_FAULT, "nothing in its inputs explains them");
     }
@@ -375,7 +380,7 @@ static bool acquit_left(const gprof_launch *launch, gprof_judgement *about)
     const gprof_operand *output = about->output;
     for (size_t i = 0; i < launch->operand_count; i++) {
         const gprof_operand *operand = &launch->operands[i];
-        source from;
+        source from = {0};
         bool has_match = false;
         if (!overlap(operand, output) && operand->layout.count == output->layout.count &&
             find_source(launch, operand, about->kinds, &from) &&
@@ -462,7 +467,7 @@ static void judge_unchanged(const gprof_launch *launch, gprof_judgement *about)
     source first = {0};
     for (size_t i = 0; i < launch->operand_count; i++) {
         const gprof_operand *operand = &launch->operands[i];
-        source from;
+        source from = {0};
         if (gprof_taint_find(&operand->extent).grade != GPROF_TAINT_FAULT ||
             !find_source(launch, operand, EVERY_KIND, &from) ||
             from.taint.grade != GPROF_TAINT_FAULT) {
@@ -487,7 +492,7 @@ static void judge_absorbed(const gprof_launch *launch, gprof_judgement *about)
 {
     for (size_t i = 0; i < launch->operand_count; i++) {
         const gprof_operand *operand = &launch->operands[i];
-        source from;
+        source from = {0};
         const gprof_taint old = gprof_taint_find(&operand->extent);
         if (old.chain != 0 && find_source(launch, operand, old.kinds, &from) &&
             from.taint.chain != 0) {
