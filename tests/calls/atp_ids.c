@@ -7,12 +7,12 @@
 SCRATCH_SUITE(atp_ids);
 
 /* Returns how many of the table's functions have an id that the original's readers act on. */
-static size_t check_table(gprof_atp_api api, const char *backend)
+static size_t check_table(gprof_atp_api api, const char *table)
 {
-    char *names = run("grep -oP '^ +(X\\(|FORM\\(X, )\\K(cl|hsa_)\\w+' " GPROF_SOURCE_DIR
-                      "/src/backends/%s/calls/functions.h",
-                      backend)
-                      .out;
+    char *names =
+        run("grep -oP '^ +(X\\(|FORM\\(X, )\\K(cl|hsa_)\\w+' " GPROF_SOURCE_DIR "/src/backends/%s",
+            table)
+            .out;
     const uint32_t unknown = gprof_atp_id(api, "no such function");
     cr_assert_not(gprof_atp_has_command(api, unknown));
     const char *owners[256] = {0};
@@ -38,8 +38,8 @@ static size_t check_table(gprof_atp_api api, const char *backend)
 
 Test(atp_ids, no_name_has_the_id_of_another)
 {
-    cr_assert_geq(check_table(GPROF_ATP_OPENCL, "opencl"), 120);
-    cr_assert_geq(check_table(GPROF_ATP_HSA, "hsa"), 32);
+    cr_assert_geq(check_table(GPROF_ATP_OPENCL, "opencl/calls/functions.h"), 120);
+    cr_assert_geq(check_table(GPROF_ATP_HSA, "hsa/table/rows.h"), 32);
 }
 
 Test(atp_ids, a_copy_on_an_engine_is_written_as_the_plain_copy_and_newer_ones_as_unknown)
@@ -55,10 +55,8 @@ Test(atp_ids, a_copy_on_an_engine_is_written_as_the_plain_copy_and_newer_ones_as
          .parameters = size,
          .parameter_count = 1},
     };
-    static const gprof_schema schema = {.backend = "hsa",
-
-                                        .functions = copies,
-                                        .function_count = GPROF_COUNT(copies)};
+    static const gprof_schema schema = {
+        .backend = "hsa", .functions = copies, .function_count = GPROF_COUNT(copies)};
     gprof_schema_register(&schema);
     assert_ok(gprof_configure_json("{\"output\": \"t.gprof\", \"api\": {\"stacks\": true}}"));
     cr_assert_geq(gprof_enable_profiling(GPROF_PROFILING_API), GPROF_OK);
