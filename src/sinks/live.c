@@ -112,7 +112,11 @@ static bool wants_more(const slot *sink)
 static void ask_verdict(slot *sink)
 {
     const gprof_sink *to = &sink->parts.sink;
-    if (to->check && !sink->silenced && (sink->verdict = to->check(to->user)) < GPROF_OK) {
+    if (!to->check || sink->silenced) {
+        return;
+    }
+    sink->verdict = to->check(to->user);
+    if (sink->verdict < GPROF_OK) {
         gprof_log(GPROF_LOG_ERROR, "sink %" PRIu64 " has failed, and gets no more records",
                   sink->id);
     }

@@ -87,7 +87,7 @@ void gprof_cl_harvest_leave(void)
 void gprof_cl_harvest_forked(void)
 {
     for (gprof_cl_queue *queue = NULL; (queue = gprof_cl_queue_next(queue));) {
-        queue->pending = (gprof_pending_list){0};
+        queue->pending = (gprof_pending_list){.newest = NULL};
         queue->marker = NULL;
         gprof_claim_give_back(&queue->claim);
     }
