@@ -12,20 +12,42 @@
 
 #define FOLDER_ENDING "/OpenCL/vendors"
 
-/* The search includes the text's NUL, so that a longer name does not match. */
-#define FIND_TEXT(bytes, size, text) ((const char *)memmem(bytes, size, text, sizeof text))
+/* A library that was built with AddressSanitizer has forbidden zones between its texts. memmem()
+ * would be caught reading those, and the host would abort. */
+#define READS_WHOLE_SEGMENT __attribute__((no_sanitize_address))
 
-static void read_texts(gprof_cl_loader *loader, const char *bytes, size_t size)
+/* The search includes the text's NUL, so that a longer name does not match. */
+READS_WHOLE_SEGMENT static const char *find_text(const char *bytes, size_t size, const char *text)
 {
-    loader->reads_layers |= FIND_TEXT(bytes, size, GPROF_CL_LAYERS) != NULL;
-    loader->reads_filenames |= FIND_TEXT(bytes, size, GPROF_CL_FILENAMES) != NULL;
-    loader->reads_vendors |= FIND_TEXT(bytes, size, GPROF_CL_VENDORS) != NULL;
-    loader->is_ocl_icd |= FIND_TEXT(bytes, size, "OCL_ICD_PLATFORM_SORT") != NULL;
-    loader->has_opencl_3_1 |= FIND_TEXT(bytes, size, "clGetKernelSuggestedLocalWorkSize") != NULL;
+    const size_t length = strlen(text);
+    bool is_in_text[UCHAR_MAX + 1] = {false};
+    for (size_t i = 0; i < length; i++) {
+        is_in_text[(unsigned char)text[i]] = true;
+    }
+    for (size_t at = 0; at + length < size;) {
+        size_t same = 0;
+        while (same <= length && bytes[at + same] == text[same]) {
+            same++;
+        }
+        if (same > length) {
+            return bytes + at;
+        }
+        at += is_in_text[(unsigned char)bytes[at + length]] ? 1 : length + 1;
+    }
+    return NULL;
+}
+
+READS_WHOLE_SEGMENT static void read_texts(gprof_cl_loader *loader, const char *bytes, size_t size)
+{
+    loader->reads_layers |= find_text(bytes, size, GPROF_CL_LAYERS) != NULL;
+    loader->reads_filenames |= find_text(bytes, size, GPROF_CL_FILENAMES) != NULL;
+    loader->reads_vendors |= find_text(bytes, size, GPROF_CL_VENDORS) != NULL;
+    loader->is_ocl_icd |= find_text(bytes, size, "OCL_ICD_PLATFORM_SORT") != NULL;
+    loader->has_opencl_3_1 |= find_text(bytes, size, "clGetKernelSuggestedLocalWorkSize") != NULL;
 
     /* A loader from conda has its environment's path in front of the usual folder. */
-    const char *folder = FIND_TEXT(bytes, size, FOLDER_ENDING);
-    folder = folder ? folder : FIND_TEXT(bytes, size, FOLDER_ENDING "/");
+    const char *folder = find_text(bytes, size, FOLDER_ENDING);
+    folder = folder ? folder : find_text(bytes, size, FOLDER_ENDING "/");
     while (folder && folder > bytes && folder[-1] != '\0') {
         folder--;
     }
