@@ -4,6 +4,7 @@
 #include "core/base/lock.h"
 #include "core/calls/schema.h"
 #include "core/record/exit.h"
+#include "core/record/recent_commands.h"
 #include "switch/module.h"
 
 #include <inttypes.h>
@@ -58,13 +59,10 @@ static gprof_event event_here(const gprof_thread *thread, uint32_t type)
 
 static void name_command(gprof_event *event, gprof_entry entry)
 {
-    const gprof_command_entry *command =
-        gprof_tables_find(&gprof_registry, entry, GPROF_ENTRY_COMMAND, sizeof *command, NULL);
-    if (command) {
-        event->backend = text_of(command->backend);
-        event->name = text_of(command->name);
-        event->kernel_id = command->kernel_id;
-    }
+    const gprof_command_names command = gprof_command_names_of(entry);
+    event->backend = command.backend;
+    event->name = command.name;
+    event->kernel_id = command.kernel_id;
 }
 
 static void on_call(gprof_thread *thread, const gprof_call_event *call)

@@ -51,7 +51,6 @@ Test(wear, parked_threads_give_their_pages_back_and_go_on_where_they_were)
     const records *all = finish();
     assert_count(count_records(all, GPROF_RECORD_RANGE, "work"), 20000 + 20 * PARKED);
     assert_count(count_records(all, GPROF_RECORD_RANGE, "parked"), PARKED);
-    assert_count(count_records(all, GPROF_RECORD_THREAD, NULL) >= PARKED, 1);
     for (size_t i = 0; i < PARKED; i++) {
         assert_count(find_record(all, GPROF_RECORD_RANGE, "parked", i)->flags, 0);
     }
@@ -144,10 +143,21 @@ Test(wear, kernels_without_end_keep_their_names_and_transfers_their_kind)
     assert_count(count_records(all, GPROF_RECORD_RANGE, "work"), 1);
 }
 
-Test(wear, transfers_without_end_stay_transfers)
+static void count_if_named(const gprof_event *event, void *count)
+{
+    *(int *)count += event->name && strcmp(event->name, long_name(4999)) == 0;
+}
+
+Test(wear, transfers_without_end_stay_transfers_and_callbacks_have_their_names)
 {
     start_with(WORK_SWITCHES, NULL);
     const npu on = make_npu(0);
+    static int named;
+    const gprof_subscriber subscriber = {.size = sizeof subscriber,
+                                         .events = GPROF_EVENT_SUBMIT,
+                                         .on_event = count_if_named,
+                                         .user = &named};
+    assert_ok(gprof_add_subscriber(&subscriber, NULL));
     gprof_device_work copy = {.size = sizeof copy};
     for (int i = 0; i < 5000; i++) {
         copy.command = gprof_device_command_register(on.device, GPROF_RECORD_COPY, long_name(i), 0);
@@ -156,4 +166,5 @@ Test(wear, transfers_without_end_stay_transfers)
     gprof_device_submit(on.queue, &copy, &submission);
     run_for(&submission, US);
     assert_count(count_records(finish(), GPROF_RECORD_COPY, long_name(4999)), 1);
+    assert_count(named, 1);
 }

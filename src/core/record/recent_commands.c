@@ -96,3 +96,24 @@ bool gprof_recent_command_read(gprof_entry command, gprof_recent_command *copy)
     /* The slot may have been given away meanwhile, and the copy is then of no use. */
     return place->number == command;
 }
+
+gprof_command_names gprof_command_names_of(gprof_entry command)
+{
+    const gprof_tables *tables = &gprof_registry;
+    const gprof_command_entry *entry =
+        gprof_tables_find(tables, command, GPROF_ENTRY_COMMAND, sizeof *entry, NULL);
+    if (entry) {
+        return (gprof_command_names){gprof_tables_text(tables, entry->name),
+                                     gprof_tables_text(tables, entry->backend), entry->kernel_id,
+                                     entry->name};
+    }
+    gprof_recent_command copy;
+    copy.kernel_id = 0;
+    copy.backend = 0;
+    if (!gprof_recent_command_read(command, &copy)) {
+        return (gprof_command_names){0};
+    }
+    const char *name =
+        (const char *)contents[command % SLOTS] + offsetof(gprof_recent_command, name);
+    return (gprof_command_names){name, gprof_tables_text(tables, copy.backend), copy.kernel_id, 0};
+}

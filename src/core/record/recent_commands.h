@@ -32,4 +32,16 @@ GPROF_INLINE uint32_t gprof_recent_command_kind(gprof_entry command)
 /* Counts as a use of the command. False if it has been forgotten. Takes no lock. */
 bool gprof_recent_command_read(gprof_entry command, gprof_recent_command *copy);
 
+/* What a command runs, whether the registry or this table has it. Unknown parts are 0 or NULL. */
+typedef struct gprof_command_names {
+    const char *name;
+    const char *backend;
+    uint64_t kernel_id;
+    gprof_entry entry; /* of the name, if the registry has it */
+} gprof_command_names;
+
+/* Counts as a use, so a recent command's name stays as it is until thousands more have been made.
+ * Its memory is always safe to read. Async-signal-safe. */
+gprof_command_names gprof_command_names_of(gprof_entry command);
+
 #endif

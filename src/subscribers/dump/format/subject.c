@@ -1,17 +1,17 @@
 #include "subscribers/dump/format/subject.h"
 
+#include "core/record/recent_commands.h"
+
 void gprof_subject_name(gprof_subject *subject, gprof_entry command, gprof_entry device)
 {
     const gprof_tables *tables = &gprof_registry;
-    const gprof_command_entry *what =
-        gprof_tables_find(tables, command, GPROF_ENTRY_COMMAND, sizeof *what, NULL);
+    const gprof_command_names what = gprof_command_names_of(command);
     const gprof_device_entry *where =
         gprof_tables_find(tables, device, GPROF_ENTRY_DEVICE, sizeof *where, NULL);
-    const char *name = what ? gprof_tables_text(tables, what->name) : NULL;
-    subject->kernel = name ? name : "unknown";
-    subject->name = what ? what->name : 0;
-    subject->kernel_id = what ? what->kernel_id : 0;
-    subject->backend = what ? gprof_tables_text(tables, what->backend) : NULL;
+    subject->kernel = what.name ? what.name : "unknown";
+    subject->name = what.entry;
+    subject->kernel_id = what.kernel_id;
+    subject->backend = what.backend;
     subject->device = where ? gprof_tables_text(tables, where->name) : NULL;
 }
 
