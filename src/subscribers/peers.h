@@ -5,20 +5,21 @@
 #ifndef GPROF_SUBSCRIBERS_PEERS_H
 #define GPROF_SUBSCRIBERS_PEERS_H
 
-#include "core/base/common.h"
+#include "core/record/thread.h"
 
 #define GPROF_PEER_COUNT 32
 #define GPROF_PEER_KINDS 256
 
 /* Two things are of one kind if both of these are equal. */
 typedef struct gprof_peer_kind {
-    uint64_t work;   /* a hash of a step's launches, or of a span's name */
-    uint64_t ranges; /* a set, as in gprof_step_traits */
+    uint64_t work; /* a hash of a step's launches, or of a span's name */
+    gprof_name_set ranges;
 } gprof_peer_kind;
 
 typedef struct gprof_peers {
+    _Atomic uint64_t hash; /* of its whole kind */
     _Atomic uint64_t work;
-    _Atomic uint64_t ranges;
+    _Atomic uint64_t ranges[GPROF_NAME_SET_WORDS];
     _Atomic uint64_t used_at; /* the table's count at its last use; 0 while it is empty */
     _Atomic uint64_t count;
     _Atomic uint64_t ns[GPROF_PEER_COUNT];
@@ -32,7 +33,7 @@ typedef struct gprof_peer_table {
 void gprof_peers_clear(gprof_peer_table *table);
 
 /* Adds a duration. If it is more than `factor` times its peers' median, returns that, else 0. */
-uint64_t gprof_peers_judge(gprof_peer_table *table, gprof_peer_kind kind, uint64_t ns,
+uint64_t gprof_peers_judge(gprof_peer_table *table, const gprof_peer_kind *kind, uint64_t ns,
                            double factor);
 
 #endif

@@ -9,8 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define RANGES_NOTED 32
-
 /* An open span lies in any of SPAN_WAYS places, and replaces the oldest if all are taken. */
 #define SPAN_PLACES 16384
 #define SPAN_WAYS 8
@@ -71,7 +69,7 @@ static open_span open_spans[SPAN_PLACES];
 /* What threads with no step of their own have launched for another's. The next step to end has it.
  */
 static struct {
-    _Atomic uint64_t kernels;
+    _Atomic uint64_t kernels[GPROF_NAME_SET_WORDS];
     _Atomic uint64_t launches;
     _Atomic uint64_t items;
 } lent;
@@ -91,7 +89,7 @@ static bool is_slow(rule *by, gprof_peer_kind kind, uint64_t ns, char *why, size
 {
     const uint64_t limit_ns = GPROF_LOAD(by->limit_ns);
     const uint64_t usual_ns =
-        compares(by) ? gprof_peers_judge(&by->peers, kind, ns, GPROF_LOAD(by->factor)) : 0;
+        compares(by) ? gprof_peers_judge(&by->peers, &kind, ns, GPROF_LOAD(by->factor)) : 0;
     if (usual_ns == 0 && (limit_ns == 0 || ns <= limit_ns)) {
         return false;
     }
@@ -103,8 +101,10 @@ static bool is_slow(rule *by, gprof_peer_kind kind, uint64_t ns, char *why, size
 
 void gprof_triggers_step_begins(gprof_thread *thread)
 {
-    thread->step_traits = (gprof_step_traits){0};
-    thread->ranges_to_note = compares(&steps) ? RANGES_NOTED : 0;
+    thread->is_watched = compares(&steps);
+    if (thread->is_watched) {
+        thread->step_traits = (gprof_step_traits){0};
+    }
 }
 
 /* Counts that lie between the same two powers of four are alike. */
@@ -116,17 +116,20 @@ static uint64_t magnitude(uint64_t count)
 static gprof_peer_kind kind_of_step(gprof_step_traits traits)
 {
     if (GPROF_LOAD(lent.launches) != 0) {
-        traits.kernels |= atomic_exchange(&lent.kernels, 0);
+        for (size_t i = 0; i < GPROF_NAME_SET_WORDS; i++) {
+            traits.kernels.words[i] |= atomic_exchange(&lent.kernels[i], 0);
+        }
         traits.launches += atomic_exchange(&lent.launches, 0);
         traits.items += atomic_exchange(&lent.items, 0);
     }
-    const uint64_t work[] = {traits.kernels, magnitude(traits.launches), magnitude(traits.items)};
+    const uint64_t work[] = {gprof_hash(&traits.kernels, sizeof traits.kernels, 0),
+                             magnitude(traits.launches), magnitude(traits.items)};
     return (gprof_peer_kind){gprof_hash(work, sizeof work, 0), traits.ranges};
 }
 
 void gprof_triggers_step_ended(gprof_thread *thread, uint64_t step, uint64_t end_ticks)
 {
-    thread->ranges_to_note = 0;
+    thread->is_watched = false;
     if (!applies(&steps)) {
         return;
     }
@@ -216,11 +219,12 @@ static void on_submitted(gprof_thread *thread, const gprof_command_event *comman
         items *= command->shape->global[i];
     }
     if (GPROF_LOAD(thread->own_step) != GPROF_NO_STEP) {
-        thread->step_traits.kernels |= gprof_trait_of(command->command);
+        gprof_name_set_add(&thread->step_traits.kernels, command->command);
         thread->step_traits.launches++;
         thread->step_traits.items += items;
     } else if (gprof_thread_step(thread) != GPROF_NO_STEP) {
-        lent.kernels |= gprof_trait_of(command->command);
+        const unsigned bit = gprof_name_set_bit(command->command);
+        lent.kernels[bit / 64] |= UINT64_C(1) << bit % 64;
         lent.launches++;
         lent.items += items;
     }

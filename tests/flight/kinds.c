@@ -44,7 +44,7 @@ Test(kinds, other_kernels_or_many_more_launches_make_another_kind)
 static void run_host_step(uint64_t step, const char *op, const char *extra, uint64_t ns)
 {
     gprof_step_begin(step);
-    make_ranges(3);
+    make_ranges(300);
     gprof_range_end(gprof_range_begin(op));
     const gprof_range range = extra ? gprof_range_begin(extra) : 0;
     if (ns != 0) {
@@ -68,6 +68,15 @@ Test(kinds, other_ranges_make_another_kind_but_an_added_one_does_not)
     const records *all = finish();
     assert_count(count_triggers(all, "step 99 took"), 1);
     cr_assert_leq(count_triggers(all, "step 50"), 1);
+}
+
+Test(kinds, steps_whose_ranges_are_named_after_requests_still_have_peers)
+{
+    start_flying("\"step_factor\": 3");
+    for (uint64_t step = 0; step <= 100; step++) {
+        run_host_step(step, text_of("request %d", (int)step), NULL, step == 100 ? LONG_NS : 0);
+    }
+    assert_count(count_triggers(finish(), "step 100 took"), 1);
 }
 
 static void run_span(const char *name, uint64_t ns)

@@ -21,11 +21,17 @@ typedef struct gprof_frame {
     gprof_range_start start;
 } gprof_frame;
 
-/* What a step has done so far, by which the flight recorder tells its kind. The sets have a bit
- * for each name's hash. */
+#define GPROF_NAME_SET_WORDS 16
+
+/* A set of names, with a bit for each by its hash. */
+typedef struct gprof_name_set {
+    uint64_t words[GPROF_NAME_SET_WORDS];
+} gprof_name_set;
+
+/* What a step has done so far, by which the flight recorder tells its kind. */
 typedef struct gprof_step_traits {
-    uint64_t ranges;
-    uint64_t kernels;
+    gprof_name_set ranges;
+    gprof_name_set kernels;
     uint64_t launches;
     uint64_t items; /* work-items, over all launches */
 } gprof_step_traits;
@@ -73,7 +79,7 @@ typedef struct gprof_thread {
     gprof_frame frames[GPROF_RANGE_DEPTH];
     uint64_t adopted_steps[GPROF_RANGE_DEPTH]; /* of each of those contexts */
     gprof_step_traits step_traits;
-    uint32_t ranges_to_note; /* so many more of its step's ranges go into those traits */
+    bool is_watched; /* its step's ranges go into those traits */
     char local_names[GPROF_RANGE_DEPTH][GPROF_NAME_MAX + 1]; /* untouched pages, as a rule */
 } gprof_thread;
 

@@ -19,6 +19,10 @@
 /* In a frame's `start.epoch`, which no gprof_epoch then equals: the frame is an adopted context. */
 #define FRAME_IS_ADOPTED (UINT64_C(1) << 63)
 
+/* Added to a stream's brief epoch while the flight recorder watches the step. Its ranges then miss
+ * the fast path, which so needs no instruction for this, and take it at a second try. */
+#define WATCHED 1u
+
 GPROF_INLINE uint64_t switches_for(bool sets_phase)
 {
     return GPROF_PROFILING_HOST | (sets_phase ? GPROF_PROFILING_TRAINING_TRACE : 0);
@@ -78,7 +82,9 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     if (!has_room_for_frame(thread)) {
         return 0;
     }
-    const bool is_watched = gprof_triggers_note_range(thread, entry);
+    if (thread->is_watched) {
+        gprof_name_set_add(&thread->step_traits.ranges, entry);
+    }
     entry = entry != 0 ? entry : use_local_name(thread, name);
     const bool sets_phase =
         attributes->phase != GPROF_PHASE_NONE && attributes->phase <= GPROF_PHASE_UPDATE;
@@ -93,7 +99,8 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     if (!(switches & switches_for(sets_phase)) || !record_begin(thread, attributes, sets_phase)) {
         frame->start.epoch |= GPROF_RANGE_UNRECORDED;
     } else if ((switches & GPROF_PROFILING_HOST) && gprof_clock_uses_counter) {
-        thread->stream.brief = (gprof_range_start){switches, is_watched ? 0 : epoch};
+        thread->stream.brief =
+            (gprof_range_start){switches, thread->is_watched ? epoch + WATCHED : epoch};
         if (!sets_phase && thread->depth <= GPROF_BRIEF_DEPTH) {
             frame->start.epoch = epoch;
         }
@@ -102,7 +109,7 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
 }
 
 /* The fast path: a plain range, when nothing has changed since the page's last full one. */
-GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
+GPROF_INLINE bool begin_briefly_if(uint64_t watched, gprof_entry entry, gprof_range *token)
 {
     gprof_thread *thread = gprof_thread_cached();
     if (GPROF_UNLIKELY(!thread || entry == 0)) {
@@ -111,7 +118,7 @@ GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
     gprof_stream *stream = &thread->stream;
     const uint64_t depth = thread->depth;
     uint8_t *cursor = stream->hold.cursor;
-    if (GPROF_UNLIKELY(stream->brief.epoch != GPROF_LOAD(gprof_epoch) ||
+    if (GPROF_UNLIKELY(stream->brief.epoch != GPROF_LOAD(gprof_epoch) + watched ||
                        depth >= GPROF_BRIEF_DEPTH ||
                        !gprof_stream_has_room_at(stream, cursor, 0))) {
         return false;
@@ -121,15 +128,29 @@ GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
     if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
         return false;
     }
-    *token = push(thread, depth, entry, stream->brief)->token;
+    gprof_frame *frame = push(thread, depth, entry, stream->brief);
+    if (watched != 0) {
+        frame->start.epoch -= watched;
+        gprof_name_set_add(&thread->step_traits.ranges, entry);
+    }
+    *token = frame->token;
     stream->base.ticks = now;
     gprof_stream_commit(stream, gprof_wire_enter(cursor, elapsed, entry, depth));
     return true;
 }
 
+GPROF_INLINE bool begin_briefly(gprof_entry entry, gprof_range *token)
+{
+    return begin_briefly_if(0, entry, token);
+}
+
 static __attribute__((noinline)) gprof_range
 begin_with_copy(gprof_entry entry, const char *name, const gprof_range_attributes *attributes)
 {
+    gprof_range token = 0;
+    if (!attributes && begin_briefly_if(WATCHED, entry, &token)) {
+        return token;
+    }
     gprof_range_attributes copy = {0};
     if (attributes) {
         memcpy(&copy, attributes, GPROF_MIN(attributes->size, sizeof copy));
