@@ -31,7 +31,10 @@ bool gprof_module_is_driver(const gprof_tables *tables, gprof_entry module)
     size_t size = 0;
     const gprof_module_entry *entry =
         gprof_tables_find(tables, module, GPROF_ENTRY_MODULE, sizeof entry->path, &size);
-    const char *path = entry ? gprof_tables_text(tables, entry->path) : NULL;
+    if (!entry) {
+        return false;
+    }
+    const char *path = gprof_tables_text(tables, entry->path);
     return size >= sizeof *entry ? entry->is_driver : path && gprof_version1_is_driver(path);
 }
 
