@@ -8,6 +8,8 @@
 #include <sys/resource.h>
 
 GPROF_BACKEND_LOCK(toy_lock);
+
+static const gprof_function toy_function = {.name = "toy"};
 GPROF_BACKEND_LOCK(other_toy_lock);
 
 static void abort_quietly(void)
@@ -27,7 +29,7 @@ Test(locks, each_can_be_taken_in_order_and_a_driver_called_afterwards)
     for (size_t i = GPROF_COUNT(order); i-- > 0;) {
         gprof_unlock(order[i]);
     }
-    cr_assert_eq(toy_call(NULL, 7), 7);
+    cr_assert_eq(toy_call(&toy_function, 7), 7);
     cr_assert_neq(toy_lock, other_toy_lock);
 }
 
@@ -52,7 +54,7 @@ Test(locks, holding_two_backends_locks_aborts, .signal = SIGABRT)
 Test(locks, a_driver_call_under_a_lock_aborts, .signal = SIGABRT)
 {
     gprof_lock(toy_lock);
-    toy_call(NULL, 7);
+    toy_call(&toy_function, 7);
 }
 
 static volatile sig_atomic_t handled;
@@ -61,7 +63,7 @@ static void use_gprof(int number)
 {
     gprof_lock(GPROF_LOCK_SWITCH);
     gprof_unlock(GPROF_LOCK_SWITCH);
-    handled = toy_call(NULL, number);
+    handled = toy_call(&toy_function, number);
 }
 
 Test(locks, a_hosts_handler_that_interrupts_a_holder_does_not_abort)

@@ -91,7 +91,7 @@ Test(allocations, are_found_while_another_thread_changes_their_neighbours)
     pthread_t writer;
     cr_assert_eq(pthread_create(&writer, NULL, churn, &is_done), 0);
     uint64_t wrong = 0;
-    for (uint64_t i = 0; !is_done; i = (i + 1) % 64) {
+    for (uint64_t i = 0; !atomic_load(&is_done); i = (i + 1) % 64) {
         record found;
         wrong += !gprof_allocations_find(&table, 16 * i + 7, 1, &found) || found.tag != i + 1;
     }

@@ -141,7 +141,7 @@ static node *new_node(gprof_allocations *table)
     node *fresh = table->unused;
     if (fresh) {
         table->unused = fresh->below;
-    } else if (!(fresh = malloc(sizeof *fresh + table->record_size))) {
+    } else if (!(fresh = calloc(1, sizeof *fresh + table->record_size))) {
         return NULL;
     }
     fresh->priority = table->random = table->random * UINT64_C(6364136223846793005) + 1;

@@ -44,7 +44,7 @@ typedef struct gprof_harvester {
     struct gprof_harvester *next;
 } gprof_harvester;
 
-uint64_t gprof_harvester_run(void *harvester);
+uint64_t gprof_harvester_run(void *context);
 
 #define GPROF_HARVESTER_WORKER(harvester, thread_name)                             \
     {                                                                              \
