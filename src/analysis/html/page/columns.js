@@ -75,5 +75,13 @@ const COLUMNS = {
     ['Note', (row) => (row.complete ? null : 'incomplete'), 'text'],
   ],
   inFlight: [NAME, OP, STEP, ['Queue', 'queue', 'number'], RANK],
-  faults: [['Kind', 'kind', 'words'], NAME, ['Detail', (row) => row.detail && [row.detail], 'lines'], OP, STEP],
+  faults: [
+    ['Kind', 'kind', 'words'], NAME, ['Verdict', 'verdict', 'words'],
+    ['Detail', (row) => row.detail && [row.detail], 'lines'], OP, STEP,
+  ],
+  unchecked: [['Not checked, because', (row) => [row.reason], 'lines'], ['Such as', 'kernel', 'text'], COUNT],
+  triggers: [
+    ['Reason', 'reason', 'text'], STEP, DURATION, ['Usual', 'usual_ns', 'time'],
+    ['What was different', (row) => row.why && [row.why], 'lines'],
+  ],
 };

@@ -42,10 +42,20 @@ function heading() {
     sentences(facts.filter(Boolean).join(' · '))];
 }
 
+function coverage() {
+  const { checks } = report;
+  return checks && [
+    sentences(isKnown(checks.checked) ? `Checked ${show.count(checks.checked)} of ${show.count(checks.launches)} launches.` :
+      'This trace does not say how many launches were checked.'),
+    table(checks.unchecked, COLUMNS.unchecked),
+  ];
+}
+
 function doubts() {
   const line = (doubt) => element('p', {}, visible(doubt.message));
   return section('doubts', 'Before you trust these numbers',
     report.quality.doubts.map(line),
+    titled('The check for NaN and Inf', coverage()),
     titled('Faults', table(report.faults, COLUMNS.faults)),
     titled('In flight at the end, oldest first', table(report.in_flight, COLUMNS.inFlight)));
 }
@@ -132,6 +142,7 @@ function details() {
   const revealStep = ({ step }) => report.steps.filter((each) => each.step === step).slice(0, 1).forEach(reveal);
   return [
     report.traces.length > 1 && section('ranks', 'Ranks', table(report.traces, COLUMNS.traces)),
+    section('triggers', 'Triggers', table(report.triggers, COLUMNS.triggers)),
     section('kernels', 'Kernels',
       table(report.kernels, COLUMNS.kernels),
       titled('Slowest launches', table(report.slowest, COLUMNS.slowest, reveal))),
