@@ -38,18 +38,18 @@ typedef struct gprof_allocation {
 } gprof_allocation;
 
 /* A pool, or the drivers together as pool 0. */
-typedef struct gprof_account {
+typedef struct gprof_pool_account {
     gprof_map_link link;
     uint64_t pool;
     uint64_t used_bytes;
     uint64_t reserved_bytes;
     gprof_map live;
-} gprof_account;
+} gprof_pool_account;
 
-static gprof_account *account_of(gprof_decoder *decoder, uint64_t pool)
+static gprof_pool_account *account_of(gprof_decoder *decoder, uint64_t pool)
 {
     gprof_memory *memory = &decoder->memory;
-    gprof_account *account = GPROF_MAP_FIND(&memory->accounts, pool);
+    gprof_pool_account *account = GPROF_MAP_FIND(&memory->accounts, pool);
     if (account) {
         return account;
     }
@@ -66,7 +66,7 @@ static gprof_account *account_of(gprof_decoder *decoder, uint64_t pool)
 }
 
 /* An empty account is freed, since a host may make any number of pools. */
-static void drop_if_empty(gprof_decoder *decoder, gprof_account *account)
+static void drop_if_empty(gprof_decoder *decoder, gprof_pool_account *account)
 {
     if (gprof_map_count(&account->live) == 0 && account->used_bytes == 0 &&
         account->reserved_bytes == 0) {
@@ -173,7 +173,7 @@ static void emit_ending(gprof_decoder *decoder, gprof_record_kind kind,
     out->tid = memory->cause.tid;
 }
 
-static void end_allocation(gprof_decoder *decoder, gprof_account *account,
+static void end_allocation(gprof_decoder *decoder, gprof_pool_account *account,
                            gprof_allocation *allocation)
 {
     gprof_map_remove(&account->live, allocation);
@@ -185,7 +185,7 @@ static void end_allocation(gprof_decoder *decoder, gprof_account *account,
 static void end_reservation(gprof_decoder *decoder, uint64_t address)
 {
     gprof_allocation *block = find(decoder->memory.reserved, (place){.address = address});
-    gprof_account *account = block ? account_of(decoder, block->pool) : NULL;
+    gprof_pool_account *account = block ? account_of(decoder, block->pool) : NULL;
     if (account) {
         gprof_map_remove(&decoder->memory.reserved, block);
         account->reserved_bytes -= block->bytes;
@@ -197,7 +197,7 @@ static void end_reservation(gprof_decoder *decoder, uint64_t address)
 
 GPROF_DECODE(alloc)
 {
-    gprof_account *account = account_of(decoder, wire->pool);
+    gprof_pool_account *account = account_of(decoder, wire->pool);
     if (!account) {
         return;
     }
@@ -238,7 +238,7 @@ GPROF_DECODE(free)
     if (wire->pool == 0) {
         end_reservation(decoder, wire->address);
     }
-    gprof_account *account = account_of(decoder, wire->pool);
+    gprof_pool_account *account = account_of(decoder, wire->pool);
     if (!account) {
         return;
     }
@@ -264,7 +264,7 @@ GPROF_DECODE(free)
 
 GPROF_DECODE(kept)
 {
-    gprof_account *account = account_of(decoder, 0);
+    gprof_pool_account *account = account_of(decoder, 0);
     gprof_allocation *allocation =
         account ? find(account->live, (place){.address = wire->address}) : NULL;
     if (allocation) {
@@ -282,7 +282,7 @@ GPROF_DECODE(reserve)
         .pool = wire->pool,
         .step = wire->step - 1,
     };
-    gprof_account *account = account_of(decoder, wire->pool);
+    gprof_pool_account *account = account_of(decoder, wire->pool);
     gprof_allocation *block = account ? new_allocation(decoder, source, wire->op, fields) : NULL;
     if (block) {
         account->reserved_bytes += block->bytes;
@@ -307,7 +307,7 @@ static void make_ready(gprof_decoder *decoder, gprof_map *table)
 
 GPROF_DECODE(pool_reset)
 {
-    gprof_account *account = account_of(decoder, wire->pool);
+    gprof_pool_account *account = account_of(decoder, wire->pool);
     if (account) {
         take_cause(decoder, source, wire->op, wire->step, 0);
         make_ready(decoder, &account->live);
@@ -318,7 +318,7 @@ GPROF_DECODE(pool_reset)
 void gprof_memory_report_leaks(gprof_decoder *decoder)
 {
     decoder->memory.reports_leaks = true;
-    GPROF_MAP_EACH (gprof_account, account, &decoder->memory.accounts) {
+    GPROF_MAP_EACH (gprof_pool_account, account, &decoder->memory.accounts) {
         make_ready(decoder, &account->live);
     }
 }
@@ -331,7 +331,7 @@ bool gprof_memory_emit_ready(gprof_decoder *decoder)
         return false;
     }
     DL_DELETE(memory->ready, allocation);
-    gprof_account *account = account_of(decoder, allocation->pool);
+    gprof_pool_account *account = account_of(decoder, allocation->pool);
     if (account && !memory->reports_leaks) {
         account->used_bytes -= allocation->bytes;
         emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
@@ -350,7 +350,7 @@ void gprof_memory_forget(gprof_decoder *decoder)
 {
     gprof_memory *memory = &decoder->memory;
     make_ready(decoder, &memory->reserved);
-    GPROF_MAP_EACH (gprof_account, account, &memory->accounts) {
+    GPROF_MAP_EACH (gprof_pool_account, account, &memory->accounts) {
         make_ready(decoder, &account->live);
     }
     gprof_map_clear(&memory->accounts, free);
