@@ -23,6 +23,7 @@ BENEATH = {
     "switch": "core",
     "subscribers": "core switch",
     "backends/*": "core switch",
+    "markers": "core switch subscribers",
     "reader": "core",
     "sinks": "core reader",
     "offline": "core reader sinks",

@@ -3,7 +3,7 @@
 
 #include "analysis/html/html.h"
 #include "analysis/report.h"
-#include "analysis/text.h"
+#include "analysis/text/text.h"
 #include "cli/old_arguments.h"
 #include "cli/option_values.h"
 #include "cli/summary.h"

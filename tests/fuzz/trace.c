@@ -2,7 +2,7 @@
  * are mended first, or no change would get past them. */
 #include "analysis/html/html.h"
 #include "analysis/report.h"
-#include "analysis/text.h"
+#include "analysis/text/text.h"
 #include "core/record/trace_file.h"
 #include "export/atp.h"
 #include "export/perfetto.h"

@@ -1,6 +1,6 @@
 /* The report's document, as text for a page of 100 columns. */
-#ifndef GPROF_ANALYSIS_TEXT_H
-#define GPROF_ANALYSIS_TEXT_H
+#ifndef GPROF_ANALYSIS_TEXT_TEXT_H
+#define GPROF_ANALYSIS_TEXT_TEXT_H
 
 #include "analysis/document.h"
 

@@ -1,0 +1,91 @@
+/* Peaks, pools and leaks. */
+#include "analysis/text/page.h"
+
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+
+static void print_peak(const gprof_text_page *self, const cJSON *account, const char *start)
+{
+    char *text = xstrdup(start);
+    gprof_append(&text, "peak %s", GPROF_AS_BYTES(gprof_json_number(account, "peak_bytes")));
+    if (gprof_json_at(account, "peak_reserved_bytes")) {
+        gprof_append(&text, " in use of %s reserved",
+                     GPROF_AS_BYTES(gprof_json_number(account, "peak_reserved_bytes")));
+    } else if (*self->rank) {
+        gprof_append(&text, " on rank %.0f", gprof_json_number(account, "peak_rank"));
+    }
+    if (gprof_json_text(account, "peak_op")) {
+        gprof_append(&text, ", in op %s", gprof_json_text(account, "peak_op"));
+    }
+    if (cJSON_IsNumber(gprof_json_at(account, "peak_step"))) {
+        gprof_append(&text, ", in step %.0f", gprof_json_number(account, "peak_step"));
+    }
+    HEADING(self, "%s", text);
+    free(text);
+    gprof_print_table(self->out, gprof_json_at(account, "holders"),
+                      COLUMNS(TEXT("held by", "name"), TEXT("from op", "op"),
+                              COUNT("count", "count"), BYTES("bytes", "bytes"),
+                              SHARE("share", "share")),
+                      self->detailed ? self->rows : 3);
+}
+
+static void print_sites(const gprof_text_page *self, const char *path, const char *bytes)
+{
+    size_t count = 0;
+    cJSON *sites = gprof_text_rows(self, path);
+    GPROF_JSON_EACH (site, sites) {
+        const cJSON *frame = gprof_json_at(site, "stack")->child;
+        gprof_json_add_text(site, "from", frame && !self->detailed ? frame->valuestring : NULL);
+    }
+    gprof_text_table(self, path,
+                     COLUMNS(TEXT("name", "name"), TEXT("type", "type"), TEXT("op", "op"),
+                             COUNT("count", "count"), BYTES("bytes", bytes),
+                             ID("first step", "first_step"), ID("last", "last_step"),
+                             ID("rank", self->rank), TEXT("from", "from")));
+    GPROF_JSON_EACH (site, sites) {
+        const cJSON *stack = gprof_json_at(site, "stack");
+        if (count++ < self->rows && self->detailed && stack->child) {
+            fprintf(self->out, "  row %zu was made by\n", count);
+            GPROF_JSON_EACH (frame, stack) {
+                gprof_print_wrapped(self->out, "      ", "%s", frame->valuestring);
+            }
+        }
+    }
+}
+
+void gprof_text_memory(const gprof_text_page *self)
+{
+    const cJSON *memory = gprof_json_at(self->document, "memory");
+    const bool is_partial = gprof_json_is(memory, "partial");
+    if (gprof_json_number(memory, "peak_bytes") > 0) {
+        print_peak(self, memory, is_partial ? "Memory (partly recorded): " : "Memory: ");
+    }
+    const double growth = gprof_json_number(memory, "growth_bytes_per_step");
+    if (growth != 0) {
+        fprintf(self->out, "  changes by %s%s a steady step\n", growth > 0 ? "+" : "",
+                GPROF_AS_BYTES(growth));
+    }
+    size_t count = 0;
+    GPROF_JSON_EACH (pool, gprof_json_at(memory, "pools")) {
+        const char *name = gprof_json_text(pool, "name");
+        char *start = xasprintf("Pool %s: ", name ? name : "without a name");
+        if (count++ < self->rows) {
+            print_peak(self, pool, start);
+        }
+        free(start);
+    }
+    const bool is_final = gprof_json_is(self->document, "quality.closed") && !is_partial;
+    const double leaks = gprof_json_number(memory, "leak_count");
+    const double objects = gprof_json_number(memory, "object_count");
+    if (leaks > 0) {
+        HEADING(self, "%s: %s in %s %s", is_final ? "Leaks" : "Live at the end",
+                GPROF_AS_BYTES(gprof_json_number(memory, "leaked_bytes")),
+                GPROF_COUNTED(leaks, "allocation", "allocations"));
+        print_sites(self, "memory.leak_sites", "bytes");
+    }
+    if (objects > 0 && (is_final || self->detailed)) {
+        HEADING(self, "Objects %s: %s", is_final ? "never released" : "live at the end",
+                GPROF_AS_COUNT(objects));
+        print_sites(self, "memory.objects", "");
+    }
+}
