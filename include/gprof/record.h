@@ -202,6 +202,7 @@ typedef struct gprof_record_device {
     uint64_t max_group_size;
     uint64_t wave_size;      /* 0 if unknown */
     uint64_t unified_memory; /* 1 if it shares the host's */
+    const char *graph; /* its word for launches recorded once and replayed: "a command buffer" */
 } gprof_record_device;
 
 /* `name` is the tensor's, or the sort of memory: "buffer", "image", "svm" and so on. */

@@ -389,6 +389,7 @@ static const gprof_field table[] = {
     FIELD("max_group_size", K(DEVICE), number, AT(device.max_group_size)),
     FIELD("wave_size", K(DEVICE), nonzero, AT(device.wave_size)),
     FIELD("unified_memory", K(DEVICE), bool, AT(device.unified_memory)),
+    FIELD("graph", K(DEVICE), text, AT(device.graph)),
 
     FIELD("id", MEMORY, nonzero, AT(memory.id)),
     FIELD("address", MEMORY, address, AT(memory.address)),
