@@ -33,7 +33,7 @@ static inline bool gprof_trace_lacks_records(const gprof_record_end *end)
            (end->closed || end->gaps || end->lost || end->lost_endings || end->unfinished);
 }
 
-#define GPROF_FIELDS_MAX 48 /* of one kind */
+#define GPROF_FIELDS_MAX 56 /* of one kind */
 
 typedef enum gprof_field_value_type {
     GPROF_VALUE_NONE, /* the field does not apply to this record */
