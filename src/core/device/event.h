@@ -119,6 +119,10 @@ typedef struct gprof_complete_event {
     uint64_t error_ns;               /* how far the mapping to the host's clock may be off */
     const gprof_launch_shape *shape; /* of a kernel whose `submit` had none; else NULL */
     gprof_command_tag tag;           /* as `submit` left it */
+    /* How much longer the submitting thread, and the device, took over it than they would without
+     * gprof. Both stay 0 unless they were measured, and then the first is at least 1. */
+    uint64_t host_cost_ns;
+    uint64_t device_cost_ns;
 } gprof_complete_event;
 
 /* Every command of the queue, up to this one, has ended. Only core/device/queue.c raises this.
@@ -146,6 +150,9 @@ typedef struct gprof_stall_event {
     uint64_t end_ticks;
     uint64_t queue;
     uint64_t correlation; /* of a blocking transfer */
+    uint64_t own_ns;      /* so much at its end was gprof's work, such as a harvest */
+    int64_t status;       /* not 0 if a build failed */
+    const char *log;      /* of that build; or NULL */
 } gprof_stall_event;
 
 /* Emit `free` before the address can be handed out again, and `alloc` after it was. `kept` says
