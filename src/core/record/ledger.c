@@ -25,7 +25,9 @@ static const size_t limits[BOOK_COUNT] = {
     [BOOK_QUEUES] = 4096,
 };
 
-/* Allocations use all of it: address, offset, space and pool. The rest use the first word. */
+/* Allocations use all of it: address, offset, space and pool. Reservations use two words, since
+ * pools on different devices may have blocks at one address: that, and a slot among those blocks.
+ * The rest use the first word. */
 typedef struct key {
     uint64_t words[4];
 } key;
@@ -59,6 +61,7 @@ struct gprof_ledger {
     overtakers *ended;
     size_t ended_count;
     size_t ended_capacity;
+    uint64_t last_slot;
     bool has_retired;
     bool is_partial;
     gprof_delta_base base;
@@ -106,7 +109,8 @@ bool gprof_ledger_is_whole(const gprof_ledger *ledger)
 
 static size_t key_size(book which)
 {
-    return which == BOOK_ALLOCATIONS ? sizeof(key) : sizeof(uint64_t);
+    return which == BOOK_ALLOCATIONS ? sizeof(key)
+                                     : sizeof(uint64_t) * (which == BOOK_RESERVATIONS ? 2 : 1);
 }
 
 static entry *find(const gprof_ledger *ledger, book which, key wanted)
@@ -212,10 +216,46 @@ static bool take_ended(gprof_ledger *ledger, const gprof_wire_ended *wire)
     return true;
 }
 
+static bool release_block(gprof_ledger *ledger, uint64_t address, uint64_t pool)
+{
+    for (uint64_t slot = 0; slot <= ledger->last_slot; slot++) {
+        entry *block = find(ledger, BOOK_RESERVATIONS, (key){{address, slot}});
+        if (block && ((const gprof_wire_reserve *)block->words)->pool == pool) {
+            return strike(ledger, BOOK_RESERVATIONS, block);
+        }
+    }
+    return false;
+}
+
+static bool take_reserve(gprof_ledger *ledger, const gprof_wire_record *record, uint32_t tid)
+{
+    const gprof_wire_reserve *wire = (const void *)record->words;
+    release_block(ledger, wire->address, wire->pool);
+    key place = {{wire->address}};
+    while (place.words[1] + 1 < GPROF_BLOCK_SHARERS && find(ledger, BOOK_RESERVATIONS, place)) {
+        place.words[1]++;
+    }
+    ledger->last_slot = GPROF_MAX(ledger->last_slot, place.words[1]);
+    return open_entry(ledger, BOOK_RESERVATIONS, place, record, tid);
+}
+
+/* A block that the driver destroys is given back: of several, the one of that size. */
+static void destroy_block(gprof_ledger *ledger, const gprof_wire_free *wire)
+{
+    entry *found = NULL;
+    for (uint64_t slot = 0; slot <= ledger->last_slot; slot++) {
+        entry *block = find(ledger, BOOK_RESERVATIONS, (key){{wire->address, slot}});
+        if (block && (!found || ((const gprof_wire_reserve *)block->words)->bytes == wire->bytes)) {
+            found = block;
+        }
+    }
+    strike(ledger, BOOK_RESERVATIONS, found);
+}
+
 static bool take_free(gprof_ledger *ledger, const gprof_wire_free *wire)
 {
     if (wire->pool == 0) {
-        close_entry(ledger, BOOK_RESERVATIONS, (key){{wire->address}});
+        destroy_block(ledger, wire);
     }
     return close_entry(ledger, BOOK_ALLOCATIONS,
                        (key){{wire->address, wire->offset, wire->space, wire->pool}});
@@ -271,9 +311,9 @@ static bool apply(gprof_ledger *ledger, const gprof_wire_record *record, uint32_
     case gprof_kind_free:
         return take_free(ledger, words);
     case gprof_kind_reserve:
-        return open_entry(ledger, BOOK_RESERVATIONS, first, record, tid);
+        return take_reserve(ledger, record, tid);
     case gprof_kind_release:
-        return close_entry(ledger, BOOK_RESERVATIONS, first);
+        return release_block(ledger, first.words[0], ((const gprof_wire_release *)words)->pool);
     case gprof_kind_pool_reset:
         return reset_pool(ledger, ((const gprof_wire_pool_reset *)words)->pool);
     default:

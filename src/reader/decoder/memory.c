@@ -1,4 +1,5 @@
 /* Joins frees to allocations, keeps the running totals, and finds what is left at the end. */
+#include "core/record/ledger.h"
 #include "reader/decoder/state.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 typedef struct place {
     uint64_t address;
-    uint64_t offset;
+    uint64_t offset; /* of a pool's block: its slot among the blocks with this address */
     uint64_t space;
 } place;
 
@@ -22,6 +23,7 @@ typedef struct gprof_allocation {
     uint64_t step;
     uint64_t context;
     uint64_t start_ns;
+    uint64_t backing; /* of a pool's block: the id of the driver's allocation, if that is known */
     const char *op;
     char *owned_op;
     char *owned_name;
@@ -43,6 +45,7 @@ typedef struct gprof_pool_account {
     uint64_t pool;
     uint64_t used_bytes;
     uint64_t reserved_bytes;
+    uint64_t unfollowed_bytes; /* in use, by allocations past the limit */
     gprof_map live;
 } gprof_pool_account;
 
@@ -88,16 +91,17 @@ static void discard(gprof_decoder *decoder, gprof_allocation *allocation)
     free(allocation);
 }
 
-static void remember(gprof_decoder *decoder, gprof_map *table, gprof_allocation *allocation)
+static bool remember(gprof_decoder *decoder, gprof_map *table, gprof_allocation *allocation)
 {
     if (decoder->memory.live_count > LIVE_LIMIT) {
         gprof_decoder_note_gap(
             decoder, "memory_partial",
             "over 524288 allocations were live at once, so not all were followed");
-        discard(decoder, allocation);
-    } else if (!GPROF_MAP_ADD(table, allocation, place)) {
-        discard(decoder, allocation);
+    } else if (GPROF_MAP_ADD(table, allocation, place)) {
+        return true;
     }
+    discard(decoder, allocation);
+    return false;
 }
 
 static gprof_allocation *new_allocation(gprof_decoder *decoder, const gprof_producer *source,
@@ -135,7 +139,9 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
     out->memory = (gprof_record_memory){
         .id = allocation->id,
         .address = allocation->place.address,
-        .offset = allocation->place.offset,
+        .offset = kind == GPROF_RECORD_RESERVE || kind == GPROF_RECORD_RELEASE
+                      ? 0
+                      : allocation->place.offset,
         .live_bytes = live_bytes,
         .pool_id = allocation->pool >> 32, /* its count, without its name */
         .pool =
@@ -182,9 +188,63 @@ static void end_allocation(gprof_decoder *decoder, gprof_pool_account *account,
     discard(decoder, allocation);
 }
 
-static void end_reservation(gprof_decoder *decoder, uint64_t address)
+static gprof_allocation *block_at(const gprof_memory *memory, uint64_t address, uint64_t slot)
 {
-    gprof_allocation *block = find(decoder->memory.reserved, (place){.address = address});
+    return find(memory->reserved, (place){.address = address, .offset = slot});
+}
+
+static gprof_allocation *block_of_pool(const gprof_memory *memory, uint64_t address, uint64_t pool)
+{
+    for (uint64_t slot = 0; slot <= memory->last_slot; slot++) {
+        gprof_allocation *block = block_at(memory, address, slot);
+        if (block && block->pool == pool) {
+            return block;
+        }
+    }
+    return NULL;
+}
+
+/* The pool's block that a driver's allocation holds. If no block is known to be that one's, it is
+ * one whose allocation was not seen, best of the same size. */
+static gprof_allocation *block_backed_by(const gprof_memory *memory, uint64_t address,
+                                         const gprof_allocation *backing)
+{
+    gprof_allocation *found = NULL;
+    for (uint64_t slot = 0; slot <= memory->last_slot; slot++) {
+        gprof_allocation *block = block_at(memory, address, slot);
+        if (block && backing && block->backing == backing->id) {
+            return block;
+        }
+        if (block && !block->backing && (!found || (backing && block->bytes == backing->bytes))) {
+            found = block;
+        }
+    }
+    return found;
+}
+
+/* A pool does not name its device. Of the drivers' allocations at the address it has taken one that
+ * no other pool holds: one of the block's size, or else the latest. */
+static const gprof_allocation *backing_for(gprof_decoder *decoder, uint64_t address, uint64_t bytes)
+{
+    const gprof_memory *memory = &decoder->memory;
+    const gprof_pool_account *drivers = account_of(decoder, 0);
+    const gprof_allocation *best = NULL;
+    for (uint64_t space = 0; drivers && space <= memory->last_space; space++) {
+        const gprof_allocation *other = find(drivers->live, (place){address, 0, space});
+        const gprof_allocation *block = other ? block_backed_by(memory, address, other) : NULL;
+        if (!other || (block && block->backing)) {
+            continue;
+        }
+        const bool fits = other->bytes == bytes;
+        if (!best || (fits != (best->bytes == bytes) ? fits : other->id > best->id)) {
+            best = other;
+        }
+    }
+    return best;
+}
+
+static void end_reservation(gprof_decoder *decoder, gprof_allocation *block)
+{
     gprof_pool_account *account = block ? account_of(decoder, block->pool) : NULL;
     if (account) {
         gprof_map_remove(&decoder->memory.reserved, block);
@@ -228,27 +288,32 @@ GPROF_DECODE(alloc)
         allocation->owned_name = gprof_decoder_text(decoder, record->data, record->data_size);
         account->used_bytes += allocation->bytes;
         emit_memory(decoder, GPROF_RECORD_ALLOC, allocation, account->used_bytes);
-        remember(decoder, &account->live, allocation);
+        account->unfollowed_bytes += remember(decoder, &account->live, allocation) ? 0 : wire->bytes;
+        decoder->memory.last_space =
+            GPROF_MAX(decoder->memory.last_space, GPROF_MIN(wire->space, GPROF_BLOCK_SHARERS));
     }
 }
 
 GPROF_DECODE(free)
 {
     take_cause(decoder, source, wire->op, wire->step, wire->phase);
-    if (wire->pool == 0) {
-        end_reservation(decoder, wire->address);
-    }
     gprof_pool_account *account = account_of(decoder, wire->pool);
     if (!account) {
         return;
     }
     gprof_allocation *allocation =
         find(account->live, (place){wire->address, wire->offset, wire->space});
+    if (wire->pool == 0) {
+        end_reservation(decoder, block_backed_by(&decoder->memory, wire->address, allocation));
+    }
     /* A carried free is decoded late, when its address may have been given out again. */
     const bool is_late = decoder->segment.is_replaying;
     if (allocation && !(is_late && allocation->start_ns > decoder->now_ns)) {
         end_allocation(decoder, account, allocation);
     } else if (!is_late) {
+        const uint64_t unfollowed = GPROF_MIN(wire->bytes, account->unfollowed_bytes);
+        account->unfollowed_bytes -= unfollowed;
+        account->used_bytes -= unfollowed;
         const gprof_allocation unknown = {
             .place = {wire->address, wire->offset, wire->space},
             .bytes = wire->bytes,
@@ -275,9 +340,22 @@ GPROF_DECODE(kept)
 GPROF_DECODE(reserve)
 {
     take_cause(decoder, source, wire->op, wire->step, 0);
-    end_reservation(decoder, wire->address);
+    gprof_memory *memory = &decoder->memory;
+    if (wire->pool == 0) {
+        return; /* damage: that is the drivers' account */
+    }
+    end_reservation(decoder, block_of_pool(memory, wire->address, wire->pool));
+    uint64_t slot = 0;
+    while (slot + 1 < GPROF_BLOCK_SHARERS && block_at(memory, wire->address, slot)) {
+        slot++;
+    }
+    end_reservation(decoder, block_at(memory, wire->address, slot));
+    memory->last_slot = GPROF_MAX(memory->last_slot, slot);
+    const gprof_allocation *backing = backing_for(decoder, wire->address, wire->bytes);
     const gprof_allocation fields = {
-        .place = {.address = wire->address},
+        .place = {.address = wire->address, .offset = slot},
+        .backing = backing ? backing->id : 0,
+        .device = backing ? backing->device : 0,
         .bytes = wire->bytes,
         .pool = wire->pool,
         .step = wire->step - 1,
@@ -294,7 +372,7 @@ GPROF_DECODE(reserve)
 GPROF_DECODE(release)
 {
     take_cause(decoder, source, wire->op, wire->step, 0);
-    end_reservation(decoder, wire->address);
+    end_reservation(decoder, block_of_pool(&decoder->memory, wire->address, wire->pool));
 }
 
 static void make_ready(gprof_decoder *decoder, gprof_map *table)
@@ -311,6 +389,8 @@ GPROF_DECODE(pool_reset)
     if (account) {
         take_cause(decoder, source, wire->op, wire->step, 0);
         make_ready(decoder, &account->live);
+        account->used_bytes -= account->unfollowed_bytes;
+        account->unfollowed_bytes = 0;
         drop_if_empty(decoder, account);
     }
 }
@@ -338,7 +418,7 @@ bool gprof_memory_emit_ready(gprof_decoder *decoder)
         drop_if_empty(decoder, account);
     } else if (account && !allocation->is_kept &&
                (allocation->pool != 0 ||
-                !find(memory->reserved, (place){.address = allocation->place.address}))) {
+                !block_backed_by(memory, allocation->place.address, allocation))) {
         emit_memory(decoder, GPROF_RECORD_LEAK, allocation, account->used_bytes)->start_ns =
             allocation->start_ns;
     }
