@@ -50,6 +50,10 @@ typedef struct gprof_device_info {
     gprof_status (*read)(gprof_device_queue queue, uint64_t address, size_t bytes, void *to,
                          void *user);
     void *user;
+
+    /* If launches can be recorded once and replayed, your word for that, such as "a graph". The
+     * report's advice uses it. */
+    const char *graph;
 } gprof_device_info;
 
 /* Each call declares another device, which lasts as long as the process. After a failure `*device`

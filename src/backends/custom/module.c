@@ -45,6 +45,7 @@ static bool describe(gprof_custom_device *device)
         .max_group_size = info->max_group_size,
         .wave_size = info->wave_size,
         .unified_memory = info->unified_memory != 0,
+        .graph = gprof_intern_text(info->graph),
     };
     device->entry = gprof_intern(GPROF_ENTRY_DEVICE, &entry, sizeof entry);
     device->space = info->unified_memory ? 0 : entry.id;

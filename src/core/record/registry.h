@@ -69,6 +69,7 @@ typedef struct gprof_device_entry {
     uint64_t max_group_size;
     uint64_t wave_size;
     uint64_t unified_memory;
+    uint64_t graph; /* a text's entry, as in gprof_record_device. Older entries end before this */
 } gprof_device_entry;
 
 /* The start of a FUNCTION entry. The description of its parameters follows. */

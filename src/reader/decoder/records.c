@@ -107,7 +107,7 @@ GPROF_DECODE(stall)
 const gprof_device_entry *gprof_decoder_device(const gprof_decoder *decoder, uint64_t entry)
 {
     return gprof_tables_find(&decoder->tables, (gprof_entry)entry, GPROF_ENTRY_DEVICE,
-                             sizeof(gprof_device_entry), NULL);
+                             offsetof(gprof_device_entry, graph), NULL);
 }
 
 void gprof_announce_device(gprof_decoder *decoder, uint64_t entry)
@@ -136,6 +136,10 @@ void gprof_announce_device(gprof_decoder *decoder, uint64_t entry)
         .wave_size = device->wave_size,
         .unified_memory = device->unified_memory,
     };
+    if (gprof_tables_find(&decoder->tables, (gprof_entry)entry, GPROF_ENTRY_DEVICE, sizeof *device,
+                          NULL)) {
+        out->device.graph = gprof_decoder_optional(decoder, device->graph);
+    }
 }
 
 GPROF_DECODE(device)
