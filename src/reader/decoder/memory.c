@@ -288,7 +288,8 @@ GPROF_DECODE(alloc)
         allocation->owned_name = gprof_decoder_text(decoder, record->data, record->data_size);
         account->used_bytes += allocation->bytes;
         emit_memory(decoder, GPROF_RECORD_ALLOC, allocation, account->used_bytes);
-        account->unfollowed_bytes += remember(decoder, &account->live, allocation) ? 0 : wire->bytes;
+        account->unfollowed_bytes +=
+            remember(decoder, &account->live, allocation) ? 0 : wire->bytes;
         decoder->memory.last_space =
             GPROF_MAX(decoder->memory.last_space, GPROF_MIN(wire->space, GPROF_BLOCK_SHARERS));
     }

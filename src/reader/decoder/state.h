@@ -115,7 +115,7 @@ typedef struct gprof_commands {
 
 typedef struct gprof_memory {
     gprof_map accounts;
-    gprof_map reserved; /* every pool's blocks */
+    gprof_map reserved;  /* every pool's blocks */
     uint64_t last_slot;  /* one less than the most blocks that had one address */
     uint64_t last_space; /* the highest of any driver's allocation */
     struct gprof_allocation *ready;
