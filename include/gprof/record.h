@@ -50,7 +50,7 @@ typedef enum gprof_record_kind {
 /* Bits of gprof_record.flags. */
 #define GPROF_FLAG_CUT 0x1u            /* a flip, or its parent's end, cut part of it off */
 #define GPROF_FLAG_UNFINISHED 0x2u     /* not known to have ended: for a command, in flight */
-#define GPROF_FLAG_FAILED 0x4u         /* a call or command gave an error */
+#define GPROF_FLAG_FAILED 0x4u         /* a call, command or build gave an error */
 #define GPROF_FLAG_TIMED 0x8u          /* a command's times are the device's */
 #define GPROF_FLAG_FALSE_STAMPS 0x10u  /* the device gave impossible times, which were dropped */
 #define GPROF_FLAG_BLOCKING 0x20u      /* the host waited for this command */
@@ -181,11 +181,19 @@ typedef struct gprof_record_command {
     uint32_t device;    /* from 1; 0 if unknown */
     const char *device_name;
     gprof_launch_shape shape;
+    /* How much longer the submitting thread, and the device, took over it than they would without
+     * gprof. Both are 0 if that is not known; if it is, the first is at least 1. */
+    uint64_t host_cost_ns;
+    uint64_t device_cost_ns;
+    uint64_t clock_error_ns; /* how far its times may be off against the host's */
 } gprof_record_command;
 
+/* A build that failed has GPROF_FLAG_FAILED, and the start of its log as the record's `detail`. */
 typedef struct gprof_record_stall {
-    uint64_t queue; /* the one waited for, or 0 */
-    uint32_t cause; /* a gprof_stall_cause; `name` is the driver's function */
+    uint64_t queue;  /* the one waited for, or 0 */
+    uint32_t cause;  /* a gprof_stall_cause; `name` is the driver's function */
+    uint64_t own_ns; /* so much at its end was gprof's work, not the driver's */
+    int64_t status;  /* the driver's error code, with GPROF_FLAG_FAILED */
 } gprof_record_stall;
 
 typedef struct gprof_record_device {

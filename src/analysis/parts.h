@@ -37,7 +37,8 @@ typedef struct gprof_item {
     gprof_op *range;      /* of a range: the op that it is */
     gprof_step *step;     /* never NULL */
     gprof_work *kernel;
-    bool first_launch; /* of this kernel in this trace */
+    uint64_t own_idle_ns; /* of a command: so much of the device's gap before it is gprof's doing */
+    bool first_launch;    /* of this kernel in this trace */
 } gprof_item;
 
 typedef struct gprof_analysis {

@@ -361,6 +361,8 @@ static const gprof_field table[] = {
     FIELD("range", COMMANDS, nonzero, AT(command.range)),
     FIELD("parent", COMMANDS, nonzero, AT(command.parent)),
     FIELD("status", COMMANDS, failure, AT(command.status)),
+    FIELD("host_cost_ns", COMMANDS, nonzero, AT(command.host_cost_ns)),
+    FIELD("device_cost_ns", COMMANDS, nonzero, AT(command.device_cost_ns)),
     FIELD("command_type", COMMANDS, nonzero, AT(command.type)),
     FIELD("direction", K(COPY) | K(COMMAND), direction, AT(command.direction)),
     FIELD("global_size", K(KERNEL), sizes, AT(command.shape.global)),
@@ -375,6 +377,8 @@ static const gprof_field table[] = {
 
     FIELD("cause", K(STALL), cause, AT(stall.cause)),
     FIELD("queue", K(STALL), nonzero, AT(stall.queue)),
+    FIELD("own_ns", K(STALL), nonzero, AT(stall.own_ns)),
+    FIELD("status", K(STALL), failure, AT(stall.status)),
 
     FIELD("id", K(DEVICE), number, AT(device.id)),
     FIELD("type", K(DEVICE), text, AT(device.type)),
@@ -429,7 +433,7 @@ static const gprof_field table[] = {
 
     FLAG("cut", RANGES | K(OBJECT), CUT),
     FLAG("unfinished", RANGES | COMMANDS | K(API) | K(STALL), UNFINISHED),
-    FLAG("failed", COMMANDS | K(API), FAILED),
+    FLAG("failed", COMMANDS | K(API) | K(STALL), FAILED),
     FLAG("false_stamps", COMMANDS, FALSE_STAMPS),
     FLAG("blocking", COMMANDS, BLOCKING),
     FLAG("out_of_order", COMMANDS, OUT_OF_ORDER),

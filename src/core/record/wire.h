@@ -48,9 +48,10 @@ typedef enum gprof_wire_role {
       local_bytes, private_bytes, offset0, offset1, offset2)                                       \
     X(refused, ENDING, correlation) /* the driver did not take it */                               \
     X(complete, ENDING, correlation, queued_ns, to_submitted, to_start, to_end, error_ns, flags,   \
-      status)                                                                                      \
+      status, host_cost_ns, device_cost_ns)                                                        \
     X(retire, ENDING, sequence, queue)                                                             \
-    X(stall, RECORD, ticks, name, cause, op, step, queue, correlation, phase, backend)             \
+    X(stall, RECORD, ticks, name, cause, op, step, queue, correlation, phase, backend, own_ns,     \
+      status) /* data: a failed build's log */                                                     \
     X(device, RECORD, device)                                                                      \
     X(alloc, RECORD, address, offset, bytes, name, op, step, pool, phase, flags, backend, device,  \
       context, stack, space) /* data: a name that the registry had no room for */                  \
