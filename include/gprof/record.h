@@ -150,6 +150,9 @@ typedef struct gprof_record_range {
     /* Of a range begun directly inside an adopted context: the id of the range that the context was
      * captured in, on any thread. 0 if there is none, or if it was not recorded. */
     uint64_t origin;
+    /* How much of a range or step was spent suspended, while its thread did other work. Such a one
+     * may overlap others of its thread without nesting. */
+    uint64_t suspended_ns;
 } gprof_record_range;
 
 typedef struct gprof_record_call {

@@ -338,6 +338,7 @@ static const gprof_field table[] = {
     FIELD("depth", K(RANGE), number, AT(range.depth)),
     FIELD("flops", K(RANGE), nonzero, AT(range.flops)),
     FIELD("gap_ns", K(STEP), number, AT(range.gap_ns)),
+    FIELD("suspended_ns", K(RANGE) | K(STEP), nonzero, AT(range.suspended_ns)),
     FIELD("end_tid", K(SPAN), nonzero, AT(range.end_tid)),
 
     FIELD("args", K(API), call_json, .part = GPROF_CALL_ARGUMENTS),
