@@ -33,6 +33,7 @@ static void copy_texts(gprof_record *record)
         copy_text(&record->device.platform);
         copy_text(&record->device.version);
         copy_text(&record->device.driver);
+        copy_text(&record->device.graph);
         break;
     case GPROF_RECORD_ALLOC:
     case GPROF_RECORD_FREE:
