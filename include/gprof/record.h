@@ -271,6 +271,17 @@ typedef struct gprof_record_switches {
 /* A trace's names and tables. */
 typedef struct gprof_tables gprof_tables;
 
+/* A range's name, and through `parent` those of the ranges around it, on any thread that it has
+ * adopted a context from. Equal paths of one trace have one address, which lasts until its end. */
+typedef struct gprof_path {
+    const struct gprof_path *parent; /* NULL for an outermost range */
+    const char *name;
+    const char *detail; /* NULL, unless gprofctl was asked to tell ranges apart by it */
+    uint32_t id;        /* counts from 1 in each trace */
+    uint32_t depth;     /* the number of names */
+    uint32_t flags;     /* GPROF_FLAG_CUT: it is "(other)", for ranges that found no room */
+} gprof_path;
+
 typedef struct gprof_record {
     uint32_t size; /* sizeof(gprof_record) in the library */
     uint32_t kind; /* a gprof_record_kind */
@@ -304,7 +315,9 @@ typedef struct gprof_record {
         gprof_record_counter counter;
         gprof_record_fault fault;
         gprof_record_dump dump;
+        uint64_t room[32]; /* members may grow to this size, so that `path` stays in place */
     };
+    const gprof_path *path; /* it ends in `op`, or in a range's own name; NULL outside any range */
 } gprof_record;
 
 /* The names that exports use. Static strings; NULL for an unknown value and for no phase. */

@@ -51,6 +51,7 @@ typedef struct gprof_analysis {
     bool has_missed;
     gprof_table names;
     gprof_table ops;
+    struct gprof_nodes *nodes; /* see paths.h */
     gprof_octaves octaves;
     gprof_step_window steps;
     struct gprof_symbols *symbols;
@@ -113,7 +114,7 @@ GPROF_INLINE uint64_t gprof_aligned(const gprof_analysis *analysis, uint64_t ns)
 void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format, ...)
     GPROF_PRINTF(3, 4);
 
-/* Adds the op, step and rank of a record of the trace being read. */
+/* Adds the op, path, step and rank of a record of the trace being read. */
 void gprof_write_place(const gprof_analysis *analysis, const gprof_record *record, cJSON *object);
 
 /* Adds flops_per_s and bytes_per_s. */
