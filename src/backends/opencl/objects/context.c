@@ -1,4 +1,4 @@
-/* Contexts, and samplers, of which nothing is kept but an id. */
+/* Contexts; and sub-devices and samplers, of which little is kept but an id. */
 #include "backends/opencl/objects/queue.h"
 
 #include "core/device/drivers.h"
@@ -75,6 +75,19 @@ static cl_int get_context_info(cl_context context, cl_context_info name, size_t 
     return gprof_cl_real(context)->clGetContextInfo(context, name, capacity, value, size_ret);
 }
 
+static cl_int create_sub_devices(cl_device_id device, const cl_device_partition_property *how,
+                                 cl_uint capacity, cl_device_id *parts, cl_uint *count_ret)
+{
+    const gprof_cl_table *real = gprof_cl_real(device);
+    cl_uint own_count = 0;
+    cl_uint *count = count_ret || !parts ? count_ret : &own_count;
+    const cl_int status = real->clCreateSubDevices(device, how, capacity, parts, count);
+    if (status == CL_SUCCESS && parts) {
+        gprof_cl_devices_partitioned(real, parts, GPROF_MIN(*count, capacity));
+    }
+    return status;
+}
+
 static bool describe_sampler(gprof_cl_object *sampler)
 {
     cl_context context = NULL;
@@ -112,6 +125,7 @@ const gprof_cl_hook gprof_cl_context_hooks[] = {
     GPROF_CL_HOOK(clCreateContext, create_context, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clCreateContextFromType, create_context_from_type, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clGetContextInfo, get_context_info, GPROF_CL_ALWAYS),
+    GPROF_CL_HOOK(clCreateSubDevices, create_sub_devices, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clCreateSampler, create_sampler, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clCreateSamplerWithProperties, create_sampler_with, GPROF_CL_ALWAYS),
     {0},

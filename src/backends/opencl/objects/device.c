@@ -3,6 +3,7 @@
 #include "core/base/lock.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Vendors' own queries; older headers lack the names. */
 enum {
@@ -27,6 +28,15 @@ static uint64_t ask_number(const gprof_cl_table *real, cl_device_id device, cl_d
 {
     uint64_t number = 0;
     return real->clGetDeviceInfo(device, name, size, &number, NULL) == CL_SUCCESS ? number : 0;
+}
+
+static bool has_command_buffers(const gprof_cl_table *real, cl_device_id device)
+{
+    size_t size = 0;
+    char *extensions = GPROF_CL_ASK_ALL(real->clGetDeviceInfo, size, device, CL_DEVICE_EXTENSIONS);
+    const bool has_them = extensions && strstr(extensions, "cl_khr_command_buffer");
+    free(extensions);
+    return has_them;
 }
 
 static gprof_entry describe(const gprof_cl_table *real, cl_device_id device)
@@ -58,39 +68,53 @@ static gprof_entry describe(const gprof_cl_table *real, cl_device_id device)
         .max_group_size = ask_number(real, device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t)),
         .wave_size = warp ? warp : ask_number(real, device, WAVEFRONT_WIDTH_AMD, sizeof(cl_uint)),
         .unified_memory = ask_number(real, device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(cl_bool)),
+        .graph = has_command_buffers(real, device) ? gprof_intern_text("a command buffer") : 0,
     };
     return gprof_intern(GPROF_ENTRY_DEVICE, &entry, sizeof entry);
+}
+
+static bool is_same(const gprof_cl_device *device, const gprof_cl_device *wanted)
+{
+    return device->parent == wanted->parent && device->compute_units == wanted->compute_units &&
+           (wanted->position ? device->position == wanted->position
+                             : device->handle == wanted->handle);
 }
 
 /* The known device that is like `wanted`. If there is none, `fresh` becomes it, unless NULL. */
 static gprof_cl_device *find(const gprof_cl_device *wanted, gprof_cl_device *fresh)
 {
     gprof_lock(gprof_cl_lock);
-    gprof_cl_device *device = devices;
-    while (device &&
-           (device->root != wanted->root || device->compute_units != wanted->compute_units)) {
-        device = device->next;
+    gprof_cl_device *found = NULL;
+    for (gprof_cl_device *device = devices; device; device = device->next) {
+        if (is_same(device, wanted)) {
+            found = device;
+            found->handle = wanted->handle;
+        } else if (device->handle == wanted->handle) {
+            device->handle = NULL; /* the driver has given its handle out again */
+        }
     }
-    if (!device && fresh) {
+    if (!found && fresh) {
         fresh->next = devices;
-        device = devices = fresh;
+        found = devices = fresh;
     }
     gprof_unlock(gprof_cl_lock);
-    return device;
+    return found;
 }
 
-gprof_cl_device *gprof_cl_device_of(const gprof_cl_table *real, cl_device_id handle)
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the partitions nest */
+static gprof_cl_device *device_at(const gprof_cl_table *real, cl_device_id handle, cl_uint position)
 {
-    gprof_cl_device wanted = {
-        .root = handle,
+    cl_device_id parent = NULL;
+    const bool is_part =
+        GPROF_CL_ASK(real->clGetDeviceInfo, &parent, handle, CL_DEVICE_PARENT_DEVICE) && parent &&
+        parent != handle;
+    const gprof_cl_device wanted = {
+        .handle = handle,
+        .parent = is_part ? device_at(real, parent, 0) : NULL,
+        .position = position,
         .compute_units =
             (cl_uint)ask_number(real, handle, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint)),
     };
-    cl_device_id parent = NULL;
-    while (GPROF_CL_ASK(real->clGetDeviceInfo, &parent, wanted.root, CL_DEVICE_PARENT_DEVICE) &&
-           parent && parent != wanted.root) {
-        wanted.root = parent;
-    }
     gprof_cl_device *device = find(&wanted, NULL);
     gprof_cl_device *fresh = device ? NULL : malloc(sizeof *fresh);
     if (fresh) {
@@ -102,6 +126,19 @@ gprof_cl_device *gprof_cl_device_of(const gprof_cl_table *real, cl_device_id han
         }
     }
     return device;
+}
+
+gprof_cl_device *gprof_cl_device_of(const gprof_cl_table *real, cl_device_id handle)
+{
+    return device_at(real, handle, 0);
+}
+
+void gprof_cl_devices_partitioned(const gprof_cl_table *real, const cl_device_id *handles,
+                                  cl_uint count)
+{
+    for (cl_uint i = 0; i < count; i++) {
+        device_at(real, handles[i], i + 1);
+    }
 }
 
 /* A thread that was using a clock no longer exists, and may have left it half changed. */

@@ -78,7 +78,10 @@ struct gprof_cl_context *gprof_cl_context_of(const gprof_cl_object *object);
 
 typedef struct gprof_cl_device {
     struct gprof_cl_device *next;
-    cl_device_id root; /* sub-devices come and go, so they are known by this and by their size */
+    cl_device_id handle; /* of a sub-device: the latest that stood for it, or NULL */
+    /* Sub-devices come and go, so they are known by these three. */
+    const struct gprof_cl_device *parent;
+    cl_uint position; /* in its partition, from 1; 0 if that was made unseen */
     cl_uint compute_units;
     gprof_entry entry;
     gprof_claim clock_claim;
@@ -87,6 +90,10 @@ typedef struct gprof_cl_device {
 
 /* Never freed. NULL if memory has run out. */
 gprof_cl_device *gprof_cl_device_of(const gprof_cl_table *real, cl_device_id handle);
+
+/* The host has partitioned a device into these. */
+void gprof_cl_devices_partitioned(const gprof_cl_table *real, const cl_device_id *handles,
+                                  cl_uint count);
 
 void gprof_cl_devices_forked(void);
 
