@@ -285,8 +285,9 @@ READER(stack)
 #define DUMPS (VERDICTS | K(DUMP))
 #define DRIVER (K(API) | COMMANDS | K(STALL) | K(FAULT))
 #define WORK (RANGES | DRIVER | MEMORY | DUMPS | K(MARK) | K(OBJECT))
-#define DETAILED \
-    (RANGES | DUMPS | K(NOTE) | K(LOSS) | K(MARK) | K(API) | K(OBJECT) | K(COUNTER) | K(FAULT))
+#define DETAILED                                                                                 \
+    (RANGES | DUMPS | K(NOTE) | K(LOSS) | K(MARK) | K(API) | K(OBJECT) | K(COUNTER) | K(FAULT) | \
+     K(STALL))
 
 #define AT(where) \
     .offset = offsetof(gprof_record, where), .size = sizeof(((gprof_record *)0)->where)
