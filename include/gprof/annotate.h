@@ -10,10 +10,15 @@
 GPROF_BEGIN_DECLS
 
 /* Open and close this thread's step. Steps are tracked even while all is off. Work takes its
- * thread's step, else the process's only open step, else none. Beginning a step ends the one
- * that the thread had open. Neither waits for the device. */
+ * thread's step, else the process's only open step and that step's phase, else none. Beginning a
+ * step ends the one that the thread had open. Neither waits for the device. */
 GPROF_API void gprof_step_begin(uint64_t step) GPROF_OR_NOTHING;
 GPROF_API void gprof_step_end(void) GPROF_OR_NOTHING;
+
+/* Begins a step of a kind, such as "prefill" or "decode". Steps are only ever compared with others
+ * of their kind, so use a few fixed names. With NULL or "" it is gprof_step_begin(), whose steps
+ * are told apart by what they launch. The kind is the `detail` of the step's record. */
+GPROF_API void gprof_step_begin_kind(uint64_t step, const char *kind) GPROF_OR_NOTHING;
 
 typedef enum gprof_phase {
     GPROF_PHASE_NONE = 0, /* a range with none inherits its parent's */

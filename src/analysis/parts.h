@@ -39,6 +39,7 @@ typedef struct gprof_item {
     gprof_work *kernel;
     uint64_t own_idle_ns; /* of a command: so much of the device's gap before it is gprof's doing */
     bool first_launch;    /* of this kernel in this trace */
+    bool is_steady; /* false in start-up: before the first steady step, or in a warm-up step */
 } gprof_item;
 
 typedef struct gprof_analysis {
@@ -78,6 +79,9 @@ typedef struct gprof_part {
     uint32_t kinds; /* GPROF_KIND() of each kind that it takes */
     void (*begin)(void *self, gprof_analysis *analysis);
     void (*take)(void *self, gprof_analysis *analysis, gprof_item *item);
+    /* Gets each step, in order, once nothing more can come for it. A trace's last steps retire when
+     * the part `steps` takes its `end` record, and so after the parts above it have. */
+    void (*retire)(void *self, gprof_analysis *analysis, const gprof_step *step);
     /* Adds to the document, and frees what no other part may still point to. */
     void (*finish)(void *self, gprof_analysis *analysis);
     void (*clear)(void *self); /* frees the rest, once all have finished */
@@ -89,6 +93,9 @@ GPROF_PARTS(GPROF_PART_DECLARATION)
 
 #define GPROF_KIND(kind) (UINT32_C(1) << GPROF_RECORD_##kind)
 #define GPROF_COMMAND_KINDS (GPROF_KIND(KERNEL) | GPROF_KIND(COPY) | GPROF_KIND(COMMAND))
+
+/* Hands a step to each part that has a `retire`. */
+void gprof_parts_retire(gprof_analysis *analysis, const gprof_step *step);
 
 /* A copy that lasts as long as the report, the same for equal texts. NULL gives NULL. */
 GPROF_INLINE const char *gprof_keep(gprof_analysis *analysis, const char *text)

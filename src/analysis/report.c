@@ -69,6 +69,8 @@ static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
         host_ns += kind_bit == GPROF_KIND(STEP) && item->ns ? item->ns - 1 : 0;
         item->step = gprof_step_at(&analysis->steps, record->step, host_ns);
     }
+    item->is_steady =
+        item->step->serial ? !item->step->is_warm_up : host_ns >= analysis->steps.steady_from_ns;
 }
 
 static void take_records(const gprof_record *const *records, size_t count, void *user)
@@ -97,6 +99,16 @@ static void take_records(const gprof_record *const *records, size_t count, void 
         }
         if (GPROF_UNLIKELY(record->kind == GPROF_RECORD_END)) {
             analysis->trace = NULL;
+        }
+    }
+}
+
+void gprof_parts_retire(gprof_analysis *analysis, const gprof_step *step)
+{
+    gprof_report *report = (gprof_report *)((char *)analysis - offsetof(gprof_report, analysis));
+    for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
+        if (parts[part]->retire) {
+            parts[part]->retire(report->states[part], analysis, step);
         }
     }
 }

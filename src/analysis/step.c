@@ -66,6 +66,7 @@ gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t n
             .number = number,
             .start_ns = ns,
             .older = *bucket,
+            .is_warm_up = ns < window->steady_from_ns,
         };
         *bucket = window->newest;
     }

@@ -15,6 +15,8 @@ typedef struct gprof_step_sums {
     uint64_t steps;
     uint64_t duration_ns;
     uint64_t gap_ns;
+    uint64_t period_ns; /* since its thread's last step was done, on the host and on the device */
+    uint64_t own_ns;    /* of that, what gprof itself cost */
     uint64_t collective_ns;
     uint64_t launches;
     uint64_t kernel_ns;
@@ -45,6 +47,16 @@ typedef struct gprof_leader {
     uint64_t ns;
 } gprof_leader;
 
+#define GPROF_STEP_KIND_LIMIT 32
+
+/* Steps that do the same work. It lasts as long as the report, and is shared by all its traces. */
+typedef struct gprof_step_kind {
+    size_t index;     /* below GPROF_STEP_KIND_LIMIT */
+    const char *name; /* one that gprof chose is final only once the parts finish */
+    bool is_declared;
+} gprof_step_kind;
+
+/* A step is the same to every part, whether the host marked it or gprof inferred it. */
 typedef struct gprof_step {
     uint64_t serial; /* from 1, over all traces; 0 for what lies outside any step */
     uint64_t number;
@@ -53,7 +65,9 @@ typedef struct gprof_step {
     uint64_t older; /* the serial of the last step in its bucket */
     uint64_t live_bytes;
     uint64_t pool_bytes;
-    uint32_t flags;
+    const gprof_step_kind *kind; /* NULL until it retires, and then if it never ended */
+    uint32_t flags;              /* CUT or UNFINISHED, once it has ended */
+    bool is_warm_up;             /* it belongs to start-up; known from its first record on */
     bool ended;
     bool has_memory;
     gprof_step_sums sums;
@@ -64,6 +78,12 @@ typedef struct gprof_step {
     gprof_leader kernels[GPROF_STEP_LEADERS];
     gprof_leader ops[GPROF_STEP_LEADERS];
 } gprof_step;
+
+/* Whether a retired step counts in the steady figures. */
+GPROF_INLINE bool gprof_step_is_steady(const gprof_step *step)
+{
+    return step->ended && !step->flags && !step->is_warm_up;
+}
 
 /* The op most to blame for a habit is found by a majority vote, weighted by time. */
 GPROF_INLINE void gprof_step_vote(gprof_step *step, gprof_habit_kind habit,
@@ -107,6 +127,10 @@ typedef struct gprof_step_window {
     gprof_step *steps;
     uint64_t retired;
     uint64_t newest;
+    /* When start-up ends in the trace being read, on its own clock. This is known before its first
+     * record comes. It is 0 if the trace has no steps, since then nothing can be set apart. */
+    uint64_t steady_from_ns;
+    bool are_inferred;
     uint64_t buckets[GPROF_STEP_WINDOW];
 } gprof_step_window;
 

@@ -40,7 +40,7 @@ static void on_alloc(gprof_thread *thread, const gprof_memory_event *memory)
         const gprof_entry stack = gprof_stack_here();
         GPROF_WRITE(thread, alloc, gprof_ticks_in_order(), .address = memory->address,
                     .bytes = memory->bytes, .name = memory->name, .op = thread->op,
-                    .step = gprof_thread_step(thread) + 1, .phase = thread->phase,
+                    .step = gprof_thread_step(thread) + 1, .phase = gprof_thread_phase(thread),
                     .flags = memory->flags, .backend = memory->backend, .device = memory->device,
                     .context = memory->context, .stack = stack, .space = memory->space);
     }
@@ -51,7 +51,8 @@ static void on_free(gprof_thread *thread, const gprof_memory_event *memory)
     if (gprof_memory_is_recording()) {
         GPROF_WRITE(thread, free, gprof_ticks_in_order(), .address = memory->address,
                     .bytes = memory->bytes, .op = thread->op, .step = gprof_thread_step(thread) + 1,
-                    .phase = thread->phase, .backend = memory->backend, .space = memory->space);
+                    .phase = gprof_thread_phase(thread), .backend = memory->backend,
+                    .space = memory->space);
     }
 }
 

@@ -185,10 +185,16 @@ static void retire_oldest(steps *self, gprof_analysis *analysis)
     add_step(&self->whole, step);
     if (!step->ended) {
         self->late += trace->count >= GPROF_STEP_WINDOW / 2 ? step->sums.launches : 0;
+        gprof_parts_retire(analysis, step);
         return;
     }
 
     const bool is_warm_up = !step->flags && trace->warm_up_left > 0;
+    static const gprof_step_kind only_kind = {.name = "step"};
+    step->is_warm_up = is_warm_up;
+    step->kind = &only_kind;
+    step->sums.period_ns = step->sums.duration_ns + step->sums.gap_ns;
+    gprof_parts_retire(analysis, step);
     trace->count++;
     gprof_step_list_add(&self->list, analysis, step, is_warm_up);
     if (is_warm_up) {
@@ -387,6 +393,8 @@ static void finish(void *state, gprof_analysis *analysis)
     gprof_histogram_write(&self->periods, gprof_json_add_object(summary, "period"));
     gprof_histogram_write(&self->device, gprof_json_add_object(summary, "device"));
     write_pace(self, document, summary);
+    gprof_json_add_whole(summary, "own_ns",
+                         (double)self->steady.sums.own_ns / (double)self->steady.sums.steps);
     write_phases(&self->steady.sums, summary);
     write_outliers(self, outlier_ns, summary);
     write_workload(self, document);

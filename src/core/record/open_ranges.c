@@ -24,7 +24,7 @@ struct gprof_open_ranges {
     uint32_t stream;
     uint32_t tid;
     char name[16];
-    uint64_t step; /* plus one, or 0 outside a step */
+    gprof_wire_step_begin begun; /* its `step` is 0 outside a step */
     uint64_t step_ticks;
     uint64_t depth;
     uint64_t capacity;
@@ -69,7 +69,7 @@ gprof_open_ranges *gprof_open_ranges_enter(gprof_map *threads, const gprof_page 
 void gprof_open_ranges_leave(gprof_map *threads, gprof_open_ranges *thread)
 {
     /* A local name comes just before its range, which may be in the next page. */
-    bool is_needed = thread->step != 0;
+    bool is_needed = thread->begun.step != 0;
     for (uint64_t i = 0; !is_needed && i < thread->capacity; i++) {
         is_needed = thread->levels[i].kind != 0 || thread->levels[i].local_name;
     }
@@ -169,7 +169,7 @@ static void end_thread(gprof_open_ranges *thread)
 {
     thread->depth = thread->capacity;
     close_from(thread, 0);
-    thread->step = 0;
+    thread->begun.step = 0;
 }
 
 bool gprof_open_ranges_take(gprof_open_ranges *thread, const gprof_wire_record *record,
@@ -199,12 +199,12 @@ bool gprof_open_ranges_take(gprof_open_ranges *thread, const gprof_wire_record *
         take_local_name(thread, record);
         return true;
     case gprof_kind_step_begin:
-        thread->step = ((const gprof_wire_step_begin *)words)->step;
+        thread->begun = *(const gprof_wire_step_begin *)words;
         thread->step_ticks = record->ticks;
         return true;
     case gprof_kind_step_end:
     case gprof_kind_step_late:
-        thread->step = 0;
+        thread->begun.step = 0;
         return true;
     case gprof_kind_thread:
         memset(thread->name, 0, sizeof thread->name);
@@ -243,8 +243,9 @@ void gprof_open_ranges_give(const gprof_map *threads, gprof_carried_taker *take,
     GPROF_MAP_EACH (gprof_open_ranges, thread, threads) {
         const giving to = {thread, take, user};
         give(&to, gprof_kind_thread, 0, &(uint64_t){0}, 1, thread->name);
-        if (thread->step != 0) {
-            give(&to, gprof_kind_step_begin, thread->step_ticks, &thread->step, 1, NULL);
+        if (thread->begun.step != 0) {
+            give(&to, gprof_kind_step_begin, thread->step_ticks, &thread->begun,
+                 WORDS_OF(step_begin), NULL);
         }
         for (uint64_t depth = 0; depth < thread->capacity; depth++) {
             const level *at = &thread->levels[depth];

@@ -281,10 +281,22 @@ void gprof_thread_set_step(gprof_thread *thread, uint64_t step)
     gprof_epoch += GPROF_EPOCH_STEP;
 }
 
-uint64_t gprof_only_open_step(void)
+static const gprof_thread *only_thread_in_a_step(void)
 {
     const uint64_t open = gprof_open_steps;
-    return open / OPEN_STEP == 1 ? GPROF_LOAD(threads[open % OPEN_STEP]->own_step) : GPROF_NO_STEP;
+    return open / OPEN_STEP == 1 ? threads[open % OPEN_STEP] : NULL;
+}
+
+uint64_t gprof_only_open_step(void)
+{
+    const gprof_thread *thread = only_thread_in_a_step();
+    return thread ? GPROF_LOAD(thread->own_step) : GPROF_NO_STEP;
+}
+
+uint32_t gprof_only_open_phase(void)
+{
+    const gprof_thread *thread = only_thread_in_a_step();
+    return thread ? GPROF_LOAD(thread->phase) : 0;
 }
 
 const char *gprof_thread_op_name(const gprof_thread *thread)

@@ -55,7 +55,7 @@ typedef struct gprof_thread {
     _Atomic uintptr_t owner; /* the thread pointer; 0 while unused */
     _Atomic uint64_t step;   /* of its work: its own, an adopted one, or GPROF_NO_STEP */
     gprof_entry op;
-    uint32_t phase;
+    _Atomic uint32_t phase; /* other threads read it: see gprof_thread_phase() */
     uint32_t depth;
     uint32_t index;
     uint64_t last_token;
@@ -68,6 +68,7 @@ typedef struct gprof_thread {
 
     uint64_t step_ticks;
     uint64_t step_switches;
+    gprof_entry step_kind; /* the name that the host gave its kind, or 0 */
     bool step_recorded;
     uint32_t adoptions;        /* how many of its frames are adopted contexts */
     _Atomic uint64_t own_step; /* the one that it has open, or GPROF_NO_STEP */
@@ -140,6 +141,7 @@ extern GPROF_HIDDEN _Atomic uint64_t gprof_epoch;
 extern GPROF_HIDDEN _Atomic uint64_t gprof_open_steps;
 
 uint64_t gprof_only_open_step(void);
+uint32_t gprof_only_open_phase(void);
 void gprof_thread_set_step(gprof_thread *thread, uint64_t step);
 
 /* The step that this thread's work belongs to. */
@@ -150,6 +152,16 @@ GPROF_INLINE uint64_t gprof_thread_step(const gprof_thread *thread)
         return step;
     }
     return thread->adoptions != 0 ? step : gprof_only_open_step();
+}
+
+/* The phase of this thread's work. A thread that takes another's step takes its phase too. */
+GPROF_INLINE uint32_t gprof_thread_phase(const gprof_thread *thread)
+{
+    const uint32_t phase = GPROF_LOAD(thread->phase);
+    if (GPROF_LOAD(thread->step) != GPROF_NO_STEP || GPROF_LOAD(gprof_open_steps) == 0) {
+        return phase;
+    }
+    return phase != 0 || thread->adoptions != 0 ? phase : gprof_only_open_phase();
 }
 
 /* The innermost range's name, or NULL. Valid until that range ends. Async-signal-safe. */

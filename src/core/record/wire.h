@@ -24,16 +24,16 @@ typedef enum gprof_wire_role {
 } gprof_wire_role;
 
 /* X(kind, role, fields). Append kinds, and append fields to a kind: never reorder either.
- * `step` is the step plus one, `op` and `name` are entries, and `ticks` is a duration. */
+ * `step` is the step plus one, `op`, `name` and `kind` are entries, and `ticks` is a duration. */
 #define GPROF_WIRE_KINDS(X)                                                                        \
     X(thread, BOOKKEEPING, unused) /* data: its name */                                            \
     X(thread_end, BOOKKEEPING, unused)                                                             \
     X(switches, BOOKKEEPING, profiling, dump)                                                      \
     X(local_name, ENDING, depth) /* data: a range's name that the registry had no room for */      \
     X(repeat, ENDING, count)     /* so many calls since the last were the same as it */            \
-    X(step_begin, RECORD, step)                                                                    \
-    X(step_end, ENDING, step, ticks, flags)                                                        \
-    X(step_late, RECORD, step, ticks)                                     /* began while off */    \
+    X(step_begin, RECORD, step, kind)                                                              \
+    X(step_end, ENDING, step, ticks, flags, kind)                                                  \
+    X(step_late, RECORD, step, ticks, kind)                               /* began while off */    \
     X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags) /* data: detail */       \
     X(range_enter, RECORD, name, depth) /* see gprof_wire_is_brief() */                            \
     X(range_leave, ENDING, depth)                                                                  \

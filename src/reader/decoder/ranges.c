@@ -187,11 +187,12 @@ GPROF_DECODE(adopt)
     }
 }
 
-static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t step,
+static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t step, uint64_t kind,
                       uint64_t start_ns, uint32_t flags)
 {
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_STEP);
     out->name = "step";
+    out->detail = gprof_decoder_optional(decoder, kind);
     out->flags = flags;
     out->step = step;
     out->start_ns = start_ns;
@@ -211,7 +212,8 @@ static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t s
 static void abandon_step(gprof_decoder *decoder, gprof_producer *source)
 {
     if (source->has_step) {
-        emit_step(decoder, source, source->step, source->step_start_ns, GPROF_FLAG_UNFINISHED);
+        emit_step(decoder, source, source->step, source->step_kind, source->step_start_ns,
+                  GPROF_FLAG_UNFINISHED);
     }
 }
 
@@ -239,18 +241,19 @@ GPROF_DECODE(step_begin)
     abandon_step(decoder, source);
     source->has_step = true;
     source->step = wire->step - 1;
+    source->step_kind = wire->kind;
     source->step_start_ns = decoder->now_ns;
 }
 
 GPROF_DECODE(step_end)
 {
     if (source->has_step && source->step == wire->step - 1) {
-        emit_step(decoder, source, source->step, source->step_start_ns,
+        emit_step(decoder, source, source->step, source->step_kind, source->step_start_ns,
                   (uint32_t)wire->flags & GPROF_FLAG_CUT);
     } else if (decoder->resumed) {
         /* The slow step that set off a flight recorder can be longer than what that keeps. */
         abandon_step(decoder, source);
-        emit_step(decoder, source, wire->step - 1,
+        emit_step(decoder, source, wire->step - 1, wire->kind,
                   gprof_decoder_start_ns(decoder, record, wire->ticks), GPROF_FLAG_CUT);
     }
 }
@@ -258,8 +261,8 @@ GPROF_DECODE(step_end)
 GPROF_DECODE(step_late)
 {
     abandon_step(decoder, source);
-    emit_step(decoder, source, wire->step - 1, gprof_decoder_start_ns(decoder, record, wire->ticks),
-              GPROF_FLAG_CUT);
+    emit_step(decoder, source, wire->step - 1, wire->kind,
+              gprof_decoder_start_ns(decoder, record, wire->ticks), GPROF_FLAG_CUT);
 }
 
 static void close_span(gprof_decoder *decoder, gprof_open_span *span, const gprof_producer *source,

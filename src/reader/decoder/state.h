@@ -82,6 +82,7 @@ typedef struct gprof_producer {
     uint32_t depth;
     bool has_step;
     uint64_t step;
+    uint64_t step_kind;
     uint64_t step_start_ns;
     uint64_t step_cut_ns; /* as a range's */
     uint64_t last_step_end_ns;

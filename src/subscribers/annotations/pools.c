@@ -52,7 +52,7 @@ void gprof_pool_alloc(gprof_pool pool, const void *block, uint64_t offset, uint6
                      entry == 0 ? gprof_text_length(name, GPROF_NAME_MAX) : 0,
                      .address = (uintptr_t)block, .offset = offset, .bytes = bytes, .name = entry,
                      .op = thread->op, .step = gprof_thread_step(thread) + 1, .pool = pool,
-                     .phase = thread->phase, .stack = stack);
+                     .phase = gprof_thread_phase(thread), .stack = stack);
 }
 
 void gprof_pool_free(gprof_pool pool, const void *block, uint64_t offset)
@@ -61,7 +61,7 @@ void gprof_pool_free(gprof_pool pool, const void *block, uint64_t offset)
     if (thread) {
         GPROF_WRITE(thread, free, gprof_ticks_in_order(), .address = (uintptr_t)block,
                     .offset = offset, .op = thread->op, .step = gprof_thread_step(thread) + 1,
-                    .pool = pool, .phase = thread->phase);
+                    .pool = pool, .phase = gprof_thread_phase(thread));
     }
 }
 

@@ -27,9 +27,11 @@ static void end_step(gprof_thread *thread)
     const uint64_t switches = GPROF_LOAD(gprof_switch_state);
     if (thread->step_recorded) {
         GPROF_WRITE(thread, step_end, now, .step = step + 1, .ticks = ticks,
-                    .flags = switches != thread->step_switches ? GPROF_FLAG_CUT : 0);
+                    .flags = switches != thread->step_switches ? GPROF_FLAG_CUT : 0,
+                    .kind = thread->step_kind);
     } else if (switches & ~thread->step_switches & GPROF_PROFILING_TRAINING_TRACE) {
-        GPROF_WRITE(thread, step_late, now, .step = step + 1, .ticks = ticks);
+        GPROF_WRITE(thread, step_late, now, .step = step + 1, .ticks = ticks,
+                    .kind = thread->step_kind);
     }
     atomic_fetch_add_explicit(&steps_ended, 1, memory_order_relaxed);
     gprof_meter_step_ended(thread, now);
@@ -39,7 +41,7 @@ static void end_step(gprof_thread *thread)
     gprof_window_step_ended(step);
 }
 
-void gprof_step_begin(uint64_t step)
+void gprof_step_begin_kind(uint64_t step, const char *kind)
 {
     gprof_thread *thread = gprof_thread_self();
     if (!thread) {
@@ -49,6 +51,7 @@ void gprof_step_begin(uint64_t step)
     if (step == GPROF_NO_STEP) {
         return;
     }
+    thread->step_kind = kind && *kind ? gprof_intern_dynamic(kind) : 0;
     gprof_window_step_begins(step);
     gprof_triggers_step_begins(thread);
     gprof_meter_step_begins(thread, step);
@@ -57,10 +60,15 @@ void gprof_step_begin(uint64_t step)
     thread->step_recorded =
         (thread->step_switches & GPROF_PROFILING_TRAINING_TRACE) &&
         GPROF_WRITE_BEGINNING(thread, step_begin, thread->step_ticks = gprof_ticks(), NULL, 0,
-                              .step = step + 1);
+                              .step = step + 1, .kind = thread->step_kind);
     if (!thread->step_recorded) {
         thread->step_ticks = gprof_ticks();
     }
+}
+
+void gprof_step_begin(uint64_t step)
+{
+    gprof_step_begin_kind(step, NULL);
 }
 
 void gprof_step_end(void)

@@ -162,7 +162,7 @@ GPROF_INLINE void fill_head(const gprof_thread *thread, const gprof_call_event *
         .ticks = call->end_ticks - call->start_ticks,
         .correlation = thread->correlation,
         .op = thread->op,
-        .context = gprof_call_context(gprof_thread_step(thread), thread->phase),
+        .context = gprof_call_context(gprof_thread_step(thread), gprof_thread_phase(thread)),
         .outcome = gprof_call_outcome(call->status, call->failed, stack),
     };
 }
