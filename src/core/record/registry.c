@@ -36,6 +36,7 @@ static void (*report_full)(bool of_stacks);
 
 /* What is left to each sort of entry that a run can make without end. */
 static _Atomic size_t dynamic_room = GPROF_REGISTRY_BYTES / 8;
+static _Atomic size_t path_room = GPROF_REGISTRY_BYTES / 8;
 static _Atomic size_t stack_room = GPROF_REGISTRY_BYTES / 4;
 
 static size_t stored_size(size_t size)
@@ -184,6 +185,11 @@ gprof_entry gprof_intern_dynamic(const char *text)
 {
     return intern(GPROF_ENTRY_TEXT, text, gprof_text_length(text, GPROF_NAME_MAX), &dynamic_room,
                   HOST_RESERVE);
+}
+
+gprof_entry gprof_intern_path(gprof_path_entry path)
+{
+    return intern(GPROF_ENTRY_PATH, &path, sizeof path, &path_room, KERNEL_RESERVE);
 }
 
 gprof_entry gprof_intern_command_if_room(gprof_command_entry command, const char *name)

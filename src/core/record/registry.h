@@ -25,7 +25,8 @@ typedef enum gprof_entry_kind {
     GPROF_ENTRY_TYPE = 6,
     GPROF_ENTRY_STACK = 7,
     GPROF_ENTRY_MODULE = 8,
-    GPROF_ENTRY_COUNTER = 9
+    GPROF_ENTRY_COUNTER = 9,
+    GPROF_ENTRY_PATH = 10
 } gprof_entry_kind;
 
 /* An entry is this, its bytes, then 1 to 8 zero bytes up to a multiple of 8. */
@@ -88,6 +89,13 @@ typedef struct gprof_counter_entry {
     uint32_t flags; /* GPROF_FLAG_DELTA */
 } gprof_counter_entry;
 
+/* Two or more nested ranges: see path.h. */
+typedef struct gprof_path_entry {
+    gprof_entry parent; /* a path, or the outermost name */
+    gprof_entry name;
+    uint32_t depth; /* the number of names */
+} gprof_path_entry;
+
 /* A registry to read from: this process's, or the copy in a trace. */
 struct gprof_tables {
     const uint8_t *bytes;
@@ -118,6 +126,9 @@ gprof_entry gprof_intern_name(const char *text);
 
 /* For names that a host makes up without end. These may take an eighth, then give 0 quietly. */
 gprof_entry gprof_intern_dynamic(const char *text);
+
+/* Paths may take an eighth too, then give 0 quietly. */
+gprof_entry gprof_intern_path(gprof_path_entry path);
 
 /* May use the room that is kept back so that a full registry can be reported. */
 gprof_entry gprof_intern_for_note(gprof_entry_kind kind, const void *bytes, size_t size);

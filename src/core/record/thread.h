@@ -21,6 +21,12 @@ typedef struct gprof_frame {
     gprof_range_start start;
 } gprof_frame;
 
+/* A frame's path, once it has been asked for. It holds while the frame has this token. */
+typedef struct gprof_known_path {
+    uint64_t token;
+    gprof_entry path;
+} gprof_known_path;
+
 #define GPROF_NAME_SET_WORDS 16
 
 /* A set of names, with a bit for each by its hash. */
@@ -79,6 +85,7 @@ typedef struct gprof_thread {
     gprof_stream stream;
     gprof_frame frames[GPROF_RANGE_DEPTH];
     uint64_t adopted_steps[GPROF_RANGE_DEPTH]; /* of each of those contexts */
+    gprof_known_path paths[GPROF_RANGE_DEPTH];
     gprof_step_traits step_traits;
     bool is_watched; /* its step's ranges go into those traits */
     char local_names[GPROF_RANGE_DEPTH][GPROF_NAME_MAX + 1]; /* untouched pages, as a rule */

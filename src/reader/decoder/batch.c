@@ -150,22 +150,16 @@ const char *gprof_decoder_optional(const gprof_decoder *decoder, uint64_t entry)
     return entry != 0 ? gprof_decoder_name(decoder, entry) : NULL;
 }
 
-static const char *local_name(const gprof_producer *source, uint64_t entry)
-{
-    const uint64_t depth = entry - GPROF_LOCAL_NAME;
-    return depth < GPROF_RANGE_DEPTH ? source->local_names[depth] : NULL;
-}
-
 const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source, uint64_t entry)
 {
-    const char *copy = gprof_batch_text(decoder, local_name(source, entry));
+    const char *copy = gprof_batch_text(decoder, gprof_decoder_local_name(source, entry));
     return copy ? copy : gprof_decoder_optional(decoder, entry);
 }
 
 const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *source,
                                   uint64_t entry, char **owned)
 {
-    const char *local = local_name(source, entry);
+    const char *local = gprof_decoder_local_name(source, entry);
     *owned = local ? gprof_decoder_text(decoder, local, strlen(local)) : NULL;
     return *owned ? *owned : gprof_decoder_optional(decoder, entry);
 }

@@ -34,7 +34,7 @@ static gprof_record *emit_call(gprof_decoder *decoder, const gprof_producer *sou
     out->flags = head->outcome & 1 ? GPROF_FLAG_FAILED : 0;
     out->name = gprof_decoder_name(decoder, definition->name);
     out->backend = gprof_decoder_optional(decoder, definition->backend);
-    out->op = gprof_decoder_op(decoder, source, head->op);
+    gprof_decoder_place(decoder, source, head->op, out);
     out->step = (head->context >> 3) - 1;
     out->phase = head->context & 7;
     out->correlation = head->correlation;

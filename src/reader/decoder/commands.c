@@ -30,6 +30,7 @@ typedef struct gprof_command {
     gprof_launch_shape shape;
     uint64_t enqueue_ns;
     uint64_t range;
+    const gprof_path *path;
     uint32_t tid;
     uint32_t flags;
     const char *op;
@@ -249,6 +250,7 @@ GPROF_DECODE(submit)
     command->shape.dimensions = 0;
     command->enqueue_ns = decoder->now_ns;
     command->range = gprof_range_of_op(source, wire->op);
+    command->path = gprof_path_of_op(decoder, source, wire->op);
     command->tid = source->tid;
     command->flags = (uint32_t)wire->flags & SUBMIT_FLAGS;
     command->op = gprof_decoder_keep_op(decoder, source, wire->op, &command->owned_op);
@@ -268,8 +270,17 @@ GPROF_DECODE(submit)
 GPROF_DECODE(origin)
 {
     gprof_command *command = find_command(decoder, wire->correlation);
-    if (command) {
-        command->tid = (uint32_t)wire->tid;
+    if (!command) {
+        return;
+    }
+    command->tid = (uint32_t)wire->tid;
+    /* The reporting thread's ranges are not the command's, unless it has adopted them for this. */
+    const bool is_adopted = source->depth > 0 && source->ranges[source->depth - 1].is_adopted;
+    if (wire->path != 0 || !is_adopted) {
+        const gprof_capture capture = gprof_capture_find(
+            decoder, wire->capture, wire->path != 0 ? wire->path : command->submit.op);
+        command->range = capture.range;
+        command->path = capture.path;
     }
 }
 
@@ -395,6 +406,7 @@ bool gprof_commands_emit_ready(gprof_decoder *decoder)
     out->name = gprof_decoder_name(decoder, entry->name);
     out->op = command->owned_op ? gprof_batch_text(decoder, command->op) : command->op;
     out->backend = gprof_decoder_optional(decoder, entry->backend);
+    out->path = command->path;
     out->command.kernel_id = entry->kernel_id;
     out->command.queue = submit->queue;
     out->command.context = submit->context;

@@ -38,6 +38,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     gprof_commands_free(decoder);
     gprof_memory_forget(decoder);
     gprof_batch_free(&decoder->batch);
+    gprof_map_clear(&decoder->paths.all, free);
     free(decoder->segment.stand_in);
     free(decoder->segment.early);
     free(decoder->table_bytes);

@@ -13,6 +13,9 @@
 typedef const char *(*gprof_command_line_filter)(const char *command_line);
 void gprof_decoder_filter_old_command_lines(gprof_command_line_filter filter);
 
+/* Has ranges with different details get different paths. It too holds for every decoder. */
+void gprof_decoder_split_paths_by_detail(bool split);
+
 /* NULL if memory has run out. A live decoder also heeds flushes. */
 gprof_decoder *gprof_decoder_new(bool live);
 void gprof_decoder_free(gprof_decoder *decoder);

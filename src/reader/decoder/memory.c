@@ -27,6 +27,7 @@ typedef struct gprof_allocation {
     const char *op;
     char *owned_op;
     char *owned_name;
+    const gprof_path *path;
     gprof_entry name;
     gprof_entry backend;
     gprof_entry device;
@@ -114,6 +115,7 @@ static gprof_allocation *new_allocation(gprof_decoder *decoder, const gprof_prod
         allocation->start_ns = decoder->now_ns;
         allocation->tid = source->tid;
         allocation->op = gprof_decoder_keep_op(decoder, source, op, &allocation->owned_op);
+        allocation->path = gprof_path_of_op(decoder, source, op);
         decoder->memory.live_count++;
     }
     return allocation;
@@ -136,6 +138,7 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
     out->op = allocation->owned_op ? gprof_batch_text(decoder, allocation->op) : allocation->op;
     out->backend = gprof_decoder_optional(decoder, allocation->backend);
     out->stack = allocation->stack;
+    out->path = allocation->path;
     out->memory = (gprof_record_memory){
         .id = allocation->id,
         .address = allocation->place.address,
@@ -162,6 +165,7 @@ static void take_cause(gprof_decoder *decoder, const gprof_producer *source, uin
     gprof_memory *memory = &decoder->memory;
     free(memory->cause.owned_op);
     memory->cause.op = gprof_decoder_keep_op(decoder, source, op, &memory->cause.owned_op);
+    memory->cause.path = gprof_path_of_op(decoder, source, op);
     memory->cause.step = step - 1;
     memory->cause.phase = (uint32_t)phase;
     memory->cause.tid = source->tid;
@@ -174,6 +178,7 @@ static void emit_ending(gprof_decoder *decoder, gprof_record_kind kind,
     gprof_record *out = emit_memory(decoder, kind, allocation, live_bytes);
     out->op =
         memory->cause.owned_op ? gprof_batch_text(decoder, memory->cause.op) : memory->cause.op;
+    out->path = memory->cause.path;
     out->step = memory->cause.step;
     out->phase = memory->cause.phase;
     out->tid = memory->cause.tid;

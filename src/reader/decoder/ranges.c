@@ -67,6 +67,7 @@ static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t 
     set_end(decoder, source, out, range->cut_ns);
     out->step = range->step;
     out->bytes = range->bytes;
+    out->path = range->path;
     out->range.id = range->id;
     out->range.parent = enclosing_id(source, depth);
     out->range.flops = range->flops;
@@ -101,7 +102,10 @@ static void open_range(gprof_decoder *decoder, gprof_producer *source, uint32_t 
 {
     gprof_ranges_abandon_from(decoder, source, depth);
     range.is_open = true;
-    range.id = range.is_adopted ? range.id : ++decoder->last_range_id;
+    if (!range.is_adopted) {
+        range.id = ++decoder->last_range_id;
+        range.path = gprof_path_inside(decoder, source, range.name, range.detail);
+    }
     range.flags &= GPROF_FLAG_SETS_PHASE;
     source->ranges[depth] = range;
     source->depth = depth + 1;
@@ -168,19 +172,30 @@ GPROF_DECODE(range_late)
 
 GPROF_DECODE(capture)
 {
-    const size_t slot = wire->id % GPROF_COUNT(decoder->captures);
-    const bool is_open = wire->depth < source->depth && source->ranges[wire->depth].is_open;
-    decoder->captures[slot].id = wire->id;
-    decoder->captures[slot].range = is_open ? source->ranges[wire->depth].id : 0;
+    if (wire->depth < source->depth && source->ranges[wire->depth].is_open) {
+        const gprof_open_range *range = &source->ranges[wire->depth];
+        decoder->captures[wire->id % GPROF_COUNT(decoder->captures)] =
+            (gprof_capture){.id = wire->id, .range = range->id, .path = range->path};
+    }
+}
+
+gprof_capture gprof_capture_find(gprof_decoder *decoder, uint64_t id, uint64_t path)
+{
+    const gprof_capture *capture = &decoder->captures[id % GPROF_COUNT(decoder->captures)];
+    return id != 0 && capture->id == id
+               ? *capture
+               : (gprof_capture){.path = gprof_path_of_entry(decoder, path)};
 }
 
 GPROF_DECODE(adopt)
 {
-    const size_t slot = wire->id % GPROF_COUNT(decoder->captures);
+    const gprof_capture capture =
+        gprof_capture_find(decoder, wire->id, wire->path != 0 ? wire->path : wire->name);
     const gprof_open_range range = {
         .is_adopted = true,
         .name = (gprof_entry)wire->name,
-        .id = decoder->captures[slot].id == wire->id ? decoder->captures[slot].range : 0,
+        .id = capture.range,
+        .path = capture.path,
     };
     if (wire->depth < GPROF_RANGE_DEPTH) {
         open_range(decoder, source, (uint32_t)wire->depth, range);

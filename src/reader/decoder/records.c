@@ -87,7 +87,7 @@ GPROF_DECODE(mark)
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_MARK);
     out->name = next_text(decoder, &data, "");
     out->detail = next_text(decoder, &data, NULL);
-    out->op = gprof_decoder_op(decoder, source, wire->op);
+    gprof_decoder_place(decoder, source, wire->op, out);
     out->step = wire->step - 1;
 }
 
@@ -97,7 +97,7 @@ GPROF_DECODE(stall)
     out->start_ns = gprof_decoder_start_ns(decoder, record, wire->ticks);
     out->name = gprof_decoder_name(decoder, wire->name);
     out->backend = gprof_decoder_optional(decoder, wire->backend);
-    out->op = gprof_decoder_op(decoder, source, wire->op);
+    gprof_decoder_place(decoder, source, wire->op, out);
     out->step = wire->step - 1;
     out->phase = (uint32_t)wire->phase;
     out->correlation = wire->correlation;
@@ -155,7 +155,7 @@ GPROF_DECODE(object)
     out->name = gprof_decoder_name(decoder, wire->type);
     out->detail = gprof_decoder_optional(decoder, wire->name);
     out->backend = gprof_decoder_optional(decoder, wire->backend);
-    out->op = gprof_decoder_op(decoder, source, wire->op);
+    gprof_decoder_place(decoder, source, wire->op, out);
     out->step = wire->step - 1;
     out->stack = wire->stack;
     const gprof_device_entry *device = gprof_decoder_device(decoder, wire->device);

@@ -63,6 +63,7 @@ typedef struct gprof_open_range {
     uint64_t flops;
     uint64_t bytes;
     char *detail;
+    const gprof_path *path;
 } gprof_open_range;
 
 typedef struct gprof_producer {
@@ -126,11 +127,31 @@ typedef struct gprof_memory {
     struct {
         const char *op;
         char *owned_op;
+        const gprof_path *path;
         uint64_t step;
         uint32_t phase;
         uint32_t tid;
     } cause; /* of the frees that are coming out */
 } gprof_memory;
+
+/* paths.c */
+
+#define GPROF_PATH_CACHE_BITS 12
+
+typedef struct gprof_paths {
+    gprof_map all;
+    uint32_t roots;
+    uint32_t outside_others; /* how many have no "(other)" among their names */
+    uint32_t inside_others;
+    struct gprof_kept_path *cache[1 << GPROF_PATH_CACHE_BITS];
+} gprof_paths;
+
+/* A context's place. */
+typedef struct gprof_capture {
+    uint64_t id;
+    uint64_t range;
+    const gprof_path *path;
+} gprof_capture;
 
 /* carry.c: the edges of segments. */
 
@@ -188,10 +209,8 @@ struct gprof_decoder {
     gprof_memory memory;
     gprof_segment_state segment;
     gprof_map spans;
-    struct {
-        uint64_t id;
-        uint64_t range;
-    } captures[65536]; /* the latest contexts, by id */
+    gprof_paths paths;
+    gprof_capture captures[65536]; /* the latest contexts, by id */
 };
 
 /* batch.c */
@@ -218,6 +237,13 @@ char *gprof_decoder_text(gprof_decoder *decoder, const void *bytes, size_t size)
 /* An entry's text: NULL for 0, and for a name that is not optional, GPROF_UNKNOWN_NAME. */
 const char *gprof_decoder_optional(const gprof_decoder *decoder, uint64_t entry);
 const char *gprof_decoder_name(const gprof_decoder *decoder, uint64_t entry);
+
+/* The text of a name that the registry had no room for; NULL for any other. */
+GPROF_INLINE const char *gprof_decoder_local_name(const gprof_producer *source, uint64_t entry)
+{
+    const uint64_t depth = entry - GPROF_LOCAL_NAME;
+    return depth < GPROF_RANGE_DEPTH ? source->local_names[depth] : NULL;
+}
 
 /* An op's name, for the batch. */
 const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source, uint64_t entry);
@@ -265,6 +291,34 @@ void gprof_ranges_abandon(gprof_decoder *decoder, gprof_producer *source);
 void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, uint32_t depth);
 void gprof_spans_abandon(gprof_decoder *decoder);
 uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op);
+
+/* Where a context was captured. If that record has gone, `path` (an entry) still tells its path. */
+gprof_capture gprof_capture_find(gprof_decoder *decoder, uint64_t id, uint64_t path);
+
+/* paths.c: the path of a range that begins now on this thread, and that of a registry entry. */
+const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer *source,
+                                    uint64_t name, const char *detail);
+const gprof_path *gprof_path_of_entry(gprof_decoder *decoder, uint64_t entry);
+
+/* The path of a thread's record. Its op is the innermost range, unless that was not recorded. */
+GPROF_INLINE const gprof_path *gprof_path_of_op(gprof_decoder *decoder,
+                                                const gprof_producer *source, uint64_t op)
+{
+    if (op == 0) {
+        return NULL;
+    }
+    return source->depth > 0 && source->ranges[source->depth - 1].name == op
+               ? source->ranges[source->depth - 1].path
+               : gprof_path_inside(decoder, source, op, NULL);
+}
+
+/* Sets a record's op and path. */
+GPROF_INLINE void gprof_decoder_place(gprof_decoder *decoder, const gprof_producer *source,
+                                      uint64_t op, gprof_record *out)
+{
+    out->op = gprof_decoder_op(decoder, source, op);
+    out->path = gprof_path_of_op(decoder, source, op);
+}
 
 /* carry.c */
 bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);
