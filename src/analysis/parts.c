@@ -1,6 +1,6 @@
 #include "analysis/parts.h"
 
-#include "analysis/paths.h"
+#include "analysis/parts/paths.h"
 
 #include <fnmatch.h>
 #include <libiberty/libiberty.h>

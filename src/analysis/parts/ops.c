@@ -1,5 +1,5 @@
 /* The host's ranges by name, with their kernels' device time; and spans. */
-#include "analysis/parts.h"
+#include "analysis/parts/paths.h"
 
 #include <math.h>
 
@@ -26,12 +26,13 @@ typedef struct span {
 typedef struct ops {
     gprof_table threads;
     gprof_table spans;
+    gprof_nodes *nodes;
 } ops;
 
 static void begin(void *state, gprof_analysis *analysis)
 {
-    (void)analysis;
     ops *self = state;
+    analysis->nodes = self->nodes = gprof_nodes_create();
     self->threads = GPROF_TABLE(thread, THREAD_LIMIT);
     self->spans = GPROF_TABLE(span, SPAN_LIMIT);
 }
@@ -107,6 +108,7 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         gprof_times_add(&row->times, &analysis->octaves, item->ns, 1);
     } else if (record->kind == GPROF_RECORD_END) {
         gprof_table_clear(&self->threads);
+        gprof_nodes_end_trace(self->nodes);
     }
 }
 
@@ -158,10 +160,16 @@ static void finish(void *state, gprof_analysis *analysis)
     gprof_table_clear(&self->spans);
 }
 
+static void clear(void *state)
+{
+    gprof_nodes_free(((ops *)state)->nodes);
+}
+
 const gprof_part gprof_ops_part = {
     .size = sizeof(ops),
     .kinds = GPROF_KIND(RANGE) | GPROF_KIND(KERNEL) | GPROF_KIND(SPAN) | GPROF_KIND(END),
     .begin = begin,
     .take = take,
     .finish = finish,
+    .clear = clear,
 };

@@ -1,5 +1,5 @@
 /* Keeps the paths of all traces, and finds a record's by its id. */
-#include "analysis/paths.h"
+#include "analysis/parts/paths.h"
 
 #include "core/record/path.h"
 
@@ -113,41 +113,27 @@ char *gprof_path_text(const cJSON *names)
     return text;
 }
 
-static void begin(void *state, gprof_analysis *analysis)
+gprof_nodes *gprof_nodes_create(void)
 {
-    analysis->nodes = state;
-    analysis->nodes->table = GPROF_TABLE(node_row, NODE_LIMIT);
+    gprof_nodes *nodes = xcalloc(1, sizeof *nodes);
+    nodes->table = GPROF_TABLE(node_row, NODE_LIMIT);
+    return nodes;
 }
 
-static void forget_trace(gprof_nodes *self)
+void gprof_nodes_end_trace(gprof_nodes *nodes)
 {
-    free(self->of_trace);
-    self->of_trace = NULL;
-    self->capacity = 0;
+    free(nodes->of_trace);
+    nodes->of_trace = NULL;
+    nodes->capacity = 0;
 }
 
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+void gprof_nodes_free(gprof_nodes *nodes)
 {
-    (void)analysis;
-    (void)item;
-    forget_trace(state);
-}
-
-static void clear(void *state)
-{
-    gprof_nodes *self = state;
-    GPROF_TABLE_EACH (node_row, row, &self->table) {
+    GPROF_TABLE_EACH (node_row, row, &nodes->table) {
         free((char *)row->node.path.name);
         free((char *)row->node.path.detail);
     }
-    gprof_table_clear(&self->table);
-    forget_trace(self);
+    gprof_table_clear(&nodes->table);
+    free(nodes->of_trace);
+    free(nodes);
 }
-
-const gprof_part gprof_paths_part = {
-    .size = sizeof(gprof_nodes),
-    .kinds = GPROF_KIND(PROCESS),
-    .begin = begin,
-    .take = take,
-    .clear = clear,
-};

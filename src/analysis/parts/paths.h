@@ -1,6 +1,6 @@
 /* A record's path, for any part of the report. */
-#ifndef GPROF_ANALYSIS_PATHS_H
-#define GPROF_ANALYSIS_PATHS_H
+#ifndef GPROF_ANALYSIS_PARTS_PATHS_H
+#define GPROF_ANALYSIS_PARTS_PATHS_H
 
 #include "analysis/parts.h"
 
@@ -16,6 +16,10 @@ typedef struct gprof_nodes {
     gprof_node **of_trace; /* by the id that the trace being read gives a path */
     size_t capacity;
 } gprof_nodes;
+
+gprof_nodes *gprof_nodes_create(void);
+void gprof_nodes_end_trace(gprof_nodes *nodes);
+void gprof_nodes_free(gprof_nodes *nodes);
 
 const gprof_node *gprof_node_search(const gprof_analysis *analysis, const gprof_record *record);
 
