@@ -80,6 +80,7 @@ Test(attach, a_host_that_drops_the_variable_is_recorded_or_told)
 /* Another thread may be anywhere in the array that it has read from `environ`. */
 Test(attach, the_environment_is_left_alone_or_else_replaced_whole)
 {
+    setenv("GPROF_CONFIG_JSON", "{\"markers\": {\"attach\": false}}", 1);
     char **const before = environ;
     size_t count = 0;
     while (before[count]) {

@@ -2,6 +2,7 @@
 
 #include "backends/opencl/attach/loader.h"
 #include "backends/opencl/shim/forwarder/settings.h"
+#include "cli/linker.h"
 #include "cli/opencl/causes.h"
 #include "cli/opencl/image.h"
 #include "cli/opencl/tailor.h"
@@ -62,32 +63,6 @@ static bool is_opencl_library(const char *path)
     return is_one;
 }
 
-/* The first OpenCL library that the program loads as it starts, in this environment. */
-static bool find_linked(const char *program, char path[PATH_MAX])
-{
-    /* The name goes through the environment, so that the shell never parses it. */
-    setenv("GPROF_PROGRAM", program, 1);
-    /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
-    FILE *listing = popen("ldd \"$(command -v -- \"$GPROF_PROGRAM\")\" 2>/dev/null", "re");
-    unsetenv("GPROF_PROGRAM");
-    bool found = false;
-    char line[2 * PATH_MAX];
-    while (listing && fgets(line, sizeof line, listing)) {
-        /* A line is "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". */
-        const char *arrow = strstr(line, " => ");
-        const char *start = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
-        const char *end = strrchr(start, '(');
-        if (!found && end && end > start) {
-            snprintf(path, PATH_MAX, "%.*s", (int)(end - start - 1), start);
-            found = is_opencl_library(path);
-        }
-    }
-    if (listing) {
-        pclose(listing);
-    }
-    return found;
-}
-
 /* Answers with the vendor's path. */
 static void tailor(const char *library, const char *shims, answer *to)
 {
@@ -112,20 +87,11 @@ static gprof_status make_forwarder(const char *vendor, const char *shims, const 
     return is_set ? GPROF_OK : gprof_fail(GPROF_ERROR_LIMIT, "cannot set a variable: %m");
 }
 
-/* The dynamic linker splits its lists at these characters, and has no way to quote them. */
-static gprof_status add_to_list(const char *variable, const char *path, const char *separators)
-{
-    return strpbrk(path, separators)
-               ? gprof_fail(GPROF_ERROR_IO, "%s cannot hold the path %s, which has one of \"%s\"",
-                            variable, path, separators)
-               : gprof_route_prepend(variable, path);
-}
-
 gprof_status gprof_forwarder_prepare(const char *library, bool redirect, const char *program,
                                      const gprof_route_folders *folders)
 {
     gprof_status status = make_forwarder(library, folders->shims, folders->scratch);
-    status = status != GPROF_OK ? status : add_to_list("LD_LIBRARY_PATH", folder, ":;");
+    status = status != GPROF_OK ? status : gprof_linker_list("LD_LIBRARY_PATH", folder, ":;");
     if (status != GPROF_OK) {
         return status;
     }
@@ -133,13 +99,14 @@ gprof_status gprof_forwarder_prepare(const char *library, bool redirect, const c
     if (is_redirecting) {
         char auditor[PATH_MAX + sizeof AUDITOR];
         snprintf(auditor, sizeof auditor, "%s/" AUDITOR, folders->shims);
-        return add_to_list("LD_AUDIT", auditor, ":");
+        return gprof_linker_list("LD_AUDIT", auditor, ":");
     }
     /* A program's RPATH comes before the library path. Preloading beats that too, but it loads the
      * driver into every process of the run, so it is kept for the programs that need it. */
     char linked[PATH_MAX];
-    if (find_linked(program, linked) && strncmp(linked, folder, strlen(folder)) != 0) {
-        return add_to_list("LD_PRELOAD", forwarder, ": ");
+    if (gprof_linker_find(program, is_opencl_library, linked) &&
+        strncmp(linked, folder, strlen(folder)) != 0) {
+        return gprof_linker_list("LD_PRELOAD", forwarder, ": ");
     }
     return GPROF_OK;
 }
@@ -204,7 +171,7 @@ bool gprof_forwarder_explain(FILE *out, char **command)
         return true;
     }
     char linked[PATH_MAX];
-    const answer vendor = find_linked(command[0], linked)
+    const answer vendor = gprof_linker_find(command[0], is_opencl_library, linked)
                               ? suggest_if_vendor(out, linked, "The program's OpenCL library")
                               : suggest_usual_names(out);
     return vendor.status == GPROF_OK;
