@@ -63,6 +63,7 @@ if(GPROF_CLI)
     PROPERTIES COMPILE_DEFINITIONS GPROF_SHIMS_FROM_BIN="${shims}")
 endif()
 
+include(markers/markers.cmake)
 if(GPROF_OPENCL)
   include(backends/opencl/backend.cmake)
 endif()

@@ -38,6 +38,7 @@
     X(host_dump)      \
     X(triggers)       \
     X(external)       \
+    X(markers)        \
     X(custom)         \
     WITH_HSA(X)       \
     WITH_OPENCL(X)

@@ -22,6 +22,7 @@ BENEATH = {
     "core/calls": "core",
     "switch": "core",
     "subscribers": "core switch",
+    "markers": "core switch subscribers",
     "backends/*": "core switch",
     "markers": "core switch subscribers",
     "reader": "core",

@@ -84,7 +84,7 @@ int gprof_verb_doctor(int argc, char **argv)
     }
     gprof_clock_setup();
     printf("gprof %s\n", gprof_version());
-    print_fact("small libraries", gprof_routes[0] ? folders.shims : "none: no backend was built");
+    print_fact("small libraries", folders.shims);
     print_fact("clock", gprof_clock_uses_counter
                             ? "the cycle counter"
                             : "clock_gettime, since the kernel does not use the cycle counter");

@@ -22,7 +22,7 @@ const gprof_route *const gprof_routes[] = {
 #ifdef GPROF_WITH_HSA
     &gprof_hsa_route,
 #endif
-    NULL};
+    &gprof_markers_route, NULL};
 
 bool gprof_routes_explain(char **command)
 {
@@ -81,7 +81,7 @@ static gprof_status find_shims(char shims[PATH_MAX])
 
 gprof_status gprof_route_folders_open(gprof_route_folders *folders)
 {
-    if (gprof_routes[0] && find_shims(folders->shims) != GPROF_OK) {
+    if (find_shims(folders->shims) != GPROF_OK) {
         return GPROF_ERROR_IO;
     }
     const char *temporary = getenv("TMPDIR");

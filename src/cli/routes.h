@@ -19,6 +19,9 @@ typedef struct gprof_route {
      * warns and goes on without this route. */
     gprof_status (*prepare)(const char *shims, const char *scratch);
 
+    /* Optional. Looks at the program before any `prepare`, while the environment is the user's. */
+    void (*inspect)(const char *program);
+
     /* Optional. Undoes what `prepare` did outside the environment and `scratch`. */
     void (*finish)(void);
 
@@ -36,6 +39,7 @@ typedef struct gprof_route {
 
 extern const gprof_route gprof_opencl_route;
 extern const gprof_route gprof_hsa_route;
+extern const gprof_route gprof_markers_route;
 
 /* The routes of the backends in this build. Ends with NULL. */
 extern const gprof_route *const gprof_routes[];

@@ -10,6 +10,11 @@
 static gprof_status prepare(const gprof_run_options *options, const gprof_route_folders *folders,
                             gprof_run_plan *plan, gprof_earlier *earlier)
 {
+    for (const gprof_route *const *route = gprof_routes; *route; route++) {
+        if ((*route)->inspect) {
+            (*route)->inspect(options->command[0]);
+        }
+    }
     gprof_status status = gprof_run_export(options, plan);
     if (status == GPROF_OK && plan->output[0] != '\0') {
         gprof_set_rank(plan->rank);
