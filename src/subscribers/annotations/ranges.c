@@ -33,7 +33,8 @@ GPROF_INLINE gprof_frame *push(gprof_thread *thread, uint64_t depth, gprof_entry
 {
     gprof_frame *frame = &thread->frames[depth];
     thread->last_token += TOKEN_STEP;
-    *frame = (gprof_frame){thread->last_token + depth, thread->op, thread->phase, start};
+    *frame =
+        (gprof_frame){thread->last_token + depth, thread->op, GPROF_LOAD(thread->phase), start};
     thread->depth = (uint32_t)depth + 1;
     thread->op = name;
     return frame;
@@ -93,7 +94,7 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     const gprof_range_start start = {switches, sets_phase ? GPROF_RANGE_SETS_PHASE : 0};
     gprof_frame *frame = push(thread, thread->depth, entry, start);
     if (sets_phase) {
-        thread->phase = (uint32_t)attributes->phase;
+        GPROF_STORE(thread->phase, (uint32_t)attributes->phase);
     }
 
     if (!(switches & switches_for(sets_phase)) || !record_begin(thread, attributes, sets_phase)) {
@@ -233,12 +234,13 @@ static __attribute__((noinline)) void record_adoption(gprof_thread *thread, uint
 {
     const uint32_t depth = thread->depth - 1;
     if (GPROF_WRITE(thread, adopt, gprof_ticks_in_order(), .id = capture, .name = thread->op,
-                    .depth = depth)) {
+                    .depth = depth, .path = thread->paths[depth].path)) {
         thread->frames[depth].start.epoch = FRAME_IS_ADOPTED;
     }
 }
 
-uint64_t gprof_ranges_adopt(gprof_entry op, uint32_t phase, uint64_t step, uint64_t capture)
+uint64_t gprof_ranges_adopt(gprof_entry op, gprof_entry path, uint32_t phase, uint64_t step,
+                            uint64_t capture)
 {
     gprof_thread *thread = gprof_thread_self();
     if (!has_room_for_frame(thread)) {
@@ -246,7 +248,8 @@ uint64_t gprof_ranges_adopt(gprof_entry op, uint32_t phase, uint64_t step, uint6
     }
     const gprof_range_start start = {.epoch = FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED};
     const uint64_t token = push(thread, thread->depth, op, start)->token;
-    thread->phase = phase;
+    thread->paths[thread->depth - 1] = (gprof_known_path){token, path};
+    GPROF_STORE(thread->phase, phase);
     thread->adopted_steps[thread->adoptions++] = step;
     gprof_ranges_resume_step(thread);
     if (gprof_profiling_on(switches_for(true))) {
@@ -267,7 +270,7 @@ void gprof_ranges_resume_step(gprof_thread *thread)
 GPROF_INLINE void pop(gprof_thread *thread, const gprof_frame *frame)
 {
     thread->op = frame->outer_op;
-    thread->phase = frame->outer_phase;
+    GPROF_STORE(thread->phase, frame->outer_phase);
     thread->depth--;
     if (frame->start.epoch & FRAME_IS_ADOPTED) {
         thread->adoptions--;
