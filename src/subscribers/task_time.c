@@ -6,6 +6,9 @@
 #include "subscribers/device.h"
 #include "switch/module.h"
 
+/* A compiler's first errors are the ones that count. */
+#define LOG_LIMIT 4096
+
 /* It stays true after the switch has gone off, until the queues have been marked. */
 static _Atomic bool was_recording;
 
@@ -61,7 +64,8 @@ static void on_submit(gprof_thread *thread, gprof_command_event *command)
         record_late(thread, command);
     } else {
         const uint64_t weight = command->can_time ? gprof_budget_weight(thread, command) : 0;
-        record(thread, command, weight, thread->op, thread->phase, gprof_thread_step(thread));
+        record(thread, command, weight, thread->op, gprof_thread_phase(thread),
+               gprof_thread_step(thread));
     }
 }
 
@@ -89,7 +93,8 @@ static void on_complete(gprof_thread *thread, const gprof_complete_event *done)
                 .to_submitted = times->submitted_ns - times->queued_ns,
                 .to_start = times->start_ns - times->submitted_ns,
                 .to_end = times->end_ns - times->start_ns, .error_ns = times->error_ns,
-                .flags = done->flags, .status = (uint64_t)done->status);
+                .flags = done->flags, .status = (uint64_t)done->status,
+                .host_cost_ns = times->host_cost_ns, .device_cost_ns = times->device_cost_ns);
 }
 
 /* Work that was submitted while the switch was on is followed to its end, but later work that
@@ -124,11 +129,14 @@ static void on_ended(gprof_thread *thread, const gprof_ended_event *ended)
 static void on_stall(gprof_thread *thread, const gprof_stall_event *stall)
 {
     if (is_recording()) {
-        GPROF_WRITE(thread, stall, stall->end_ticks, .ticks = stall->end_ticks - stall->start_ticks,
-                    .name = stall->name, .cause = stall->cause, .op = thread->op,
-                    .step = gprof_thread_step(thread) + 1, .queue = stall->queue,
-                    .correlation = stall->correlation, .phase = thread->phase,
-                    .backend = stall->backend);
+        const size_t length = stall->log ? gprof_text_length(stall->log, LOG_LIMIT) : 0;
+        GPROF_WRITE_DATA(thread, stall, stall->end_ticks, stall->log, length,
+                         .ticks = stall->end_ticks - stall->start_ticks, .name = stall->name,
+                         .cause = stall->cause, .op = thread->op,
+                         .step = gprof_thread_step(thread) + 1, .queue = stall->queue,
+                         .correlation = stall->correlation, .phase = gprof_thread_phase(thread),
+                         .backend = stall->backend, .own_ns = stall->own_ns,
+                         .status = (uint64_t)stall->status);
     }
 }
 

@@ -1,33 +1,12 @@
 /* What some drivers do and those at hand do not. Each test puts a quirk into the real driver's
  * table before gprof attaches to it. */
-#include "opencl/support.h"
+#include "opencl/quirk.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
 SCRATCH_SUITE(quirks);
-
-static cl_icd_dispatch driver;
-
-static cl_icd_dispatch *open_table(void)
-{
-    cl_platform_id platform;
-    CL_OK(clGetPlatformIDs(1, &platform, NULL));
-    cl_icd_dispatch *table = table_of(platform);
-    const size_t lead = (uintptr_t)table % (size_t)sysconf(_SC_PAGESIZE);
-    const size_t size = offsetof(cl_icd_dispatch, clCreateSubDevicesEXT);
-    cr_assert_eq(mprotect((char *)table - lead, lead + size, PROT_READ | PROT_WRITE), 0);
-    memcpy(&driver, table, size);
-    return table;
-}
-
-static cl_fixture start_timing(void)
-{
-    start_gprof(0, NULL);
-    cr_assert_geq(gprof_enable_profiling(TIMES), GPROF_OK, "%s", gprof_last_error());
-    return cl_open();
-}
 
 static int64_t lead_ns;
 

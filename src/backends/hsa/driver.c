@@ -235,22 +235,38 @@ void gprof_hsa_runtime_close(void)
     memset(states, 0, sizeof states);
 }
 
-void gprof_hsa_stall_end(uint64_t start_ticks, gprof_hsa_row function, gprof_stall_cause cause,
-                         uint64_t queue, uint64_t correlation)
+static void raise_stall(gprof_hsa_row function, gprof_stall_event *stall)
 {
     static _Atomic gprof_entry names[GPROF_HSA_ROW_COUNT];
-    if (start_ticks == 0) {
-        return;
-    }
     if (GPROF_UNLIKELY(!names[function])) {
         GPROF_KEEP_ERRNO;
         names[function] = gprof_intern_text(gprof_hsa_function_name(function));
     }
-    gprof_raise_stall(gprof_unmuted_thread(),
-                      &(gprof_stall_event){.cause = cause,
-                                           .backend = GPROF_LITERAL_ENTRY("hsa"),
-                                           .name = names[function],
-                                           .start_ticks = start_ticks,
-                                           .queue = queue,
-                                           .correlation = correlation});
+    stall->backend = GPROF_LITERAL_ENTRY("hsa");
+    stall->name = names[function];
+    gprof_raise_stall(gprof_unmuted_thread(), stall);
+}
+
+void gprof_hsa_stall_end(uint64_t start_ticks, gprof_hsa_row function, gprof_stall_cause cause,
+                         uint64_t queue, uint64_t correlation)
+{
+    if (start_ticks != 0) {
+        raise_stall(function, &(gprof_stall_event){.cause = cause,
+                                                   .start_ticks = start_ticks,
+                                                   .queue = queue,
+                                                   .correlation = correlation});
+    }
+}
+
+void gprof_hsa_load_end(uint64_t start_ticks, gprof_hsa_row function, hsa_status_t status)
+{
+    if (start_ticks == 0) {
+        return;
+    }
+    gprof_stall_event stall = {
+        .cause = GPROF_STALL_BUILD, .start_ticks = start_ticks, .status = status};
+    if (status != HSA_STATUS_SUCCESS) {
+        GPROF_HSA_DRIVER(hsa_status_string)(status, &stall.log);
+    }
+    raise_stall(function, &stall);
 }

@@ -63,4 +63,7 @@ void gprof_hsa_wait_hooks(gprof_hsa_table *hooks, uint32_t needs);
 void gprof_hsa_stall_end(uint64_t start_ticks, gprof_hsa_row function, gprof_stall_cause cause,
                          uint64_t queue, uint64_t correlation);
 
+/* The same for loading code. ROCr keeps no log, so a failure bears its words for the status. */
+void gprof_hsa_load_end(uint64_t start_ticks, gprof_hsa_row function, hsa_status_t status);
+
 #endif

@@ -141,7 +141,7 @@ static hsa_status_t loaded(hsa_status_t status, hsa_executable_t executable, gpr
                            uint64_t start)
 {
     GPROF_KEEP_ERRNO;
-    gprof_hsa_stall_end(start, function, GPROF_STALL_BUILD, 0, 0);
+    gprof_hsa_load_end(start, function, status);
     program *owner = gprof_handle_map_find(&gprof_hsa_executables, executable.handle);
     if (owner && status == HSA_STATUS_SUCCESS &&
         loader.hsa_ven_amd_loader_executable_iterate_loaded_code_objects) {
@@ -183,7 +183,7 @@ static hsa_status_t freeze(hsa_executable_t executable, const char *options)
     const uint64_t start = gprof_hsa_own_stall_begin();
     const hsa_status_t status = GPROF_HSA_NEXT(hsa_executable_freeze)(executable, options);
     GPROF_KEEP_ERRNO;
-    gprof_hsa_stall_end(start, gprof_row_hsa_executable_freeze, GPROF_STALL_BUILD, 0, 0);
+    gprof_hsa_load_end(start, gprof_row_hsa_executable_freeze, status);
     program *owner = gprof_handle_map_find(&gprof_hsa_executables, executable.handle);
     if (owner && status == HSA_STATUS_SUCCESS) {
         GPROF_HSA_DRIVER(hsa_executable_iterate_symbols)(executable, add_kernel, owner);

@@ -1,5 +1,6 @@
 /* The enqueue functions that launch a kernel. */
 #include "backends/opencl/commands/recorded.h"
+#include "backends/opencl/objects/build.h"
 
 static void describe_launch(gprof_cl_command *command, gprof_cl_kernel *kernel,
                             gprof_launch_shape *shape)
@@ -24,8 +25,9 @@ static void describe_launch(gprof_cl_command *command, gprof_cl_kernel *kernel,
     }
 }
 
-/* A launch of a handle that is no kernel goes on record under the function's name. */
-GPROF_INLINE void begin_launch(gprof_cl_command *command, cl_kernel handle,
+/* A launch of a handle that is no kernel goes on record under the function's name. True for a
+ * kernel's first launch, in which a driver may compile it. */
+GPROF_INLINE bool begin_launch(gprof_cl_command *command, cl_kernel handle,
                                gprof_launch_shape *shape)
 {
     gprof_cl_kernel *kernel = gprof_cl_get(&gprof_cl_kernel_type, handle);
@@ -33,6 +35,8 @@ GPROF_INLINE void begin_launch(gprof_cl_command *command, cl_kernel handle,
     if (GPROF_LIKELY(kernel)) {
         describe_launch(command, kernel, shape);
     }
+    return kernel && GPROF_UNLIKELY(!GPROF_LOAD(kernel->was_launched)) &&
+           gprof_cl_kernel_is_first_launch(kernel);
 }
 
 /* Flattened, as the one hook whose cost is paid at every launch. */
@@ -45,13 +49,20 @@ __attribute__((flatten)) static cl_int enqueue_kernel(cl_command_queue queue, cl
         GPROF_CL_SORT(clEnqueueNDRangeKernel, KERNEL, CL_COMMAND_NDRANGE_KERNEL);
     gprof_cl_command command;
     gprof_launch_shape shape;
+    bool is_first = false;
     if (gprof_cl_begin(&command, &sort, queue, false, wait_count, wait_list, event)) {
         gprof_cl_fill_shape(&shape, dimensions, offset, global, local);
-        begin_launch(&command, kernel, &shape);
+        is_first = begin_launch(&command, kernel, &shape);
     }
     gprof_cl_submit(&command);
+    const gprof_cl_maybe_build build = GPROF_UNLIKELY(is_first)
+                                           ? gprof_cl_maybe_build_begin(command.thread)
+                                           : (gprof_cl_maybe_build){0};
     const cl_int status = gprof_cl_real(queue)->clEnqueueNDRangeKernel(
         queue, kernel, dimensions, offset, global, local, GPROF_CL_PASS_EVENTS(command));
+    if (GPROF_UNLIKELY(is_first)) {
+        gprof_cl_maybe_build_end(command.thread, &build, &sort.function);
+    }
     if (GPROF_UNLIKELY(!command.thread) && status == CL_SUCCESS) {
         gprof_cl_fill_shape(&shape, dimensions, offset, global, local);
         gprof_cl_launch_passed(queue, kernel, &shape);

@@ -1,5 +1,6 @@
 #include "backends/opencl/objects/callback.h"
 
+#include "backends/opencl/objects/build.h"
 #include "core/base/error.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ typedef struct closure {
     void *user;
     _Atomic uint32_t owners;
     _Atomic bool was_called;
+    _Atomic bool has_failed; /* and the call said so */
 } closure;
 
 static closure *new_closure(gprof_cl_function callback, void *user, uint32_t owners)
@@ -16,7 +18,7 @@ static closure *new_closure(gprof_cl_function callback, void *user, uint32_t own
     GPROF_KEEP_ERRNO;
     closure *made = callback ? malloc(sizeof *made) : NULL;
     if (made) {
-        *made = (closure){callback, user, owners, false};
+        *made = (closure){callback, user, owners, false, false};
     }
     return made;
 }
@@ -62,6 +64,9 @@ static void CL_CALLBACK on_build(cl_program program, void *data)
 {
     closure *wrapped = data;
     wrapped->was_called = true;
+    if (wrapped->owners == 1 && !wrapped->has_failed) {
+        gprof_cl_build_ended_late(program);
+    }
     const outside saved = step_outside();
     ((gprof_cl_program_callback)wrapped->callback)(program, wrapped->user);
     step_back(&saved);
@@ -78,9 +83,12 @@ void *gprof_cl_wrap_build_callback(gprof_cl_program_callback *callback, void **u
     return wrapped;
 }
 
-void gprof_cl_build_returned(void *data, bool may_call)
+void gprof_cl_build_returned(void *data, cl_int status, bool may_call)
 {
     closure *wrapped = data;
+    if (wrapped) {
+        wrapped->has_failed = status != CL_SUCCESS;
+    }
     if (wrapped && !may_call && !wrapped->was_called) {
         free(wrapped);
     } else if (wrapped) {

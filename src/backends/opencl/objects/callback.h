@@ -8,6 +8,6 @@
 /* Replaces a build's callback and its data, unless the callback is NULL. Pass what it returns to
  * the second function once the driver has answered, with whether the callback may yet come. */
 void *gprof_cl_wrap_build_callback(gprof_cl_program_callback *callback, void **user);
-void gprof_cl_build_returned(void *data, bool may_call);
+void gprof_cl_build_returned(void *data, cl_int status, bool may_call);
 
 #endif

@@ -1,6 +1,7 @@
 #include "backends/opencl/objects/kernel.h"
 
 #include "backends/opencl/objects/buffer.h"
+#include "backends/opencl/objects/build.h"
 #include "core/base/error.h"
 #include "core/base/lock.h"
 #include "core/base/text.h"
@@ -101,7 +102,7 @@ void gprof_cl_kernel_ask_resources(gprof_cl_kernel *kernel, const gprof_cl_devic
 
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *error)
 {
-    cl_kernel handle = gprof_cl_real(program)->clCreateKernel(program, name, error);
+    cl_kernel handle = GPROF_CL_MAYBE_BUILDING(clCreateKernel, program, name, error);
     gprof_cl_created(&gprof_cl_kernel_type, handle);
     return handle;
 }
@@ -112,7 +113,7 @@ static cl_int create_kernels(cl_program program, cl_uint capacity, cl_kernel *ha
     cl_uint count = 0;
     cl_uint *counter = count_ret || !handles ? count_ret : &count;
     const cl_int status =
-        gprof_cl_real(program)->clCreateKernelsInProgram(program, capacity, handles, counter);
+        GPROF_CL_MAYBE_BUILDING(clCreateKernelsInProgram, program, capacity, handles, counter);
     for (cl_uint i = 0; status == CL_SUCCESS && handles && i < GPROF_MIN(*counter, capacity); i++) {
         gprof_cl_created(&gprof_cl_kernel_type, handles[i]);
     }

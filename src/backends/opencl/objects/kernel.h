@@ -15,6 +15,9 @@ typedef struct gprof_cl_program {
     gprof_program *_Atomic kept;
 } gprof_cl_program;
 
+/* The caller frees the list. NULL on failure. */
+cl_device_id *gprof_cl_program_devices(const gprof_cl_program *program, size_t *count);
+
 /* Hashes the program's content and the host's build options. */
 uint64_t gprof_cl_program_hash(gprof_cl_program *program);
 
@@ -28,6 +31,7 @@ typedef struct gprof_cl_kernel {
     gprof_cl_object object;
     gprof_entry command;
     uint32_t argument_count;
+    _Atomic bool was_launched;
     uint32_t epoch;            /* in which the members below were learnt */
     gprof_argument *arguments; /* NULL until one is set or needed */
     uint8_t *spaces;           /* each argument's address space, once asked for */

@@ -1,5 +1,6 @@
 #include "backends/opencl/objects/kernel.h"
 
+#include "backends/opencl/objects/build.h"
 #include "backends/opencl/objects/callback.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -20,7 +21,7 @@ static bool describe(gprof_cl_object *program)
 
 GPROF_CL_COUNTER(clGetProgramInfo, CL_PROGRAM_REFERENCE_COUNT)
 
-static cl_device_id *ask_devices(const gprof_cl_program *program, size_t *count)
+cl_device_id *gprof_cl_program_devices(const gprof_cl_program *program, size_t *count)
 {
     size_t size = 0;
     cl_device_id *devices = GPROF_CL_ASK_ALL(program->object.real->clGetProgramInfo, size,
@@ -46,7 +47,7 @@ static void *ask_binary(const gprof_cl_program *program, cl_device_id device, si
 {
     const __auto_type ask = program->object.real->clGetProgramInfo;
     size_t count = 0;
-    cl_device_id *devices = ask_devices(program, &count);
+    cl_device_id *devices = gprof_cl_program_devices(program, &count);
     size_t list_size = 0;
     size_t *sizes =
         GPROF_CL_ASK_ALL(ask, list_size, program->object.handle, CL_PROGRAM_BINARY_SIZES);
@@ -95,7 +96,7 @@ static void ask_content(const gprof_cl_program *program, cl_device_id device, gp
         copy->binary = ask_binary(program, device, &copy->binary_size);
     }
     size_t count = 0;
-    cl_device_id *devices = device ? NULL : ask_devices(program, &count);
+    cl_device_id *devices = device ? NULL : gprof_cl_program_devices(program, &count);
     copy->options = ask_options(program, count ? devices[0] : device);
     free(devices);
 }
@@ -178,7 +179,7 @@ uint64_t gprof_cl_program_hash(gprof_cl_program *program)
     }
     /* A device that it was not built for has no options. */
     size_t count = 0;
-    cl_device_id *devices = ask_devices(program, &count);
+    cl_device_id *devices = gprof_cl_program_devices(program, &count);
     uint64_t hash = program->content;
     for (size_t i = 0; i < count && hash == program->content; i++) {
         char *options = ask_options(program, devices[i]);
@@ -209,27 +210,38 @@ static cl_program create_with_source(cl_context context, cl_uint count, const ch
         NULL, 0);
 }
 
+/* Calls a function that loads compiled code into a new program, and whose last parameter is for its
+ * status. */
+#define LOADING(function, error, context, ...)                                                 \
+    __extension__({                                                                            \
+        static gprof_lazy_name name_ = {.text = #function};                                    \
+        cl_int status_ = CL_SUCCESS;                                                           \
+        const gprof_cl_stall stall_ = gprof_cl_stall_begin();                                  \
+        cl_program handle_ = gprof_cl_real(context)->function(context, __VA_ARGS__, &status_); \
+        gprof_cl_build_end(&stall_, &name_, NULL, status_);                                    \
+        if (error) {                                                                           \
+            *(error) = status_;                                                                \
+        }                                                                                      \
+        handle_;                                                                               \
+    })
+
 static cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id *devices,
                                      const size_t *lengths, const unsigned char **binaries,
                                      cl_int *statuses, cl_int *error)
 {
-    cl_program handle = GPROF_CL_STALLING(GPROF_STALL_BUILD, clCreateProgramWithBinary, context,
-                                          count, devices, lengths, binaries, statuses, error);
+    cl_program handle = LOADING(clCreateProgramWithBinary, error, context, count, devices, lengths,
+                                binaries, statuses);
     return handle ? created(handle, binaries[0], lengths[0]) : NULL;
 }
 
 static cl_program create_with_il(cl_context context, const void *il, size_t size, cl_int *error)
 {
-    return created(
-        GPROF_CL_STALLING(GPROF_STALL_BUILD, clCreateProgramWithIL, context, il, size, error), il,
-        size);
+    return created(LOADING(clCreateProgramWithIL, error, context, il, size), il, size);
 }
 
 static cl_program create_with_il_khr(cl_context context, const void *il, size_t size, cl_int *error)
 {
-    return created(
-        GPROF_CL_STALLING(GPROF_STALL_BUILD, clCreateProgramWithILKHR, context, il, size, error),
-        il, size);
+    return created(LOADING(clCreateProgramWithILKHR, error, context, il, size), il, size);
 }
 
 static cl_program create_built_in(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -280,7 +292,7 @@ static cl_int end_build(build *begun, cl_int status)
     GPROF_KEEP_ERRNO;
     const bool was_tried = status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE ||
                            status == CL_COMPILE_PROGRAM_FAILURE;
-    gprof_cl_build_returned(begun->callback, was_tried);
+    gprof_cl_build_returned(begun->callback, status, was_tried);
     if (begun->program && !was_tried) {
         begun->previous_options =
             atomic_exchange(&begun->program->host_options, begun->previous_options);
@@ -294,36 +306,46 @@ static cl_int end_build(build *begun, cl_int status)
 static cl_int build_program(cl_program handle, cl_uint count, const cl_device_id *devices,
                             const char *options, gprof_cl_program_callback notify, void *user)
 {
+    static gprof_lazy_name name = {.text = "clBuildProgram"};
     build begun = begin_build(handle, options, &notify, &user);
-    return end_build(&begun,
-                     GPROF_CL_STALLING(GPROF_STALL_BUILD, clBuildProgram, handle, count, devices,
-                                       begun.options ? begun.options : options, notify, user));
+    const gprof_cl_stall stall = gprof_cl_stall_begin();
+    const cl_int status = gprof_cl_real(handle)->clBuildProgram(
+        handle, count, devices, begun.options ? begun.options : options, notify, user);
+    gprof_cl_build_end(&stall, &name, handle, status);
+    return end_build(&begun, status);
 }
 
 static cl_int compile_program(cl_program handle, cl_uint count, const cl_device_id *devices,
                               const char *options, cl_uint header_count, const cl_program *headers,
                               const char **names, gprof_cl_program_callback notify, void *user)
 {
+    static gprof_lazy_name name = {.text = "clCompileProgram"};
     build begun = begin_build(handle, options, &notify, &user);
-    return end_build(&begun, GPROF_CL_STALLING(GPROF_STALL_BUILD, clCompileProgram, handle, count,
-                                               devices, begun.options ? begun.options : options,
-                                               header_count, headers, names, notify, user));
+    const gprof_cl_stall stall = gprof_cl_stall_begin();
+    const cl_int status = gprof_cl_real(handle)->clCompileProgram(
+        handle, count, devices, begun.options ? begun.options : options, header_count, headers,
+        names, notify, user);
+    gprof_cl_build_end(&stall, &name, handle, status);
+    return end_build(&begun, status);
 }
 
 static cl_program link_program(cl_context context, cl_uint count, const cl_device_id *devices,
                                const char *options, cl_uint input_count, const cl_program *inputs,
                                gprof_cl_program_callback notify, void *user, cl_int *error)
 {
+    static gprof_lazy_name name = {.text = "clLinkProgram"};
     void *callback = gprof_cl_wrap_build_callback(&notify, &user);
     cl_int status = CL_SUCCESS;
-    cl_program handle = GPROF_CL_STALLING(GPROF_STALL_BUILD, clLinkProgram, context, count, devices,
-                                          options, input_count, inputs, notify, user, &status);
+    const gprof_cl_stall stall = gprof_cl_stall_begin();
+    cl_program handle = gprof_cl_real(context)->clLinkProgram(
+        context, count, devices, options, input_count, inputs, notify, user, &status);
     GPROF_KEEP_ERRNO;
-    gprof_cl_build_returned(callback, handle || status == CL_LINK_PROGRAM_FAILURE);
+    gprof_cl_build_returned(callback, status, handle || status == CL_LINK_PROGRAM_FAILURE);
     if (error) {
         *error = status;
     }
     gprof_cl_program *linked = gprof_cl_created(&gprof_cl_program_type, handle);
+    gprof_cl_build_end(&stall, &name, handle, status);
     for (cl_uint i = 0; linked && i < input_count; i++) {
         gprof_cl_program *input = gprof_cl_get(&gprof_cl_program_type, inputs[i]);
         const uint64_t hash = input ? gprof_cl_program_hash(input) : 0;
@@ -346,6 +368,15 @@ static cl_int get_build_info(cl_program handle, cl_device_id device, cl_program_
     return ask(handle, device, name, capacity, value, size_ret);
 }
 
+/* PoCL makes machine code only when it is asked for the binary. */
+static cl_int get_info(cl_program handle, cl_program_info name, size_t capacity, void *value,
+                       size_t *size_ret)
+{
+    return name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES
+               ? GPROF_CL_MAYBE_BUILDING(clGetProgramInfo, handle, name, capacity, value, size_ret)
+               : gprof_cl_real(handle)->clGetProgramInfo(handle, name, capacity, value, size_ret);
+}
+
 const gprof_cl_hook gprof_cl_program_hooks[] = {
     GPROF_CL_HOOK(clCreateProgramWithSource, create_with_source, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clCreateProgramWithBinary, create_with_binary, GPROF_CL_ALWAYS),
@@ -356,5 +387,6 @@ const gprof_cl_hook gprof_cl_program_hooks[] = {
     GPROF_CL_HOOK(clCompileProgram, compile_program, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clLinkProgram, link_program, GPROF_CL_ALWAYS),
     GPROF_CL_HOOK(clGetProgramBuildInfo, get_build_info, GPROF_CL_ALWAYS),
+    GPROF_CL_HOOK(clGetProgramInfo, get_info, GPROF_NEED_STALLS),
     {0},
 };
