@@ -12,6 +12,7 @@
 typedef struct settings {
     bool attach;
     bool queue_profiling;
+    bool measure_cost;
     uint64_t max_pending;
     char loader[PATH_MAX];
 } settings;
@@ -31,6 +32,11 @@ static const gprof_config_key keys[] = {
      .offset = offsetof(settings, queue_profiling),
      .initial = "true",
      .help = "add the profiling flag to new queues, so that they can be timed"},
+    {.name = "opencl.measure_cost",
+     .type = GPROF_KEY_BOOL,
+     .offset = offsetof(settings, measure_cost),
+     .initial = "true",
+     .help = "send a few commands of gprof's own, to learn what timing costs"},
     {.name = "opencl.max_pending",
      .type = GPROF_KEY_COUNT,
      .offset = offsetof(settings, max_pending),
@@ -49,6 +55,7 @@ static void apply(const void *applied)
     const settings *given = applied;
     gprof_cl.may_attach = given->attach;
     gprof_cl.may_flag_queues = given->queue_profiling;
+    gprof_cl.may_measure_cost = given->measure_cost;
     gprof_cl_pool.limit = given->max_pending;
     gprof_lock(gprof_cl_lock);
     gprof_text_copy(loader, sizeof loader, given->loader);

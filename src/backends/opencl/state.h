@@ -11,6 +11,7 @@ typedef struct gprof_cl_state {
     _Atomic bool running;
     _Atomic bool may_attach;
     _Atomic bool may_flag_queues;
+    _Atomic bool may_measure_cost;
 
     _Atomic bool late;          /* the host had used OpenCL before the hooks went in */
     _Atomic bool missed_memory; /* some allocations were made unseen */

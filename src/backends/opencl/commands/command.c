@@ -65,11 +65,13 @@ static bool may_be_staged(const gprof_cl_command *command)
 
 void gprof_cl_end_blocking(gprof_cl_command *command, cl_int status)
 {
+    const uint64_t returned_ticks = gprof_stall_start();
     if (status == CL_SUCCESS) {
         const gprof_ticket ticket = may_be_staged(command) ? (gprof_ticket){0} : command->ticket;
         gprof_cl_waited(command->thread, command->queue, ticket.proves, ticket.sequence);
+        gprof_cl_cost_measure(command->queue);
     }
-    if (status == CL_SUCCESS && (gprof_needs() & GPROF_NEED_STALLS)) {
+    if (status == CL_SUCCESS && returned_ticks != 0) {
         gprof_stall_event stall = {
             .cause = GPROF_STALL_TRANSFER,
             .backend = gprof_cl.name,
@@ -77,6 +79,7 @@ void gprof_cl_end_blocking(gprof_cl_command *command, cl_int status)
             .start_ticks = command->event.ticks,
             .queue = command->event.queue,
             .correlation = command->event.correlation,
+            .own_ns = gprof_ticks_between_ns(returned_ticks, gprof_ticks()),
         };
         gprof_raise_stall(command->thread, &stall);
     }

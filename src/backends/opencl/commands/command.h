@@ -158,6 +158,10 @@ static inline void gprof_cl_hand_to_harvest(gprof_cl_command *command)
     }
     pending->proves = command->ticket.proves;
     gprof_pending_fill(&pending->common, &command->event, 1 + command->replayed_count);
+    pending->bill.type = command->sort->type;
+    pending->bill.is_hosts_event = command->host_event;
+    pending->bill.first_ticks = command->event.ticks;
+    pending->bill.last_ticks = gprof_ticks();
     gprof_pending_push(&command->queue->pending, &pending->common);
     gprof_harvester_notify(&gprof_cl_harvester);
 }

@@ -162,6 +162,7 @@ static void deliver(harvest *work)
         gprof_cl_outcome *result = &work->outcomes[i];
         gprof_cl_pending *entry = ours(result->entry);
         if (GPROF_LIKELY(result->event.flags & GPROF_FLAG_TIMED) || explain(work, result)) {
+            gprof_cl_cost_charge(work->queue, &entry->common, &entry->bill, &result->event);
             gprof_emit_complete(work->thread, &result->event);
             proven = result->event.status ? proven : GPROF_MAX(proven, entry->proves);
             has_stragglers |= proven < entry->common.sequence;

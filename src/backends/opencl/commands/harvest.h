@@ -4,12 +4,13 @@
 #ifndef GPROF_OPENCL_COMMANDS_HARVEST_H
 #define GPROF_OPENCL_COMMANDS_HARVEST_H
 
-#include "backends/opencl/objects/queue.h"
+#include "backends/opencl/commands/cost.h"
 
 typedef struct gprof_cl_pending {
     gprof_pending common;
     cl_event event;  /* we own one reference */
     uint64_t proves; /* as in its ticket */
+    gprof_cl_bill bill;
 } gprof_cl_pending;
 
 extern GPROF_HIDDEN gprof_pending_pool gprof_cl_pool;

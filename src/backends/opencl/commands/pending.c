@@ -28,6 +28,10 @@ bool gprof_cl_pending_refill(gprof_local *spares, gprof_cl_queue *queue)
         ++refills % REFILLS_PER_HARVEST == 0) {
         gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);
     }
+    if (gprof_cl_cost_wants_pause(queue)) {
+        gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);
+        gprof_cl_cost_measure_or_put_off(queue);
+    }
     if (spares->data || gprof_pending_refill(&gprof_cl_pool, spares)) {
         return true;
     }

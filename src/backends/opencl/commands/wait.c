@@ -67,7 +67,8 @@ void gprof_cl_remember_event(gprof_cl_queue *queue, cl_event event, const gprof_
 }
 
 /* The host has learnt that these events are complete. Returns the first one's queue's id. */
-static uint64_t saw_complete(gprof_thread *thread, cl_uint count, const cl_event *events)
+static uint64_t saw_complete(gprof_thread *thread, cl_uint count, const cl_event *events,
+                             bool has_waited)
 {
     GPROF_KEEP_ERRNO;
     uint64_t first = 0;
@@ -79,6 +80,9 @@ static uint64_t saw_complete(gprof_thread *thread, cl_uint count, const cl_event
             gprof_cl_waited(thread, queue,
                             read_hint(queue->event_proofs, events[i], queue->progress),
                             read_hint(queue->event_sequences, events[i], queue->progress));
+            if (has_waited) {
+                gprof_cl_cost_measure(queue);
+            }
             gprof_queue_unpin(queue->progress);
         }
     }
@@ -93,7 +97,7 @@ static bool is_watching(void)
 static cl_int finish(cl_command_queue handle)
 {
     static gprof_lazy_name name = {.text = "clFinish"};
-    const gprof_cl_stall stall = gprof_cl_stall_begin();
+    gprof_cl_stall stall = gprof_cl_stall_begin();
     gprof_cl_queue *queue = stall.thread ? gprof_cl_get(&gprof_cl_queue_type, handle) : NULL;
     if (!queue) {
         const cl_int status = gprof_cl_real(handle)->clFinish(handle);
@@ -103,8 +107,10 @@ static cl_int finish(cl_command_queue handle)
     gprof_queue_pin(queue->progress);
     const uint64_t settled = gprof_queue_settled(queue->progress);
     const cl_int status = queue->object.real->clFinish(handle);
+    stall.returned_ticks = gprof_stall_start();
     if (status == CL_SUCCESS) {
         gprof_cl_waited(stall.thread, queue, settled, 0);
+        gprof_cl_cost_measure(queue);
     } else {
         gprof_cl_fault(stall.thread, queue, status, 0, name.text);
         gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);
@@ -128,11 +134,12 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
     static gprof_lazy_name name = {.text = "clWaitForEvents"};
     cl_event first = count && events ? events[0] : NULL;
-    const gprof_cl_stall stall = gprof_cl_stall_begin();
+    gprof_cl_stall stall = gprof_cl_stall_begin();
     const cl_int status = gprof_cl_real(first)->clWaitForEvents(count, events);
+    stall.returned_ticks = gprof_stall_start();
     uint64_t queue = 0;
     if (stall.thread && status == CL_SUCCESS) {
-        queue = saw_complete(stall.thread, first ? count : 0, events);
+        queue = saw_complete(stall.thread, first ? count : 0, events, true);
     } else if (stall.thread && first && status != CL_INVALID_VALUE && status != CL_INVALID_EVENT &&
                status != CL_INVALID_CONTEXT) {
         wait_failed(stall.thread, first, status);
@@ -160,7 +167,7 @@ static cl_int get_event_info(cl_event event, cl_event_info name, size_t capacity
         memcpy(&outcome, value, sizeof outcome);
         gprof_thread *thread = outcome == CL_COMPLETE && is_watching() ? gprof_host_thread() : NULL;
         if (thread) {
-            saw_complete(thread, 1, &event);
+            saw_complete(thread, 1, &event, false);
         }
     }
     return status;

@@ -222,6 +222,9 @@ void gprof_cl_stall_end(const gprof_cl_stall *stall, gprof_stall_cause cause,
             .backend = gprof_cl.name,
             .name = gprof_lazy_entry(function),
             .queue = queue,
+            .own_ns = stall->returned_ticks
+                          ? gprof_ticks_between_ns(stall->returned_ticks, gprof_ticks())
+                          : 0,
         };
         gprof_raise_stall(stall->thread, &event);
     }

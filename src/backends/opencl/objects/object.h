@@ -6,6 +6,7 @@
 #define GPROF_OPENCL_OBJECTS_OBJECT_H
 
 #include "backends/opencl/attach/driver.h"
+#include "backends/opencl/objects/cost.h"
 #include "core/device/device_clock.h"
 
 typedef struct gprof_cl_object gprof_cl_object;
@@ -86,6 +87,7 @@ typedef struct gprof_cl_device {
     gprof_entry entry;
     gprof_claim clock_claim;
     gprof_device_clock clock;
+    gprof_cl_cost cost;
 } gprof_cl_device;
 
 /* Never freed. NULL if memory has run out. */
@@ -105,8 +107,9 @@ typedef struct gprof_cl_context {
 
 /* The time that a host's call spends in the driver. */
 typedef struct gprof_cl_stall {
-    gprof_thread *thread; /* NULL unless the call is the host's own */
-    uint64_t start_ticks; /* 0 unless stalls are needed */
+    gprof_thread *thread;    /* NULL unless the call is the host's own */
+    uint64_t start_ticks;    /* 0 unless stalls are needed */
+    uint64_t returned_ticks; /* when the driver returned, if gprof had work after that; else 0 */
 } gprof_cl_stall;
 
 gprof_cl_stall gprof_cl_stall_begin(void);

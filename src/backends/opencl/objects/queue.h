@@ -15,6 +15,7 @@ typedef struct gprof_cl_queue {
     uint64_t context_id;
     _Atomic bool is_published; /* until then, it is still being filled in */
     _Atomic bool can_time;
+    _Atomic bool flag_is_ours; /* as gprof_cl_flag_is_ours() says while the host has the queue */
     _Atomic bool only_records; /* it is one of Qualcomm's recordable queues */
     _Atomic bool lingers;      /* its object is gone, and keeps its pin until nothing is pending */
     _Atomic uint32_t sought_timing; /* the session in which it was last found without the flag */
@@ -65,6 +66,11 @@ void gprof_cl_queue_reap(gprof_cl_queue *queue);
  * Those events hold references, which would change what the host's own counts and releases do.
  * commands/harvest.c defines it. */
 void gprof_cl_release_finished(gprof_cl_queue *queue);
+
+/* Measures what timing costs on this queue's device, if that is due and no queue has work. Call it
+ * only inside a host's call that keeps the queue alive. It keeps errno. commands/cost.c defines it.
+ */
+void gprof_cl_cost_measure(gprof_cl_queue *queue);
 
 /* Marks a queue on which nothing runs. While there is one, launches are hooked even with the
  * switches off, since what it records may be replayed once they are on. */

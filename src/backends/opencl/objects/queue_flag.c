@@ -59,6 +59,10 @@ static gprof_cl_queue *created(cl_command_queue handle, cl_command_queue_propert
     if (queue && (asked & CL_QUEUE_RECORDABLE_QCOM)) {
         gprof_cl_queue_only_records(queue);
     }
+    if (queue) {
+        queue->flag_is_ours = flagged;
+        gprof_cl_cost_measure(queue);
+    }
     return queue;
 }
 
@@ -200,6 +204,7 @@ static cl_int set_queue_property(cl_command_queue handle, cl_command_queue_prope
     }
     if (properties & flag) {
         set_flag_ours(handle, keeps);
+        queue->flag_is_ours = keeps;
     }
     read_properties(queue);
     return status;
@@ -214,6 +219,7 @@ void gprof_cl_queue_seek_timing(gprof_cl_queue *queue)
         set(queue->object.handle, CL_QUEUE_PROFILING_ENABLE, CL_TRUE, &old) == CL_SUCCESS) {
         read_properties(queue);
         set_flag_ours(queue->object.handle, queue->can_time);
+        queue->flag_is_ours = queue->can_time;
     }
     if (!queue->can_time) {
         gprof_note_gap("untimed_queue", "an OpenCL queue's commands have no device times: %s",
