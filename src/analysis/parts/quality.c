@@ -272,7 +272,7 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
                     "affected, but the causes of idle time may be",
                     GPROF_AS_NS(sums->clock_error_ns));
     }
-    if (self->dump & (GPROF_DUMP_DATA | GPROF_DUMP_OVERFLOW | GPROF_DUMP_EXCEPTION)) {
+    if (self->dump & GPROF_WAITING_DUMPS) {
         gprof_doubt(analysis, "dump_waits",
                     "dumps waited for the device and read its buffers, so the times of the host, "
                     "of steps and of idling are not the program's own");

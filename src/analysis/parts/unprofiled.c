@@ -1,0 +1,248 @@
+#include "analysis/parts/unprofiled.h"
+
+#include "analysis/table.h"
+
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+
+/* Past these, the oldest make room. A thread that is forgotten begins again at its device's lead,
+ * and a wait that is forgotten lies so far back that a later one has settled the lead anew. */
+#define THREAD_LIMIT 4096
+#define WAIT_MEMORY 4096
+#define END_MEMORY 1024
+#define DEVICE_LIMIT 1024
+
+typedef struct ending {
+    uint64_t ns;
+    int64_t lead_ns;
+} ending;
+
+typedef struct device {
+    gprof_row row;
+    ending ends[END_MEMORY]; /* the latest, in order */
+    uint64_t end_count;
+    int64_t most_lead_ns;
+    int64_t latency_ns; /* typical, from a submission to its start on an idle device */
+    int64_t pause_ns;   /* typical, between commands that were ready */
+} device;
+
+typedef struct thread {
+    gprof_row row;
+    int64_t lead_ns;
+    uint64_t next_wait;
+    uint64_t submitted_ns; /* the last time that it did, and where to */
+    uint64_t queue;
+    const device *device;
+} thread;
+
+typedef struct wait {
+    uint64_t start_ns;
+    uint64_t end_ns; /* of the driver's part */
+    uint64_t own_ns;
+    uint64_t queue;
+    uint64_t tag;
+    uint32_t tid;
+} wait;
+
+struct gprof_unprofiled {
+    gprof_table threads;
+    gprof_table devices;
+    wait waits[WAIT_MEMORY];
+    uint64_t wait_count;
+    ending last;      /* of all devices */
+    int64_t saved_ns; /* the greatest lead that the last ending has had */
+};
+
+gprof_unprofiled *gprof_unprofiled_new(void)
+{
+    gprof_unprofiled *run = xcalloc(1, sizeof *run);
+    run->threads = GPROF_TABLE(thread, SIZE_MAX);
+    run->devices = GPROF_TABLE(device, DEVICE_LIMIT);
+    return run;
+}
+
+void gprof_unprofiled_free(gprof_unprofiled *run)
+{
+    if (run) {
+        gprof_table_clear(&run->threads);
+        gprof_table_clear(&run->devices);
+        free(run);
+    }
+}
+
+/* A damaged trace can hold any number, and sums of these must not overflow. */
+static int64_t bounded(uint64_t ns)
+{
+    return (int64_t)GPROF_MIN(ns, UINT64_C(1) << 40);
+}
+
+static int64_t after(uint64_t earlier_ns, uint64_t later_ns)
+{
+    return bounded(later_ns - GPROF_MIN(earlier_ns, later_ns));
+}
+
+void gprof_unprofiled_wait(gprof_unprofiled *run, const gprof_record *stall, uint64_t tag)
+{
+    run->waits[run->wait_count++ % WAIT_MEMORY] = (wait){
+        .start_ns = stall->start_ns,
+        .end_ns = stall->end_ns - stall->stall.own_ns,
+        .own_ns = (uint64_t)bounded(stall->stall.own_ns),
+        .queue = stall->stall.queue,
+        .tag = tag,
+        .tid = stall->tid,
+    };
+}
+
+/* The device's last ending up to this time, or NULL. */
+static const ending *ending_by(const device *on, uint64_t ns)
+{
+    const uint64_t oldest = on->end_count - GPROF_MIN(on->end_count, END_MEMORY);
+    uint64_t low = oldest;
+    for (uint64_t high = on->end_count; low < high;) {
+        const uint64_t middle = low + (high - low) / 2;
+        if (on->ends[middle % END_MEMORY].ns > ns) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return on->end_count ? &on->ends[(low > oldest ? low - 1 : oldest) % END_MEMORY] : NULL;
+}
+
+/* A wait ends when both the thread has come to it and the device has finished. */
+static int64_t lead_after(const wait *waited, int64_t lead_ns, const device *on)
+{
+    const ending *done = ending_by(on, waited->end_ns);
+    if (!done) {
+        return lead_ns;
+    }
+    const uint64_t done_ns = GPROF_MIN(done->ns, waited->end_ns);
+    return GPROF_MIN(lead_ns + after(waited->start_ns, done_ns),
+                     done->lead_ns + after(done_ns, waited->start_ns));
+}
+
+/* A worker that submitted nothing while another thread waited for its queue is taken to have been
+ * held by that wait too. Returns the last wait that counted, or NULL. */
+static const wait *pass_waits(const gprof_unprofiled *run, thread *host, uint64_t until_ns)
+{
+    const wait *last = NULL;
+    host->next_wait =
+        GPROF_MAX(host->next_wait, run->wait_count - GPROF_MIN(run->wait_count, WAIT_MEMORY));
+    for (; host->next_wait < run->wait_count; host->next_wait++) {
+        const wait *waited = &run->waits[host->next_wait % WAIT_MEMORY];
+        if (waited->end_ns > until_ns) {
+            break;
+        }
+        if (waited->tid == host->row.key[0] ||
+            (waited->queue == host->queue && waited->start_ns >= host->submitted_ns)) {
+            host->lead_ns =
+                lead_after(waited, host->lead_ns, host->device) + (int64_t)waited->own_ns;
+            last = waited;
+        }
+    }
+    return last;
+}
+
+static thread *thread_of(gprof_unprofiled *run, const gprof_record *command, const device *on)
+{
+    if (GPROF_UNLIKELY(gprof_table_count(&run->threads) > THREAD_LIMIT)) {
+        gprof_table_remove(&run->threads, gprof_map_oldest(&run->threads.rows));
+    }
+    thread *host = gprof_table_by_key(&run->threads, command->tid, 0, 0);
+    if (GPROF_UNLIKELY(!host->device)) {
+        const uint64_t enqueue_ns = command->command.enqueue_ns;
+        const ending *done = ending_by(on, enqueue_ns);
+        host->device = on;
+        host->lead_ns = done ? done->lead_ns : 0;
+        host->next_wait = run->wait_count;
+        while (host->next_wait > 0 && run->wait_count - host->next_wait < WAIT_MEMORY &&
+               run->waits[(host->next_wait - 1) % WAIT_MEMORY].end_ns > enqueue_ns) {
+            host->next_wait--;
+        }
+    }
+    return host;
+}
+
+/* A running mean that one stall barely moves upwards. */
+static void follow(int64_t *typical_ns, int64_t ns)
+{
+    *typical_ns = *typical_ns == 0 || ns < *typical_ns / 2
+                      ? ns
+                      : (7 * *typical_ns + GPROF_MIN(ns, 2 * *typical_ns + 8)) / 8;
+}
+
+/* A command ends as early as both allow: its submission, and the command before it. */
+static int64_t lead_at_end(device *on, const ending *before, const gprof_record *command,
+                           int64_t host_lead_ns)
+{
+    const uint64_t enqueue_ns = command->command.enqueue_ns;
+    const int64_t cost_ns = bounded(command->command.device_cost_ns);
+    const int64_t gap_ns = after(before->ns, command->start_ns);
+    const int64_t queued_for_ns = after(enqueue_ns, command->start_ns);
+    if (enqueue_ns >= before->ns) {
+        follow(&on->latency_ns, queued_for_ns);
+    }
+    const bool was_ready = after(enqueue_ns, before->ns) > on->latency_ns;
+    if (was_ready) {
+        follow(&on->pause_ns, gap_ns);
+    }
+    /* The device's cost is partly that pause, and partly inside the command's own time. */
+    const int64_t inside_ns = GPROF_MAX(cost_ns - on->pause_ns, 0);
+    const int64_t host_slack_ns = was_ready ? GPROF_MAX(queued_for_ns - on->latency_ns, 0) : 0;
+    const int64_t device_slack_ns = was_ready ? 0 : GPROF_MAX(gap_ns - on->pause_ns, 0);
+    return GPROF_MIN(host_lead_ns + host_slack_ns + inside_ns,
+                     before->lead_ns + device_slack_ns + cost_ns);
+}
+
+/* A lead can shrink again, as when a host is late whatever the device does. So only what exceeds
+ * every earlier lead counts. */
+static uint64_t gain(int64_t *most_ns, int64_t lead_ns)
+{
+    const int64_t ns = GPROF_MAX(lead_ns - *most_ns, 0);
+    *most_ns += ns;
+    return (uint64_t)ns;
+}
+
+gprof_saving gprof_unprofiled_command(gprof_unprofiled *run, const gprof_record *command)
+{
+    device *on = gprof_table_by_key(&run->devices, command->command.device, 0, 0);
+    thread *host = thread_of(run, command, on);
+    const wait *waited = pass_waits(run, host, command->command.enqueue_ns);
+    host->lead_ns += bounded(command->command.host_cost_ns);
+    host->submitted_ns = command->command.enqueue_ns;
+    host->queue = command->command.queue;
+    host->device = on;
+
+    const ending before = on->end_count ? on->ends[(on->end_count - 1) % END_MEMORY] : (ending){0};
+    gprof_saving saving = {0};
+    if (command->end_ns < before.ns) {
+        return saving; /* it ran beside another, which ended later */
+    }
+    const ending end = {command->end_ns, lead_at_end(on, &before, command, host->lead_ns)};
+    on->ends[on->end_count++ % END_MEMORY] = end;
+    saving.idle_ns = gain(&on->most_lead_ns, end.lead_ns);
+    saving.idle_ns =
+        GPROF_MIN(saving.idle_ns, before.ns ? (uint64_t)after(before.ns, command->start_ns) : 0);
+    if (end.ns >= run->last.ns) {
+        run->last = end;
+        saving.ns = gain(&run->saved_ns, end.lead_ns);
+    }
+    if (waited) {
+        saving.wait_ns = GPROF_MIN(waited->own_ns, saving.ns);
+        saving.wait_tag = waited->tag;
+    }
+    return saving;
+}
+
+gprof_saving gprof_unprofiled_rest(const gprof_unprofiled *run)
+{
+    gprof_saving saving = {0};
+    for (uint64_t age = 1; age <= GPROF_MIN(run->wait_count, WAIT_MEMORY); age++) {
+        const wait *waited = &run->waits[(run->wait_count - age) % WAIT_MEMORY];
+        if (waited->end_ns >= run->last.ns && waited->own_ns > saving.ns) {
+            saving = (gprof_saving){
+                .ns = waited->own_ns, .wait_ns = waited->own_ns, .wait_tag = waited->tag};
+        }
+    }
+    return saving;
+}
