@@ -66,11 +66,13 @@ typedef struct gprof_analysis {
     X(rates)           \
     X(devices)         \
     X(calls)           \
+    X(cost)            \
     X(idle)            \
     X(memory)          \
     X(leaks)           \
     X(triggers)        \
     X(steps)           \
+    X(pace_without)    \
     X(checks)
 
 /* Of the functions, only `take` is needed. */
@@ -93,6 +95,9 @@ GPROF_PARTS(GPROF_PART_DECLARATION)
 
 #define GPROF_KIND(kind) (UINT32_C(1) << GPROF_RECORD_##kind)
 #define GPROF_COMMAND_KINDS (GPROF_KIND(KERNEL) | GPROF_KIND(COPY) | GPROF_KIND(COMMAND))
+
+/* The dumps that wait for the device, and so change the program's times. */
+#define GPROF_WAITING_DUMPS (GPROF_DUMP_DATA | GPROF_DUMP_OVERFLOW | GPROF_DUMP_EXCEPTION)
 
 /* Hands a step to each part that has a `retire`. */
 void gprof_parts_retire(gprof_analysis *analysis, const gprof_step *step);

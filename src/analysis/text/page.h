@@ -67,6 +67,7 @@ void gprof_text_titled(const gprof_text_page *self, const char *title, const cha
     X("triggers", triggers, true)   \
     X("advice", advice, true)       \
     X("steps", steps, true)         \
+    X("cost", cost, true)           \
     X("ranks", ranks, true)         \
     X("idle", idle, true)           \
     X("kernels", kernels, true)     \
