@@ -42,6 +42,27 @@ GPROF_API gprof_adoption gprof_context_adopt(const gprof_context *context) GPROF
  * and another thread's. */
 GPROF_API void gprof_context_restore(gprof_adoption adoption) GPROF_OR_NOTHING;
 
+/* What a suspended range, adoption or step needs in order to go on. It is a plain value, whose
+ * members are the library's. */
+typedef struct gprof_suspension {
+    uint64_t state[16];
+    char name[1024];
+} gprof_suspension;
+
+/* For coroutines that share a thread. Takes the thread's innermost range or adoption off it without
+ * ending it, so that the work that follows is not its own. Suspend from the innermost outwards: any
+ * that is still open inside it ends, and is marked as cut. Ignores what gprof_range_end() does. */
+GPROF_API void gprof_range_suspend(gprof_range range,
+                                   gprof_suspension *suspension) GPROF_OR_NOTHING;
+
+/* Puts it on this thread again, and gives its new token, or 0 if nothing was suspended. Resume each
+ * once, from the outermost inwards. A range comes out as one record, with its `suspended_ns`. */
+GPROF_API gprof_range gprof_range_resume(const gprof_suspension *suspension) GPROF_OR(0);
+
+/* The same for the thread's open step. Resuming a step ends the one that the thread had open. */
+GPROF_API void gprof_step_suspend(gprof_suspension *suspension) GPROF_OR_NOTHING;
+GPROF_API void gprof_step_resume(const gprof_suspension *suspension) GPROF_OR_NOTHING;
+
 GPROF_END_DECLS
 
 #endif

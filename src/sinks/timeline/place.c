@@ -47,8 +47,11 @@ gprof_place gprof_place_of(const gprof_record *record)
         return (gprof_place){.sort = GPROF_GROUP_STEPS};
     case GPROF_RECORD_SPAN:
         return (gprof_place){.sort = GPROF_GROUP_SPANS};
-    case GPROF_RECORD_THREAD:
     case GPROF_RECORD_RANGE:
+        /* One that was suspended overlaps its thread's other ranges, as a span does. */
+        return record->range.suspended_ns != 0 ? (gprof_place){.sort = GPROF_GROUP_SPANS}
+                                               : (gprof_place){GPROF_GROUP_THREAD, record->tid, 0};
+    case GPROF_RECORD_THREAD:
     case GPROF_RECORD_MARK:
         return (gprof_place){GPROF_GROUP_THREAD, record->tid, 0};
     case GPROF_RECORD_API:

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/record/beginning.h"
 #include "core/record/note.h"
+#include "core/record/path.h"
 #include "subscribers/triggers.h"
 #include "switch/switch.h"
 
@@ -302,17 +303,75 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
     pop(thread, frame);
 }
 
-static __attribute__((noinline)) void end_range_fully(gprof_range range)
+gprof_thread *gprof_ranges_cut_inside(uint64_t token)
 {
-    gprof_thread *thread = range != 0 ? gprof_thread_self() : NULL;
-    const uint32_t depth = range % TOKEN_STEP;
-    if (!thread || depth >= thread->depth || thread->frames[depth].token != range) {
-        return;
+    gprof_thread *thread = token != 0 ? gprof_thread_self() : NULL;
+    const uint32_t depth = token % TOKEN_STEP;
+    if (!thread || depth >= thread->depth || thread->frames[depth].token != token) {
+        return NULL;
     }
     while (thread->depth > depth + 1) {
         end_innermost(thread, GPROF_FLAG_CUT);
     }
-    end_innermost(thread, 0);
+    return thread;
+}
+
+static __attribute__((noinline)) void end_range_fully(gprof_range range)
+{
+    gprof_thread *thread = gprof_ranges_cut_inside(range);
+    if (thread) {
+        end_innermost(thread, 0);
+    }
+}
+
+gprof_saved_frame gprof_ranges_take_off(gprof_thread *thread, uint64_t id)
+{
+    const uint32_t depth = thread->depth - 1;
+    const gprof_frame *frame = &thread->frames[depth];
+    const bool is_recorded = !(frame->start.epoch & GPROF_RANGE_UNRECORDED);
+    gprof_saved_frame saved = {id, frame->start, thread->op, .phase = GPROF_LOAD(thread->phase)};
+    if (frame->start.epoch & FRAME_IS_ADOPTED) {
+        saved.path = thread->paths[depth].path;
+        saved.step = thread->adopted_steps[thread->adoptions - 1];
+        saved.capture = is_recorded ? gprof_thread_capture(thread) : 0;
+        end_innermost(thread, 0);
+        return saved;
+    }
+    if (is_recorded) {
+        GPROF_WRITE(thread, range_end, gprof_ticks_in_order(), .depth = depth, .suspends = id);
+    }
+    thread->stream.brief.epoch = 0;
+    pop(thread, frame);
+    return saved;
+}
+
+uint64_t gprof_ranges_put_back(const gprof_saved_frame *saved, const char *name)
+{
+    if (saved->start.epoch & FRAME_IS_ADOPTED) {
+        return gprof_ranges_adopt(saved->op, saved->path, saved->phase, saved->step,
+                                  saved->capture);
+    }
+    gprof_thread *thread = gprof_thread_self();
+    if (!has_room_for_frame(thread)) {
+        return 0;
+    }
+    const bool sets_phase = saved->start.epoch & GPROF_RANGE_SETS_PHASE;
+    const gprof_entry entry =
+        saved->op >= GPROF_LOCAL_NAME ? use_local_name(thread, name) : saved->op;
+    gprof_frame *frame = push(thread, thread->depth, entry, saved->start);
+    if (sets_phase) {
+        GPROF_STORE(thread->phase, saved->phase);
+    }
+    /* Its first piece is in the trace, so this one is written whatever the switches are by now. */
+    if (!(saved->start.epoch & GPROF_RANGE_UNRECORDED) &&
+        !GPROF_WRITE(thread, range_begin, gprof_ticks_in_order(), .name = entry,
+                     .depth = thread->depth - 1, .step = gprof_thread_step(thread) + 1,
+                     .phase = GPROF_LOAD(thread->phase),
+                     .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0, .resumes = saved->id)) {
+        frame->start.epoch |= GPROF_RANGE_UNRECORDED;
+    }
+    thread->stream.brief.epoch = 0;
+    return frame->token;
 }
 
 void gprof_ranges_restore(uint64_t token)

@@ -18,6 +18,25 @@ uint64_t gprof_ranges_adopt(gprof_entry op, gprof_entry path, uint32_t phase, ui
                             uint64_t capture);
 void gprof_ranges_restore(uint64_t token);
 
+/* A range or adoption that is off its thread. */
+typedef struct gprof_saved_frame {
+    uint64_t id; /* ties a range's pieces together in the trace; 0 if nothing was saved */
+    gprof_range_start start;
+    gprof_entry op;
+    gprof_entry path; /* this and the next two are an adoption's */
+    uint64_t step;
+    uint64_t capture;
+    uint32_t phase;
+} gprof_saved_frame;
+
+/* Ends what is open inside this range or adoption. Gives its thread, or NULL if it is not open on
+ * this one. */
+gprof_thread *gprof_ranges_cut_inside(uint64_t token);
+
+/* Takes the innermost frame off, and puts one on again. `name` is read only for a local name. */
+gprof_saved_frame gprof_ranges_take_off(gprof_thread *thread, uint64_t id);
+uint64_t gprof_ranges_put_back(const gprof_saved_frame *saved, const char *name);
+
 /* Gives the thread's work the step of its innermost adoption or, with none, its own. */
 void gprof_ranges_resume_step(gprof_thread *thread);
 
