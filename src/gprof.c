@@ -9,6 +9,7 @@
 #include "core/record/exit.h"
 #include "core/record/note.h"
 #include "core/record/trace_file.h"
+#include "functions.h"
 #include "holders.h"
 #include "modules.h"
 #include "sinks/live.h"
@@ -166,6 +167,11 @@ __attribute__((destructor)) static void stop_at_exit(void)
     gprof_exit_finish();
 }
 
+void gprof_finish_before_exit(void)
+{
+    stop_at_exit();
+}
+
 static void repair_after_fork(void)
 {
     if (life.turn != gprof_thread_pointer()) {
@@ -221,6 +227,7 @@ static gprof_status start(const gprof_wish *wish, uint64_t clear[GPROF_WORD_COUN
     static bool leaves_at_exit;
     leaves_at_exit = leaves_at_exit || atexit(leave_at_exit) == 0;
     life.stage = RUNNING;
+    gprof_instance_announce(&gprof_this_instance);
     return GPROF_OK;
 }
 
@@ -413,10 +420,15 @@ static gprof_status start_from_driver(void)
     return life.exiting ? GPROF_ERROR_STATE : GPROF_OK;
 }
 
+#define FUNCTION(name) .name = gprof_##name,
+static const gprof_functions functions = {
+    .size = sizeof functions, .active = &gprof_active, GPROF_FUNCTIONS(FUNCTION)};
+
 __attribute__((used)) gprof_instance gprof_this_instance = {
     .size = sizeof(gprof_instance),
     .start_from_driver = start_from_driver,
     .entry_points = gprof_modules_entry_points,
+    .functions = &functions,
 };
 
 /* The note that core/base/instance.c looks for: sizes of name and contents, type, name, contents.

@@ -92,5 +92,6 @@ int gprof_verb_run(int argc, char **argv)
     utarray_done(&earlier.traces);
     gprof_traces_close(&traces);
     free(options.settings);
+    free(options.command);
     return status;
 }

@@ -42,6 +42,7 @@ enum {
     OPTION_KEYS,
     OPTION_OPENCL_LIBRARY,
     OPTION_OPENCL_REDIRECT,
+    OPTION_INTERPRETER,
     OPTION_SHORTCUTS
 };
 
@@ -71,6 +72,10 @@ static const struct argp_option general[] = {
      "also reach a program that opens that library by its full path", GROUP_GENERAL},
 #endif
     {"quiet", 'q', NULL, 0, "print no summary", GROUP_GENERAL},
+    /* `python -m gprof` leaves it to this parser to find where the options end. It gives the words
+     * that go before the script, or before `-m MODULE`, one by one. */
+    {"interpreter", OPTION_INTERPRETER, "WORD", OPTION_HIDDEN, NULL, GROUP_GENERAL},
+    {NULL, 'm', "MODULE", OPTION_HIDDEN, NULL, GROUP_GENERAL},
     {.doc = "When and how to record:", .group = GROUP_RECORDING},
     {.doc = "Driver calls (these add api to the default switches):", .group = GROUP_API},
 };
@@ -79,6 +84,22 @@ static void add_setting(gprof_run_options *options, const char *flag, const char
                         const char *value)
 {
     options->settings[options->setting_count++] = (gprof_run_setting){flag, key, value};
+}
+
+static void add_word(gprof_run_options *options, char *word)
+{
+    options->command[options->word_count++] = word;
+}
+
+static void take_command(gprof_run_options *options, struct argp_state *state)
+{
+    if (options->opencl_redirect && !options->opencl_library) {
+        argp_error(state, "--opencl-redirect needs --opencl-library");
+    }
+    while (state->next < state->argc) {
+        add_word(options, state->argv[state->next++]);
+    }
+    options->has_program = true;
 }
 
 static error_t parse_option(int option, char *value, struct argp_state *state)
@@ -121,14 +142,24 @@ static error_t parse_option(int option, char *value, struct argp_state *state)
     case OPTION_KEYS:
         gprof_print_keys(stdout);
         exit(GPROF_EXIT_OK);
-    case ARGP_KEY_ARGS:
-        if (options->opencl_redirect && !options->opencl_library) {
-            argp_error(state, "--opencl-redirect needs --opencl-library");
-        }
-        options->command = state->argv + state->next;
+    case OPTION_INTERPRETER:
+        add_word(options, value);
         return 0;
-    case ARGP_KEY_NO_ARGS:
-        argp_error(state, "name the program to run");
+    case 'm':
+        if (options->word_count == 0) {
+            argp_error(state, "-m is an option of 'python -m gprof'");
+        }
+        add_word(options, "-m");
+        add_word(options, value);
+        take_command(options, state);
+        return 0;
+    case ARGP_KEY_ARGS:
+        take_command(options, state);
+        return 0;
+    case ARGP_KEY_END:
+        if (!options->has_program) {
+            argp_error(state, "name the program to run");
+        }
         return 0;
     default:
         break;
@@ -186,8 +217,12 @@ void gprof_run_parse(int argc, char **argv, gprof_run_options *options)
                "wrong, 126 if the program cannot be run and 127 if it is not found.",
         .help_filter = add_switches_to_help,
     };
-    *options = (gprof_run_options){.settings = calloc((size_t)argc, sizeof *options->settings)};
-    if (!options->settings || argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, options) != 0) {
+    *options = (gprof_run_options){
+        .settings = calloc((size_t)argc, sizeof *options->settings),
+        .command = calloc((size_t)argc + 1, sizeof *options->command),
+    };
+    if (!options->settings || !options->command ||
+        argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, options) != 0) {
         exit(gprof_cli_fail(GPROF_EXIT_USAGE, "out of memory"));
     }
 }

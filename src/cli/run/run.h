@@ -27,10 +27,12 @@ typedef struct gprof_run_options {
     size_t setting_count;
     bool opencl_redirect;
     bool quiet;
-    char **command;
+    bool has_program;
+    char **command; /* ends with NULL */
+    size_t word_count;
 } gprof_run_options;
 
-/* Exits on wrong usage and after help. The caller frees `settings`. */
+/* Exits on wrong usage and after help. The caller frees `settings` and `command`. */
 void gprof_run_parse(int argc, char **argv, gprof_run_options *options);
 
 /* The config's keys, in their tables' order; NULL past the last. */

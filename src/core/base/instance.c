@@ -30,6 +30,7 @@ static gprof_instance *find_in_notes(char *at, size_t size, size_t alignment)
 typedef struct search {
     const gprof_instance *ignored;
     gprof_instance *best;
+    bool announces;
 } search;
 
 static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
@@ -43,8 +44,14 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
         }
         gprof_instance *found = find_in_notes((char *)(object->dlpi_addr + segment->p_vaddr),
                                               segment->p_memsz, GPROF_MAX(segment->p_align, 4));
-        if (found && found != state->ignored && (!state->best || found->running)) {
+        if (!found || found == state->ignored) {
+            continue;
+        }
+        if (!state->best || found->running) {
             state->best = found;
+        }
+        if (state->announces && found->size > offsetof(gprof_instance, others_started)) {
+            found->others_started++;
         }
     }
     return state->best && state->best->running;
@@ -66,6 +73,11 @@ bool gprof_another_instance_runs(const gprof_instance *self)
 {
     const gprof_instance *other = find_other_than(self);
     return other && other->running;
+}
+
+void gprof_instance_announce(const gprof_instance *self)
+{
+    dl_iterate_phdr(visit_object, &(search){.ignored = self, .announces = true});
 }
 
 gprof_instance *gprof_load_instance(void)

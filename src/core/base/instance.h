@@ -20,6 +20,9 @@ typedef struct gprof_instance {
     gprof_status (*start_from_driver)(void);
     /* The `entry_points` of the module with this name, or NULL. */
     const void *(*entry_points)(const char *module);
+    const struct gprof_functions *functions;
+    /* Rises when another copy starts, so that whoever calls this one can move over to it. */
+    _Atomic uint32_t others_started;
 } gprof_instance;
 
 /* This copy's. src/gprof.c defines it. */
@@ -30,6 +33,9 @@ extern GPROF_HIDDEN gprof_instance gprof_this_instance;
 gprof_instance *gprof_find_instance(void);
 
 bool gprof_another_instance_runs(const gprof_instance *self);
+
+/* Tells every other copy that this one has started. */
+void gprof_instance_announce(const gprof_instance *self);
 
 /* As gprof_find_instance(), but if none is loaded, loads the shared library in the folder above the
  * caller's. */
