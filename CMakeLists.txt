@@ -17,6 +17,7 @@ option(GPROF_HSA "Build the HSA backend" ON)
 option(GPROF_STATIC "Make gprof::gprof the static library" ${static_wanted})
 option(GPROF_CLI "Build gprofctl" ${PROJECT_IS_TOP_LEVEL})
 option(GPROF_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(GPROF_PYTHON_PACKAGE "Build the Python package, if Python's headers are there" ${GPROF_CLI})
 option(GPROF_WERROR "Treat warnings as errors" OFF)
 
 # Someone who only wants to install gprof need not have the test framework.
@@ -41,6 +42,9 @@ add_compile_definitions(LITTLEENDIAN_CPU)
 
 add_subdirectory(src)
 include(cmake/Install.cmake)
+if(GPROF_PYTHON_PACKAGE AND GPROF_CLI)
+  add_subdirectory(python)
+endif()
 
 if(GPROF_SAMPLES OR GPROF_TESTS)
   add_subdirectory(samples)

@@ -24,20 +24,22 @@ typedef enum gprof_wire_role {
 } gprof_wire_role;
 
 /* X(kind, role, fields). Append kinds, and append fields to a kind: never reorder either.
- * `step` is the step plus one, `op`, `name` and `kind` are entries, and `ticks` is a duration. */
+ * `step` is the step plus one, `op`, `name` and `kind` are entries, and `ticks` is a duration.
+ * An end that `suspends` under some id is undone by the beginning that `resumes` that id. */
 #define GPROF_WIRE_KINDS(X)                                                                        \
     X(thread, BOOKKEEPING, unused) /* data: its name */                                            \
     X(thread_end, BOOKKEEPING, unused)                                                             \
     X(switches, BOOKKEEPING, profiling, dump)                                                      \
     X(local_name, ENDING, depth) /* data: a range's name that the registry had no room for */      \
     X(repeat, ENDING, count)     /* so many calls since the last were the same as it */            \
-    X(step_begin, RECORD, step, kind)                                                              \
-    X(step_end, ENDING, step, ticks, flags, kind)                                                  \
-    X(step_late, RECORD, step, ticks, kind)                               /* began while off */    \
-    X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags) /* data: detail */       \
+    X(step_begin, RECORD, step, kind, resumes)                                                     \
+    X(step_end, ENDING, step, ticks, flags, kind, suspends)                                        \
+    X(step_late, RECORD, step, ticks, kind) /* began while off */                                  \
+    X(range_begin, RECORD, name, depth, step, phase, flops, bytes, flags,                          \
+      resumes)                          /* data: detail */                                         \
     X(range_enter, RECORD, name, depth) /* see gprof_wire_is_brief() */                            \
     X(range_leave, ENDING, depth)                                                                  \
-    X(range_end, ENDING, depth, flags)                                                             \
+    X(range_end, ENDING, depth, flags, suspends)                                                   \
     X(range_late, RECORD, name, depth, step, phase, ticks, flags) /* began while off */            \
     X(span_begin, RECORD, id, step)                               /* data: name */                 \
     X(span_end, ENDING, id, flags)                                                                 \
