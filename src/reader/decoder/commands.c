@@ -378,6 +378,9 @@ static void fill_times(gprof_record *out, const gprof_command *command)
         out->command.submitted_ns = times->queued_ns + times->to_submitted;
         out->start_ns = out->command.submitted_ns + times->to_start;
         out->end_ns = GPROF_MAX(out->start_ns, out->start_ns + times->to_end);
+        out->command.host_cost_ns = times->host_cost_ns;
+        out->command.device_cost_ns = times->device_cost_ns;
+        out->command.clock_error_ns = times->error_ns;
     }
 }
 

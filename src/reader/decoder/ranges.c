@@ -319,7 +319,9 @@ void gprof_spans_suspend(gprof_decoder *decoder, uint64_t cut_ns)
 GPROF_DECODE(span_begin)
 {
     if (gprof_map_count(&decoder->spans) >= OPEN_SPAN_LIMIT) {
-        close_span(decoder, gprof_map_oldest(&decoder->spans), NULL, GPROF_FLAG_UNFINISHED);
+        gprof_decoder_note_gap(decoder, "too_many_spans",
+                               "over 65536 spans were open at once, so the oldest were cut short");
+        close_span(decoder, gprof_map_oldest(&decoder->spans), NULL, GPROF_FLAG_CUT);
     }
     gprof_open_span *span = gprof_decoder_alloc(decoder, sizeof *span);
     if (!span) {
