@@ -205,6 +205,7 @@ static void cut_endings(gprof_decoder *decoder)
         gprof_ranges_abandon(decoder, source);
     }
     gprof_spans_abandon(decoder);
+    gprof_suspended_abandon(decoder);
     for (size_t i = first; i < decoder->batch.count; i++) {
         gprof_record *out = &decoder->batch.records[i];
         if (out->flags & GPROF_FLAG_UNFINISHED) {

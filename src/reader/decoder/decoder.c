@@ -35,6 +35,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     }
     gprof_producers_free(decoder);
     gprof_spans_abandon(decoder);
+    gprof_suspended_abandon(decoder);
     gprof_commands_free(decoder);
     gprof_memory_forget(decoder);
     gprof_batch_free(&decoder->batch);
@@ -267,6 +268,7 @@ static void abandon_open_work(gprof_decoder *decoder)
         gprof_ranges_abandon(decoder, source);
     }
     gprof_spans_abandon(decoder);
+    gprof_suspended_abandon(decoder);
     gprof_commands_abandon(decoder, GPROF_FLAG_UNFINISHED);
 }
 

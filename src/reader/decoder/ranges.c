@@ -72,9 +72,18 @@ static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t 
     out->range.parent = enclosing_id(source, depth);
     out->range.flops = range->flops;
     out->range.depth = depth;
+    out->range.suspended_ns = GPROF_MIN(range->suspended_ns, out->end_ns - out->start_ns);
     if (range->detail) {
         out->detail = gprof_batch_text(decoder, range->detail);
         free(range->detail);
+    }
+}
+
+static void remove_range(gprof_producer *source, uint32_t depth)
+{
+    source->ranges[depth].is_open = false;
+    for (source->depth = depth; source->depth > 0 && !source->ranges[source->depth - 1].is_open;) {
+        source->depth--;
     }
 }
 
@@ -84,10 +93,7 @@ static void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t
     if (!source->ranges[depth].is_adopted) {
         emit_range(decoder, source, depth, flags);
     }
-    source->ranges[depth].is_open = false;
-    for (source->depth = depth; source->depth > 0 && !source->ranges[source->depth - 1].is_open;) {
-        source->depth--;
-    }
+    remove_range(source, depth);
 }
 
 void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, uint32_t depth)
@@ -127,6 +133,9 @@ GPROF_DECODE(range_begin)
         .detail = gprof_decoder_text(decoder, record->data, record->data_size),
     };
     open_range(decoder, source, (uint32_t)wire->depth, range);
+    if (wire->resumes != 0) {
+        gprof_suspended_take_range(decoder, &source->ranges[wire->depth], wire->resumes);
+    }
 }
 
 GPROF_DECODE(range_enter)
@@ -148,7 +157,12 @@ GPROF_DECODE(range_end)
     if (wire->depth < source->depth) {
         const uint32_t depth = (uint32_t)wire->depth;
         gprof_ranges_abandon_from(decoder, source, depth + 1);
-        if (source->ranges[depth].is_open) {
+        const gprof_open_range *range = &source->ranges[depth];
+        if (wire->suspends != 0 && range->is_open && !range->is_adopted &&
+            gprof_suspended_keep_range(decoder, source, wire->suspends,
+                                       enclosing_id(source, depth))) {
+            remove_range(source, depth);
+        } else if (range->is_open) {
             close_range(decoder, source, depth, (uint32_t)wire->flags & GPROF_FLAG_CUT);
         }
     }
@@ -202,17 +216,26 @@ GPROF_DECODE(adopt)
     }
 }
 
+static void remove_step(gprof_producer *source)
+{
+    source->has_step = false;
+    source->step_cut_ns = 0;
+    source->step_suspended_ns = 0;
+    source->step_flags = 0;
+}
+
 static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t step, uint64_t kind,
                       uint64_t start_ns, uint32_t flags)
 {
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_STEP);
     out->name = "step";
     out->detail = gprof_decoder_optional(decoder, kind);
-    out->flags = flags;
+    out->flags = flags | source->step_flags;
     out->step = step;
     out->start_ns = start_ns;
     set_end(decoder, source, out, source->step_cut_ns);
     out->range.id = ++decoder->last_range_id;
+    out->range.suspended_ns = GPROF_MIN(source->step_suspended_ns, out->end_ns - out->start_ns);
     /* Across steps that were not recorded, the time between is no gap. */
     if (source->last_step_end_ns != 0 && source->last_step_end_ns <= start_ns &&
         source->step_switches == decoder->switch_count) {
@@ -220,8 +243,7 @@ static void emit_step(gprof_decoder *decoder, gprof_producer *source, uint64_t s
     }
     source->last_step_end_ns = flags & GPROF_FLAG_UNFINISHED ? 0 : out->end_ns;
     source->step_switches = decoder->switch_count;
-    source->has_step = false;
-    source->step_cut_ns = 0;
+    remove_step(source);
 }
 
 static void abandon_step(gprof_decoder *decoder, gprof_producer *source)
@@ -258,11 +280,19 @@ GPROF_DECODE(step_begin)
     source->step = wire->step - 1;
     source->step_kind = wire->kind;
     source->step_start_ns = decoder->now_ns;
+    if (wire->resumes != 0) {
+        gprof_suspended_take_step(decoder, source, wire->resumes);
+    }
 }
 
 GPROF_DECODE(step_end)
 {
-    if (source->has_step && source->step == wire->step - 1) {
+    const bool is_open = source->has_step && source->step == wire->step - 1;
+    if (wire->suspends != 0) {
+        if (is_open && gprof_suspended_keep_step(decoder, source, wire->suspends)) {
+            remove_step(source);
+        }
+    } else if (is_open) {
         emit_step(decoder, source, source->step, source->step_kind, source->step_start_ns,
                   (uint32_t)wire->flags & GPROF_FLAG_CUT);
     } else if (decoder->resumed) {

@@ -60,6 +60,7 @@ typedef struct gprof_open_range {
     uint64_t start_ns;
     uint64_t step;
     uint64_t cut_ns; /* if not 0, a hole began then, in which it may have ended */
+    uint64_t suspended_ns;
     uint64_t flops;
     uint64_t bytes;
     char *detail;
@@ -85,6 +86,8 @@ typedef struct gprof_producer {
     uint64_t step;
     uint64_t step_kind;
     uint64_t step_start_ns;
+    uint64_t step_suspended_ns;
+    uint32_t step_flags;
     uint64_t step_cut_ns; /* as a range's */
     uint64_t last_step_end_ns;
     uint64_t step_switches; /* the decoder's count at that time */
@@ -209,6 +212,7 @@ struct gprof_decoder {
     gprof_memory memory;
     gprof_segment_state segment;
     gprof_map spans;
+    gprof_map suspended;
     gprof_paths paths;
     gprof_capture captures[65536]; /* the latest contexts, by id */
 };
@@ -319,6 +323,15 @@ GPROF_INLINE void gprof_decoder_place(gprof_decoder *decoder, const gprof_produc
     out->op = gprof_decoder_op(decoder, source, op);
     out->path = gprof_path_of_op(decoder, source, op);
 }
+
+/* suspended.c: keeps the thread's innermost range, or its step, until a later piece takes it. The
+ * two `keep` functions are false if memory has run out. */
+bool gprof_suspended_keep_range(gprof_decoder *decoder, const gprof_producer *source, uint64_t id,
+                                uint64_t parent);
+void gprof_suspended_take_range(gprof_decoder *decoder, gprof_open_range *piece, uint64_t id);
+bool gprof_suspended_keep_step(gprof_decoder *decoder, const gprof_producer *source, uint64_t id);
+void gprof_suspended_take_step(gprof_decoder *decoder, gprof_producer *source, uint64_t id);
+void gprof_suspended_abandon(gprof_decoder *decoder);
 
 /* carry.c */
 bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);
