@@ -101,7 +101,17 @@ GPROF_DECODE(stall)
     out->step = wire->step - 1;
     out->phase = (uint32_t)wire->phase;
     out->correlation = wire->correlation;
-    out->stall = (gprof_record_stall){.queue = wire->queue, .cause = (uint32_t)wire->cause};
+    out->stall = (gprof_record_stall){
+        .queue = wire->queue,
+        .cause = (uint32_t)wire->cause,
+        .own_ns = GPROF_MIN(wire->own_ns, out->end_ns - out->start_ns),
+        .status = (int64_t)wire->status,
+    };
+    if (GPROF_UNLIKELY(wire->status != 0)) {
+        texts data = texts_of(record);
+        out->flags |= GPROF_FLAG_FAILED;
+        out->detail = next_text(decoder, &data, NULL);
+    }
 }
 
 const gprof_device_entry *gprof_decoder_device(const gprof_decoder *decoder, uint64_t entry)
