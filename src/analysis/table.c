@@ -2,6 +2,13 @@
 
 #include <libiberty/libiberty.h>
 
+static _Thread_local uint64_t overflows;
+
+uint64_t gprof_table_overflows(void)
+{
+    return overflows;
+}
+
 static gprof_row *add(gprof_table *table, const void *key, size_t size, bool is_name)
 {
     gprof_row *row = xcalloc(1, table->row_size + (is_name ? size + 1 : 0));
@@ -27,6 +34,7 @@ static gprof_row *search(gprof_table *table, const void *key, size_t size, bool 
     if (!table->other) {
         /* This key includes the terminator, so it cannot clash with a real "(other)". */
         table->other = add(table, other, sizeof other, true);
+        overflows++;
     }
     return table->other;
 }

@@ -38,6 +38,9 @@ void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c);
 /* Frees a row that was found by key, or the shared one. */
 void gprof_table_remove(gprof_table *table, void *row);
 
+/* How often, on this thread, any table has passed its limit. */
+uint64_t gprof_table_overflows(void);
+
 /* Frees every row. The table can be used again. */
 void gprof_table_clear(gprof_table *table);
 

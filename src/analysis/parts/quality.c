@@ -1,6 +1,7 @@
 /* What the traces are, what they lack, and what went wrong in them. */
 #include "analysis/format.h"
 #include "analysis/parts.h"
+#include "analysis/parts/clock_error.h"
 
 #include <gprof/switches.h>
 
@@ -45,6 +46,10 @@ typedef struct quality {
     uint64_t sampled_out;
     uint64_t failed;
     uint64_t cut;
+    uint64_t unlisted; /* faults, dumps and open ranges that their lists had no room for */
+    uint64_t earlier_overflows;
+    gprof_table clock_errors;
+    uint64_t clock_error_ns; /* the largest that is typical of a device */
     uint64_t profiling;
     uint64_t dump;
     uint64_t start_ns;
@@ -61,6 +66,8 @@ static void begin(void *state, gprof_analysis *analysis)
     quality *self = state;
     self->start_ns = UINT64_MAX;
     self->replays = GPROF_TABLE(replay, REPLAY_LIMIT);
+    self->clock_errors = gprof_clock_errors();
+    self->earlier_overflows = gprof_table_overflows();
     self->in_flight = (gprof_top){.item_size = sizeof(pending), .limit = IN_FLIGHT_LIMIT};
     self->faults = gprof_json_add_list(analysis->document, "faults");
     self->dumps = gprof_json_add_list(analysis->document, "dumps");
@@ -96,6 +103,9 @@ static void take_end(quality *self, gprof_analysis *analysis, const gprof_record
     self->sums.unfinished += end->unfinished;
     self->sums.clock_error_ns = GPROF_MAX(self->sums.clock_error_ns, end->clock_error_ns);
 
+    const uint64_t clock_error_ns = gprof_clock_errors_finish(&self->clock_errors);
+    self->clock_error_ns = GPROF_MAX(self->clock_error_ns, clock_error_ns);
+
     const bool has_times = analysis->start_ns <= analysis->end_ns;
     const uint64_t start = has_times ? gprof_aligned(analysis, analysis->start_ns) : 0;
     const uint64_t end_ns = has_times ? gprof_aligned(analysis, analysis->end_ns) : 0;
@@ -122,9 +132,11 @@ static void take_note(gprof_analysis *analysis, const gprof_record *record)
     }
 }
 
-static void add_event(cJSON *list, const gprof_analysis *analysis, const gprof_record *record)
+static void add_event(quality *self, cJSON *list, const gprof_analysis *analysis,
+                      const gprof_record *record)
 {
     if (cJSON_GetArraySize(list) >= EVENT_LIMIT) {
+        self->unlisted++;
         return;
     }
     const bool has_path = record->kind == GPROF_RECORD_DUMP;
@@ -210,20 +222,23 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         take_note(analysis, record);
         break;
     case GPROF_RECORD_FAULT:
-        add_event(self->faults, analysis, record);
+        add_event(self, self->faults, analysis, record);
         break;
     case GPROF_RECORD_DUMP:
-        add_event(self->dumps, analysis, record);
+        add_event(self, self->dumps, analysis, record);
         break;
     case GPROF_RECORD_STEP:
     case GPROF_RECORD_RANGE:
     case GPROF_RECORD_SPAN:
         self->cut += (record->flags & GPROF_FLAG_CUT) != 0;
         if (record->flags & GPROF_FLAG_UNFINISHED) {
-            add_event(self->open, analysis, record);
+            add_event(self, self->open, analysis, record);
         }
         break;
     default:
+        if (record->flags & GPROF_FLAG_TIMED) {
+            gprof_clock_errors_add(&self->clock_errors, &record->command);
+        }
         if (!(record->flags & GPROF_FLAG_TIMED) || record->flags & GPROF_FLAG_FAILED) {
             take_odd_command(self, analysis, item);
         } else if (record->kind == GPROF_RECORD_COMMAND) {
@@ -266,11 +281,18 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
                     "are estimates",
                     GPROF_COUNTED(self->sampled_out, "command", "commands"));
     }
-    if (sums->clock_error_ns > CLOCK_ERROR_LIMIT_NS) {
-        gprof_doubt(analysis, "clock_error",
-                    "a device's times may be off by %s against the host's; durations are not "
-                    "affected, but the causes of idle time may be",
-                    GPROF_AS_NS(sums->clock_error_ns));
+    if (self->unlisted) {
+        gprof_doubt(analysis, "unlisted",
+                    "%s more %s not listed here; 'gprofctl export' has them all",
+                    GPROF_COUNTED(self->unlisted, "fault, dump or open range is",
+                                  "faults, dumps or open ranges are"));
+    }
+    if (self->clock_error_ns > CLOCK_ERROR_LIMIT_NS) {
+        gprof_doubt(
+            analysis, "clock_error",
+            "a device's times may typically be off by %s against the host's; durations are not "
+            "affected, but the causes of idle time may be",
+            GPROF_AS_NS(self->clock_error_ns));
     }
     if (self->dump & GPROF_WAITING_DUMPS) {
         gprof_doubt(analysis, "dump_waits",
@@ -285,6 +307,19 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
     }
     if (self->start_ns == UINT64_MAX && gprof_json_at(analysis->document, "traces")->child) {
         gprof_doubt(analysis, "empty", "nothing was recorded; 'gprofctl doctor' may say why");
+    }
+}
+
+/* This covers every table, so that none can fill unsaid. Names and ops have a doubt of their own.
+ */
+static void doubt_full_tables(const quality *self, gprof_analysis *analysis)
+{
+    if (gprof_table_overflows() - self->earlier_overflows >
+        (uint64_t) !!analysis->names.other + !!analysis->ops.other) {
+        gprof_doubt(
+            analysis, "table_full",
+            "the trace has more different things than a table of the report keeps apart, so "
+            "the later ones are summed as (other); --steps, --from and --to take less of it");
     }
 }
 
@@ -310,6 +345,7 @@ static void finish(void *state, gprof_analysis *analysis)
     quality *self = state;
     gprof_table_clear(&self->replays);
     write_doubts(self, analysis);
+    doubt_full_tables(self, analysis);
     write_in_flight(self, analysis->document);
 
     cJSON *out = gprof_json_at(analysis->document, "quality");
@@ -323,6 +359,7 @@ static void finish(void *state, gprof_analysis *analysis)
     gprof_json_add_count(out, "failed", self->failed);
     gprof_json_add_bool(out, "estimated", self->sampled_out > 0);
     gprof_json_add_count(out, "clock_error_ns", self->sums.clock_error_ns);
+    gprof_json_add_count(out, "typical_clock_error_ns", self->clock_error_ns);
     gprof_json_add_bool(out, "aligned_by_wall_time", self->by_wall_time);
     gprof_json_add_hex(out, "profiling", self->profiling);
 
