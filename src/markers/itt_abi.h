@@ -1,4 +1,4 @@
-/* What gprof uses of Intel's ITT. tests/markers/hosts/abi.c checks it against Intel's headers. */
+/* What gprof uses of Intel's ITT. tests/interop/markers.sh checks it against Intel's headers. */
 #ifndef GPROF_MARKERS_ITT_ABI_H
 #define GPROF_MARKERS_ITT_ABI_H
 

@@ -1,4 +1,4 @@
-/* What gprof uses of NVTX 3. tests/markers/hosts/abi.c checks it against NVIDIA's headers. */
+/* What gprof uses of NVTX 3. tests/markers/nvtx_abi.c checks it against NVIDIA's headers. */
 #ifndef GPROF_MARKERS_NVTX_ABI_H
 #define GPROF_MARKERS_NVTX_ABI_H
 

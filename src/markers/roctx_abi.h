@@ -1,4 +1,4 @@
-/* What gprof uses of AMD's libroctx64. No header declares it, so tests/interop/roctx.sh checks it
+/* What gprof uses of AMD's libroctx64. No header declares it, so tests/interop/markers.sh checks it
  * against the library itself. */
 #ifndef GPROF_MARKERS_ROCTX_ABI_H
 #define GPROF_MARKERS_ROCTX_ABI_H
