@@ -3,7 +3,7 @@
 #ifndef GPROF_MARKERS_NESTING_H
 #define GPROF_MARKERS_NESTING_H
 
-#include "core/base/common.h"
+#include "core/record/thread.h"
 
 #include <gprof/annotate.h>
 
@@ -26,11 +26,18 @@ typedef struct gprof_marker_message {
 
 extern GPROF_HIDDEN _Atomic bool gprof_markers_were_pushed;
 
-/* While this is false, pushes and pops need not be passed on. After that they must be, also while
- * all is off, or a pop could be taken for that of a range further out. */
+/* Whether a push or pop must be passed on. Inside a range it must, also while all is off, or a pop
+ * could be taken for that of a range further out. */
 GPROF_INLINE bool gprof_markers_nest(void)
 {
-    return GPROF_ACTIVE() || GPROF_LOAD(gprof_markers_were_pushed);
+    if (GPROF_ACTIVE()) {
+        return true;
+    }
+    if (!GPROF_LOAD(gprof_markers_were_pushed)) {
+        return false;
+    }
+    const gprof_thread *thread = gprof_thread_cached();
+    return !thread || thread->depth != 0;
 }
 
 /* With a NULL `message` it opens no range, and only takes its pop. */
