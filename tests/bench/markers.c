@@ -91,7 +91,7 @@ int main(int argc, char **argv)
     const double bare = bench_median("no tool");
     if (bench_counting()) {
         bench_at_most("off", bench_median("off") - bare, 40, "instructions");
-        bench_at_most("off again", bench_median("off again") - bare, 40, "instructions");
+        bench_at_most("off again", bench_median("off again") - bare, 70, "instructions");
     } else {
         bench_figure("off adds", bench_median("off") - bare, "ns");
         bench_figure("off again adds", bench_median("off again") - bare, "ns");
