@@ -12,7 +12,8 @@ set(GPROF_PYTHON ${Python_EXECUTABLE} PARENT_SCOPE)
 
 set(package ${PROJECT_BINARY_DIR}/python/gprof)
 gprof_sources(sources native)
-add_library(gprof_python MODULE ${sources} ${PROJECT_SOURCE_DIR}/src/core/base/instance.c)
+add_library(gprof_python MODULE ${sources}
+  ${PROJECT_SOURCE_DIR}/src/core/base/instance.c ${PROJECT_SOURCE_DIR}/src/core/base/relocations.c)
 gprof_target_defaults(gprof_python)
 target_compile_definitions(gprof_python PRIVATE Py_LIMITED_API=0x030b0000)
 target_link_libraries(gprof_python PRIVATE Python::Module ${CMAKE_DL_LIBS})

@@ -4,6 +4,7 @@
 #define GPROF_FUNCTIONS_H
 
 #include "core/record/note.h"
+#include "subscribers/annotations/ranges.h"
 
 #include <gprof/gprof.h>
 
@@ -48,10 +49,15 @@
     X(pool_free)           \
     X(pool_reset)          \
     X(tensor_view)         \
-    X(host_tensors)
+    X(host_tensors)        \
+    X(config_is_set)       \
+    X(open_range_name)
 
 /* Completes the trace as exit() would, for a process that is about to call _exit(). */
 void gprof_finish_before_exit(void);
+
+/* Whether gprof runs, and has this key of type bool, and it is true. */
+bool gprof_config_is_set(const char *key);
 
 typedef struct gprof_functions {
     size_t size;

@@ -318,6 +318,21 @@ gprof_status gprof_configure_json(const char *text)
     return need_text(text, &(gprof_wish){.json = text, .caller = GPROF_CALLER()});
 }
 
+bool gprof_config_is_set(const char *key)
+{
+    if (life.stage != RUNNING || take_turn(false, gprof_now_ns() + TURN_PATIENCE_NS) != GPROF_OK) {
+        return false;
+    }
+    size_t count = 0;
+    const gprof_config_section *const *sections = gprof_config_sections(&count);
+    gprof_draft *draft = gprof_draft_new(sections, count);
+    const bool *value = draft ? gprof_draft_value(draft, key) : NULL;
+    const bool is_set = value && *value;
+    gprof_draft_free(draft);
+    end_turn();
+    return is_set;
+}
+
 static gprof_status configure_running(const char *text, gprof_sequel sequel)
 {
     return need_text(text, &(gprof_wish){.json = text, .only_if_running = true, .sequel = sequel});

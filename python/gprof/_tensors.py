@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from gprof import _core
 
 # In the order of gprof_dtype and of gprof_tensor_role.
-_DTYPES = (
+DTYPES = (
     "opaque float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64 uint64 bool"
     " float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz"
 ).split()
@@ -62,7 +62,7 @@ def _laid_out(
         dtype, shape, strides = f"float{8 * item}", (*shape, 2), strides and (*strides, item)
     if strides and not any(strides):
         shape = ()  # One value, broadcast. To the library, zero strides mean a packed tensor.
-    if dtype in _DTYPES:
+    if dtype in DTYPES:
         return Tensor(handle, dtype, shape or (1,), strides if shape else (), offset)
     size = item
     for axis, length in enumerate(shape):
@@ -115,13 +115,13 @@ def _find(array: Any, may_copy: bool) -> _Found | None:
 
 
 def _row(tensor: Tensor, name: str | None, role: str) -> "_core._Tensor":
-    if tensor.dtype not in _DTYPES:
-        raise ValueError(f"{tensor.dtype!r} is no dtype: they are {', '.join(_DTYPES)}")
+    if tensor.dtype not in DTYPES:
+        raise ValueError(f"{tensor.dtype!r} is no dtype: they are {', '.join(DTYPES)}")
     if role not in _ROLES:
         raise ValueError(f"{role!r} is no role: they are {', '.join(_ROLES)}")
     if min(tensor.strides, default=0) < 0:
         raise ValueError(f"the tensor {name!r} has a negative stride")
-    dtype, shape, strides = _DTYPES.index(tensor.dtype), tuple(tensor.shape), tuple(tensor.strides)
+    dtype, shape, strides = DTYPES.index(tensor.dtype), tuple(tensor.shape), tuple(tensor.strides)
     return (
         name,
         tensor.handle,

@@ -36,6 +36,7 @@ FUNCTION(flush)
 FUNCTION(shutdown)
 {
     GPROF_PY_LIBRARY();
+    gprof_py_empty_torch_pools();
     return WITHOUT_GIL(shutdown());
 }
 
@@ -44,6 +45,7 @@ FUNCTION(finish_before_exit)
 {
     const gprof_instance *found = gprof_find_instance();
     if (found && found->running && found->size >= sizeof *found) {
+        gprof_py_empty_torch_pools();
         PyThreadState *const saved = PyEval_SaveThread();
         found->functions->finish_before_exit();
         PyEval_RestoreThread(saved);
@@ -78,6 +80,19 @@ FUNCTION(is_running)
 {
     GPROF_PY_LIBRARY();
     return PyBool_FromLong(gprof_py_bound.instance->running);
+}
+
+FUNCTION(is_set)
+{
+    GPROF_PY_LIBRARY();
+    const char *key = NULL;
+    if (!PyArg_Parse(given, "s", &key)) {
+        return NULL;
+    }
+    PyThreadState *const saved = PyEval_SaveThread();
+    const bool is_set = library->config_is_set(key);
+    PyEval_RestoreThread(saved);
+    return PyBool_FromLong(is_set);
 }
 
 FUNCTION(profiling_flags)
@@ -144,6 +159,7 @@ int gprof_py_add_control(PyObject *module)
         ROW(version, METH_NOARGS, "version()\n--\n\nThe version of the library that is in use."),
         ROW(active, METH_NOARGS, "active()\n--\n\nWhether any switch is in force."),
         ROW(is_running, METH_NOARGS, NULL),
+        ROW(is_set, METH_O, NULL),
         ROW(profiling_flags, METH_NOARGS, NULL),
         ROW(dump_flags, METH_NOARGS, NULL),
         ROW(set_paused, METH_O, NULL),

@@ -63,6 +63,9 @@ int gprof_py_count(PyObject *given, void *count);
 /* A function that takes keywords or a vector, for a table of methods. */
 #define GPROF_PY_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 
+/* For the end of a trace: the tensors that a Python program still holds then are no leaks. */
+void gprof_py_empty_torch_pools(void);
+
 /* Each file's part of the module. They return -1 after a failure. */
 int gprof_py_add_control(PyObject *module);
 int gprof_py_add_scopes(PyObject *module);

@@ -24,6 +24,11 @@ typedef struct scope {
     };
 } scope;
 
+static const char *const phases[] = {[GPROF_PHASE_DATA] = "data",
+                                     [GPROF_PHASE_FORWARD] = "forward",
+                                     [GPROF_PHASE_BACKWARD] = "backward",
+                                     [GPROF_PHASE_UPDATE] = "update"};
+
 static PyTypeObject *scope_type;
 static PyObject *known; /* plain ranges, by name */
 static uint64_t next_step;
@@ -169,12 +174,8 @@ static PyObject *scope_call(PyObject *self, PyObject *arguments, PyObject *keywo
 
 static int convert_phase(PyObject *given, void *phase)
 {
-    static const char *const names[] = {[GPROF_PHASE_DATA] = "data",
-                                        [GPROF_PHASE_FORWARD] = "forward",
-                                        [GPROF_PHASE_BACKWARD] = "backward",
-                                        [GPROF_PHASE_UPDATE] = "update"};
-    for (uint64_t i = 1; PyUnicode_Check(given) && i < GPROF_COUNT(names); i++) {
-        if (PyUnicode_CompareWithASCIIString(given, names[i]) == 0) {
+    for (uint64_t i = 1; PyUnicode_Check(given) && i < GPROF_COUNT(phases); i++) {
+        if (PyUnicode_CompareWithASCIIString(given, phases[i]) == 0) {
             *(uint64_t *)phase = i;
             return 1;
         }
@@ -301,6 +302,27 @@ static PyObject *py_where(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothi
                          (unsigned long long)steps_begun);
 }
 
+static PyObject *py_open_ranges(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    GPROF_PY_LIBRARY();
+    PyObject *list = PyList_New(0);
+    gprof_phase phase = GPROF_PHASE_NONE;
+    const char *name = NULL;
+    for (uint32_t depth = 0;
+         list && gprof_py_is_active(library) && (name = library->open_range_name(depth, &phase));
+         depth++) {
+        PyObject *text = PyUnicode_DecodeUTF8(name, (Py_ssize_t)strlen(name), "backslashreplace");
+        PyObject *pair = Py_BuildValue("Nz", text, phases[phase]);
+        if (!pair || (*name != '\0' && PyList_Append(list, pair) < 0)) {
+            Py_CLEAR(list);
+        }
+        Py_XDECREF(pair);
+    }
+    PyObject *tuple = list ? PyList_AsTuple(list) : NULL;
+    Py_XDECREF(list);
+    return tuple;
+}
+
 static PyObject *py_span_begin(PyObject *Py_UNUSED(module), PyObject *given)
 {
     GPROF_PY_LIBRARY();
@@ -362,6 +384,7 @@ static PyMethodDef functions[] = {
     {"mark", GPROF_PY_METHOD(py_mark), METH_VARARGS | METH_KEYWORDS,
      "mark(name, detail=None)\n--\n\nRecords an instant."},
     {"where", py_where, METH_NOARGS, NULL},
+    {"open_ranges", py_open_ranges, METH_NOARGS, NULL},
     {"span_begin", py_span_begin, METH_O, NULL},
     {"span_end", py_span_end, METH_O, NULL},
     {0},

@@ -10,10 +10,15 @@ that. It imports nothing of the framework before `install` is called, and has:
 import importlib
 import os
 import sys
+from collections.abc import Callable
 from types import ModuleType
+from typing import ParamSpec, TypeVar
 
 from gprof import _core
 from gprof._imports import when_imported
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 _is_loaded = False
 
@@ -22,6 +27,28 @@ def note(code: str, text: str) -> None:
     """Says, in the trace and on standard error, what an adapter leaves out."""
     _core.note(code, text)
     print(f"gprof: {text}", file=sys.stderr)
+
+
+def guarded(hook: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result | None]:
+    """For a hook that runs none of the program's work: if it raises, it gives None from then on.
+
+    A fault of ours then costs the program one note, and not its run.
+    """
+    has_failed = False
+
+    def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result | None:
+        nonlocal has_failed
+        try:
+            return None if has_failed else hook(*arguments, **keywords)
+        except RecursionError:
+            raise  # It is the program's, which has merely run out of stack in our frame.
+        except Exception as error:
+            has_failed = True
+            name = f"{hook.__module__}.{hook.__qualname__}"
+            note("adapter_failed", f"{name} is left out from here on, since it raised {error!r}")
+            return None
+
+    return call
 
 
 def _version_of(framework: ModuleType) -> str:

@@ -374,6 +374,24 @@ uint64_t gprof_ranges_put_back(const gprof_saved_frame *saved, const char *name)
     return frame->token;
 }
 
+const char *gprof_open_range_name(uint32_t depth, gprof_phase *phase)
+{
+    const gprof_thread *thread = gprof_thread_self();
+    if (!thread || depth >= thread->depth) {
+        return NULL;
+    }
+    /* A frame holds what was in force outside it, so its own op and phase are in the next. */
+    const gprof_frame *frame = &thread->frames[depth];
+    const bool is_innermost = depth + 1 == thread->depth;
+    const gprof_entry op = is_innermost ? thread->op : frame[1].outer_op;
+    const uint32_t inside = is_innermost ? GPROF_LOAD(thread->phase) : frame[1].outer_phase;
+    const bool sets_phase = frame->start.epoch & (GPROF_RANGE_SETS_PHASE | FRAME_IS_ADOPTED);
+    *phase = sets_phase ? inside : GPROF_PHASE_NONE;
+    const char *name = op >= GPROF_LOCAL_NAME ? thread->local_names[op - GPROF_LOCAL_NAME]
+                                              : gprof_tables_text(&gprof_registry, op);
+    return name ? name : "";
+}
+
 void gprof_ranges_restore(uint64_t token)
 {
     gprof_thread *thread = gprof_thread_cached();

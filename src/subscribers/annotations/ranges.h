@@ -37,6 +37,10 @@ gprof_thread *gprof_ranges_cut_inside(uint64_t token);
 gprof_saved_frame gprof_ranges_take_off(gprof_thread *thread, uint64_t id);
 uint64_t gprof_ranges_put_back(const gprof_saved_frame *saved, const char *name);
 
+/* The name of this thread's range or adoption at a depth, and the phase that it sets, if any. Gives
+ * "" for one without a name, and NULL past the innermost. */
+const char *gprof_open_range_name(uint32_t depth, gprof_phase *phase);
+
 /* Gives the thread's work the step of its innermost adoption or, with none, its own. */
 void gprof_ranges_resume_step(gprof_thread *thread);
 

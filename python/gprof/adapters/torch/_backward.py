@@ -1,0 +1,182 @@
+"""The modules' ranges again, as autograd runs the nodes that each of them made.
+
+Autograd runs one device's nodes in the reverse of the order in which they were made. So it is enough
+to hook the first node of each stretch that belongs to one call of a module. The hooks run on
+autograd's own thread for that device, which adopts the caller's context.
+"""
+
+import functools
+import sys
+from bisect import bisect_right
+from collections.abc import Iterable
+from threading import get_ident
+from typing import Any
+
+import torch
+
+from gprof import _core, adapters
+from gprof.adapters.torch import _steps
+from gprof.adapters.torch._compiler import hidden, is_compiling, transparent
+from gprof.adapters.torch._thread import OUTSIDE, Call, State, forward_threads, local
+
+_Leaf = torch._C._functions.AccumulateGrad
+_backward_scope = _core.range("backward", phase="backward")
+
+# A thread that runs backward passes itself is taken to build only the graphs of those.
+_backward_threads: set[int] = set()
+
+
+class _Pass:
+    """One run of autograd's engine."""
+
+    def __init__(self) -> None:
+        self.caller = get_ident()
+        self.context = _core.context()
+        self.is_over = False
+        self.has_callback = False
+        self.calls: dict[int, Call] = {}  # where each of its threads is
+        self.positions: dict[int, int] = {}
+        self.handles: list[Any] = []
+
+    def _join(self, thread: int) -> Call:
+        passes = local.state.passes
+        while passes and passes[-1].is_over:  # An exception has kept it from leaving.
+            passes[-1].leave()
+        passes.append(self)
+        _backward_threads.add(thread)
+        self.positions[thread] = _core.position()
+        if thread != self.caller:
+            self.context._begin()
+        if not self.has_callback:
+            self.has_callback = True
+            torch.autograd.Variable._execution_engine.queue_callback(self.leave)
+        return OUTSIDE
+
+    @hidden
+    def move_to(self, target: Call, gradients: object) -> None:
+        if self.is_over:
+            return
+        thread = get_ident()
+        now = self.calls.get(thread) or self._join(thread)
+        self.calls[thread] = target
+        entered = []
+        while now is not target:
+            if now[2] >= target[2]:
+                now[0].scope._end()
+                now = now[1]
+            else:
+                entered.append(target[0].scope)
+                target = target[1]
+        while entered:
+            entered.pop()._begin()
+
+    @hidden
+    def leave(self, *gradients: object) -> None:
+        thread = get_ident()
+        if self.calls.pop(thread, None):
+            _core.unwind(self.positions[thread])
+            local.state.passes.remove(self)
+
+
+def _root_node(root: Any) -> Any:
+    return root.grad_fn if isinstance(root, torch.Tensor) else root.node
+
+
+def _walk(roots: Iterable[Any]) -> tuple[list[Any], set[int]]:
+    """The graph's nodes but for its leaves, and the devices that it begins and ends on."""
+    devices = {root.get_device() for root in roots if isinstance(root, torch.Tensor)}
+    nodes = [node for node in set(map(_root_node, roots)) if node and type(node) is not _Leaf]
+    seen = {None, *nodes}
+    for node in nodes:
+        for later, _ in node.next_functions:
+            if later not in seen:
+                seen.add(later)
+                if type(later) is _Leaf:
+                    devices.add(later.variable.get_device())
+                else:
+                    nodes.append(later)
+    return nodes, devices
+
+
+def _knows_its_nodes() -> bool:
+    """Each thread numbers its nodes from 0, so another's would be taken for those of this one."""
+    _backward_threads.add(get_ident())
+    strangers = forward_threads - _backward_threads
+    forward_threads.clear()
+    if strangers:
+        adapters.note(
+            "adapter_partial",
+            "a model ran on another thread than backward(), so that pass has no module names",
+        )
+    return not strangers
+
+
+@adapters.guarded
+def _hook(run: _Pass, state: State, roots: Iterable[Any], is_pruned: bool) -> None:
+    nodes, devices = _walk(roots)
+    numbers, calls = (state.numbers, state.calls) if _knows_its_nodes() else ([0], [OUTSIDE])
+    by_number = {node._sequence_nr(): node for node in nodes}
+    # Several devices have a thread each. And with chosen inputs, any node may be left out.
+    has_many_threads = len(devices) > 1
+    hooks_all = has_many_threads or is_pruned
+    move_to, handles = run.move_to, run.handles
+    start = 1 << 64
+    for number in sorted(by_number, reverse=True):
+        if number < start or hooks_all:
+            place = bisect_right(numbers, number) - 1
+            start, node = numbers[place], by_number[number]
+            handles.append(node.register_prehook(functools.partial(move_to, calls[place])))
+            if has_many_threads:
+                handles.append(node.register_hook(run.leave))
+
+
+def _uses_compiled_autograd() -> bool:
+    compiled = sys.modules.get("torch._dynamo.compiled_autograd")
+    return bool(compiled and compiled.compiled_autograd_enabled)
+
+
+@hidden
+def _begin(roots: Any, arguments: tuple[Any, ...]) -> tuple[int, _Pass] | None:
+    state = local.state
+    if state.step_is_due and _steps.has_optimizer:
+        _steps.begin(state)
+    if not _core.active():
+        return None
+    _steps.note_forward()
+    position = _core.position()
+    if _core.where()[1] != _steps.BACKWARD:
+        _backward_scope._begin()
+    run = _Pass()
+    if not _uses_compiled_autograd():
+        _hook(run, state, roots, is_pruned=len(arguments) > 3 and bool(arguments[3]))
+    return position, run
+
+
+@hidden
+@adapters.guarded
+def _end(position: int, run: _Pass, keeps_graph: bool) -> None:
+    run.is_over = True
+    run.leave()
+    _core.unwind(position)
+    while keeps_graph and run.handles:
+        run.handles.pop().remove()
+    run.handles.clear()
+
+
+def install() -> None:
+    run_backward = torch.autograd.graph._engine_run_backward
+
+    # The arguments are the gradients, retain_graph, create_graph and the inputs.
+    @functools.wraps(run_backward)
+    @transparent
+    def _engine_run_backward(roots: Any, *arguments: Any, **keywords: Any) -> Any:
+        begun = None if is_compiling() else _begin(roots, arguments)
+        if begun is None:
+            return run_backward(roots, *arguments, **keywords)
+        try:
+            return run_backward(roots, *arguments, **keywords)
+        finally:
+            _end(*begun, keeps_graph=len(arguments) < 2 or bool(arguments[1]))
+
+    torch.autograd.graph._engine_run_backward = _engine_run_backward
+    torch.autograd._engine_run_backward = _engine_run_backward
