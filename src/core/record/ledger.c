@@ -36,6 +36,7 @@ typedef struct entry {
     gprof_map_link link;
     key key;
     struct entry *next; /* a record that says more of this one, or the next that waits */
+    int64_t tensors;    /* of a reservation: 0 only if it holds none, which spares a search */
     gprof_carried head;
     uint64_t words[]; /* then the data */
 } entry;
@@ -216,21 +217,29 @@ static bool take_ended(gprof_ledger *ledger, const gprof_wire_ended *wire)
     return true;
 }
 
-static bool release_block(gprof_ledger *ledger, uint64_t address, uint64_t pool)
+static entry *block_of_pool(gprof_ledger *ledger, uint64_t address, uint64_t pool)
 {
-    for (uint64_t slot = 0; slot <= ledger->last_slot; slot++) {
+    for (uint64_t slot = 0; pool != 0 && slot <= ledger->last_slot; slot++) {
         entry *block = find(ledger, BOOK_RESERVATIONS, (key){{address, slot}});
         if (block && ((const gprof_wire_reserve *)block->words)->pool == pool) {
-            return strike(ledger, BOOK_RESERVATIONS, block);
+            return block;
         }
     }
-    return false;
+    return NULL;
+}
+
+static void count_tensor(gprof_ledger *ledger, uint64_t address, uint64_t pool, int change)
+{
+    entry *block = block_of_pool(ledger, address, pool);
+    if (block) {
+        block->tensors += change;
+    }
 }
 
 static bool take_reserve(gprof_ledger *ledger, const gprof_wire_record *record, uint32_t tid)
 {
     const gprof_wire_reserve *wire = (const void *)record->words;
-    release_block(ledger, wire->address, wire->pool);
+    strike(ledger, BOOK_RESERVATIONS, block_of_pool(ledger, wire->address, wire->pool));
     key place = {{wire->address}};
     while (place.words[1] + 1 < GPROF_BLOCK_SHARERS && find(ledger, BOOK_RESERVATIONS, place)) {
         place.words[1]++;
@@ -257,18 +266,31 @@ static bool take_free(gprof_ledger *ledger, const gprof_wire_free *wire)
     if (wire->pool == 0) {
         destroy_block(ledger, wire);
     }
-    return close_entry(ledger, BOOK_ALLOCATIONS,
-                       (key){{wire->address, wire->offset, wire->space, wire->pool}});
+    const bool was_open = close_entry(
+        ledger, BOOK_ALLOCATIONS, (key){{wire->address, wire->offset, wire->space, wire->pool}});
+    count_tensor(ledger, wire->address, wire->pool, was_open ? -1 : 0);
+    return was_open;
 }
 
-static bool reset_pool(gprof_ledger *ledger, uint64_t pool)
+/* Those of one block or, with NULL, of all. */
+static bool free_tensors(gprof_ledger *ledger, uint64_t pool, const uint64_t *address)
 {
     GPROF_MAP_EACH (entry, allocation, &ledger->books[BOOK_ALLOCATIONS]) {
-        if (((const gprof_wire_alloc *)allocation->words)->pool == pool) {
+        const gprof_wire_alloc *tensor = (const void *)allocation->words;
+        if (tensor->pool == pool && (!address || tensor->address == *address)) {
             strike(ledger, BOOK_ALLOCATIONS, allocation);
         }
     }
     return true;
+}
+
+static bool take_release(gprof_ledger *ledger, const gprof_wire_release *wire)
+{
+    entry *block = block_of_pool(ledger, wire->address, wire->pool);
+    if (!block || block->tensors != 0) {
+        free_tensors(ledger, wire->pool, &wire->address);
+    }
+    return strike(ledger, BOOK_RESERVATIONS, block);
 }
 
 /* False if the record refers to something that the ledger lacks. */
@@ -304,6 +326,7 @@ static bool apply(gprof_ledger *ledger, const gprof_wire_record *record, uint32_
     case gprof_kind_alloc: {
         const gprof_wire_alloc *wire = words;
         const key place = {{wire->address, wire->offset, wire->space, wire->pool}};
+        count_tensor(ledger, wire->address, wire->pool, 1);
         return open_entry(ledger, BOOK_ALLOCATIONS, place, record, tid);
     }
     case gprof_kind_kept:
@@ -313,9 +336,9 @@ static bool apply(gprof_ledger *ledger, const gprof_wire_record *record, uint32_
     case gprof_kind_reserve:
         return take_reserve(ledger, record, tid);
     case gprof_kind_release:
-        return release_block(ledger, first.words[0], ((const gprof_wire_release *)words)->pool);
+        return take_release(ledger, words);
     case gprof_kind_pool_reset:
-        return reset_pool(ledger, ((const gprof_wire_pool_reset *)words)->pool);
+        return free_tensors(ledger, ((const gprof_wire_pool_reset *)words)->pool, NULL);
     default:
         return true;
     }

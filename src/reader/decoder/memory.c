@@ -24,6 +24,7 @@ typedef struct gprof_allocation {
     uint64_t context;
     uint64_t start_ns;
     uint64_t backing; /* of a pool's block: the id of the driver's allocation, if that is known */
+    int64_t tensors;  /* of a pool's block: 0 only if it holds none, which spares a search */
     const char *op;
     char *owned_op;
     char *owned_name;
@@ -184,15 +185,6 @@ static void emit_ending(gprof_decoder *decoder, gprof_record_kind kind,
     out->tid = memory->cause.tid;
 }
 
-static void end_allocation(gprof_decoder *decoder, gprof_pool_account *account,
-                           gprof_allocation *allocation)
-{
-    gprof_map_remove(&account->live, allocation);
-    account->used_bytes -= allocation->bytes;
-    emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
-    discard(decoder, allocation);
-}
-
 static gprof_allocation *block_at(const gprof_memory *memory, uint64_t address, uint64_t slot)
 {
     return find(memory->reserved, (place){.address = address, .offset = slot});
@@ -207,6 +199,25 @@ static gprof_allocation *block_of_pool(const gprof_memory *memory, uint64_t addr
         }
     }
     return NULL;
+}
+
+static void count_tensor(const gprof_memory *memory, const gprof_allocation *tensor, int change)
+{
+    gprof_allocation *block =
+        tensor->pool ? block_of_pool(memory, tensor->place.address, tensor->pool) : NULL;
+    if (block) {
+        block->tensors += change;
+    }
+}
+
+static void end_allocation(gprof_decoder *decoder, gprof_pool_account *account,
+                           gprof_allocation *allocation)
+{
+    gprof_map_remove(&account->live, allocation);
+    count_tensor(&decoder->memory, allocation, -1);
+    account->used_bytes -= allocation->bytes;
+    emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
+    discard(decoder, allocation);
 }
 
 /* The pool's block that a driver's allocation holds. If no block is known to be that one's, it is
@@ -291,6 +302,7 @@ GPROF_DECODE(alloc)
     gprof_allocation *allocation = new_allocation(decoder, source, wire->op, fields);
     if (allocation) {
         allocation->owned_name = gprof_decoder_text(decoder, record->data, record->data_size);
+        count_tensor(&decoder->memory, allocation, 1);
         account->used_bytes += allocation->bytes;
         emit_memory(decoder, GPROF_RECORD_ALLOC, allocation, account->used_bytes);
         account->unfollowed_bytes +=
@@ -378,7 +390,20 @@ GPROF_DECODE(reserve)
 GPROF_DECODE(release)
 {
     take_cause(decoder, source, wire->op, wire->step, 0);
-    end_reservation(decoder, block_of_pool(&decoder->memory, wire->address, wire->pool));
+    gprof_allocation *block = block_of_pool(&decoder->memory, wire->address, wire->pool);
+    gprof_pool_account *account = GPROF_MAP_FIND(&decoder->memory.accounts, wire->pool);
+    /* A carried release is decoded late, when its address may have been given out again. */
+    const bool is_late = decoder->segment.is_replaying;
+    if (wire->pool != 0 && account && (!block || block->tensors != 0)) {
+        GPROF_MAP_EACH (gprof_allocation, tensor, &account->live) {
+            if (tensor->place.address == wire->address &&
+                !(is_late && tensor->start_ns > decoder->now_ns)) {
+                gprof_map_remove(&account->live, tensor);
+                DL_APPEND(decoder->memory.ready, tensor);
+            }
+        }
+    }
+    end_reservation(decoder, block);
 }
 
 static void make_ready(gprof_decoder *decoder, gprof_map *table)
