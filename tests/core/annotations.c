@@ -193,6 +193,25 @@ Test(annotations, spans_overlap_end_on_any_thread_and_set_no_op)
     cr_assert_null(find_record(all, GPROF_RECORD_MARK, "inside", 0)->op);
 }
 
+Test(annotations, more_open_spans_than_the_reader_follows_are_cut_with_a_note)
+{
+    static gprof_span spans[65536 + 100];
+    start_with(GPROF_PROFILING_HOST, NULL);
+    for (size_t i = 0; i < sizeof spans / sizeof *spans; i++) {
+        spans[i] = gprof_span_begin("request");
+    }
+    for (size_t i = 0; i < sizeof spans / sizeof *spans; i++) {
+        gprof_span_end(spans[i]);
+    }
+
+    const records *all = finish();
+    assert_count(count_records(all, GPROF_RECORD_SPAN, NULL), 65536 + 100);
+    assert_count(find_record(all, GPROF_RECORD_SPAN, NULL, 99)->flags, GPROF_FLAG_CUT);
+    assert_count(find_record(all, GPROF_RECORD_SPAN, NULL, 100)->flags, 0);
+    assert_count(count_records(all, GPROF_RECORD_NOTE, "too_many_spans"), 1);
+    cr_assert_not(end_of(all)->complete);
+}
+
 Test(annotations, names_without_end_all_read_back_and_leave_room_for_literals)
 {
     enum {

@@ -15,7 +15,8 @@ static inline cl_icd_dispatch *open_table(void)
     cl_icd_dispatch *table = table_of(platform);
     const size_t lead = (uintptr_t)table % (size_t)sysconf(_SC_PAGESIZE);
     const size_t size = offsetof(cl_icd_dispatch, clCreateSubDevicesEXT);
-    cr_assert_eq(mprotect((char *)table - lead, lead + size, PROT_READ | PROT_WRITE), 0);
+    const size_t open_size = offsetof(cl_icd_dispatch, clEnqueueFillImage);
+    cr_assert_eq(mprotect((char *)table - lead, lead + open_size, PROT_READ | PROT_WRITE), 0);
     memcpy(&driver, table, size);
     return table;
 }

@@ -33,6 +33,7 @@ typedef struct thread {
     uint64_t submitted_ns; /* the last time that it did, and where to */
     uint64_t queue;
     const device *device;
+    ending before_wait; /* of what had been submitted before its last wait */
 } thread;
 
 typedef struct wait {
@@ -109,10 +110,28 @@ static const ending *ending_by(const device *on, uint64_t ns)
     return on->end_count ? &on->ends[(low > oldest ? low - 1 : oldest) % END_MEMORY] : NULL;
 }
 
-/* A wait ends when both the thread has come to it and the device has finished. */
-static int64_t lead_after(const wait *waited, int64_t lead_ns, const device *on)
+static const ending *last_ending(const device *on)
 {
-    const ending *done = ending_by(on, waited->end_ns);
+    static const ending none;
+    return on->end_count ? &on->ends[(on->end_count - 1) % END_MEMORY] : &none;
+}
+
+/* A wait that held its thread was for what ended last. One that left work in flight and hardly held
+ * it could have been for anything, but such a host mostly runs one wait ahead of its device. */
+static const ending *awaited(const wait *waited, const thread *host)
+{
+    const ending *earlier = &host->before_wait;
+    const bool is_partial = last_ending(host->device)->ns > waited->end_ns;
+    const bool is_brief = after(waited->start_ns, waited->end_ns) <= 2 * host->device->latency_ns;
+    return is_partial && earlier->ns != 0 && earlier->ns <= waited->end_ns &&
+                   (is_brief || earlier->ns >= waited->start_ns)
+               ? earlier
+               : ending_by(host->device, waited->end_ns);
+}
+
+/* A wait ends when both the thread has come to it and the device has finished. */
+static int64_t lead_after(const wait *waited, int64_t lead_ns, const ending *done)
+{
     if (!done) {
         return lead_ns;
     }
@@ -136,7 +155,8 @@ static const wait *pass_waits(const gprof_unprofiled *run, thread *host, uint64_
         if (waited->tid == host->row.key[0] ||
             (waited->queue == host->queue && waited->start_ns >= host->submitted_ns)) {
             host->lead_ns =
-                lead_after(waited, host->lead_ns, host->device) + (int64_t)waited->own_ns;
+                lead_after(waited, host->lead_ns, awaited(waited, host)) + (int64_t)waited->own_ns;
+            host->before_wait = *last_ending(host->device);
             last = waited;
         }
     }
@@ -213,7 +233,7 @@ gprof_saving gprof_unprofiled_command(gprof_unprofiled *run, const gprof_record 
     host->queue = command->command.queue;
     host->device = on;
 
-    const ending before = on->end_count ? on->ends[(on->end_count - 1) % END_MEMORY] : (ending){0};
+    const ending before = *last_ending(on);
     gprof_saving saving = {0};
     if (command->end_ns < before.ns) {
         return saving; /* it ran beside another, which ended later */
