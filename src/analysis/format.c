@@ -1,5 +1,6 @@
 #include "analysis/format.h"
 
+#include "analysis/names.h"
 #include "core/base/escape.h"
 
 #include <libiberty/libiberty.h>
@@ -81,6 +82,15 @@ void gprof_append(char **text, const char *format, ...)
     free(more);
 }
 
+char *gprof_path_text(const cJSON *names)
+{
+    char *text = NULL;
+    GPROF_JSON_EACH (name, names) {
+        gprof_append(&text, "%s%s", text ? "/" : "", name->valuestring);
+    }
+    return text;
+}
+
 /* Valid UTF-8 without control characters. The caller frees it. */
 static char *escaped(const char *text)
 {
@@ -155,6 +165,12 @@ static char *cell_of(const cJSON *row, const gprof_column *column)
     if (cJSON_IsString(item)) {
         return escaped(item->valuestring);
     }
+    if (cJSON_IsArray(item) && cJSON_IsString(item->child)) {
+        char *path = gprof_path_text(item);
+        char *cell = escaped(path);
+        free(path);
+        return cell;
+    }
     if (!cJSON_IsNumber(item)) {
         return NULL;
     }
@@ -165,36 +181,29 @@ static char *cell_of(const cJSON *row, const gprof_column *column)
 /* Padding is printed only when more text follows it, so that no line ends in spaces. */
 static void print_cell(FILE *out, const char *text, size_t width, bool left, size_t *owed)
 {
-    const size_t whole = width_of(text);
-    if (whole <= width) {
-        *owed += COLUMN_GAP + (left ? 0 : width - whole);
-        if (*text) {
-            fprintf(out, "%*s%s", (int)*owed, "", text);
-            *owed = 0;
-        }
-        *owed += left ? width - whole : 0;
-        return;
+    const size_t padding = width - GPROF_MIN(width_of(text), width);
+    *owed += COLUMN_GAP + (left ? 0 : padding);
+    if (*text) {
+        fprintf(out, "%*s%s", (int)*owed, "", text);
+        *owed = 0;
     }
-    size_t head = (width - 2) * 2 / 3;
-    const size_t head_bytes = fit(text, &head);
-    size_t skipped = whole - (width - 2 - head) + 1;
-    const char *tail = text + fit(text, &skipped);
-    fprintf(out, "%*s%.*s..%s", (int)(*owed + COLUMN_GAP), "", (int)head_bytes, text, tail);
-    *owed = width - (head + 2 + whole - skipped);
+    *owed += left ? padding : 0;
 }
 
-/* A NULL row gives the titles. */
-static void print_row(FILE *out, const cJSON *row, const gprof_column *columns,
+/* `cells` holds each column's, with the title first. */
+static void print_row(FILE *out, size_t row, const gprof_column *columns, char **const *cells,
                       const size_t *widths)
 {
     size_t owed = 0;
     for (size_t i = 0; columns[i].title; i++) {
-        const bool is_text = columns[i].unit == GPROF_UNIT_TEXT;
-        char *cell = row ? cell_of(row, &columns[i]) : xstrdup(columns[i].title);
+        const char *cell = cells[i][row];
         if (widths[i]) {
-            print_cell(out, cell ? cell : *columns[i].title ? "-" : "", widths[i], is_text, &owed);
+            print_cell(out,
+                       cell                ? cell
+                       : *columns[i].title ? "-"
+                                           : "",
+                       widths[i], columns[i].unit == GPROF_UNIT_TEXT, &owed);
         }
-        free(cell);
     }
     fputc('\n', out);
 }
@@ -226,23 +235,32 @@ void gprof_print_table(FILE *out, const cJSON *rows, const gprof_column *columns
     /* One more row takes no more room than the line that says it was left out. */
     const size_t shown = count - 1 <= limit ? count : limit;
     size_t widths[COLUMN_LIMIT] = {0};
-    const cJSON *row = rows->child;
-    for (size_t r = 0; r < shown; r++, row = row->next) {
-        for (size_t i = 0; columns[i].title; i++) {
-            char *cell = cell_of(row, &columns[i]);
-            if (cell) {
-                const size_t width = GPROF_MAX(width_of(cell), strlen(columns[i].title));
+    char **cells[COLUMN_LIMIT] = {0};
+    for (size_t i = 0; columns[i].title; i++) {
+        cells[i] = xcalloc(shown + 1, sizeof(char *));
+        cells[i][0] = xstrdup(columns[i].title);
+        const cJSON *row = rows->child;
+        for (size_t r = 1; r <= shown; r++, row = row->next) {
+            if ((cells[i][r] = cell_of(row, &columns[i]))) {
+                const size_t width = GPROF_MAX(width_of(cells[i][r]), strlen(columns[i].title));
                 widths[i] = GPROF_MIN(GPROF_MAX(widths[i], width), GPROF_PAGE_WIDTH);
             }
-            free(cell);
         }
     }
     narrow_to_page(columns, widths);
-
-    print_row(out, NULL, columns, widths);
-    row = rows->child;
-    for (size_t r = 0; r < shown; r++, row = row->next) {
-        print_row(out, row, columns, widths);
+    for (size_t i = 0; columns[i].title; i++) {
+        if (widths[i] && columns[i].unit == GPROF_UNIT_TEXT) {
+            gprof_names_shorten(cells[i], shown + 1, widths[i], width_of);
+        }
+    }
+    for (size_t r = 0; r <= shown; r++) {
+        print_row(out, r, columns, cells, widths);
+    }
+    for (size_t i = 0; columns[i].title; i++) {
+        for (size_t r = 0; r <= shown; r++) {
+            free(cells[i][r]);
+        }
+        free(cells[i]);
     }
     if (shown < count) {
         fprintf(out, "  and %s more\n", GPROF_AS_COUNT(count - shown));

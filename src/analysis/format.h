@@ -37,6 +37,9 @@ const char *gprof_format_amount(char text[GPROF_AMOUNT_SIZE], gprof_unit unit, d
 /* Appends to a text that the caller frees, and which may be NULL. */
 void gprof_append(char **text, const char *format, ...) GPROF_PRINTF(2, 3);
 
+/* A list of names as "model/layer/attention", to be freed; NULL for null and for none. */
+char *gprof_path_text(const cJSON *names);
+
 /* Prints `lead`, then the text wrapped to the page under it, with control characters escaped. */
 void gprof_print_wrapped(FILE *out, const char *lead, const char *format, ...) GPROF_PRINTF(3, 4);
 
@@ -49,7 +52,8 @@ typedef struct gprof_column {
 } gprof_column;
 
 /* Prints the first `limit` rows of a list, and how many more there are. Columns with nothing in
- * them are left out, and long texts lose their middle so that a row fits the page. */
+ * them are left out, and long texts are shortened, but never made alike, so that a row fits the
+ * page. A list of names is shown as a path. */
 void gprof_print_table(FILE *out, const cJSON *rows, const gprof_column *columns, size_t limit);
 
 #endif

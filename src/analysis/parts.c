@@ -71,9 +71,3 @@ void gprof_write_place(const gprof_analysis *analysis, const gprof_record *recor
     gprof_json_add_step(object, "step", record->step);
     gprof_json_add_whole(object, "rank", (double)analysis->source.rank);
 }
-
-void gprof_write_rates(const gprof_work *work, cJSON *object)
-{
-    gprof_json_add_whole(object, "flops_per_s", 1e9 * work->flops / work->flops_ns);
-    gprof_json_add_whole(object, "bytes_per_s", 1e9 * work->bytes / work->bytes_ns);
-}

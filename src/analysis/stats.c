@@ -60,6 +60,35 @@ void gprof_histogram_add(gprof_histogram *histogram, gprof_octaves *octaves, uin
     place->sum += value * weight;
 }
 
+gprof_histogram gprof_histogram_merged(const gprof_histogram *a, const gprof_histogram *b,
+                                       gprof_octaves *octaves)
+{
+    if (a->count == 0 || b->count == 0) {
+        return a->count ? *a : *b;
+    }
+    gprof_histogram sum = {
+        .count = a->count + b->count,
+        .min = GPROF_MIN(a->min, b->min),
+        .max = GPROF_MAX(a->max, b->max),
+        .incomplete = a->incomplete || b->incomplete,
+    };
+    for (size_t i = 0; i < GPROF_OCTAVES; i++) {
+        const gprof_octave *left = a->octaves[i];
+        const gprof_octave *right = b->octaves[i];
+        if (!left || !right) {
+            sum.octaves[i] = left ? a->octaves[i] : b->octaves[i];
+            continue;
+        }
+        sum.octaves[i] = new_octave(octaves);
+        sum.incomplete |= !sum.octaves[i];
+        for (size_t j = 0; sum.octaves[i] && j < GPROF_OCTAVE_BUCKETS; j++) {
+            sum.octaves[i]->buckets[j] = (bucket){left->buckets[j].count + right->buckets[j].count,
+                                                  left->buckets[j].sum + right->buckets[j].sum};
+        }
+    }
+    return sum;
+}
+
 /* The next bucket that holds anything, from `*index` on, or NULL. */
 static const bucket *next_bucket(const gprof_histogram *histogram, size_t *index)
 {
@@ -117,6 +146,12 @@ void gprof_times_add(gprof_times *times, gprof_octaves *octaves, uint64_t ns, ui
 {
     times->total_ns += ns;
     gprof_histogram_add(&times->histogram, octaves, count > 1 ? ns / count : ns, count);
+}
+
+gprof_times gprof_times_merged(const gprof_times *a, const gprof_times *b, gprof_octaves *octaves)
+{
+    return (gprof_times){a->total_ns + b->total_ns,
+                         gprof_histogram_merged(&a->histogram, &b->histogram, octaves)};
 }
 
 void gprof_times_write(const gprof_times *times, double whole_ns, cJSON *object)

@@ -31,6 +31,10 @@ typedef struct gprof_histogram {
 void gprof_histogram_add(gprof_histogram *histogram, gprof_octaves *octaves, uint64_t value,
                          uint64_t weight);
 
+/* The values of both. The result may share their buckets, so it is only to be read. */
+gprof_histogram gprof_histogram_merged(const gprof_histogram *a, const gprof_histogram *b,
+                                       gprof_octaves *octaves);
+
 /* By nearest rank. NAN if it is empty or incomplete. */
 double gprof_histogram_at(const gprof_histogram *histogram, double fraction);
 
@@ -48,6 +52,8 @@ typedef struct gprof_times {
 
 /* Adds `count` durations that took `ns` together. */
 void gprof_times_add(gprof_times *times, gprof_octaves *octaves, uint64_t ns, uint64_t count);
+
+gprof_times gprof_times_merged(const gprof_times *a, const gprof_times *b, gprof_octaves *octaves);
 
 /* Adds count, total_ns, its share of `whole_ns`, mean_ns and the percentiles. */
 void gprof_times_write(const gprof_times *times, double whole_ns, cJSON *object);

@@ -10,6 +10,7 @@
 #include "offline/outfile.h"
 #include "offline/publish.h"
 #include "offline/symbols.h"
+#include "reader/decoder/decoder.h"
 #include "sinks/formats.h"
 
 #include <argp.h>
@@ -260,6 +261,7 @@ int gprof_verb_export(int argc, char **argv)
     self.selection.source = &self.source;
     if (self.format->is_verbatim) {
         gprof_show_old_arguments();
+        gprof_decoder_demangle_kernels(NULL);
     } else {
         gprof_hide_old_arguments();
     }

@@ -3,6 +3,8 @@
 
 #include "core/base/escape.h"
 #include "core/base/text.h"
+#include "offline/demangle.h"
+#include "reader/decoder/decoder.h"
 
 #include <argp.h>
 #include <gprof/base.h>
@@ -59,6 +61,7 @@ int main(int argc, char **argv)
         return GPROF_EXIT_OK;
     }
 
+    gprof_decoder_demangle_kernels(gprof_demangle);
     gprof_nearest nearest = {.typed = verb};
     for (size_t i = 0; i < GPROF_COUNT(verbs); i++) {
         if (strcmp(verb, verbs[i].name) == 0) {

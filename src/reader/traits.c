@@ -24,6 +24,8 @@ const gprof_command_entry *gprof_command_entry_of(const gprof_tables *tables, gp
         const char *name = gprof_tables_text(tables, spare->name);
         if (spare->kind == GPROF_RECORD_COMMAND && name && gprof_version1_is_barrier(name)) {
             spare->flags = GPROF_FLAG_NO_WORK;
+        } else if (spare->kind == GPROF_RECORD_COPY && name && gprof_version1_may_not_move(name)) {
+            spare->flags = GPROF_FLAG_MAY_NOT_MOVE;
         }
     }
     return spare;

@@ -16,6 +16,11 @@ bool gprof_version1_is_barrier(const char *command)
            strcasestr(command, "wait");
 }
 
+bool gprof_version1_may_not_move(const char *command)
+{
+    return is(command, "clEnqueue*Map*") || is(command, "clEnqueue*Migrate*");
+}
+
 bool gprof_version1_is_driver(const char *path)
 {
     return is(basename(path), "libOpenCL.so*") || is(basename(path), "libhsa-runtime64.so*");

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 bool gprof_version1_is_barrier(const char *command);
+bool gprof_version1_may_not_move(const char *command);
 bool gprof_version1_is_driver(const char *path);
 bool gprof_version1_found_nothing(const gprof_record *record);
 int gprof_version1_kernel_argument(const gprof_record *record);

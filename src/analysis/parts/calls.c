@@ -11,9 +11,9 @@
 
 typedef struct function {
     gprof_row row;
-    gprof_times times;
+    gprof_times times[GPROF_PERIODS];
+    uint64_t failed[GPROF_PERIODS];
     uint32_t traits;
-    uint64_t failed;
     cJSON *first_failure;
     cJSON *replacement;
 } function;
@@ -96,14 +96,14 @@ static void take_call(calls *self, gprof_analysis *analysis, const gprof_item *i
     const gprof_record *record = item->record;
     const uint64_t count = GPROF_MAX(record->count, 1);
     function *row = gprof_table_by_name(&self->functions, record->name);
-    gprof_times_add(&row->times, &analysis->octaves, item->ns, count);
+    gprof_times_add(&row->times[item->is_steady], &analysis->octaves, item->ns, count);
     row->traits |= record->call.traits;
     row->replacement = row->replacement ? row->replacement : describe_replacement(record);
     if (record->call.traits & GPROF_CALL_POLLS) {
         gprof_step_habit(item->step, gprof_habit_polls, item->op, count, item->ns);
     }
     if (record->flags & GPROF_FLAG_FAILED) {
-        row->failed += count;
+        row->failed[item->is_steady] += count;
         row->first_failure =
             row->first_failure ? row->first_failure : describe_failure(analysis, record);
     } else if (gprof_table_count(&self->host_buffers) && passes_a_host_buffer(self, record)) {
@@ -179,13 +179,16 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     }
 }
 
-static void write_functions(calls *self, cJSON *document)
+static void write_functions(calls *self, gprof_analysis *analysis)
 {
+    cJSON *document = analysis->document;
+    uint64_t steady_ns = 0;
     uint64_t count = 0;
     uint64_t total_ns = 0;
     GPROF_TABLE_EACH (function, row, &self->functions) {
-        count += row->times.histogram.count;
-        total_ns += row->times.total_ns;
+        count += row->times[false].histogram.count + row->times[true].histogram.count;
+        total_ns += row->times[false].total_ns + row->times[true].total_ns;
+        steady_ns += row->times[true].total_ns;
     }
     cJSON *totals = gprof_json_at(document, "totals");
     gprof_json_add_count(totals, "calls", count);
@@ -195,12 +198,17 @@ static void write_functions(calls *self, cJSON *document)
     GPROF_TABLE_EACH (function, row, &self->functions) {
         cJSON *out = gprof_json_add_object(list, NULL);
         gprof_json_add_text(out, "name", row->row.name);
-        gprof_times_write(&row->times, (double)total_ns, out);
+        const gprof_times whole =
+            gprof_times_merged(&row->times[false], &row->times[true], &analysis->octaves);
+        gprof_times_write(&whole, (double)total_ns, out);
         gprof_json_add_bool(out, "deprecated", row->traits & GPROF_CALL_DEPRECATED);
         gprof_json_add(out, "replacement", row->replacement);
-        gprof_json_add_count(out, "failed", row->failed);
+        gprof_json_add_count(out, "failed", row->failed[false] + row->failed[true]);
         gprof_json_add(out, "first_failure",
                        row->first_failure ? row->first_failure : cJSON_CreateNull());
+        cJSON *steady = gprof_json_add_object(out, "steady");
+        gprof_times_write(&row->times[true], (double)steady_ns, steady);
+        gprof_json_add_count(steady, "failed", row->failed[true]);
     }
     gprof_json_sort(list, "total_ns", SIZE_MAX);
 
@@ -218,7 +226,7 @@ static void finish(void *state, gprof_analysis *analysis)
         [GPROF_STALL_ALLOCATION] = "allocation",
     };
     calls *self = state;
-    write_functions(self, analysis->document);
+    write_functions(self, analysis);
 
     cJSON *list = gprof_json_add_list(analysis->document, "stalls");
     GPROF_TABLE_EACH (stall, row, &self->stalls) {

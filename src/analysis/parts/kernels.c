@@ -1,20 +1,20 @@
-/* Kernels by identity, transfers by sort, and the slowest launches. */
-#include "analysis/parts.h"
+/* Kernels by identity, and the slowest launches. */
+#include "analysis/parts/paths.h"
 #include "core/base/text.h"
 #include "core/record/wire.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #define KERNEL_LIMIT 16384
-#define TRANSFER_LIMIT 256
 #define SLOWEST_LIMIT 10
 #define GPU_LIMIT 64
 
 typedef struct kernel {
     gprof_work work;
-    gprof_histogram durations;
+    gprof_histogram durations[GPROF_PERIODS];
+    const gprof_path *path; /* the innermost that holds all its launches */
+    const gprof_path *last_path;
     size_t last_trace; /* its index, plus one */
     const gprof_op *op;
     uint64_t op_lead;         /* the op is found by majority vote */
@@ -26,31 +26,20 @@ typedef struct kernel {
     uint64_t odd_group_ns;
 } kernel;
 
-typedef struct transfer {
-    gprof_row row;
-    const char *name;
-    uint32_t direction;
-    gprof_tally tally;
-    gprof_histogram durations;
-    uint64_t bytes;
-    uint64_t blocking;
-    double timed_bytes;
-    double timed_ns;
-} transfer;
-
 typedef struct launch {
     uint64_t ns;
     uint64_t start_ns;
     uint64_t step;
     uint64_t queue;
     int64_t rank;
+    const gprof_work *kernel;
     const char *name;
     const char *op;
+    const gprof_path *path;
 } launch;
 
 typedef struct kernels {
     gprof_table kernels;
-    gprof_table transfers;
     gprof_top slowest;
     struct {
         uint64_t wave_size; /* 0 for a device that is no GPU */
@@ -63,7 +52,6 @@ static void begin(void *state, gprof_analysis *analysis)
     (void)analysis;
     kernels *self = state;
     self->kernels = GPROF_TABLE(kernel, KERNEL_LIMIT);
-    self->transfers = GPROF_TABLE(transfer, TRANSFER_LIMIT);
     self->slowest = (gprof_top){.item_size = sizeof(launch), .limit = SLOWEST_LIMIT};
 }
 
@@ -120,7 +108,7 @@ static void add_to_step(gprof_analysis *analysis, kernel *row, const gprof_item 
 static void take_timed(kernels *self, gprof_analysis *analysis, kernel *row, const gprof_item *item)
 {
     const gprof_record *record = item->record;
-    gprof_histogram_add(&row->durations, &analysis->octaves, item->ns,
+    gprof_histogram_add(&row->durations[item->is_steady], &analysis->octaves, item->ns,
                         GPROF_MAX(record->command.weight, 1));
     launch *slow = gprof_top_offer(&self->slowest, item->ns);
     if (slow) {
@@ -132,6 +120,8 @@ static void take_timed(kernels *self, gprof_analysis *analysis, kernel *row, con
             .rank = analysis->source.rank,
             .name = gprof_keep(analysis, record->name),
             .op = gprof_op_name(item->op),
+            .kernel = &row->work,
+            .path = row->last_path,
         };
     }
 }
@@ -146,14 +136,19 @@ static void take_kernel(kernels *self, gprof_analysis *analysis, gprof_item *ite
         const char *shared = row->work.row.name;
         row->work.name = shared ? shared : gprof_keep(analysis, record->name);
     }
-    item->kernel = &row->work;
+    const gprof_path *path = gprof_path_of(analysis, record);
+    if (path != row->last_path) {
+        row->path = row->work.commands.count ? gprof_path_common(row->path, path) : path;
+        row->last_path = path;
+    }
+    item->kernel = item->work = &row->work;
     item->first_launch = row->last_trace != analysis->source.index + 1;
     row->last_trace = analysis->source.index + 1;
     row->op = row->op_lead ? row->op : item->op;
     row->op_lead += row->op == item->op ? 1 : UINT64_MAX;
 
     item->step->sums.launches++;
-    gprof_tally_add(&row->work.commands, record);
+    gprof_work_add(&row->work, record, item->is_steady);
     if (record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)) {
         add_to_step(analysis, row, item);
     }
@@ -163,29 +158,6 @@ static void take_kernel(kernels *self, gprof_analysis *analysis, gprof_item *ite
     if (record->command.shape.dimensions) {
         take_shape(self, row, item);
     }
-}
-
-static void take_transfer(kernels *self, gprof_analysis *analysis, const gprof_item *item)
-{
-    const gprof_record *record = item->record;
-    const char *name = gprof_keep(analysis, record->name);
-    transfer *row =
-        gprof_table_by_key(&self->transfers, (uintptr_t)name, record->command.direction, 0);
-    row->name = row->row.name ? row->row.name : name;
-    row->direction = (uint32_t)row->row.key[1];
-    row->bytes += record->bytes;
-    row->blocking += (record->flags & GPROF_FLAG_BLOCKING) != 0;
-    gprof_tally_add(&row->tally, record);
-    if (record->flags & GPROF_FLAG_TIMED) {
-        const uint64_t weight = GPROF_MAX(record->command.weight, 1);
-        gprof_histogram_add(&row->durations, &analysis->octaves, item->ns, weight);
-        row->timed_bytes += (double)record->bytes * (double)weight;
-        row->timed_ns += (double)item->weighted_ns;
-    }
-    item->step->sums.copies++;
-    item->step->sums.copy_ns += gprof_tally_estimate(&row->tally, record);
-    item->step->sums.sampled_out += (record->flags & GPROF_FLAG_SAMPLED_OUT) != 0;
-    item->step->sums.copied_bytes += record->bytes;
 }
 
 static void take_device(kernels *self, const gprof_record_device *device)
@@ -206,9 +178,6 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     switch (item->record->kind) {
     case GPROF_RECORD_KERNEL:
         take_kernel(self, analysis, item);
-        break;
-    case GPROF_RECORD_COPY:
-        take_transfer(self, analysis, item);
         break;
     case GPROF_RECORD_DEVICE:
         take_device(self, &item->record->device);
@@ -251,72 +220,40 @@ static void write_shape(const kernel *row, cJSON *object)
     }
 }
 
-static void write_kernels(kernels *self, gprof_analysis *analysis, cJSON *totals)
+static void write_kernels(kernels *self, gprof_analysis *analysis)
 {
-    uint64_t count = 0;
-    uint64_t total_ns = 0;
-    GPROF_TABLE_EACH (kernel, row, &self->kernels) {
-        count += row->work.commands.count;
-        total_ns += gprof_tally_total(&row->work.commands);
-    }
-    gprof_json_add_count(totals, "launches", count);
-    gprof_json_add_count(totals, "kernel_ns", total_ns);
-
+    const gprof_work_totals all =
+        gprof_work_write_totals(&self->kernels, analysis->document, "launches", "kernel_ns");
+    gprof_work_label(&self->kernels);
     cJSON *list = gprof_json_add_list(analysis->document, "kernels");
     GPROF_TABLE_EACH (kernel, row, &self->kernels) {
+        const gprof_histogram durations = gprof_histogram_merged(
+            &row->durations[false], &row->durations[true], &analysis->octaves);
         cJSON *out = gprof_json_add_object(list, NULL);
         gprof_json_add_text(out, "name", row->work.name);
+        gprof_json_add_text(out, "label", row->work.label);
         gprof_json_add_textf(out, "kernel_id", "%016" PRIx64, row->work.row.key[0]);
         gprof_json_add_text(out, "op", gprof_op_name(row->op));
-        gprof_tally_write(&row->work.commands, (double)total_ns, out);
-        gprof_histogram_write(&row->durations, out);
-        gprof_write_rates(&row->work, out);
+        gprof_json_add_path(out, "path", row->path);
+        gprof_tally_write(&row->work.commands, (double)all.ns, out);
+        gprof_histogram_write(&durations, out);
+        gprof_work_write_rates(&row->work, true, out);
         gprof_series_write(&row->work.device_series, &analysis->octaves, out, "per_step");
         write_shape(row, out);
+
+        cJSON *steady = gprof_json_add_object(out, "steady");
+        gprof_tally_write(&row->work.steady_commands, (double)all.steady_ns, steady);
+        gprof_histogram_write(&row->durations[true], steady);
+        gprof_work_write_rates(&row->work, false, steady);
     }
     gprof_json_sort(list, "count", SIZE_MAX);
-    gprof_json_sort(list, "total_ns", SIZE_MAX);
-}
-
-static void write_transfers(kernels *self, cJSON *document, cJSON *totals)
-{
-    static const char *const directions[] = {
-        [GPROF_DIRECTION_TO_DEVICE] = "to_device",
-        [GPROF_DIRECTION_TO_HOST] = "to_host",
-        [GPROF_DIRECTION_ON_DEVICE] = "on_device",
-        [GPROF_DIRECTION_ON_HOST] = "on_host",
-    };
-    uint64_t count = 0;
-    uint64_t total_ns = 0;
-    GPROF_TABLE_EACH (transfer, row, &self->transfers) {
-        count += row->tally.count;
-        total_ns += gprof_tally_total(&row->tally);
-    }
-    gprof_json_add_count(totals, "copies", count);
-    gprof_json_add_count(totals, "copy_ns", total_ns);
-
-    cJSON *list = gprof_json_add_list(document, "transfers");
-    GPROF_TABLE_EACH (transfer, row, &self->transfers) {
-        cJSON *out = gprof_json_add_object(list, NULL);
-        const bool is_known = row->direction < GPROF_COUNT(directions);
-        gprof_json_add_text(out, "name", row->name);
-        gprof_json_add_text(out, "direction", is_known ? directions[row->direction] : NULL);
-        gprof_tally_write(&row->tally, (double)total_ns, out);
-        gprof_histogram_write(&row->durations, out);
-        gprof_json_add_count(out, "blocking", row->blocking);
-        gprof_json_add_count(out, "bytes", row->bytes);
-        gprof_json_add_whole(out, "bytes_per_s",
-                             row->timed_bytes > 0 ? 1e9 * row->timed_bytes / row->timed_ns : NAN);
-    }
     gprof_json_sort(list, "total_ns", SIZE_MAX);
 }
 
 static void finish(void *state, gprof_analysis *analysis)
 {
     kernels *self = state;
-    cJSON *totals = gprof_json_at(analysis->document, "totals");
-    write_kernels(self, analysis, totals);
-    write_transfers(self, analysis->document, totals);
+    write_kernels(self, analysis);
     if (self->kernels.other) {
         gprof_doubt(analysis, "too_many_kernels",
                     "kernels after the first %d are summed as (other)", KERNEL_LIMIT);
@@ -327,9 +264,11 @@ static void finish(void *state, gprof_analysis *analysis)
     for (size_t i = 0; i < self->slowest.count; i++) {
         cJSON *out = gprof_json_add_object(list, NULL);
         gprof_json_add_text(out, "name", slowest[i].name);
+        gprof_json_add_text(out, "label", slowest[i].kernel->label);
         gprof_json_add_count(out, "duration_ns", slowest[i].ns);
         gprof_json_add_count(out, "start_ns", slowest[i].start_ns);
         gprof_json_add_text(out, "op", slowest[i].op);
+        gprof_json_add_path(out, "path", slowest[i].path);
         gprof_json_add_step(out, "step", slowest[i].step);
         gprof_json_add_count(out, "queue", slowest[i].queue);
         gprof_json_add_whole(out, "rank", (double)slowest[i].rank);
@@ -340,13 +279,15 @@ static void finish(void *state, gprof_analysis *analysis)
 static void clear(void *state)
 {
     kernels *self = state;
+    GPROF_TABLE_EACH (kernel, row, &self->kernels) {
+        free((char *)row->work.label);
+    }
     gprof_table_clear(&self->kernels);
-    gprof_table_clear(&self->transfers);
 }
 
 const gprof_part gprof_kernels_part = {
     .size = sizeof(kernels),
-    .kinds = GPROF_KIND(KERNEL) | GPROF_KIND(COPY) | GPROF_KIND(DEVICE) | GPROF_KIND(END),
+    .kinds = GPROF_KIND(KERNEL) | GPROF_KIND(DEVICE) | GPROF_KIND(END),
     .begin = begin,
     .take = take,
     .finish = finish,

@@ -103,16 +103,6 @@ void gprof_json_add_path(cJSON *parent, const char *key, const gprof_path *path)
     }
 }
 
-char *gprof_path_text(const cJSON *names)
-{
-    char *text = NULL;
-    GPROF_JSON_EACH (name, names) {
-        text =
-            text ? reconcat(text, text, "/", name->valuestring, NULL) : xstrdup(name->valuestring);
-    }
-    return text;
-}
-
 gprof_nodes *gprof_nodes_create(void)
 {
     gprof_nodes *nodes = xcalloc(1, sizeof *nodes);

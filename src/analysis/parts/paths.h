@@ -2,6 +2,7 @@
 #ifndef GPROF_ANALYSIS_PARTS_PATHS_H
 #define GPROF_ANALYSIS_PARTS_PATHS_H
 
+#include "analysis/format.h"
 #include "analysis/parts.h"
 
 /* A path as the report keeps it: one for equal names, in however many traces. */
@@ -48,10 +49,7 @@ GPROF_INLINE const gprof_path *gprof_path_of(const gprof_analysis *analysis,
 /* The innermost path that holds both, or NULL. For a row that sums records from many places. */
 const gprof_path *gprof_path_common(const gprof_path *a, const gprof_path *b);
 
-/* Adds a list of names, outermost first; null for NULL. */
+/* Adds a list of names, outermost first; null for NULL. gprof_path_text() spells it. */
 void gprof_json_add_path(cJSON *parent, const char *key, const gprof_path *path);
-
-/* Such a list as "model/layer/attention", to be freed; NULL for null and for none. */
-char *gprof_path_text(const cJSON *names);
 
 #endif

@@ -1,113 +1,198 @@
-/* Sets the FLOPs and bytes that a range declares against the device time of the kernels inside
- * it, however deep. A range usually ends before its kernels do, but either may come first. */
-#include "analysis/parts.h"
+#include "analysis/parts/rates.h"
 
-/* Range ids rise, so a ring holds the recent ones. One that outlasts it gets no rate. */
+#include "analysis/parts/paths.h"
+#include "core/record/thread.h"
+
+#include <libiberty/libiberty.h>
+
+/* Range ids rise, so a ring holds the recent ones. One that is still open when its place is needed
+ * moves to a table. */
 #define RING_SIZE 65536
-#define DEPTH_LIMIT 128
+#define LASTING_LIMIT 16384
 
 typedef struct inside {
-    uint64_t ns;
+    gprof_spent time;
     gprof_work *kernel;
-    bool mixed;   /* several kernels, so the amounts are no one kernel's */
-    bool untimed; /* part of the time is not known */
+    bool is_mixed;   /* several kernels, so the amounts are no one kernel's */
+    bool is_untimed; /* part of the time is neither known nor estimated */
+    bool has_command;
 } inside;
 
-typedef struct node {
+typedef struct range {
     uint64_t id;
     uint64_t parent;
     uint64_t flops;
     uint64_t bytes;
+    uint64_t host_ns;
+    uint64_t end_ns;
     gprof_op *op; /* NULL until the range has come */
+    bool is_steady;
     inside inside;
-} node;
+} range;
 
-typedef struct rates {
-    node ring[RING_SIZE];
+typedef struct lasting {
+    gprof_row row;
+    range range;
+    const gprof_node *node; /* of a command that came for it, or NULL */
+} lasting;
+
+struct gprof_rater {
+    range ring[RING_SIZE];
     uint64_t highest;
-} rates;
+    gprof_table lasting;
+};
 
-static void credit(gprof_work *work, const node *range)
+gprof_rater *gprof_rater_create(void)
 {
-    work->flops += (double)range->flops;
-    work->flops_ns += range->flops ? (double)range->inside.ns : 0;
-    work->bytes += (double)range->bytes;
-    work->bytes_ns += range->bytes ? (double)range->inside.ns : 0;
+    gprof_rater *self = xcalloc(1, sizeof *self);
+    self->lasting = GPROF_TABLE(lasting, LASTING_LIMIT);
+    return self;
 }
 
-static void settle(node *range)
+void gprof_rater_free(gprof_rater *self)
 {
-    if ((range->flops || range->bytes) && range->inside.ns && !range->inside.untimed) {
-        credit(&range->op->work, range);
-        if (!range->inside.mixed) {
-            credit(range->inside.kernel, range);
+    gprof_table_clear(&self->lasting);
+    free(self);
+}
+
+static void credit(gprof_rates *rates, const range *from, const gprof_spent *time)
+{
+    if (from->flops) {
+        rates->flops.amount += (double)from->flops;
+        gprof_spent_add(&rates->flops.time, time);
+    }
+    if (from->bytes) {
+        rates->bytes.amount += (double)from->bytes;
+        gprof_spent_add(&rates->bytes.time, time);
+    }
+}
+
+static void settle(const range *ended)
+{
+    const inside *sum = &ended->inside;
+    if (!ended->flops && !ended->bytes) {
+        return;
+    }
+    if (!sum->has_command) {
+        credit(&ended->op->sums[ended->is_steady].host_rates, ended,
+               &(gprof_spent){.measured_ns = ended->host_ns, .timed = 1});
+    } else if (sum->kernel && !sum->is_untimed) {
+        credit(&ended->op->work.rates[ended->is_steady], ended, &sum->time);
+        if (!sum->is_mixed) {
+            credit(&sum->kernel->rates[ended->is_steady], ended, &sum->time);
         }
     }
-    *range = (node){0};
 }
 
-/* NULL for no range, and for one that a later range has pushed out. */
-static node *node_of(rates *self, uint64_t id)
+/* If a range's record never follows its commands here, it had been settled before they came. The
+ * rates of the ops around it then lack some time, and would be too high. */
+static void retire(gprof_rater *self, lasting *old)
 {
-    node *range = &self->ring[id % RING_SIZE];
-    if (id == 0 || range->id > id) {
-        return NULL;
+    if (old->range.op) {
+        settle(&old->range);
+    } else {
+        for (const gprof_path *at = (const gprof_path *)old->node; at; at = at->parent) {
+            ((const gprof_node *)at)->op->work.has_doubtful_rates = true;
+        }
     }
-    if (range->id < id) {
-        settle(range);
-        range->id = id;
+    gprof_table_remove(&self->lasting, old);
+}
+
+static lasting *lasting_of(gprof_rater *self, uint64_t id)
+{
+    lasting *found = gprof_table_find(&self->lasting, id, 0, 0);
+    if (!found && gprof_table_count(&self->lasting) == LASTING_LIMIT) {
+        retire(self, gprof_map_oldest(&self->lasting.rows));
+    }
+    return found ? found : gprof_table_by_key(&self->lasting, id, 0, 0);
+}
+
+/* `node` is that of the command which is looking for it, or NULL. */
+static range *range_of(gprof_rater *self, uint64_t id, const gprof_node *node)
+{
+    range *place = &self->ring[id % RING_SIZE];
+    if (GPROF_UNLIKELY(place->id > id)) {
+        lasting *old = lasting_of(self, id);
+        old->node = node ? node : old->node;
+        return &old->range;
+    }
+    if (place->id < id) {
+        if (place->op) {
+            settle(place);
+        } else if (place->id != 0) {
+            lasting_of(self, place->id)->range = *place;
+        }
+        *place = (range){.id = id};
         self->highest = GPROF_MAX(self->highest, id);
     }
-    return range;
+    return place;
 }
 
 /* Adds the time to a range and its ancestors, up to the first whose record has not come yet. That
  * one passes its sum on when its record comes. */
-static void add_upwards(rates *self, uint64_t id, inside more)
+static void add_upwards(gprof_rater *self, uint64_t id, inside more, const gprof_node *node)
 {
-    node *range = NULL;
-    for (int depth = 0; depth < DEPTH_LIMIT && (range = node_of(self, id)); depth++) {
-        inside *sum = &range->inside;
-        sum->ns += more.ns;
-        sum->mixed |= more.mixed || (sum->kernel && sum->kernel != more.kernel);
-        sum->untimed |= more.untimed;
-        sum->kernel = more.kernel;
-        id = range->parent;
+    for (int depth = 0; id != 0 && depth < GPROF_RANGE_DEPTH; depth++) {
+        range *outer = range_of(self, id, node);
+        inside *sum = &outer->inside;
+        sum->has_command = true;
+        if (more.kernel) {
+            gprof_spent_add(&sum->time, &more.time);
+            sum->is_mixed |= more.is_mixed || (sum->kernel && sum->kernel != more.kernel);
+            sum->is_untimed |= more.is_untimed;
+            sum->kernel = more.kernel;
+        }
+        id = outer->parent;
+        node = node ? (const gprof_node *)node->path.parent : NULL;
     }
 }
 
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+void gprof_rater_take_command(gprof_rater *self, const gprof_analysis *analysis,
+                              const gprof_item *item)
 {
-    (void)analysis;
-    rates *self = state;
     const gprof_record *record = item->record;
-    if (record->kind == GPROF_RECORD_KERNEL) {
-        const bool untimed = !(record->flags & GPROF_FLAG_TIMED);
-        add_upwards(self, record->command.range,
-                    (inside){.ns = item->ns, .kernel = item->kernel, .untimed = untimed});
-    } else if (record->kind == GPROF_RECORD_RANGE) {
-        node *range = node_of(self, record->range.id);
-        if (!range) {
-            return;
-        }
-        const bool is_whole = !(record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED));
-        range->parent = record->range.origin ? record->range.origin : record->range.parent;
-        range->flops = is_whole ? record->range.flops : 0;
-        range->bytes = is_whole ? record->bytes : 0;
-        range->op = item->range;
-        if (range->inside.kernel) {
-            add_upwards(self, range->parent, range->inside);
-        }
-    } else {
-        for (size_t i = 0; i < RING_SIZE && i <= self->highest; i++) {
-            settle(&self->ring[i]);
-        }
-        self->highest = 0;
+    const inside more = {
+        .time = gprof_spent_of(record, item->ns),
+        .kernel = record->kind == GPROF_RECORD_KERNEL ? item->kernel : NULL,
+        .is_untimed = !(record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)),
+    };
+    add_upwards(self, record->command.range, more, gprof_node_of(analysis, record));
+}
+
+void gprof_rater_take_range(gprof_rater *self, const gprof_item *item, bool is_counted)
+{
+    const gprof_record *record = item->record;
+    if (record->range.id == 0) {
+        return;
+    }
+    range *ended = range_of(self, record->range.id, NULL);
+    const bool is_whole = is_counted && !(record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED));
+    ended->parent = record->range.origin ? record->range.origin : record->range.parent;
+    ended->flops = is_whole ? record->range.flops : 0;
+    ended->bytes = is_whole ? record->bytes : 0;
+    ended->host_ns = item->ns;
+    ended->end_ns = record->end_ns;
+    ended->op = item->range;
+    ended->is_steady = item->is_steady;
+    if (ended->inside.has_command) {
+        add_upwards(self, ended->parent, ended->inside, NULL);
     }
 }
 
-const gprof_part gprof_rates_part = {
-    .size = sizeof(rates),
-    .kinds = GPROF_KIND(KERNEL) | GPROF_KIND(RANGE) | GPROF_KIND(END),
-    .take = take,
-};
+uint64_t *gprof_rater_end_of(gprof_rater *self, uint64_t id)
+{
+    range *place = &self->ring[id % RING_SIZE];
+    return place->id == id && place->op ? &place->end_ns : NULL;
+}
+
+void gprof_rater_end_trace(gprof_rater *self)
+{
+    for (size_t i = 0; i < RING_SIZE && i <= self->highest; i++) {
+        settle(&self->ring[i]);
+        self->ring[i] = (range){0};
+    }
+    GPROF_TABLE_EACH (lasting, old, &self->lasting) {
+        retire(self, old);
+    }
+    self->highest = 0;
+}

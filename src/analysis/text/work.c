@@ -1,73 +1,214 @@
 /* Kernels, ops, transfers, calls and counters. */
-#include "analysis/text/page.h"
+#include "analysis/text/work.h"
 
 #include <string.h>
 
-/* Kernels that share a name are told apart by the start of their ids. */
-void gprof_text_label_kernels(const gprof_text_page *self, size_t limit)
+/* Kernels with longer labels leave no room for percentiles in the short report. */
+#define NARROW_LABEL 34
+
+cJSON *gprof_text_steady(const cJSON *rows, const char **remark)
 {
-    cJSON *kernels = gprof_text_rows(self, "kernels");
-    size_t count = 0;
-    for (cJSON *kernel = kernels->child; kernel && count++ <= limit; kernel = kernel->next) {
-        const char *name = gprof_json_text(kernel, "name");
-        bool is_shared = false;
-        for (const cJSON *other = kernels->child; other && !is_shared; other = other->next) {
-            is_shared = other != kernel && strcmp(gprof_json_text(other, "name"), name) == 0;
+    bool has_steady = false;
+    bool has_start_up = false;
+    GPROF_JSON_EACH (row, rows) {
+        const double count = gprof_json_number(row, "count") + gprof_json_number(row, "launches");
+        const double steady =
+            gprof_json_number(row, "steady.count") + gprof_json_number(row, "steady.launches");
+        has_steady |= steady > 0;
+        has_start_up |= steady < count;
+    }
+    *remark = !has_start_up ? "" : has_steady ? ", without start-up" : ", all in start-up";
+    cJSON *view = cJSON_CreateArray();
+    GPROF_JSON_EACH (row, rows) {
+        /* Of two members with one name, the first is found. */
+        cJSON *figures = cJSON_CreateObject();
+        GPROF_JSON_EACH (member, has_steady ? gprof_json_at(row, "steady") : NULL) {
+            cJSON_AddItemReferenceToObject(figures, member->string, member);
         }
-        gprof_json_add_textf(kernel, "label", "%s%s%.4s", name, is_shared ? " #" : "",
-                             is_shared ? gprof_json_text(kernel, "kernel_id") : "");
+        GPROF_JSON_EACH (member, row) {
+            cJSON_AddItemReferenceToObject(figures, member->string, member);
+        }
+        if (gprof_json_number(figures, "count") + gprof_json_number(figures, "launches") +
+                gprof_json_number(figures, "copies") >
+            0) {
+            cJSON_AddItemToArray(view, figures);
+        } else {
+            cJSON_Delete(figures);
+        }
+    }
+    return view;
+}
+
+bool gprof_text_differ(const cJSON *rows, const char *path, const char *other)
+{
+    GPROF_JSON_EACH (row, rows) {
+        if (gprof_json_number(row, path) != gprof_json_number(row, other)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Prints a list's steady figures and, in detail, those of the whole run if they differ. */
+static void print_steady(const gprof_text_page *self, const char *title, const char *path,
+                         const gprof_column *columns)
+{
+    const cJSON *rows = gprof_text_rows(self, path);
+    if (!rows) {
+        return;
+    }
+    const char *remark = NULL;
+    cJSON *view = gprof_text_steady(rows, &remark);
+    gprof_json_sort(view, "total_ns", SIZE_MAX);
+    HEADING(self, "%s%s", title, remark);
+    gprof_print_table(self->out, view, columns, self->rows);
+    cJSON_Delete(view);
+    if (self->detailed && strstr(remark, "without")) {
+        HEADING(self, "%s, with start-up", title);
+        gprof_text_table(self, path, columns);
+    }
+}
+
+/* Adds what only the text shows. */
+static void dress_kernels(cJSON *view)
+{
+    gprof_json_sort(view, "count", SIZE_MAX);
+    gprof_json_sort(view, "total_ns", SIZE_MAX);
+    GPROF_JSON_EACH (kernel, view) {
         const double spills = gprof_json_number(kernel, "shape.vector_spills") +
                               gprof_json_number(kernel, "shape.scalar_spills");
+        const double total_ns = gprof_json_number(kernel, "total_ns");
         if (spills > 0) {
             gprof_json_add_whole(kernel, "spills", spills);
         }
         if (gprof_json_number(kernel, "timed") == 0) {
-            cJSON_DeleteItemFromObject(kernel, "total_ns"); /* its 0 is no time */
-        } else if (gprof_json_is(kernel, "estimated")) {
-            const double error = gprof_json_number(kernel, "error_ns");
+            continue; /* its total of 0 is no time */
+        }
+        gprof_json_add_whole(kernel, "time_ns", total_ns);
+        if (gprof_json_is(kernel, "estimated")) {
             const bool is_known = cJSON_IsNumber(gprof_json_at(kernel, "error_ns"));
-            const double share = error / gprof_json_number(kernel, "total_ns");
+            const double share = gprof_json_number(kernel, "error_ns") / total_ns;
             gprof_json_add_text(kernel, "error", is_known ? GPROF_AS_SHARE(share) : "?");
         }
     }
 }
 
-void gprof_text_kernels(const gprof_text_page *self)
+void gprof_text_top_kernels(const gprof_text_page *self)
 {
-    const cJSON *kernels = gprof_text_rows(self, "kernels");
-    if (!kernels) {
-        return;
-    }
-    const size_t rows = self->kernel_rows;
-    gprof_text_label_kernels(self, rows);
-    HEADING(self, "Kernels: %s%s in %s %s",
-            gprof_json_is(self->document, "quality.estimated") ? "~" : "",
-            GPROF_AS_NS(gprof_text_number(self, "totals.kernel_ns")),
-            GPROF_COUNTED(gprof_text_number(self, "totals.launches"), "launch", "launches"));
+    const char *remark = NULL;
+    cJSON *view = gprof_text_steady(gprof_text_rows(self, "kernels"), &remark);
+    dress_kernels(view);
     gprof_print_table(
-        self->out, kernels,
-        COLUMNS(TEXT("kernel", "label"), COUNT("count", "count"), ESTIMATE("total", "total_ns"),
-                SHARE("+/-", "error"), SHARE("share", "share"), TIME("mean", "mean_ns"), SPREAD,
-                FLOPS,
-                {"bytes/s", self->detailed ? "bytes_per_s" : "", GPROF_UNIT_BYTES_PER_S, NULL},
+        self->out, view,
+        COLUMNS(TEXT(strstr(remark, "without") ? "kernel, without start-up" : "kernel", "label"),
+                COUNT("count", "count"), ESTIMATE("total", "time_ns"), SHARE("share", "share")),
+        self->rows);
+    cJSON_Delete(view);
+}
+
+static void print_kernels(const gprof_text_page *self, cJSON *view, const char *remark)
+{
+    double launches = 0;
+    double total_ns = 0;
+    bool is_estimated = false;
+    bool has_room = true;
+    size_t row = 0;
+    dress_kernels(view);
+    GPROF_JSON_EACH (kernel, view) {
+        launches += gprof_json_number(kernel, "count");
+        total_ns += gprof_json_number(kernel, "total_ns");
+        is_estimated |= gprof_json_is(kernel, "estimated");
+        has_room &= self->detailed || row++ > self->kernel_rows ||
+                    strlen(gprof_json_text(kernel, "label")) <= NARROW_LABEL;
+    }
+    HEADING(self, "Kernels: %s%s in %s %s%s", is_estimated ? "~" : "", GPROF_AS_NS(total_ns),
+            GPROF_COUNTED(launches, "launch", "launches"), remark);
+    gprof_print_table(
+        self->out, view,
+        COLUMNS(TEXT("kernel", "label"), COUNT("count", "count"), ESTIMATE("total", "time_ns"),
+                SHARE("+/-", "error"), SHARE("share", "share"), TIME("mean", "mean_ns"),
+                TIME("p50", has_room ? "p50_ns" : ""), TIME("p99", has_room ? "p99_ns" : ""),
+                TIME("max", has_room ? "max_ns" : ""), FLOPS,
+                {"bytes/s", self->detailed ? "bytes_per_s" : "", GPROF_UNIT_BYTES_PER_S,
+                 "rates_estimated"},
                 COUNT("vector regs", self->detailed ? "shape.vector_registers" : ""),
                 COUNT("scalar regs", self->detailed ? "shape.scalar_registers" : ""),
                 COUNT("spills", "spills")),
-        rows);
+        self->kernel_rows);
+}
+
+static void print_whole_names(const gprof_text_page *self, const cJSON *view)
+{
+    size_t row = 0;
+    bool has_heading = false;
+    GPROF_JSON_EACH (kernel, view) {
+        const char *name = gprof_json_text(kernel, "name");
+        if (row++ >= self->kernel_rows || strlen(name) <= NARROW_LABEL) {
+            continue;
+        }
+        if (!has_heading) {
+            HEADING(self, "The whole names of those kernels, by row");
+            has_heading = true;
+        }
+        char lead[32];
+        snprintf(lead, sizeof lead, "  %2zu  ", row);
+        gprof_print_wrapped(self->out, lead, "%s", name);
+    }
+}
+
+void gprof_text_kernels(const gprof_text_page *self)
+{
+    cJSON *kernels = gprof_text_rows(self, "kernels");
+    if (!kernels) {
+        return;
+    }
+    const char *remark = NULL;
+    cJSON *view = gprof_text_steady(kernels, &remark);
+    print_kernels(self, view, remark);
+    if (self->detailed) {
+        print_whole_names(self, view);
+    }
+    cJSON_Delete(view);
+    if (self->detailed && strstr(remark, "without")) {
+        view = cJSON_Duplicate(kernels, true);
+        print_kernels(self, view, ", with start-up");
+        cJSON_Delete(view);
+    }
+}
+
+static void print_ops(const gprof_text_page *self)
+{
+    const char *remark = NULL;
+    cJSON *view = gprof_text_steady(gprof_text_rows(self, "ops"), &remark);
+    gprof_json_sort(view, "self_ns", SIZE_MAX);
+    gprof_json_sort(view, "device_ns", SIZE_MAX);
+    const bool has_launches = gprof_text_differ(view, "total_launches", "");
+    const bool holds_more = gprof_text_differ(view, "total_launches", "launches");
+    HEADING(self, "Ops%s", remark);
+    gprof_print_table(self->out, view,
+                      COLUMNS(TEXT("op", "name"), COUNT("count", "count"), TIME("host", "total_ns"),
+                              TIME("own", "self_ns"),
+                              COUNT("launches", has_launches ? "total_launches" : ""),
+                              {"kernels", "total_device_ns", GPROF_UNIT_NS, "total_estimated"},
+                              ESTIMATE("own", holds_more ? "device_ns" : ""),
+                              SHARE("share", "device_share"), FLOPS, SPEED("bytes/s")),
+                      self->rows);
+    if (has_launches && gprof_json_find(view, "rate_of", "host")) {
+        gprof_print_wrapped(self->out, "  ", "An op without launches has its rates by host time.");
+    }
+    cJSON_Delete(view);
 }
 
 void gprof_text_ops(const gprof_text_page *self)
 {
-    gprof_text_titled(self, "Ops", "ops",
-                      COLUMNS(TEXT("op", "name"), COUNT("count", "count"), TIME("host", "total_ns"),
-                              TIME("host, own", "self_ns"), COUNT("launches", "launches"),
-                              ESTIMATE("kernels", "device_ns"), SHARE("share", "device_share"),
-                              FLOPS, SPEED("bytes/s")));
+    if (gprof_text_rows(self, "ops")) {
+        print_ops(self);
+    }
     const gprof_column *columns =
         COLUMNS(TEXT("name", "name"), COUNT("count", "count"), TIME("total", "total_ns"),
                 SHARE("share", "share"), TIME("mean", "mean_ns"), SPREAD);
     if (self->detailed) {
-        gprof_text_titled(self, "Ops on the host", "ops", columns);
+        print_steady(self, "Ops on the host", "ops", columns);
     }
     gprof_text_titled(self, "Spans", "spans", columns);
 }
@@ -75,25 +216,26 @@ void gprof_text_ops(const gprof_text_page *self)
 void gprof_text_slowest(const gprof_text_page *self)
 {
     gprof_text_titled(self, "Slowest launches", "slowest",
-                      COLUMNS(TEXT("kernel", "name"), TIME("time", "duration_ns"), TEXT("op", "op"),
-                              ID("step", "step"), ID("queue", "queue"), ID("rank", self->rank)));
+                      COLUMNS(TEXT("kernel", "label"), TIME("time", "duration_ns"),
+                              TEXT("in", "path"), ID("step", "step"), ID("queue", "queue"),
+                              ID("rank", self->rank)));
 }
 
 void gprof_text_transfers(const gprof_text_page *self)
 {
-    gprof_text_titled(self, "Transfers", "transfers",
-                      COLUMNS(TEXT("command", "name"), TEXT("direction", "direction"),
-                              COUNT("count", "count"), COUNT("blocking", "blocking"),
-                              BYTES("bytes", "bytes"), ESTIMATE("total", "total_ns"),
-                              SPEED("bandwidth")));
+    print_steady(self, "Transfers", "transfers",
+                 COLUMNS(TEXT("command", "name"), TEXT("direction", "direction"),
+                         COUNT("count", "count"), COUNT("blocking", "blocking"),
+                         BYTES("bytes", "bytes"), ESTIMATE("total", "total_ns"),
+                         SPEED("bandwidth")));
 }
 
 void gprof_text_calls(const gprof_text_page *self)
 {
-    gprof_text_titled(self, "Driver calls", "api",
-                      COLUMNS(TEXT("function", "name"), COUNT("count", "count"),
-                              COUNT("failed", "failed"), TIME("total", "total_ns"),
-                              SHARE("share", "share"), TIME("mean", "mean_ns"), SPREAD));
+    print_steady(self, "Driver calls", "api",
+                 COLUMNS(TEXT("function", "name"), COUNT("count", "count"),
+                         COUNT("failed", "failed"), TIME("total", "total_ns"),
+                         SHARE("share", "share"), TIME("mean", "mean_ns"), SPREAD));
     if (self->detailed) {
         gprof_text_titled(self, "Host stalls in the driver", "stalls",
                           COLUMNS(TEXT("cause", "cause"), TEXT("function", "name"),

@@ -400,7 +400,7 @@ bool gprof_commands_emit_ready(gprof_decoder *decoder)
 
     gprof_record *out =
         gprof_emit(decoder, NULL, is_known_kind ? entry->kind : GPROF_RECORD_COMMAND);
-    out->flags = command->flags | (entry->flags & GPROF_FLAG_NO_WORK);
+    out->flags = command->flags | (entry->flags & (GPROF_FLAG_NO_WORK | GPROF_FLAG_MAY_NOT_MOVE));
     out->phase = (uint32_t)submit->phase;
     out->tid = command->tid;
     out->step = submit->step - 1;

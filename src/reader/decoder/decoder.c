@@ -40,6 +40,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     gprof_memory_forget(decoder);
     gprof_batch_free(&decoder->batch);
     gprof_map_clear(&decoder->paths.all, free);
+    gprof_kernel_names_free(decoder);
     free(decoder->segment.stand_in);
     free(decoder->segment.early);
     free(decoder->table_bytes);
@@ -333,6 +334,7 @@ size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **re
         }
     }
     gprof_carry_cut_beginnings(decoder);
+    gprof_kernel_names_demangle(decoder);
     decoder->batch_is_out = decoder->batch.count > 0;
     *records = decoder->batch.pointers;
     return decoder->batch.count;

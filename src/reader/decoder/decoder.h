@@ -13,6 +13,11 @@
 typedef const char *(*gprof_command_line_filter)(const char *command_line);
 void gprof_decoder_filter_old_command_lines(gprof_command_line_filter filter);
 
+/* Has every decoder give kernels the names that this returns, in memory from malloc(). For NULL,
+ * a name stays as it is. */
+typedef char *(*gprof_demangler)(const char *mangled);
+void gprof_decoder_demangle_kernels(gprof_demangler demangle);
+
 /* Has ranges with different details get different paths. It too holds for every decoder. */
 void gprof_decoder_split_paths_by_detail(bool split);
 

@@ -149,6 +149,18 @@ typedef struct gprof_paths {
     struct gprof_kept_path *cache[1 << GPROF_PATH_CACHE_BITS];
 } gprof_paths;
 
+/* kernel_names.c */
+
+typedef struct gprof_renaming {
+    const char *from;
+    const char *to;
+} gprof_renaming;
+
+typedef struct gprof_kernel_names {
+    gprof_map all;
+    gprof_renaming cache[1024];
+} gprof_kernel_names;
+
 /* A context's place. */
 typedef struct gprof_capture {
     uint64_t id;
@@ -214,6 +226,7 @@ struct gprof_decoder {
     gprof_map spans;
     gprof_map suspended;
     gprof_paths paths;
+    gprof_kernel_names kernel_names;
     gprof_capture captures[65536]; /* the latest contexts, by id */
 };
 
@@ -332,6 +345,10 @@ void gprof_suspended_take_range(gprof_decoder *decoder, gprof_open_range *piece,
 bool gprof_suspended_keep_step(gprof_decoder *decoder, const gprof_producer *source, uint64_t id);
 void gprof_suspended_take_step(gprof_decoder *decoder, gprof_producer *source, uint64_t id);
 void gprof_suspended_abandon(gprof_decoder *decoder);
+
+/* kernel_names.c */
+void gprof_kernel_names_demangle(gprof_decoder *decoder); /* those of the batch */
+void gprof_kernel_names_free(gprof_decoder *decoder);
 
 /* carry.c */
 bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);
