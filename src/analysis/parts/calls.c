@@ -14,7 +14,9 @@ typedef struct function {
     gprof_times times[GPROF_PERIODS];
     uint64_t failed[GPROF_PERIODS];
     uint32_t traits;
+    uint64_t errors; /* failures other than a query's "there is none" */
     cJSON *first_failure;
+    cJSON *first_error;
     cJSON *replacement;
 } function;
 
@@ -106,6 +108,11 @@ static void take_call(calls *self, gprof_analysis *analysis, const gprof_item *i
         row->failed[item->is_steady] += count;
         row->first_failure =
             row->first_failure ? row->first_failure : describe_failure(analysis, record);
+        if (!gprof_call_found_nothing(record)) {
+            row->errors += count;
+            row->first_error =
+                row->first_error ? row->first_error : describe_failure(analysis, record);
+        }
     } else if (gprof_table_count(&self->host_buffers) && passes_a_host_buffer(self, record)) {
         self->host_arguments++;
         self->host_argument_op = item->op;
@@ -206,6 +213,9 @@ static void write_functions(calls *self, gprof_analysis *analysis)
         gprof_json_add_count(out, "failed", row->failed[false] + row->failed[true]);
         gprof_json_add(out, "first_failure",
                        row->first_failure ? row->first_failure : cJSON_CreateNull());
+        gprof_json_add_count(out, "errors", row->errors);
+        gprof_json_add(out, "first_error",
+                       row->first_error ? row->first_error : cJSON_CreateNull());
         cJSON *steady = gprof_json_add_object(out, "steady");
         gprof_times_write(&row->times[true], (double)steady_ns, steady);
         gprof_json_add_count(steady, "failed", row->failed[true]);
