@@ -65,6 +65,8 @@ typedef enum gprof_record_kind {
 #define GPROF_FLAG_HOST_MEMORY 0x4000u /* an allocation that the host's memory backs */
 #define GPROF_FLAG_INTERNAL 0x8000u    /* an object that a runtime such as HIP made for itself */
 #define GPROF_FLAG_NO_WORK 0x10000u    /* a command, such as a barrier, that only orders others */
+#define GPROF_FLAG_MAY_NOT_MOVE \
+    0x80000u /* a mapping or migration: its bytes may be there already */
 
 /* Bits of gprof_record.call.traits. */
 #define GPROF_CALL_ENQUEUES 0x1u

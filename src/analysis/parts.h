@@ -5,28 +5,8 @@
 #include "analysis/stats.h"
 #include "analysis/step.h"
 #include "analysis/table.h"
+#include "analysis/work.h"
 #include "offline/source.h"
-
-/* A kernel, or an op. */
-typedef struct gprof_work {
-    gprof_row row;
-    const char *name;
-    gprof_tally commands; /* of an op: the kernels whose innermost range it is */
-    gprof_series device_series;
-    /* From ranges that gave their amounts, and the device time of the kernels inside those. */
-    double flops;
-    double flops_ns;
-    double bytes;
-    double bytes_ns;
-} gprof_work;
-
-typedef struct gprof_op {
-    gprof_work work;
-    gprof_times host;
-    gprof_series self_series;
-    uint64_t self_ns;
-    bool is_collective; /* by its name, it waits for other ranks */
-} gprof_op;
 
 /* A record, with what the report and the earlier parts have looked up for it. */
 typedef struct gprof_item {
@@ -37,6 +17,7 @@ typedef struct gprof_item {
     gprof_op *range;      /* of a range: the op that it is */
     gprof_step *step;     /* never NULL */
     gprof_work *kernel;
+    gprof_work *work;     /* the kernel, or the sort of transfer */
     uint64_t own_idle_ns; /* of a command: so much of the device's gap before it is gprof's doing */
     bool first_launch;    /* of this kernel in this trace */
     bool is_steady; /* false in start-up: before the first steady step, or in a warm-up step */
@@ -62,8 +43,8 @@ typedef struct gprof_analysis {
 #define GPROF_PARTS(X) \
     X(quality)         \
     X(kernels)         \
+    X(transfers)       \
     X(ops)             \
-    X(rates)           \
     X(devices)         \
     X(calls)           \
     X(cost)            \
@@ -128,8 +109,5 @@ void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format,
 
 /* Adds the op, path, step and rank of a record of the trace being read. */
 void gprof_write_place(const gprof_analysis *analysis, const gprof_record *record, cJSON *object);
-
-/* Adds flops_per_s and bytes_per_s. */
-void gprof_write_rates(const gprof_work *work, cJSON *object);
 
 #endif

@@ -440,6 +440,7 @@ static const gprof_field table[] = {
     FLAG("blocking", COMMANDS, BLOCKING),
     FLAG("out_of_order", COMMANDS, OUT_OF_ORDER),
     FLAG("sampled_out", COMMANDS, SAMPLED_OUT),
+    FLAG("may_not_move", K(COPY), MAY_NOT_MOVE),
     FLAG("replayed", COMMANDS, REPLAYED),
     FLAG("unmatched", K(FREE) | K(RELEASE), UNMATCHED),
     FLAG("gap", K(NOTE), GAP),

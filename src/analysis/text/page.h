@@ -32,13 +32,13 @@
     {                                       \
         title, path, GPROF_UNIT_SHARE, NULL \
     }
-#define FLOPS                                                 \
-    {                                                         \
-        "FLOP/s", "flops_per_s", GPROF_UNIT_FLOPS_PER_S, NULL \
+#define FLOPS                                                              \
+    {                                                                      \
+        "FLOP/s", "flops_per_s", GPROF_UNIT_FLOPS_PER_S, "rates_estimated" \
     }
-#define SPEED(title)                                       \
-    {                                                      \
-        title, "bytes_per_s", GPROF_UNIT_BYTES_PER_S, NULL \
+#define SPEED(title)                                                    \
+    {                                                                   \
+        title, "bytes_per_s", GPROF_UNIT_BYTES_PER_S, "rates_estimated" \
     }
 #define SPREAD TIME("p50", "p50_ns"), TIME("p99", "p99_ns"), TIME("max", "max_ns")
 #define COLUMNS(...) ((const gprof_column[]){__VA_ARGS__, {NULL, NULL, GPROF_UNIT_TEXT, NULL}})
@@ -70,6 +70,7 @@ void gprof_text_titled(const gprof_text_page *self, const char *title, const cha
     X("cost", cost, true)           \
     X("ranks", ranks, true)         \
     X("idle", idle, true)           \
+    X("tree", tree, true)           \
     X("kernels", kernels, true)     \
     X("ops", ops, true)             \
     X("slowest", slowest, false)    \
@@ -90,6 +91,6 @@ void gprof_text_doubts(const gprof_text_page *self, size_t limit);
 void gprof_text_idle_filters(const gprof_text_page *self);
 char *gprof_text_totals(const gprof_text_page *self);
 void gprof_text_finding(const gprof_text_page *self, const cJSON *finding, const char *lead);
-void gprof_text_label_kernels(const gprof_text_page *self, size_t limit);
+void gprof_text_top_kernels(const gprof_text_page *self);
 
 #endif

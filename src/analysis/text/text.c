@@ -69,12 +69,7 @@ void gprof_print_brief(FILE *out, cJSON *document)
         gprof_print_wrapped(out, "  ", "oldest in flight: %s",
                             gprof_json_text(in_flight->child, "name"));
     }
-    if (gprof_text_rows(&self, "kernels")) {
-        gprof_text_label_kernels(&self, self.rows);
-        gprof_text_table(&self, "kernels",
-                         COLUMNS(TEXT("kernel", "label"), COUNT("count", "count"),
-                                 ESTIMATE("total", "total_ns"), SHARE("share", "share")));
-    }
+    gprof_text_top_kernels(&self);
     const cJSON *advice = gprof_text_rows(&self, "advice");
     if (advice && strcmp(gprof_json_text(advice->child, "severity"), "note") != 0 &&
         strcmp(gprof_json_text(advice->child, "rule"), "overflow") != 0) {
