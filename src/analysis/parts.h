@@ -37,6 +37,7 @@ typedef struct gprof_analysis {
     gprof_octaves octaves;
     gprof_step_window steps;
     struct gprof_symbols *symbols;
+    struct gprof_samples *samples; /* what `diff` wants kept, or NULL; see samples.h */
 } gprof_analysis;
 
 /* X(name), in the order in which they get each record, and finish. */
