@@ -17,6 +17,29 @@ typedef struct environment {
 
 static environment *newest;
 
+static bool holds_the_same(char *const *a, char *const *b, const char *new_variable)
+{
+    for (; *a && *b; a++, b++) {
+        if (*a != *b && !(*b == new_variable && strcmp(*a, *b) == 0)) {
+            return false;
+        }
+    }
+    return !*a && !*b;
+}
+
+/* An equal array from earlier serves again, so that many starts and stops take no more memory. */
+static environment *keep_once(environment *made, const char *new_variable)
+{
+    for (environment *earlier = newest; earlier; earlier = earlier->older) {
+        if (holds_the_same(earlier->variables, made->variables, new_variable)) {
+            free(made);
+            return earlier;
+        }
+    }
+    made->older = newest;
+    return newest = made;
+}
+
 gprof_status gprof_set_variable(const char *name, const char *value)
 {
     char **old = environ;
@@ -36,13 +59,12 @@ gprof_status gprof_set_variable(const char *name, const char *value)
             *next++ = old[i];
         }
     }
-    if (value) {
-        *next = (char *)&made->variables[count + 2];
-        snprintf(*next++, text_size, "%s=%s", name, value);
+    char *variable = value ? (char *)&made->variables[count + 2] : NULL;
+    if (variable) {
+        snprintf(variable, text_size, "%s=%s", name, value);
+        *next++ = variable;
     }
     *next = NULL;
-    made->older = newest;
-    newest = made;
-    __atomic_store_n(&environ, made->variables, __ATOMIC_RELEASE);
+    __atomic_store_n(&environ, keep_once(made, variable)->variables, __ATOMIC_RELEASE);
     return GPROF_OK;
 }
