@@ -6,6 +6,9 @@
  * shows why a device stood idle. Steps are dealt into rounds, and one of each round is timed. Its
  * place is drawn anew each time, so that a periodic workload cannot alias.
  *
+ * A driver that times all commands or none can only be timed in such turns. Outside steps,
+ * slices of time take their place.
+ *
  * Threads update these figures without order. A lost update only shifts a later chance, and
  * estimates stay unbiased because each record bears the chance that it was drawn with. */
 #include "subscribers/budget.h"
@@ -29,6 +32,10 @@
 #define FIRST_GUESS_NS 4000
 
 #define LONGEST_ROUND 32768
+
+/* Having a driver start to time all commands, and stop again. */
+#define BULK_SWITCH_NS (300 * GPROF_US)
+#define SLICE_NS (50 * GPROF_MS)
 
 /* A step keeps its turn for up to this many times the usual number of commands. */
 #define LONGEST_TURN_FACTOR 64
@@ -84,6 +91,9 @@ static command_class in_steps; /* only the count and the pace of all commands th
 static _Atomic uint64_t step_count;
 static _Atomic uint64_t current_round;
 static _Atomic uint64_t longest_turn;
+
+static _Atomic uint64_t slice_ticks; /* when the current slice began */
+static _Atomic uint64_t slice_turn;
 
 static uint64_t scramble(uint64_t value)
 {
@@ -190,7 +200,9 @@ static round_of_steps plan_round(uint64_t steps, const gprof_command_event *comm
     const uint64_t commands = GPROF_LOAD(in_steps.count);
     const double interval_ns = (double)measure_interval_ns(&in_steps, commands, command->ticks);
     const double earned_ns = GPROF_LOAD(gprof_budget_share) / 2 * interval_ns;
-    const double affordable = (double)timing_cost_ns(command->device) / (earned_ns + 1e-9);
+    const uint64_t switch_ns = command->in_bulk ? BULK_SWITCH_NS / (commands / steps + 1) : 0;
+    const double affordable =
+        (double)(timing_cost_ns(command->device) + switch_ns) / (earned_ns + 1e-9);
     const uint64_t most = GPROF_MIN(GPROF_MAX(steps / LEAST_SAMPLES, LEAST_SAMPLES), LONGEST_ROUND);
     const uint32_t weight = pack(affordable < (double)most ? (uint64_t)affordable + 1 : most);
     const uint64_t length = gprof_budget_unpack(weight);
@@ -237,8 +249,9 @@ static uint64_t turn_of(const gprof_thread *thread, const gprof_command_event *c
         turn = atomic_compare_exchange_strong(&step->turn, &turn, dealt) ? dealt : turn;
     }
     const uint64_t commands = GPROF_LOAD(step->commands);
-    GPROF_STORE(step->commands, commands + 1);
-    GPROF_STORE(in_steps.count, GPROF_LOAD(in_steps.count) + 1);
+    const uint64_t count = GPROF_MAX(command->in_bulk, 1);
+    GPROF_STORE(step->commands, commands + count);
+    GPROF_STORE(in_steps.count, GPROF_LOAD(in_steps.count) + count);
     turn &= commands == 0 ? UINT64_MAX : ~(uint64_t)TURN_FOLLOWS;
     return (turn & TURN_WEIGHT) != 0 && commands < GPROF_LOAD(longest_turn) ? turn : 0;
 }
@@ -262,9 +275,42 @@ static bool draw_in_turn(uint64_t turn, uint64_t lot, uint32_t *packed)
     return (turn & TURN_TIMED) || (double)lot < chance * 0x1p32;
 }
 
+static uint64_t turn_of_slice(const gprof_command_event *command)
+{
+    uint64_t began = GPROF_LOAD(slice_ticks);
+    if (began < command->ticks && gprof_ticks_between_ns(began, command->ticks) >= SLICE_NS &&
+        atomic_compare_exchange_strong(&slice_ticks, &began, command->ticks)) {
+        GPROF_STORE(slice_turn, deal_turn(command));
+    }
+    GPROF_STORE(in_steps.count, GPROF_LOAD(in_steps.count) + command->in_bulk);
+    return GPROF_LOAD(slice_turn) & ~(uint64_t)TURN_FOLLOWS;
+}
+
+/* What has no turn, as at the start, is timed for certain. So is the command that ends the gap
+ * after a timed step. */
+static __attribute__((noinline)) uint64_t
+draw_in_bulk(const gprof_thread *thread, gprof_command_event *command, const command_class *class)
+{
+    uint64_t turn = 0;
+    if (command->in_bulk != GPROF_BULK_UNKNOWN) {
+        turn = turn_of(thread, command);
+        turn = turn != 0 ? turn : turn_of_slice(command);
+    }
+    const bool is_certain =
+        (turn & TURN_WEIGHT) == 0 || (turn & (TURN_FOLLOWS | TURN_TIMED)) == TURN_FOLLOWS;
+    command->tag.budget_weight = is_certain ? 1 : turn & TURN_WEIGHT;
+    if (is_certain || (turn & TURN_TIMED)) {
+        command->tag.budget_class = (uint16_t)(class - classes + 1);
+    }
+    return gprof_budget_weight_of(command->tag);
+}
+
 uint64_t gprof_budget_draw(const gprof_thread *thread, gprof_command_event *command)
 {
     command_class *class = class_of(command);
+    if (GPROF_UNLIKELY(command->in_bulk)) {
+        return draw_in_bulk(thread, command, class);
+    }
     const uint64_t count = GPROF_LOAD(class->count);
     GPROF_STORE(class->count, count + 1);
     if (count % REWEIGH_EVERY == 0 || count < REWEIGH_EVERY) {
@@ -337,6 +383,7 @@ static void apply(const void *percent)
     seed = scramble(gprof_now_ns());
     gprof_budget_share = *(const double *)percent / 100;
     current_round = 0;
+    slice_ticks = slice_turn = 0;
     gprof_meters_use(GPROF_METERS_FOR_BUDGET, gprof_budget_share != 0);
 }
 

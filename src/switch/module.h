@@ -30,6 +30,11 @@ typedef struct gprof_module {
      * it may swap hooks and start or wake a worker, but not call a driver or wait. Subscribers hear
      * of it before backends. Returns GPROF_OK or, through gprof_fail(), GPROF_PARTIAL. */
     gprof_status (*change)(uint64_t profiling, uint64_t dump, uint32_t needs);
+
+    /* Follows each change and each new config, on the thread that made it and under no lock, for
+     * what `change` may not do: a backend whose hooks go in by a driver's call makes it here.
+     * Threads may be in it together. Returns as `change` does. */
+    gprof_status (*settle)(void);
 } gprof_module;
 
 #endif

@@ -126,6 +126,7 @@ gprof_status gprof_switch_change(const uint64_t clear[GPROF_WORD_COUNT],
     }
 
     gprof_lock(GPROF_LOCK_SWITCH);
+    gprof_status (*const settle)(void) = running ? followers->settle : NULL;
     if (running) {
         was_on = was_on || sets;
         for (gprof_word word = 0; word < GPROF_WORD_COUNT; word++) {
@@ -136,6 +137,9 @@ gprof_status gprof_switch_change(const uint64_t clear[GPROF_WORD_COUNT],
         status = gprof_fail(GPROF_ERROR_STATE, "gprof has shut down");
     }
     gprof_unlock(GPROF_LOCK_SWITCH);
+    if (settle && settle() != GPROF_OK) {
+        status = GPROF_PARTIAL;
+    }
     gprof_handlers_run();
     return status;
 }

@@ -77,6 +77,8 @@ typedef struct gprof_switch_followers {
     uint32_t (*set_listeners)(uint64_t profiling, uint64_t dump, bool running);
     /* As a module's `change`. */
     gprof_status (*change)(uint64_t profiling, uint64_t dump, uint32_t needs);
+    /* As a module's `settle`, and so the only one that runs under no lock. */
+    gprof_status (*settle)(void);
 } gprof_switch_followers;
 
 /* Switches can be on only between these two calls. Stopping turns them all off, and leaves the

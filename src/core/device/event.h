@@ -54,7 +54,14 @@ typedef struct gprof_origin {
     gprof_entry op; /* 0, or a name in the registry: never a thread's GPROF_LOCAL_NAME */
     uint32_t phase;
     uint32_t tid;
+    gprof_entry path; /* of the ranges that were open when a graph's node was made; or 0 */
+    /* Its tag starts as that of the replay that held it, and it is recorded and weighed as that
+     * was, whatever the switches are by now. */
+    bool inherits_tag;
 } gprof_origin;
+
+/* As a command's `in_bulk`: a replay whose commands are known only by timing it. */
+#define GPROF_BULK_UNKNOWN UINT16_MAX
 
 /* A kernel, transfer or other command. The same struct goes to `submit`, before the driver has it,
  * so that it is on record if it hangs or kills the process, and then to `submitted`.
@@ -77,7 +84,10 @@ typedef struct gprof_command_event {
     uint32_t direction;
     bool can_time;
     bool wants_timing; /* a subscriber sets this in `submit`; a `complete` then follows */
-    int64_t status;    /* in `submitted`: non-zero if the driver refused, and nothing follows */
+    /* Not 0 if the driver times all commands or none, and is slow to change between the two. It
+     * then says how many commands this one stands for: 1, or about as many as a replay holds. */
+    uint16_t in_bulk;
+    int64_t status; /* in `submitted`: non-zero if the driver refused, and nothing follows */
     const gprof_launch_shape *shape; /* of a kernel, unless it is known only in `complete` */
     const gprof_origin *origin;      /* NULL for the emitting thread's own op, phase and step */
     struct gprof_queue *progress;    /* the queue whose id is `queue`, or NULL if it has none */

@@ -21,6 +21,32 @@ GPROF_COLD gprof_entry gprof_lazy_name_intern(gprof_lazy_name *name)
     return entry;
 }
 
+void gprof_raise_replayed(gprof_thread *thread, gprof_command_event *event,
+                          gprof_complete_event *times)
+{
+    event->correlation = gprof_new_correlation(thread);
+    event->sequence = 0;
+    event->flags |= GPROF_FLAG_REPLAYED;
+    event->can_time = true;
+    gprof_emit_submit(thread, event);
+    gprof_emit_submitted(thread, event);
+    if (times && event->wants_timing) {
+        times->correlation = event->correlation;
+        times->queue = event->queue;
+        times->bytes = event->bytes;
+        times->command = event->command;
+        times->tag = event->tag;
+        gprof_emit_complete(thread, times);
+    }
+}
+
+void gprof_raise_loss(gprof_thread *thread, uint64_t count)
+{
+    if (thread && count != 0) {
+        GPROF_WRITE(thread, driver_loss, gprof_ticks(), .count = count);
+    }
+}
+
 void gprof_raise_stall(gprof_thread *thread, gprof_stall_event *stall)
 {
     if (stall->start_ticks != 0) {

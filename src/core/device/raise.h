@@ -68,6 +68,7 @@ GPROF_INLINE void gprof_command_begin(gprof_command_event *event, gprof_queue *q
     event->direction = GPROF_DIRECTION_NONE;
     event->can_time = false;
     event->wants_timing = false;
+    event->in_bulk = 0;
     event->status = 0;
     event->shape = NULL;
     event->origin = NULL;
@@ -101,6 +102,12 @@ GPROF_INLINE void gprof_raise_submitted(gprof_thread *thread, gprof_command_even
     }
 }
 
+/* A command of a replay, heard of when it has run. It takes no number, since the replay's stands
+ * for it. Fill in `event` as for `submit`, with its `parent` and `origin`. `times` is NULL if the
+ * replay was not timed; otherwise set its flags, times and shape. */
+void gprof_raise_replayed(gprof_thread *thread, gprof_command_event *event,
+                          gprof_complete_event *times);
+
 /* The rest do nothing if `thread` is NULL, and keep errno. */
 
 /* The `start_ticks` of a stall that begins now, or 0 if nobody wants stalls. */
@@ -115,6 +122,9 @@ void gprof_raise_stall(gprof_thread *thread, gprof_stall_event *stall);
 /* Gives the fault its error's name, and the formatted text as its `detail`. */
 void gprof_raise_fault(gprof_thread *thread, gprof_fault_event fault, const char *error_name,
                        const char *format, ...) GPROF_PRINTF(4, 5);
+
+/* The driver has dropped so many of its own records. */
+void gprof_raise_loss(gprof_thread *thread, uint64_t count);
 
 void gprof_raise_object(gprof_thread *thread, const gprof_object_event *object);
 void gprof_raise_device(gprof_thread *thread, gprof_entry device);

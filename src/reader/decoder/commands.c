@@ -346,6 +346,14 @@ GPROF_DECODE(complete)
     }
 }
 
+GPROF_DECODE(driver_loss)
+{
+    gprof_record *out = gprof_emit(decoder, NULL, GPROF_RECORD_LOSS);
+    out->name = "driver_dropped";
+    out->count = wire->count;
+    decoder->end.lost += wire->count;
+}
+
 GPROF_DECODE(retire)
 {
     gprof_decoded_queue *queue = need_queue(decoder, wire->queue);
