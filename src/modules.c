@@ -108,6 +108,17 @@ static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
     return result;
 }
 
+static gprof_status settle(void)
+{
+    gprof_status result = GPROF_OK;
+    for (size_t i = 0; i < GPROF_COUNT(modules); i++) {
+        if (modules[i]->settle && modules[i]->settle() != GPROF_OK) {
+            result = GPROF_PARTIAL;
+        }
+    }
+    return result;
+}
+
 gprof_status gprof_modules_admit(const gprof_draft *draft)
 {
     gprof_status status = GPROF_OK;
@@ -119,7 +130,8 @@ gprof_status gprof_modules_admit(const gprof_draft *draft)
 
 void gprof_modules_start(bool from_driver)
 {
-    static const gprof_switch_followers followers = {gprof_window_is_open, set_listeners, change};
+    static const gprof_switch_followers followers = {gprof_window_is_open, set_listeners, change,
+                                                     settle};
     FOR_EACH_MODULE(start, from_driver)
     gprof_switch_start(&followers);
 }

@@ -75,7 +75,8 @@ typedef enum gprof_wire_role {
     X(ended, ENDING, first, more, queue)               /* these overtook an earlier command */     \
     X(command_name, ENDING, correlation, kernel_id, backend, type) /* data: its name */            \
     X(check, RECORD, correlation, name, verdict, unchecked, step, count, index, values,            \
-      chain) /* data: as an overflow's, if there were bad values */
+      chain)                      /* data: as an overflow's, if there were bad values */           \
+    X(driver_loss, RECORD, count) /* a driver dropped so many records of its own */
 
 /* Kind `gprof_kind_submit` has the fields of `gprof_wire_submit`, and so on. */
 typedef enum gprof_wire_kind {
