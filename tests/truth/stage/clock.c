@@ -51,7 +51,8 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
     if (now == 0 || (clock != CLOCK_MONOTONIC && clock != CLOCK_REALTIME)) {
         return __real_clock_gettime(clock, time);
     }
-    *time = timespec_of(now + (clock == CLOCK_REALTIME ? WALL_OFFSET_NS : 0));
+    const uint64_t boot_ns = WALL_OFFSET_NS - stage_setting.booted_earlier_ns;
+    *time = timespec_of(now + (clock == CLOCK_REALTIME ? boot_ns : 0));
     return 0;
 }
 

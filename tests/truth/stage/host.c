@@ -48,12 +48,11 @@ void truth_resume(void)
 
 void truth_step_begin(const char *kind, bool marked, bool named)
 {
-    (void)named;
     open_step = stage_truth->step_count;
     step_is_marked = marked;
     *STAGE_APPEND(steps, step_count) = (truth_step){{truth_now(), 0}, stage_keep(kind), 0};
     if (marked) {
-        gprof_step_begin((uint64_t)open_step);
+        gprof_step_begin_kind((uint64_t)open_step, named ? kind : NULL);
     }
 }
 

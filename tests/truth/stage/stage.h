@@ -75,9 +75,10 @@ typedef struct truth {
 
 /* The machine and the driver. A member that is 0 has the default that its comment gives. */
 typedef struct truth_setting {
-    const char *config;   /* JSON for gprof_init(), such as {"rank": 2} */
-    uint64_t profiling;   /* training_trace, host, task_time and memory */
-    uint64_t start_ns;    /* 1000 s */
+    const char *config;         /* JSON for gprof_init(), such as {"rank": 2} */
+    uint64_t profiling;         /* training_trace, host, task_time and memory */
+    uint64_t start_ns;          /* 1000 s */
+    uint64_t booted_earlier_ns; /* its wall clock is that much behind at any one time: 0 */
     uint64_t enqueue_ns;  /* the host's time in a submission, after which it may start: 2 us */
     uint64_t wake_ns;     /* from the end of the work to the return of a wait: 10 us */
     unsigned queue_depth; /* a submission blocks while so many are in flight: no limit */
