@@ -20,7 +20,8 @@ endforeach()
 # load it by accident. The two rows of dashes are room for what cli/opencl/tailor.c writes: the
 # vendor's own soname, and its path and versions. The optimiser must make the calls jumps.
 gprof_sources(sources backends/opencl/shim/forwarder)
-gprof_add_shim(gprof_opencl_forwarder ${sources} backends/opencl/shim/entry.c)
+gprof_add_shim(gprof_opencl_forwarder ${sources} backends/opencl/shim/entry.c
+  core/base/relocations.c)
 target_include_directories(gprof_opencl_forwarder SYSTEM PRIVATE ${GPROF_OPENCL_INCLUDE_DIR})
 target_compile_options(gprof_opencl_forwarder PRIVATE -O2)
 target_link_libraries(gprof_opencl_forwarder PRIVATE Threads::Threads)

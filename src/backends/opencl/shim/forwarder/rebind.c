@@ -1,78 +1,19 @@
 #include "backends/opencl/shim/forwarder/rebind.h"
 
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/base/relocations.h"
+
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-typedef const struct dl_phdr_info library;
-
-static bool holds(library *in, ElfW(Word) type, uintptr_t address)
+static void *own_function(const char *name, void *current, void *context)
 {
-    for (size_t i = 0; i < in->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &in->dlpi_phdr[i];
-        if (segment->p_type == type &&
-            address - in->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            return true;
+    (void)current;
+    const gprof_opencl_table *table = context;
+    for (size_t i = 0; strncmp(name, "cl", 2) == 0 && i < table->count; i++) {
+        if (strcmp(name, table->functions[i].name) == 0) {
+            return *(void **)table->functions[i].slot;
         }
     }
-    return false;
-}
-
-/* The value of an entry of the dynamic section, or 0. */
-static uintptr_t dynamic_value(library *in, ElfW(Sxword) tag)
-{
-    for (size_t i = 0; i < in->dlpi_phnum; i++) {
-        const ElfW(Dyn) *entry = (const void *)(in->dlpi_addr + in->dlpi_phdr[i].p_vaddr);
-        for (; in->dlpi_phdr[i].p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++) {
-            if (entry->d_tag == tag) {
-                return entry->d_un.d_val;
-            }
-        }
-    }
-    return 0;
-}
-
-/* The dynamic linker adds the library's base to these entries only where they are writable. */
-static const void *dynamic_address(library *in, ElfW(Sxword) tag)
-{
-    const uintptr_t value = dynamic_value(in, tag);
-    return (const void *)(holds(in, PT_LOAD, value) ? value : value + in->dlpi_addr);
-}
-
-/* After relocation, the dynamic linker protects every page whose last byte lies in RELRO. */
-static void store(library *in, void **place, void *function)
-{
-    const uintptr_t size = (uintptr_t)sysconf(_SC_PAGESIZE);
-    const uintptr_t page = (uintptr_t)place / size * size;
-    const bool is_protected = holds(in, PT_GNU_RELRO, page + size - 1);
-    if (is_protected && mprotect((void *)page, size, PROT_READ | PROT_WRITE) != 0) {
-        return;
-    }
-    __atomic_store_n(place, function, __ATOMIC_RELAXED);
-    if (is_protected) {
-        mprotect((void *)page, size, PROT_READ);
-    }
-}
-
-static void rebind(library *in, ElfW(Sxword) list_tag, ElfW(Sxword) size_tag,
-                   const gprof_opencl_table *table)
-{
-    const ElfW(Rela) *list = dynamic_address(in, list_tag);
-    const ElfW(Sym) *symbols = dynamic_address(in, DT_SYMTAB);
-    const char *names = dynamic_address(in, DT_STRTAB);
-    const size_t count = dynamic_value(in, size_tag) / sizeof *list;
-    for (size_t at = 0; at < count; at++) {
-        const char *name = names + symbols[ELF64_R_SYM(list[at].r_info)].st_name;
-        for (size_t i = 0; strncmp(name, "cl", 2) == 0 && i < table->count; i++) {
-            void *function = *(void **)table->functions[i].slot;
-            if (function && strcmp(name, table->functions[i].name) == 0) {
-                store(in, (void **)(in->dlpi_addr + list[at].r_offset), function);
-            }
-        }
-    }
+    return NULL;
 }
 
 static int visit_library(struct dl_phdr_info *in, size_t size, void *context)
@@ -80,9 +21,8 @@ static int visit_library(struct dl_phdr_info *in, size_t size, void *context)
     (void)size;
     const gprof_opencl_table *table = context;
     for (size_t i = 0; i < table->count; i++) {
-        if (holds(in, PT_LOAD, *(uintptr_t *)table->functions[i].slot)) {
-            rebind(in, DT_RELA, DT_RELASZ, table);
-            rebind(in, DT_JMPREL, DT_PLTRELSZ, table);
+        if (gprof_library_holds(in, *(uintptr_t *)table->functions[i].slot)) {
+            gprof_library_rebind(in, own_function, context);
             break;
         }
     }
