@@ -1,6 +1,6 @@
 /* The first measurement comes as the host makes a queue, so that every command has a cost. But a
  * machine is slower then than once it is at work, so the host's part is measured again: after the
- * first commands, and each time their number has doubled. */
+ * first commands, and each time their number has doubled. A small cost is measured once. */
 #include "backends/opencl/commands/cost.h"
 
 #include "backends/opencl/commands/trial.h"
@@ -10,15 +10,17 @@
 
 enum {
     MOST_FAILURES = 3,
-    FIRST_REPEAT = 512, /* commands */
-    /* A cost below this changes no answer by drifting, and is measured once. */
-    NOTABLE_NS = 2000
+    FIRST_REPEAT = 512 /* commands */
 };
+
+static uint32_t excess(uint64_t ns, uint64_t over_ns)
+{
+    return (uint32_t)GPROF_MIN(ns - GPROF_MIN(over_ns, ns), UINT32_MAX);
+}
 
 static uint32_t extra_ns(const uint64_t ns[GPROF_CL_WAYS], unsigned way)
 {
-    const uint64_t timed = ns[GPROF_CL_WITH_BOTH];
-    return (uint32_t)GPROF_MIN(timed - GPROF_MIN(ns[way], timed), UINT32_MAX);
+    return excess(ns[GPROF_CL_WITH_BOTH], ns[way]);
 }
 
 /* The lower median. */
@@ -47,10 +49,14 @@ static void take_trial(gprof_cl_cost *cost, const gprof_cl_trial *trial)
         cost->host_ns[GPROF_CL_COST_OF_KERNEL][way] =
             typical(cost->recent_ns[way], GPROF_MIN(cost->rounds, GPROF_CL_COST_ROUNDS));
     }
+    if (!cost->is_known) {
+        cost->pause_ns =
+            excess(trial->device_ns[GPROF_CL_COST_OF_KERNEL][GPROF_CL_WITH_BOTH], trial->queued_ns);
+        cost->alone_ns = excess(trial->alone_ns, trial->queued_ns);
+    }
     cost->is_known = true;
-    cost->due_at = cost->host_ns[GPROF_CL_COST_OF_KERNEL][0] >= NOTABLE_NS
-                       ? GPROF_MAX(2 * cost->timed, FIRST_REPEAT)
-                       : UINT64_MAX;
+    cost->due_at =
+        gprof_cl_cost_is_notable(cost) ? GPROF_MAX(2 * cost->timed, FIRST_REPEAT) : UINT64_MAX;
 }
 
 static void take_failure(gprof_cl_cost *cost)
@@ -101,11 +107,12 @@ void gprof_cl_cost_measure(gprof_cl_queue *queue)
     cost->is_measuring = false;
 }
 
-/* While the host waits now and then, its waits are the better moment. */
+/* A wait is the better moment, so this one comes only when a measurement is long overdue. */
 bool gprof_cl_cost_wants_pause(const gprof_cl_queue *queue)
 {
     const gprof_cl_cost *cost = &queue->device->cost;
-    return is_due(cost) && GPROF_LOAD(cost->timed) != 0 && GPROF_LOAD(queue->rounds_off) == 0 &&
+    const uint64_t timed = GPROF_LOAD(cost->timed);
+    return timed != 0 && timed / 2 >= GPROF_LOAD(cost->due_at) &&
            may_measure(gprof_unmuted_thread(), queue);
 }
 
@@ -127,11 +134,13 @@ static gprof_cl_cost_sort sort_of(cl_command_type type)
                : GPROF_CL_COST_OF_TRANSFER;
 }
 
-void gprof_cl_cost_charge(const gprof_cl_queue *queue, const gprof_pending *entry,
+void gprof_cl_cost_charge(gprof_cl_queue *queue, const gprof_pending *entry,
                           const gprof_cl_bill *bill, gprof_complete_event *done)
 {
     gprof_cl_cost *cost = &queue->device->cost;
     GPROF_STORE(cost->timed, GPROF_LOAD(cost->timed) + 1);
+    const uint32_t gap_ns = excess(done->start_ns, queue->last_charged_end);
+    queue->last_charged_end = done->end_ns;
     if (!cost->is_known) {
         return;
     }
@@ -144,4 +153,8 @@ void gprof_cl_cost_charge(const gprof_cl_queue *queue, const gprof_pending *entr
         entry->call_time == UINT32_MAX ? 0 : hook_ns - GPROF_MIN(call_ns, hook_ns);
     done->host_cost_ns = 1 + around_ns + GPROF_MIN(GPROF_LOAD(cost->host_ns[sort][way]), call_ns);
     done->device_cost_ns = GPROF_LOAD(cost->device_ns[sort][way]);
+    if (sort == GPROF_CL_COST_OF_KERNEL && done->device_cost_ns != 0) {
+        done->device_cost_ns +=
+            GPROF_MIN(GPROF_LOAD(cost->alone_ns), excess(gap_ns, GPROF_LOAD(cost->pause_ns)));
+    }
 }

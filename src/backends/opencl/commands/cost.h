@@ -17,8 +17,9 @@ typedef struct gprof_cl_bill {
 bool gprof_cl_cost_wants_pause(const gprof_cl_queue *queue);
 void gprof_cl_cost_measure_or_put_off(gprof_cl_queue *queue);
 
-/* Fills in the costs of a harvested command, if they are known. */
-void gprof_cl_cost_charge(const gprof_cl_queue *queue, const gprof_pending *entry,
+/* Fills in the costs of a harvested command, if they are known. The caller has the queue's claim.
+ */
+void gprof_cl_cost_charge(gprof_cl_queue *queue, const gprof_pending *entry,
                           const gprof_cl_bill *bill, gprof_complete_event *done);
 
 #endif

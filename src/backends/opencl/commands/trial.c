@@ -12,7 +12,7 @@ enum {
     REPEATS = 2,
     WORD = 4,
     /* The ballast copies rows of a byte or two, which takes a device long for little memory. */
-    FEWEST_ROWS = 1 << 12,
+    FEWEST_ROWS = 1 << 14,
     MOST_ROWS = 1 << 20,
     ROWS_IN_SLICE = 1 << 10
 };
@@ -27,6 +27,7 @@ typedef struct trial {
     uint64_t deadline_ns;
     size_t rows;
     bool has_failed;
+    uint64_t *shortest_ns; /* if set, it follows the durations of the commands that end */
     size_t event_count;
     cl_event events[2 * BATCH + 3];
 } trial;
@@ -96,7 +97,13 @@ static void await(trial *self, cl_command_queue queue, cl_event last)
 static void release_events(trial *self)
 {
     while (self->event_count > 0) {
-        self->real->clReleaseEvent(self->events[--self->event_count]);
+        cl_event event = self->events[--self->event_count];
+        gprof_stamps stamps;
+        if (self->shortest_ns && !self->has_failed &&
+            gprof_cl_read_stamps(self->real, event, &stamps)) {
+            *self->shortest_ns = GPROF_MIN(*self->shortest_ns, stamps.end - stamps.start);
+        }
+        self->real->clReleaseEvent(event);
     }
 }
 
@@ -238,14 +245,17 @@ bool gprof_cl_run_trial(const gprof_cl_queue *queue, bool is_whole, gprof_cl_tri
         !real->clEnqueueCopyBufferRect) {
         return false;
     }
-    *result = (gprof_cl_trial){0};
+    *result = (gprof_cl_trial){.alone_ns = UINT64_MAX, .queued_ns = UINT64_MAX};
     trial self = {.real = real, .deadline_ns = gprof_now_ns() + PATIENCE_NS, .rows = FEWEST_ROWS};
     cl_context context = queue->object.parent->handle;
     const cl_uint references = count_references(&self, context);
     set_up(&self, context, queue->device_handle, is_whole ? 2 * MOST_ROWS : WORD);
     for (unsigned sort = 0; sort < (is_whole ? GPROF_CL_COST_SORTS : 1); sort++) {
+        const bool follows = is_whole && sort == GPROF_CL_COST_OF_KERNEL;
+        self.shortest_ns = follows ? &result->alone_ns : NULL;
         time_calls(&self, sort, result->host_ns[sort]);
         if (is_whole) {
+            self.shortest_ns = follows ? &result->queued_ns : NULL;
             time_device(&self, sort, result->device_ns[sort]);
         }
     }

@@ -8,6 +8,10 @@
 typedef struct gprof_cl_trial {
     uint64_t host_ns[GPROF_CL_COST_SORTS][GPROF_CL_WAYS];
     uint64_t device_ns[GPROF_CL_COST_SORTS][GPROF_CL_WAYS]; /* back to back with others */
+    /* A timed fill's duration on an idle device, and back to back. In the first, its start may be
+     * stamped before the host has handed over the command itself. */
+    uint64_t alone_ns;
+    uint64_t queued_ns;
 } gprof_cl_trial;
 
 /* Measures on this queue's device, which should be idle, and leaves nothing behind. Unless it

@@ -26,6 +26,8 @@ typedef struct gprof_cl_cost {
     _Atomic bool is_known;
     _Atomic uint32_t host_ns[GPROF_CL_COST_SORTS][GPROF_CL_WAYS];
     _Atomic uint32_t device_ns[GPROF_CL_COST_SORTS][GPROF_CL_WAYS];
+    _Atomic uint32_t pause_ns; /* between timed kernels that are ready */
+    _Atomic uint32_t alone_ns; /* what a kernel's duration gains besides, if its device was idle */
 
     _Atomic uint64_t timed;  /* the commands harvested so far; threads may lose a few counts */
     _Atomic uint64_t due_at; /* the next measurement is due when that many have been */
@@ -35,5 +37,11 @@ typedef struct gprof_cl_cost {
     uint32_t rounds;
     uint32_t recent_ns[GPROF_CL_WAYS][GPROF_CL_COST_ROUNDS]; /* of kernels, on the host */
 } gprof_cl_cost;
+
+/* Whether an event costs the host about as much as a launch does, or more. */
+GPROF_INLINE bool gprof_cl_cost_is_notable(const gprof_cl_cost *cost)
+{
+    return GPROF_LOAD(cost->host_ns[GPROF_CL_COST_OF_KERNEL][0]) >= 2000;
+}
 
 #endif
