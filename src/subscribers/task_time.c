@@ -46,22 +46,27 @@ GPROF_INLINE void record(gprof_thread *thread, gprof_command_event *command, uin
     }
 }
 
-/* The budget does not apply, since the driver has timed the command already. */
+/* The budget is not asked, since the driver has timed the command already, or has not. */
 static __attribute__((noinline)) void record_late(gprof_thread *thread,
                                                   gprof_command_event *command)
 {
     const gprof_origin *origin = command->origin;
-    record(thread, command, command->can_time, origin->op, origin->phase, origin->step);
+    if (origin->inherits_tag ? command->tag.is_unrecorded : !is_recording()) {
+        command->tag.is_unrecorded = true;
+        return;
+    }
+    const uint64_t weight = command->can_time ? gprof_budget_weight_of(command->tag) : 0;
+    record(thread, command, weight, origin->op, origin->phase, origin->step);
     GPROF_WRITE(thread, origin, command->ticks, .correlation = command->correlation,
-                .tid = origin->tid);
+                .tid = origin->tid, .path = origin->path);
 }
 
 static void on_submit(gprof_thread *thread, gprof_command_event *command)
 {
-    if (!is_recording()) {
-        command->tag.is_unrecorded = true;
-    } else if (GPROF_UNLIKELY(command->origin)) {
+    if (GPROF_UNLIKELY(command->origin)) {
         record_late(thread, command);
+    } else if (!is_recording()) {
+        command->tag.is_unrecorded = true;
     } else {
         const uint64_t weight = command->can_time ? gprof_budget_weight(thread, command) : 0;
         record(thread, command, weight, thread->op, gprof_thread_phase(thread),
