@@ -57,7 +57,10 @@ char *gprof_text_totals(const gprof_text_page *self)
             gprof_append(&text, ", %s %s", GPROF_COUNTED(count, counts[i][1], counts[i][2]));
         }
     }
-    if (gprof_text_number(self, "memory.peak_bytes") > 0) {
+    if (gprof_text_number(self, "memory.device_peak_bytes") > 0) {
+        gprof_append(&text, ", peak memory %s on the fullest device",
+                     GPROF_AS_BYTES(gprof_text_number(self, "memory.device_peak_bytes")));
+    } else if (gprof_text_number(self, "memory.peak_bytes") > 0) {
         gprof_append(&text, ", peak memory %s",
                      GPROF_AS_BYTES(gprof_text_number(self, "memory.peak_bytes")));
     }

@@ -47,7 +47,13 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
 {
     cl_context context = gprof_cl_real(count && devices ? devices[0] : NULL)
                              ->clCreateContext(properties, count, devices, notify, user, error);
-    gprof_cl_created(&gprof_cl_context_type, context);
+    gprof_cl_object *made = gprof_cl_created(&gprof_cl_context_type, context);
+    /* Asked for the devices of a context of sub-devices, PoCL gives their root. */
+    if (made && count && devices) {
+        const gprof_cl_device *device =
+            count == 1 ? gprof_cl_device_of(made->real, *devices) : NULL;
+        made->device = device ? device->entry : 0;
+    }
     return context;
 }
 
