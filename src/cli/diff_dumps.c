@@ -142,6 +142,7 @@ static void put_difference(gprof_json_writer *out, const gprof_comparison *state
     gprof_json_open(out, "first_difference", '{');
     gprof_json_put_text(out, "kernel", subject->kernel);
     gprof_json_put_text(out, "op", subject->op);
+    gprof_json_put_text(out, "ranges", subject->ranges ? subject->ranges : subject->op);
     if (subject->step != GPROF_NO_STEP) {
         gprof_json_put_count(out, "step", subject->step);
     }

@@ -1,10 +1,14 @@
 /* gprofctl export: writes traces in another format. */
+#include "analysis/folded.h"
+#include "analysis/report.h"
 #include "cli/export/selection.h"
 #include "cli/old_arguments.h"
+#include "cli/runs.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "core/base/text.h"
 #include "export/atp.h"
+#include "export/cut.h"
 #include "export/perfetto.h"
 #include "export/tables.h"
 #include "offline/outfile.h"
@@ -29,10 +33,12 @@ typedef struct format {
     const char *name;
     gprof_outfile_format output;
     gprof_status (*open_stream)(FILE *out, gprof_sink *sink);
-    void (*open_tables)(job *self);
+    void (*open_own)(job *self);
     gprof_kind_set needs; /* however the export is cut */
     bool is_binary;
     bool needs_folder;
+    bool holds_one_trace;
+    bool has_paths;
     bool is_verbatim; /* it gives all that a trace holds */
 } format;
 
@@ -43,10 +49,13 @@ struct job {
     size_t trace_count;
     gprof_kind_set kinds;
     gprof_selection selection;
+    gprof_folded_time time;
+    bool by_detail;
 
     gprof_source source;
     gprof_outfile output;
     gprof_sink sink;
+    gprof_report *report; /* that folded stacks are made from */
     size_t incomplete_count;
     const char *first_incomplete;
 };
@@ -72,33 +81,61 @@ static void open_fleet(job *self)
     self->sink = gprof_fleet_sink(self->path, &self->source);
 }
 
+static void open_folded(job *self)
+{
+    self->output = gprof_outfile_open(self->path, self->format->output);
+    self->report = gprof_report_create(&self->source);
+    self->sink = gprof_report_sink(self->report);
+}
+
+static void close_folded(job *self)
+{
+    cJSON *document = gprof_report_finish(self->report);
+    if (gprof_folded_write(self->output.file, document, self->time) == 0) {
+        gprof_cli_fail(0,
+                       "there are no stacks: the host's need ranges and the host switch, and the "
+                       "device's need task_time");
+    }
+    cJSON_Delete(document);
+}
+
+#define FORMAT_NAMES "jsonl, chrome, perfetto, csv, tables, atp, folded or gprof"
+
 static const format formats[] = {
     {"jsonl", GPROF_OUTFILE_JSONL, .open_stream = gprof_jsonl_sink, .needs = FRAME,
      .is_verbatim = true},
     {"chrome", GPROF_OUTFILE_CHROME, .open_stream = gprof_chrome_sink, .needs = FRAME | K(THREAD)},
     {"perfetto", GPROF_OUTFILE_PERFETTO, .open_stream = gprof_perfetto_sink,
      .needs = FRAME | K(THREAD), .is_binary = true},
-    {"csv", GPROF_OUTFILE_CSV, .open_tables = open_csv, .needs = FRAME},
-    {"tables", GPROF_OUTFILE_TABLES, .open_tables = open_fleet, .needs = FRAME,
-     .needs_folder = true},
+    {"csv", GPROF_OUTFILE_CSV, .open_own = open_csv, .needs = FRAME},
+    {"tables", GPROF_OUTFILE_TABLES, .open_own = open_fleet, .needs = FRAME, .needs_folder = true},
     {"atp", GPROF_OUTFILE_ATP, .open_stream = gprof_atp_sink,
      .needs = FRAME | K(OBJECT) | K(DEVICE) | K(NOTE)},
+    {"folded", GPROF_OUTFILE_FOLDED, .open_own = open_folded, .needs = FRAME, .has_paths = true},
+    {"gprof", GPROF_OUTFILE_TRACE, .open_stream = gprof_cut_sink,
+     .needs = FRAME | K(THREAD) | K(SWITCH) | K(NOTE) | K(LOSS) | K(DEVICE), .is_binary = true,
+     .holds_one_trace = true, .has_paths = true},
 };
 
 enum {
     KEY_STEPS = 256,
     KEY_FROM,
     KEY_TO,
-    KEY_KINDS
+    KEY_KINDS,
+    KEY_TIME,
+    KEY_BY_DETAIL
 };
 
 static const struct argp_option options[] = {
-    {"format", 'f', "FORMAT", 0, "jsonl, chrome, perfetto, csv, tables or atp", 0},
+    {"format", 'f', "FORMAT", 0, FORMAT_NAMES, 0},
     {"output", 'o', "PATH", 0, "a file, or a folder for csv and tables (default: stdout)", 0},
     {"steps", KEY_STEPS, "STEPS", 0, "only these steps, as in 10-20,50", 1},
     {"from", KEY_FROM, "TIME", 0, "only from this long after the trace began, as in 1.5s", 1},
     {"to", KEY_TO, "TIME", 0, "only until then; @NANOSECONDS is a time as records give it", 1},
     {"kinds", KEY_KINDS, "KINDS", 0, "only these record kinds, as in kernel,copy", 1},
+    {"time", KEY_TIME, "WHOSE", 0, "for folded: host or device (default: device, if it has any)",
+     2},
+    {"by-detail", KEY_BY_DETAIL, NULL, 0, "for folded and gprof: tell ranges apart by detail", 2},
     {0},
 };
 
@@ -135,13 +172,27 @@ static void check_usage(const job *self)
         refuse("name a trace to export");
     }
     if (!self->format) {
-        refuse("choose a --format: jsonl, chrome, perfetto, csv, tables or atp");
+        refuse("choose a --format: " FORMAT_NAMES);
     }
     if (self->format->needs_folder && !self->path) {
         refuse("this format is a folder of files: name it with -o");
     }
     if (self->format->is_binary && !self->path && isatty(STDOUT_FILENO)) {
         refuse("this format is binary: name a file with -o");
+    }
+    if (self->time != GPROF_FOLD_EITHER && self->format->output != GPROF_OUTFILE_FOLDED) {
+        refuse("--time is only for --format folded");
+    }
+    if (self->by_detail && !self->format->has_paths) {
+        refuse("--by-detail is only for --format folded and gprof");
+    }
+    if (self->format->holds_one_trace) {
+        gprof_runs runs = gprof_runs_find(self->traces, self->trace_count);
+        const size_t count = runs.count;
+        gprof_runs_free(&runs);
+        if (count > 1) {
+            refuse("a cut trace holds one process: export each by itself");
+        }
     }
     if (from->given && to->given && from->absolute == to->absolute && from->ns >= to->ns) {
         refuse("--to must be later than --from");
@@ -173,6 +224,15 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case KEY_KINDS:
         check_option("--kinds", gprof_kind_set_parse(text, &self->kinds));
         return 0;
+    case KEY_TIME:
+        if (strcasecmp(text, "host") != 0 && strcasecmp(text, "device") != 0) {
+            refuse("--time takes host or device");
+        }
+        self->time = strcasecmp(text, "host") == 0 ? GPROF_FOLD_HOST : GPROF_FOLD_DEVICE;
+        return 0;
+    case KEY_BY_DETAIL:
+        self->by_detail = true;
+        return 0;
     case ARGP_KEY_ARGS:
         self->traces = (const char *const *)state->argv + state->next;
         self->trace_count = (size_t)(state->argc - state->next);
@@ -198,8 +258,8 @@ static void describe_frame(gprof_json_writer *out, const gprof_stack_frame *fram
 
 static void open_sink(job *self)
 {
-    if (self->format->open_tables) {
-        self->format->open_tables(self);
+    if (self->format->open_own) {
+        self->format->open_own(self);
         return;
     }
     self->output = gprof_outfile_open(self->path, self->format->output);
@@ -250,7 +310,8 @@ int gprof_verb_export(int argc, char **argv)
         .doc = "Writes traces in another format, on the first one's clock.\v"
                "Open chrome and perfetto files in Perfetto's viewer. csv gives a table for each "
                "record kind in a folder, or one wide table on stdout or in a .csv file. tables "
-               "gives compressed tables, partitioned by rank, for DuckDB or Spark.",
+               "gives compressed tables, partitioned by rank, for DuckDB or Spark. folded gives "
+               "stacks for a flame graph, and gprof a cut trace.",
     };
     job self = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &self);
@@ -261,16 +322,21 @@ int gprof_verb_export(int argc, char **argv)
     self.selection.source = &self.source;
     if (self.format->is_verbatim) {
         gprof_show_old_arguments();
-        gprof_decoder_demangle_kernels(NULL);
     } else {
         gprof_hide_old_arguments();
     }
+    if (self.format->is_verbatim || self.format->holds_one_trace) {
+        gprof_decoder_demangle_kernels(NULL);
+    }
+    gprof_decoder_split_paths_by_detail(self.by_detail);
     symbols = gprof_symbols_new();
     gprof_fields_describe_frames(describe_frame);
 
     const gprof_sink sink = {.size = sizeof sink, .write = write_records, .user = &self};
     const int status = gprof_replay_traces(self.traces, self.trace_count, &sink, &self.source);
-    if (self.sink.close) {
+    if (self.report) {
+        close_folded(&self);
+    } else if (self.sink.close) {
         self.sink.close(self.sink.user);
     }
     gprof_outfile_close(&self.output);

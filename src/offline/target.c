@@ -48,6 +48,9 @@ static const signature signatures[] = {
                             "<!DOCTYPE html>\n",
                             "\n<title>gprof report</title>\n",
                             ""},
+    /* Folded stacks have no room for a mark of ours, and a cut trace may outlive its whole. */
+    [GPROF_OUTFILE_FOLDED] = {0},
+    [GPROF_OUTFILE_TRACE] = {0},
 };
 
 typedef struct excerpt {
@@ -80,6 +83,9 @@ static const char *judge(const excerpt *head, const excerpt *tail, const signatu
     }
     if (begins(head, GPROF_RINGS_MAGIC)) {
         return "it holds a trace's rings, which would be lost";
+    }
+    if (!ours->name) {
+        return "it exists, and would be lost; remove it, or choose another name";
     }
     if (!begins(head, ours->start) ||
         !holds(head, ours->head_bytes ? ours->head_bytes : HEAD_BYTES, ours->in_head)) {

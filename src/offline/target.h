@@ -10,7 +10,9 @@ typedef enum gprof_outfile_format {
     GPROF_OUTFILE_CSV,
     GPROF_OUTFILE_TABLES,
     GPROF_OUTFILE_ATP,
-    GPROF_OUTFILE_HTML
+    GPROF_OUTFILE_HTML,
+    GPROF_OUTFILE_FOLDED,
+    GPROF_OUTFILE_TRACE
 } gprof_outfile_format;
 
 /* Why a file of this format must not be put at `path`, or NULL if it may. */

@@ -120,7 +120,7 @@ void gprof_print_subject(const gprof_subject *subject)
     gprof_put_terminal(stdout, subject->kernel);
     if (subject->op) {
         fputs(" (op ", stdout);
-        gprof_put_terminal(stdout, subject->op);
+        gprof_put_terminal(stdout, subject->ranges ? subject->ranges : subject->op);
     }
     if (subject->step != GPROF_NO_STEP) {
         printf("%sstep %" PRIu64, subject->op ? ", " : " (", subject->step);

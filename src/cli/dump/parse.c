@@ -260,6 +260,7 @@ static void parse_subject(parser *in, const cJSON *root, gprof_subject *subject)
     subject->step = step ? to_count(in, step, "step", 0x1p64) : GPROF_NO_STEP;
     subject->kernel = get_text(in, root, "kernel");
     subject->op = get_text(in, root, "op");
+    subject->ranges = get_text(in, root, "ranges");
     subject->backend = get_text(in, root, "backend");
     subject->device = get_text(in, root, "device");
     subject->shape.dimensions = get_counts(in, root, "global_size", subject->shape.global, 3);

@@ -48,7 +48,8 @@ enum {
     GPROF_BLOCK_REMARK = 6,        /* a gprof_remark_block */
     GPROF_BLOCK_RING_REGISTRY = 7, /* a uint64_t offset, then bytes of the registry from there */
     GPROF_BLOCK_RING_HEADER = 8,   /* a gprof_rings_header, after all of those */
-    GPROF_BLOCK_RING_PAGE = 9      /* a uint64_t index, then a gprof_page up to its last record */
+    GPROF_BLOCK_RING_PAGE = 9,     /* a uint64_t index, then a gprof_page up to its last record */
+    GPROF_BLOCK_RECORDS = 11 /* of a cut trace, in place of pages and rounds: see reader/stored.h */
 };
 
 #define GPROF_ORIGIN_FORKED 1u

@@ -277,10 +277,9 @@ GPROF_DECODE(origin)
     /* The reporting thread's ranges are not the command's, unless it has adopted them for this. */
     const bool is_adopted = source->depth > 0 && source->ranges[source->depth - 1].is_adopted;
     if (wire->path != 0 || !is_adopted) {
-        const gprof_capture capture = gprof_capture_find(
-            decoder, wire->capture, wire->path != 0 ? wire->path : command->submit.op);
-        command->range = capture.range;
-        command->path = capture.path;
+        command->range = 0;
+        command->path =
+            gprof_path_of_entry(decoder, wire->path != 0 ? wire->path : command->submit.op);
     }
 }
 

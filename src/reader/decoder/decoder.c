@@ -43,6 +43,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     gprof_kernel_names_free(decoder);
     free(decoder->segment.stand_in);
     free(decoder->segment.early);
+    free(decoder->stored);
     free(decoder->table_bytes);
     free(decoder);
 }
@@ -218,6 +219,8 @@ bool gprof_decoder_feed(gprof_decoder *decoder, uint32_t type, const uint8_t *by
         return take_round(decoder, bytes, size);
     case GPROF_BLOCK_CARRY:
         return gprof_carry_take(decoder, bytes, size);
+    case GPROF_BLOCK_RECORDS:
+        return gprof_stored_take(decoder, bytes, size);
     default:
         return true; /* a later version's */
     }
@@ -322,7 +325,8 @@ size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **re
         gprof_batch_clear(&decoder->batch);
     }
     while (decoder->batch.count < GPROF_BATCH_RECORDS) {
-        if (gprof_commands_emit_ready(decoder) || gprof_memory_emit_ready(decoder)) {
+        if (gprof_commands_emit_ready(decoder) || gprof_memory_emit_ready(decoder) ||
+            (decoder->stored && gprof_stored_emit_next(decoder))) {
             continue;
         }
         if (decoder->stage == GPROF_STAGE_ENDING) {

@@ -123,6 +123,13 @@ const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer
                                 splits_by_detail ? detail : NULL);
 }
 
+const gprof_path *gprof_path_named(gprof_decoder *decoder, const gprof_path *parent,
+                                   const char *name, const char *detail)
+{
+    return name ? child_of(decoder, parent, 0, name, splits_by_detail ? detail : NULL)
+                : other_of(decoder, parent);
+}
+
 const gprof_path *gprof_path_of_entry(gprof_decoder *decoder, uint64_t entry)
 {
     gprof_entry names[GPROF_RANGE_DEPTH];

@@ -193,7 +193,8 @@ GPROF_DECODE(capture)
     }
 }
 
-gprof_capture gprof_capture_find(gprof_decoder *decoder, uint64_t id, uint64_t path)
+/* If the capture's record has gone, `path`, which is an entry, still tells where it was. */
+static gprof_capture find_capture(gprof_decoder *decoder, uint64_t id, uint64_t path)
 {
     const gprof_capture *capture = &decoder->captures[id % GPROF_COUNT(decoder->captures)];
     return id != 0 && capture->id == id
@@ -204,7 +205,7 @@ gprof_capture gprof_capture_find(gprof_decoder *decoder, uint64_t id, uint64_t p
 GPROF_DECODE(adopt)
 {
     const gprof_capture capture =
-        gprof_capture_find(decoder, wire->id, wire->path != 0 ? wire->path : wire->name);
+        find_capture(decoder, wire->id, wire->path != 0 ? wire->path : wire->name);
     const gprof_open_range range = {
         .is_adopted = true,
         .name = (gprof_entry)wire->name,

@@ -225,6 +225,7 @@ struct gprof_decoder {
     gprof_segment_state segment;
     gprof_map spans;
     gprof_map suspended;
+    struct gprof_stored *stored; /* the latest block of a cut trace, or NULL */
     gprof_paths paths;
     gprof_kernel_names kernel_names;
     gprof_capture captures[65536]; /* the latest contexts, by id */
@@ -309,13 +310,14 @@ void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, u
 void gprof_spans_abandon(gprof_decoder *decoder);
 uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op);
 
-/* Where a context was captured. If that record has gone, `path` (an entry) still tells its path. */
-gprof_capture gprof_capture_find(gprof_decoder *decoder, uint64_t id, uint64_t path);
-
 /* paths.c: the path of a range that begins now on this thread, and that of a registry entry. */
 const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer *source,
                                     uint64_t name, const char *detail);
 const gprof_path *gprof_path_of_entry(gprof_decoder *decoder, uint64_t entry);
+
+/* The child with these texts. A NULL name gives the parent's "(other)". */
+const gprof_path *gprof_path_named(gprof_decoder *decoder, const gprof_path *parent,
+                                   const char *name, const char *detail);
 
 /* The path of a thread's record. Its op is the innermost range, unless that was not recorded. */
 GPROF_INLINE const gprof_path *gprof_path_of_op(gprof_decoder *decoder,
@@ -349,6 +351,10 @@ void gprof_suspended_abandon(gprof_decoder *decoder);
 /* kernel_names.c */
 void gprof_kernel_names_demangle(gprof_decoder *decoder); /* those of the batch */
 void gprof_kernel_names_free(gprof_decoder *decoder);
+
+/* stored.c. The second is false once the block has no more. */
+bool gprof_stored_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);
+bool gprof_stored_emit_next(gprof_decoder *decoder);
 
 /* carry.c */
 bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);

@@ -14,7 +14,7 @@ function isKnown(value) {
 
 // Spells out the characters that would hide, or would reorder the text round them.
 function visible(text) {
-  const hidden = /[\u0000-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
+  const hidden = /[\p{Control}\u2028-\u202e\u2066-\u2069]/gu;
   const spell = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return String(text).replace(hidden, spell);
 }

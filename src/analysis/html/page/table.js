@@ -28,7 +28,7 @@ function compareBy(column, sign) {
   return (rowA, rowB) => {
     const [a, b] = [valueAt(rowA, column), valueAt(rowB, column)];
     if (!isKnown(a) || !isKnown(b)) {
-      return isKnown(b) - isKnown(a);
+      return Number(isKnown(b)) - Number(isKnown(a));
     }
     return sign * (typeof a === 'number' ? a - b : String(a).localeCompare(String(b)));
   };

@@ -72,6 +72,7 @@ static gprof_subject subject_of(const gprof_past_command *past)
     gprof_subject subject = {
         .op = past->op >= GPROF_LOCAL_NAME ? past->local_op
                                            : gprof_tables_text(&gprof_registry, past->op),
+        .path = past->path,
         .step = past->step,
         .correlation = past->correlation,
         .queue = past->queue,

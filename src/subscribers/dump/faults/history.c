@@ -1,6 +1,7 @@
 #include "subscribers/dump/faults/history.h"
 
 #include "core/base/text.h"
+#include "subscribers/dump/format/subject.h"
 
 #include <stdlib.h>
 
@@ -66,12 +67,13 @@ static __attribute__((noinline)) void hold(const slot *old, uint64_t number)
     atomic_store_explicit(&place->number, number, memory_order_release);
 }
 
-void gprof_history_submit(const gprof_thread *thread, const gprof_command_event *command)
+void gprof_history_submit(gprof_thread *thread, const gprof_command_event *command)
 {
     slot *const ring = slots;
     if (GPROF_UNLIKELY(!ring || !command->progress)) {
         return;
     }
+    const gprof_entry path = gprof_command_path(thread, command);
     const uint64_t number = atomic_fetch_add_explicit(&last_number, 1, memory_order_relaxed) + 1;
     slot *place = &ring[number % RING_SLOTS];
     if (GPROF_UNLIKELY(is_in_flight(place, GPROF_LOAD(place->number)))) {
@@ -89,6 +91,7 @@ void gprof_history_submit(const gprof_thread *thread, const gprof_command_event 
     past->command = command->command;
     past->device = command->device;
     past->op = GPROF_UNLIKELY(command->origin) ? command->origin->op : thread->op;
+    past->path = path;
     past->kind = command->kind;
     past->argument_count = command->argument_count;
     if (GPROF_LIKELY(command->shape)) {

@@ -27,6 +27,7 @@ typedef struct gprof_past_command {
     gprof_entry command;
     gprof_entry device;
     gprof_entry op;
+    gprof_entry path;
     uint32_t kind;
     uint32_t argument_count; /* of which the first GPROF_HISTORY_ARGUMENTS are kept */
     gprof_launch_shape shape;
@@ -38,7 +39,7 @@ typedef struct gprof_past_command {
  * first call allocates the table, which is never freed; false if memory has run out. */
 bool gprof_history_begin(void);
 
-void gprof_history_submit(const gprof_thread *thread, const gprof_command_event *command);
+void gprof_history_submit(gprof_thread *thread, const gprof_command_event *command);
 void gprof_history_refuse(uint64_t correlation);
 
 /* Commands are numbered from 1 as they are submitted. */

@@ -23,6 +23,8 @@ void gprof_manifest_subject(gprof_json_writer *out, const char *name_key,
 {
     gprof_json_put_text(out, name_key, subject->kernel);
     gprof_json_put_text(out, "op", subject->op);
+    char ranges[GPROF_RANGES_BYTES];
+    gprof_json_put_text(out, "ranges", gprof_path_spell(subject->path, ranges, sizeof ranges));
     if (subject->step == GPROF_NO_STEP) {
         gprof_json_put_text(out, "step", NULL);
     } else {

@@ -3,6 +3,7 @@
 #define GPROF_DUMP_SUBJECT_H
 
 #include "core/device/event.h"
+#include "core/record/path.h"
 #include "subscribers/dump/format/layout.h"
 
 #define GPROF_TENSOR_NAME_BYTES 64
@@ -16,11 +17,25 @@ typedef struct gprof_subject {
     const char *backend;
     const char *device;
     const char *op;
+    gprof_entry path;   /* of the ranges, which ends in the op */
+    const char *ranges; /* the same in words, in a subject that was read from a manifest */
     uint64_t step;
     uint64_t correlation;
     uint64_t queue;
     gprof_launch_shape shape;
 } gprof_subject;
+
+/* Room for a path in words. A signal handler's stack must hold it. */
+#define GPROF_RANGES_BYTES 1024
+
+GPROF_INLINE gprof_entry gprof_command_path(gprof_thread *thread,
+                                            const gprof_command_event *command)
+{
+    const gprof_origin *origin = command->origin;
+    return GPROF_LIKELY(!origin) ? gprof_thread_path(thread)
+           : origin->path        ? origin->path
+                                 : origin->op;
+}
 
 /* Fills in the first five fields. Async-signal-safe. */
 void gprof_subject_name(gprof_subject *subject, gprof_entry command, gprof_entry device);

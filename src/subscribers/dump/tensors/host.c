@@ -69,7 +69,11 @@ static gprof_status dump(gprof_thread *thread, const char *name, const gprof_ten
         return GPROF_OK;
     }
     gprof_launch launch = {
-        .subject = {.kernel = name, .backend = "host", .op = op, .step = step},
+        .subject = {.kernel = name,
+                    .backend = "host",
+                    .op = op,
+                    .path = gprof_thread_path(thread),
+                    .step = step},
         .operands = calloc(count, sizeof *launch.operands),
     };
     if (!launch.operands) {

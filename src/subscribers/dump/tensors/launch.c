@@ -213,6 +213,7 @@ gprof_launch *gprof_launch_join(gprof_thread *thread, const gprof_command_event 
     }
     gprof_subject subject = {
         .op = gprof_command_op_name(thread, command),
+        .path = gprof_command_path(thread, command),
         .step = gprof_command_step(thread, command),
         .correlation = command->correlation,
         .queue = command->queue,

@@ -12,14 +12,11 @@
 #include "subscribers/meters/meters.h"
 #include "switch/module.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-#define RANGES_BYTES 1024
 
 typedef struct finding {
     gprof_judgement judged;
-    char ranges[RANGES_BYTES];
+    char ranges[GPROF_RANGES_BYTES];
     gprof_wire_check wire;
 } finding;
 
@@ -32,23 +29,6 @@ void gprof_overflow_reset(void)
     makers_dumped = 0;
     suspects_dumped = 0;
     gprof_verdicts_reset();
-}
-
-/* A frame holds the name of the range around it, and the thread that of the innermost. */
-static void spell_ranges(const gprof_thread *thread, char text[RANGES_BYTES])
-{
-    const uint32_t depth = GPROF_MIN(thread->depth, GPROF_RANGE_DEPTH);
-    size_t used = 0;
-    text[0] = '\0';
-    for (uint32_t level = 1; level <= depth && used < RANGES_BYTES; level++) {
-        const gprof_entry op = level < depth ? thread->frames[level].outer_op : thread->op;
-        const char *name = op >= GPROF_LOCAL_NAME ? thread->local_names[op - GPROF_LOCAL_NAME]
-                                                  : gprof_tables_text(&gprof_registry, op);
-        if (name) {
-            used +=
-                (size_t)snprintf(text + used, RANGES_BYTES - used, "%s%s", used ? "/" : "", name);
-        }
-    }
 }
 
 static void add_members(gprof_json_writer *out, const void *context)
@@ -147,7 +127,7 @@ void gprof_overflow_check(gprof_thread *thread, gprof_launch *launch)
         .values = judged->kinds | (judged->is_left ? GPROF_FOUND_LEFT : 0),
         .chain = judged->verdict == GPROF_VERDICT_MASK ? 0 : judged->taint.chain,
     };
-    spell_ranges(thread, found.ranges);
+    gprof_path_spell(subject->path, found.ranges, sizeof found.ranges);
     if (judged->verdict < GPROF_VERDICT_CARRIED) {
         report(thread, launch, &found);
     } else if (judged->is_from_outside) {

@@ -137,10 +137,11 @@ static void take_snapshot(replay *work, const gprof_command_event *command,
     }
 }
 
-static gprof_subject subject_of(const gprof_thread *thread, const gprof_command_event *command,
+static gprof_subject subject_of(gprof_thread *thread, const gprof_command_event *command,
                                 const gprof_recorded_kernel *kernel)
 {
     gprof_subject subject = {.op = gprof_command_op_name(thread, command),
+                             .path = gprof_command_path(thread, command),
                              .step = gprof_command_step(thread, command)};
     gprof_subject_name(&subject, kernel->command, command->device);
     return subject;
