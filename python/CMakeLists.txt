@@ -8,7 +8,6 @@ find_package(Python 3.11 ${python_is_needed} COMPONENTS Interpreter Development.
 if(NOT Python_FOUND)
   return()
 endif()
-set(GPROF_PYTHON ${Python_EXECUTABLE} PARENT_SCOPE)
 
 set(package ${PROJECT_BINARY_DIR}/python/gprof)
 gprof_sources(sources native)

@@ -27,7 +27,7 @@ def switches() -> Switches:
 
 def _word(given: str | Iterable[str], every: tuple[str, ...], value: bool) -> dict[str, bool]:
     """Unknown names are passed on, since the library's refusal gives the nearest valid one."""
-    word = {}
+    word: dict[str, bool] = {}
     for text in [given] if isinstance(given, str) else given:
         if not isinstance(text, str):
             raise TypeError(f"a switch is named by a str, not by {text!r}")

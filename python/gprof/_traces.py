@@ -93,9 +93,12 @@ def read(
     """
     import json
 
-    kinds = kinds if kinds is None or isinstance(kinds, str) else ",".join(kinds)
-    arguments = _arguments(paths, kinds=kinds, steps=steps, **{"from": start, "to": end})
-    return (json.loads(line) for line in _lines(["export", "--format=jsonl", *arguments]))
+    listed = kinds if kinds is None or isinstance(kinds, str) else ",".join(kinds)
+    arguments = _arguments(paths, kinds=listed, steps=steps, **{"from": start, "to": end})
+    records = (json.loads(line) for line in _lines(["export", "--format=jsonl", *arguments]))
+    # An export keeps the records that describe the trace, whatever kinds were asked for.
+    wanted = listed and set(listed.lower().replace(",", " ").split())
+    return (record for record in records if not wanted or record["kind"] in wanted)
 
 
 def report(

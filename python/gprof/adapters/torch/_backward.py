@@ -1,8 +1,8 @@
 """The modules' ranges again, as autograd runs the nodes that each of them made.
 
-Autograd runs one device's nodes in the reverse of the order in which they were made. So it is enough
-to hook the first node of each stretch that belongs to one call of a module. The hooks run on
-autograd's own thread for that device, which adopts the caller's context.
+Autograd runs one device's nodes in the reverse of the order in which they were made. So it is
+enough to hook the first node of each stretch that belongs to one call of a module. The hooks run
+on autograd's own thread for that device, which adopts the caller's context.
 """
 
 import functools
