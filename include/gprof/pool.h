@@ -15,7 +15,8 @@ typedef uint64_t gprof_pool;
 /* Names a new pool. Works while all is off, and holds nothing that must be freed. */
 GPROF_API gprof_pool gprof_pool_create(const char *name) GPROF_OR(0);
 
-/* The pool takes a block, and gives it back. A block that the driver destroys is given back. */
+/* The pool takes a block, and gives it back. A block that the driver destroys is given back.
+ * gprof_pool_release() also frees the tensors that are still in the block. */
 GPROF_API void gprof_pool_reserve(gprof_pool pool, const void *block,
                                   uint64_t bytes) GPROF_OR_NOTHING;
 GPROF_API void gprof_pool_release(gprof_pool pool, const void *block) GPROF_OR_NOTHING;

@@ -54,6 +54,27 @@ Test(pools, a_reset_frees_the_tensors_of_that_pool_alone)
     assert_count(find_record(all, GPROF_RECORD_LEAK, NULL, 0)->bytes, 7);
 }
 
+Test(pools, a_release_frees_the_tensors_of_that_block_alone)
+{
+    start_with(GPROF_PROFILING_MEMORY, NULL);
+    const gprof_pool pool = gprof_pool_create("arena");
+    const gprof_pool other = gprof_pool_create("other");
+    for (size_t i = 0; i < 2; i++) {
+        gprof_pool_reserve(pool, &arena[i], 4096);
+        gprof_pool_alloc(pool, &arena[i], 0, 10 + i, NULL);
+        gprof_pool_alloc(pool, &arena[i], 64, 20 + i, NULL);
+    }
+    gprof_pool_alloc(other, arena, 0, 7, "elsewhere");
+    gprof_pool_free(pool, arena, 0);
+    gprof_pool_release(pool, arena);
+
+    const records *all = finish();
+    assert_count(count_records(all, GPROF_RECORD_FREE, NULL), 2);
+    assert_count(find_record(all, GPROF_RECORD_FREE, NULL, 1)->memory.live_bytes, 11 + 21);
+    assert_count(count_records(all, GPROF_RECORD_LEAK, "tensor"), 2);
+    assert_count(count_records(all, GPROF_RECORD_LEAK, "elsewhere"), 1);
+}
+
 Test(pools, what_was_missed_while_off_marks_memory_partial)
 {
     start_with(0, NULL);
