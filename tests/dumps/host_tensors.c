@@ -120,6 +120,10 @@ Test(host_tensors, tell_the_maker_from_the_carriers)
     assert_count(record->dump.index, 2);
     assert_count(count_dumps(), 1);
     assert_text(read_manifest(0), "overflow.first_value", "nan");
+
+    const char *report = run(GPROFCTL " report *.gprof").out;
+    assert_contains(report, "Op log made 2 NaN or Inf");
+    cr_assert_null(strstr(report, "replay"), "%s", report);
 }
 
 Test(host_tensors, only_so_many_overflows_get_a_folder)

@@ -24,6 +24,7 @@ typedef struct chain {
     uint32_t first_values;
     uint32_t values;
     bool ends_absorbed;
+    bool begins_on_host; /* with an op of the CPU's, which cannot be replayed */
 } chain;
 
 /* Launches that share a reason, or a kernel that writes masks. */
@@ -115,6 +116,7 @@ static void take_link(checks *self, const gprof_analysis *analysis, const gprof_
     if (place == 0) {
         row->verdict = found->verdict;
         row->first_values = found->values;
+        row->begins_on_host = record->correlation == 0;
     }
     cJSON_InsertItemInArray(row->links, place, link);
     if (++row->count > LINK_LIMIT) {
@@ -209,8 +211,9 @@ static void write_words(const chain *row, cJSON *out)
     const char *evidence = gprof_json_text(first, "evidence");
     const bool is_left = row->first_values & GPROF_FOUND_LEFT;
     char *text = NULL;
-    gprof_append(&text, "Kernel %s", gprof_json_text(first, "name"));
-    if (ranges) {
+    const char *name = gprof_json_text(first, "name");
+    gprof_append(&text, "%s %s", row->begins_on_host ? "Op" : "Kernel", name);
+    if (ranges && !(row->begins_on_host && name && strcmp(ranges, name) == 0)) {
         gprof_append(&text, " in %s", ranges);
     }
     if (cJSON_IsNumber(gprof_json_at(first, "step"))) {
@@ -224,7 +227,11 @@ static void write_words(const chain *row, cJSON *out)
                  gprof_json_text(first, "values"), tensor ? tensor : "a tensor",
                  evidence ? ": " : "", evidence ? evidence : "");
     gprof_json_add_text(out, "message", text);
-    gprof_json_add_text(out, "action", actions[verdict]);
+    const bool asks_for_replay = verdict == GPROF_VERDICT_MADE || verdict == GPROF_VERDICT_SUSPECT;
+    gprof_json_add_text(out, "action",
+                        asks_for_replay && row->begins_on_host
+                            ? "Look at its inputs and outputs in its dump."
+                            : actions[verdict]);
     free(text);
 }
 
