@@ -71,3 +71,10 @@ need_tinygrad() {
 need_opencv() {
     need_apt python3-opencv
 }
+
+# Sets PYTORCH to a Python that has it. conda-forge's build is a fraction of the size of PyPI's.
+need_pytorch() {
+    need_conda pytorch python=3.12 pytorch-cpu=2.13 numpy pytest 'libblas=*=*openblas' nomkl
+    # shellcheck disable=SC2034 # for the caller
+    PYTORCH=$CACHE/conda/pytorch/bin/python
+}
