@@ -1,6 +1,8 @@
 /* Uses each form of ITT that gprof takes, and checks our account of ITT against Intel's header. */
 #include "markers/itt_abi.h"
 
+/* The linter runs without this header, which only the check fetches. */
+#if __has_include(<ittnotify.h>)
 #include <ittnotify.h>
 #include <stdio.h>
 
@@ -56,5 +58,7 @@ int main(void)
     __itt_task_begin_fn(one, __itt_null, __itt_null, (void *)main);
     __itt_task_end(one);
     __itt_task_end(one);
-    return (NAME("equal")) != (NAME("equal"));
+    const __itt_string_handle *equal = NAME("equal");
+    return equal != (NAME("equal"));
 }
+#endif

@@ -2,6 +2,8 @@
  * gprof starts, or from after. */
 #include "markers/roctx_abi.h"
 
+/* The linter runs without this header, which only the check fetches. */
+#if __has_include(<roctracer/roctx.h>)
 #include <roctracer/roctx.h>
 #include <stdio.h>
 
@@ -47,3 +49,4 @@ int main(int argc, char **argv)
     printf("%d %d\n", depth, heard);
     return 0;
 }
+#endif
