@@ -13,6 +13,7 @@
 #define COLUMN_LIMIT 16
 #define COLUMN_GAP 2
 #define NARROWEST_TEXT 12
+#define ROOMY_TEXT 48
 
 static void format_count(char *text, double value)
 {
@@ -208,6 +209,25 @@ static void print_row(FILE *out, size_t row, const gprof_column *columns, char *
     fputc('\n', out);
 }
 
+static bool leaves_room_for_names(const gprof_column *columns, const size_t *widths)
+{
+    size_t total = 0;
+    for (size_t i = 0; columns[i].title; i++) {
+        const bool is_text = columns[i].unit == GPROF_UNIT_TEXT;
+        total += widths[i] ? GPROF_MIN(widths[i], is_text ? ROOMY_TEXT : SIZE_MAX) + COLUMN_GAP : 0;
+    }
+    return total <= GPROF_PAGE_WIDTH;
+}
+
+static void drop_minor(const gprof_column *columns, const char *const *minor, size_t *widths)
+{
+    for (; minor && *minor && !leaves_room_for_names(columns, widths); minor++) {
+        for (size_t i = 0; columns[i].title; i++) {
+            widths[i] = strcmp(columns[i].path, *minor) == 0 ? 0 : widths[i];
+        }
+    }
+}
+
 static void narrow_to_page(const gprof_column *columns, size_t *widths)
 {
     for (;;) {
@@ -228,6 +248,12 @@ static void narrow_to_page(const gprof_column *columns, size_t *widths)
 
 void gprof_print_table(FILE *out, const cJSON *rows, const gprof_column *columns, size_t limit)
 {
+    gprof_print_table_without(out, rows, columns, limit, NULL);
+}
+
+void gprof_print_table_without(FILE *out, const cJSON *rows, const gprof_column *columns,
+                               size_t limit, const char *const *minor)
+{
     const size_t count = (size_t)cJSON_GetArraySize(rows);
     if (count == 0) {
         return;
@@ -247,6 +273,7 @@ void gprof_print_table(FILE *out, const cJSON *rows, const gprof_column *columns
             }
         }
     }
+    drop_minor(columns, minor, widths);
     narrow_to_page(columns, widths);
     for (size_t i = 0; columns[i].title; i++) {
         if (widths[i] && columns[i].unit == GPROF_UNIT_TEXT) {

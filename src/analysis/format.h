@@ -56,4 +56,9 @@ typedef struct gprof_column {
  * page. A list of names is shown as a path. */
 void gprof_print_table(FILE *out, const cJSON *rows, const gprof_column *columns, size_t limit);
 
+/* The same, but first it leaves out the columns with these paths, in this order, for as long as a
+ * name would lose much. The list ends with NULL. */
+void gprof_print_table_without(FILE *out, const cJSON *rows, const gprof_column *columns,
+                               size_t limit, const char *const *minor);
+
 #endif

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# The stored traces, unpacked so that changes reach the records, once for each output.
+# The stored traces and their cuts, unpacked so that changes reach the records, once for each output.
 set -euo pipefail
 
-python3 - "$ROOT"/tests/compat/*/*.gprof <<'END'
+for trace in "$ROOT"/tests/compat/*/*.gprof; do
+    "$BUILD/bin/gprofctl" export "$trace" --format gprof -o "cut-$(basename "$trace")" 2>/dev/null
+done
+
+python3 - "$ROOT"/tests/compat/*/*.gprof cut-*.gprof <<'END'
 import ctypes, pathlib, struct, sys
 
 zstd = ctypes.CDLL("libzstd.so.1")

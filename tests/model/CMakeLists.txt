@@ -1,1 +1,1 @@
-gprof_add_tests(model INTERNAL SOURCES property.c queue.c LIBRARIES gprof_test_dumps)
+gprof_add_tests(model INTERNAL SOURCES paths.c property.c queue.c LIBRARIES gprof_test_dumps)

@@ -49,6 +49,44 @@ Test(numbers, rates_come_from_device_time)
     assert_count(number_at(report, "transfers.0.bytes_per_s"), 3000000000);
 }
 
+Test(numbers, a_mapping_has_no_bandwidth)
+{
+    begin_report();
+    emit((gprof_record){.kind = GPROF_RECORD_COPY,
+                        .name = "map",
+                        .flags = GPROF_FLAG_TIMED | GPROF_FLAG_MAY_NOT_MOVE,
+                        .bytes = 1 << 30,
+                        .start_ns = now(),
+                        .end_ns = now() + US});
+    const cJSON *report = end_report();
+    assert_count(number_at(report, "transfers.0.bytes"), 1 << 30);
+    cr_assert(cJSON_IsNull(json_at(report, "transfers.0.bytes_per_s")));
+}
+
+/* The budget times every large launch and few of the small ones, which run at a lower rate. */
+Test(numbers, rates_and_the_tree_carry_a_budgets_weights)
+{
+    begin_report();
+    for (int i = 0; i < 5000; i++) {
+        const bool is_large = i % 1000 == 0;
+        const bool is_drawn = i % 50 == 1;
+        begin_op("matmul", is_large ? 10000000 : 100);
+        launch_as((gprof_record){.name = "gemm",
+                                 .flags = is_large || is_drawn ? 0 : GPROF_FLAG_SAMPLED_OUT,
+                                 .command.weight = is_drawn ? 50 : is_large},
+                  is_large ? MS : 10 * US);
+        end_op();
+    }
+    const cJSON *report = end_report();
+    const double true_ns = 5 * MS + 4995 * (10 * US);
+    const double rate = 1e9 * (5e7 + 4995 * 100) / true_ns;
+    assert_near(number_at(report, "kernels.0.flops_per_s"), rate, 1e-6);
+    assert_near(number_at(report, "ops.0.flops_per_s"), rate, 1e-6);
+    assert_near(number_at(report, "tree.0.device_ns"), true_ns, 1e-6);
+    cr_assert(cJSON_IsTrue(json_at(report, "kernels.0.rates_estimated")));
+    cr_assert(cJSON_IsTrue(json_at(report, "tree.0.estimated")));
+}
+
 Test(numbers, a_sampled_total_is_marked_and_lies_within_its_error)
 {
     begin_report();

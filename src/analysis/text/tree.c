@@ -145,15 +145,15 @@ void gprof_text_tree(const gprof_text_page *self)
     const bool launches = gprof_text_differ(shown, "launches", "");
     const bool copies = self->detailed && gprof_text_differ(shown, "copies", "");
     HEADING(self, "Ranges by path%s", remark);
-    gprof_print_table(self->out, shown,
-                      COLUMNS(TEXT("range", "label"), COUNT("count", "count"),
-                              TIME("host", "total_ns"), TIME("own", "self_ns"),
-                              COUNT("launches", launches ? "launches" : ""),
-                              ESTIMATE("kernels", launches ? "device_ns" : ""),
-                              ESTIMATE("own", launches ? "self_device_ns" : ""),
-                              SHARE("share", launches ? "device_share" : ""),
-                              ESTIMATE("transfers", copies ? "copy_ns" : "")),
-                      SIZE_MAX);
+    gprof_print_table_without(self->out, shown,
+                              COLUMNS(TEXT("range", "label"), COUNT("count", "count"),
+                                      TIME("host", "total_ns"), TIME("own host", "self_ns"),
+                                      COUNT("launches", launches ? "launches" : ""),
+                                      ESTIMATE("kernels", launches ? "device_ns" : ""),
+                                      ESTIMATE("own kernels", launches ? "self_device_ns" : ""),
+                                      SHARE("share", launches ? "device_share" : ""),
+                                      ESTIMATE("transfers", copies ? "copy_ns" : "")),
+                              SIZE_MAX, MINOR("copy_ns", "self_device_ns", "launches", "self_ns"));
     if (left_out > 0) {
         fprintf(self->out, "  and %s more\n", GPROF_AS_COUNT(left_out));
     }

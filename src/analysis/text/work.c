@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* Kernels with longer labels leave no room for percentiles in the short report. */
-#define NARROW_LABEL 34
+/* A longer name may be shortened in its table. */
+#define NARROW_LABEL 40
 
 cJSON *gprof_text_steady(const cJSON *rows, const char **remark)
 {
@@ -111,30 +111,25 @@ static void print_kernels(const gprof_text_page *self, cJSON *view, const char *
     double launches = 0;
     double total_ns = 0;
     bool is_estimated = false;
-    bool has_room = true;
-    size_t row = 0;
     dress_kernels(view);
     GPROF_JSON_EACH (kernel, view) {
         launches += gprof_json_number(kernel, "count");
         total_ns += gprof_json_number(kernel, "total_ns");
         is_estimated |= gprof_json_is(kernel, "estimated");
-        has_room &= self->detailed || row++ > self->kernel_rows ||
-                    strlen(gprof_json_text(kernel, "label")) <= NARROW_LABEL;
     }
     HEADING(self, "Kernels: %s%s in %s %s%s", is_estimated ? "~" : "", GPROF_AS_NS(total_ns),
             GPROF_COUNTED(launches, "launch", "launches"), remark);
-    gprof_print_table(
+    gprof_print_table_without(
         self->out, view,
         COLUMNS(TEXT("kernel", "label"), COUNT("count", "count"), ESTIMATE("total", "time_ns"),
-                SHARE("+/-", "error"), SHARE("share", "share"), TIME("mean", "mean_ns"),
-                TIME("p50", has_room ? "p50_ns" : ""), TIME("p99", has_room ? "p99_ns" : ""),
-                TIME("max", has_room ? "max_ns" : ""), FLOPS,
+                SHARE("+/-", "error"), SHARE("share", "share"), TIME("mean", "mean_ns"), SPREAD,
+                FLOPS,
                 {"bytes/s", self->detailed ? "bytes_per_s" : "", GPROF_UNIT_BYTES_PER_S,
                  "rates_estimated"},
                 COUNT("vector regs", self->detailed ? "shape.vector_registers" : ""),
                 COUNT("scalar regs", self->detailed ? "shape.scalar_registers" : ""),
                 COUNT("spills", "spills")),
-        self->kernel_rows);
+        self->kernel_rows, MINOR("p99_ns", "p50_ns", "bytes_per_s", "max_ns"));
 }
 
 static void print_whole_names(const gprof_text_page *self, const cJSON *view)
@@ -184,15 +179,24 @@ static void print_ops(const gprof_text_page *self)
     gprof_json_sort(view, "device_ns", SIZE_MAX);
     const bool has_launches = gprof_text_differ(view, "total_launches", "");
     const bool holds_more = gprof_text_differ(view, "total_launches", "launches");
+    GPROF_JSON_EACH (op, view) {
+        /* An op that only holds others has no kernel time of its own, which is not an unknown one.
+         */
+        if (gprof_json_number(op, "launches") == 0 && has_launches) {
+            cJSON_ReplaceItemInObject(op, "device_ns", cJSON_CreateNumber(0));
+            cJSON_ReplaceItemInObject(op, "device_share", cJSON_CreateNumber(0));
+        }
+    }
     HEADING(self, "Ops%s", remark);
-    gprof_print_table(self->out, view,
-                      COLUMNS(TEXT("op", "name"), COUNT("count", "count"), TIME("host", "total_ns"),
-                              TIME("own", "self_ns"),
-                              COUNT("launches", has_launches ? "total_launches" : ""),
-                              {"kernels", "total_device_ns", GPROF_UNIT_NS, "total_estimated"},
-                              ESTIMATE("own", holds_more ? "device_ns" : ""),
-                              SHARE("share", "device_share"), FLOPS, SPEED("bytes/s")),
-                      self->rows);
+    gprof_print_table_without(
+        self->out, view,
+        COLUMNS(TEXT("op", "name"), COUNT("count", "count"), TIME("host", "total_ns"),
+                TIME("own host", "self_ns"),
+                COUNT("launches", has_launches ? "total_launches" : ""),
+                {"kernels", "total_device_ns", GPROF_UNIT_NS, "total_estimated"},
+                ESTIMATE("own kernels", holds_more ? "device_ns" : ""),
+                SHARE(holds_more ? "own share" : "share", "device_share"), FLOPS, SPEED("bytes/s")),
+        self->rows, MINOR("self_ns", "total_launches", "bytes_per_s", "device_ns"));
     if (has_launches && gprof_json_find(view, "rate_of", "host")) {
         gprof_print_wrapped(self->out, "  ", "An op without launches has its rates by host time.");
     }

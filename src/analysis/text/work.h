@@ -4,6 +4,8 @@
 
 #include "analysis/text/page.h"
 
+#define MINOR(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* A view of the rows with their `steady` figures in place of the whole run's, and without those
  * that only start-up has. If no row has steady work, all stay as they are. `*remark` says which,
  * for the end of a heading. Delete the view before the rows. */
