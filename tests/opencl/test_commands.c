@@ -225,9 +225,12 @@ static void check_enqueues(void (*enqueue)(const cl_fixture *cl), const transfer
             assert_count(record->command.direction, expected[seen].direction);
             const bool is_marker =
                 strstr(record->name, "Marker") || strstr(record->name, "Barrier");
+            const bool may_not_move =
+                strstr(record->name, "Map") || strstr(record->name, "Migrate");
             const uint32_t times = is_marker && !stamps_markers ? 0 : stamped();
             cr_expect_eq(record->flags,
                          times | (is_marker ? GPROF_FLAG_NO_WORK : 0) |
+                             (may_not_move ? GPROF_FLAG_MAY_NOT_MOVE : 0) |
                              (expected[seen].blocks ? GPROF_FLAG_BLOCKING : 0),
                          "%s has flags %#x", record->name, record->flags);
             seen++;

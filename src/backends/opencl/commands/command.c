@@ -3,10 +3,26 @@
 #include "core/base/error.h"
 #include "core/record/note.h"
 
+/* The driver does not say whether these found their bytes in place. */
+static bool may_not_move(cl_command_type type)
+{
+    return type == CL_COMMAND_MAP_BUFFER || type == CL_COMMAND_MAP_IMAGE ||
+           type == CL_COMMAND_SVM_MAP || type == CL_COMMAND_MIGRATE_MEM_OBJECTS ||
+           type == CL_COMMAND_SVM_MIGRATE_MEM || type == CL_COMMAND_MIGRATEMEM_INTEL;
+}
+
 gprof_entry gprof_cl_intern_sort(gprof_cl_sort *sort)
 {
     GPROF_KEEP_ERRNO;
     const char *name = sort->function.text;
+    if (may_not_move(sort->type)) {
+        const gprof_command_entry command = {.name = gprof_intern_text(name),
+                                             .backend = gprof_intern_text(GPROF_CL_BACKEND),
+                                             .kind = sort->kind,
+                                             .type = sort->type,
+                                             .flags = GPROF_FLAG_MAY_NOT_MOVE};
+        return sort->command = gprof_intern(GPROF_ENTRY_COMMAND, &command, sizeof command);
+    }
     sort->command = sort->type == CL_COMMAND_MARKER || sort->type == CL_COMMAND_BARRIER
                         ? gprof_intern_barrier(GPROF_CL_BACKEND, name, sort->type)
                         : gprof_intern_command(GPROF_CL_BACKEND, sort->kind, name, sort->type, 0);
