@@ -1,0 +1,16 @@
+"""tinygrad: each kernel's op and source line, its FLOPs and bytes, and its tensors' dtypes.
+
+tinygrad is lazy. An op only adds nodes to a graph, which is later cut into kernels that keep no
+trace of where they came from. So `sites` notes who wrote each node, `schedule` follows the nodes
+into kernels, and `launches` opens the ranges when those run.
+"""
+
+FIRST = LAST = (0, 14)
+
+
+def install() -> None:
+    from gprof.adapters.tinygrad import launches, schedule, sites
+
+    sites.install()
+    schedule.install()
+    launches.install()

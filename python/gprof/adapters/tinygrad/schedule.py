@@ -1,0 +1,242 @@
+"""Follows a graph's nodes through tinygrad's rewrites, to learn which ops each kernel holds.
+
+tinygrad caches a schedule by the shape of its graph, whichever lines wrote that. So a kernel's ops
+are kept as places in the graph's order, and looked up in each graph that the schedule serves.
+"""
+
+import functools
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from tinygrad import schedule, tensor
+from tinygrad.engine import jit
+from tinygrad.schedule import rangeify
+from tinygrad.uop.ops import GroupOp, Ops, RewriteContext, UOp
+
+from gprof import _core, adapters
+from gprof.adapters.tinygrad import sites
+
+Range = tuple[str, Any]  # a name, and the phase that it sets
+
+
+class Origin(NamedTuple):
+    ranges: tuple[Range, ...]  # around the op, outermost first
+    op: str
+    fused: str | None  # all the ops in the kernel, if there are several
+
+
+_Places = tuple[int, ...]  # the main op's first
+_Origins = list[Origin | None]  # of a schedule's calls, in order
+
+_places: WeakKeyDictionary[UOp, dict[bytes, list[_Places]]] = WeakKeyDictionary()
+_origins: WeakKeyDictionary[UOp, _Origins] = WeakKeyDictionary()
+_captured: WeakKeyDictionary[UOp, Origin | None] = WeakKeyDictionary()
+
+
+class _State(threading.local):
+    replacements: Callable[[Any], dict[UOp, UOp]] | None = None  # makes each rewrite's table
+    latest: _Origins | None = None  # of the graph that is being scheduled
+
+
+_state = _State()
+
+
+@contextmanager
+def _watching(replacements: Callable[[Any], dict[UOp, UOp]]) -> Iterator[None]:
+    earlier, _state.replacements = _state.replacements, replacements
+    try:
+        yield
+    finally:
+        _state.replacements = earlier
+
+
+class _Watched(dict[UOp, UOp]):
+    """A rewrite's table of old and new nodes, which tells of each entry as it is made."""
+
+    def __init__(self, on_replace: Callable[[UOp, UOp], None]) -> None:
+        self._on_replace = on_replace
+
+    def __setitem__(self, old: UOp, new: UOp) -> None:
+        super().__setitem__(old, new)
+        if new is not old:
+            self._on_replace(old, new)
+
+
+def _identity(call: UOp) -> tuple[UOp, UOp]:
+    """A kernel's code and its first buffer, which stay the same until it is in the schedule."""
+    return call.src[0], call.src[:2][-1].buf_uop
+
+
+class _Follower:
+    """Knows, of each node that the rewrites make, the place of the node that it came from."""
+
+    def __init__(self, nodes: list[UOp]) -> None:
+        self._place = {node: place for place, node in enumerate(nodes)}
+        self._is_cutting = False
+        self.kernels: dict[tuple[UOp, UOp], _Places] = {}
+
+    def replacements(self, rules: Any) -> dict[UOp, UOp]:
+        if rules is rangeify.split_kernels:
+            self._is_cutting = True
+            return _Watched(self._cut)
+        # Once cut out, equal kernels of different layers are the same nodes.
+        return {} if self._is_cutting else _Watched(self._follow)
+
+    def _follow(self, old: UOp, new: UOp) -> None:
+        pending = [new] if old in self._place else []
+        while pending:
+            node = pending.pop()
+            if node not in self._place:
+                self._place[node] = self._place[old]
+                pending += node.src
+
+    @adapters.guarded
+    def _cut(self, old: UOp, new: UOp) -> None:
+        """A kernel's main op is its longest reduction, or else the last that computes a value."""
+        if new.op is not Ops.CALL or old.op not in (Ops.END, Ops.STORE):
+            return
+        work = [
+            node
+            for node in old.toposort(lambda node: node.op not in (Ops.INDEX, Ops.RANGE, Ops.AFTER))
+            if node in self._place and (node.op is Ops.REDUCE or node.op in GroupOp.ALU)
+        ]
+        reductions = [node for node in work if node.op is Ops.REDUCE]
+        main = max(reductions, key=_turns) if reductions else work[-1] if work else old
+        if main in self._place:
+            others = sorted({self._place[node] for node in work})
+            self.kernels[_identity(new)] = (self._place[main], *others)
+
+
+def _turns(reduction: UOp) -> int:
+    return math.prod(int(axis.vmax) + 1 for axis in reduction.src[1:])
+
+
+@functools.lru_cache(maxsize=4096)
+def origin_at(main: sites.Site, ops: tuple[str, ...]) -> Origin:
+    ranges = tuple((caller, None) for caller in main.callers)
+    return Origin(ranges, f"{main.op} ({main.line})", ", ".join(ops) if len(ops) > 1 else None)
+
+
+def _origins_in(linear: UOp, places: list[_Places], nodes: list[UOp]) -> _Origins:
+    origins: _Origins = []
+    for call, (main, *others) in zip(linear.src, places, strict=True):
+        if call.src[0].op is Ops.LINEAR:  # a function that was scheduled by itself
+            origins += _origins.get(call.src[0], [None] * len(call.src[0].src))
+        elif main >= 0 and (site := sites.site_of(nodes[main])):
+            found = (sites.site_of(nodes[place]) for place in others)
+            ops = tuple(dict.fromkeys(each.op for each in found if each))
+            origins.append(origin_at(site, ops))
+        else:
+            origins.append(None)
+    return origins
+
+
+@adapters.guarded
+def _resolve(
+    graph: UOp, nodes: list[UOp], linear: UOp, follower: _Follower, was_cached: bool
+) -> _Origins:
+    known = _places.setdefault(linear, {})
+    if graph.key not in known:
+        if was_cached:  # It was scheduled while all was off.
+            with _watching(follower.replacements):
+                rangeify.get_kernel_graph(graph)
+        known[graph.key] = [follower.kernels.get(_identity(call), (-1,)) for call in linear.src]
+    origins = _origins[linear] = _origins_in(linear, known[graph.key], nodes)
+    return origins
+
+
+class _Scheduler:
+    """Stands for the rule that turns a graph into a schedule."""
+
+    def __init__(self, rules: Any) -> None:
+        self._rules = rules
+
+    def rewrite(self, graph: UOp, ctx: Any = None) -> Any:
+        if graph.op is not Ops.SINK or graph.arg is not None or not sites.is_wanted():
+            return self._rules.rewrite(graph, ctx)
+        nodes = list(graph.toposort())
+        follower = _Follower(nodes)
+        was_cached = bool(schedule.SCACHE) and graph.key in schedule.schedule_cache
+        with _watching(follower.replacements):
+            linear = self._rules.rewrite(graph, ctx)
+        _state.latest = _resolve(graph, nodes, linear, follower, was_cached)
+        return linear
+
+
+def _take_latest(linear: UOp) -> _Origins:
+    """Nothing after the scheduler reorders calls. A wrong count shows that something did."""
+    latest, _state.latest = _state.latest or [], None
+    return latest if len(latest) == len(linear.src) else [None] * len(linear.src)
+
+
+def origins_of(linear: UOp) -> _Origins:
+    """For each call of a schedule that is about to run."""
+    return _origins.get(linear) or [_captured.get(call) for call in linear.src]
+
+
+def _watching_rewrites(rewrite: Callable[[Any, UOp], UOp]) -> Callable[[Any, UOp], UOp]:
+    @functools.wraps(rewrite)
+    def wrapper(self: Any, root: UOp) -> UOp:
+        if _state.replacements:
+            self.replace = _state.replacements(self.bpm)
+        elif sites.is_wanted() and any(map(sites.site_of, (root, *root.src))):
+            self.replace = _Watched(sites.pass_on)
+        return rewrite(self, root)
+
+    return wrapper
+
+
+def _hook_realize() -> None:
+    original = tensor.create_linear_with_vars
+
+    def create_linear_with_vars(call: UOp) -> Any:
+        _state.latest = None
+        if not sites.is_wanted():
+            return original(call)
+        # Sites must not spread to the kernels' code, which many lines share.
+        with _watching(lambda rules: _Watched(sites.keep)):
+            linear, variables = original(call)
+        if _state.latest:
+            _origins[linear] = _take_latest(linear)
+        return linear, variables
+
+    vars(tensor)["create_linear_with_vars"] = create_linear_with_vars
+
+
+def _hook_jit() -> None:
+    """The ranges that the traced function opens do not run again, so each call keeps its own."""
+    add, lower = jit._TinyJit.add_linear, jit.jit_lower
+
+    def add_linear(self: Any, linear: UOp, variables: Any) -> None:
+        around = _core.open_ranges()
+        for call, origin in zip(linear.src, _take_latest(linear), strict=True):
+            _captured[call] = origin and origin._replace(ranges=around + origin.ranges)
+        add(self, linear, variables)
+
+    def jit_lower(linear: UOp, *arguments: Any) -> UOp:
+        lowered: UOp = lower(linear, *arguments)
+        outside = len(_core.open_ranges())
+        origins = iter(origins_of(linear))
+        kept: _Origins = []
+        for call in lowered.src:
+            is_batch = call.src[0].op is Ops.CUSTOM_FUNCTION and call.src[0].arg == "graph"
+            batch = [next(origins, None) for _ in (call.src[0].src[0].src if is_batch else [call])]
+            first = None if is_batch else batch[0]
+            kept.append(first and first._replace(ranges=first.ranges[outside:]))
+        _origins[lowered] = kept
+        return lowered
+
+    jit._TinyJit.add_linear = add_linear
+    vars(jit)["jit_lower"] = jit_lower
+
+
+def install() -> None:
+    for name in ("walk_rewrite", "unified_rewrite"):
+        setattr(RewriteContext, name, _watching_rewrites(getattr(RewriteContext, name)))
+    _hook_realize()
+    _hook_jit()
+    vars(schedule)["pm_schedule"] = _Scheduler(schedule.pm_schedule)
