@@ -15,6 +15,8 @@
 /* How much of a long word is first kept on each side of the place where it differs. */
 #define FORK_REACH 5
 
+#define NONDESCRIPT_BYTES 8
+
 static bool is_inside_character(char byte)
 {
     return ((unsigned char)byte & 0xc0) == 0x80;
@@ -42,6 +44,31 @@ static const char *past_parentheses(const char *at)
     return at;
 }
 
+/* A signature's return type ends at its last space outside all brackets. */
+static const char *past_return_type(const char *name)
+{
+    const char *start = name;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (depth == 0 && *at == '(' && at > name && (is_word(at[-1]) || at[-1] == '>')) {
+            return start;
+        }
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        start = depth == 0 && *at == ' ' ? at + 1 : start;
+    }
+    return name;
+}
+
+/* A function called "kernel" or "run" is known by its namespace. */
+static bool is_nondescript(const char *name)
+{
+    size_t length = 0;
+    while (is_word(name[length])) {
+        length++;
+    }
+    return length <= NONDESCRIPT_BYTES && name[length] != ':';
+}
+
 char *gprof_name_brief(const char *name)
 {
     char *brief = xstrdup(name);
@@ -49,9 +76,8 @@ char *gprof_name_brief(const char *name)
         return brief;
     }
     char *out = brief;
-    const char *at = name;
-    skip(&at, "void ");
-    while (*at) {
+    bool is_in_arguments = false;
+    for (const char *at = past_return_type(name); *at;) {
         const bool follows_name = out > brief && (is_word(out[-1]) || out[-1] == '>');
         if (skip(&at, "(anonymous namespace)::") || skip(&at, "::operator()() const")) {
             continue;
@@ -63,12 +89,16 @@ char *gprof_name_brief(const char *name)
                 out = stpcpy(out, "::"); /* a function says where its lambda is from, so it stays */
             }
         } else if (out > brief && is_word(out[-1]) && skip(&at, "::")) {
+            if (!is_in_arguments && is_nondescript(at)) {
+                out = stpcpy(out, "::");
+            }
             while (out > brief && is_word(out[-1])) {
                 out--;
             }
         } else if (*at == ' ' && at[1] == '>') {
             at++;
         } else {
+            is_in_arguments |= *at == '<';
             *out++ = *at++;
         }
     }
@@ -94,8 +124,16 @@ static const char *spell(const excerpt *self, const bool *kept)
     for (size_t at = 0, end = 0; at < self->length; at = end) {
         const bool *change = memchr(kept + at, !kept[at], self->length - at);
         end = change ? (size_t)(change - kept) : self->length;
-        out = kept[at] || end - at <= GAP_BYTES ? mempcpy(out, self->text + at, end - at)
-                                                : stpcpy(out, GAP);
+        if (!kept[at] && end - at > GAP_BYTES) {
+            /* In a text that was shortened before, one mark does for gaps that touch. */
+            while (out > self->shown && out[-1] == '.') {
+                out--;
+            }
+            out = stpcpy(out, GAP);
+            end += strspn(self->text + end, ".");
+        } else {
+            out = mempcpy(out, self->text + at, end - at);
+        }
     }
     *out = '\0';
     return self->shown;

@@ -30,6 +30,7 @@ static void measure(line *lines, size_t count, double outside_ns)
         line *at = &lines[i];
         const double of_host = gprof_json_number(at->row, "total_ns") / fmax(host_ns, 1);
         const double device_ns = gprof_json_number(at->row, "device_ns");
+        gprof_json_add_real(at->row, "host_share", of_host);
         at->weight = device_ns > 0 ? device_ns : of_host;
         at->score = fmax(of_host, device_ns / fmax(kernel_ns, 1));
         at->end = i + 1;
@@ -151,7 +152,7 @@ void gprof_text_tree(const gprof_text_page *self)
                                       COUNT("launches", launches ? "launches" : ""),
                                       ESTIMATE("kernels", launches ? "device_ns" : ""),
                                       ESTIMATE("own kernels", launches ? "self_device_ns" : ""),
-                                      SHARE("share", launches ? "device_share" : ""),
+                                      SHARE("share", launches ? "device_share" : "host_share"),
                                       ESTIMATE("transfers", copies ? "copy_ns" : "")),
                               SIZE_MAX, MINOR("copy_ns", "self_device_ns", "launches", "self_ns"));
     if (left_out > 0) {

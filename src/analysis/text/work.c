@@ -195,7 +195,8 @@ static void print_ops(const gprof_text_page *self)
                 COUNT("launches", has_launches ? "total_launches" : ""),
                 {"kernels", "total_device_ns", GPROF_UNIT_NS, "total_estimated"},
                 ESTIMATE("own kernels", holds_more ? "device_ns" : ""),
-                SHARE(holds_more ? "own share" : "share", "device_share"), FLOPS, SPEED("bytes/s")),
+                SHARE(holds_more ? "own share" : "share", has_launches ? "device_share" : "share"),
+                FLOPS, SPEED("bytes/s")),
         self->rows, MINOR("self_ns", "total_launches", "bytes_per_s", "device_ns"));
     if (has_launches && gprof_json_find(view, "rate_of", "host")) {
         gprof_print_wrapped(self->out, "  ", "An op without launches has its rates by host time.");
