@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/worker.h"
+#include "core/record/note.h"
 #include "core/record/thread.h"
 
 #include <signal.h>
@@ -43,8 +44,14 @@ static void release(void *mapping)
 static void *install(void)
 {
     stack_t now;
-    if (stack_count >= STACK_LIMIT || gprof_on_worker() || sigaltstack(NULL, &now) != 0 ||
-        !(now.ss_flags & SS_DISABLE)) {
+    if (gprof_on_worker() || sigaltstack(NULL, &now) != 0 || !(now.ss_flags & SS_DISABLE)) {
+        return &no_stack;
+    }
+    if (stack_count >= STACK_LIMIT) {
+        gprof_note_info(
+            "too_many_stacks",
+            "over %d threads were alive at once, so a stack overflow in a later one gets no dump",
+            STACK_LIMIT);
         return &no_stack;
     }
     char *mapping = mmap(NULL, GUARD_BYTES + STACK_BYTES, PROT_NONE,
