@@ -238,6 +238,9 @@ static void keep_early(gprof_decoder *decoder, const gprof_wire_complete *wire)
 GPROF_DECODE(submit)
 {
     if (gprof_map_count(&decoder->commands.pending) >= PENDING_LIMIT) {
+        gprof_decoder_note_gap(
+            decoder, "too_many_in_flight",
+            "over 131072 commands were in flight at once, so the oldest have no times");
         give_up(decoder, gprof_map_oldest(&decoder->commands.pending), GPROF_FLAG_CUT);
     }
     gprof_decoded_queue *queue = need_queue(decoder, wire->queue);

@@ -114,8 +114,8 @@ typedef struct gprof_commands {
     struct gprof_command *ready;
     struct gprof_command *unused;
     size_t queue_limit;
-    uint64_t untimed; /* that were to be timed */
-    bool announced[256];
+    uint64_t untimed;      /* that were to be timed */
+    bool announced[65536]; /* by device id */
 } gprof_commands;
 
 typedef struct gprof_memory {
@@ -214,7 +214,7 @@ struct gprof_decoder {
     gprof_tables tables;
     uint8_t *table_bytes;
     gprof_entry functions[GPROF_FUNCTION_LIMIT];
-    const char *noted[8];
+    const char *noted[32]; /* more than the reader has codes */
 
     gprof_timebase timebase;
     gprof_batch batch;
