@@ -117,7 +117,9 @@ const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer
 {
     const gprof_open_range *top = source->depth > 0 ? &source->ranges[source->depth - 1] : NULL;
     /* A carried command can be older than the ranges that its thread has open. */
-    const gprof_path *parent = top && top->start_ns <= decoder->now_ns ? top->path : NULL;
+    const bool is_inside =
+        top && !(decoder->segment.is_replaying && top->start_ns > decoder->now_ns);
+    const gprof_path *parent = is_inside ? top->path : NULL;
     return name == 0 ? parent
                      : child_of(decoder, parent, name, gprof_decoder_local_name(source, name),
                                 splits_by_detail ? detail : NULL);
