@@ -48,7 +48,7 @@ def load():
 @pytest.fixture
 def finish():
     """Records in this process. Calling it ends the recording, and gives the trace."""
-    gprof.enable("training_trace", "host", "memory", output="t.gprof")
+    gprof.enable("training_trace", "host", output="t.gprof")
 
     def finish():
         gprof.shutdown()

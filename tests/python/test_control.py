@@ -121,6 +121,7 @@ def test_counters(load):
 
 
 def test_pools(finish):
+    gprof.enable("memory")
     pool = gprof.Pool("arena")
     pool.reserve(0x1000, 4096)
     pool.alloc(0x1000, 0, 100, "weights")

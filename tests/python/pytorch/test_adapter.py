@@ -239,6 +239,7 @@ def test_inference_has_no_steps_a_closure_has_one_and_the_programs_own_win(pytho
 
 
 def test_the_allocator_is_a_pool(finish, device):
+    gprof.enable("memory")
     pool = "torch cpu" if device == "cpu" else "torch cuda:0"
     if device == "cuda":
         torch.cuda.empty_cache()
