@@ -3,6 +3,8 @@
 
 if(SKBUILD)
   set(python_is_needed REQUIRED)
+elseif(CMAKE_CROSSCOMPILING)
+  return() # the Python that would be found is the builder's
 endif()
 find_package(Python 3.11 ${python_is_needed} COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)

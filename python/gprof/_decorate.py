@@ -98,3 +98,8 @@ def with_scope(scope: _core.Scope, function: _Function) -> _Function:
 def with_own_name(function: _Function) -> _Function:
     name = getattr(function, "__qualname__", type(function).__qualname__)
     return with_scope(_core.range(name), function)
+
+
+def pickled(maker: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+    """What a scope's __reduce__ gives."""
+    return functools.partial(getattr(_core, maker), **keywords), arguments

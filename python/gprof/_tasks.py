@@ -114,14 +114,15 @@ def leave(scope: _core.Scope) -> bool:
         while entered and not (entered.scope is scope and entered.is_open):
             entered = entered.outer
         if entered and entered.task_id == id(task):
-            entered.is_open = False
+            entered.is_open, entered.outer = False, _still_open(entered.outer)
     return in_loop
 
 
 def _before_callback(callback: object, inherited: _Entered | None) -> None:
     _end_turns()
     _core.expect_tasks()
-    if inherited and _asyncio.isfuture(task := getattr(callback, "__self__", None)):
+    task = getattr(callback, "__self__", None) if inherited else None
+    if task is not None and _asyncio.isfuture(task) and hasattr(task, "get_coro"):
         _begin_turn(task, inherited)
 
 

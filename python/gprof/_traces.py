@@ -8,25 +8,26 @@ from gprof import _core, _errors, _program
 
 _Path = str | os.PathLike[str]
 
-# The output that was last asked for, if it held a file already. The library overwrites none.
-_taken_output: str | None = None
+# The output that was last asked for. If a file was there already, the trace has a longer name.
+_asked_output: str | None = None
 
 
 def notice_output(config: Mapping[str, Any]) -> None:
     """Called after each config, so that a script that is run again does not read its old trace."""
-    global _taken_output
+    global _asked_output
     if "output" in config:
-        _taken_output = config["output"] and os.path.abspath(config["output"])
+        _asked_output = config["output"] and os.path.abspath(config["output"])
 
 
 def _current(path: _Path) -> str:
     given = os.path.abspath(path)
-    if given != _taken_output or not os.path.exists(given):
+    if given != _asked_output or not os.path.exists(given):
         return given
     written = _core.output_path()
     if not written or os.path.realpath(written) == os.path.realpath(given):
         return given
-    if _is_later_segment(written, given):
+    stem = os.path.splitext(os.path.basename(given))[0]
+    if not os.path.basename(written).startswith(stem) or _is_later_segment(written, given):
         return given
     _errors.warn(f"{path} is an earlier trace, so this reads the one of this run: {written}")
     return written

@@ -172,6 +172,25 @@ static PyObject *scope_call(PyObject *self, PyObject *arguments, PyObject *keywo
                : NULL;
 }
 
+/* Libraries that send a decorated function to another process pickle its scope with it. */
+static PyObject *scope_reduce(PyObject *object, PyObject *Py_UNUSED(nothing))
+{
+    const scope *self = (scope *)object;
+    const gprof_range_attributes *attributes = &self->attributes;
+    if (self->sort == CONTEXT) {
+        PyErr_SetString(PyExc_TypeError, "a context means nothing in another process");
+        return NULL;
+    }
+    PyObject *recipe =
+        self->sort == RANGE
+            ? Py_BuildValue("s(z){szsKsKsz}", "range", self->text, "detail", attributes->detail,
+                            "flops", (unsigned long long)attributes->flops, "bytes",
+                            (unsigned long long)attributes->bytes, "phase",
+                            phases[attributes->phase])
+            : Py_BuildValue("s(Kz){}", "step", (unsigned long long)self->step, self->text);
+    return gprof_py_call("gprof._decorate", "pickled", recipe);
+}
+
 static int convert_phase(PyObject *given, void *phase)
 {
     for (uint64_t i = 1; PyUnicode_Check(given) && i < GPROF_COUNT(phases); i++) {
@@ -367,6 +386,7 @@ static PyMethodDef methods[] = {
     {"__exit__", GPROF_PY_METHOD(scope_exit), METH_FASTCALL, NULL},
     {"begin", scope_enter, METH_NOARGS, "Enters the scope, where a `with` block does not fit."},
     {"end", GPROF_PY_METHOD(scope_exit), METH_FASTCALL, "Leaves it, on the same thread or task."},
+    {"__reduce__", scope_reduce, METH_NOARGS, NULL},
     {"_begin", scope_begin, METH_NOARGS, NULL},
     {"_end", scope_end, METH_NOARGS, NULL},
     {0},

@@ -28,7 +28,7 @@ for page in "$@"; do
     name=$(basename "$page" .md)
     mkdir "$SCRATCH/$name"
     cd "$SCRATCH/$name"
-    cp -r "$ROOT"/{CMakeLists.txt,README.md,cmake,docs,include,samples,share,src,tests} .
+    cp -r "$ROOT"/{CMakeLists.txt,README.md,cmake,docs,include,python,samples,share,src,tests} .
     [ "$name" = building ] || ln -s "$BUILD" build
     cp ../rank-*.gprof samples/minimal/minimal.c .
     cp rank-0.gprof train.gprof

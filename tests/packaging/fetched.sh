@@ -5,7 +5,7 @@
 
 has_backend HSA || skip "it needs the HSA backend"
 mkdir origin
-cp -r "$ROOT"/{CMakeLists.txt,cmake,include,share,src} origin
+cp -r "$ROOT"/{CMakeLists.txt,cmake,include,python,share,src} origin
 quietly git -C origin init --initial-branch main
 quietly git -C origin add .
 quietly git -C origin -c user.name=test -c user.email=test@example.invalid commit -m Copy

@@ -5,7 +5,8 @@
 
 [[ $(readelf --dyn-syms "$BUILD/lib/libgprof.so") != *san_init* ]] ||
     skip "Python cannot load a sanitized library"
-need_pip pytest numpy uvloop
+need_pip pytest uvloop
+need_tinygrad
 
 export PYTHONPATH=$BUILD/python GPROF_BUILD=$BUILD
 "$PYTHON" -m pytest -q -p no:cacheprovider --basetemp "$SCRATCH/tests" \

@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import pickle
 import sys
 import threading
 
@@ -173,6 +174,17 @@ def test_a_scope_made_or_entered_while_off_harms_no_other(load):
     gprof.shutdown()
     assert load("t.gprof").names("range") == ["later"]
     assert load("t.gprof").one("mark", op="later")
+
+
+def test_scopes_can_be_pickled(finish):
+    scopes = gprof.step(4, "a"), gprof.step(), gprof.range("b", flops=2, phase="data", detail="c")
+    first, second, inner = pickle.loads(pickle.dumps(scopes))
+    for step in (first, second):
+        with step, inner:
+            pass
+    trace = finish()
+    assert trace.one("step", step=4, detail="a")
+    assert trace.one("range", "b", step=5, flops=2, phase="data", detail="c")
 
 
 def test_scopes_hold_no_memory(finish):

@@ -1,6 +1,6 @@
 """Loads the adapters into each Python that `python -m gprof` starts, at any depth.
 
-That Python may be of any version, and need not have the package. The sitecustomize that this one
+That Python may be any Python 3, and need not have the package. The sitecustomize that this one
 hides is run too, and this folder is taken off sys.path.
 """
 

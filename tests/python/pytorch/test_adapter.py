@@ -367,6 +367,22 @@ def test_the_compiler_makes_the_same_graphs_and_no_more(python, load, device):
             assert len(load("t.gprof").all("range", name=name, phase=phase)) == 3
 
 
+def test_steps_are_found_with_a_compiled_optimizer(python, load):
+    source = """
+        import torch
+        model = torch.nn.Linear(2, 2)
+        update = torch.compile(torch.optim.Adam(model.parameters()).step, backend="aot_eager")
+        for step in range(3):
+            for batch in range(2):
+                model(torch.ones(2)).sum().backward()
+            update()
+    """
+    python(source, before=PROFILED)
+    trace = load("t.gprof")
+    trace.assert_whole()
+    assert [record["step"] for record in trace.all("range", name="backward")] == [0, 0, 1, 1, 2, 2]
+
+
 def test_inductor_with_an_adapter_that_came_after_the_compiler(python, load, device):
     python(f"""
         import torch, gprof

@@ -139,7 +139,8 @@ def _uses_compiled_autograd() -> bool:
 def _begin(roots: Any, arguments: tuple[Any, ...]) -> tuple[int, _Pass] | None:
     state = local.state
     if state.step_is_due and _steps.has_optimizer:
-        _steps.begin(state)
+        _steps.before_work(state)
+    _steps.expect_update(state)
     if not _core.active():
         return None
     _steps.note_forward()

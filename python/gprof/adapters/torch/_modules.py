@@ -39,7 +39,7 @@ def _outermost_scope(named: _names.Named) -> _core.Scope:
 @adapters.guarded
 def _enter(state: State, module: Any) -> _core.Scope | None:
     if state.step_is_due and _steps.has_optimizer:
-        _steps.before_module(state, module)
+        _steps.before_work(state, module)
     if not active():
         return None
     outer = state.call

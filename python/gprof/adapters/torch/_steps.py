@@ -1,10 +1,13 @@
 """Steps, and the phases `data` and `update`.
 
 A step begins when a model is first called with gradients, in a program that has an optimizer, and
-ends with the optimizer's step. Steps are followed while all is off too, since a window counts them.
+ends with the optimizer's step, or else as the next begins. Steps are followed while all is off
+too, since a window counts them.
 """
 
+import atexit
 import functools
+import gc
 import itertools
 import sys
 import weakref
@@ -22,6 +25,7 @@ from gprof.adapters.torch._thread import State, local
 DATA, FORWARD, BACKWARD = 1, 2, 3
 
 has_optimizer = False
+_optimizers: "weakref.WeakSet[Any]" = weakref.WeakSet()
 _numbers = itertools.count()
 _steps_begun = 0
 _data_scope = _core.range("data", phase="data")
@@ -50,15 +54,11 @@ def _is_updating(state: State) -> bool:
     return False
 
 
-@adapters.guarded
-def begin(state: State) -> None:
+def _begin(state: State) -> None:
     """Begins a step, unless the program or its host marks steps itself."""
     global _steps_begun
-    if _is_updating(state):
-        return  # An optimizer such as L-BFGS runs the model within its own step.
     _end(state)
     note_forward()
-    state.step_is_due = False
     is_in_step, _, begun_by_all = _core.where()
     if not is_in_step and begun_by_all == _steps_begun:
         _steps_begun += 1
@@ -69,27 +69,60 @@ def begin(state: State) -> None:
 def _end(state: State) -> None:
     if state.step:
         state.step.end()
-        state.step = None
+    state.step, state.has_updated, state.versions = None, False, None
 
 
-def before_module(state: State, module: Any) -> None:
-    if state.updates and _is_updating(state):
-        return
-    if torch.is_grad_enabled() and any(each.requires_grad for each in module.parameters()):
-        begin(state)
+def _versions() -> list[tuple[int, int]]:
+    """How often a parameter of each optimizer has been changed in place."""
+    versions = []
+    for optimizer in list(_optimizers):
+        groups = getattr(optimizer, "param_groups", ())
+        parameters = (each for group in groups for each in group["params"])
+        if (first := next((each for each in parameters if each.requires_grad), None)) is not None:
+            versions.append((id(first), first._version))
+    return versions
+
+
+def _is_complete(state: State) -> bool:
+    """A compiled optimizer calls no hook, so only the parameters show that it has run."""
+    now = dict(_versions()) if state.versions else {}
+    changes = (now.get(key, version) != version for key, version in state.versions or ())
+    return state.has_updated or any(changes)
 
 
 @hidden
 @adapters.guarded
-def _begin_update(optimizer: Any) -> None:
+def before_work(state: State, module: Any = None) -> None:
+    """For a module's call or a backward pass, while a step is due."""
+    if state.updates and _is_updating(state):
+        return  # An optimizer such as L-BFGS runs the model within its own step.
+    if module is not None and not (
+        torch.is_grad_enabled() and any(each.requires_grad for each in module.parameters())
+    ):
+        return
+    state.step_is_due = False
+    if not state.step or _is_complete(state):
+        _begin(state)
+
+
+@hidden
+@adapters.guarded
+def expect_update(state: State) -> None:
+    if state.step and not state.updates:
+        state.step_is_due, state.versions = True, _versions()
+
+
+@hidden
+@adapters.guarded
+def _begin_update(optimizer: Any, frame: object) -> None:
     state = local.state
     earlier = _just_stepped and _just_stepped()
     if not _is_updating(state):
         if earlier is not None and earlier is not optimizer:
             _followed.add(earlier)
-        elif state.step_is_due:
-            begin(state)
-    state.updates.append((sys._getframe(2), _core.position()))
+        elif not state.step or state.has_updated:
+            _begin(state)
+    state.updates.append((frame, _core.position()))
     state.step_is_due = True
     _core.range(f"{type(optimizer).__name__}.step", phase="update")._begin()
 
@@ -105,20 +138,24 @@ def _end_update(optimizer: Any) -> None:
     if state.updates:
         return  # Another optimizer wraps this one.
     _just_stepped = weakref.ref(optimizer)
+    state.has_updated = True
     if optimizer in _followed:
         _followed.discard(optimizer)
     else:
         _end(state)
 
 
-def _is_in_use(kind: Any) -> bool:
-    return getattr(kind.step, "hooked", False) or any(map(_is_in_use, kind.__subclasses__()))
+def _end_last_step() -> None:
+    """At exit. A step that no optimizer has run in stays unfinished."""
+    state = local.state
+    if _is_complete(state):
+        _end(state)
 
 
 @transparent
 def _before_step(optimizer: Any, arguments: object, keywords: object) -> None:
     if not is_compiling():
-        _begin_update(optimizer)
+        _begin_update(optimizer, sys._getframe(1))
 
 
 @transparent
@@ -127,8 +164,13 @@ def _after_step(optimizer: Any, arguments: object, keywords: object) -> None:
         _end_update(optimizer)
 
 
-def install() -> None:
+def _notice(optimizer: Any) -> None:
     global has_optimizer
+    has_optimizer = True
+    _optimizers.add(optimizer)
+
+
+def install() -> None:
     patch_step = optimizers.Optimizer._patch_step_function
     next_batch = dataloader._BaseDataLoaderIter.__next__
 
@@ -136,8 +178,7 @@ def install() -> None:
     @functools.wraps(patch_step)
     @hidden
     def _patch_step_function(self: Any) -> None:
-        global has_optimizer
-        has_optimizer = True
+        _notice(self)
         patch_step(self)
 
     @functools.wraps(next_batch)
@@ -145,11 +186,17 @@ def install() -> None:
     def __next__(self: Any) -> Any:
         if is_compiling():
             return next_batch(self)
-        with _data_scope:
+        _data_scope._begin()
+        try:
             return next_batch(self)
+        finally:
+            _data_scope._end()
 
     optimizers.Optimizer._patch_step_function = _patch_step_function
     dataloader._BaseDataLoaderIter.__next__ = __next__
     optimizers.register_optimizer_step_pre_hook(_before_step)
     optimizers.register_optimizer_step_post_hook(_after_step)
-    has_optimizer = _is_in_use(optimizers.Optimizer)
+    atexit.register(_end_last_step)
+    for each in gc.get_objects():
+        if optimizers.Optimizer in type(each).__mro__:
+            _notice(each)

@@ -12,8 +12,6 @@ _CALLS_KEPT = 65536
 
 
 class State:
-    __slots__ = ("call", "calls", "numbers", "passes", "step", "step_is_due", "updates")
-
     def __init__(self) -> None:
         self.call = OUTSIDE
 
@@ -24,7 +22,9 @@ class State:
 
         self.passes: list[Any] = []  # the backward passes that this thread has open ranges for
         self.step: Any = None
-        self.step_is_due = True
+        self.step_is_due = True  # the next module or backward pass may begin one
+        self.has_updated = False
+        self.versions: list[tuple[int, int]] | None = None  # of parameters, at the last backward
         self.updates: list[tuple[Any, int]] = []  # each running optimizer's frame and position
 
     def move_to(self, call: Call, number: int) -> None:
