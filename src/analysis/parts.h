@@ -54,6 +54,8 @@ typedef struct gprof_analysis {
     X(leaks)           \
     X(triggers)        \
     X(steps)           \
+    X(ranks)           \
+    X(samples)         \
     X(pace_without)    \
     X(checks)
 

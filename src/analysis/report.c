@@ -3,6 +3,7 @@
 
 #include "analysis/advice.h"
 #include "analysis/parts.h"
+#include "analysis/steps/survey.h"
 #include "offline/symbols.h"
 
 #include <libiberty/libiberty.h>
@@ -23,6 +24,11 @@
     (GPROF_COMMAND_KINDS | GPROF_KIND(STEP) | GPROF_KIND(RANGE) | GPROF_KIND(API) | \
      GPROF_KIND(STALL) | GPROF_KIND(ALLOC))
 
+/* With GPROF_FLAG_CUT, these only say what the program held from a time that is not reported on. */
+#define HELD_KINDS                                                                      \
+    (GPROF_KIND(ALLOC) | GPROF_KIND(FREE) | GPROF_KIND(RESERVE) | GPROF_KIND(RELEASE) | \
+     GPROF_KIND(OBJECT))
+
 static const gprof_part *const parts[] = {
 #define PART_ROW(name) &gprof_##name##_part,
     GPROF_PARTS(PART_ROW)
@@ -33,6 +39,8 @@ struct gprof_report {
     const gprof_source *source;
     gprof_analysis analysis;
     uint64_t opened_ns; /* when the trace began */
+    uint64_t
+        held_until_ns; /* the device ran work that was left out, just before the next command */
     void *states[GPROF_COUNT(parts)];
     uint32_t takers[KIND_LIMIT]; /* for each kind, a bit for each part */
 };
@@ -43,7 +51,26 @@ static void begin_trace(gprof_report *report)
     analysis->source = *report->source;
     analysis->start_ns = UINT64_MAX;
     analysis->end_ns = 0;
+    analysis->steps.steady_from_ns = 0;
+    analysis->steps.are_inferred = false;
+    report->held_until_ns = 0;
     analysis->trace = gprof_json_add_object(gprof_json_at(analysis->document, "traces"), NULL);
+}
+
+/* Returns true for a note that only tells the report what was found out about the steps. */
+static bool take_plan(gprof_report *report, const gprof_record *note)
+{
+    gprof_step_window *steps = &report->analysis.steps;
+    if (strcmp(note->name, GPROF_NOTE_START_UP) == 0) {
+        steps->steady_from_ns = note->start_ns;
+    } else if (strcmp(note->name, GPROF_NOTE_INFERRED) == 0) {
+        steps->are_inferred = true;
+    } else {
+        const bool is_left_out = strcmp(note->name, GPROF_NOTE_LEFT_OUT) == 0;
+        report->held_until_ns = is_left_out ? note->end_ns : report->held_until_ns;
+        return false;
+    }
+    return true;
 }
 
 static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
@@ -59,6 +86,10 @@ static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
     if (kind_bit & GPROF_KIND(SPAN)) {
         host_ns = GPROF_MAX(host_ns, report->opened_ns); /* it may date from an earlier segment */
     }
+    if (kind_bit & HELD_KINDS && record->flags & GPROF_FLAG_CUT) {
+        item->op = gprof_op_named(analysis, record->op);
+        return;
+    }
     if (kind_bit & TIMED_KINDS) {
         analysis->start_ns = GPROF_MIN(analysis->start_ns, host_ns);
         analysis->end_ns = GPROF_MAX(analysis->end_ns, record->end_ns);
@@ -68,6 +99,10 @@ static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
         /* Threads that each mark one step end it at different times, and each end counts. */
         host_ns += kind_bit == GPROF_KIND(STEP) && item->ns ? item->ns - 1 : 0;
         item->step = gprof_step_at(&analysis->steps, record->step, host_ns);
+    }
+    if (GPROF_UNLIKELY(report->held_until_ns) && kind_bit & GPROF_COMMAND_KINDS) {
+        item->step->held_until_ns = GPROF_MIN(report->held_until_ns, record->start_ns);
+        report->held_until_ns = 0;
     }
     item->is_steady =
         item->step->serial ? !item->step->is_warm_up : host_ns >= analysis->steps.steady_from_ns;
@@ -83,10 +118,11 @@ static void take_records(const gprof_record *const *records, size_t count, void 
             begin_trace(report);
             report->opened_ns = record->start_ns;
         }
-        if (GPROF_UNLIKELY(record->kind >= KIND_LIMIT || !analysis->trace)) {
+        if (GPROF_UNLIKELY(record->kind >= KIND_LIMIT || !analysis->trace ||
+                           (record->kind == GPROF_RECORD_NOTE && take_plan(report, record)))) {
             continue;
         }
-        analysis->records++;
+        analysis->records += record->kind != GPROF_RECORD_STEP || !analysis->steps.are_inferred;
         gprof_item item = {
             .record = record,
             .ns = record->end_ns > record->start_ns ? record->end_ns - record->start_ns : 0,
@@ -141,6 +177,11 @@ gprof_report *gprof_report_create(const gprof_source *source)
         }
     }
     return report;
+}
+
+void gprof_report_fill(gprof_report *report, struct gprof_samples *samples)
+{
+    report->analysis.samples = samples;
 }
 
 gprof_sink gprof_report_sink(gprof_report *report)

@@ -22,8 +22,11 @@
  *   steps[]       step, start_ns, end_ns, duration_ns, gap_ns, device_ns, idle_ns, launches,
  *                 phases{data, forward, backward, update, other}, live_bytes, warm_up, outlier,
  *                 and with many ranks straggler{rank, lost_ns, where}
- *   step_summary  count, listed, warm_up{count, total_ns}, steady{TIMES},
- *                 phases[name, host_ns, device_ns], outliers[step, duration_ns, why]
+ *   step_summary  inferred, listed, and over all kinds: count, warm_up{count, total_ns},
+ *                 steady{TIMES}, period{TIMES}, device{TIMES}, pace_ns, steps_per_s, launches,
+ *                 phases[name, host_ns, device_ns], outliers[step, kind, time_ns, why]
+ *   step_kinds[]  name, declared, share, and the same figures
+ *   start_up      total_ns, steps, builds, first_launches, loading, allocations, failed_builds[]
  *   memory        peak_bytes, peak_op, peak_step, partial, holders[op, name, count, bytes],
  *                 growth_bytes_per_step, pools[name, peak_bytes, peak_reserved_bytes],
  *                 leaked_bytes, leaks[bytes, op, step, name, stack[]], objects[type, op, count]
@@ -46,7 +49,11 @@ typedef struct gprof_report gprof_report;
 /* `source` is read at each `process` record, and must outlast the replay. */
 gprof_report *gprof_report_create(const gprof_source *source);
 
-/* The sink to replay whole traces into. It has no `close`. */
+/* Has it keep what `diff` needs. Call this before the first record. */
+struct gprof_samples;
+void gprof_report_fill(gprof_report *report, struct gprof_samples *samples);
+
+/* The sink to replay whole traces into, through steps/stepper.h. It has no `close`. */
 gprof_sink gprof_report_sink(gprof_report *report);
 
 /* Says that a trace which belongs in the report could not be read. */

@@ -147,9 +147,7 @@ char *gprof_step_explain(const gprof_step *step, const gprof_step_sums *usual, d
         mention(&self, beyond(&self, phases[phase], usual_phases[phase]), "in phase ",
                 gprof_phase_name(phase));
     }
-    if (sums->collective_ns) {
-        mention(&self, beyond(&self, sums->gap_ns, usual->gap_ns), "before the step", "");
-    }
+    mention(&self, beyond(&self, sums->gap_ns, usual->gap_ns), "before the step", "");
 
     const double launches = beyond(&self, sums->launches, usual->launches);
     if (launches >= fmax(1, 0.1 * (double)sums->launches)) {

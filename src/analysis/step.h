@@ -4,6 +4,7 @@
 
 #include "analysis/habits.h"
 #include "analysis/stats.h"
+#include "core/base/name_set.h"
 
 #include <gprof/annotate.h>
 
@@ -62,7 +63,10 @@ typedef struct gprof_step {
     uint64_t number;
     uint64_t start_ns;
     uint64_t end_ns;
-    uint64_t older; /* the serial of the last step in its bucket */
+    uint64_t done_ns;       /* when its commands had ended and, once it retires, the host too */
+    uint64_t rest_ns;       /* once it retires: the part of its period before it began */
+    uint64_t held_until_ns; /* the device was busy with steps that are left out */
+    uint64_t older;         /* the serial of the last step in its bucket */
     uint64_t live_bytes;
     uint64_t pool_bytes;
     const gprof_step_kind *kind; /* NULL until it retires, and then if it never ended */
@@ -70,6 +74,18 @@ typedef struct gprof_step {
     bool is_warm_up;             /* it belongs to start-up; known from its first record on */
     bool ended;
     bool has_memory;
+    bool has_kernels;
+    uint32_t tid;         /* once it has ended */
+    const char *declared; /* the kind that the host gave it, or NULL */
+    gprof_name_set names; /* of its kernels or, while it has none, of its ranges */
+    uint64_t items;       /* its launches' work-items */
+    struct {
+        uint64_t own_ns[GPROF_PHASE_COUNT];     /* of the step's thread */
+        uint64_t lent_ns[GPROF_PHASE_COUNT];    /* of other threads */
+        uint64_t waited_ns[GPROF_PHASE_COUNT];  /* in this phase, for another's commands */
+        uint64_t awaited_ns[GPROF_PHASE_COUNT]; /* in another, for this one's */
+        uint64_t stalled_ns;                    /* in the driver, outside any phase */
+    } phases;
     gprof_step_sums sums;
     struct {
         const struct gprof_op *op;
@@ -78,6 +94,17 @@ typedef struct gprof_step {
     gprof_leader kernels[GPROF_STEP_LEADERS];
     gprof_leader ops[GPROF_STEP_LEADERS];
 } gprof_step;
+
+GPROF_INLINE void gprof_step_set_times(gprof_step *step, uint64_t start_ns, uint64_t end_ns,
+                                       uint64_t gap_ns)
+{
+    step->ended = true;
+    step->start_ns = start_ns;
+    step->end_ns = end_ns;
+    step->sums.steps = 1;
+    step->sums.duration_ns = end_ns - start_ns;
+    step->sums.gap_ns = GPROF_MIN(gap_ns, start_ns);
+}
 
 /* Whether a retired step counts in the steady figures. */
 GPROF_INLINE bool gprof_step_is_steady(const gprof_step *step)
@@ -110,14 +137,6 @@ GPROF_INLINE void gprof_step_habit(gprof_step *step, gprof_habit_kind habit,
 
 /* Says that a kernel or op has taken `ns` of the step so far. */
 void gprof_step_lead(gprof_leader leaders[GPROF_STEP_LEADERS], gprof_leader candidate);
-
-/* A step's time less its waiting for other ranks. Where ranks meet inside the step, the time
- * before it is a rank's own too. */
-GPROF_INLINE uint64_t gprof_step_own_ns(const gprof_step_sums *sums)
-{
-    const uint64_t waited = GPROF_MIN(sums->collective_ns, sums->duration_ns);
-    return sums->duration_ns - waited + (waited ? sums->gap_ns : 0);
-}
 
 #define GPROF_STEP_WINDOW 16384
 

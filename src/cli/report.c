@@ -12,6 +12,7 @@
 #include "core/base/escape.h"
 #include "offline/outfile.h"
 #include "offline/publish.h"
+#include "reader/decoder/decoder.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -25,21 +26,25 @@ typedef struct arguments {
     bool json;
     const char *html;
     gprof_text_options text;
+    gprof_scope scope;
 } arguments;
 
 enum {
     OPTION_JSON = 256,
-    OPTION_HTML
+    OPTION_HTML,
+    OPTION_BY_DETAIL
 };
 
 static const struct argp_option options[] = {
     {"all", 'a', NULL, 0, "Every section, in detail", 0},
     {"show", 's', "SECTIONS", 0,
-     "Only these, in detail: faults, triggers, advice, steps, ranks, idle, kernels, ops, slowest, "
-     "transfers, "
-     "api, devices, memory, counters",
+     "Only these, in detail: faults, triggers, advice, steps, cost, ranks, idle, kernels, tree, "
+     "ops, "
+     "slowest, transfers, api, devices, memory, counters",
      0},
     {"top", 'n', "N", 0, "The rows of each table; 0 for all", 0},
+    {"by-detail", OPTION_BY_DETAIL, NULL, 0, "Tell ranges apart by their detail too, in the tree",
+     0},
     {"json", OPTION_JSON, NULL, 0, "Everything, as JSON", 0},
     {"html", OPTION_HTML, "FILE", 0, "Everything, as one page with a timeline", 0},
     {0},
@@ -63,6 +68,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         }
         given->text.rows = given->text.rows ? given->text.rows : SIZE_MAX;
         return 0;
+    case OPTION_BY_DETAIL:
+        gprof_decoder_split_paths_by_detail(true);
+        return 0;
     case OPTION_JSON:
         given->json = true;
         return 0;
@@ -71,6 +79,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
             argp_error(state, "--html needs a path");
         }
         given->html = value;
+        return 0;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &given->scope;
         return 0;
     case ARGP_KEY_ARGS:
         given->paths = (const char *const *)state->argv + state->next;
@@ -92,14 +103,15 @@ static void write_both(const gprof_record *const *records, size_t count, void *u
     }
 }
 
-static int read_traces(const char *const *paths, size_t count, gprof_source *source,
-                       gprof_sink also, cJSON **document)
+static int read_traces(const char *const *paths, size_t count, const gprof_scope *scope,
+                       gprof_source *source, gprof_sink also, cJSON **document)
 {
     gprof_hide_old_arguments();
     gprof_report *report = gprof_report_create(source);
+    gprof_report_fill(report, scope ? scope->samples : NULL);
     gprof_sink sinks[] = {gprof_report_sink(report), also};
     const gprof_sink both = {.size = sizeof both, .write = write_both, .user = sinks};
-    const int status = gprof_replay_traces(paths, count, &both, source);
+    const int status = gprof_replay_within(paths, count, scope, &both, source);
     if (status != GPROF_EXIT_OK) {
         gprof_report_missed(report);
     }
@@ -111,10 +123,16 @@ static int read_traces(const char *const *paths, size_t count, gprof_source *sou
     return status;
 }
 
-int gprof_read_report(const char *const *paths, size_t count, cJSON **document)
+int gprof_read_report_within(const char *const *paths, size_t count, const gprof_scope *scope,
+                             cJSON **document)
 {
     gprof_source source = {0};
-    return read_traces(paths, count, &source, (gprof_sink){0}, document);
+    return read_traces(paths, count, scope, &source, (gprof_sink){0}, document);
+}
+
+int gprof_read_report(const char *const *paths, size_t count, cJSON **document)
+{
+    return gprof_read_report_within(paths, count, NULL, document);
 }
 
 int gprof_end_output(int status)
@@ -150,8 +168,8 @@ static int write_page(const arguments *given)
     gprof_source source = {0};
     gprof_overview *html = gprof_overview_create(&source);
     cJSON *document = NULL;
-    const int status =
-        read_traces(given->paths, given->count, &source, gprof_overview_sink(html), &document);
+    const int status = read_traces(given->paths, given->count, &given->scope, &source,
+                                   gprof_overview_sink(html), &document);
     if (document) {
         gprof_html_write(html, page.file, document);
     }
@@ -166,9 +184,11 @@ static int write_page(const arguments *given)
 
 int gprof_verb_report(int argc, char **argv)
 {
+    static const struct argp_child children[] = {{&gprof_scope_parser, 0, NULL, 0}, {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
+        .children = children,
         .args_doc = "TRACE...",
         .doc = "Summarise traces, and say what to change. Several traces are the ranks of one run, "
                "or the segments of one process.",
@@ -179,7 +199,7 @@ int gprof_verb_report(int argc, char **argv)
         return write_page(&given);
     }
     cJSON *document = NULL;
-    const int status = gprof_read_report(given.paths, given.count, &document);
+    const int status = gprof_read_report_within(given.paths, given.count, &given.scope, &document);
     if (document && given.json) {
         gprof_json_write(stdout, document, GPROF_JSON_INDENTED);
     } else if (document) {

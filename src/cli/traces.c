@@ -1,5 +1,6 @@
 #include "cli/traces.h"
 
+#include "analysis/steps/stepper.h"
 #include "cli/runs.h"
 #include "cli/verbs.h"
 #include "reader/reader.h"
@@ -21,6 +22,8 @@
 typedef struct replay {
     const gprof_sink *sink;
     gprof_source *source;
+    bool finds_steps;
+    size_t trace_count;
     size_t traces_read;
     char first_host[256];
     int64_t first_wall_offset_ns;
@@ -73,25 +76,52 @@ static void describe(replay *self, const char *path, const gprof_record_process 
     *self->source = (gprof_source){
         .path = path,
         .index = index,
+        .count = self->trace_count,
         .rank = process->rank >= 0 ? process->rank : (int64_t)index,
         .offset_ns = same_clock ? 0 : offset,
         .by_wall_time = !same_clock,
     };
 }
 
+static gprof_status open_run(const char *const **segments, size_t *count, gprof_trace **trace)
+{
+    gprof_status status = gprof_trace_open(**segments, trace);
+
+    /* A live process may have removed its oldest segments since they were looked at. */
+    for (; status == GPROF_ERROR_IO && *count > 1; --*count) {
+        status = gprof_trace_open(*++*segments, trace);
+    }
+    if (status == GPROF_OK) {
+        gprof_trace_continue_in(*trace, *segments + 1, *count - 1);
+    }
+    return status;
+}
+
+/* Whatever is wrong with the trace shows again when it is read in earnest. */
+static gprof_plan survey_run(const char *const *segments, size_t segment_count)
+{
+    gprof_survey *survey = gprof_survey_create();
+    gprof_trace *trace = NULL;
+    if (open_run(&segments, &segment_count, &trace) == GPROF_OK) {
+        const gprof_record *const *records = NULL;
+        size_t count = 0;
+        while (gprof_trace_next(trace, &records, &count) == GPROF_OK && count != 0 &&
+               gprof_survey_take(survey, records, count)) {
+        }
+    }
+    gprof_trace_close(trace);
+    return gprof_survey_finish(survey);
+}
+
 static gprof_status replay_run(replay *self, const char *const *segments, size_t segment_count,
                                double bytes)
 {
+    gprof_stepper stepper = {.sink = self->sink};
+    if (self->finds_steps) {
+        stepper.plan = survey_run(segments, segment_count);
+    }
     gprof_trace *trace = NULL;
-    gprof_status status = gprof_trace_open(segments[0], &trace);
-
-    /* A live process may have removed its oldest segments since they were looked at. */
-    for (; status == GPROF_ERROR_IO && segment_count > 1; segment_count--) {
-        status = gprof_trace_open(*++segments, &trace);
-    }
-    if (status == GPROF_OK) {
-        gprof_trace_continue_in(trace, segments + 1, segment_count - 1);
-    }
+    gprof_status status = open_run(&segments, &segment_count, &trace);
     while (status == GPROF_OK) {
         const gprof_record *const *records = NULL;
         size_t count = 0;
@@ -102,11 +132,12 @@ static gprof_status replay_run(replay *self, const char *const *segments, size_t
         if (records[0]->kind == GPROF_RECORD_PROCESS) {
             describe(self, segments[0], &records[0]->process);
         }
-        self->sink->write(records, count, self->sink->user);
+        gprof_stepper_take(&stepper, records, count);
         if (self->on_terminal) {
             show_progress(self, bytes * gprof_trace_progress(trace));
         }
     }
+    gprof_stepper_finish(&stepper);
     gprof_trace_close(trace);
     return status;
 }
@@ -121,14 +152,16 @@ static double size_of(const char *const *paths, size_t count)
     return bytes;
 }
 
-int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
-                        gprof_source *source)
+static int replay_all(const char *const *paths, size_t count, const gprof_sink *sink,
+                      gprof_source *source, bool finds_steps)
 {
     gprof_source unused;
     gprof_runs runs = gprof_runs_find(paths, count);
     replay self = {
         .sink = sink,
         .source = source ? source : &unused,
+        .finds_steps = finds_steps,
+        .trace_count = runs.count,
         .total_bytes = size_of(runs.paths, runs.starts[runs.count]),
         .on_terminal = isatty(STDERR_FILENO),
         .next_progress_ms = now_ms() + PROGRESS_DELAY_MS,
@@ -149,5 +182,27 @@ int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink
     }
     hide_progress(&self);
     gprof_runs_free(&runs);
+    return status;
+}
+
+int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
+                        gprof_source *source)
+{
+    return replay_all(paths, count, sink, source, false);
+}
+
+int gprof_replay_within(const char *const *paths, size_t count, const gprof_scope *scope,
+                        const gprof_sink *sink, gprof_source *source)
+{
+    if (!gprof_scope_is_narrow(scope)) {
+        return replay_all(paths, count, sink, source, true);
+    }
+    gprof_scope_filter filter = {.scope = scope, .source = source, .sink = sink};
+    const gprof_sink filtered = gprof_scope_sink(&filter);
+    const int status = replay_all(paths, count, &filtered, source, true);
+    if (status == GPROF_EXIT_OK && filter.kept == 0) {
+        return gprof_cli_fail(GPROF_EXIT_FINDING, "nothing in %s lies in the chosen steps or times",
+                              count > 1 ? "these traces" : paths[0]);
+    }
     return status;
 }

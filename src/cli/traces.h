@@ -2,6 +2,7 @@
 #ifndef GPROF_CLI_TRACES_H
 #define GPROF_CLI_TRACES_H
 
+#include "cli/scope.h"
 #include "offline/source.h"
 
 #include <gprof/sink.h>
@@ -16,5 +17,12 @@
  * file was bad. */
 int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
                         gprof_source *source);
+
+/* The same, as a report sees them: with steps inferred where none are marked, with notes that say
+ * so and when start-up ends, and narrowed to the scope, which may be NULL. Records that went this
+ * way once come out the same a second time. A scope that holds nothing is explained like a bad
+ * file. `source` is needed. */
+int gprof_replay_within(const char *const *paths, size_t count, const gprof_scope *scope,
+                        const gprof_sink *sink, gprof_source *source);
 
 #endif

@@ -101,7 +101,7 @@ static bool is_slow(rule *by, gprof_peer_kind kind, uint64_t ns, char *why, size
 
 void gprof_triggers_step_begins(gprof_thread *thread)
 {
-    thread->is_watched = compares(&steps);
+    thread->is_watched = compares(&steps) && thread->step_kind == 0;
     if (thread->is_watched) {
         thread->step_traits = (gprof_step_traits){0};
     }
@@ -113,14 +113,19 @@ static uint64_t magnitude(uint64_t count)
     return count == 0 ? 0 : (uint64_t)(65 - __builtin_clzll(count)) / 2;
 }
 
-static gprof_peer_kind kind_of_step(gprof_step_traits traits)
+/* A kind that the host declared rules, whatever the step did. */
+static gprof_peer_kind kind_of_step(const gprof_thread *thread)
 {
+    gprof_step_traits traits = thread->step_traits;
     if (GPROF_LOAD(lent.launches) != 0) {
         for (size_t i = 0; i < GPROF_NAME_SET_WORDS; i++) {
             traits.kernels.words[i] |= atomic_exchange(&lent.kernels[i], 0);
         }
         traits.launches += atomic_exchange(&lent.launches, 0);
         traits.items += atomic_exchange(&lent.items, 0);
+    }
+    if (thread->step_kind != 0) {
+        return (gprof_peer_kind){.work = thread->step_kind};
     }
     const uint64_t work[] = {gprof_hash(&traits.kernels, sizeof traits.kernels, 0),
                              magnitude(traits.launches), magnitude(traits.items)};
@@ -136,7 +141,7 @@ void gprof_triggers_step_ended(gprof_thread *thread, uint64_t step, uint64_t end
     GPROF_KEEP_ERRNO;
     char why[96];
     const uint64_t ns = gprof_ticks_between_ns(thread->step_ticks, end_ticks);
-    if (is_slow(&steps, kind_of_step(thread->step_traits), ns, why, sizeof why)) {
+    if (is_slow(&steps, kind_of_step(thread), ns, why, sizeof why)) {
         char reason[128];
         snprintf(reason, sizeof reason, "step %" PRIu64 " %s", step, why);
         gprof_flight_trigger_in(thread, step, reason);

@@ -1,6 +1,9 @@
 #include "model.h"
 
+#include "analysis/steps/stepper.h"
 #include "core/base/text.h"
+
+#include <stdlib.h>
 
 static gprof_source source;
 static gprof_report *report;
@@ -13,15 +16,37 @@ static struct {
     gprof_record op;
     uint64_t last_step_end_ns;
     uint64_t ranges;
+    uint32_t thread;       /* less one */
+    gprof_record *records; /* until the trace ends, since its steps are looked at first */
+    size_t count;
 } trace;
 
 static void send(gprof_record record)
 {
     record.size = sizeof record;
-    record.tid = 1;
+    record.tid = trace.thread + 1;
     record.name = record.name ? record.name : "";
+    record.name = keep(strdup(record.name));
+    record.op = record.op ? keep(strdup(record.op)) : NULL;
+    if ((trace.count & (trace.count - 1)) == 0) {
+        trace.records = reallocarray(trace.records, 2 * trace.count + 1, sizeof record);
+        cr_assert_not_null(trace.records);
+    }
+    trace.records[trace.count++] = record;
+}
+
+static void replay(void)
+{
+    gprof_survey *survey = gprof_survey_create();
+    for (const gprof_record *at = trace.records; at < trace.records + trace.count; at++) {
+        gprof_survey_take(survey, &at, 1);
+    }
     const gprof_sink sink = gprof_report_sink(report);
-    sink.write(&(const gprof_record *){&record}, 1, sink.user);
+    gprof_stepper stepper = {.plan = gprof_survey_finish(survey), .sink = &sink};
+    for (const gprof_record *at = trace.records; at < trace.records + trace.count; at++) {
+        gprof_stepper_take(&stepper, &at, 1);
+    }
+    free(trace.records);
 }
 
 void emit(gprof_record record)
@@ -42,6 +67,7 @@ static void end_rank(void)
 {
     if (trace.is_open) {
         emit((gprof_record){.kind = GPROF_RECORD_END, .end = {.complete = 1, .closed = 1}});
+        replay();
         source.index++;
     }
     memset(&trace, 0, sizeof trace);
@@ -61,7 +87,7 @@ void begin_rank(int64_t rank)
 
 void begin_report(void)
 {
-    source = (gprof_source){.path = "model"};
+    source = (gprof_source){.path = "model", .count = SIZE_MAX};
     report = gprof_report_create(&source);
     begin_rank(0);
 }
@@ -73,6 +99,11 @@ cJSON *end_report(void)
     const char *text = keep(cJSON_PrintUnformatted(document));
     cJSON_Delete(document);
     return parse_json(text);
+}
+
+void use_thread_and_queue(uint32_t number)
+{
+    trace.thread = number - 1;
 }
 
 void begin_step(uint64_t step)
@@ -137,7 +168,8 @@ static void enqueue(gprof_record command, uint64_t ns)
         command.start_ns = start_ns;
         command.end_ns = trace.device_ns;
     }
-    command.command.queue = command.command.context = command.command.device = 1;
+    command.command.queue = trace.thread + 1;
+    command.command.context = command.command.device = 1;
     command.command.device_name = "model";
     command.command.range = trace.op.range.id;
     emit(command);

@@ -23,6 +23,9 @@ cJSON *end_report(void);
 void emit(gprof_record record);
 uint64_t now(void);
 
+/* What follows is on this thread and in this queue, both 1 at first. */
+void use_thread_and_queue(uint32_t number);
+
 void begin_step(uint64_t step);
 void end_step(void);
 void begin_op(const char *name, uint64_t flops); /* ops do not nest */

@@ -1,54 +1,150 @@
 /* The steps. */
-#include "analysis/text/page.h"
+#include "analysis/text/start_up.h"
 
-void gprof_text_steps(const gprof_text_page *self)
+#include <string.h>
+
+#define SHORT_OUTLIERS 3
+
+static const char *rate_of(const cJSON *steps, char text[GPROF_AMOUNT_SIZE])
 {
-    const cJSON *summary = gprof_json_at(self->document, "step_summary");
-    const double steady = gprof_json_number(summary, "steady.count");
-    const double warm_up = gprof_json_number(summary, "warm_up.count");
-    const double build_ns = gprof_json_number(summary, "warm_up.build_ns");
-    if (steady > 0) {
-        HEADING(self, "Steps: %s steady, p50 %s, p99 %s, max %s, with %s between them",
-                GPROF_AS_COUNT(steady), GPROF_AS_NS(gprof_json_number(summary, "steady.p50_ns")),
-                GPROF_AS_NS(gprof_json_number(summary, "steady.p99_ns")),
-                GPROF_AS_NS(gprof_json_number(summary, "steady.max_ns")),
-                GPROF_AS_NS(gprof_json_number(summary, "steady.gap_ns")));
-        gprof_text_table(self, "step_summary.phases",
-                         COLUMNS(TEXT("phase", "name"), TIME("host, a step", "host_ns"),
-                                 SHARE("share", "share"), TIME("kernels, a step", "device_ns")));
+    const double rate = gprof_json_number(steps, "steps_per_s");
+    snprintf(text, GPROF_AMOUNT_SIZE, "%.3g", rate);
+    return rate >= 999.5 ? gprof_format_amount(text, GPROF_UNIT_COUNT, rate) : text;
+}
+
+static bool has_phases(const cJSON *steps)
+{
+    const cJSON *first = cJSON_GetArrayItem(gprof_json_at(steps, "phases"), 0);
+    return first && strcmp(gprof_json_text(first, "name"), "other") != 0;
+}
+
+static void print_phases(const gprof_text_page *self, const cJSON *steps)
+{
+    gprof_print_table(self->out, gprof_json_at(steps, "phases"),
+                      COLUMNS(TEXT("phase", "name"), TIME("host, a step", "host_ns"),
+                              SHARE("share", "share"), TIME("kernels, a step", "device_ns")),
+                      SIZE_MAX);
+}
+
+/* Steps that overlap, or that wait for requests, have no pace. What tells is how long each takes.
+ */
+static bool is_a_loop(const cJSON *kind)
+{
+    const double at_once =
+        gprof_json_number(kind, "steps_per_s") * gprof_json_number(kind, "pace_ns") / 1e9;
+    return gprof_json_is(kind, "counts_gaps") && at_once < 1.1;
+}
+
+static void print_one_kind(const gprof_text_page *self, const cJSON *kind)
+{
+    const bool is_loop = is_a_loop(kind);
+    const cJSON *times = gprof_json_at(kind, is_loop ? "period" : "steady");
+    const double gap_ns = gprof_json_number(kind, "steady.gap_ns");
+    HEADING(self, "Steps: %s steady%s%s, %s a step, %s a second; p50 %s, p99 %s, max %s",
+            GPROF_AS_COUNT(gprof_json_number(times, "count")),
+            gprof_json_is(kind, "declared") ? " of the kind " : "",
+            gprof_json_is(kind, "declared") ? gprof_json_text(kind, "name") : "",
+            GPROF_AS_NS(gprof_json_number(times, "mean_ns")),
+            rate_of(kind, (char[GPROF_AMOUNT_SIZE]){0}),
+            GPROF_AS_NS(gprof_json_number(times, "p50_ns")),
+            GPROF_AS_NS(gprof_json_number(times, "p99_ns")),
+            GPROF_AS_NS(gprof_json_number(times, "max_ns")));
+    if (gap_ns >= 0.01 * gprof_json_number(times, "mean_ns") && gap_ns > 0) {
+        gprof_print_wrapped(self->out, "  ", "%s passes between two steps, which is %s those times",
+                            GPROF_AS_NS(gap_ns), is_loop ? "part of" : "not part of");
     }
-    if (gprof_json_is(summary, "runs_ahead")) {
-        gprof_print_wrapped(self->out, "  ",
-                            "the host runs ahead of the device and waits in the slow steps, so go "
-                            "by the mean: %s a step",
-                            GPROF_AS_NS(gprof_json_number(summary, "pace_ns")));
+    if (has_phases(kind) || self->detailed) {
+        print_phases(self, kind);
     }
-    if (warm_up > 0) {
-        gprof_print_wrapped(self->out, "  ", "warm-up, set apart: %s %s in %s%s%s",
-                            GPROF_COUNTED(warm_up, "step", "steps"),
-                            GPROF_AS_NS(gprof_json_number(summary, "warm_up.total_ns")),
-                            build_ns > 0 ? ", of which builds took " : "",
-                            build_ns > 0 ? GPROF_AS_NS(build_ns) : "");
+}
+
+static void print_kinds(const gprof_text_page *self, const cJSON *summary, const cJSON *kinds)
+{
+    HEADING(self, "Steps: %s steady, %s a second, of %d kinds",
+            GPROF_AS_COUNT(gprof_json_number(summary, "steady.count")),
+            rate_of(summary, (char[GPROF_AMOUNT_SIZE]){0}), cJSON_GetArraySize(kinds));
+    cJSON *rows = cJSON_CreateArray();
+    GPROF_JSON_EACH (kind, kinds) {
+        const bool is_steady = gprof_json_number(kind, "steady.count") > 0;
+        cJSON *row = gprof_json_add(
+            rows, NULL,
+            cJSON_Duplicate(gprof_json_at(kind, is_a_loop(kind) ? "period" : "steady"), true));
+        gprof_json_add(row, "kind", cJSON_Duplicate(kind, true));
+        gprof_json_add_text(row, "rate",
+                            is_steady ? rate_of(kind, (char[GPROF_AMOUNT_SIZE]){0}) : NULL);
     }
+    gprof_print_table(self->out, rows,
+                      COLUMNS(TEXT("kind", "kind.name"), COUNT("steady", "count"),
+                              SHARE("share", "kind.share"), TIME("a step", "mean_ns"),
+                              TEXT("a second", "rate"), SPREAD, COUNT("launches", "kind.launches")),
+                      self->detailed ? SIZE_MAX : 2 * self->rows);
+    cJSON_Delete(rows);
+    GPROF_JSON_EACH (kind, kinds) {
+        if (has_phases(kind) && (self->detailed || kind == kinds->child)) {
+            gprof_print_wrapped(self->out, "  ",
+                                "the phases of %s:", gprof_json_text(kind, "name"));
+            print_phases(self, kind);
+        }
+    }
+}
+
+static void print_outliers(const gprof_text_page *self, const cJSON *summary, bool has_kinds)
+{
     size_t shown = 0;
     GPROF_JSON_EACH (step, gprof_json_at(summary, "outliers")) {
-        if (self->detailed || shown < 3) {
+        if (self->detailed || shown < SHORT_OUTLIERS) {
             gprof_print_wrapped(
-                self->out, "  ", "slow step %.0f took %s: %s", gprof_json_number(step, "step"),
-                GPROF_AS_NS(gprof_json_number(step, "duration_ns")), gprof_json_text(step, "why"));
+                self->out, "  ", "slow step %.0f%s%s%s took %s: %s",
+                gprof_json_number(step, "step"), has_kinds ? " (" : "",
+                has_kinds ? gprof_json_text(step, "kind") : "", has_kinds ? ")" : "",
+                GPROF_AS_NS(gprof_json_number(step, "time_ns")), gprof_json_text(step, "why"));
             shown++;
         }
     }
     const double more = gprof_json_number(summary, "outlier_count") - (double)shown;
     if (more > 0) {
-        fprintf(self->out, "  and %s more over %s\n", GPROF_AS_COUNT(more),
-                GPROF_AS_NS(gprof_json_number(summary, "outlier_limit_ns")));
+        fprintf(self->out, "  and %s more %s%s\n", GPROF_AS_COUNT(more),
+                has_kinds ? "that are slow for their kind" : "over ",
+                has_kinds ? "" : GPROF_AS_NS(gprof_json_number(summary, "outlier_limit_ns")));
     }
+}
+
+static void print_steady(const gprof_text_page *self, const cJSON *summary)
+{
+    const cJSON *kinds = gprof_json_at(self->document, "step_kinds");
+    const bool has_kinds = cJSON_GetArraySize(kinds) > 1;
+    if (has_kinds) {
+        print_kinds(self, summary, kinds);
+    } else {
+        print_one_kind(self, kinds->child);
+    }
+    if (gprof_json_is(summary, "inferred")) {
+        gprof_print_wrapped(self->out, "  ",
+                            "the program marks no steps, so these are inferred from what repeats");
+    }
+    if (gprof_json_is(summary, "runs_ahead")) {
+        gprof_print_wrapped(self->out, "  ",
+                            "the host runs ahead of the device: it is through with a usual step in "
+                            "%s, and the times above are the device's",
+                            GPROF_AS_NS(gprof_json_number(summary, "steady.p50_ns")));
+    }
+    print_outliers(self, summary, has_kinds);
+}
+
+void gprof_text_steps(const gprof_text_page *self)
+{
+    const cJSON *summary = gprof_json_at(self->document, "step_summary");
+    if (gprof_json_number(summary, "steady.count") > 0) {
+        print_steady(self, summary);
+    }
+    gprof_text_start_up(self);
     if (self->detailed) {
+        const bool has_kinds = cJSON_GetArraySize(gprof_json_at(self->document, "step_kinds")) > 1;
         gprof_text_titled(self,
                           gprof_json_is(summary, "sampled") ? "A sample of the steps" : "Each step",
                           "steps",
-                          COLUMNS(ID("step", "step"), TIME("time", "duration_ns"),
+                          COLUMNS(ID("step", "step"), TEXT("kind", has_kinds ? "kind" : ""),
+                                  TIME("period", "period_ns"), TIME("host", "duration_ns"),
                                   TIME("gap", "gap_ns"), TIME("kernels", "device_ns"),
                                   TIME("transfers", "copy_ns"), TIME("idle", "idle_ns"),
                                   COUNT("launches", "launches"), BYTES("memory", "live_bytes")));

@@ -3,6 +3,7 @@
 #define GPROF_CORE_RECORD_THREAD_H
 
 #include "core/base/lock.h"
+#include "core/base/name_set.h"
 #include "core/record/stream.h"
 
 #include <sys/types.h>
@@ -26,13 +27,6 @@ typedef struct gprof_known_path {
     uint64_t token;
     gprof_entry path;
 } gprof_known_path;
-
-#define GPROF_NAME_SET_WORDS 16
-
-/* A set of names, with a bit for each by its hash. */
-typedef struct gprof_name_set {
-    uint64_t words[GPROF_NAME_SET_WORDS];
-} gprof_name_set;
 
 /* What a step has done so far, by which the flight recorder tells its kind. */
 typedef struct gprof_step_traits {

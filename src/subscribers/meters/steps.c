@@ -1,5 +1,5 @@
-/* Steps are of one kind if they launch the same kernels. A kind is named after a kernel that set it
- * apart from the kinds before it. */
+/* A kind that the host declared rules. Other steps are of one kind if they launch the same kernels,
+ * and such a kind is named after a kernel that set it apart from the kinds before it. */
 #include "subscribers/meters/steps.h"
 
 #include "core/base/clock.h"
@@ -11,22 +11,21 @@
 
 #define STEP_SLOTS 1024
 #define KINDS (GPROF_STEP_METERS - 1)
-#define SET_BITS 9
-_Static_assert(64 * GPROF_KERNEL_SET_WORDS == 1 << SET_BITS, "a hash picks one bit of the set");
 
 /* Once there are so many kinds, a step that is much like one of them joins it. */
 #define EXACT_KINDS 8
 
-typedef struct kernel_set {
-    uint64_t words[GPROF_KERNEL_SET_WORDS];
-} kernel_set;
+typedef struct step_kind {
+    gprof_entry declared; /* its name, or 0 */
+    gprof_name_set kernels;
+} step_kind;
 
 gprof_meter gprof_step_meters[GPROF_STEP_METERS];
 
 static gprof_metered_step steps[STEP_SLOTS]; /* by their threads' indexes */
 static _Atomic uint32_t openers[STEP_SLOTS]; /* by step number: the slot of the last to begin it */
-static _Atomic uint64_t known_kernels[GPROF_KERNEL_SET_WORDS];
-static kernel_set kinds[KINDS];
+static _Atomic uint64_t known_kernels[GPROF_NAME_SET_WORDS];
+static step_kind kinds[KINDS];
 static _Atomic uint32_t kind_count;
 static _Atomic bool is_adding;
 
@@ -35,7 +34,7 @@ void gprof_metered_step_open(const gprof_thread *thread, uint64_t number)
     gprof_metered_step *step = &steps[thread->index % STEP_SLOTS];
     GPROF_STORE(step->turn, 0);
     GPROF_STORE(step->commands, 0);
-    for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
+    for (size_t i = 0; i < GPROF_NAME_SET_WORDS; i++) {
         GPROF_STORE(step->kernels[i], 0);
     }
     GPROF_STORE(step->first_kernel, 0);
@@ -57,7 +56,7 @@ gprof_metered_step *gprof_metered_step_find(const gprof_thread *thread, uint64_t
 
 void gprof_metered_step_launch(gprof_metered_step *step, gprof_entry command)
 {
-    const uint64_t place = command * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS);
+    const unsigned place = gprof_name_set_bit(command);
     const uint64_t bit = UINT64_C(1) << place % 64;
     if (GPROF_LOAD(step->kernels[place / 64]) & bit) {
         return;
@@ -84,27 +83,15 @@ void gprof_command_name(gprof_entry command, char *name, size_t capacity)
     gprof_text_copy(name, capacity, entry ? gprof_tables_text(&gprof_registry, entry->name) : NULL);
 }
 
-/* The share of their kernels that two sets have in common. */
-static double likeness(const kernel_set *one, const kernel_set *other)
-{
-    int both = 0;
-    int either = 0;
-    for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
-        both += __builtin_popcountll(one->words[i] & other->words[i]);
-        either += __builtin_popcountll(one->words[i] | other->words[i]);
-    }
-    return either ? (double)both / either : 1;
-}
-
 /* Gives KINDS if there is none. */
-static uint32_t find_kind(const kernel_set *set)
+static uint32_t find_kind(const step_kind *set)
 {
     const uint32_t count = kind_count;
     uint32_t nearest = KINDS;
-    double most = count < EXACT_KINDS ? 1 : 0.5;
+    double most = count < EXACT_KINDS ? 1 : GPROF_ALIKE;
     for (uint32_t kind = 0; kind < count; kind++) {
-        const double share = likeness(set, &kinds[kind]);
-        if (share >= most) {
+        const double share = gprof_name_set_likeness(&set->kernels, &kinds[kind].kernels);
+        if (set->declared == kinds[kind].declared && share >= most) {
             most = share;
             nearest = kind;
         }
@@ -114,11 +101,16 @@ static uint32_t find_kind(const kernel_set *set)
 
 static void name_kind(uint32_t kind, const gprof_metered_step *step)
 {
-    const gprof_entry kernel = step->new_kernel ? step->new_kernel : step->first_kernel;
     char *text = gprof_step_meters[kind].name;
-    gprof_command_name(kernel, text, GPROF_METER_NAME_BYTES - 16);
-    if (*text == '\0') {
-        gprof_text_copy(text, GPROF_METER_NAME_BYTES, kernel ? "(unknown)" : "(no launches)");
+    const size_t room = GPROF_METER_NAME_BYTES - 16;
+    if (kinds[kind].declared != 0) {
+        gprof_text_copy(text, room, gprof_tables_text(&gprof_registry, kinds[kind].declared));
+    } else {
+        const gprof_entry kernel = step->new_kernel ? step->new_kernel : step->first_kernel;
+        gprof_command_name(kernel, text, room);
+        if (*text == '\0') {
+            gprof_text_copy(text, room, kernel ? "(unknown)" : "(no launches)");
+        }
     }
     for (uint32_t other = 0; other < kind; other++) {
         if (strcmp(text, gprof_step_meters[other].name) == 0) {
@@ -130,7 +122,7 @@ static void name_kind(uint32_t kind, const gprof_metered_step *step)
 }
 
 /* A thread that finds another adding a kind does not wait: its one step counts as "other". */
-static GPROF_COLD uint32_t add_kind(const kernel_set *set, const gprof_metered_step *step)
+static GPROF_COLD uint32_t add_kind(const step_kind *set, const gprof_metered_step *step)
 {
     if (atomic_exchange(&is_adding, true)) {
         return KINDS;
@@ -141,8 +133,8 @@ static GPROF_COLD uint32_t add_kind(const kernel_set *set, const gprof_metered_s
         kind = kind_count;
         kinds[kind] = *set;
         name_kind(kind, step);
-        for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
-            known_kernels[i] |= set->words[i];
+        for (size_t i = 0; i < GPROF_NAME_SET_WORDS; i++) {
+            known_kernels[i] |= set->kernels.words[i];
         }
         kind_count++;
     }
@@ -155,10 +147,10 @@ void gprof_metered_step_close(const gprof_thread *thread, uint64_t now_ticks)
     gprof_meters_note_work();
     const gprof_metered_step *step = gprof_metered_step_find(thread, GPROF_LOAD(thread->own_step));
     uint32_t kind = KINDS;
-    if (step) {
-        kernel_set set;
-        for (size_t i = 0; i < GPROF_KERNEL_SET_WORDS; i++) {
-            set.words[i] = GPROF_LOAD(step->kernels[i]);
+    if (step || thread->step_kind != 0) {
+        step_kind set = {.declared = thread->step_kind};
+        for (size_t i = 0; set.declared == 0 && i < GPROF_NAME_SET_WORDS; i++) {
+            set.kernels.words[i] = GPROF_LOAD(step->kernels[i]);
         }
         kind = find_kind(&set);
         kind = kind == KINDS && kind_count < KINDS ? add_kind(&set, step) : kind;

@@ -5,8 +5,6 @@
 #include "core/record/thread.h"
 #include "subscribers/meters/meters.h"
 
-#define GPROF_KERNEL_SET_WORDS 8
-
 /* The last of the meters has no name, and takes the steps of all further kinds. */
 #define GPROF_STEP_METERS 17
 
@@ -17,7 +15,7 @@ typedef struct gprof_metered_step {
     _Atomic uint64_t turn; /* these two are the budget's, and are 0 as the step begins */
     _Atomic uint64_t commands;
 
-    _Atomic uint64_t kernels[GPROF_KERNEL_SET_WORDS]; /* a set, with a bit for each by its hash */
+    _Atomic uint64_t kernels[GPROF_NAME_SET_WORDS]; /* a gprof_name_set */
     _Atomic gprof_entry first_kernel;
     _Atomic gprof_entry new_kernel; /* the first that no known kind of step launches */
 } gprof_metered_step;

@@ -1,0 +1,35 @@
+/* The slow steps of one kind, and why they were slow. */
+#ifndef GPROF_ANALYSIS_PARTS_OUTLIERS_H
+#define GPROF_ANALYSIS_PARTS_OUTLIERS_H
+
+#include "analysis/parts/turns.h"
+
+#define GPROF_OUTLIER_LIMIT 10
+
+/* A step's time by one measure, less gprof's own cost. */
+typedef struct gprof_outlier_ranking {
+    gprof_histogram times;
+    uint64_t least_ns; /* of those kept */
+    struct gprof_outlier {
+        gprof_step step;
+        uint64_t ns;
+        int64_t rank;
+    } slowest[GPROF_OUTLIER_LIMIT];
+} gprof_outlier_ranking;
+
+/* Zero it to begin. */
+typedef struct gprof_outliers {
+    gprof_outlier_ranking with_rest; /* the time between steps counts */
+    gprof_outlier_ranking without_rest;
+    gprof_histogram rests;
+} gprof_outliers;
+
+/* Takes a steady step of the trace being read. */
+void gprof_outliers_add(gprof_outliers *self, gprof_analysis *analysis, const gprof_step *step);
+
+/* Adds outlier_limit_ns, outlier_count, counts_gaps and outliers. `steady` sums the kind's steps.
+ */
+void gprof_outliers_write(const gprof_outliers *self, const gprof_step_sums *steady,
+                          const gprof_turns *turns, cJSON *kind);
+
+#endif

@@ -1,0 +1,131 @@
+#include "analysis/parts/start_up.h"
+
+#include <math.h>
+
+#define FAILURE_LIMIT 20
+
+static void add(gprof_start_up_item *item, uint64_t ns, uint64_t bytes)
+{
+    item->count++;
+    item->ns += ns;
+    item->bytes += bytes;
+}
+
+/* Builds that failed with one log are one row, whenever they came. */
+static void take_failure(gprof_start_up_account *self, gprof_analysis *analysis,
+                         const gprof_record *record)
+{
+    const char *log = record->detail ? record->detail : "";
+    self->failures++;
+    self->failed = self->failed ? self->failed : cJSON_CreateArray();
+    const cJSON *same = gprof_json_find(self->failed, "log", log);
+    if (same) {
+        cJSON *count = gprof_json_at(same, "count");
+        cJSON_SetNumberHelper(count, count->valuedouble + 1);
+    } else if (cJSON_GetArraySize(self->failed) < FAILURE_LIMIT) {
+        cJSON *row = gprof_json_add_object(self->failed, NULL);
+        gprof_json_add_text(row, "name", record->name);
+        gprof_json_add_whole(row, "status", (double)record->stall.status);
+        gprof_json_add_text(row, "log", log);
+        gprof_json_add(row, "count", cJSON_CreateNumber(1));
+        gprof_write_place(analysis, record, row);
+    }
+}
+
+static void take_stall(gprof_start_up_account *self, const gprof_item *item, bool counts)
+{
+    const gprof_record *record = item->record;
+    if (record->stall.cause == GPROF_STALL_BUILD && counts) {
+        /* Threads may build side by side, and that time passes only once. */
+        const uint64_t from_ns = GPROF_MAX(record->start_ns, self->built_until_ns);
+        self->built_until_ns = GPROF_MAX(from_ns, record->end_ns);
+        add(&self->trace.builds, self->built_until_ns - from_ns, 0);
+    } else if (record->stall.cause == GPROF_STALL_ALLOCATION && counts) {
+        add(&self->trace.allocations, item->ns, 0);
+    }
+}
+
+/* A driver may load or compile a kernel after its first launch is submitted. That shows as a device
+ * which had the launch, and did nothing. */
+static void take_command(gprof_start_up_account *self, const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    uint64_t *busy_until_ns =
+        &self->busy_until_ns[record->command.device % GPROF_COUNT(self->busy_until_ns)];
+    if (item->first_launch && record->flags & GPROF_FLAG_TIMED) {
+        const uint64_t built_ns =
+            self->built_until_ns <= record->start_ns ? self->built_until_ns : 0;
+        const uint64_t from_ns =
+            GPROF_MAX(GPROF_MAX(record->command.enqueue_ns, *busy_until_ns), built_ns);
+        add(&self->trace.first_launches, record->start_ns - GPROF_MIN(from_ns, record->start_ns),
+            0);
+    }
+    if (record->command.direction == GPROF_DIRECTION_TO_DEVICE &&
+        !(item->is_steady && self->has_launched)) {
+        add(&self->trace.loading, item->weighted_ns, record->bytes);
+    }
+    self->has_launched |= record->kind == GPROF_RECORD_KERNEL;
+    *busy_until_ns = GPROF_MAX(*busy_until_ns, record->end_ns);
+}
+
+static uint64_t length_of(const gprof_start_up_sums *sums)
+{
+    return sums->is_known ? sums->total_ns
+                          : sums->builds.ns + sums->first_launches.ns + sums->loading.ns;
+}
+
+static void end_trace(gprof_start_up_account *self, const gprof_analysis *analysis)
+{
+    const uint64_t end_ns = analysis->steps.steady_from_ns;
+    self->trace.is_known = end_ns != 0;
+    self->trace.total_ns = end_ns - GPROF_MIN(analysis->start_ns, end_ns);
+    const bool is_longest = self->trace.is_known != self->longest.is_known
+                                ? self->trace.is_known
+                                : length_of(&self->trace) >= length_of(&self->longest);
+    *self = (gprof_start_up_account){
+        .longest = is_longest ? self->trace : self->longest,
+        .failures = self->failures,
+        .failed = self->failed,
+    };
+}
+
+void gprof_start_up_take(gprof_start_up_account *self, gprof_analysis *analysis,
+                         const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    const bool counts = !item->is_steady || analysis->steps.steady_from_ns == 0;
+    if (record->kind == GPROF_RECORD_END) {
+        end_trace(self, analysis);
+    } else if (record->kind != GPROF_RECORD_STALL) {
+        if (counts) {
+            take_command(self, item);
+        }
+    } else {
+        take_stall(self, item, counts);
+        if (record->stall.cause == GPROF_STALL_BUILD && record->flags & GPROF_FLAG_FAILED) {
+            take_failure(self, analysis, record);
+        }
+    }
+}
+
+static cJSON *write_item(const gprof_start_up_item *item, cJSON *parent, const char *key)
+{
+    cJSON *out = gprof_json_add_object(parent, key);
+    gprof_json_add_count(out, "count", item->count);
+    gprof_json_add_count(out, "total_ns", item->ns);
+    return out;
+}
+
+void gprof_start_up_finish(gprof_start_up_account *self, cJSON *document)
+{
+    const gprof_start_up_sums *sums = &self->longest;
+    cJSON *out = gprof_json_add_object(document, "start_up");
+    gprof_json_add_whole(out, "total_ns", sums->is_known ? (double)sums->total_ns : NAN);
+    gprof_json_add_whole(out, "steps", gprof_json_number(document, "step_summary.warm_up.count"));
+    write_item(&sums->builds, out, "builds");
+    write_item(&sums->first_launches, out, "first_launches");
+    gprof_json_add_count(write_item(&sums->loading, out, "loading"), "bytes", sums->loading.bytes);
+    write_item(&sums->allocations, out, "allocations");
+    gprof_json_add_count(out, "failed_build_count", self->failures);
+    gprof_json_add(out, "failed_builds", self->failed ? self->failed : cJSON_CreateArray());
+}

@@ -1,0 +1,41 @@
+/* What a program did before its steady state. If it has no steps, no such line can be drawn, and
+ * this covers all of its builds and first launches. */
+#ifndef GPROF_ANALYSIS_PARTS_START_UP_H
+#define GPROF_ANALYSIS_PARTS_START_UP_H
+
+#include "analysis/parts.h"
+
+typedef struct gprof_start_up_item {
+    uint64_t count;
+    uint64_t ns;
+    uint64_t bytes;
+} gprof_start_up_item;
+
+typedef struct gprof_start_up_sums {
+    bool is_known;
+    uint64_t total_ns;
+    gprof_start_up_item builds;
+    gprof_start_up_item first_launches;
+    gprof_start_up_item loading;
+    gprof_start_up_item allocations;
+} gprof_start_up_sums;
+
+/* Zero it to begin. */
+typedef struct gprof_start_up_account {
+    gprof_start_up_sums trace;
+    gprof_start_up_sums longest; /* of all the traces */
+    bool has_launched;
+    uint64_t busy_until_ns[64]; /* by device */
+    uint64_t built_until_ns;
+    uint64_t failures;
+    cJSON *failed;
+} gprof_start_up_account;
+
+/* Takes stalls, commands and each trace's end. */
+void gprof_start_up_take(gprof_start_up_account *self, gprof_analysis *analysis,
+                         const gprof_item *item);
+
+/* Adds `start_up` to the document. */
+void gprof_start_up_finish(gprof_start_up_account *self, cJSON *document);
+
+#endif

@@ -1,0 +1,141 @@
+#include "analysis/parts/step_figures.h"
+
+#include <math.h>
+
+static void add_to_figure(gprof_figure *self, gprof_octaves *octaves, uint64_t ns)
+{
+    const uint64_t place = self->times.histogram.count;
+    if (place >> self->batch_bits == GPROF_BATCHES) {
+        for (size_t i = 0; i < GPROF_BATCHES; i++) {
+            self->batches[i] =
+                2 * i < GPROF_BATCHES ? self->batches[2 * i] + self->batches[2 * i + 1] : 0;
+        }
+        self->batch_bits++;
+    }
+    self->batches[place >> self->batch_bits] += ns;
+    const double distance = (double)ns - self->mean_ns;
+    self->mean_ns += distance / (double)(place + 1);
+    self->squares += distance * ((double)ns - self->mean_ns);
+    gprof_times_add(&self->times, octaves, ns, 1);
+}
+
+/* Neighbouring steps are seldom independent, so the mean's standard error is taken from how the
+ * means of long batches differ. */
+static double error_of(const gprof_figure *self)
+{
+    const uint64_t count = self->times.histogram.count;
+    const uint64_t batches = count >> self->batch_bits;
+    const double size = ldexp(1, (int)self->batch_bits);
+    double squares = 0;
+    for (size_t i = 0; i < batches; i++) {
+        squares += pow((double)self->batches[i] / size - self->mean_ns, 2);
+    }
+    return batches > 1 ? sqrt(squares / (double)(batches - 1) * size / (double)count) : NAN;
+}
+
+/* The count and the total are those of one process. */
+static cJSON *write_figure(const gprof_figure *self, uint64_t count, cJSON *parent, const char *key)
+{
+    const gprof_histogram *histogram = &self->times.histogram;
+    const double all = (double)histogram->count;
+    cJSON *out = gprof_json_add_object(parent, key);
+    gprof_json_add_count(out, "count", count);
+    gprof_json_add_whole(out, "total_ns",
+                         (double)self->times.total_ns * (count ? (double)count / all : 0));
+    gprof_json_add_whole(out, "mean_ns", (double)self->times.total_ns / all);
+    gprof_json_add_whole(out, "stddev_ns", all > 1 ? sqrt(self->squares / (all - 1)) : NAN);
+    gprof_json_add_whole(out, "error_ns", error_of(self));
+    gprof_histogram_write(histogram, out);
+    gprof_json_add_whole(out, "p90_ns", gprof_histogram_at(histogram, 0.9));
+    return out;
+}
+
+static void count_one(gprof_step_count *count)
+{
+    count->all++;
+    count->own++;
+    count->most = GPROF_MAX(count->most, count->own);
+}
+
+void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
+                            const gprof_step *step)
+{
+    const gprof_step_sums *sums = &step->sums;
+    count_one(&self->count);
+    if (step->flags) {
+        return;
+    }
+    if (step->is_warm_up) {
+        count_one(&self->warm_up_count);
+        gprof_sums_add(&self->warm_up, sums, 1);
+        return;
+    }
+    count_one(&self->steady_count);
+    gprof_sums_add(&self->steady, sums, 1);
+    add_to_figure(&self->durations, octaves, sums->duration_ns);
+    add_to_figure(&self->periods, octaves, sums->period_ns);
+    add_to_figure(&self->device, octaves, sums->kernel_ns + sums->copy_ns);
+    gprof_histogram_add(&self->host_periods, octaves, sums->duration_ns + sums->gap_ns, 1);
+
+    const uint64_t from_ns = GPROF_MAX(step->done_ns - sums->period_ns, self->covered_until_ns);
+    self->covered_until_ns = GPROF_MAX(from_ns, step->done_ns);
+    self->covered_ns += self->covered_until_ns - from_ns;
+}
+
+void gprof_step_figures_begin_trace(gprof_step_figures *self, bool is_another_process)
+{
+    self->covered_until_ns = 0;
+    if (is_another_process) {
+        self->count.own = self->steady_count.own = self->warm_up_count.own = 0;
+    }
+}
+
+static void write_phases(const gprof_step_sums *sums, cJSON *parent)
+{
+    const double count = (double)sums->steps;
+    cJSON *list = gprof_json_add_list(parent, "phases");
+    for (uint32_t i = 1; i <= GPROF_PHASE_COUNT; i++) {
+        const uint32_t phase = i % GPROF_PHASE_COUNT;
+        if (sums->host_ns[phase] || sums->device_ns[phase]) {
+            cJSON *out = gprof_json_add_object(list, NULL);
+            gprof_json_add_text(out, "name", phase ? gprof_phase_name(phase) : "other");
+            gprof_json_add_whole(out, "host_ns", (double)sums->host_ns[phase] / count);
+            gprof_json_add_real(out, "share",
+                                (double)sums->host_ns[phase] / (double)sums->duration_ns);
+            gprof_json_add_whole(out, "device_ns", (double)sums->device_ns[phase] / count);
+        }
+    }
+}
+
+static void write_warm_up(const gprof_step_figures *self, cJSON *parent)
+{
+    const gprof_step_count *count = &self->warm_up_count;
+    const double share = count->all ? (double)count->most / (double)count->all : 0;
+    cJSON *out = gprof_json_add_object(parent, "warm_up");
+    gprof_json_add_count(out, "count", count->most);
+    gprof_json_add_whole(out, "total_ns", share * (double)self->warm_up.duration_ns);
+    gprof_json_add_whole(out, "build_ns",
+                         share * (double)self->warm_up.habits[gprof_habit_builds].ns);
+}
+
+void gprof_step_figures_write(const gprof_step_figures *self, double whole_ns, cJSON *out)
+{
+    const gprof_step_sums *sums = &self->steady;
+    const double count = (double)sums->steps;
+    gprof_json_add_count(out, "count", self->count.most);
+    write_warm_up(self, out);
+    cJSON *steady = write_figure(&self->durations, self->steady_count.most, out, "steady");
+    gprof_json_add_real(steady, "share", (double)sums->duration_ns / whole_ns);
+    gprof_json_add_whole(steady, "gap_ns", (double)sums->gap_ns / count);
+    write_figure(&self->periods, self->steady_count.most, out, "period");
+    write_figure(&self->device, self->steady_count.most, out, "device");
+    gprof_json_add_whole(out, "pace_ns", (double)sums->period_ns / count);
+    gprof_json_add_real(out, "steps_per_s", 1e9 * count / (double)self->covered_ns);
+    gprof_json_add_real(out, "launches", (double)sums->launches / count);
+    gprof_json_add_whole(out, "own_ns", (double)sums->own_ns / count);
+    /* Such a host is through with most steps long before the device is. */
+    gprof_json_add_bool(out, "runs_ahead",
+                        gprof_histogram_at(&self->host_periods, 0.5) <
+                            gprof_histogram_at(&self->periods.times.histogram, 0.5) / 2);
+    write_phases(sums, out);
+}

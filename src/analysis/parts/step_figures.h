@@ -1,0 +1,50 @@
+/* The statistics of steady steps: of those of one kind, or of all. */
+#ifndef GPROF_ANALYSIS_PARTS_STEP_FIGURES_H
+#define GPROF_ANALYSIS_PARTS_STEP_FIGURES_H
+
+#include "analysis/parts.h"
+
+#define GPROF_BATCHES 32
+
+/* Durations in their order, for their mean's error. */
+typedef struct gprof_figure {
+    gprof_times times;
+    double mean_ns;
+    double squares; /* the sum of the squared distances from the mean */
+    uint64_t batches[GPROF_BATCHES];
+    unsigned batch_bits; /* each batch is the sum of 2 to this power durations */
+} gprof_figure;
+
+/* Steps are counted for each process, and the count that is given is the largest of those. */
+typedef struct gprof_step_count {
+    uint64_t all;
+    uint64_t own; /* of the process being read */
+    uint64_t most;
+} gprof_step_count;
+
+/* Zero it to begin. */
+typedef struct gprof_step_figures {
+    gprof_step_count count;
+    gprof_step_count steady_count;
+    gprof_step_count warm_up_count;
+    gprof_step_sums steady;
+    gprof_step_sums warm_up;
+    gprof_figure durations;
+    gprof_figure periods;
+    gprof_figure device;
+    gprof_histogram host_periods;
+    uint64_t covered_ns; /* by at least one step's period */
+    uint64_t covered_until_ns;
+} gprof_step_figures;
+
+/* Takes a step that has ended, steady or not. */
+void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
+                            const gprof_step *step);
+
+void gprof_step_figures_begin_trace(gprof_step_figures *self, bool is_another_process);
+
+/* Adds count, warm_up, steady, period, device, pace_ns, steps_per_s, launches, own_ns, runs_ahead
+ * and phases. `whole_ns` is the duration of all steps, of which `steady` has its share. */
+void gprof_step_figures_write(const gprof_step_figures *self, double whole_ns, cJSON *out);
+
+#endif

@@ -1,0 +1,189 @@
+#include "analysis/steps/cutter.h"
+
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+
+/* A step so many times the usual length means that the rule no longer fits the program. */
+#define LOST_FACTOR 64
+
+typedef struct stretch {
+    uint64_t start_ns;
+    uint64_t end_ns; /* of an open step: as far as it is known to reach */
+    uint64_t number;
+} stretch;
+
+typedef struct lane {
+    gprof_row row;
+    gprof_joint joint;
+    uint32_t symbol; /* of the last launch */
+    uint32_t tid;    /* of the open step's first */
+    bool is_open;
+    bool is_partial;
+    uint64_t length;
+    uint64_t gap_ns;
+    uint64_t last_end_ns;
+    stretch *steps;
+    size_t count;
+    size_t capacity;
+    size_t hint;
+} lane;
+
+void gprof_cutter_begin(gprof_cutter *self, const gprof_rule *rule)
+{
+    *self = (gprof_cutter){.rule = *rule, .lanes = GPROF_TABLE(lane, SIZE_MAX)};
+}
+
+void gprof_cutter_clear(gprof_cutter *self)
+{
+    GPROF_TABLE_EACH (lane, each, &self->lanes) {
+        free(each->steps);
+    }
+    gprof_table_clear(&self->lanes);
+    free(self->ended);
+    self->ended = NULL;
+}
+
+static void end_step(gprof_cutter *self, lane *own)
+{
+    const stretch *step = &own->steps[own->count - 1];
+    if (self->ended_count == self->ended_capacity) {
+        self->ended_capacity = 2 * self->ended_capacity + 64;
+        self->ended = XRESIZEVEC(gprof_beat, self->ended, self->ended_capacity);
+    }
+    const bool is_lost =
+        !gprof_rule_is_general(self->rule.form) && own->length > LOST_FACTOR * self->rule.length;
+    self->ended[self->ended_count++] = (gprof_beat){
+        .sort = GPROF_BEAT_STEP,
+        .ns = step->start_ns,
+        .end_ns = step->end_ns,
+        .step = step->number,
+        .amount = own->gap_ns,
+        .tid = own->tid,
+        .is_partial = own->is_partial || is_lost,
+    };
+    own->is_open = false;
+    own->last_end_ns = step->end_ns;
+}
+
+static void begin_step(gprof_cutter *self, lane *own, const gprof_beat *beat)
+{
+    if (own->count == own->capacity) {
+        own->capacity = 2 * own->capacity + 1;
+        own->steps = XRESIZEVEC(stretch, own->steps, own->capacity);
+    }
+    const uint64_t last_ns = own->last_end_ns;
+    const uint64_t resume_ns = last_ns && own->joint.resume_ns ? own->joint.resume_ns : beat->ns;
+    const uint64_t start_ns = last_ns && !self->rule.has_gaps ? last_ns : resume_ns;
+    own->steps[own->count++] = (stretch){start_ns, start_ns, self->next_number++};
+    own->is_partial = last_ns && self->break_ns >= last_ns;
+    own->gap_ns = last_ns && !own->is_partial ? start_ns - GPROF_MIN(last_ns, start_ns) : 0;
+    own->tid = beat->tid;
+    own->is_open = true;
+    own->length = 0;
+}
+
+static void take_launch(gprof_cutter *self, lane *own, const gprof_beat *beat)
+{
+    const gprof_rule *rule = &self->rule;
+    const uint32_t symbol = gprof_rule_symbol(rule, beat);
+    const bool is_past = beat->ns >= rule->until_ns;
+    if (own->is_open && (is_past || gprof_rule_key(rule->form, own->symbol, own->joint.flags,
+                                                   symbol) == rule->key)) {
+        end_step(self, own);
+    }
+    if (!own->is_open && !is_past && beat->ns >= rule->from_ns) {
+        begin_step(self, own, beat);
+    }
+    own->joint = gprof_joint_after(beat);
+    own->symbol = symbol;
+    own->length++;
+    own->is_partial |= rule->by_range && beat->is_partial;
+}
+
+void gprof_cutter_take(gprof_cutter *self, const gprof_beat *beat)
+{
+    if (beat->sort == GPROF_BEAT_BREAK) {
+        self->break_ns = beat->ns;
+    }
+    if (!gprof_rule_heeds(&self->rule, beat)) {
+        return;
+    }
+    lane *own = gprof_table_by_key(&self->lanes, self->rule.by_thread ? beat->tid : 0, 0, 0);
+    if (gprof_rule_counts(&self->rule, beat)) {
+        take_launch(self, own, beat);
+    } else {
+        gprof_joint_add(&own->joint, beat);
+    }
+    stretch *step = own->is_open ? &own->steps[own->count - 1] : NULL;
+    if (step && own->joint.edge_ns > step->end_ns) {
+        step->end_ns = own->joint.edge_ns;
+        own->is_partial |= self->break_ns > step->start_ns;
+    }
+}
+
+static bool looks_whole(const gprof_rule *rule, const lane *own, bool is_last)
+{
+    if (rule->form < GPROF_RULE_BEFORE &&
+        gprof_rule_key(rule->form, own->symbol, own->joint.flags, 0) == rule->key) {
+        return true;
+    }
+    /* Only the next step would show that this one has ended. */
+    const bool needs_next = rule->form >= GPROF_RULE_BEFORE || rule->form == GPROF_RULE_UPLOAD;
+    return (needs_next || is_last) && own->length >= rule->length;
+}
+
+void gprof_cutter_settle(gprof_cutter *self, uint64_t ns)
+{
+    const bool is_last = ns == UINT64_MAX;
+    GPROF_TABLE_EACH (lane, each, &self->lanes) {
+        if (!each->is_open || each->steps[each->count - 1].end_ns >= ns) {
+            continue;
+        }
+        if (looks_whole(&self->rule, each, is_last)) {
+            end_step(self, each);
+        } else if (is_last) {
+            each->is_open = false;
+            each->count--;
+        }
+    }
+}
+
+void gprof_cutter_forget(gprof_cutter *self, uint64_t ns)
+{
+    GPROF_TABLE_EACH (lane, each, &self->lanes) {
+        size_t old = 0;
+        while (old < each->count && each->steps[old].end_ns < ns) {
+            old++;
+        }
+        /* A thread that ended in the middle of a step would otherwise be kept for ever. */
+        if (self->rule.by_thread && old == each->count) {
+            free(each->steps);
+            gprof_table_remove(&self->lanes, each);
+        } else if (old > each->is_open) {
+            old = GPROF_MIN(old, each->count - each->is_open);
+            each->count -= old;
+            memmove(each->steps, each->steps + old, each->count * sizeof *each->steps);
+        }
+    }
+}
+
+uint64_t gprof_cutter_step_at(gprof_cutter *self, uint32_t tid, uint64_t ns)
+{
+    const uint32_t key = self->rule.by_thread ? tid : 0;
+    lane *own =
+        key ? gprof_table_find(&self->lanes, key, 0, 0) : gprof_table_by_key(&self->lanes, 0, 0, 0);
+    if (!own || own->count == 0) {
+        return GPROF_NO_STEP;
+    }
+    const stretch *steps = own->steps;
+    size_t at = GPROF_MIN(own->hint, own->count - 1);
+    if (ns < steps[at].start_ns || ns >= steps[at].end_ns) {
+        at = 0;
+        for (size_t end = own->count; end - at > 1;) {
+            const size_t middle = at + (end - at) / 2;
+            *(steps[middle].start_ns <= ns ? &at : &end) = middle;
+        }
+        own->hint = at;
+    }
+    return ns >= steps[at].start_ns && ns < steps[at].end_ns ? steps[at].number : GPROF_NO_STEP;
+}

@@ -1,0 +1,213 @@
+#include "analysis/steps/levels.h"
+
+#include "analysis/table.h"
+
+#include <libiberty/libiberty.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define FEWEST_STEPS 4
+#define ANCHOR_LIMIT 65536
+#define TRIAL_LIMIT 32
+
+/* Pieces whose lengths differ by less than this factor are of one level. */
+#define LEVEL_FACTOR 1.5
+
+/* A stack of layers with so many launches is a whole model, whatever else a longer piece adds. */
+#define MODEL_LENGTH 32
+
+/* The joints that one rule would pick. */
+typedef struct anchor {
+    gprof_row row; /* by form and key */
+    size_t count;
+    size_t last;
+    size_t last_distance;
+    double regular; /* the weight between those that come at about the same distance */
+    double edge;
+} anchor;
+
+typedef struct trials {
+    gprof_repeats all[TRIAL_LIMIT + GPROF_RULE_READ + 1];
+    size_t count;
+} trials;
+
+static void count_anchors(const gprof_chain *chain, gprof_table *anchors)
+{
+    for (size_t at = 1; at < chain->count; at++) {
+        const gprof_link *link = &chain->links[at];
+        const double edge = gprof_edge_score(link);
+        for (gprof_rule_form form = GPROF_RULE_AFTER; form < GPROF_RULE_FORMS; form++) {
+            const uint64_t key = gprof_rule_key(form, link[-1].symbol, link->flags, link->symbol);
+            anchor *own = gprof_table_by_key(anchors, form, key, 0);
+            const size_t distance = at - own->last;
+            if (own->count > 0 && 4 * distance >= 3 * own->last_distance &&
+                4 * own->last_distance >= 3 * distance) {
+                own->regular += link->weight - chain->links[own->last].weight;
+            }
+            own->count++;
+            own->last = at;
+            own->last_distance = distance;
+            own->edge += edge;
+        }
+    }
+}
+
+static int by_count_then_edge(const void *left, const void *right)
+{
+    const anchor *a = *(const anchor *const *)left;
+    const anchor *b = *(const anchor *const *)right;
+    if (a->count != b->count) {
+        return a->count > b->count ? -1 : 1;
+    }
+    if (a->edge != b->edge) {
+        return a->edge > b->edge ? -1 : 1;
+    }
+    return a->row.key[0] != b->row.key[0] ? (int)a->row.key[0] - (int)b->row.key[0]
+                                          : (a->last < b->last) - (a->last > b->last);
+}
+
+static int by_regularity(const void *left, const void *right)
+{
+    const anchor *a = *(const anchor *const *)left;
+    const anchor *b = *(const anchor *const *)right;
+    return a->regular != b->regular ? (a->regular < b->regular) - (a->regular > b->regular)
+                                    : by_count_then_edge(left, right);
+}
+
+/* Anchors that come equally often cut out the same pieces, at different places, so only the one at
+ * the likeliest edge is tried. */
+static void try_anchors(const gprof_chain *chain, trials *tried)
+{
+    gprof_table *anchors = XNEW(gprof_table);
+    *anchors = GPROF_TABLE(anchor, ANCHOR_LIMIT);
+    count_anchors(chain, anchors);
+    const anchor **list = XNEWVEC(const anchor *, gprof_table_count(anchors) + 1);
+    size_t count = 0;
+    GPROF_TABLE_EACH (anchor, each, anchors) {
+        if (!each->row.name && each->count >= FEWEST_STEPS - 1 && each->regular > 0) {
+            list[count++] = each;
+        }
+    }
+    qsort((void *)list, count, sizeof *list, by_count_then_edge);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || list[kept - 1]->count != list[i]->count) {
+            list[kept++] = list[i];
+        } else if (list[i]->regular > 2 * list[kept - 1]->regular) {
+            list[kept - 1] = list[i];
+        }
+    }
+    qsort((void *)list, kept, sizeof *list, by_regularity);
+    for (size_t i = 0; i < GPROF_MIN(kept, TRIAL_LIMIT); i++) {
+        const uint64_t *key = list[i]->row.key;
+        tried->all[tried->count++] = gprof_repeats_measure(chain, (gprof_rule_form)key[0], key[1]);
+    }
+    free((void *)list);
+    gprof_table_clear(anchors);
+    free(anchors);
+}
+
+/* Leaves those that account for much of the run, and for nearly as much as any other. */
+static void keep_covering(trials *tried)
+{
+    double best = 0;
+    for (size_t i = 0; i < tried->count; i++) {
+        best = tried->all[i].pieces >= FEWEST_STEPS ? fmax(best, tried->all[i].cover) : best;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < tried->count; i++) {
+        const gprof_repeats *each = &tried->all[i];
+        if (each->pieces >= FEWEST_STEPS && each->cover >= best / 2 &&
+            fmax(each->cover, each->count_cover) >= 1.0 / 3) {
+            tried->all[kept++] = *each;
+        }
+    }
+    tried->count = kept;
+}
+
+/* Pieces that mostly follow their like. Others are the unlike parts of something longer. What ends
+ * in a read-back is a step with less proof, since steps of several kinds may take turns. */
+static bool is_a_unit(const gprof_repeats *repeats)
+{
+    return repeats->sameness >= (repeats->form == GPROF_RULE_READ ? 0.25 : 0.5);
+}
+
+/* Of the units of one level, the one that misses no step and cuts at the likeliest edge. A general
+ * rule goes on working when the program later launches something else. */
+static const gprof_repeats *best_of_level(const trials *tried, double length)
+{
+    const gprof_repeats *best = NULL;
+    double best_score = 0;
+    for (const gprof_repeats *each = tried->all; each < tried->all + tried->count; each++) {
+        if (is_a_unit(each) && each->length >= length && each->length < LEVEL_FACTOR * length) {
+            const bool misses_none = each->length <= length * (1 + 1.5 / (double)each->pieces);
+            const double score = 32 * (misses_none + each->cover) + each->edge +
+                                 (gprof_rule_is_general(each->form) ? 1 : 0);
+            best = score > best_score ? each : best;
+            best_score = fmax(score, best_score);
+        }
+    }
+    return best;
+}
+
+/* The shortest level whose pieces have at least this length, or NULL. */
+static const gprof_repeats *level_from(const trials *tried, double least)
+{
+    double length = INFINITY;
+    for (const gprof_repeats *each = tried->all; each < tried->all + tried->count; each++) {
+        length = is_a_unit(each) && each->length >= least ? fmin(length, each->length) : length;
+    }
+    return best_of_level(tried, length);
+}
+
+/* Whether `inner` is a layer of `outer`, rather than a step of which `outer` holds several. */
+static bool is_a_layer_of(const gprof_chain *chain, const gprof_repeats *inner,
+                          const gprof_repeats *outer)
+{
+    const bool adds_launches = 2 * inner->uneven >= outer->pieces;
+    const bool seems_so = inner->waits ? outer->exchanges && adds_launches
+                                       : outer->exchanges || outer->waits || adds_launches;
+    if (inner->exchanges || !seems_so) {
+        return false;
+    }
+    return (adds_launches && inner->sample_length < MODEL_LENGTH) ||
+           !gprof_is_a_stack(chain, inner);
+}
+
+/* A server's requests are of a few sorts that come in no order, and each ends in a wait. */
+static const gprof_repeats *requests(const trials *tried)
+{
+    const gprof_repeats *best = NULL;
+    for (const gprof_repeats *each = tried->all; each < tried->all + tried->count; each++) {
+        if ((each->form == GPROF_RULE_WAIT || each->form == GPROF_RULE_READ) &&
+            each->count_cover >= 0.9 && each->pieces >= 8 * each->sorts) {
+            best = each;
+        }
+    }
+    return best;
+}
+
+gprof_repeats gprof_step_level(const gprof_chain *chain)
+{
+    trials tried = {0};
+    if (chain->count < FEWEST_STEPS) {
+        return tried.all[0];
+    }
+    for (gprof_rule_form form = 0; gprof_rule_is_general(form); form++) {
+        tried.all[tried.count++] = gprof_repeats_measure(chain, form, 1);
+    }
+    try_anchors(chain, &tried);
+    keep_covering(&tried);
+
+    const gprof_repeats *step = level_from(&tried, 0);
+    for (const gprof_repeats *outer = step; outer;) {
+        outer = level_from(&tried, LEVEL_FACTOR * outer->length);
+        step = outer && is_a_layer_of(chain, step, outer) ? outer : step;
+    }
+    const gprof_repeats *request = requests(&tried);
+    if (request && (!step || (!step->waits && !step->exchanges && request->length > step->length &&
+                              is_a_layer_of(chain, step, request)))) {
+        step = request;
+    }
+    return step ? *step : (gprof_repeats){0};
+}

@@ -1,0 +1,237 @@
+#include "analysis/steps/repeats.h"
+
+#include <libiberty/libiberty.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A piece is compared with the latest of so many sorts. */
+#define REMEMBERED 12
+
+/* No layer has more launches. */
+#define LAYER_LIMIT 512
+
+typedef struct piece {
+    size_t first;
+    size_t length;
+} piece;
+
+typedef struct sort {
+    piece latest;
+    size_t first_piece;
+    size_t last_piece;
+    size_t count;
+    size_t links;
+    double weight;
+} sort;
+
+typedef struct cutting {
+    const gprof_chain *chain;
+    size_t *starts; /* of each piece, and the end of the last */
+    size_t *sort_of;
+    size_t pieces;
+    sort *sorts;
+    size_t sort_count;
+    size_t remembered[REMEMBERED]; /* the latest first */
+} cutting;
+
+double gprof_edge_score(const gprof_link *link)
+{
+    return link->flags + (double)(64 - __builtin_clzll(link->pause_ns | 1)) / 64;
+}
+
+/* Two pieces are alike if they agree in half of the places that chance does not explain. Each is
+ * laid against the other from both ends, so that something put in between does not hide the rest.
+ */
+static bool are_alike(const gprof_chain *chain, piece one, piece other)
+{
+    const size_t shorter = GPROF_MIN(one.length, other.length);
+    const size_t longer = GPROF_MAX(one.length, other.length);
+    const double needed = (1 + chain->chance) / 2 * (double)longer;
+    const gprof_link *a = &chain->links[one.first];
+    const gprof_link *b = &chain->links[other.first];
+    if ((double)shorter < needed) {
+        /* With next to only one kernel, nothing but their lengths can differ. */
+        return chain->chance > 0.9 && a->symbol == b->symbol;
+    }
+    const gprof_link *a_tail = a + (one.length - shorter);
+    const gprof_link *b_tail = b + (other.length - shorter);
+    size_t from_front = 0;
+    size_t best = 0;
+    for (size_t i = 0; i < shorter; i++) {
+        from_front += a[i].symbol == b[i].symbol;
+        best += a_tail[i].symbol == b_tail[i].symbol;
+        best = GPROF_MAX(best, from_front);
+    }
+    return (double)best >= needed;
+}
+
+static size_t sort_for(cutting *self, piece next)
+{
+    const size_t count = GPROF_MIN(self->sort_count, REMEMBERED);
+    size_t at = 0;
+    while (at < count && !are_alike(self->chain, self->sorts[self->remembered[at]].latest, next)) {
+        at++;
+    }
+    const size_t found = at < count ? self->remembered[at] : self->sort_count++;
+    if (at == count) {
+        self->sorts[found] = (sort){.first_piece = self->pieces};
+    }
+    for (at = GPROF_MIN(at, REMEMBERED - 1); at > 0; at--) {
+        self->remembered[at] = self->remembered[at - 1];
+    }
+    return self->remembered[0] = found;
+}
+
+static void add_piece(cutting *self, size_t first, size_t end)
+{
+    const piece next = {first, end - first};
+    const size_t index = sort_for(self, next);
+    sort *own = &self->sorts[index];
+    own->latest = next;
+    own->last_piece = self->pieces;
+    own->count++;
+    own->links += next.length;
+    own->weight += self->chain->links[end].weight - self->chain->links[first].weight;
+    self->sort_of[self->pieces] = index;
+    self->starts[self->pieces++] = first;
+    self->starts[self->pieces] = end;
+}
+
+static size_t length_of(const cutting *self, size_t index)
+{
+    return self->starts[index + 1] - self->starts[index];
+}
+
+static void describe_loop(const cutting *self, size_t first, size_t end, gprof_repeats *out)
+{
+    const gprof_link *links = self->chain->links;
+    size_t same = 0;
+    size_t same_links = 0;
+    size_t waiting = 0;
+    size_t exchanging = 0;
+    size_t waits = 0;
+    const sort *commonest = &self->sorts[self->sort_of[first]];
+    for (size_t i = first; i < end; i++) {
+        const sort *own = &self->sorts[self->sort_of[i]];
+        commonest = own->count > commonest->count ? own : commonest;
+        out->sorts += own->first_piece == i || i == first;
+        if (i > first) {
+            const bool is_same = self->sort_of[i] == self->sort_of[i - 1];
+            same += is_same;
+            same_links += is_same ? length_of(self, i) : 0;
+            out->uneven += length_of(self, i) != length_of(self, i - 1);
+            out->edge += gprof_edge_score(&links[self->starts[i]]);
+        }
+        uint32_t flags = 0;
+        for (size_t at = self->starts[i] + 1; at <= self->starts[i + 1]; at++) {
+            flags |= links[at].flags;
+            waits += (links[at].flags & GPROF_JOINT_WAITS) != 0;
+        }
+        waiting += (flags & GPROF_JOINT_WAITS) != 0;
+        exchanging += (flags & (GPROF_JOINT_READS | GPROF_JOINT_UPLOADS)) != 0;
+    }
+    out->first = self->starts[first];
+    out->end = self->starts[end];
+    out->pieces = end - first;
+    const double pieces = (double)out->pieces;
+    const double count = (double)(out->end - out->first);
+    out->length = count / pieces;
+    out->edge /= pieces - 1;
+    out->sameness = fmin((double)same / pieces, (double)same_links / count);
+    const bool waits_throughout = out->length >= 3 && (double)waits >= 0.9 * count;
+    out->waits = (double)waiting >= 0.75 * pieces && !waits_throughout;
+    out->exchanges = (double)exchanging >= 0.75 * pieces;
+    out->sample = commonest->latest.first;
+    out->sample_length = commonest->latest.length;
+}
+
+/* What repeats only before the main piece's first turn, such as the loading of weights, is no part
+ * of the loop. */
+static void find_loop(const cutting *self, gprof_repeats *out)
+{
+    const sort *main_sort = NULL;
+    size_t end = 0;
+    for (const sort *each = self->sorts; each < self->sorts + self->sort_count; each++) {
+        if (each->count > 1) {
+            out->cover += each->weight / self->chain->links[self->chain->count].weight;
+            out->count_cover += (double)each->links / (double)self->chain->count;
+            main_sort = !main_sort || each->weight > main_sort->weight ? each : main_sort;
+            end = GPROF_MAX(end, each->last_piece + 1);
+        }
+    }
+    if (main_sort) {
+        size_t first = main_sort->first_piece;
+        for (size_t i = first; i-- > 0;) {
+            first = self->sorts[self->sort_of[i]].last_piece > main_sort->first_piece ? i : first;
+        }
+        describe_loop(self, first, end, out);
+    }
+}
+
+gprof_repeats gprof_repeats_measure(const gprof_chain *chain, gprof_rule_form form, uint64_t key)
+{
+    cutting self = {
+        .chain = chain,
+        .starts = XNEWVEC(size_t, chain->count + 1),
+        .sort_of = XNEWVEC(size_t, chain->count),
+        .sorts = XNEWVEC(sort, chain->count),
+    };
+    for (size_t first = 0, at = 1; at <= chain->count; at++) {
+        if (at == chain->count || gprof_chain_is_cut(chain, form, key, at)) {
+            add_piece(&self, first, at);
+            first = at;
+        }
+    }
+    gprof_repeats repeats = {.form = form, .key = key};
+    find_loop(&self, &repeats);
+    free(self.starts);
+    free(self.sort_of);
+    free(self.sorts);
+    return repeats;
+}
+
+bool gprof_is_a_stack(const gprof_chain *chain, const gprof_repeats *repeats)
+{
+    const gprof_link *links = &chain->links[repeats->sample];
+    const size_t length = repeats->sample_length;
+    if (length > LAYER_LIMIT) {
+        return true;
+    }
+    bool is_in_run[LAYER_LIMIT] = {0};
+    for (size_t period = 2; period <= length / 2; period++) {
+        size_t agreed = 0;
+        for (size_t i = period; i < length; i++) {
+            agreed = links[i].name == links[i - period].name ? agreed + 1 : 0;
+            for (size_t back = agreed == period ? 2 * period : agreed > period; back-- > 0;) {
+                is_in_run[i - back] = true;
+            }
+        }
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++) {
+        count += is_in_run[i];
+    }
+    return 3 * count >= 2 * length;
+}
+
+size_t gprof_first_step_link(const gprof_chain *chain, const gprof_repeats *repeats)
+{
+    const size_t end = repeats->first;
+    const size_t usual = repeats->sample_length;
+    if (end == 0) {
+        return 0;
+    }
+    size_t first = end - 1;
+    while (!gprof_chain_is_cut(chain, repeats->form, repeats->key, first)) {
+        first--;
+    }
+    const size_t length = end - first;
+    if (length >= usual &&
+        are_alike(chain, (piece){end - usual, usual}, (piece){repeats->sample, usual})) {
+        return end - usual;
+    }
+    /* As much work as a step, with its result read back: a prompt's prefill, say. */
+    const bool is_a_step = chain->links[end].flags & GPROF_JOINT_READS && usual >= 8 &&
+                           2 * length >= usual && length <= 2 * usual;
+    return is_a_step ? first : end;
+}
