@@ -6,7 +6,7 @@ set(CPACK_PACKAGE_VENDOR gprof)
 set(CPACK_PACKAGE_CONTACT "gprof" CACHE STRING "The .deb's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION
   "libgprof, its headers and gprofctl: kernel times, steps, memory and dumps for programs that
-use OpenCL or HSA. Unrelated to GNU gprof.")
+use OpenCL, HSA or CUDA. Unrelated to GNU gprof.")
 set(CPACK_PACKAGE_FILE_NAME ${CPACK_PACKAGE_NAME}-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 

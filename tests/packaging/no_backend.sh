@@ -3,7 +3,7 @@
 # shellcheck source=tests/packaging/common.sh
 . "$(dirname "$0")/common.sh"
 
-build_project "$ROOT" build -DGPROF_OPENCL=OFF -DGPROF_HSA=OFF -DGPROF_TESTS=OFF
+build_project "$ROOT" build -DGPROF_OPENCL=OFF -DGPROF_HSA=OFF -DGPROF_CUDA=OFF -DGPROF_TESTS=OFF
 expect_records "run" range 20 build/bin/gprofctl run build/samples/configured
 quietly build/bin/gprofctl report t.gprof
 status=0

@@ -38,11 +38,9 @@ static gprof_status list_companion(const char *shims)
 
 static gprof_status prepare(const char *shims, const char *scratch)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/hsa", scratch);
-    load_log = fopen(path, "w+e");
-    if (!load_log || setenv(GPROF_HSA_LOAD_LOG, path, 1) != 0) {
-        return gprof_fail(GPROF_ERROR_IO, "cannot write in %s: %m", scratch);
+    load_log = gprof_route_open_log(scratch, "hsa", GPROF_HSA_LOAD_LOG);
+    if (!load_log) {
+        return GPROF_ERROR_IO;
     }
     gprof_hsa_watch_openers();
     return list_companion(shims);

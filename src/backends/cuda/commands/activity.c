@@ -1,0 +1,240 @@
+#include "backends/cuda/commands/activity.h"
+
+#include "core/record/note.h"
+
+#include <stdlib.h>
+
+/* Past these 64 MiB CUPTI is given no buffer, and drops its records. */
+#define BUFFER_BYTES (256 * GPROF_KIB)
+#define BUFFER_LIMIT 256
+
+#define BUFFERS_TO_HURRY 16
+
+/* Records go off only after so many commands that need none, in case another thread's do. */
+#define PASSED_TO_STOP 16
+
+#define SWITCH_PATIENCE_NS GPROF_SECOND
+
+typedef enum slot_state {
+    UNUSED,
+    RESERVED,
+    LENT,
+    RETURNED
+} slot_state;
+
+typedef struct slot {
+    _Atomic slot_state state;
+    _Atomic uint64_t serial; /* of its loan; 0 while it is unused */
+    uint8_t *_Atomic bytes;
+    size_t used;
+} slot;
+
+static const uint32_t kinds[] = {GPROF_CUPTI_KERNEL, GPROF_CUPTI_COPY, GPROF_CUPTI_FILL,
+                                 GPROF_CUPTI_PEER_COPY};
+
+static slot slots[BUFFER_LIMIT];
+static _Atomic uint64_t last_serial;
+static _Atomic uint32_t returned_count;
+static void (*_Atomic when_full)(void);
+
+static gprof_claim switch_claim;
+static _Atomic bool is_open;
+static _Atomic bool is_on;
+static _Atomic bool has_passed;
+static _Atomic uint32_t timed_calls;
+static _Atomic uint32_t passed_count;
+
+static void lend(uint8_t **buffer, size_t *size, size_t *record_limit)
+{
+    GPROF_KEEP_ERRNO;
+    *buffer = NULL;
+    *size = *record_limit = 0;
+    for (slot *place = slots; place < slots + BUFFER_LIMIT; place++) {
+        if (place->state == UNUSED &&
+            atomic_compare_exchange_strong(&place->state, &(slot_state){UNUSED}, RESERVED)) {
+            *buffer = place->bytes = place->bytes ? place->bytes : malloc(BUFFER_BYTES);
+            *size = *buffer ? BUFFER_BYTES : 0;
+            place->serial = *buffer ? ++last_serial : 0;
+            place->state = *buffer ? LENT : UNUSED;
+            return;
+        }
+    }
+}
+
+/* CUPTI's own thread calls this while others wait for it, so the records are read elsewhere. */
+static void take_back(gprof_cu_handle context, uint32_t stream, uint8_t *buffer, size_t size,
+                      size_t used)
+{
+    (void)context;
+    (void)stream;
+    (void)size;
+    for (slot *place = slots; buffer && place < slots + BUFFER_LIMIT; place++) {
+        if (place->bytes == buffer) {
+            place->used = used;
+            place->state = RETURNED;
+            if (++returned_count == BUFFERS_TO_HURRY && is_open) {
+                when_full();
+            }
+            return;
+        }
+    }
+}
+
+static void lend_v2(uint8_t **buffer, size_t *size, size_t *record_limit, void *details)
+{
+    (void)details;
+    lend(buffer, size, record_limit);
+}
+
+static void take_back_v2(uint8_t *buffer, size_t size, size_t used, void *details)
+{
+    (void)details;
+    take_back(NULL, 0, buffer, size, used);
+}
+
+int gprof_cu_activity_open(void (*full)(void))
+{
+    when_full = full;
+    has_passed = false;
+    const int result = gprof_cupti.is_shared
+                           ? GPROF_CUPTI(cuptiActivityRegisterCallbacks_v2, gprof_cupti.subscriber,
+                                         lend_v2, take_back_v2)
+                           : GPROF_CUPTI(cuptiActivityRegisterCallbacks, lend, take_back);
+    is_open = result == 0;
+    return result;
+}
+
+static int switch_kind(uint32_t kind, bool on)
+{
+    if (gprof_cupti.is_shared) {
+        return on ? GPROF_CUPTI(cuptiActivityEnable_v2, gprof_cupti.subscriber, kind, NULL)
+                  : GPROF_CUPTI(cuptiActivityDisable_v2, gprof_cupti.subscriber, kind, NULL);
+    }
+    return on ? GPROF_CUPTI(cuptiActivityEnable, kind) : GPROF_CUPTI(cuptiActivityDisable, kind);
+}
+
+static int switch_kinds(bool on)
+{
+    int result = 0;
+    for (size_t i = 0; i < GPROF_COUNT(kinds) && (result == 0 || !on); i++) {
+        result = switch_kind(kinds[i], on);
+    }
+    return result;
+}
+
+static GPROF_COLD bool turn_on(void)
+{
+    if (!is_open || !gprof_claim_take(&switch_claim, SWITCH_PATIENCE_NS)) {
+        return false;
+    }
+    const int result = is_on || !is_open ? 0 : switch_kinds(true);
+    if (result != 0) {
+        is_open = false;
+        switch_kinds(false);
+        gprof_note_gap("cuda_untimed", "CUPTI will not time this device's work: %s",
+                       gprof_cupti_error_name(result));
+    }
+    is_on = is_open;
+    gprof_claim_give_back(&switch_claim);
+    return is_on;
+}
+
+/* A submitter counts itself and then reads `is_on`, while this clears `is_on` and then reads the
+ * count. So either the submitter waits for the claim, or the records stay on. */
+static GPROF_COLD void turn_off(uint64_t patience_ns)
+{
+    if (gprof_claim_take(&switch_claim, patience_ns)) {
+        if (atomic_exchange(&is_on, false)) {
+            if (is_open && timed_calls != 0) {
+                is_on = true;
+            } else {
+                switch_kinds(false);
+            }
+        }
+        gprof_claim_give_back(&switch_claim);
+    }
+}
+
+void gprof_cu_activity_close(void)
+{
+    is_open = false;
+    turn_off(SWITCH_PATIENCE_NS);
+}
+
+bool gprof_cu_activity_begin(void)
+{
+    timed_calls++;
+    GPROF_STORE(passed_count, 0);
+    return GPROF_LIKELY(is_on) || turn_on();
+}
+
+void gprof_cu_activity_end(void)
+{
+    timed_calls--;
+}
+
+void gprof_cu_activity_pass(uint32_t count)
+{
+    if (GPROF_UNLIKELY(!GPROF_LOAD(has_passed))) {
+        has_passed = true;
+    }
+    if (GPROF_UNLIKELY(GPROF_LOAD(is_on)) && (passed_count += count) >= PASSED_TO_STOP) {
+        turn_off(0);
+    }
+}
+
+bool gprof_cu_activity_has_passed(void)
+{
+    return has_passed;
+}
+
+uint64_t gprof_cu_activity_flush(bool is_forced)
+{
+    GPROF_CUPTI(cuptiActivityFlushAll, is_forced ? GPROF_CUPTI_FLUSH_FORCED : 0);
+    return last_serial + 1;
+}
+
+/* The one that was lent first, so that a replay's records keep their order. */
+static slot *oldest(bool must_be_returned)
+{
+    slot *found = NULL;
+    for (slot *place = slots; place < slots + BUFFER_LIMIT; place++) {
+        const bool counts = must_be_returned ? place->state == RETURNED : place->serial != 0;
+        found = counts && (!found || place->serial < found->serial) ? place : found;
+    }
+    return found;
+}
+
+uint64_t gprof_cu_activity_read(void (*take)(const gprof_cupti_record *record, void *context),
+                                void *context)
+{
+    const uint64_t latest = last_serial + 1;
+    returned_count = 0;
+    for (slot *place; (place = oldest(true)) && place->serial < latest;) {
+        for (gprof_cupti_record *record = NULL;
+             GPROF_CUPTI_EITHER(cuptiActivityGetNextRecord, place->bytes, place->used, &record) ==
+             0;) {
+            take(record, context);
+        }
+        place->serial = 0;
+        place->state = UNUSED;
+    }
+    const slot *unread = oldest(false);
+    return unread ? GPROF_MIN(unread->serial, latest) : latest;
+}
+
+uint64_t gprof_cu_activity_dropped(void)
+{
+    size_t count = 0;
+    return GPROF_CUPTI_EITHER(cuptiActivityGetNumDroppedRecords, NULL, 0, &count) == 0 ? count : 0;
+}
+
+void gprof_cu_activity_trim(void)
+{
+    for (slot *place = slots; place < slots + BUFFER_LIMIT; place++) {
+        if (atomic_compare_exchange_strong(&place->state, &(slot_state){UNUSED}, RESERVED)) {
+            free(atomic_exchange(&place->bytes, NULL));
+            place->state = UNUSED;
+        }
+    }
+}

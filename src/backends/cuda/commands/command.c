@@ -1,0 +1,170 @@
+#include "backends/cuda/commands/command.h"
+
+#include "backends/cuda/commands/activity.h"
+#include "backends/cuda/commands/harvest.h"
+#include "backends/cuda/objects/kernel.h"
+#include "core/record/note.h"
+
+bool gprof_cu_command_begin(gprof_cu_call *call, gprof_cu_handle stream, gprof_record_kind kind)
+{
+    if (GPROF_UNLIKELY(!(gprof_needs() & GPROF_NEED_COMMANDS))) {
+        gprof_cu_activity_pass(1);
+        return false;
+    }
+    if (GPROF_UNLIKELY(gprof_cu_is_capturing(stream))) {
+        return false;
+    }
+    call->stream = gprof_cu_stream_of(call->thread, call->data->context, stream);
+    if (GPROF_UNLIKELY(!call->stream)) {
+        return false;
+    }
+    gprof_command_begin(&call->event, call->stream->queue, kind,
+                        GPROF_LOAD(call->function->command));
+    call->event.context = GPROF_LOAD(call->stream->context->id);
+    call->event.can_time = gprof_cu_can_harvest();
+    call->event.in_bulk = 1;
+    call->event.native = call;
+    call->outlasts_command = false;
+    return true;
+}
+
+static gprof_cu_pending *take_entry(gprof_cu_call *call)
+{
+    gprof_cu_pending *entry = gprof_pending_take(&gprof_cu_pool, &call->spares);
+    if (GPROF_UNLIKELY(!entry)) {
+        gprof_note_gap("too_many_pending",
+                       "so many commands awaited their times that some are untimed, and some "
+                       "replays lack their kernels. Set overhead_percent to time fewer");
+    }
+    return entry;
+}
+
+static gprof_origin origin_of(gprof_thread *thread)
+{
+    return (gprof_origin){.step = gprof_thread_step(thread),
+                          .op = thread->op < GPROF_LOCAL_NAME ? thread->op : 0,
+                          .phase = gprof_thread_phase(thread),
+                          .tid = thread->stream.tid,
+                          .inherits_tag = true};
+}
+
+void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
+{
+    gprof_command_event *event = &call->event;
+    const bool is_replay = event->kind == GPROF_RECORD_COMMAND;
+    const bool may_be_pending = is_replay || (gprof_needs() & GPROF_NEED_TIMING);
+    gprof_cu_pending *entry = event->can_time && may_be_pending ? take_entry(call) : NULL;
+    event->can_time = entry || (event->can_time && !may_be_pending);
+    gprof_raise_submit(call->thread, event, 1, &call->ticket);
+
+    call->is_timed = entry && (event->wants_timing || event->in_bulk == GPROF_BULK_UNKNOWN);
+    call->pending = call->is_timed || is_replay ? entry : NULL;
+    if (!call->is_timed) {
+        gprof_cu_activity_pass(event->in_bulk);
+    }
+    if (!call->pending) {
+        if (entry) {
+            gprof_pending_put_back(&gprof_cu_pool, &call->spares, &entry->base);
+        }
+        gprof_cu_graph_unpin(graph);
+        return;
+    }
+    gprof_pending_fill(&entry->base, event, 1);
+    gprof_queue_pin(event->progress);
+    entry->stream = call->stream;
+    entry->ticket = call->ticket;
+    entry->ticks = event->ticks;
+    entry->kind = event->kind;
+    entry->key = call->data->correlation;
+    entry->wants_timing = event->wants_timing;
+    entry->has_records = call->is_timed && gprof_cu_activity_begin();
+    entry->graph = graph;
+    if (is_replay) {
+        entry->origin = origin_of(call->thread);
+    }
+    GPROF_STORE(entry->answer, GPROF_CU_UNANSWERED);
+    entry->base.before_ns = gprof_now_ns();
+    gprof_cu_harvest_push(entry);
+}
+
+void gprof_cu_command_end(gprof_cu_call *call, int status)
+{
+    gprof_queue *queue = call->event.progress;
+    if (call->is_timed) {
+        gprof_cu_activity_end();
+    }
+    gprof_raise_submitted(call->thread, &call->event, 1, status);
+    if (call->outlasts_command && status == 0) {
+        gprof_queue_retire(call->thread, queue, call->ticket.proves);
+        if (call->ticket.proves != call->ticket.sequence) {
+            gprof_queue_end(call->thread, queue, call->ticket.sequence, 1);
+        }
+    }
+    if (call->pending) {
+        atomic_store_explicit(&call->pending->answer,
+                              status == 0 ? GPROF_CU_ACCEPTED : GPROF_CU_REFUSED,
+                              memory_order_release);
+    }
+    gprof_harvester_notify(&gprof_cu_harvester);
+}
+
+void gprof_cu_launch_begins(gprof_cu_call *call)
+{
+    const gprof_cu_geometry *geometry;
+    if (call->function->role == GPROF_CU_LAUNCH) {
+        const gprof_cu_launch *launch = call->data->arguments;
+        geometry = &launch->geometry;
+        call->kernel = launch->kernel;
+        call->parameters = launch->parameters;
+        call->extra = call->function->detail ? launch->extra : NULL;
+    } else {
+        const gprof_cu_launch_ex *launch = call->data->arguments;
+        geometry = launch->geometry;
+        call->kernel = launch->kernel;
+        call->parameters = launch->parameters;
+        call->extra = launch->extra;
+    }
+    if (!geometry || !gprof_cu_command_begin(call, gprof_cu_resolve(call, geometry->stream),
+                                             GPROF_RECORD_KERNEL)) {
+        return;
+    }
+    const gprof_cu_kernel kernel =
+        gprof_cu_kernel_of(call->kernel, call->data->kernel, call->stream->context);
+    call->shape = gprof_cu_shape(geometry->grid, geometry->block);
+    call->shape.local_bytes = (uint64_t)kernel.shared_bytes + geometry->shared_bytes;
+    call->shape.private_bytes = kernel.local_bytes;
+    call->shape.vector_registers = kernel.registers;
+    call->event.command = kernel.command;
+    call->event.shape = &call->shape;
+    gprof_cu_command_submit(call, NULL);
+}
+
+/* The replay itself is no work of the device's: its nodes are. */
+void gprof_cu_replay_begins(gprof_cu_call *call)
+{
+    gprof_cu_function *function = call->function;
+    if (GPROF_UNLIKELY(GPROF_LOAD(function->command) == 0)) {
+        function->command =
+            gprof_intern_barrier(GPROF_CU_BACKEND, function->name.text, function->id);
+    }
+    if (gprof_cu_command_begin(call, gprof_cu_stream_argument(call), GPROF_RECORD_COMMAND)) {
+        gprof_cu_graph *graph = gprof_cu_graph_of(gprof_cu_pointer(call, 0));
+        call->event.in_bulk = graph ? graph->in_bulk : GPROF_BULK_UNKNOWN;
+        gprof_cu_command_submit(call, graph);
+    }
+}
+
+void gprof_cu_node_ends(gprof_cu_call *call, gprof_cu_handle node)
+{
+    const uint64_t id = gprof_cu_node_noted(node);
+    gprof_cu_pending *entry = id != 0 && gprof_cu_can_harvest()
+                                  ? gprof_pending_take(&gprof_cu_pool, &call->spares)
+                                  : NULL;
+    if (entry) {
+        *entry = (gprof_cu_pending){.ended_node = id, .answer = GPROF_CU_ACCEPTED};
+        gprof_cu_harvest_push(entry);
+        gprof_harvester_notify(&gprof_cu_harvester);
+    } else {
+        gprof_cu_node_forget(id);
+    }
+}

@@ -1,0 +1,127 @@
+/* Graphs. A node's id is its graph's, shifted, plus its place. An executable graph is a clone,
+ * whose nodes' ids are those that the records bear. */
+#include "cuda/standin/standin.h"
+
+#include <stdlib.h>
+
+static graph *new_graph(void)
+{
+    static _Atomic uint64_t last_id;
+    graph *made = calloc(1, sizeof *made);
+    made->id = ++last_id;
+    return made;
+}
+
+static work *append(graph *to, const work *its)
+{
+    uint64_t place = 0;
+    work **link = &to->nodes;
+    for (; *link; link = &(*link)->next) {
+        place++;
+    }
+    *link = malloc(sizeof *its);
+    **link = *its;
+    (*link)->next = NULL;
+    (*link)->node = to->id << 32 | place;
+    return *link;
+}
+
+void add_node(graph *to, const work *its)
+{
+    tell_resource(GPROF_CUPTI_NODE_MADE, &(gprof_cupti_node){.node = append(to, its)});
+}
+
+static graph *clone_of(const graph *original)
+{
+    graph *clone = new_graph();
+    for (work *node = original->nodes; node; node = node->next) {
+        tell_resource(GPROF_CUPTI_NODE_CLONED,
+                      &(gprof_cupti_node){.node = append(clone, node), .original = node});
+    }
+    return clone;
+}
+
+static int destroy(graph *its)
+{
+    for (work *node; (node = its->nodes);) {
+        tell_resource(GPROF_CUPTI_NODE_ENDS, &(gprof_cupti_node){.node = node});
+        its->nodes = node->next;
+        free(node);
+    }
+    free(its);
+    return 0;
+}
+
+int cuStreamBeginCapture_v2(handle on, int mode)
+{
+    BEGIN(WORD(on), (uint64_t)mode);
+    stream *its = stream_of(on);
+    standin_lock();
+    its->capture = new_graph();
+    standin_unlock();
+    RETURN(0);
+}
+
+int cuStreamEndCapture(handle on, handle *made)
+{
+    BEGIN(WORD(on), WORD(made));
+    stream *its = stream_of(on);
+    standin_lock();
+    graph *capture = its->capture;
+    its->capture = NULL;
+    standin_unlock();
+    *made = capture->is_spoilt ? NULL : capture;
+    RETURN(*made ? 0 : CAPTURE_SPOILT | destroy(capture));
+}
+
+int cuGraphClone(handle *clone, handle original)
+{
+    BEGIN_AS(523, WORD(clone), WORD(original));
+    *clone = clone_of(original);
+    RETURN(0);
+}
+
+int cuGraphInstantiateWithFlags(handle *executable, handle original, uint64_t flags)
+{
+    BEGIN(WORD(executable), WORD(original), flags);
+    *executable = clone_of(original);
+    RETURN(0);
+}
+
+/* The nodes keep their ids. */
+int cuGraphExecUpdate_v2(handle executable, handle newer, void *outcome)
+{
+    BEGIN(WORD(executable), WORD(newer), WORD(outcome));
+    const work *from = ((graph *)newer)->nodes;
+    for (work *node = ((graph *)executable)->nodes; node && from;
+         node = node->next, from = from->next) {
+        const work old = *node;
+        *node = *from;
+        node->next = old.next;
+        node->node = old.node;
+    }
+    RETURN(0);
+}
+
+int cuGraphLaunch(handle executable, handle on)
+{
+    BEGIN(WORD(executable), WORD(on));
+    stream *its = stream_of(on);
+    int status = 0;
+    for (const work *node = ((graph *)executable)->nodes; node && status == 0; node = node->next) {
+        status = submit(its, node);
+    }
+    RETURN(status);
+}
+
+int cuGraphDestroy(handle its)
+{
+    BEGIN_AS(517, WORD(its));
+    RETURN(destroy(its));
+}
+
+int cuGraphExecDestroy(handle executable)
+{
+    BEGIN(WORD(executable));
+    RETURN(destroy(executable));
+}
