@@ -14,6 +14,7 @@ endif()
 
 option(GPROF_OPENCL "Build the OpenCL backend" ON)
 option(GPROF_HSA "Build the HSA backend" ON)
+option(GPROF_CUDA "Build the CUDA backend, which needs no toolkit" ON)
 option(GPROF_STATIC "Make gprof::gprof the static library" ${static_wanted})
 option(GPROF_CLI "Build gprofctl" ${PROJECT_IS_TOP_LEVEL})
 option(GPROF_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})

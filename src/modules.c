@@ -17,6 +17,12 @@
 #define WITH_HSA(X)
 #endif
 
+#ifdef GPROF_WITH_CUDA
+#define WITH_CUDA(X) X(cuda)
+#else
+#define WITH_CUDA(X)
+#endif
+
 /* In the order in which they start and hear of events and changes; they stop in reverse. HSA
  * comes before OpenCL, since attaching to AMD's OpenCL starts ROCr, which loads tools only then. */
 #define MODULES(X)    \
@@ -40,6 +46,7 @@
     X(external)       \
     X(markers)        \
     X(custom)         \
+    WITH_CUDA(X)      \
     WITH_HSA(X)       \
     WITH_OPENCL(X)
 

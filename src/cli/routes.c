@@ -22,6 +22,9 @@ const gprof_route *const gprof_routes[] = {
 #ifdef GPROF_WITH_HSA
     &gprof_hsa_route,
 #endif
+#ifdef GPROF_WITH_CUDA
+    &gprof_cuda_route,
+#endif
     &gprof_markers_route, NULL};
 
 bool gprof_routes_explain(char **command)
@@ -55,6 +58,17 @@ gprof_status gprof_route_prepend(const char *variable, const char *path)
     const int failed = setenv(variable, list, 1);
     free(list);
     return failed ? gprof_fail(GPROF_ERROR_LIMIT, "cannot set %s: %m", variable) : GPROF_OK;
+}
+
+FILE *gprof_route_open_log(const char *scratch, const char *name, const char *variable)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", scratch, name);
+    FILE *log = setenv(variable, path, 1) == 0 ? fopen(path, "w+e") : NULL;
+    if (!log) {
+        gprof_fail(GPROF_ERROR_IO, "cannot write in %s: %m", scratch);
+    }
+    return log;
 }
 
 static gprof_status find_shims(char shims[PATH_MAX])

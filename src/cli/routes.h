@@ -39,6 +39,7 @@ typedef struct gprof_route {
 
 extern const gprof_route gprof_opencl_route;
 extern const gprof_route gprof_hsa_route;
+extern const gprof_route gprof_cuda_route;
 extern const gprof_route gprof_markers_route;
 
 /* The routes of the backends in this build. Ends with NULL. */
@@ -49,6 +50,10 @@ bool gprof_routes_explain(char **command);
 
 /* Puts a path first in a variable's list, unless it is there. Errors: LIMIT. */
 gprof_status gprof_route_prepend(const char *variable, const char *path);
+
+/* Makes a file in which a small library tells `explain` how it fared, and names it in `variable`.
+ * The stream outlives the scratch folder. NULL after an error: IO. */
+FILE *gprof_route_open_log(const char *scratch, const char *name, const char *variable);
 
 /* The folders that routes are given. */
 typedef struct gprof_route_folders {
