@@ -38,7 +38,7 @@ typedef struct format {
     bool is_binary;
     bool needs_folder;
     bool holds_one_trace;
-    bool has_paths;
+    bool is_reported; /* a report is made of it, so it is cut as `report` cuts */
     bool is_verbatim; /* it gives all that a trace holds */
 } format;
 
@@ -48,6 +48,7 @@ struct job {
     const char *const *traces;
     size_t trace_count;
     gprof_kind_set kinds;
+    gprof_scope scope;
     gprof_selection selection;
     gprof_folded_time time;
     bool by_detail;
@@ -111,17 +112,15 @@ static const format formats[] = {
     {"tables", GPROF_OUTFILE_TABLES, .open_own = open_fleet, .needs = FRAME, .needs_folder = true},
     {"atp", GPROF_OUTFILE_ATP, .open_stream = gprof_atp_sink,
      .needs = FRAME | K(OBJECT) | K(DEVICE) | K(NOTE)},
-    {"folded", GPROF_OUTFILE_FOLDED, .open_own = open_folded, .needs = FRAME, .has_paths = true},
+    {"folded", GPROF_OUTFILE_FOLDED, .open_own = open_folded, .needs = FRAME | K(NOTE),
+     .is_reported = true},
     {"gprof", GPROF_OUTFILE_TRACE, .open_stream = gprof_cut_sink,
      .needs = FRAME | K(THREAD) | K(SWITCH) | K(NOTE) | K(LOSS) | K(DEVICE), .is_binary = true,
-     .holds_one_trace = true, .has_paths = true},
+     .holds_one_trace = true, .is_reported = true},
 };
 
 enum {
-    KEY_STEPS = 256,
-    KEY_FROM,
-    KEY_TO,
-    KEY_KINDS,
+    KEY_KINDS = 256,
     KEY_TIME,
     KEY_BY_DETAIL
 };
@@ -129,9 +128,6 @@ enum {
 static const struct argp_option options[] = {
     {"format", 'f', "FORMAT", 0, FORMAT_NAMES, 0},
     {"output", 'o', "PATH", 0, "a file, or a folder for csv and tables (default: stdout)", 0},
-    {"steps", KEY_STEPS, "STEPS", 0, "only these steps, as in 10-20,50", 1},
-    {"from", KEY_FROM, "TIME", 0, "only from this long after the trace began, as in 1.5s", 1},
-    {"to", KEY_TO, "TIME", 0, "only until then; @NANOSECONDS is a time as records give it", 1},
     {"kinds", KEY_KINDS, "KINDS", 0, "only these record kinds, as in kernel,copy", 1},
     {"time", KEY_TIME, "WHOSE", 0, "for folded: host or device (default: device, if it has any)",
      2},
@@ -166,8 +162,6 @@ static const format *find_format(const char *name)
 
 static void check_usage(const job *self)
 {
-    const gprof_moment *from = &self->selection.from;
-    const gprof_moment *to = &self->selection.to;
     if (self->trace_count == 0) {
         refuse("name a trace to export");
     }
@@ -183,7 +177,7 @@ static void check_usage(const job *self)
     if (self->time != GPROF_FOLD_EITHER && self->format->output != GPROF_OUTFILE_FOLDED) {
         refuse("--time is only for --format folded");
     }
-    if (self->by_detail && !self->format->has_paths) {
+    if (self->by_detail && !self->format->is_reported) {
         refuse("--by-detail is only for --format folded and gprof");
     }
     if (self->format->holds_one_trace) {
@@ -193,9 +187,6 @@ static void check_usage(const job *self)
         if (count > 1) {
             refuse("a cut trace holds one process: export each by itself");
         }
-    }
-    if (from->given && to->given && from->absolute == to->absolute && from->ns >= to->ns) {
-        refuse("--to must be later than --from");
     }
 }
 
@@ -212,14 +203,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         }
         self->path = strcmp(text, "-") == 0 || strcmp(text, "/dev/stdout") == 0 ? NULL : text;
         return 0;
-    case KEY_STEPS:
-        check_option("--steps", gprof_step_set_parse(text, &self->selection.steps));
-        return 0;
-    case KEY_FROM:
-        check_option("--from", gprof_moment_parse(text, &self->selection.from));
-        return 0;
-    case KEY_TO:
-        check_option("--to", gprof_moment_parse(text, &self->selection.to));
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &self->scope;
         return 0;
     case KEY_KINDS:
         check_option("--kinds", gprof_kind_set_parse(text, &self->kinds));
@@ -301,11 +286,28 @@ static void warn(const job *self)
     }
 }
 
+/* Steps are inferred only where they are asked for, so that a plain export has what was recorded.
+ */
+static int replay(job *self, const gprof_sink *sink)
+{
+    if (self->format->is_reported) {
+        self->selection.is_for_report = true;
+        return gprof_replay_within(self->traces, self->trace_count, &self->scope, sink,
+                                   &self->source);
+    }
+    self->selection.scope = self->scope;
+    return self->scope.steps.count > 0
+               ? gprof_replay_within(self->traces, self->trace_count, NULL, sink, &self->source)
+               : gprof_replay_traces(self->traces, self->trace_count, sink, &self->source);
+}
+
 int gprof_verb_export(int argc, char **argv)
 {
+    static const struct argp_child children[] = {{.argp = &gprof_scope_parser}, {0}};
     static const struct argp parser = {
         .options = options,
         .parser = parse_option,
+        .children = children,
         .args_doc = "TRACE...",
         .doc = "Writes traces in another format, on the first one's clock.\v"
                "Open chrome and perfetto files in Perfetto's viewer. csv gives a table for each "
@@ -333,7 +335,7 @@ int gprof_verb_export(int argc, char **argv)
     gprof_fields_describe_frames(describe_frame);
 
     const gprof_sink sink = {.size = sizeof sink, .write = write_records, .user = &self};
-    const int status = gprof_replay_traces(self.traces, self.trace_count, &sink, &self.source);
+    const int status = replay(&self, &sink);
     if (self.report) {
         close_folded(&self);
     } else if (self.sink.close) {

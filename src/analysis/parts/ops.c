@@ -44,14 +44,10 @@ static void add_to_step(gprof_analysis *analysis, const gprof_item *item, uint64
     const gprof_record *record = item->record;
     gprof_op *op = item->range;
     gprof_step *step = item->step;
-    step->sums.host_ns[record->phase < GPROF_PHASE_COUNT ? record->phase : 0] += self_ns;
-    if (op->is_collective) {
-        step->sums.collective_ns += self_ns;
-    }
     if (step->serial) {
         const uint64_t ns =
             gprof_series_add(&op->self_series, &analysis->octaves, step->serial, self_ns);
-        if (!op->is_collective && !is_named_for_its_phase(record)) {
+        if (!is_named_for_its_phase(record)) {
             gprof_step_lead(step->ops, (gprof_leader){op->work.name, &op->self_series, ns});
         }
     }

@@ -1,9 +1,9 @@
 #include "cli/export/selection.h"
 
+#include "analysis/steps/survey.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define BATCH 128
@@ -11,35 +11,6 @@
 #define K GPROF_KIND_BIT
 #define DESCRIBES_TRACE \
     (K(PROCESS) | K(END) | K(THREAD) | K(SWITCH) | K(NOTE) | K(LOSS) | K(DEVICE))
-
-gprof_status gprof_moment_parse(const char *text, gprof_moment *moment)
-{
-    static const struct {
-        const char *name;
-        long double ns;
-    } units[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 6e10}};
-
-    const char *number = text + strspn(text, " ");
-    const bool absolute = *number == '@';
-    number += absolute;
-    char *unit = NULL;
-    const long double value = strtold(number, &unit);
-    const bool is_number = unit != number && value >= 0;
-    unit += strspn(unit, " ");
-    long double scale = !*unit && (absolute || value == 0) ? 1 : 0;
-    for (size_t i = 0; i < GPROF_COUNT(units); i++) {
-        if (strcasecmp(unit, units[i].name) == 0) {
-            scale = units[i].ns;
-        }
-    }
-    if (!is_number || scale == 0 || value * scale >= (long double)INT64_MAX) {
-        return gprof_fail(GPROF_ERROR_ARGUMENT,
-                          "'%s' is no time: write a number and a unit, as in 1.5s, 200ms or 30us",
-                          text);
-    }
-    *moment = (gprof_moment){true, absolute, (uint64_t)(value * scale + 0.5L)};
-    return GPROF_OK;
-}
 
 gprof_status gprof_kind_set_parse(const char *text, gprof_kind_set *kinds)
 {
@@ -83,7 +54,7 @@ static void shift(gprof_record *record, int64_t offset_ns)
     }
 }
 
-static uint64_t time_of(const gprof_selection *selection, gprof_moment moment)
+static uint64_t time_of(const gprof_selection *selection, gprof_scope_edge moment)
 {
     return moment.ns + (moment.absolute ? 0 : selection->origin_ns);
 }
@@ -94,12 +65,15 @@ static bool keeps(gprof_selection *selection, const gprof_record *record)
         return false;
     }
     if (gprof_kind_set_has(DESCRIBES_TRACE | selection->uncut, record->kind)) {
-        return true;
+        /* Where start-up ends is the report's finding, and no record of the trace's. */
+        return record->kind != GPROF_RECORD_NOTE ||
+               strcmp(record->name, GPROF_NOTE_START_UP) != 0 || selection->is_for_report;
     }
     const bool inside =
-        gprof_step_set_has(&selection->steps, record->step) &&
-        (!selection->from.given || record->end_ns >= time_of(selection, selection->from)) &&
-        (!selection->to.given || record->start_ns < time_of(selection, selection->to));
+        gprof_step_set_has(&selection->scope.steps, record->step) &&
+        (!selection->scope.from.given ||
+         record->end_ns >= time_of(selection, selection->scope.from)) &&
+        (!selection->scope.to.given || record->start_ns < time_of(selection, selection->scope.to));
     selection->kept += inside;
     selection->dropped += !inside;
     return inside;
@@ -138,7 +112,7 @@ static void begin_trace(gprof_selection *selection, gprof_record process, const 
                    "name the earliest trace first",
                    sink);
     }
-    if (selection->steps.count > 0 || selection->from.given || selection->to.given) {
+    if (gprof_scope_is_narrow(&selection->scope)) {
         write_note(&process, "export_cut", "this export holds only the chosen steps or times",
                    sink);
     }

@@ -2,20 +2,11 @@
 #ifndef GPROF_CLI_EXPORT_SELECTION_H
 #define GPROF_CLI_EXPORT_SELECTION_H
 
+#include "cli/scope.h"
 #include "offline/source.h"
 #include "reader/fields.h"
-#include "switch/config/config.h"
 
 #include <gprof/sink.h>
-
-typedef struct gprof_moment {
-    bool given;
-    bool absolute; /* on the first trace's clock; else since that trace began */
-    uint64_t ns;
-} gprof_moment;
-
-/* Takes "1.5s", "200ms", "30us", "5ns" or "0", or "@" and nanoseconds. Errors: ARGUMENT. */
-gprof_status gprof_moment_parse(const char *text, gprof_moment *moment);
 
 /* Takes "kernel,copy", in any letter case, and adds those kinds. Errors: ARGUMENT. */
 gprof_status gprof_kind_set_parse(const char *text, gprof_kind_set *kinds);
@@ -24,9 +15,8 @@ gprof_status gprof_kind_set_parse(const char *text, gprof_kind_set *kinds);
 typedef struct gprof_selection {
     gprof_kind_set kinds;
     gprof_kind_set uncut; /* kept in every step and at every time */
-    gprof_step_set steps;
-    gprof_moment from;
-    gprof_moment to;
+    gprof_scope scope;
+    bool is_for_report; /* it keeps the notes that only a report needs */
     const gprof_source *source;
 
     uint64_t kept;    /* records that lay within the steps and times */
