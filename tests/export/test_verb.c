@@ -59,7 +59,7 @@ Test(verb, refuses_wrong_usage_in_one_line)
         {"t.gprof -f csv --from 5", "a number and a unit"},
         {"t.gprof -f csv --from 1,5s", "as in 1.5s"},
         {"t.gprof -f csv --to nans", "is no time"},
-        {"t.gprof -f csv --from 2s --to 1s", "later than --from"},
+        {"t.gprof -f csv --from 2s --to 1s", "must come before --to"},
         {"t.gprof -f tables", "name it with -o"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
