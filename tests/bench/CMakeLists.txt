@@ -1,5 +1,5 @@
 # Each NAME.c becomes the target bench_NAME and the program bench/NAME in the build folder. A name
-# that begins with opencl or hsa is built only with that backend. NAME.cmake, if there is one, can
+# that begins with opencl, hsa or cuda is built only with that backend. NAME.cmake, if there is one, can
 # add to the target.
 
 gprof_sources(sources harness)
@@ -21,7 +21,8 @@ add_dependencies(benchmarks gprofctl)
 file(GLOB programs CONFIGURE_DEPENDS *.c)
 foreach(program ${programs})
   cmake_path(GET program STEM name)
-  if((name MATCHES ^opencl AND NOT GPROF_OPENCL) OR (name MATCHES ^hsa AND NOT GPROF_HSA))
+  if((name MATCHES ^opencl AND NOT GPROF_OPENCL) OR (name MATCHES ^hsa AND NOT GPROF_HSA)
+      OR (name MATCHES ^cuda AND NOT GPROF_CUDA))
     continue()
   endif()
   add_executable(bench_${name} ${program})
@@ -34,6 +35,8 @@ foreach(program ${programs})
     target_link_libraries(bench_${name} PRIVATE gprof_opencl_fixture OpenCL)
   elseif(name MATCHES ^hsa)
     target_link_libraries(bench_${name} PRIVATE gprof_test_gpu)
+  elseif(name MATCHES ^cuda)
+    target_link_libraries(bench_${name} PRIVATE gprof_test_cuda)
   endif()
   include(${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake OPTIONAL)
   add_dependencies(benchmarks bench_${name})

@@ -5,7 +5,8 @@
  *
  * The twin is the form whose default stream is the calling thread's. CUPTI hands the arguments over
  * as a struct, in which each takes a word of 8 bytes but for a launch's sizes. `stream` and
- * `amount` are the words that hold those, or -1. `detail` depends on the role. */
+ * `amount` are the words that hold those, or -1. `detail` depends on the role. The rows are grouped
+ * by a version of CUDA that has them all. */
 #ifndef GPROF_CUDA_TABLE_ROWS_H
 #define GPROF_CUDA_TABLE_ROWS_H
 
@@ -40,8 +41,6 @@
     X(cuMemcpy3DPeer, , 320, _ptds, 410, COPY_3D, -1, -1, 0) \
     X(cuMemcpy3DAsync, _v2, 291, _ptsz, 425, COPY_3D, 1, -1, 0) \
     X(cuMemcpy3DPeerAsync, , 321, _ptsz, 427, COPY_3D, 1, -1, 0) \
-    X(cuMemcpyBatchAsync, , 776, _ptsz, 777, BATCH, 8, 3, 0) \
-    X(cuMemcpy3DBatchAsync, , 778, _ptsz, 779, BATCH_3D, 4, 0, 0) \
     X(cuMemsetD8, _v2, 249, _ptds, 411, FILL, -1, 2, 1) \
     X(cuMemsetD8Async, , 216, _ptsz, 428, FILL, 3, 2, 1) \
     X(cuMemsetD2D8, _v2, 252, _ptds, 414, FILL_2D, -1, 3, 1) \
@@ -67,12 +66,10 @@
     X(cuStreamDestroy, _v2, 326, , 0, END_STREAM, 0, -1, 0) \
     X(cuStreamBeginCapture, , 495, _ptsz, 496, BEGIN_CAPTURE, 0, -1, 0) \
     X(cuStreamBeginCapture, _v2, 539, _ptsz, 540, BEGIN_CAPTURE, 0, -1, 0) \
-    X(cuStreamBeginCaptureToGraph, , 720, _ptsz, 721, BEGIN_CAPTURE, 0, -1, 0) \
     X(cuStreamEndCapture, , 497, _ptsz, 498, END_CAPTURE, 0, -1, 0) \
     X(cuGraphExecDestroy, , 516, , 0, CHANGE_GRAPH, -1, -1, 0) \
     X(cuGraphExecUpdate, , 561, , 0, CHANGE_GRAPH, -1, -1, 0) \
     X(cuGraphExecUpdate, _v2, 696, , 0, CHANGE_GRAPH, -1, -1, 0) \
-    X(cuGraphExecNodeSetParams, , 714, , 0, CHANGE_GRAPH, -1, -1, 0) \
     X(cuGraphExecKernelNodeSetParams, , 538, , 0, CHANGE_GRAPH, -1, -1, 0) \
     X(cuGraphExecKernelNodeSetParams, _v2, 692, , 0, CHANGE_GRAPH, -1, -1, 0) \
     X(cuGraphExecMemcpyNodeSetParams, , 562, , 0, CHANGE_GRAPH, -1, -1, 0) \
@@ -87,7 +84,6 @@
     X(cuLibraryLoadFromFile, , 679, , 0, LOAD, -1, -1, 0) \
     X(cuLinkAddData, _v2, 382, , 0, LOAD, -1, -1, 0) \
     X(cuLinkComplete, , 365, , 0, LOAD, -1, -1, 0) \
-    X(cuFuncLoad, , 742, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuKernelGetFunction, , 683, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuKernelGetAttribute, , 686, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuKernelSetAttribute, , 687, , 0, MAY_LOAD, -1, -1, 0) \
@@ -115,6 +111,13 @@
     X(cuMemMap, , 551, , 0, MAP, -1, 1, 0) \
     X(cuMemUnmap, , 552, , 0, UNMAP, -1, 1, 0)
 
+#define GPROF_CU_ROWS_12_8(X) \
+    X(cuMemcpyBatchAsync, , 776, _ptsz, 777, BATCH, 8, 3, 0) \
+    X(cuMemcpy3DBatchAsync, , 778, _ptsz, 779, BATCH_3D, 4, 0, 0) \
+    X(cuStreamBeginCaptureToGraph, , 720, _ptsz, 721, BEGIN_CAPTURE, 0, -1, 0) \
+    X(cuGraphExecNodeSetParams, , 714, , 0, CHANGE_GRAPH, -1, -1, 0) \
+    X(cuFuncLoad, , 742, , 0, MAY_LOAD, -1, -1, 0)
+
 #define GPROF_CU_ROWS_13(X) \
     X(cuMemcpyBatchAsync, _v2, 796, _ptsz, 797, BATCH, 7, 3, 0) \
     X(cuMemcpy3DBatchAsync, _v2, 798, _ptsz, 799, BATCH_3D, 3, 0, 0) \
@@ -124,7 +127,8 @@
     X(cuMemcpyWithAttributesAsync, , 837, _ptsz, 838, COPY, 4, 2, GPROF_CU_EITHER_WAY) \
     X(cuMemcpy3DWithAttributesAsync, , 839, _ptsz, 840, BATCH_3D, 2, -1, 0)
 
-#define GPROF_CU_ROWS(X) GPROF_CU_ROWS_12(X) GPROF_CU_ROWS_13(X) GPROF_CU_ROWS_13_2(X)
+#define GPROF_CU_ROWS(X) \
+    GPROF_CU_ROWS_12(X) GPROF_CU_ROWS_12_8(X) GPROF_CU_ROWS_13(X) GPROF_CU_ROWS_13_2(X)
 
 /* clang-format on */
 
