@@ -96,12 +96,7 @@ Test(steps, inferred_steps_are_the_true_ones)
         const cJSON *report = truth_report(path);
         const double count = truth_number(report, "step_summary.count");
         cr_expect(cJSON_IsTrue(json_at(report, "step_summary.inferred")), "%s", path);
-        cr_expect_eq(count, shape.steps,
-                     "%s: %g steps of %u; layers %u ranges %d trains %d worker %d prefill %u wait "
-                     "%u read %d upload %d",
-                     path, count, shape.steps, shape.layers, shape.ranges, shape.trains,
-                     shape.worker, shape.prefill, shape.wait_every, shape.reads_back,
-                     shape.upload_ns != 0);
+        cr_expect_eq(count, shape.steps, "%s: %g steps of %u", path, count, shape.steps);
         if (count == shape.steps) {
             cr_expect_eq(cJSON_GetArraySize(json_at(report, "step_kinds")), shape.prefill ? 2 : 1,
                          "%s", path);

@@ -37,12 +37,25 @@ static void take_stall(gprof_start_up_account *self, const gprof_item *item, boo
     const gprof_record *record = item->record;
     if (record->stall.cause == GPROF_STALL_BUILD && counts) {
         /* Threads may build side by side, and that time passes only once. */
-        const uint64_t from_ns = GPROF_MAX(record->start_ns, self->built_until_ns);
-        self->built_until_ns = GPROF_MAX(from_ns, record->end_ns);
-        add(&self->trace.builds, self->built_until_ns - from_ns, 0);
+        const size_t slot = self->trace.builds.count % GPROF_BUILD_MEMORY;
+        const uint64_t last_ns = self->builds[(slot - 1) % GPROF_BUILD_MEMORY].end_ns;
+        self->builds[slot].start_ns = GPROF_MAX(record->start_ns, last_ns);
+        self->builds[slot].end_ns = GPROF_MAX(record->end_ns, self->builds[slot].start_ns);
+        add(&self->trace.builds, self->builds[slot].end_ns - self->builds[slot].start_ns, 0);
     } else if (record->stall.cause == GPROF_STALL_ALLOCATION && counts) {
         add(&self->trace.allocations, item->ns, 0);
     }
+}
+
+static uint64_t outside_builds(const gprof_start_up_account *self, uint64_t from_ns, uint64_t to_ns)
+{
+    uint64_t ns = to_ns - GPROF_MIN(from_ns, to_ns);
+    for (size_t i = 0; i < GPROF_MIN(self->trace.builds.count, GPROF_BUILD_MEMORY); i++) {
+        const uint64_t start_ns = GPROF_MAX(self->builds[i].start_ns, from_ns);
+        const uint64_t end_ns = GPROF_MIN(self->builds[i].end_ns, to_ns);
+        ns -= start_ns < end_ns ? end_ns - start_ns : 0;
+    }
+    return ns;
 }
 
 /* A driver may load or compile a kernel after its first launch is submitted. That shows as a device
@@ -53,12 +66,8 @@ static void take_command(gprof_start_up_account *self, const gprof_item *item)
     uint64_t *busy_until_ns =
         &self->busy_until_ns[record->command.device % GPROF_COUNT(self->busy_until_ns)];
     if (item->first_launch && record->flags & GPROF_FLAG_TIMED) {
-        const uint64_t built_ns =
-            self->built_until_ns <= record->start_ns ? self->built_until_ns : 0;
-        const uint64_t from_ns =
-            GPROF_MAX(GPROF_MAX(record->command.enqueue_ns, *busy_until_ns), built_ns);
-        add(&self->trace.first_launches, record->start_ns - GPROF_MIN(from_ns, record->start_ns),
-            0);
+        const uint64_t from_ns = GPROF_MAX(record->command.enqueue_ns, *busy_until_ns);
+        add(&self->trace.first_launches, outside_builds(self, from_ns, record->start_ns), 0);
     }
     if (record->command.direction == GPROF_DIRECTION_TO_DEVICE &&
         !(item->is_steady && self->has_launched)) {
@@ -66,6 +75,7 @@ static void take_command(gprof_start_up_account *self, const gprof_item *item)
     }
     self->has_launched |= record->kind == GPROF_RECORD_KERNEL;
     *busy_until_ns = GPROF_MAX(*busy_until_ns, record->end_ns);
+    self->done_ns = GPROF_MAX(self->done_ns, record->end_ns);
 }
 
 static uint64_t length_of(const gprof_start_up_sums *sums)
@@ -76,8 +86,8 @@ static uint64_t length_of(const gprof_start_up_sums *sums)
 
 static void end_trace(gprof_start_up_account *self, const gprof_analysis *analysis)
 {
-    const uint64_t end_ns = analysis->steps.steady_from_ns;
-    self->trace.is_known = end_ns != 0;
+    const uint64_t end_ns = GPROF_MAX(analysis->steps.steady_from_ns, self->done_ns);
+    self->trace.is_known = analysis->steps.steady_from_ns != 0;
     self->trace.total_ns = end_ns - GPROF_MIN(analysis->start_ns, end_ns);
     const bool is_longest = self->trace.is_known != self->longest.is_known
                                 ? self->trace.is_known

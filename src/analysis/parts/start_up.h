@@ -5,6 +5,8 @@
 
 #include "analysis/parts.h"
 
+#define GPROF_BUILD_MEMORY 512
+
 typedef struct gprof_start_up_item {
     uint64_t count;
     uint64_t ns;
@@ -26,7 +28,11 @@ typedef struct gprof_start_up_account {
     gprof_start_up_sums longest; /* of all the traces */
     bool has_launched;
     uint64_t busy_until_ns[64]; /* by device */
-    uint64_t built_until_ns;
+    struct {
+        uint64_t start_ns;
+        uint64_t end_ns;
+    } builds[GPROF_BUILD_MEMORY]; /* the latest, trimmed so that none overlap */
+    uint64_t done_ns; /* of its last command, which a host that runs ahead does not wait for */
     uint64_t failures;
     cJSON *failed;
 } gprof_start_up_account;

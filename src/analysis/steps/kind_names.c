@@ -58,8 +58,11 @@ char *gprof_kind_name(const gprof_kind_names *self, const gprof_kinds *kinds, si
             theirs.words[i] |= row->has_kernels == own->has_kernels ? row->names.words[i] : 0;
         }
     }
-    if (rivals == 0 || own->takes_the_rest) {
-        return xstrdup(rivals ? "(other)" : "step");
+    if (own->takes_the_rest && (others & ~(UINT32_C(1) << index)) != 0) {
+        return xstrdup("(other)");
+    }
+    if (rivals == 0) {
+        return xstrdup("step");
     }
     const char *only = first_of(self, own->has_kernels, &own->names, &theirs);
     const char *lacking = first_of(self, own->has_kernels, &theirs, &own->names);

@@ -16,6 +16,9 @@
 /* A stack of layers with so many launches is a whole model, whatever else a longer piece adds. */
 #define MODEL_LENGTH 32
 
+/* No model has more layers. */
+#define LAYER_COUNT_LIMIT 128
+
 /* The joints that one rule would pick. */
 typedef struct anchor {
     gprof_row row; /* by form and key */
@@ -107,6 +110,14 @@ static void try_anchors(const gprof_chain *chain, trials *tried)
     free(anchors);
 }
 
+/* Two or three equal pieces that each end in a read-back are too few to be given as steps, but
+ * enough to show that what repeats inside them is none. */
+static bool has_enough(const gprof_repeats *repeats)
+{
+    return repeats->pieces >= FEWEST_STEPS ||
+           (repeats->pieces > 1 && repeats->form == GPROF_RULE_READ && repeats->uneven == 0);
+}
+
 /* Leaves those that account for much of the run, and for nearly as much as any other. */
 static void keep_covering(trials *tried)
 {
@@ -117,7 +128,7 @@ static void keep_covering(trials *tried)
     size_t kept = 0;
     for (size_t i = 0; i < tried->count; i++) {
         const gprof_repeats *each = &tried->all[i];
-        if (each->pieces >= FEWEST_STEPS && each->cover >= best / 2 &&
+        if (has_enough(each) && each->cover >= best / 2 &&
             fmax(each->cover, each->count_cover) >= 1.0 / 3) {
             tried->all[kept++] = *each;
         }
@@ -167,7 +178,9 @@ static bool is_a_layer_of(const gprof_chain *chain, const gprof_repeats *inner,
     const bool adds_launches = 2 * inner->uneven >= outer->pieces;
     const bool seems_so = inner->waits ? outer->exchanges && adds_launches
                                        : outer->exchanges || outer->waits || adds_launches;
-    if (inner->exchanges || !seems_so) {
+    const bool is_too_long =
+        outer->pieces < FEWEST_STEPS && outer->length > LAYER_COUNT_LIMIT * inner->length;
+    if (inner->exchanges || !seems_so || is_too_long) {
         return false;
     }
     return (adds_launches && inner->sample_length < MODEL_LENGTH) ||
@@ -185,6 +198,29 @@ static const gprof_repeats *requests(const trials *tried)
         }
     }
     return best;
+}
+
+/* Equal pieces that lead straight on to other kernels may be the layers of a model that ran once.
+ */
+static bool may_be_one_pass(const gprof_chain *chain, const gprof_repeats *loop)
+{
+    if (loop->waits || loop->exchanges || loop->pieces > LAYER_COUNT_LIMIT ||
+        gprof_is_a_stack(chain, loop)) {
+        return false;
+    }
+    const gprof_link *sample = &chain->links[loop->sample];
+    bool has_waited = false;
+    for (size_t at = loop->first + 1; at < chain->count && !has_waited; at++) {
+        size_t same = 0;
+        while (same < loop->sample_length && sample[same].name != chain->links[at].name) {
+            same++;
+        }
+        has_waited = (chain->links[at].flags & (GPROF_JOINT_WAITS | GPROF_JOINT_READS)) != 0;
+        if (same == loop->sample_length && !has_waited && at + loop->sample_length >= loop->end) {
+            return true;
+        }
+    }
+    return false;
 }
 
 gprof_repeats gprof_step_level(const gprof_chain *chain)
@@ -209,5 +245,6 @@ gprof_repeats gprof_step_level(const gprof_chain *chain)
                               is_a_layer_of(chain, step, request)))) {
         step = request;
     }
-    return step ? *step : (gprof_repeats){0};
+    const bool is_sound = step && step->pieces >= FEWEST_STEPS && !may_be_one_pass(chain, step);
+    return is_sound ? *step : (gprof_repeats){0};
 }

@@ -17,6 +17,7 @@ typedef struct piece {
 
 typedef struct sort {
     piece latest;
+    piece usual; /* the latest that was as long as the one before it, or else the first */
     size_t first_piece;
     size_t last_piece;
     size_t count;
@@ -87,6 +88,7 @@ static void add_piece(cutting *self, size_t first, size_t end)
     const piece next = {first, end - first};
     const size_t index = sort_for(self, next);
     sort *own = &self->sorts[index];
+    own->usual = own->count == 0 || own->latest.length == next.length ? next : own->usual;
     own->latest = next;
     own->last_piece = self->pieces;
     own->count++;
@@ -141,8 +143,8 @@ static void describe_loop(const cutting *self, size_t first, size_t end, gprof_r
     const bool waits_throughout = out->length >= 3 && (double)waits >= 0.9 * count;
     out->waits = (double)waiting >= 0.75 * pieces && !waits_throughout;
     out->exchanges = (double)exchanging >= 0.75 * pieces;
-    out->sample = commonest->latest.first;
-    out->sample_length = commonest->latest.length;
+    out->sample = commonest->usual.first;
+    out->sample_length = commonest->usual.length;
 }
 
 /* What repeats only before the main piece's first turn, such as the loading of weights, is no part

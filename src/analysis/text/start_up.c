@@ -72,9 +72,8 @@ void gprof_text_start_up(const gprof_text_page *self)
     add_part(&parts, gprof_json_at(start_up, "loading"), least_ns, "upload", "uploads");
     add_part(&parts, gprof_json_at(start_up, "allocations"), least_ns, "allocation", "allocations");
     if (steps > 0) {
-        HEADING(self, "Start-up, set apart: %s, of which %s warm-up %s took %s",
-                GPROF_AS_NS(total_ns), GPROF_COUNTED(steps, "step", "steps"),
-                GPROF_AS_NS(gprof_text_number(self, "step_summary.warm_up.total_ns")));
+        HEADING(self, "Start-up, set apart: %s, with %s warm-up %s", GPROF_AS_NS(total_ns),
+                GPROF_COUNTED(steps, "step", "steps"));
     } else if (total_ns > 0) {
         HEADING(self, "Start-up, set apart: %s before the first step", GPROF_AS_NS(total_ns));
     } else if (parts || gprof_json_number(start_up, "failed_build_count") > 0) {

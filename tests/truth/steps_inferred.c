@@ -1,0 +1,244 @@
+/* What is taken for a step in a program that marks none, and what is not. */
+#include "truth/stage/program.h"
+
+#include <stdio.h>
+
+SCRATCH_SUITE(inferred);
+
+#define TOKENS 30
+#define LAYERS 6
+
+static const cJSON *report_of(void (*script)(const void *), const void *argument)
+{
+    truth_play("a.gprof", NULL, script, argument);
+    return truth_report("a.gprof");
+}
+
+static void assert_steps(const cJSON *report, unsigned count, double launches)
+{
+    assert_count(truth_number(report, "step_summary.count"), count);
+    cr_assert_eq(cJSON_IsTrue(json_at(report, "step_summary.inferred")), count != 0);
+    if (launches != 0) {
+        cr_assert_eq(truth_number(report, "step_summary.launches"), launches);
+    }
+}
+
+static void launch_numbered(const char *stem, unsigned number, uint64_t ns)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%s%u", stem, number);
+    truth_launch(name, ns);
+}
+
+static void read_back(void)
+{
+    truth_transfer(GPROF_DIRECTION_TO_HOST, 4, 3 * US, true);
+}
+
+typedef struct decoder {
+    bool has_head;
+    bool waits_after_each_kernel;
+    bool waits_after_each_layer;
+    bool reads_in_the_middle;
+    bool compiles_for_each_length;
+    bool loads_first;
+    bool reads_nothing;
+    unsigned tokens;
+} decoder;
+
+static void run_layer(const decoder *model, unsigned token)
+{
+    static const char *const kernels[] = {"norm", "matmul", NULL, "add", "norm", "matmul", "gelu"};
+    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
+        if (kernels[i]) {
+            truth_launch(kernels[i], 20 * US);
+        } else {
+            launch_numbered("scores", model->compiles_for_each_length ? token : 0, 20 * US);
+        }
+        if (model->waits_after_each_kernel) {
+            truth_wait();
+        }
+    }
+    if (model->waits_after_each_layer) {
+        truth_wait();
+    }
+}
+
+static void decode(const void *argument)
+{
+    const decoder *model = argument;
+    for (unsigned i = 0; model->loads_first && i < 400; i++) {
+        truth_transfer(GPROF_DIRECTION_TO_DEVICE, 1 << 20, MS, false);
+        truth_launch("cast", 5 * US);
+        truth_wait();
+    }
+    for (unsigned token = 0; token < (model->tokens ? model->tokens : TOKENS); token++) {
+        truth_host(100 * US);
+        for (unsigned layer = 0; layer < LAYERS; layer++) {
+            run_layer(model, token);
+        }
+        if (model->reads_in_the_middle) {
+            read_back();
+        }
+        if (model->has_head) {
+            truth_launch("logits", 50 * US);
+            truth_launch("argmax", 5 * US);
+        }
+        if (model->reads_nothing) {
+            truth_wait();
+        } else {
+            read_back();
+        }
+    }
+}
+
+Test(inferred, a_step_is_the_token_and_not_the_layer)
+{
+    static const decoder models[] = {
+        {0},
+        {.reads_nothing = true},
+        {.has_head = true},
+        {.waits_after_each_kernel = true},
+        {.has_head = true, .waits_after_each_kernel = true},
+        {.has_head = true, .waits_after_each_layer = true},
+        {.has_head = true, .reads_in_the_middle = true},
+        {.has_head = true, .compiles_for_each_length = true},
+        {.has_head = true, .loads_first = true},
+        {.reads_nothing = true, .loads_first = true},
+    };
+    for (size_t i = 0; i < sizeof models / sizeof *models; i++) {
+        const cJSON *report = report_of(decode, &models[i]);
+        cr_assert_eq(truth_number(report, "step_summary.count"), TOKENS, "model %zu: %g", i,
+                     truth_number(report, "step_summary.count"));
+        assert_steps(report, TOKENS, 7 * LAYERS + 2 * models[i].has_head);
+        cr_assert_eq(cJSON_GetArraySize(json_at(report, "step_kinds")), 1, "model %zu", i);
+        assert_count(truth_number(report, "step_summary.outlier_count"), 0);
+        assert_count(truth_number(report, "start_up.loading.total_ns"),
+                     400 * MS * models[i].loads_first);
+    }
+}
+
+Test(inferred, a_run_longer_than_what_is_looked_at_or_held_back_has_all_its_steps)
+{
+    const cJSON *report = report_of(decode, &(decoder){.has_head = true, .tokens = 2500});
+    assert_steps(report, 2500, 7 * LAYERS + 2);
+    assert_count(truth_number(report, "step_summary.period.min_ns"),
+                 truth_number(report, "step_summary.period.max_ns"));
+    cr_assert_null(truth_item(report, "quality.doubts", "code", "steps_unsure"));
+}
+
+Test(inferred, too_few_tokens_are_not_cut_into_their_layers)
+{
+    for (unsigned tokens = 1; tokens <= 5; tokens++) {
+        const cJSON *report = report_of(decode, &(decoder){.has_head = true, .tokens = tokens});
+        assert_steps(report, tokens < 4 ? 0 : tokens, 0);
+    }
+}
+
+static void wander(const void *argument)
+{
+    uint64_t state = *(const uint64_t *)argument;
+    const unsigned names = (const unsigned[]){3, 6, 20, 5000}[state % 4];
+    const double waits = (const double[]){0, 0.05, 0.2}[state % 3];
+    for (unsigned i = 0; i < 600; i++) {
+        truth_range_begin("op", NULL);
+        launch_numbered("kernel", truth_between(&state, 1, names), 20 * US);
+        truth_range_end();
+        if (truth_chance(&state, waits)) {
+            read_back();
+        }
+    }
+    truth_wait();
+}
+
+Test(inferred, nothing_is_inferred_where_nothing_repeats)
+{
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        const cJSON *report = report_of(wander, &seed);
+        cr_assert_eq(truth_number(report, "step_summary.count"), 0, "seed %d", (int)seed);
+        cr_assert(cJSON_IsFalse(json_at(report, "step_summary.inferred")));
+        cr_assert(cJSON_IsNull(json_at(report, "start_up.total_ns")));
+    }
+}
+
+#define REQUESTS 90
+
+static void serve(const void *argument)
+{
+    const unsigned queue = *(const unsigned *)argument;
+    uint64_t state = queue;
+    truth_use(0, queue);
+    for (unsigned i = 0; i < REQUESTS; i++) {
+        truth_host(truth_between(&state, 1, 20000) * US);
+        truth_transfer(GPROF_DIRECTION_TO_DEVICE, 4096, 10 * US, false);
+        const char *model =
+            (const char *[]){"detect", "embed", "rank"}[truth_between(&state, 0, 2)];
+        for (unsigned part = 0; part < 4; part++) {
+            truth_host(30 * US);
+            launch_numbered(model, part, model[0] == 'd' ? 800 * US : 200 * US);
+        }
+        read_back();
+    }
+}
+
+static void serve_on_threads(const void *argument)
+{
+    static const unsigned queues[] = {0, 1, 2};
+    truth_thread *threads[3];
+    for (unsigned i = 0; i < *(const unsigned *)argument; i++) {
+        threads[i] = truth_spawn(serve, &queues[i]);
+    }
+    for (unsigned i = 0; i < *(const unsigned *)argument; i++) {
+        truth_join(threads[i]);
+    }
+}
+
+Test(inferred, a_servers_steps_are_its_requests_without_the_waits_for_them)
+{
+    for (unsigned threads = 1; threads <= 3; threads += 2) {
+        const cJSON *report = report_of(serve_on_threads, &threads);
+        assert_steps(report, threads * REQUESTS, 4);
+        assert_count(cJSON_GetArraySize(json_at(report, "step_kinds")), 3);
+        assert_count(truth_number(report, "step_summary.outlier_count"), 0);
+        const cJSON *detect = truth_item(report, "step_kinds", "name", "detect0");
+        cr_assert_float_eq(truth_number(detect, "steady.p50_ns"), 3200.0 * US, 100.0 * US);
+        cr_assert_float_eq(truth_number(report, "step_summary.steps_per_s"), threads * 88.0,
+                           threads * 15.0);
+    }
+}
+
+static void simulate(const void *unused)
+{
+    (void)unused;
+    static const char *const stages[] = {"setup", "forces", "move", "forces", "output"};
+    truth_range_begin("main", NULL);
+    for (unsigned i = 0; i < 1 + 4 * 50; i++) {
+        truth_range_begin(stages[i ? 1 + (i - 1) % 4 : 0], NULL);
+        truth_host(i == 0 ? SECOND : i == 4 * 30 + 2 ? 21 * MS : MS);
+        truth_range_end();
+    }
+    truth_range_end();
+}
+
+Test(inferred, a_host_with_no_device_has_the_steps_that_its_ranges_show)
+{
+    const cJSON *report = report_of(simulate, NULL);
+    assert_steps(report, 50, 0);
+    assert_count(truth_number(report, "step_summary.period.p50_ns"), 4 * MS);
+    assert_count(truth_number(report, "step_summary.outliers.0.step"), 30);
+    assert_contains(json_at(report, "step_summary.outliers.0.why")->valuestring, "in op move");
+    cr_assert_geq(truth_number(report, "start_up.total_ns"), (double)SECOND);
+}
+
+Test(inferred, the_steps_at_a_hole_are_left_out_of_the_steady_figures)
+{
+    truth_shape shape = truth_plain();
+    shape.marked = false;
+    shape.hole_from = 10;
+    shape.hole_steps = 8;
+    const truth *played = truth_run(&shape, "a.gprof");
+    const cJSON *report = truth_report("a.gprof");
+    assert_steps(report, 32, 6);
+    assert_count(truth_number(report, "step_summary.period.max_ns"),
+                 played->steps[5].done_ns - played->steps[4].done_ns);
+}
