@@ -73,18 +73,23 @@ Test(cut, it_holds_only_what_was_chosen_and_replaces_no_file)
     assert_count(count_files("both.gprof*"), 0);
 }
 
-/* The stored traces hold what the stage makes none of: calls, stacks, objects, counters, dumps. */
+/* The stored traces hold what the stage makes none of, such as driver calls and dumps. */
 Test(cut, every_field_of_every_record_comes_back)
 {
-    const ran result =
-        run("for whole in " GPROF_SOURCE_DIR "/tests/compat/v1/*.gprof; do "
-            "rm -f cut.gprof; " GPROFCTL " export $whole -f gprof -o cut.gprof && " GPROFCTL
-            " export $whole -f jsonl | tail -n +2 >whole && " GPROFCTL
-            " export cut.gprof -f jsonl | grep -v start_up | tail -n +2 | "
-            "diff whole - || exit 1; cat whole; done");
+    truth_shape shape = truth_plain();
+    shape.leak = (truth_periodic){.every = 8, .amount = 4096};
+    shape.setting.config = "{\"api\": {\"stacks\": true}}";
+    truth_run(&shape, "a.gprof");
+    static const char *const traces = GPROF_SOURCE_DIR "/tests/compat/v1/*.gprof a.gprof";
+    const ran result = run("ctl=" GPROFCTL "; for whole in %s; do rm -f cut.gprof; "
+                           "$ctl export $whole -f gprof -o cut.gprof && "
+                           "$ctl export $whole -f jsonl | tail -n +2 >whole && "
+                           "$ctl export cut.gprof -f jsonl | grep -v start_up | tail -n +2 | "
+                           "diff whole - || exit 1; cat whole >>all; done",
+                           traces);
     cr_assert_eq(result.status, 0, "%.2000s", result.out);
-    assert_contains(result.out, "\"args\":");
-    assert_contains(result.out, "\"stack\":");
+    const char *all = read_file("all", NULL);
+    cr_assert(strstr(all, "\"args\":") && strstr(all, "\"stack\":"));
 }
 
 Test(cut, one_that_lacks_its_end_says_so)

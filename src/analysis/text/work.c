@@ -186,6 +186,9 @@ static void print_ops(const gprof_text_page *self)
             cJSON_ReplaceItemInObject(op, "device_ns", cJSON_CreateNumber(0));
             cJSON_ReplaceItemInObject(op, "device_share", cJSON_CreateNumber(0));
         }
+        if (gprof_json_number(op, "total_launches") == 0 && has_launches) {
+            cJSON_ReplaceItemInObject(op, "total_device_ns", cJSON_CreateNumber(0));
+        }
     }
     HEADING(self, "Ops%s", remark);
     gprof_print_table_without(
