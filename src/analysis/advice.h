@@ -4,7 +4,7 @@
 
 #include "analysis/document.h"
 
-/* Fills in the document's `advice`: errors first, then by the time that each could save. */
+/* Fills in the document's `advice`: errors first, then by the time that each costs. */
 void gprof_advise(cJSON *document);
 
 /* What a rule found. Without `of_ns`, it claims no saving. */
@@ -12,21 +12,25 @@ typedef struct gprof_finding {
     const char *rule;
     const char *severity; /* "error", "warning" or "note" */
     const char *action;
-    double saves_ns;
+    double cost_ns;      /* the time that no other finding claims; 0 stands for the next */
+    double saves_ns;     /* the most that mending it could save */
     double of_ns;        /* the time that it is a share of */
-    const cJSON *source; /* what the evidence is a copy of */
+    const cJSON *source; /* what the evidence is a copy of. Its `path` is the finding's */
+    const char *kind;    /* of step, if the finding is about one of several */
+    const char *part_of; /* the rule of another finding that has the same cause */
 } gprof_finding;
 
 void gprof_add_finding(cJSON *document, const gprof_finding *finding, const char *format, ...)
     GPROF_PRINTF(3, 4);
 
-/* " in op NAME", or "", for the text at `path`: the two arguments of "%s%s". */
-#define GPROF_IN_OP(object, path)                   \
-    gprof_json_text(object, path) ? " in op " : "", \
-        gprof_json_text(object, path) ? gprof_json_text(object, path) : ""
+/* Appends the words and then the object's path, or else its op. False if it has neither. */
+bool gprof_append_place(char **text, const char *words, const cJSON *object);
 
-/* The rules about time, and those about faults, memory and the use of the API. */
+/* The rules about the program's habits; about its kernels and ranks; about its memory; and about
+ * faults and the use of the API. */
+void gprof_advise_on_habits(cJSON *document);
 void gprof_advise_on_time(cJSON *document);
+void gprof_advise_on_memory(cJSON *document);
 void gprof_advise_on_use(cJSON *document);
 
 #endif

@@ -1,4 +1,4 @@
-/* The rules about faults, memory and the use of the API. */
+/* The rules about faults and the use of the API. */
 #include "analysis/advice.h"
 #include "analysis/format.h"
 
@@ -38,17 +38,20 @@ static void check_failures(cJSON *document)
     size_t listed = 0;
     GPROF_JSON_EACH (function, gprof_json_at(document, "api")) {
         const char *name = gprof_json_text(function, "name");
-        const cJSON *failure = gprof_json_at(function, "first_failure");
+        const cJSON *failure = gprof_json_at(function, "first_error");
         const char *result = gprof_json_text(failure, "result");
-        if (result && !gprof_json_is(failure, "found_nothing") && listed++ < LISTED) {
+        if (result && listed++ < LISTED) {
+            char *where = NULL;
+            gprof_append_place(&where, " in op ", failure);
             gprof_add_finding(
                 document,
                 &(gprof_finding){"failed_call", "error",
                                  "Check this call's result; gprofctl export shows its arguments.",
                                  .source = failure},
-                "%s failed %s %s, first with %s%s%s.", name,
-                GPROF_COUNTED(gprof_json_number(function, "failed"), "time", "times"), result,
-                GPROF_IN_OP(failure, "op"));
+                "%s failed %s %s, first with %s%s.", name,
+                GPROF_COUNTED(gprof_json_number(function, "errors"), "time", "times"), result,
+                where);
+            free(where);
         }
     }
 }
@@ -120,103 +123,25 @@ static void check_host_memory(cJSON *document)
         gpu = device;
     }
     if (count > 0 && gpu) {
+        char *where = NULL;
+        gprof_append_place(&where, " in op ", arguments);
         gprof_add_finding(document,
                           &(gprof_finding){"host_memory_argument", "warning",
                                            "Use such buffers only to stage transfers, and give "
                                            "kernels a buffer on the device.",
                                            .source = arguments},
-                          "A buffer in the host's memory was set as a kernel's argument %s %s%s%s, "
+                          "A buffer in the host's memory was set as a kernel's argument %s %s%s, "
                           "and %s may have to reach it over the bus.",
-                          GPROF_COUNTED(count, "time", "times"), GPROF_IN_OP(arguments, "op"),
+                          GPROF_COUNTED(count, "time", "times"), where,
                           gprof_json_text(gpu, "name"));
+        free(where);
     }
-}
-
-static void check_growth(cJSON *document, const char *path, const char *what)
-{
-    const cJSON *growth = gprof_json_at(document, path);
-    const double steps = gprof_json_number(growth, "steps");
-    const double rises = gprof_json_number(growth, "rises");
-    const double bytes = gprof_json_number(growth, "bytes_per_step");
-    /* Memory that merely varies falls about as often as it rises. */
-    if (rises >= 3 && rises >= 0.75 * (steps - 1) && bytes > 0) {
-        gprof_add_finding(
-            document,
-            &(gprof_finding){"memory_growth", "warning",
-                             "Release what each step allocates, unless it is a cache "
-                             "that is meant to grow.",
-                             .source = growth},
-            "%s grew by %s a step, from %s to %s over %s steady steps.", what,
-            GPROF_AS_BYTES(bytes), GPROF_AS_BYTES(gprof_json_number(growth, "first_bytes")),
-            GPROF_AS_BYTES(gprof_json_number(growth, "last_bytes")), GPROF_AS_COUNT(steps));
-    }
-}
-
-/* What is left from several steps will pile up; what was made once is only untidy. */
-static const cJSON *recurring_site(const cJSON *sites)
-{
-    GPROF_JSON_EACH (site, sites) {
-        if (gprof_json_number(site, "last_step") >= gprof_json_number(site, "first_step") + 2 &&
-            gprof_json_number(site, "count") >= 3) {
-            return site;
-        }
-    }
-    return NULL;
-}
-
-static void check_left(cJSON *document, const char *rule, const char *path, const char *total)
-{
-    const cJSON *sites = gprof_json_at(document, path);
-    const cJSON *recurring = recurring_site(sites);
-    const cJSON *site = recurring ? recurring : sites->child;
-    if (!site) {
-        return;
-    }
-    const char *name = gprof_json_text(site, gprof_json_at(site, "type") ? "type" : "name");
-    const cJSON *frame = gprof_json_at(site, "stack")->child;
-    char *text = NULL;
-    gprof_append(&text, "%s of %s%s%s", GPROF_AS_COUNT(gprof_json_number(site, "count")), name,
-                 GPROF_IN_OP(site, "op"));
-    if (recurring) {
-        gprof_append(&text, ", in steps %.0f to %.0f", gprof_json_number(site, "first_step"),
-                     gprof_json_number(site, "last_step"));
-    }
-    gprof_append(&text, "%s%s", frame ? ", from " : "", frame ? frame->valuestring : "");
-    const char *action =
-        recurring ? "Release each when it is done with: these pile up as the run goes on."
-                  : "Release them, unless the process ends here anyway.";
-    gprof_add_finding(
-        document, &(gprof_finding){rule, recurring ? "warning" : "note", action, .source = site},
-        "%s never released; foremost %s.", total, text);
-    free(text);
-}
-
-static void check_leaks(cJSON *document)
-{
-    /* A killed program had no chance to clean up, and a partial record may lack the releases. */
-    if (!gprof_json_is(document, "quality.closed") || gprof_json_is(document, "memory.partial")) {
-        return;
-    }
-    const double leaks = gprof_json_number(document, "memory.leak_count");
-    const double objects = gprof_json_number(document, "memory.object_count");
-    char *total = NULL;
-    gprof_append(&total, "%s in %s %s",
-                 GPROF_AS_BYTES(gprof_json_number(document, "memory.leaked_bytes")),
-                 GPROF_COUNTED(leaks, "allocation was", "allocations were"));
-    check_left(document, "memory_leak", "memory.leak_sites", total);
-    *total = '\0';
-    gprof_append(&total, "%s %s", GPROF_COUNTED(objects, "object was", "objects were"));
-    check_left(document, "unreleased_objects", "memory.objects", total);
-    free(total);
 }
 
 void gprof_advise_on_use(cJSON *document)
 {
     check_faults(document);
     check_failures(document);
-    check_growth(document, "memory.growth", "The drivers' live memory");
-    check_growth(document, "memory.pool_growth", "The memory in use in pools");
     check_host_memory(document);
-    check_leaks(document);
     check_deprecations(document);
 }

@@ -3,7 +3,7 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#define FIRST_CAPACITY 64
+#define FIRST_CAPACITY 8
 #define RING_LIMIT (256 * 1024)
 #define MEMORY_LIMIT (24 * GPROF_MIB)
 
@@ -51,6 +51,26 @@ void gprof_interval_add_range(gprof_interval_ring *ring, gprof_interval_budget *
         range.range.first = child->range.first;
     }
     *place = range;
+}
+
+void gprof_interval_unite(gprof_interval_ring *ring, gprof_interval_budget *budget,
+                          gprof_interval time)
+{
+    for (const gprof_interval *last = NULL;
+         (last = gprof_interval_at(ring, ring->count - 1)) && last->end_ns >= time.start_ns;
+         ring->count--) {
+        time.start_ns = GPROF_MIN(time.start_ns, last->start_ns);
+        time.end_ns = GPROF_MAX(time.end_ns, last->end_ns);
+    }
+    ring->hint = 0;
+    *gprof_interval_add(ring, budget) = time;
+}
+
+void gprof_interval_clear(gprof_interval_ring *ring, gprof_interval_budget *budget)
+{
+    budget->bytes -= ring->capacity * sizeof *ring->items;
+    free(ring->items);
+    *ring = (gprof_interval_ring){0};
 }
 
 uint64_t gprof_interval_after(gprof_interval_ring *ring, uint64_t ns)

@@ -7,11 +7,12 @@
 typedef struct gprof_interval {
     uint64_t start_ns;
     uint64_t end_ns;
-    const struct gprof_op *op;
+    const struct gprof_path *path;
     union {
         struct {
             uint64_t queue;
-            uint64_t cause;
+            uint32_t cause;
+            uint32_t own_ns; /* at its end, in gprof */
         } stall;
         struct {
             uint64_t parent; /* its number, or 0 while that has not ended */
@@ -42,6 +43,13 @@ gprof_interval *gprof_interval_add(gprof_interval_ring *ring, gprof_interval_bud
 /* Adds a range, which becomes the parent of those inside it that have none. */
 void gprof_interval_add_range(gprof_interval_ring *ring, gprof_interval_budget *budget,
                               gprof_interval range);
+
+/* Adds a time that ends no earlier than the others, and joins it to those that it overlaps. */
+void gprof_interval_unite(gprof_interval_ring *ring, gprof_interval_budget *budget,
+                          gprof_interval time);
+
+/* Frees the ring's memory. It is then as new. */
+void gprof_interval_clear(gprof_interval_ring *ring, gprof_interval_budget *budget);
 
 /* The interval with this number, or NULL. */
 GPROF_INLINE gprof_interval *gprof_interval_at(const gprof_interval_ring *ring, uint64_t number)

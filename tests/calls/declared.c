@@ -91,6 +91,7 @@ Test(declared, advice_follows_traits_and_not_names)
     functions[3].traits = functions[4].traits = GPROF_CALL_DEPRECATED;
     functions[5].name = "clEnqueueTask";
     start("");
+    toy_call(&functions[1], TOY_NONE); /* an expected failure must not hide a later, real one */
     const int results[] = {TOY_NONE, TOY_BROKEN, TOY_NONE, 0, 0, 0};
     for (size_t i = 0; i < GPROF_COUNT(results); i++) {
         toy_call(&functions[i], results[i]);

@@ -211,3 +211,76 @@ Test(advice, the_straggler_is_named_with_where_it_lost_its_time)
                     "Rank 2");
     cr_assert_null(item_of(report_on_ranks(0), "advice", "rule", "straggler"));
 }
+
+/* Each request has a thread and a queue of its own, far more of them than any table holds. */
+Test(advice, threads_and_queues_that_have_ended_make_room)
+{
+    enum {
+        REQUESTS = 40000
+    };
+    begin_report();
+    for (uint32_t i = 1; i <= REQUESTS; i++) {
+        use_thread_and_queue(i);
+        stall(GPROF_STALL_ALLOCATION, 7 * US);
+        launch("serve", 10 * US);
+        work_on_host(10 * US);
+    }
+    const cJSON *report = end_report();
+    assert_count(number_at(report, "idle.unknown_ns"), 0);
+    assert_count(number_at(item_of(report, "idle.causes", "cause", "allocation"), "total_ns"),
+                 (REQUESTS - 1) * (7 * US));
+    assert_count(cJSON_GetArraySize(json_at(report, "devices")), 1);
+    assert_count(number_at(report, "devices.0.launches"), REQUESTS);
+    assert_count(number_at(report, "devices.0.queues"), REQUESTS);
+    cr_assert(item_of(report, "quality.doubts", "code", "too_many_queues"));
+}
+
+static const cJSON *report_on_costly_timing(uint64_t work_ns)
+{
+    begin_report();
+    for (uint64_t step = 0; step < STEPS; step++) {
+        begin_step(step);
+        for (int i = 0; i < 100; i++) {
+            work_on_host(work_ns + 20 * US);
+            launch_as((gprof_record){.name = "part", .command.host_cost_ns = 20 * US}, 10 * US);
+        }
+        wait_for_device();
+        end_step();
+    }
+    return end_report();
+}
+
+Test(advice, gprofs_own_cost_is_a_cause_of_its_own_and_in_no_saving)
+{
+    const cJSON *report = report_on_costly_timing(0);
+    cr_assert_str_eq(json_at(report, "idle.steady.causes.0.cause")->valuestring, "profiling");
+    cr_assert_null(json_at(report, "advice")->child, "%s", advice_of(report));
+
+    report = report_on_costly_timing(20 * US);
+    const cJSON *finding = item_of(report, "advice", "rule", "tiny_kernels");
+    const double steps = number_at(finding, "evidence.steps");
+    cr_assert_leq(number_at(finding, "saves_ns"), steps * (100 * (22 * US) + 2 * WAKE_NS));
+    cr_assert_float_eq(number_at(finding, "cost_ns") / steps, 100 * (12 * US), 50 * US);
+}
+
+static const char *action_for_crumbs(const char *graph, uint32_t flags)
+{
+    begin_report();
+    emit((gprof_record){
+        .kind = GPROF_RECORD_DEVICE, .name = "model", .device = {.id = 1, .graph = graph}});
+    for (uint64_t step = 0; step < STEPS; step++) {
+        begin_step(step);
+        for (int i = 0; i < 100; i++) {
+            launch_as((gprof_record){.name = "crumb", .flags = flags}, US);
+        }
+        end_step();
+    }
+    return json_at(item_of(end_report(), "advice", "rule", "tiny_kernels"), "action")->valuestring;
+}
+
+Test(advice, replay_is_advised_only_where_a_device_has_it_and_in_its_own_word)
+{
+    assert_contains(action_for_crumbs("a tape", 0), "record them once in a tape");
+    cr_assert_null(strstr(action_for_crumbs(NULL, 0), "record"));
+    cr_assert_null(strstr(action_for_crumbs("a tape", GPROF_FLAG_REPLAYED), "record"));
+}

@@ -33,6 +33,24 @@ Test(edges, live_memory_is_no_leak_before_the_edge_and_counts_after_it)
     assert_count(number_at(whole, "memory.leaked_bytes"), 200);
 }
 
+Test(edges, two_pools_blocks_at_one_address_are_both_carried)
+{
+    start_with(GPROF_PROFILING_MEMORY, NULL);
+    const gprof_pool pools[] = {gprof_pool_create("a"), gprof_pool_create("b"),
+                                gprof_pool_create("c")};
+    for (uint64_t i = 0; i < 3; i++) {
+        gprof_pool_reserve(pools[i], &block, 1000 * (i + 1));
+        gprof_pool_alloc(pools[i], &block, 0, 10 * (i + 1), "tensor");
+    }
+    gprof_pool_release(pools[1], &block);
+    move_to("second.gprof");
+    finish();
+    const cJSON *report = report_of("second.gprof");
+    assert_count(cJSON_GetArraySize(json_at(report, "memory.pools")), 2);
+    assert_count(number_at(report, "memory.pools.0.peak_reserved_bytes"), 3000);
+    assert_count(number_at(report, "memory.pools.1.peak_reserved_bytes"), 1000);
+}
+
 Test(edges, a_trace_that_begins_after_the_allocations_says_so)
 {
     assert_ok(gprof_configure_json("{\"output\": null, \"profiling\": \"memory\"}"));

@@ -1,7 +1,9 @@
 /* Totals for each queue, context and device. Ids belong to one trace, and so does each row. */
-#include "analysis/parts.h"
+#include "analysis/parts/devices.h"
 
-#define QUEUE_LIMIT 1024
+#include <math.h>
+
+#define ROW_LIMIT 4096
 #define LISTED_LIMIT 4096
 
 typedef struct load {
@@ -14,6 +16,7 @@ typedef struct load {
     uint64_t queues;
     uint64_t allocations;
     uint64_t allocated_bytes;
+    uint64_t used; /* of a queue or context: the number of sweeps by then, plus one */
     bool out_of_order;
     cJSON *properties;
 } load;
@@ -23,24 +26,35 @@ typedef struct devices {
     gprof_table contexts;
     gprof_table devices;
     size_t listed;
+    uint64_t arrivals; /* of queues and contexts, since the last sweep */
+    uint64_t sweeps;
+    uint64_t traces;
 } devices;
 
 static void begin(void *state, gprof_analysis *analysis)
 {
     devices *self = state;
-    self->queues = GPROF_TABLE(load, QUEUE_LIMIT);
-    self->contexts = GPROF_TABLE(load, QUEUE_LIMIT);
-    self->devices = GPROF_TABLE(load, QUEUE_LIMIT);
+    /* Sweeps bound the first two. */
+    self->queues = GPROF_TABLE(load, SIZE_MAX);
+    self->contexts = GPROF_TABLE(load, SIZE_MAX);
+    self->devices = GPROF_TABLE(load, ROW_LIMIT);
     gprof_json_add_list(analysis->document, "devices");
     gprof_json_add_list(analysis->document, "contexts");
     gprof_json_add_list(analysis->document, "queues");
 }
 
+static load *use(devices *self, load *row)
+{
+    self->arrivals += row->used == 0;
+    row->used = self->sweeps + 1;
+    return row;
+}
+
 static void take_command(devices *self, gprof_analysis *analysis, const gprof_record *record)
 {
     const gprof_record_command *command = &record->command;
-    load *queue =
-        gprof_table_by_key(&self->queues, command->queue, command->context, command->device);
+    load *queue = use(
+        self, gprof_table_by_key(&self->queues, command->queue, command->context, command->device));
     if (!queue->device_name) {
         queue->device_name = gprof_keep(analysis, command->device_name);
     }
@@ -72,6 +86,7 @@ static void take_device(devices *self, gprof_analysis *analysis, const gprof_rec
     gprof_json_add_count(out, "clock_mhz", device->clock_mhz);
     gprof_json_add_count(out, "memory_bytes", device->memory_bytes);
     gprof_json_add_bool(out, "unified_memory", device->unified_memory);
+    gprof_json_add_text(out, "graph", device->graph);
 }
 
 static void add_queue(load *sum, const load *queue)
@@ -109,35 +124,82 @@ static bool has_room(devices *self, gprof_analysis *analysis)
     return self->listed <= LISTED_LIMIT;
 }
 
-static void end_trace(devices *self, gprof_analysis *analysis)
+/* Lists the queues and contexts that have not been used since so many sweeps, and forgets them.
+ * Their devices keep their sums. */
+static void sweep(devices *self, gprof_analysis *analysis, uint64_t since)
 {
     GPROF_TABLE_EACH (load, queue, &self->queues) {
-        add_queue(gprof_table_by_key(&self->contexts, queue->row.key[1], 0, 0), queue);
+        load *context = gprof_table_by_key(&self->contexts, queue->row.key[1], 0, 0);
+        context->used = GPROF_MAX(context->used, queue->used);
+        if (queue->used > since) {
+            continue;
+        }
+        add_queue(context, queue);
         add_queue(gprof_table_by_key(&self->devices, queue->row.key[2], 0, 0), queue);
         if (has_room(self, analysis)) {
             cJSON *out = write_load(analysis, "queues", queue);
             gprof_json_add_count(out, "context", queue->row.key[1]);
             gprof_json_add_bool(out, "out_of_order", queue->out_of_order);
         }
+        gprof_table_remove(&self->queues, queue);
     }
     GPROF_TABLE_EACH (load, context, &self->contexts) {
+        if (context->used > since) {
+            continue;
+        }
         if (context->row.key[0] && has_room(self, analysis)) {
             cJSON *out = write_load(analysis, "contexts", context);
             gprof_json_add_count(out, "queues", context->queues);
             gprof_json_add_count(out, "allocations", context->allocations);
             gprof_json_add_count(out, "allocated_bytes", context->allocated_bytes);
         }
+        gprof_table_remove(&self->contexts, context);
     }
+}
+
+/* A trace does not say when a queue ends, so those that have long been silent make room. If too
+ * many stay in use, all do. */
+static void make_room(devices *self, gprof_analysis *analysis)
+{
+    const size_t rows = gprof_table_count(&self->queues) + gprof_table_count(&self->contexts);
+    sweep(self, analysis, rows > 4 * (size_t)ROW_LIMIT ? UINT64_MAX : self->sweeps);
+    self->sweeps++;
+    self->arrivals = 0;
+}
+
+static void end_trace(devices *self, gprof_analysis *analysis)
+{
+    sweep(self, analysis, UINT64_MAX);
     GPROF_TABLE_EACH (load, device, &self->devices) {
         cJSON *out = write_load(analysis, "devices", device);
         gprof_json_add_text(out, "name", device->device_name);
+        gprof_json_add_count(out, "trace", self->traces);
         gprof_json_add_count(out, "queues", device->queues);
         gprof_json_add(out, "properties",
                        device->properties ? device->properties : cJSON_CreateNull());
+        static const char *const later[] = {"span_ns", "busy_ns", "idle_ns", "peak_bytes"};
+        for (size_t i = 0; i < GPROF_COUNT(later); i++) {
+            gprof_json_add_whole(out, later[i], NAN);
+        }
     }
     gprof_table_clear(&self->queues);
     gprof_table_clear(&self->contexts);
     gprof_table_clear(&self->devices);
+    self->arrivals = 0;
+    self->traces++;
+}
+
+static void take_allocation(devices *self, gprof_analysis *analysis, const gprof_record *record)
+{
+    load *context = use(self, gprof_table_by_key(&self->contexts, record->memory.context, 0, 0));
+    context->allocations++;
+    context->allocated_bytes += record->bytes;
+    if (record->memory.device && !(record->flags & GPROF_FLAG_HOST_MEMORY)) {
+        load *device = gprof_table_by_key(&self->devices, record->memory.device, 0, 0);
+        if (!device->device_name) {
+            device->device_name = gprof_keep(analysis, record->memory.device_name);
+        }
+    }
 }
 
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
@@ -151,10 +213,40 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     } else if (record->kind != GPROF_RECORD_ALLOC) {
         take_command(self, analysis, record);
     } else if (record->memory.pool_id == 0) {
-        load *context = gprof_table_by_key(&self->contexts, record->memory.context, 0, 0);
-        context->allocations++;
-        context->allocated_bytes += record->bytes;
+        take_allocation(self, analysis, record);
     }
+    if (GPROF_UNLIKELY(self->arrivals == ROW_LIMIT)) {
+        make_room(self, analysis);
+    }
+}
+
+cJSON *gprof_device_rows(const gprof_analysis *analysis)
+{
+    const cJSON *list = gprof_json_at(analysis->document, "devices");
+    const int trace = cJSON_GetArraySize(gprof_json_at(analysis->document, "traces")) - 1;
+    cJSON *first = NULL;
+    /* The first row's `prev` is the last. */
+    for (cJSON *row = list->child ? list->child->prev : NULL;
+         row && gprof_json_number(row, "trace") == trace;
+         row = row == list->child ? NULL : row->prev) {
+        first = row;
+    }
+    return first;
+}
+
+cJSON *gprof_device_row(const gprof_analysis *analysis, uint64_t id)
+{
+    cJSON *row = gprof_device_rows(analysis);
+    while (row && gprof_json_number(row, "id") != (double)id) {
+        row = row->next;
+    }
+    return row;
+}
+
+void gprof_device_set(cJSON *row, const char *key, double value)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(row, key);
+    gprof_json_add_whole(row, key, value);
 }
 
 const gprof_part gprof_devices_part = {

@@ -3,31 +3,62 @@
 #define GPROF_ANALYSIS_PARTS_GAPS_H
 
 #include "analysis/intervals.h"
-#include "analysis/parts.h"
+#include "analysis/parts/idle_account.h"
 
 #define GPROF_BREAK_MEMORY 1024
 
-typedef struct gprof_host_thread {
+/* A row that makes way once it has not been used while many others came. */
+typedef struct gprof_aging_row {
     gprof_row row;
+    uint64_t used; /* how many rows had come by then; 0 while it is new */
+} gprof_aging_row;
+
+/* What the host waits for, when it waits for a command. */
+typedef struct gprof_awaited {
+    const struct gprof_gap_device *device;
+    uint8_t direction;
+    bool is_small;
+    bool is_gatherable; /* one of a run of small transfers */
+    bool is_needed;     /* the read that brings a step's result */
+} gprof_awaited;
+
+typedef struct gprof_host_thread {
+    gprof_aging_row aging;
     gprof_interval_ring stalls;
     gprof_interval_ring ranges;
+    uint64_t last_enqueue_ns;
+    gprof_awaited blocking; /* its last blocking transfer */
 } gprof_host_thread;
 
 typedef struct gprof_gap_device {
     gprof_row row;
+    gprof_device_account *account;
     uint64_t busy_until_ns; /* 0 before its first command */
     uint64_t last_gap_end_ns;
+    uint64_t last_enqueue_ns;
+    uint64_t latency_ns; /* how soon it usually starts a command when it is idle */
     uint64_t unsure_queues;
-    const struct gprof_gap_queue *last_queue;
-    uint32_t blocking_direction; /* of its last blocking transfer */
+    uint64_t last_queue;
+    uint64_t last_serial;   /* of the last command's step */
+    uint64_t last_step;     /* the same, of the last command that had one */
+    uint64_t upload_step;   /* and of the last upload */
+    uint64_t step_commands; /* so far, in the last command's step */
+    gprof_awaited last;
+    bool last_was_launch;
     bool has_run_kernels;
     bool has_results; /* something was read or mapped since the host last waited */
-    uint64_t tiny_count;
-    uint64_t tiny_idle_ns;
+    bool has_needed_results;
+    /* For each habit: how much further ahead of the device the host would be without it. */
+    uint64_t lead_ns[GPROF_HABIT_COUNT];
+    uint32_t leading; /* a bit for each of those that is not 0 */
+    /* For a look through the commands from the last: the step of the next read, and of the next one
+     * that a kernel comes before. */
+    uint64_t next_read_step;
+    uint64_t later_read_step;
 } gprof_gap_device;
 
 typedef struct gprof_gap_queue {
-    gprof_row row;
+    gprof_aging_row aging;
     gprof_gap_device *device;
     uint64_t unsure_from_ns; /* when it last got an untimed command that may still run; else 0 */
 } gprof_gap_queue;
@@ -37,24 +68,19 @@ typedef struct gprof_gap_command {
     uint64_t start_ns;
     uint64_t end_ns;
     uint64_t enqueue_ns;
+    uint64_t own_idle_ns;
     uint64_t step; /* its serial */
-    const gprof_op *op;
+    const gprof_path *path;
     gprof_gap_queue *queue;
     gprof_host_thread *thread;
     uint32_t flags;
     uint8_t kind;
     uint8_t direction;
-    bool first_launch;
-    bool is_small;
+    bool first_launch : 1;
+    bool is_small : 1;
+    bool is_steady : 1;
+    bool is_last_read : 1; /* no kernel and further read follow it in its step */
 } gprof_gap_command;
-
-typedef struct gprof_idle_place {
-    gprof_row row;
-    gprof_idle_cause cause;
-    const gprof_op *op;
-    uint64_t count;
-    uint64_t ns;
-} gprof_idle_place;
 
 /* A time that the trace does not hold, or the moment of a switch. */
 typedef struct gprof_gap_break {
@@ -62,14 +88,19 @@ typedef struct gprof_gap_break {
     uint64_t end_ns;
 } gprof_gap_break;
 
-/* Zero it, then set `steps` and `places`. */
+/* Zero it, then set the first three. */
 typedef struct gprof_gaps {
     gprof_step_window *steps;
-    gprof_table places;
-    uint64_t busy_ns;
-    uint64_t unknown_ns; /* untimed work may have run */
-    uint64_t causes_ns[GPROF_IDLE_COUNT];
-    uint64_t late; /* commands that came after their time had been called idle */
+    gprof_idle_account *account;
+    gprof_table queues;           /* by id */
+    gprof_interval_ring requests; /* the times at which some span was open */
+    bool trains;                  /* work was submitted in a backward pass or an update */
+    uint64_t late;                /* commands that came after their time had been called idle */
+    /* By a step's serial: how many steps it stands for, if the overhead budget timed it whole. */
+    struct {
+        uint64_t serial;
+        uint32_t weight;
+    } draws[GPROF_STEP_WINDOW];
     /* The latest switches and holes. A gap that touches one is not known to be a gap. */
     gprof_gap_break breaks[GPROF_BREAK_MEMORY];
     uint64_t break_count;

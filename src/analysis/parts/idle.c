@@ -1,16 +1,13 @@
 /* Device idle time. Commands come as they complete, so they wait here to be put in order of start,
  * beside what each host thread was doing. */
-#include "analysis/format.h"
 #include "analysis/parts/gaps.h"
+#include "analysis/parts/idle_losses.h"
 
 #include <stdlib.h>
 
 #define PENDING_LIMIT 65536
 #define PRESSURE_LIMIT (3 * PENDING_LIMIT)
-#define THREAD_LIMIT 1024
-#define QUEUE_LIMIT 16384
-#define PLACE_LIMIT 32768
-#define LISTED_PLACES 200
+#define ROW_LIMIT 16384 /* of threads, and of queues */
 #define SHORTEST_RANGE_NS 10000
 #define SMALL_TRANSFER_BYTES (16 * GPROF_KIB)
 #define RADIX_BITS 11
@@ -20,14 +17,23 @@ typedef struct sort_key {
     uint64_t index;
 } sort_key;
 
+/* What belongs to the trace being read. */
+typedef struct this_trace {
+    gprof_interval_budget budget;
+    uint64_t arrivals;     /* of threads and queues */
+    uint64_t swept;        /* how many had come when old ones last made way */
+    uint64_t forgotten_ns; /* the last stall of any thread that made way */
+    uint64_t last_step_end_ns;
+    bool has_holes; /* whole commands may be missing */
+} this_trace;
+
 typedef struct idle {
+    this_trace trace;
     gprof_gaps gaps;
+    gprof_idle_account account;
+    gprof_losses losses;
     gprof_table threads;
     gprof_table devices;
-    gprof_table queues;
-    gprof_interval_budget budget;
-    size_t most_devices;
-    bool has_holes; /* whole commands may be missing */
 
     size_t pressure; /* how much has come since commands were last settled */
     uint64_t settled_step;
@@ -41,11 +47,12 @@ typedef struct idle {
 static void begin(void *state, gprof_analysis *analysis)
 {
     idle *self = state;
+    gprof_idle_account_begin(&self->account);
     self->gaps.steps = &analysis->steps;
-    self->gaps.places = GPROF_TABLE(gprof_idle_place, PLACE_LIMIT);
-    self->threads = GPROF_TABLE(gprof_host_thread, THREAD_LIMIT);
-    self->devices = GPROF_TABLE(gprof_gap_device, QUEUE_LIMIT);
-    self->queues = GPROF_TABLE(gprof_gap_queue, QUEUE_LIMIT);
+    self->gaps.account = &self->account;
+    self->gaps.queues = GPROF_TABLE(gprof_gap_queue, ROW_LIMIT);
+    self->threads = GPROF_TABLE(gprof_host_thread, ROW_LIMIT);
+    self->devices = GPROF_TABLE(gprof_gap_device, ROW_LIMIT);
 }
 
 /* A radix sort: with qsort(), ordering alone would take longer than reading the trace. */
@@ -79,11 +86,31 @@ static const sort_key *sort_pending(idle *self)
     return from;
 }
 
+/* A step needs its result, so its last read is no fault. Reads with no kernel between them are one
+ * round trip. */
+static void mark_last_reads(idle *self, const sort_key *keys)
+{
+    GPROF_TABLE_EACH (gprof_gap_device, device, &self->devices) {
+        device->next_read_step = device->later_read_step = UINT64_MAX;
+    }
+    for (size_t i = self->count; i-- > 0;) {
+        gprof_gap_command *command = &self->pending[keys[i].index];
+        gprof_gap_device *device = command->queue->device;
+        if (command->kind != GPROF_RECORD_COPY) {
+            device->later_read_step = device->next_read_step;
+        } else if (command->direction == GPROF_DIRECTION_TO_HOST) {
+            command->is_last_read = device->later_read_step != command->step;
+            device->next_read_step = command->step;
+        }
+    }
+}
+
 /* Takes all but the latest `keep` commands, before which others may yet turn up. */
 static void settle(idle *self, size_t keep)
 {
     const sort_key *keys = sort_pending(self);
     const size_t taken = self->count - keep;
+    mark_last_reads(self, keys);
     for (size_t i = 0; i < taken; i++) {
         gprof_gaps_take(&self->gaps, &self->pending[keys[i].index]);
     }
@@ -96,13 +123,81 @@ static void settle(idle *self, size_t keep)
     self->pressure = 0;
     self->settled_step = self->gaps.steps->newest;
 
-    self->budget.needed_from_ns = UINT64_MAX;
+    uint64_t needed_ns = UINT64_MAX;
     GPROF_TABLE_EACH (gprof_gap_device, device, &self->devices) {
-        self->budget.needed_from_ns = GPROF_MIN(self->budget.needed_from_ns, device->busy_until_ns);
+        needed_ns = GPROF_MIN(needed_ns, GPROF_MIN(device->busy_until_ns, device->last_enqueue_ns));
     }
+    self->trace.budget.needed_from_ns = needed_ns;
 }
 
-static void take_command(idle *self, const gprof_item *item)
+static void drop_thread(idle *self, gprof_host_thread *thread)
+{
+    const gprof_interval *last = gprof_interval_at(&thread->stalls, thread->stalls.count - 1);
+    self->trace.forgotten_ns = GPROF_MAX(self->trace.forgotten_ns, last ? last->end_ns : 0);
+    gprof_interval_clear(&thread->stalls, &self->trace.budget);
+    gprof_interval_clear(&thread->ranges, &self->trace.budget);
+    gprof_table_remove(&self->threads, thread);
+}
+
+/* A trace does not say when a thread or a queue ends, so those that have long been silent go. */
+static void make_room(idle *self)
+{
+    this_trace *trace = &self->trace;
+    settle(self, self->count / 4);
+    for (size_t i = 0; i < self->count; i++) {
+        self->pending[i].thread->aging.used = self->pending[i].queue->aging.used = trace->arrivals;
+    }
+    GPROF_TABLE_EACH (gprof_host_thread, thread, &self->threads) {
+        if (thread->aging.used <= trace->swept) {
+            drop_thread(self, thread);
+        }
+    }
+    GPROF_TABLE_EACH (gprof_gap_queue, queue, &self->gaps.queues) {
+        if (queue->aging.used <= trace->swept) {
+            queue->device->unsure_queues -= queue->unsure_from_ns != 0;
+            gprof_table_remove(&self->gaps.queues, queue);
+        }
+    }
+    trace->swept = trace->arrivals;
+}
+
+static gprof_host_thread *thread_of(idle *self, const gprof_record *record)
+{
+    gprof_host_thread *thread = gprof_table_by_key(&self->threads, record->tid, 0, 0);
+    if (GPROF_UNLIKELY(thread->aging.used == 0)) {
+        /* It may be one that made way, or one too many. Gaps from before this are then unknown. */
+        thread->stalls.forgotten_ns =
+            thread->aging.row.name ? UINT64_MAX : self->trace.forgotten_ns;
+        self->trace.arrivals++;
+    }
+    thread->aging.used = self->trace.arrivals + 1;
+    return thread;
+}
+
+static gprof_gap_queue *queue_of(idle *self, const gprof_record_command *command)
+{
+    /* A queue has one device, but commands that name no queue may be any device's. */
+    gprof_gap_queue *queue = gprof_table_by_key(&self->gaps.queues, command->queue,
+                                                command->queue ? 0 : command->device, 0);
+    if (GPROF_UNLIKELY(!queue->device)) {
+        queue->device = gprof_table_by_key(&self->devices, command->device, 0, 0);
+        queue->device->account = gprof_table_by_key(&self->account.devices, command->device, 0, 0);
+        self->trace.arrivals++;
+    }
+    queue->aging.used = self->trace.arrivals + 1;
+    return queue;
+}
+
+static void take_draw(idle *self, const gprof_item *item)
+{
+    const uint64_t serial = item->step->serial;
+    const __auto_type draw = &self->gaps.draws[serial % GPROF_STEP_WINDOW];
+    const uint32_t weight = (uint32_t)GPROF_MIN(item->record->command.weight, UINT32_MAX);
+    draw->weight = draw->serial == serial ? GPROF_MAX(draw->weight, weight) : weight;
+    draw->serial = serial;
+}
+
+static void take_command(idle *self, const gprof_analysis *analysis, const gprof_item *item)
 {
     const gprof_record *record = item->record;
     const gprof_record_command *command = &record->command;
@@ -112,10 +207,11 @@ static void take_command(idle *self, const gprof_item *item)
     if (record->flags & GPROF_FLAG_NO_WORK || is_covered) {
         return;
     }
-    gprof_gap_queue *queue = gprof_table_by_key(&self->queues, command->queue, command->device, 0);
-    if (!queue->device) {
-        queue->device = gprof_table_by_key(&self->devices, command->device, 0, 0);
+    if (command->weight > 1) {
+        take_draw(self, item);
     }
+    self->gaps.trains |=
+        record->phase == GPROF_PHASE_BACKWARD || record->phase == GPROF_PHASE_UPDATE;
     const bool crosses_bus = command->direction == GPROF_DIRECTION_TO_DEVICE ||
                              command->direction == GPROF_DIRECTION_TO_HOST;
     self->unsorted |= self->count && record->start_ns < self->pending[self->count - 1].start_ns;
@@ -123,33 +219,61 @@ static void take_command(idle *self, const gprof_item *item)
         .start_ns = record->start_ns,
         .end_ns = record->start_ns + item->ns,
         .enqueue_ns = command->enqueue_ns,
+        .own_idle_ns = item->own_idle_ns,
         .step = item->step->serial,
-        .op = item->op,
-        .queue = queue,
-        .thread = gprof_table_by_key(&self->threads, record->tid, 0, 0),
+        .path = gprof_path_of(analysis, record),
+        .queue = queue_of(self, command),
+        .thread = thread_of(self, record),
         .flags = record->flags,
         .kind = (uint8_t)record->kind,
         .direction = (uint8_t)command->direction,
         .first_launch = item->first_launch,
         .is_small = crosses_bus && record->bytes < SMALL_TRANSFER_BYTES,
+        .is_steady = item->is_steady,
     };
 }
 
-static void take_interval(idle *self, const gprof_item *item)
+/* A build or an allocation in a steady step, whether or not a device stood idle for it. */
+static void take_host_habit(idle *self, const gprof_analysis *analysis, const gprof_item *item,
+                            gprof_habit_kind habit)
+{
+    if (item->is_steady && item->step->serial) {
+        const bool is_stall = item->record->kind == GPROF_RECORD_STALL;
+        gprof_idle_place *place = gprof_idle_place_of(&self->account, NULL, GPROF_IDLE_COUNT, habit,
+                                                      gprof_path_of(analysis, item->record));
+        place->count.steady += is_stall;
+        place->ns.steady += item->ns;
+        self->account.steady_allocations += !is_stall;
+    }
+}
+
+static void take_interval(idle *self, const gprof_analysis *analysis, const gprof_item *item)
 {
     const gprof_record *record = item->record;
-    gprof_host_thread *thread = gprof_table_by_key(&self->threads, record->tid, 0, 0);
-    gprof_interval interval = {.start_ns = record->start_ns, .end_ns = record->start_ns + item->ns};
-    if (thread->row.name) {
-        thread->stalls.forgotten_ns = UINT64_MAX; /* one thread too many */
-    } else if (record->kind == GPROF_RECORD_STALL) {
-        interval.op = item->op;
+    gprof_host_thread *thread = thread_of(self, record);
+    gprof_interval interval = {.start_ns = record->start_ns,
+                               .end_ns = record->start_ns + item->ns,
+                               .path = gprof_path_of(analysis, record)};
+    if (thread->aging.row.name) {
+        return;
+    }
+    if (record->kind == GPROF_RECORD_STALL) {
         interval.stall.queue = record->stall.queue;
         interval.stall.cause = record->stall.cause;
-        *gprof_interval_add(&thread->stalls, &self->budget) = interval;
+        interval.stall.own_ns = (uint32_t)GPROF_MIN(record->stall.own_ns, UINT32_MAX);
+        *gprof_interval_add(&thread->stalls, &self->trace.budget) = interval;
     } else {
-        interval.op = item->range;
-        gprof_interval_add_range(&thread->ranges, &self->budget, interval);
+        gprof_interval_add_range(&thread->ranges, &self->trace.budget, interval);
+    }
+}
+
+static void take_stall(idle *self, const gprof_analysis *analysis, const gprof_item *item)
+{
+    const uint32_t cause = item->record->stall.cause;
+    take_interval(self, analysis, item);
+    if (cause == GPROF_STALL_BUILD || cause == GPROF_STALL_ALLOCATION) {
+        take_host_habit(self, analysis, item,
+                        cause == GPROF_STALL_BUILD ? gprof_habit_builds : gprof_habit_allocations);
     }
 }
 
@@ -164,34 +288,62 @@ static void take_break(idle *self, const gprof_record *record)
         (gprof_gap_break){record->start_ns, record->end_ns};
 }
 
-static void end_trace(idle *self, const gprof_record_end *end)
+static void end_trace(idle *self, gprof_analysis *analysis, const gprof_record_end *end)
 {
-    settle(self, 0);
-    self->has_holes |= end->lost > 0;
-    self->most_devices = GPROF_MAX(self->most_devices, gprof_table_count(&self->devices));
-    GPROF_TABLE_EACH (gprof_host_thread, thread, &self->threads) {
-        free(thread->stalls.items);
-        free(thread->ranges.items);
+    this_trace *trace = &self->trace;
+    gprof_gaps *gaps = &self->gaps;
+    /* What follows the last step, such as saving the result, is no more steady than start-up is. */
+    for (size_t i = 0; i < self->count && trace->last_step_end_ns; i++) {
+        gprof_gap_command *command = &self->pending[i];
+        command->is_steady &= command->step != 0 || command->enqueue_ns < trace->last_step_end_ns;
     }
-    gprof_table_clear(&self->threads);
+    settle(self, 0);
+    const char *why_unknown = trace->has_holes || end->lost > 0 ? "missing records could explain it"
+                              : gaps->late ? "some commands came too far out of order to be placed"
+                              : gaps->queues.other ? "too many queues were in use at once"
+                                                   : NULL;
+    const uint64_t from_ns = GPROF_MIN(analysis->steps.steady_from_ns, trace->last_step_end_ns);
+    gprof_losses_end_trace(&self->account, analysis, !why_unknown,
+                           trace->last_step_end_ns - from_ns);
+    gprof_idle_account_end_trace(&self->account, analysis, why_unknown);
+
+    GPROF_TABLE_EACH (gprof_host_thread, thread, &self->threads) {
+        drop_thread(self, thread);
+    }
+    gprof_interval_clear(&gaps->requests, &trace->budget);
     gprof_table_clear(&self->devices);
-    gprof_table_clear(&self->queues);
-    self->budget = (gprof_interval_budget){0};
-    self->gaps.break_count = 0;
+    gprof_table_clear(&gaps->queues);
+    gaps->break_count = 0;
+    gaps->late = 0;
+    gaps->trains = false;
+    *trace = (this_trace){0};
 }
 
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     idle *self = state;
+    this_trace *trace = &self->trace;
     const gprof_record *record = item->record;
     switch (record->kind) {
     case GPROF_RECORD_RANGE:
-    case GPROF_RECORD_STALL:
-        if (record->kind == GPROF_RECORD_RANGE && item->ns < SHORTEST_RANGE_NS) {
+        if (item->ns < SHORTEST_RANGE_NS) {
             return;
         }
-        take_interval(self, item);
+        take_interval(self, analysis, item);
         break;
+    case GPROF_RECORD_STALL:
+        take_stall(self, analysis, item);
+        break;
+    case GPROF_RECORD_SPAN:
+        gprof_interval_unite(
+            &self->gaps.requests, &trace->budget,
+            (gprof_interval){.start_ns = record->start_ns, .end_ns = record->start_ns + item->ns});
+        break;
+    case GPROF_RECORD_ALLOC:
+        if (record->memory.pool_id == 0 && !(record->flags & GPROF_FLAG_CUT)) {
+            take_host_habit(self, analysis, item, gprof_habit_allocations);
+        }
+        return;
     case GPROF_RECORD_SWITCH:
         take_break(self, record);
         break;
@@ -199,17 +351,22 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         if (item->ns != 0) {
             take_break(self, record); /* a note that lasts is a hole */
         }
-        self->has_holes |=
+        trace->has_holes |=
             strcmp(record->name, "damaged") == 0 || strcmp(record->name, "thread_unrecorded") == 0;
         break;
     case GPROF_RECORD_END:
-        end_trace(self, &record->end);
+        end_trace(self, analysis, &record->end);
         break;
     case GPROF_RECORD_STEP:
+        trace->last_step_end_ns = GPROF_MAX(trace->last_step_end_ns, record->end_ns);
+        self->account.steady_steps += item->is_steady;
         break;
     default:
-        take_command(self, item);
+        take_command(self, analysis, item);
         break;
+    }
+    if (GPROF_UNLIKELY(trace->arrivals - trace->swept >= ROW_LIMIT / 4)) {
+        make_room(self);
     }
     /* Commands must have their turn while their steps and their threads' past are still kept. */
     if (self->count == PENDING_LIMIT || ++self->pressure >= PRESSURE_LIMIT ||
@@ -218,65 +375,25 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     }
 }
 
-static void write_cause(cJSON *list, gprof_idle_cause cause, uint64_t ns, double span_ns)
+static void retire(void *state, gprof_analysis *analysis, const gprof_step *step)
 {
-#define CAUSE_ROW(constant, name, words) {name, words},
-    static const char *const names[][2] = {GPROF_IDLE_CAUSES(CAUSE_ROW)};
-#undef CAUSE_ROW
-    cJSON *out = gprof_json_add_object(list, NULL);
-    gprof_json_add_text(out, "cause", names[cause][0]);
-    gprof_json_add_text(out, "label", names[cause][1]);
-    gprof_json_add_count(out, "total_ns", ns);
-    gprof_json_add_real(out, "share", (double)ns / span_ns);
+    gprof_losses_take_step(&((idle *)state)->losses, analysis, step);
 }
 
 static void finish(void *state, gprof_analysis *analysis)
 {
     idle *self = state;
-    gprof_gaps *gaps = &self->gaps;
-    uint64_t idle_ns = 0;
-    for (size_t cause = 0; cause < GPROF_IDLE_COUNT; cause++) {
-        idle_ns += gaps->causes_ns[cause];
-    }
-    const uint64_t span_ns = gaps->busy_ns + idle_ns + gaps->unknown_ns;
-    const bool is_known = !self->has_holes && !gaps->late;
-    if (!is_known && idle_ns) {
-        gprof_doubt(analysis, "idle_unknown", "idle time is not given, since %s",
-                    self->has_holes ? "missing records could explain it"
-                                    : "some commands came too far out of order to be placed");
-    }
-
-    cJSON *out = gprof_json_add_object(analysis->document, "idle");
-    gprof_json_add_bool(out, "known", is_known);
-    gprof_json_add_count(out, "devices", self->most_devices);
-    gprof_json_add_count(out, "span_ns", span_ns);
-    gprof_json_add_count(out, "busy_ns", gaps->busy_ns);
-    gprof_json_add_count(out, "idle_ns", is_known ? idle_ns : 0);
-    gprof_json_add_count(out, "unknown_ns", gaps->unknown_ns + (is_known ? 0 : idle_ns));
-    cJSON *causes = gprof_json_add_list(out, "causes");
-    for (gprof_idle_cause cause = 0; is_known && cause < GPROF_IDLE_COUNT; cause++) {
-        if (gaps->causes_ns[cause]) {
-            write_cause(causes, cause, gaps->causes_ns[cause], (double)span_ns);
-        }
-    }
-    gprof_json_sort(causes, "total_ns", SIZE_MAX);
-    cJSON *places = gprof_json_add_list(out, "places");
-    GPROF_TABLE_EACH (gprof_idle_place, place, &gaps->places) {
-        if (is_known && place->ns && !place->row.name) {
-            write_cause(places, place->cause, place->ns, (double)span_ns);
-            gprof_json_add_text(places->child->prev, "op", gprof_op_name(place->op));
-            gprof_json_add_count(places->child->prev, "count", place->count);
-        }
-    }
-    gprof_json_sort(places, "total_ns", LISTED_PLACES);
-    gprof_table_clear(&gaps->places);
+    gprof_losses_finish(&self->losses, self->account.losses);
+    gprof_idle_account_finish(&self->account, analysis);
 }
 
 const gprof_part gprof_idle_part = {
     .size = sizeof(idle),
     .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(RANGE) | GPROF_KIND(STALL) | GPROF_KIND(STEP) |
-             GPROF_KIND(SWITCH) | GPROF_KIND(NOTE) | GPROF_KIND(END),
+             GPROF_KIND(SPAN) | GPROF_KIND(ALLOC) | GPROF_KIND(SWITCH) | GPROF_KIND(NOTE) |
+             GPROF_KIND(END),
     .begin = begin,
     .take = take,
+    .retire = retire,
     .finish = finish,
 };

@@ -1,4 +1,5 @@
 /* Peaks, pools and leaks. */
+#include "analysis/parts/paths.h"
 #include "analysis/text/page.h"
 
 #include <libiberty/libiberty.h>
@@ -14,9 +15,9 @@ static void print_peak(const gprof_text_page *self, const cJSON *account, const 
     } else if (*self->rank) {
         gprof_append(&text, " on rank %.0f", gprof_json_number(account, "peak_rank"));
     }
-    if (gprof_json_text(account, "peak_op")) {
-        gprof_append(&text, ", in op %s", gprof_json_text(account, "peak_op"));
-    }
+    char *path = gprof_path_text(gprof_json_at(account, "peak_path"));
+    gprof_append(&text, "%s%s", path ? ", in op " : "", path ? path : "");
+    free(path);
     if (cJSON_IsNumber(gprof_json_at(account, "peak_step"))) {
         gprof_append(&text, ", in step %.0f", gprof_json_number(account, "peak_step"));
     }
@@ -35,13 +36,15 @@ static void print_sites(const gprof_text_page *self, const char *path, const cha
     cJSON *sites = gprof_text_rows(self, path);
     GPROF_JSON_EACH (site, sites) {
         const cJSON *frame = gprof_json_at(site, "stack")->child;
+        gprof_json_add_text(site, "verdict", gprof_json_is(site, "piles_up") ? "piles up" : NULL);
         gprof_json_add_text(site, "from", frame && !self->detailed ? frame->valuestring : NULL);
     }
     gprof_text_table(self, path,
                      COLUMNS(TEXT("name", "name"), TEXT("type", "type"), TEXT("op", "op"),
                              COUNT("count", "count"), BYTES("bytes", bytes),
                              ID("first step", "first_step"), ID("last", "last_step"),
-                             ID("rank", self->rank), TEXT("from", "from")));
+                             ID("rank", self->rank), TEXT("verdict", "verdict"),
+                             TEXT("from", "from")));
     GPROF_JSON_EACH (site, sites) {
         const cJSON *stack = gprof_json_at(site, "stack");
         if (count++ < self->rows && self->detailed && stack->child) {
@@ -53,12 +56,46 @@ static void print_sites(const gprof_text_page *self, const char *path, const cha
     }
 }
 
+static void print_drivers(const gprof_text_page *self, const cJSON *memory)
+{
+    const char *title = gprof_json_is(memory, "partial") ? "Memory (partly recorded)" : "Memory";
+    const bool has_many = cJSON_IsNumber(gprof_json_at(memory, "device_peak_bytes"));
+    if (has_many) {
+        HEADING(self, "%s of each device", title);
+        gprof_text_table(self, "devices",
+                         COLUMNS(ID("rank", self->rank), ID("id", "id"), TEXT("device", "device"),
+                                 BYTES("peak", "peak_bytes")));
+    }
+    if (!has_many || self->detailed) {
+        char *start = xasprintf("%s%s: ", title, has_many ? " of all devices together" : "");
+        print_peak(self, memory, start);
+        free(start);
+    }
+    const double shared = gprof_json_number(memory, "shared_peak_bytes");
+    if (shared > 0 && gprof_text_number(self, "idle.devices") > 1) {
+        gprof_print_wrapped(
+            self->out, "  ",
+            "up to %s belongs to several devices at once, and is in no one device's peak",
+            GPROF_AS_BYTES(shared));
+    }
+}
+
+static bool has_a_pile(const gprof_text_page *self, const char *path)
+{
+    GPROF_JSON_EACH (site, gprof_text_rows(self, path)) {
+        if (gprof_json_is(site, "piles_up")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void gprof_text_memory(const gprof_text_page *self)
 {
     const cJSON *memory = gprof_json_at(self->document, "memory");
     const bool is_partial = gprof_json_is(memory, "partial");
     if (gprof_json_number(memory, "peak_bytes") > 0) {
-        print_peak(self, memory, is_partial ? "Memory (partly recorded): " : "Memory: ");
+        print_drivers(self, memory);
     }
     const double growth = gprof_json_number(memory, "growth_bytes_per_step");
     if (growth != 0) {
@@ -68,7 +105,15 @@ void gprof_text_memory(const gprof_text_page *self)
     size_t count = 0;
     GPROF_JSON_EACH (pool, gprof_json_at(memory, "pools")) {
         const char *name = gprof_json_text(pool, "name");
-        char *start = xasprintf("Pool %s: ", name ? name : "without a name");
+        char *start = xasprintf("Pool %s", name ? name : "without a name");
+        if (gprof_json_number(pool, "count") > 1) {
+            gprof_append(&start, ", the fullest of %s",
+                         GPROF_AS_COUNT(gprof_json_number(pool, "count")));
+        } else if (gprof_json_number(pool, "device") > 0 &&
+                   gprof_json_number(memory, "device_peak_bytes") > 0) {
+            gprof_append(&start, ", on device %.0f", gprof_json_number(pool, "device"));
+        }
+        gprof_append(&start, ": ");
         if (count++ < self->rows) {
             print_peak(self, pool, start);
         }
@@ -77,13 +122,19 @@ void gprof_text_memory(const gprof_text_page *self)
     const bool is_final = gprof_json_is(self->document, "quality.closed") && !is_partial;
     const double leaks = gprof_json_number(memory, "leak_count");
     const double objects = gprof_json_number(memory, "object_count");
+    const bool is_leaking = has_a_pile(self, "memory.leak_sites");
     if (leaks > 0) {
-        HEADING(self, "%s: %s in %s %s", is_final ? "Leaks" : "Live at the end",
+        HEADING(self, "%s: %s in %s %s",
+                !is_final    ? "Live at the end"
+                : is_leaking ? "Never freed"
+                             : "Held until exit",
                 GPROF_AS_BYTES(gprof_json_number(memory, "leaked_bytes")),
                 GPROF_COUNTED(leaks, "allocation", "allocations"));
+    }
+    if (leaks > 0 && (is_leaking || self->detailed)) {
         print_sites(self, "memory.leak_sites", "bytes");
     }
-    if (objects > 0 && (is_final || self->detailed)) {
+    if (objects > 0 && ((is_final && has_a_pile(self, "memory.objects")) || self->detailed)) {
         HEADING(self, "Objects %s: %s", is_final ? "never released" : "live at the end",
                 GPROF_AS_COUNT(objects));
         print_sites(self, "memory.objects", "");

@@ -1,0 +1,261 @@
+/* The rules about the program's habits, which read the document's `losses`. A habit is a finding if
+ * its cost in all is a real share of the steady state, or of one kind of step. */
+#include "analysis/advice.h"
+#include "analysis/format.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_COST_NS 1e6
+
+/* The share of the time that a habit must cost. Every program has some work on the host and some
+ * cost of launching, so those must cost more. */
+#define FAULT_SHARE 0.05
+#define OVERHEAD_SHARE 0.10
+
+/* A cost in one kind of step is not worth mending below this share of all steps. */
+#define LEAST_SHARE_OF_ALL 0.02
+
+/* A finding is about one kind of step if that has this much of its cost. */
+#define KIND_PART 0.8
+
+typedef struct habit_rule {
+    const char *rule;
+    const char *habit;
+    double least_share;
+    const char *one; /* these follow a count, and come before a time */
+    const char *many;
+    const char *action;
+} habit_rule;
+
+#define LEFT_IDLE "left the device idle for"
+
+static const habit_rule rules[] = {
+    {"small_transfers", "small_transfers", FAULT_SHARE,
+     "transfer under 16 KiB between host and device cost",
+     "transfers under 16 KiB between host and device cost",
+     "Gather them into one transfer that does not block, or pass small values as kernel "
+     "arguments."},
+    {"blocking_read", "blocking_reads", FAULT_SHARE,
+     "blocking read or map, besides the last of each step, " LEFT_IDLE,
+     "blocking reads or maps, besides the last of each step, " LEFT_IDLE,
+     "Keep these values on the device, or read them without blocking and wait once, at the step's "
+     "last read."},
+    {"blocking_write", "blocking_writes", FAULT_SHARE, "blocking write " LEFT_IDLE,
+     "blocking writes " LEFT_IDLE,
+     "Write without blocking: an in-order queue already runs the write before later kernels. Keep "
+     "the source unchanged until it has ended."},
+    {"needless_wait", "needless_waits", FAULT_SHARE,
+     "wait between commands of one in-order queue, with nothing read back, " LEFT_IDLE,
+     "waits between commands of one in-order queue, with nothing read back, " LEFT_IDLE,
+     "Remove these waits unless the host reads shared memory after them: the queue keeps the "
+     "order."},
+    {"late_host", "late_host", OVERHEAD_SHARE,
+     "long stretch of host work, with nothing queued, " LEFT_IDLE,
+     "long stretches of host work, with nothing queued, " LEFT_IDLE,
+     "Shorten this work, queue the device's work before it, or move it to another thread or out of "
+     "the loop."},
+    {"tiny_kernels", "tiny_kernels", OVERHEAD_SHARE,
+     "launch followed the last too slowly, and " LEFT_IDLE,
+     "launches followed one another too slowly, and " LEFT_IDLE,
+     "Fuse these kernels, or give each more work"},
+    {"build_in_step", "builds", FAULT_SHARE, "program build inside steady steps took",
+     "program builds inside steady steps took",
+     "Build each program once, before the loop, and keep it. If shapes change, pass them as "
+     "arguments."},
+    {"allocation_in_step", "allocations", FAULT_SHARE,
+     "allocation from the driver inside steady steps took",
+     "allocations from the driver inside steady steps took",
+     "Allocate once and reuse the buffers, or take them from a pool. Many drivers pay again at a "
+     "buffer's first use."},
+    {"between_steps", "between_steps", OVERHEAD_SHARE,
+     "long pause between steps, in no range, " LEFT_IDLE,
+     "long pauses between steps, in no range, " LEFT_IDLE,
+     "gprof cannot tell whether this is a fault. A wait for requests is none: open a span for each "
+     "request to say so. If it is work, such as loading a batch, put a range around it."},
+};
+
+static bool is(const habit_rule *rule, const char *name)
+{
+    return strcmp(rule->rule, name) == 0;
+}
+
+/* A loss as a rule judges it. */
+typedef struct judged {
+    const cJSON *row;
+    double cost_ns;
+    double saves_ns;
+    double time_ns;
+} judged;
+
+/* Time spent where ranks meet is caused by the slowest rank, not by the one that waits. */
+static double waiting_for_ranks(const cJSON *document, const cJSON *row)
+{
+    double ns = 0;
+    GPROF_JSON_EACH (place, gprof_json_at(row, "places")) {
+        const char *op = gprof_json_text(place, "op");
+        if (op && gprof_json_find(gprof_json_at(document, "meetings"), "op", op)) {
+            ns += gprof_json_number(place, "total_ns");
+        }
+    }
+    return ns;
+}
+
+/* Ranks' times do not add up, so the one that loses the largest share stands for all. */
+static judged worst_loss(const cJSON *document, const habit_rule *rule)
+{
+    judged worst = {0};
+    GPROF_JSON_EACH (row, gprof_json_at(document, "losses")) {
+        if (strcmp(gprof_json_text(row, "habit"), rule->habit) != 0) {
+            continue;
+        }
+        const double waited_ns = is(rule, "late_host") ? waiting_for_ranks(document, row) : 0;
+        judged own = {.row = row,
+                      .saves_ns = fmax(gprof_json_number(row, "saves_ns") - waited_ns, 0),
+                      .time_ns = fmax(gprof_json_number(row, "time_ns"), 1)};
+        own.cost_ns = fmin(gprof_json_number(row, "total_ns") - waited_ns, own.saves_ns);
+        if (!worst.row || own.cost_ns / own.time_ns > worst.cost_ns / worst.time_ns) {
+            worst = own;
+        }
+    }
+    return worst;
+}
+
+static bool matters(const habit_rule *rule, const judged *loss)
+{
+    const double share = loss->cost_ns / loss->time_ns;
+    const double counted = loss->cost_ns / gprof_json_number(loss->row, "total_ns");
+    bool holds = share >= rule->least_share;
+    GPROF_JSON_EACH (kind, gprof_json_at(loss->row, "kinds")) {
+        holds |= counted * gprof_json_number(kind, "share") >= rule->least_share &&
+                 share * gprof_json_number(kind, "part") >= LEAST_SHARE_OF_ALL;
+    }
+    return holds && loss->cost_ns >= LEAST_COST_NS;
+}
+
+/* Drivers hide much of what a build or an allocation costs, so those are worth a note anyway. */
+static bool is_worth_a_note(const habit_rule *rule, const cJSON *row)
+{
+    const double steps = gprof_json_number(row, "steps");
+    const double count = gprof_json_number(row, "count");
+    return steps >= 2 && count >= fmax(steps / 2, 2) &&
+           (is(rule, "build_in_step") || is(rule, "allocation_in_step"));
+}
+
+/* The kind of step that has most of the cost, if there are several. */
+static const cJSON *kind_of(const cJSON *row)
+{
+    const cJSON *first = gprof_json_at(row, "kinds")->child;
+    const bool stands_out = first && first->next && gprof_json_number(first, "part") >= KIND_PART;
+    return stands_out ? first : NULL;
+}
+
+static void append_whereabouts(char **text, const cJSON *document, const cJSON *row)
+{
+    const cJSON *foremost = gprof_json_at(row, "places")->child;
+    if (!gprof_append_place(text, ", mostly in op ", row) &&
+        gprof_append_place(text, ", of which op ", foremost)) {
+        gprof_append(text, " has %s", GPROF_AS_SHARE(gprof_json_number(foremost, "share")));
+    }
+    const double a_step = gprof_json_number(row, "count") / gprof_json_number(row, "steps");
+    if (isfinite(a_step) && a_step >= 0.95) {
+        gprof_append(text, a_step < 1000 ? " (%.3g a step)" : " (%.0f a step)", a_step);
+    }
+    if (gprof_json_number(document, "idle.devices") > 1 && gprof_json_number(row, "device") > 0) {
+        gprof_append(text, ", on device %.0f", gprof_json_number(row, "device"));
+    }
+    if (cJSON_GetArraySize(gprof_json_at(document, "traces")) > 1) {
+        gprof_append(text, ", on rank %.0f", gprof_json_number(row, "rank"));
+    }
+    gprof_append(text, ".");
+}
+
+static char *message_of(const cJSON *document, const habit_rule *rule, const cJSON *row)
+{
+    const double count = gprof_json_number(row, "count");
+    const double total_ns = gprof_json_number(row, "total_ns");
+    const char *about = gprof_json_is(row, "estimated") ? "~" : "";
+    char *text = NULL;
+    gprof_append(&text, "%s%s %s %s%s", about, GPROF_COUNTED(count, rule->one, rule->many), about,
+                 total_ns > 0 ? GPROF_AS_NS(total_ns) : "a time that was not recorded");
+    append_whereabouts(&text, document, row);
+    if (is(rule, "tiny_kernels") && count > 0) {
+        gprof_append(&text, " On average a kernel ran for %s, after a gap of %s.",
+                     GPROF_AS_NS(gprof_json_number(row, "work_ns") / count),
+                     GPROF_AS_NS(total_ns / count));
+    }
+    const cJSON *kind = kind_of(row);
+    if (kind) {
+        gprof_append(&text, " It is in the steps of kind %s, and %s of their time.",
+                     gprof_json_text(kind, "name"),
+                     GPROF_AS_SHARE(gprof_json_number(kind, "share")));
+    }
+    return text;
+}
+
+static void add(cJSON *document, const habit_rule *rule, const judged *loss, bool is_warning,
+                const char *remark)
+{
+    char *message = message_of(document, rule, loss->row);
+    char *action = NULL;
+    gprof_append(&action, "%s", rule->action);
+    if (is(rule, "tiny_kernels")) {
+        const char *graph = gprof_json_text(loss->row, "graph");
+        gprof_append(&action, "%s%s%s.", graph ? ", or record them once in " : "",
+                     graph ? graph : "", graph ? " and replay that" : "");
+    }
+    gprof_add_finding(document,
+                      &(gprof_finding){rule->rule, is_warning ? "warning" : "note", action,
+                                       .cost_ns = loss->cost_ns, .saves_ns = loss->saves_ns,
+                                       .of_ns = is_warning ? loss->time_ns : 0, .source = loss->row,
+                                       .kind = gprof_json_text(kind_of(loss->row), "name")},
+                      "%s%s", message, remark ? remark : "");
+    free(message);
+    free(action);
+}
+
+/* The first of a run of small transfers blocks as the others do, and is mended with them. */
+static bool join(judged *small, const judged *blocking, char **remark)
+{
+    if (!blocking->row ||
+        gprof_json_number(small->row, "rank") != gprof_json_number(blocking->row, "rank") ||
+        !cJSON_Compare(gprof_json_at(small->row, "path"), gprof_json_at(blocking->row, "path"),
+                       true)) {
+        return false;
+    }
+    small->cost_ns += blocking->cost_ns;
+    small->saves_ns = fmax(fmax(small->saves_ns, blocking->saves_ns), small->cost_ns);
+    gprof_append(remark, " Another %s that block there cost %s.",
+                 GPROF_AS_COUNT(gprof_json_number(blocking->row, "count")),
+                 GPROF_AS_NS(blocking->cost_ns));
+    return true;
+}
+
+void gprof_advise_on_habits(cJSON *document)
+{
+    judged losses[GPROF_COUNT(rules)];
+    for (size_t i = 0; i < GPROF_COUNT(rules); i++) {
+        losses[i] = worst_loss(document, &rules[i]);
+    }
+    for (size_t i = 0; i < GPROF_COUNT(rules); i++) {
+        const habit_rule *rule = &rules[i];
+        judged *loss = &losses[i];
+        if (loss->row && is(rule, "between_steps")) {
+            loss->cost_ns = gprof_json_number(loss->row, "total_ns"); /* it claims no saving */
+        }
+        const bool is_notable = loss->row && matters(rule, loss);
+        char *remark = NULL;
+        for (size_t j = i + 1; is_notable && is(rule, "small_transfers") && j < GPROF_COUNT(rules);
+             j++) {
+            if ((is(&rules[j], "blocking_read") || is(&rules[j], "blocking_write")) &&
+                join(loss, &losses[j], &remark)) {
+                losses[j].row = NULL;
+            }
+        }
+        if (is_notable || (loss->row && is_worth_a_note(rule, loss->row))) {
+            add(document, rule, loss, is_notable && !is(rule, "between_steps"), remark);
+        }
+        free(remark);
+    }
+}
