@@ -13,7 +13,7 @@ static gprof_marker_domain domain_of(const gprof_itt_domain *domain)
 
 static gprof_itt_domain *domain_create(const char *name)
 {
-    gprof_marker_label *label = gprof_marker_label_of(name);
+    gprof_marker_label *label = gprof_marker_domain_label_of(name);
     return label ? &label->domain : NULL;
 }
 

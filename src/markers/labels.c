@@ -1,6 +1,7 @@
 #include "markers/labels.h"
 
 #include "core/base/handle_map.h"
+#include "core/base/lock.h"
 #include "core/base/text.h"
 #include "core/record/note.h"
 #include "core/record/registry.h"
@@ -20,6 +21,8 @@ typedef struct stored {
 static gprof_handle_map labels;
 static stored *_Atomic newest;
 static _Atomic size_t used_bytes;
+
+static gprof_text_list ignored_domains; /* under the switch lock */
 
 static gprof_marker_label *refuse(void)
 {
@@ -60,4 +63,24 @@ gprof_marker_label *gprof_marker_label_of(const char *text)
     const uint64_t key = gprof_hash(text, length, 0);
     stored *known = gprof_handle_map_find(&labels, key);
     return known ? &known->label : add(key, text, length);
+}
+
+gprof_marker_label *gprof_marker_domain_label_of(const char *name)
+{
+    gprof_marker_label *label = gprof_marker_label_of(name);
+    if (label && !label->is_domain) {
+        GPROF_KEEP_ERRNO;
+        gprof_lock(GPROF_LOCK_SWITCH);
+        if (!label->is_domain && gprof_text_list_matches(&ignored_domains, label->domain.name, 0)) {
+            label->domain.is_enabled = 0;
+        }
+        label->is_domain = true;
+        gprof_unlock(GPROF_LOCK_SWITCH);
+    }
+    return label;
+}
+
+void gprof_marker_domains_ignore(const gprof_text_list *globs)
+{
+    ignored_domains = *globs;
 }

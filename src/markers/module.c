@@ -3,12 +3,13 @@
 #include "switch/module.h"
 #include "core/record/note.h"
 #include "markers/interfaces.h"
-#include "markers/nesting.h"
+#include "markers/labels.h"
 #include "markers/offer.h"
 #include "markers/tool.h"
 
 typedef struct settings {
     bool attach;
+    gprof_text_list ignored_domains;
 } settings;
 
 static _Atomic bool may_attach = true;
@@ -83,6 +84,7 @@ static void stop(void)
 static void apply(const void *applied)
 {
     may_attach = ((const settings *)applied)->attach;
+    gprof_marker_domains_ignore(&((const settings *)applied)->ignored_domains);
 }
 
 static const gprof_config_key keys[] = {
@@ -91,6 +93,12 @@ static const gprof_config_key keys[] = {
      .offset = offsetof(settings, attach),
      .initial = "true",
      .help = "take NVTX, ITT and ROCTX markers; read at start-up and at a library's first marker"},
+    /* oneTBB has a task for each piece of each loop, also inside drivers. They name no layer. */
+    {.name = "markers.ignored_domains",
+     .type = GPROF_KEY_LIST,
+     .offset = offsetof(settings, ignored_domains),
+     .initial = "[\"tbb\", \"tbb.*\"]",
+     .help = "globs of the NVTX and ITT domains to leave out; read as a domain is first made"},
     {0},
 };
 

@@ -51,6 +51,11 @@ static gprof_marker_domain domain_of(const gprof_marker_label *label)
     return (gprof_marker_domain){GPROF_INTERFACE_NVTX, label ? label->domain.name : NULL};
 }
 
+static bool is_heard(const gprof_marker_label *domain)
+{
+    return !domain || domain->domain.is_enabled;
+}
+
 /* These three have the buffer, so that their callers need no stack while all is off. */
 static __attribute__((noinline)) void record_mark(const gprof_marker_label *domain,
                                                   const gprof_nvtx_event *event)
@@ -78,22 +83,22 @@ static __attribute__((noinline)) int record_push(const gprof_marker_label *domai
 
 /* NVTX has four forms of each: in a domain, and in the default one with an event, a text or a wide
  * text. */
-#define FORMS(type, verb, is_wanted, otherwise)                                            \
-    static type verb##_in(const gprof_marker_label *domain, const gprof_nvtx_event *event) \
-    {                                                                                      \
-        return (is_wanted) ? record_##verb(domain, event) : (otherwise);                   \
-    }                                                                                      \
-    static type verb(const gprof_nvtx_event *event)                                        \
-    {                                                                                      \
-        return verb##_in(NULL, event);                                                     \
-    }                                                                                      \
-    static type verb##_text(const char *text)                                              \
-    {                                                                                      \
-        return (is_wanted) ? record_##verb(NULL, EVENT(TEXT, text)) : (otherwise);         \
-    }                                                                                      \
-    static type verb##_wide(const wchar_t *text)                                           \
-    {                                                                                      \
-        return (is_wanted) ? record_##verb(NULL, EVENT(WIDE, text)) : (otherwise);         \
+#define FORMS(type, verb, is_wanted, otherwise)                                              \
+    static type verb##_in(const gprof_marker_label *domain, const gprof_nvtx_event *event)   \
+    {                                                                                        \
+        return (is_wanted) && is_heard(domain) ? record_##verb(domain, event) : (otherwise); \
+    }                                                                                        \
+    static type verb(const gprof_nvtx_event *event)                                          \
+    {                                                                                        \
+        return verb##_in(NULL, event);                                                       \
+    }                                                                                        \
+    static type verb##_text(const char *text)                                                \
+    {                                                                                        \
+        return (is_wanted) ? record_##verb(NULL, EVENT(TEXT, text)) : (otherwise);           \
+    }                                                                                        \
+    static type verb##_wide(const wchar_t *text)                                             \
+    {                                                                                        \
+        return (is_wanted) ? record_##verb(NULL, EVENT(WIDE, text)) : (otherwise);           \
     }
 #define EVENT(type, text) \
     (&(gprof_nvtx_event){.message_type = GPROF_NVTX_MESSAGE_##type, .message = (text)})
@@ -110,7 +115,7 @@ static void end_in(const gprof_marker_label *domain, uint64_t span)
 
 static int pop_in(const gprof_marker_label *domain)
 {
-    if (gprof_markers_nest()) {
+    if (gprof_markers_nest() && is_heard(domain)) {
         gprof_marker_pop(domain_of(domain));
     }
     return GPROF_NVTX_NO_DEPTH;
@@ -121,10 +126,10 @@ static int pop(void)
     return pop_in(NULL);
 }
 
-static gprof_marker_label *label_wide(const wchar_t *text)
+static gprof_marker_label *domain_wide(const wchar_t *text)
 {
     utf8 buffer;
-    return gprof_marker_label_of(narrow(text, buffer));
+    return gprof_marker_domain_label_of(narrow(text, buffer));
 }
 
 static gprof_marker_label *register_text(const gprof_marker_label *domain, const char *text)
@@ -136,7 +141,8 @@ static gprof_marker_label *register_text(const gprof_marker_label *domain, const
 static gprof_marker_label *register_wide(const gprof_marker_label *domain, const wchar_t *text)
 {
     (void)domain;
-    return label_wide(text);
+    utf8 buffer;
+    return gprof_marker_label_of(narrow(text, buffer));
 }
 
 #define ROW(slot, function) [GPROF_NVTX_##slot] = (gprof_nvtx_function)(function)
@@ -163,8 +169,8 @@ static const gprof_nvtx_function with_domains[] = {
     ROW(POP_IN, pop_in),
     ROW(REGISTER_TEXT, register_text),
     ROW(REGISTER_WIDE, register_wide),
-    ROW(DOMAIN_TEXT, gprof_marker_label_of),
-    ROW(DOMAIN_WIDE, label_wide),
+    ROW(DOMAIN_TEXT, gprof_marker_domain_label_of),
+    ROW(DOMAIN_WIDE, domain_wide),
 };
 
 static bool fill(const gprof_nvtx_callbacks *client, int module, const gprof_nvtx_function *ours,

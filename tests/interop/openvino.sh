@@ -32,6 +32,7 @@ records CPU
 for layer in stem shrink scores; do
     expect_equal "CPU: ranges of $layer" "$(count CPU ".kind == \"range\" and .name == \"$layer\"")" 5
 done
+expect_equal "CPU: oneTBB's own tasks" "$(count CPU '.name | startswith("tbb_")')" 0
 expect_equal "CPU: inferences" "$(count CPU '.kind == "span" and .name == "Inference::pipeline"')" 5
 
 records GPU 2>compiler.log || fail "$(tail compiler.log)"

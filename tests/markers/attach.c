@@ -109,6 +109,16 @@ Test(attach, the_config_can_refuse)
                "'test -z \"$NVTX_INJECTION64_PATH$INTEL_LIBITTNOTIFY64\"'");
 }
 
+Test(attach, the_config_can_leave_a_domain_out)
+{
+    run_afresh("", RUN "-q -o t.gprof --set 'markers.ignored_domains=lib*' -- ", PLAIN);
+    const records *all = read_trace("t.gprof");
+    assert_count(count_records(all, GPROF_RECORD_RANGE, NULL), 4);
+    assert_count(count_records(all, GPROF_RECORD_SPAN, NULL), 3);
+    assert_count(count_records(all, GPROF_RECORD_MARK, NULL), 3);
+    cr_assert_str_eq(find_record(all, GPROF_RECORD_MARK, "mark", 2)->op, "aten::mm");
+}
+
 Test(attach, the_variables_are_taken_back_and_take_no_more_memory_the_next_time)
 {
     char **arrays[2];
