@@ -12,4 +12,9 @@ SELECT * FROM read_json('step/*/*.json.gz', format = 'newline_delimited', hive_p
 
 CREATE OR REPLACE VIEW ranges AS
 SELECT * FROM read_json('range/*/*.json.gz', format = 'newline_delimited', hive_partitioning = true,
-    columns = {name: 'VARCHAR', op: 'VARCHAR', step: 'BIGINT', duration_ns: 'BIGINT'});
+    columns = {name: 'VARCHAR', op: 'VARCHAR', step: 'BIGINT', start_ns: 'BIGINT',
+               duration_ns: 'BIGINT'});
+
+CREATE OR REPLACE VIEW processes AS
+SELECT * FROM read_json('process/*/*.json.gz', format = 'newline_delimited',
+    hive_partitioning = true, columns = {wall_offset_ns: 'BIGINT'});

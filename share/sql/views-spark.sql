@@ -10,5 +10,8 @@ CREATE OR REPLACE TEMPORARY VIEW steps
 USING json OPTIONS (path 'step', mode 'FAILFAST');
 
 CREATE OR REPLACE TEMPORARY VIEW ranges
-    (name STRING, op STRING, step BIGINT, duration_ns BIGINT, rank BIGINT)
+    (name STRING, op STRING, step BIGINT, start_ns BIGINT, duration_ns BIGINT, rank BIGINT)
 USING json OPTIONS (path 'range', mode 'FAILFAST');
+
+CREATE OR REPLACE TEMPORARY VIEW processes (wall_offset_ns BIGINT, rank BIGINT)
+USING json OPTIONS (path 'process', mode 'FAILFAST');

@@ -57,6 +57,8 @@ void gprof_sequence_add(gprof_sequence *sequence, uint64_t position, double time
                         double inside_ns)
 {
     gprof_course_add(&sequence->time, position, time_ns);
+    gprof_course_add(&sequence->inside, position, inside_ns);
+    gprof_course_add(&sequence->rest, position, time_ns - inside_ns);
     if (!sequence->samples) {
         sequence->samples = xcalloc(SAMPLE_LIMIT, sizeof *sequence->samples);
     }

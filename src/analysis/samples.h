@@ -39,6 +39,8 @@ typedef struct gprof_sequence {
     uint64_t start_up;     /* so many leading ones are start-up beyond doubt, as they build */
     uint64_t warm_up;      /* and so many with those that are merely slow */
     gprof_course time;     /* a step's pace, or a span's duration */
+    gprof_course inside;   /* the part of that from its beginning on, */
+    gprof_course rest;     /* and the part before it */
     gprof_sample *samples; /* from each one's beginning until it was done; a draw, of very many */
     size_t sample_count;
     unsigned thinning;

@@ -8,11 +8,16 @@ command -v java >/dev/null || need_apt default-jre-headless
 need_pip duckdb==2.0.1 pyspark==4.3.0
 
 export GPROF_PROFILING=training_trace,host,device
+ranks=()
 for rank in 0 1 2; do
-    RANK=$rank GPROF_OUTPUT=rank-%r.gprof "$BUILD/hosts/export_launches" 9
+    RANK=$rank GPROF_OUTPUT=rank-%r.gprof "$BUILD/hosts/export_launches" 9 meeting &
+    ranks+=($!)
 done
-# A rank with no kernels and fewer steps.
-RANK=3 GPROF_OUTPUT=rank-%r.gprof "$BUILD/hosts/export_annotated" steps 2 4
+for pid in "${ranks[@]}"; do
+    wait "$pid"
+done
+# A rank with no kernels and no steps.
+RANK=3 GPROF_OUTPUT=rank-%r.gprof "$BUILD/hosts/export_annotated" steps 0 0
 
 # Each is exported alone, as its own machine would.
 for trace in rank-*.gprof; do

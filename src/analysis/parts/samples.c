@@ -19,7 +19,6 @@ typedef struct open_step {
     gprof_sequence *stratum; /* NULL for a step that is not whole */
     size_t stratum_index;
     uint64_t position;
-    uint64_t done_ns;
     amount *pending;
     size_t pending_count;
 } open_step;
@@ -138,10 +137,8 @@ static void take_command(collector *self, gprof_analysis *analysis, const gprof_
 {
     const gprof_record *record = item->record;
     const bool has_time = record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT);
-    if (item->step->serial) {
-        open_step *step = open_step_of(self, item->step);
-        step->done_ns = GPROF_MAX(step->done_ns, record->end_ns);
-        step->has_first_launch |= item->first_launch;
+    if (item->step->serial && item->first_launch) {
+        open_step_of(self, item->step)->has_first_launch = true;
     }
     /* A command buffer's time holds that of its kernels, if they have none of their own. */
     if (record->flags & GPROF_FLAG_NO_WORK || (record->flags & GPROF_FLAG_REPLAYED && !has_time)) {
@@ -246,7 +243,8 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 static void add_step(gprof_sequence *to, uint64_t position, const gprof_step *step,
                      const open_step *open)
 {
-    const uint64_t inside_ns = GPROF_MIN(open->done_ns - step->start_ns, step->sums.period_ns);
+    const uint64_t inside_ns =
+        step->sums.period_ns - GPROF_MIN(step->rest_ns, step->sums.period_ns);
     gprof_sequence_add(to, position, (double)step->sums.period_ns, (double)inside_ns);
     if (step->is_warm_up) {
         to->warm_up = position + 1;
@@ -264,9 +262,8 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
     if (!open) {
         return;
     }
-    open->done_ns = GPROF_MAX(open->done_ns, GPROF_MAX(step->end_ns, step->start_ns));
     self->first_start_ns = GPROF_MIN(self->first_start_ns, step->start_ns);
-    self->last_done_ns = GPROF_MAX(self->last_done_ns, open->done_ns);
+    self->last_done_ns = GPROF_MAX(self->last_done_ns, step->done_ns);
     if (!open->stratum) {
         return;
     }

@@ -1,8 +1,9 @@
-/* export_launches STEPS: in each step, 5 `add` kernels on an in-order queue, 4 `spin` kernels that
- * may overlap on an out-of-order one, and a read. With RANK set, each step ends in an all_reduce
- * that one rank in three, in turn, comes late to. GPROF_PROFILING chooses the switches. */
+/* export_launches STEPS [FILE]: in each step, 5 `add` kernels on an in-order queue, 4 `spin`
+ * kernels that may overlap on an out-of-order one, and a read. With a FILE, ranks 0 to 2 end each
+ * step by meeting through it, and each in turn comes late. GPROF_PROFILING chooses the switches. */
 #include "opencl/fixture.h"
 
+#include <fcntl.h>
 #include <gprof/gprof.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -10,21 +11,34 @@
 
 #define ITEMS 64
 #define SPINS 4
+#define RANKS 3
+#define PATIENCE_MS 60000
 
-static void reduce(bool is_late)
+/* Each rank adds a byte to the file in each step. */
+static void reduce(const char *path, long step, bool is_late)
 {
     if (is_late) {
         GPROF_SCOPE("load_batch");
-        usleep(20000);
+        usleep(300000);
     }
     GPROF_SCOPE("AllReduce");
     GPROF_SCOPE("nccl_wait");
-    usleep(is_late ? 0 : 20000);
+    const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    if (write(file, "", 1) != 1) {
+        exit(1);
+    }
+    for (int tries = 0; lseek(file, 0, SEEK_END) < RANKS * (step + 1); tries++) {
+        if (tries == PATIENCE_MS) {
+            exit(1);
+        }
+        usleep(1000);
+    }
+    close(file);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 2 || gprof_init(NULL) < 0) {
+    if (argc < 2 || gprof_init(NULL) < 0) {
         return 2;
     }
     const char *rank = getenv("RANK");
@@ -61,8 +75,8 @@ int main(int argc, char **argv)
         }
         CL_OK(clFinish(unordered.queue));
         gprof_range_end(range);
-        if (rank) {
-            reduce(strtol(rank, NULL, 10) == step % 3);
+        if (rank && argc > 2) {
+            reduce(argv[2], step, strtol(rank, NULL, 10) == step % RANKS);
         }
         gprof_step_end();
     }

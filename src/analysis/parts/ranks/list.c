@@ -29,7 +29,9 @@ static bool is_outlier(const gprof_visit *visit, const cJSON *document)
                                     : NULL;
     const cJSON *figures = kind ? kind : gprof_json_at(document, "step_summary");
     const double limit_ns = cJSON_GetNumberValue(gprof_json_at(figures, "outlier_limit_ns"));
-    return !visit->is_warm_up && !visit->is_partial && (double)duration_of(visit) > limit_ns;
+    const uint64_t rest_ns = gprof_json_is(figures, "counts_gaps") ? 0 : visit->rest_ns;
+    return !visit->is_warm_up && !visit->is_partial &&
+           (double)visit->period_ns - (double)(visit->own_ns + rest_ns) > limit_ns;
 }
 
 static void write_step(const gprof_visit *visit, const cJSON *document, cJSON *out)

@@ -270,6 +270,8 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
     visit->end_ns = gprof_aligned(analysis, step->end_ns);
     visit->gap_ns = step->sums.gap_ns;
     visit->period_ns = step->sums.period_ns;
+    visit->rest_ns = step->rest_ns;
+    visit->own_ns = step->sums.own_ns;
     visit->kernel_ns = step->sums.kernel_ns;
     visit->copy_ns = step->sums.copy_ns;
     visit->idle_ns = step->sums.idle_ns;
@@ -291,6 +293,11 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
 static void finish(void *state, gprof_analysis *analysis)
 {
     gathering *self = state;
+    if (self->ranks.places.other) {
+        gprof_doubt(analysis, "too_many_places",
+                    "the ranks have more ops and kernels than can be kept apart, so a meeting or a "
+                    "straggler's op may be missed");
+    }
     gprof_ranks_find_stragglers(&self->ranks, analysis->document);
     const size_t listed = gprof_ranks_list_steps(&self->ranks, analysis->document);
     cJSON *summary = gprof_json_at(analysis->document, "step_summary");

@@ -69,6 +69,8 @@ typedef struct gprof_visit {
     uint64_t end_ns;
     uint64_t gap_ns;
     uint64_t period_ns;
+    uint64_t rest_ns;
+    uint64_t own_ns; /* gprof's own cost */
     uint64_t kernel_ns;
     uint64_t copy_ns;
     uint64_t idle_ns;

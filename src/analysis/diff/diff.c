@@ -1,0 +1,265 @@
+/* Judges each row, and the comparison as a whole. */
+#include "analysis/diff/comparison.h"
+#include "analysis/format.h"
+#include "analysis/parts/paths.h"
+
+#include <math.h>
+
+/* The chance that noise alone makes the whole look slower. All other rows share as much again. */
+#define ALARM_CHANCE 0.005
+
+/* A part must move at least this share of the whole, or tiny ones would fail every build. */
+#define LEAST_SHARE 0.01
+
+/* What was measured once has no known noise. It has changed only if it has doubled or halved. */
+#define UNMISTAKABLE 2
+
+#define DIFF_NAME(kind, heading) #kind,
+const char *const gprof_diff_kind_names[] = {GPROF_DIFF_KINDS(DIFF_NAME)};
+
+typedef enum verdict {
+    SAME,
+    WORSE,
+    BETTER,
+    WITHIN_NOISE,
+    TOO_FEW,
+    CANNOT_TELL,
+    ONLY_IN_A,
+    ONLY_IN_B
+} verdict;
+
+typedef struct judging {
+    const gprof_comparison *comparison;
+    double threshold;
+    double part_chance;
+    verdict of_whole;
+} judging;
+
+static double change_of(const gprof_diff_row *row)
+{
+    return row->estimate.b == row->estimate.a ? 0 : row->estimate.b / row->estimate.a - 1;
+}
+
+static double noise_of(const judging *self, const gprof_diff_row *row)
+{
+    return gprof_estimate_noise(&row->estimate,
+                                row->role == GPROF_ROLE_WHOLE ? ALARM_CHANCE : self->part_chance);
+}
+
+/* The largest slowdown that the runs leave room for, as a share of the row's own figure. */
+static double worst_case(const gprof_diff_row *row)
+{
+    const double noise = gprof_estimate_noise(&row->estimate, ALARM_CHANCE);
+    return fmin(change_of(row) + noise, fmax(row->estimate.most, change_of(row)));
+}
+
+static double share_of(const gprof_diff_row *row)
+{
+    return row->whole > 0 ? fmin(row->estimate.a / row->whole, 1) : 1;
+}
+
+/* What a part of the step may hide, the step as a whole shows, if that is judged. */
+static bool is_vouched_for(const judging *self, const gprof_diff_row *row)
+{
+    return self->comparison->options->judged >> gprof_diff_step & 1 &&
+           row->kind != gprof_diff_gap && row->kind != gprof_diff_span;
+}
+
+/* The threshold lies midway between no change, which must pass, and a loss of twice as much, which
+ * must not. So the gate is only unsure where the noise is larger than the threshold. */
+static bool may_hide_a_loss(const judging *self, const gprof_diff_row *row)
+{
+    if (row->role != GPROF_ROLE_WHOLE &&
+        (row->role != GPROF_ROLE_PART || is_vouched_for(self, row))) {
+        return false;
+    }
+    if (isnan(row->estimate.error)) {
+        return change_of(row) * share_of(row) > self->threshold;
+    }
+    return change_of(row) * share_of(row) > self->threshold ||
+           worst_case(row) * share_of(row) > 2 * self->threshold;
+}
+
+static bool stands_out(const judging *self, const gprof_diff_row *row)
+{
+    const gprof_estimate *estimate = &row->estimate;
+    const double change = change_of(row);
+    const double size = fabs(estimate->b - estimate->a);
+    if (row->role == GPROF_ROLE_APART && size < 2 * self->threshold * row->whole) {
+        return false;
+    }
+    if (isnan(estimate->error)) {
+        return fmax(estimate->a, estimate->b) >= UNMISTAKABLE * fmin(estimate->a, estimate->b);
+    }
+    return fabs(change) > noise_of(self, row) || estimate->least > self->threshold ||
+           estimate->most < -self->threshold;
+}
+
+static verdict verdict_on(const judging *self, const gprof_diff_row *row)
+{
+    const gprof_estimate *estimate = &row->estimate;
+    if (isnan(estimate->a) || isnan(estimate->b)) {
+        return isnan(estimate->a) ? ONLY_IN_B : ONLY_IN_A;
+    }
+    const bool is_large = fabs(change_of(row)) > self->threshold &&
+                          fabs(estimate->b - estimate->a) >= LEAST_SHARE * row->whole;
+    if (is_large && stands_out(self, row)) {
+        return estimate->b > estimate->a ? WORSE : BETTER;
+    }
+    if (may_hide_a_loss(self, row)) {
+        return CANNOT_TELL;
+    }
+    if (!is_large) {
+        return SAME;
+    }
+    return isnan(estimate->error) ? TOO_FEW : WITHIN_NOISE;
+}
+
+static bool is_of_a_judged_kind(const gprof_comparison *self, const gprof_diff_row *row)
+{
+    return self->options->judged >> row->kind & 1;
+}
+
+static bool is_judged(const judging *self, const gprof_diff_row *row)
+{
+    const bool lacks_a_peak =
+        row->kind == gprof_diff_memory &&
+        gprof_json_is(self->comparison->runs->all[0].report, "memory.partial");
+    const bool is_excused = (row->role == GPROF_ROLE_HOST && self->of_whole != WORSE) ||
+                            (row->role == GPROF_ROLE_TYPICAL && self->of_whole == BETTER &&
+                             row->kind == gprof_diff_step);
+    return is_of_a_judged_kind(self->comparison, row) && !is_excused && !lacks_a_peak;
+}
+
+static char *label_of(const gprof_diff_row *row)
+{
+    char *label = gprof_path_text(row->path);
+    if (!label) {
+        gprof_append(&label, "%s%s", row->is_sum && row->kind == gprof_diff_op ? "every " : "",
+                     row->name);
+    }
+    return label;
+}
+
+static void write_row(const judging *self, const gprof_diff_row *row, verdict given, cJSON *out)
+{
+    static const char *const words[] = {"same",         "slower",          "faster",
+                                        "within noise", "too few samples", "cannot tell",
+                                        "only in A",    "only in B"};
+    const bool is_memory = row->kind == gprof_diff_memory;
+    const double a = row->estimate.a;
+    const double b = row->estimate.b;
+    char *label = label_of(row);
+    gprof_json_add_text(out, "kind", gprof_diff_kind_names[row->kind]);
+    gprof_json_add_text(out, "name", row->name);
+    gprof_json_add(out, "path", row->path ? cJSON_Duplicate(row->path, true) : cJSON_CreateNull());
+    gprof_json_add_text(out, "label", label);
+    gprof_json_add_text(out, "measure", row->what);
+    gprof_json_add_text(out, "unit", is_memory ? "bytes" : "ns");
+    gprof_json_add_whole(out, "a", a);
+    gprof_json_add_whole(out, "b", b);
+    gprof_json_add_whole(out, "size", fabs(fmax(b, 0) - fmax(a, 0)));
+    gprof_json_add_real(out, "change", change_of(row));
+    gprof_json_add_whole(out, "noise", noise_of(self, row) * a);
+    gprof_json_add_text(out, "verdict",
+                        is_memory && given == WORSE    ? "larger"
+                        : is_memory && given == BETTER ? "smaller"
+                                                       : words[given]);
+    gprof_json_add_bool(out, "regression", given == WORSE && is_judged(self, row));
+    free(label);
+}
+
+static void object_to_noise(const judging *self, const gprof_diff_row *row)
+{
+    char *label = label_of(row);
+    const char *change = GPROF_AMOUNT(GPROF_UNIT_CHANGE, change_of(row));
+    if (isnan(row->estimate.error)) {
+        GPROF_DIFF_OBJECT(self->comparison, GPROF_EVERY_RUN,
+                          "%s changed by %s, but was measured too seldom to know its noise; give "
+                          "each side several runs, with --against",
+                          label, change);
+    } else {
+        GPROF_DIFF_OBJECT(self->comparison, GPROF_EVERY_RUN,
+                          "%s changed by %s, but the noise leaves room for %s; record more steps, "
+                          "on a quieter machine, or give each side several runs, with --against",
+                          label, change, GPROF_AMOUNT(GPROF_UNIT_CHANGE, worst_case(row)));
+    }
+    free(label);
+}
+
+/* The more rows could raise an alarm, the more each must stand out. */
+static double chance_for_a_part(const gprof_comparison *self)
+{
+    double rivals = 0;
+    for (const gprof_diff_row *row = self->rows; row < self->rows + self->row_count; row++) {
+        rivals += row->role != GPROF_ROLE_WHOLE && row->role != GPROF_ROLE_HOST &&
+                  row->estimate.error > 0 &&
+                  fmax(row->estimate.a, row->estimate.b) >= LEAST_SHARE * row->whole;
+    }
+    return ALARM_CHANCE / fmax(rivals, 1);
+}
+
+static size_t judge_rows(const gprof_comparison *comparison, cJSON *changes)
+{
+    judging self = {comparison, comparison->options->threshold, chance_for_a_part(comparison),
+                    SAME};
+    const gprof_diff_row *unclear = NULL;
+    size_t regressions = 0;
+    size_t compared = 0;
+    cJSON *parts = cJSON_CreateArray();
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const gprof_diff_row *row = &comparison->rows[i];
+        const verdict given = verdict_on(&self, row);
+        self.of_whole = row->role == GPROF_ROLE_WHOLE ? given : self.of_whole;
+        const bool is_a_part = row->kind == gprof_diff_kernel || row->kind == gprof_diff_op ||
+                               row->kind == gprof_diff_transfer;
+        write_row(&self, row, given, gprof_json_add_object(is_a_part ? parts : changes, NULL));
+        compared +=
+            is_of_a_judged_kind(comparison, row) && given != ONLY_IN_A && given != ONLY_IN_B;
+        regressions += is_judged(&self, row) && given == WORSE;
+        unclear = !unclear && is_judged(&self, row) && given == CANNOT_TELL ? row : unclear;
+    }
+    gprof_json_sort(parts, "size", SIZE_MAX);
+    while (parts->child) {
+        gprof_json_add(changes, NULL, cJSON_DetachItemViaPointer(parts, parts->child));
+    }
+    cJSON_Delete(parts);
+    if (unclear) {
+        object_to_noise(&self, unclear);
+    }
+    if (comparison->row_count > 0 && compared == 0) {
+        GPROF_DIFF_OBJECT(comparison, GPROF_EVERY_RUN,
+                          "the runs share nothing of the kinds that --fail-on names");
+    }
+    return regressions;
+}
+
+cJSON *gprof_diff(const gprof_diff_runs *runs, const gprof_diff_options *options)
+{
+    cJSON *document = cJSON_CreateObject();
+    gprof_json_add_count(document, "gprof_diff", 1);
+    gprof_json_add_list(document, "doubts");
+    const cJSON *objections = gprof_json_add_list(document, "cannot_tell");
+    gprof_comparison self = {.runs = runs, .options = options, .document = document};
+    if (gprof_diff_check_fitness(&self)) {
+        gprof_diff_measure(&self);
+    }
+    const size_t regressions = judge_rows(&self, gprof_json_add_list(document, "changes"));
+    free(self.rows);
+
+    gprof_json_add_bool(document, "per_step", self.per_step);
+    gprof_json_add_count(document, "runs_of_a", runs->first_of_b);
+    gprof_json_add_count(document, "runs_of_b", runs->count - runs->first_of_b);
+    gprof_json_add_real(document, "threshold", options->threshold);
+    gprof_json_add_count(document, "regressions", regressions);
+    gprof_json_add_text(document, "verdict",
+                        regressions         ? "regression"
+                        : objections->child ? "cannot tell"
+                                            : "pass");
+    return document;
+}
+
+bool gprof_diff_passes(const cJSON *document)
+{
+    return strcmp(gprof_json_text(document, "verdict"), "pass") == 0;
+}
