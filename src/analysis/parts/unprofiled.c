@@ -195,11 +195,12 @@ static void follow(int64_t *typical_ns, int64_t ns)
 static int64_t lead_at_end(device *on, const ending *before, const gprof_record *command,
                            int64_t host_lead_ns)
 {
-    const uint64_t enqueue_ns = command->command.enqueue_ns;
+    /* gprof may have had work of its own between the host's call and the driver's. */
+    const uint64_t enqueue_ns = GPROF_MAX(command->command.enqueue_ns, command->command.queued_ns);
     const int64_t cost_ns = bounded(command->command.device_cost_ns);
     const int64_t gap_ns = after(before->ns, command->start_ns);
     const int64_t queued_for_ns = after(enqueue_ns, command->start_ns);
-    if (enqueue_ns >= before->ns) {
+    if (enqueue_ns >= before->ns || queued_for_ns < on->latency_ns) {
         follow(&on->latency_ns, queued_for_ns);
     }
     const bool was_ready = after(enqueue_ns, before->ns) > on->latency_ns;

@@ -4,25 +4,12 @@
 #include "core/base/instance.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 /* With this, ROCm 6 and later take a library that is already loaded for a tool. Lowest is first. */
 GPROF_API const uint32_t HSA_AMD_TOOL_PRIORITY = 0;
 
 static const gprof_hsa_entry_points *backend;
-
-/* A child of a host that embeds gprof inherits HSA_TOOLS_LIB, but is not to be profiled for that.
- */
-static bool operator_wants_gprof(void)
-{
-    for (char **variable = environ; variable && *variable; variable++) {
-        if (strncmp(*variable, "GPROF_", strlen("GPROF_")) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static void tell_run(char outcome)
 {
@@ -43,7 +30,7 @@ GPROF_API bool OnLoad(void *api_table, uint64_t runtime_version, uint64_t failed
     (void)failed_names;
     gprof_instance *instance = gprof_find_instance();
     if (!instance || !instance->running) {
-        instance = operator_wants_gprof() ? gprof_load_instance() : NULL;
+        instance = gprof_operator_wants_gprof() ? gprof_load_instance() : NULL;
         if (!instance || instance->start_from_driver() < GPROF_OK) {
             tell_run(GPROF_HSA_NOT_STARTED);
             return true;

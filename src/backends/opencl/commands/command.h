@@ -160,6 +160,7 @@ static inline void gprof_cl_hand_to_harvest(gprof_cl_command *command)
     gprof_pending_fill(&pending->common, &command->event, 1 + command->replayed_count);
     pending->bill.type = command->sort->type;
     pending->bill.is_hosts_event = command->host_event;
+    pending->bill.met_harvest = gprof_claim_is_taken(&command->queue->claim);
     pending->bill.first_ticks = command->event.ticks;
     pending->bill.last_ticks = gprof_ticks();
     gprof_pending_push(&command->queue->pending, &pending->common);

@@ -10,7 +10,8 @@
 
 enum {
     MOST_FAILURES = 3,
-    FIRST_REPEAT = 512 /* commands */
+    FIRST_REPEAT = 512, /* commands */
+    NOTABLE_NS = 2000
 };
 
 static uint32_t excess(uint64_t ns, uint64_t over_ns)
@@ -55,8 +56,9 @@ static void take_trial(gprof_cl_cost *cost, const gprof_cl_trial *trial)
         cost->alone_ns = excess(trial->alone_ns, trial->queued_ns);
     }
     cost->is_known = true;
-    cost->due_at =
-        gprof_cl_cost_is_notable(cost) ? GPROF_MAX(2 * cost->timed, FIRST_REPEAT) : UINT64_MAX;
+    cost->due_at = cost->host_ns[GPROF_CL_COST_OF_KERNEL][0] >= NOTABLE_NS
+                       ? GPROF_MAX(2 * cost->timed, FIRST_REPEAT)
+                       : UINT64_MAX;
 }
 
 static void take_failure(gprof_cl_cost *cost)
@@ -134,6 +136,18 @@ static gprof_cl_cost_sort sort_of(cl_command_type type)
                : GPROF_CL_COST_OF_TRANSFER;
 }
 
+/* A launch waits for the driver's lock while another thread harvests. The launches that meet no
+ * harvest show how long one takes otherwise. */
+static uint64_t held_up_ns(gprof_cl_queue *queue, const gprof_cl_bill *bill, uint64_t call_ns)
+{
+    const uint64_t calm_ns = queue->calm_call_ns;
+    if (bill->met_harvest) {
+        return calm_ns ? excess(call_ns, calm_ns) : 0;
+    }
+    queue->calm_call_ns = calm_ns ? (7 * calm_ns + GPROF_MIN(call_ns, 2 * calm_ns)) / 8 : call_ns;
+    return 0;
+}
+
 void gprof_cl_cost_charge(gprof_cl_queue *queue, const gprof_pending *entry,
                           const gprof_cl_bill *bill, gprof_complete_event *done)
 {
@@ -151,10 +165,13 @@ void gprof_cl_cost_charge(gprof_cl_queue *queue, const gprof_pending *entry,
     const uint64_t hook_ns = gprof_ticks_between_ns(bill->first_ticks, bill->last_ticks);
     const uint64_t around_ns =
         entry->call_time == UINT32_MAX ? 0 : hook_ns - GPROF_MIN(call_ns, hook_ns);
-    done->host_cost_ns = 1 + around_ns + GPROF_MIN(GPROF_LOAD(cost->host_ns[sort][way]), call_ns);
+    uint64_t inside_ns = GPROF_LOAD(cost->host_ns[sort][way]);
     done->device_cost_ns = GPROF_LOAD(cost->device_ns[sort][way]);
-    if (sort == GPROF_CL_COST_OF_KERNEL && done->device_cost_ns != 0) {
-        done->device_cost_ns +=
-            GPROF_MIN(GPROF_LOAD(cost->alone_ns), excess(gap_ns, GPROF_LOAD(cost->pause_ns)));
+    if (sort == GPROF_CL_COST_OF_KERNEL) {
+        const uint32_t pause_ns = GPROF_LOAD(cost->pause_ns);
+        const bool was_alone = done->device_cost_ns != 0 && gap_ns > pause_ns + pause_ns / 8;
+        done->device_cost_ns += was_alone ? GPROF_LOAD(cost->alone_ns) : 0;
+        inside_ns += held_up_ns(queue, bill, call_ns);
     }
+    done->host_cost_ns = 1 + around_ns + GPROF_MIN(inside_ns, call_ns);
 }

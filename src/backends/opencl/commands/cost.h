@@ -10,6 +10,7 @@ typedef struct gprof_cl_bill {
     uint64_t last_ticks;
     cl_command_type type;
     bool is_hosts_event; /* the host asked for an event anyway */
+    bool met_harvest;    /* another thread was harvesting its queue */
 } gprof_cl_bill;
 
 /* A host that never waits has an idle device only between two launches, if at all. When the first

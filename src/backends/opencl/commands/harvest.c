@@ -201,6 +201,33 @@ static void poll_marker(gprof_thread *thread, gprof_cl_queue *queue)
     queue->object.real->clReleaseEvent(atomic_exchange(&queue->marker, NULL));
 }
 
+/* On an in-order queue, a command that has ended answers for all before it. That spares each its
+ * own poll. */
+static bool proves_earlier(harvest *work, const gprof_cl_pending *entry)
+{
+    bool is_lost = false;
+    if (entry->proves > work->proven && may_poll(work, entry->event) &&
+        poll_event(work->queue->object.real, entry->event, &is_lost) == CL_COMPLETE) {
+        work->proven = entry->proves;
+    }
+    return entry->proves != 0 && entry->proves <= work->proven;
+}
+
+/* Tries the newest command, and else one in each batch from the oldest on. */
+static void find_proven(harvest *work)
+{
+    const gprof_pending_list *list = &work->queue->pending;
+    if (!list->newest || proves_earlier(work, ours(list->newest))) {
+        return;
+    }
+    size_t place = 0;
+    for (gprof_pending *entry = list->oldest; entry != list->newest; entry = entry->next) {
+        if (++place % BATCH == 0 && !proves_earlier(work, ours(entry))) {
+            return;
+        }
+    }
+}
+
 static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_cl_harvest_mode mode,
                             uint64_t proven)
 {
@@ -215,13 +242,8 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
     work.count = 0;
     work.proven = GPROF_MAX(proven, queue->progress->retired);
 
-    /* On an in-order queue, one poll of the newest command may answer for all. */
-    bool is_lost = false;
-    const gprof_cl_pending *newest = ours(queue->pending.newest);
-    if (mode != GPROF_CL_HARVEST_FINISHED && newest && newest->proves > work.proven &&
-        may_poll(&work, newest->event) &&
-        poll_event(queue->object.real, newest->event, &is_lost) == CL_COMPLETE) {
-        work.proven = newest->proves;
+    if (mode != GPROF_CL_HARVEST_FINISHED) {
+        find_proven(&work);
     }
     work.seen_ns = gprof_now_ns();
 

@@ -35,8 +35,11 @@ GPROF_INLINE bool begin_launch(gprof_cl_command *command, cl_kernel handle,
     if (GPROF_LIKELY(kernel)) {
         describe_launch(command, kernel, shape);
     }
-    return kernel && GPROF_UNLIKELY(!GPROF_LOAD(kernel->was_launched)) &&
-           gprof_cl_kernel_is_first_launch(kernel);
+    if (GPROF_LIKELY(!kernel || GPROF_LOAD(kernel->was_launched))) {
+        return false;
+    }
+    GPROF_STORE(kernel->was_launched, true);
+    return gprof_cl_is_first_launch(kernel->command);
 }
 
 /* Flattened, as the one hook whose cost is paid at every launch. */

@@ -6,7 +6,6 @@
 enum {
     BACKLOG = 2048, /* beyond so many, submitters harvest too, in case the worker gets no core */
     REFILLS_PER_HARVEST = 8,
-    SHORT_BACKLOG = 256,
     ROUNDS_PER_POLL = 16 /* the worker's other rounds are quiet */
 };
 
@@ -28,13 +27,6 @@ bool gprof_cl_pending_refill(gprof_local *spares, gprof_cl_queue *queue)
     if (gprof_cl_pool.taken >= BACKLOG && gprof_cl_pool.taken < gprof_cl_pool.limit &&
         ++refills % REFILLS_PER_HARVEST == 0) {
         gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);
-    }
-    /* Where events are dear, one that another thread has released is dearer still to use again: by
-     * 4 us on an H200, four times what the harvest costs. So the submitter keeps the worker away.
-     */
-    if (gprof_cl_pool.taken >= SHORT_BACKLOG && gprof_cl_cost_is_notable(&queue->device->cost)) {
-        GPROF_STORE(queue->rounds_off, GPROF_CL_ROUNDS_OFF);
-        gprof_cl_harvest(queue, GPROF_CL_HARVEST_QUIET, 0);
     }
     if (gprof_cl_cost_wants_pause(queue)) {
         gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);

@@ -17,19 +17,18 @@ enum {
     ROWS_IN_SLICE = 1 << 10
 };
 
-#define PATIENCE_NS (250 * GPROF_MS)
+#define PATIENCE_NS (250 * GPROF_MS) /* for each wait */
 #define POLL_NS (20 * GPROF_US)
 
 typedef struct trial {
     const gprof_cl_table *real;
     cl_command_queue queues[2]; /* without the flag, and with it */
     cl_mem buffers[2];
-    uint64_t deadline_ns;
     size_t rows;
     bool has_failed;
     uint64_t *shortest_ns; /* if set, it follows the durations of the commands that end */
     size_t event_count;
-    cl_event events[2 * BATCH + 3];
+    cl_event events[2 * REPEATS * BATCH + 2];
 } trial;
 
 static bool succeeds(trial *self, cl_int status)
@@ -84,11 +83,11 @@ static void await(trial *self, cl_command_queue queue, cl_event last)
     if (!last || !succeeds(self, self->real->clFlush(queue))) {
         self->has_failed = true;
     }
-    const uint64_t spin_until_ns = gprof_now_ns() + POLL_NS;
+    const uint64_t began_ns = gprof_now_ns();
     while (!self->has_failed && !has_ended(self, last)) {
-        const uint64_t now_ns = gprof_now_ns();
-        self->has_failed |= now_ns > self->deadline_ns;
-        if (now_ns > spin_until_ns) {
+        const uint64_t waited_ns = gprof_now_ns() - began_ns;
+        self->has_failed |= waited_ns > PATIENCE_NS;
+        if (waited_ns > POLL_NS) {
             pause_briefly();
         }
     }
@@ -107,10 +106,13 @@ static void release_events(trial *self)
     }
 }
 
-static void settle(trial *self, unsigned way)
+/* On a busy machine each wait can cost a time slice, so the trial has few. */
+static void settle(trial *self)
 {
-    await(self, queue_for(self, way),
-          submit(self, GPROF_CL_COST_OF_KERNEL, way | GPROF_CL_WITH_EVENT));
+    cl_event plain = submit(self, GPROF_CL_COST_OF_KERNEL, GPROF_CL_WITH_EVENT);
+    cl_event timed = submit(self, GPROF_CL_COST_OF_KERNEL, GPROF_CL_WITH_BOTH);
+    await(self, self->queues[0], plain);
+    await(self, self->queues[1], timed);
     release_events(self);
 }
 
@@ -133,9 +135,9 @@ static void time_calls(trial *self, gprof_cl_cost_sort sort, uint64_t ns[GPROF_C
                 submit(self, sort, way);
                 samples[way][repeat * BATCH + i] = gprof_now_ns() - before_ns;
             }
-            settle(self, way);
         }
     }
+    settle(self);
     for (unsigned way = 0; way < GPROF_CL_WAYS; way++) {
         qsort(samples[way], GPROF_COUNT(samples[way]), sizeof(uint64_t), by_size);
         ns[way] = samples[way][GPROF_COUNT(samples[way]) / 4];
@@ -157,23 +159,30 @@ static cl_event submit_ballast(trial *self)
 }
 
 /* A device runs such small commands faster than a host submits them, so they queue up behind a long
- * one. Two timed commands enclose the batch. False if it began before it was all submitted. */
-static bool time_batch(trial *self, gprof_cl_cost_sort sort, unsigned way, uint64_t *ns)
+ * one. Timed commands enclose a batch without events, and one with. False if the first began before
+ * all were submitted. */
+static bool time_batches(trial *self, gprof_cl_cost_sort sort, uint64_t ns[2])
 {
     submit_ballast(self);
-    cl_event first = submit(self, sort, GPROF_CL_WITH_BOTH);
-    for (size_t i = 0; i < BATCH; i++) {
-        submit(self, sort, way);
+    cl_event marks[3] = {submit(self, sort, GPROF_CL_WITH_BOTH)};
+    for (unsigned batch = 0; batch < 2; batch++) {
+        for (size_t i = 0; i < BATCH; i++) {
+            submit(self, sort, batch ? GPROF_CL_WITH_BOTH : GPROF_CL_WITH_FLAG);
+        }
+        marks[batch + 1] = submit(self, sort, GPROF_CL_WITH_BOTH);
     }
-    cl_event last = submit(self, sort, GPROF_CL_WITH_BOTH);
-    const bool was_held = !self->has_failed && !has_ended(self, first);
-    await(self, self->queues[1], last);
-    gprof_stamps before = {0};
-    gprof_stamps after = {0};
-    self->has_failed = self->has_failed || !gprof_cl_read_stamps(self->real, first, &before) ||
-                       !gprof_cl_read_stamps(self->real, last, &after) || after.start < before.end;
+    const bool was_held = !self->has_failed && !has_ended(self, marks[0]);
+    await(self, self->queues[1], marks[2]);
+    gprof_stamps stamps[3] = {0};
+    for (size_t i = 0; i < 3 && !self->has_failed; i++) {
+        self->has_failed = !gprof_cl_read_stamps(self->real, marks[i], &stamps[i]);
+    }
     release_events(self);
-    *ns = (after.start - before.end) / BATCH;
+    for (unsigned batch = 0; batch < 2; batch++) {
+        ns[batch] =
+            (stamps[batch + 1].start - GPROF_MIN(stamps[batch].end, stamps[batch + 1].start)) /
+            BATCH;
+    }
     return was_held;
 }
 
@@ -181,15 +190,18 @@ static bool time_batch(trial *self, gprof_cl_cost_sort sort, unsigned way, uint6
 static void time_device(trial *self, gprof_cl_cost_sort sort, uint64_t ns[GPROF_CL_WAYS])
 {
     uint64_t least[2] = {UINT64_MAX, UINT64_MAX};
-    for (unsigned done = 0; done < 2 * REPEATS && !self->has_failed;) {
-        uint64_t each = 0;
-        if (time_batch(self, sort, GPROF_CL_WITH_FLAG | done % 2, &each)) {
-            least[done % 2] = GPROF_MIN(least[done % 2], each);
+    for (unsigned done = 0; done < REPEATS && !self->has_failed;) {
+        uint64_t each[2];
+        if (time_batches(self, sort, each)) {
+            least[0] = GPROF_MIN(least[0], each[0]);
+            least[1] = GPROF_MIN(least[1], each[1]);
             done++;
         } else if (self->rows < MOST_ROWS) {
-            self->rows *= 4;
-        } else {
+            self->rows *= 8;
+        } else if (done == 0) {
             return; /* the device keeps up with the host whatever comes, so none waits for it */
+        } else {
+            break;
         }
     }
     for (unsigned way = 0; way < GPROF_CL_WAYS; way++) {
@@ -216,8 +228,8 @@ static void set_up(trial *self, cl_context context, cl_device_id device, size_t 
             !self->queues[i] || !self->buffers[i] ||
             self->real->clEnqueueFillBuffer(self->queues[i], self->buffers[i], &zero, WORD, 0,
                                             bytes, 0, NULL, NULL) != CL_SUCCESS;
-        settle(self, i ? GPROF_CL_WITH_FLAG : 0);
     }
+    settle(self);
 }
 
 /* A driver's own threads may let go of the last command a moment after it has ended, and until then
@@ -246,7 +258,7 @@ bool gprof_cl_run_trial(const gprof_cl_queue *queue, bool is_whole, gprof_cl_tri
         return false;
     }
     *result = (gprof_cl_trial){.alone_ns = UINT64_MAX, .queued_ns = UINT64_MAX};
-    trial self = {.real = real, .deadline_ns = gprof_now_ns() + PATIENCE_NS, .rows = FEWEST_ROWS};
+    trial self = {.real = real, .rows = FEWEST_ROWS};
     cl_context context = queue->object.parent->handle;
     const cl_uint references = count_references(&self, context);
     set_up(&self, context, queue->device_handle, is_whole ? 2 * MOST_ROWS : WORD);

@@ -10,21 +10,30 @@
 
 #define LAUNCHED_BITS 18
 
-static gprof_cl_program *live_program(cl_program handle)
+static gprof_cl_object *live_program(cl_program handle)
 {
     return handle ? gprof_cl_find(&gprof_cl_program_type, handle) : NULL;
 }
 
-/* The first device for which the build failed, or NULL. */
-static cl_device_id failed_device(const gprof_cl_program *program)
+cl_device_id *gprof_cl_program_devices(const gprof_cl_object *program, size_t *count)
 {
-    const gprof_cl_table *real = program->object.real;
+    size_t size = 0;
+    cl_device_id *devices = GPROF_CL_ASK_ALL(program->real->clGetProgramInfo, size, program->handle,
+                                             CL_PROGRAM_DEVICES);
+    *count = devices ? size / sizeof(cl_device_id) : 0;
+    return devices;
+}
+
+/* The first device for which the build failed, or NULL. */
+static cl_device_id failed_device(const gprof_cl_object *program)
+{
+    const gprof_cl_table *real = program->real;
     size_t count = 0;
     cl_device_id *devices = gprof_cl_program_devices(program, &count);
     cl_device_id failed = NULL;
     for (size_t i = 0; i < count && !failed; i++) {
         cl_build_status status = CL_BUILD_NONE;
-        (void)GPROF_CL_ASK(real->clGetProgramBuildInfo, &status, program->object.handle, devices[i],
+        (void)GPROF_CL_ASK(real->clGetProgramBuildInfo, &status, program->handle, devices[i],
                            CL_PROGRAM_BUILD_STATUS);
         failed = status == CL_BUILD_ERROR ? devices[i] : NULL;
     }
@@ -33,12 +42,12 @@ static cl_device_id failed_device(const gprof_cl_program *program)
 }
 
 static void raise_build(gprof_thread *thread, uint64_t start_ticks, gprof_lazy_name *function,
-                        const gprof_cl_program *failed, cl_int status)
+                        const gprof_cl_object *failed, cl_int status)
 {
     cl_device_id device = failed ? failed_device(failed) : NULL;
     size_t size = 0;
-    char *log = device ? GPROF_CL_ASK_ALL(failed->object.real->clGetProgramBuildInfo, size,
-                                          failed->object.handle, device, CL_PROGRAM_BUILD_LOG)
+    char *log = device ? GPROF_CL_ASK_ALL(failed->real->clGetProgramBuildInfo, size, failed->handle,
+                                          device, CL_PROGRAM_BUILD_LOG)
                        : NULL;
     gprof_stall_event stall = {
         .cause = GPROF_STALL_BUILD,
@@ -70,7 +79,7 @@ void gprof_cl_build_ended_late(cl_program program)
     static gprof_lazy_name name = {.text = "clBuildProgram"};
     GPROF_KEEP_ERRNO;
     const uint64_t start_ticks = gprof_stall_start();
-    const gprof_cl_program *built = start_ticks ? live_program(program) : NULL;
+    const gprof_cl_object *built = start_ticks ? live_program(program) : NULL;
     if (built && failed_device(built)) {
         raise_build(gprof_unmuted_thread(), start_ticks, &name, built, CL_BUILD_PROGRAM_FAILURE);
     }
@@ -102,11 +111,10 @@ void gprof_cl_maybe_build_end(gprof_thread *thread, const gprof_cl_maybe_build *
 
 /* Some hosts make a kernel object for each launch. Where two kernels share a bit, the second one's
  * compiling stays part of its first launch. */
-bool gprof_cl_kernel_is_first_launch(gprof_cl_kernel *kernel)
+bool gprof_cl_is_first_launch(gprof_entry command)
 {
     static _Atomic uint64_t launched[(1 << LAUNCHED_BITS) / 64];
-    const uint64_t place = kernel->command * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LAUNCHED_BITS);
+    const uint64_t place = command * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LAUNCHED_BITS);
     const uint64_t bit = UINT64_C(1) << place % 64;
-    GPROF_STORE(kernel->was_launched, true);
     return !(atomic_fetch_or(&launched[place / 64], bit) & bit);
 }

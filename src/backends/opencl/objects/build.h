@@ -2,7 +2,7 @@
 #ifndef GPROF_OPENCL_OBJECTS_BUILD_H
 #define GPROF_OPENCL_OBJECTS_BUILD_H
 
-#include "backends/opencl/objects/kernel.h"
+#include "backends/opencl/objects/object.h"
 
 /* Ends the stall of a call that builds. If it failed, the stall bears the log of `program`, which
  * may be NULL or released. */
@@ -34,7 +34,10 @@ void gprof_cl_maybe_build_end(gprof_thread *thread, const gprof_cl_maybe_build *
         result_;                                                                          \
     })
 
-/* Whether this is the first launch of the kernel's code, by any kernel object. */
-GPROF_COLD bool gprof_cl_kernel_is_first_launch(gprof_cl_kernel *kernel);
+/* Whether this is the first launch of a kernel's code, by any kernel object. */
+GPROF_COLD bool gprof_cl_is_first_launch(gprof_entry command);
+
+/* A program's devices, which the caller frees. NULL on failure. */
+cl_device_id *gprof_cl_program_devices(const gprof_cl_object *program, size_t *count);
 
 #endif

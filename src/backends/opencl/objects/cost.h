@@ -38,10 +38,4 @@ typedef struct gprof_cl_cost {
     uint32_t recent_ns[GPROF_CL_WAYS][GPROF_CL_COST_ROUNDS]; /* of kernels, on the host */
 } gprof_cl_cost;
 
-/* Whether an event costs the host about as much as a launch does, or more. */
-GPROF_INLINE bool gprof_cl_cost_is_notable(const gprof_cl_cost *cost)
-{
-    return GPROF_LOAD(cost->host_ns[GPROF_CL_COST_OF_KERNEL][0]) >= 2000;
-}
-
 #endif

@@ -15,9 +15,6 @@ typedef struct gprof_cl_program {
     gprof_program *_Atomic kept;
 } gprof_cl_program;
 
-/* The caller frees the list. NULL on failure. */
-cl_device_id *gprof_cl_program_devices(const gprof_cl_program *program, size_t *count);
-
 /* Hashes the program's content and the host's build options. */
 uint64_t gprof_cl_program_hash(gprof_cl_program *program);
 

@@ -21,15 +21,6 @@ static bool describe(gprof_cl_object *program)
 
 GPROF_CL_COUNTER(clGetProgramInfo, CL_PROGRAM_REFERENCE_COUNT)
 
-cl_device_id *gprof_cl_program_devices(const gprof_cl_program *program, size_t *count)
-{
-    size_t size = 0;
-    cl_device_id *devices = GPROF_CL_ASK_ALL(program->object.real->clGetProgramInfo, size,
-                                             program->object.handle, CL_PROGRAM_DEVICES);
-    *count = devices ? size / sizeof(cl_device_id) : 0;
-    return devices;
-}
-
 /* The host's build options. The caller frees them. NULL on failure. */
 static char *ask_options(const gprof_cl_program *program, cl_device_id device)
 {
@@ -47,7 +38,7 @@ static void *ask_binary(const gprof_cl_program *program, cl_device_id device, si
 {
     const __auto_type ask = program->object.real->clGetProgramInfo;
     size_t count = 0;
-    cl_device_id *devices = gprof_cl_program_devices(program, &count);
+    cl_device_id *devices = gprof_cl_program_devices(&program->object, &count);
     size_t list_size = 0;
     size_t *sizes =
         GPROF_CL_ASK_ALL(ask, list_size, program->object.handle, CL_PROGRAM_BINARY_SIZES);
@@ -96,7 +87,7 @@ static void ask_content(const gprof_cl_program *program, cl_device_id device, gp
         copy->binary = ask_binary(program, device, &copy->binary_size);
     }
     size_t count = 0;
-    cl_device_id *devices = device ? NULL : gprof_cl_program_devices(program, &count);
+    cl_device_id *devices = device ? NULL : gprof_cl_program_devices(&program->object, &count);
     copy->options = ask_options(program, count ? devices[0] : device);
     free(devices);
 }
@@ -179,7 +170,7 @@ uint64_t gprof_cl_program_hash(gprof_cl_program *program)
     }
     /* A device that it was not built for has no options. */
     size_t count = 0;
-    cl_device_id *devices = gprof_cl_program_devices(program, &count);
+    cl_device_id *devices = gprof_cl_program_devices(&program->object, &count);
     uint64_t hash = program->content;
     for (size_t i = 0; i < count && hash == program->content; i++) {
         char *options = ask_options(program, devices[i]);

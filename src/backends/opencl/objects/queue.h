@@ -34,8 +34,9 @@ typedef struct gprof_cl_queue {
     gprof_claim claim;
     uint64_t last_device_end;
     uint64_t last_host_end;
-    uint64_t last_charged_end; /* see gprof_cl_cost_charge() */
-    cl_event _Atomic marker;   /* of the `probe` service */
+    uint64_t last_charged_end; /* this and the next are gprof_cl_cost_charge()'s */
+    uint64_t calm_call_ns;
+    cl_event _Atomic marker; /* of the `probe` service */
     uint64_t marker_proves;
 
     struct gprof_cl_replayable *_Atomic recording; /* that its launches now go into, or NULL */
