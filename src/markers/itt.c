@@ -28,7 +28,7 @@ static void task_begin(const gprof_itt_domain *domain, gprof_itt_id id, gprof_it
 {
     (void)id;
     (void)parent;
-    if (gprof_markers_nest()) {
+    if (gprof_markers_nest() && gprof_marker_is_heard(domain)) {
         const gprof_marker_message message = gprof_marker_message_of(name);
         gprof_marker_push(domain_of(domain), &message);
     }
@@ -44,7 +44,7 @@ static void task_begin_fn(const gprof_itt_domain *domain, gprof_itt_id id, gprof
 
 static void task_end(const gprof_itt_domain *domain)
 {
-    if (gprof_markers_nest()) {
+    if (gprof_markers_nest() && gprof_marker_is_heard(domain)) {
         gprof_marker_pop(domain_of(domain));
     }
 }
@@ -61,7 +61,7 @@ static void note_own_time(void)
  * still take its end. */
 static void task_begin_ex(const gprof_itt_domain *domain)
 {
-    if (gprof_markers_nest()) {
+    if (gprof_markers_nest() && gprof_marker_is_heard(domain)) {
         gprof_marker_push(domain_of(domain), NULL);
         note_own_time();
     }
@@ -71,7 +71,9 @@ static void span_begin(const gprof_itt_domain *domain, gprof_itt_id id, gprof_it
                        const gprof_itt_string *name)
 {
     (void)parent;
-    gprof_marker_start(domain_of(domain), &id, sizeof id, name ? name->text : NULL);
+    if (gprof_marker_is_heard(domain)) {
+        gprof_marker_start(domain_of(domain), &id, sizeof id, name ? name->text : NULL);
+    }
 }
 
 static void span_end(const gprof_itt_domain *domain, gprof_itt_id id)
@@ -84,7 +86,9 @@ static void marker(const gprof_itt_domain *domain, gprof_itt_id id, const gprof_
 {
     (void)id;
     (void)scope;
-    gprof_mark(name ? name->text : NULL, domain_of(domain).name);
+    if (gprof_marker_is_heard(domain)) {
+        gprof_mark(name ? name->text : NULL, domain_of(domain).name);
+    }
 }
 
 /* A function may leave out the last of its arguments, as the ABIs of x86-64 and AArch64 allow. */

@@ -31,7 +31,9 @@ typedef struct gprof_itt_client {
 typedef struct gprof_itt_domain {
     int is_enabled;
     const char *name;
-    void *unread[4];
+    void *unread;
+    int is_ignored; /* the tool's, since a client may enable a domain again. 0 in a client's */
+    void *unread_too[2];
 } gprof_itt_domain;
 
 typedef struct gprof_itt_string {

@@ -72,7 +72,7 @@ gprof_marker_label *gprof_marker_domain_label_of(const char *name)
         GPROF_KEEP_ERRNO;
         gprof_lock(GPROF_LOCK_SWITCH);
         if (!label->is_domain && gprof_text_list_matches(&ignored_domains, label->domain.name, 0)) {
-            label->domain.is_enabled = 0;
+            label->domain.is_ignored = 1;
         }
         label->is_domain = true;
         gprof_unlock(GPROF_LOCK_SWITCH);

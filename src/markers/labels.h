@@ -11,17 +11,22 @@
 typedef struct gprof_marker_label {
     gprof_itt_string string;
     gprof_itt_domain domain;
-    _Atomic bool is_domain; /* it has been asked for as one, and `is_enabled` was set then */
+    _Atomic bool is_domain; /* it has been asked for as one, and `is_ignored` was set then */
 } gprof_marker_label;
 
 /* NULL for NULL. Once the labels have used up their memory, new texts all get one that says so. */
 gprof_marker_label *gprof_marker_label_of(const char *text);
 
-/* The same for a domain, which is disabled if its name matches one of the globs to be ignored. */
+/* The same for a domain, which is ignored if its name matches one of the globs to be ignored. */
 gprof_marker_label *gprof_marker_domain_label_of(const char *name);
 
 /* Sets those globs. Hold the switch lock. */
 void gprof_marker_domains_ignore(const gprof_text_list *globs);
+
+GPROF_INLINE bool gprof_marker_is_heard(const gprof_itt_domain *domain)
+{
+    return !domain || !domain->is_ignored;
+}
 
 GPROF_INLINE gprof_marker_message gprof_marker_message_of(const gprof_itt_string *string)
 {

@@ -53,7 +53,7 @@ static gprof_marker_domain domain_of(const gprof_marker_label *label)
 
 static bool is_heard(const gprof_marker_label *domain)
 {
-    return !domain || domain->domain.is_enabled;
+    return gprof_marker_is_heard(domain ? &domain->domain : NULL);
 }
 
 /* These three have the buffer, so that their callers need no stack while all is off. */

@@ -1,4 +1,4 @@
-set(sources embedding.c)
+set(sources cpu.c embedding.c)
 if(GPROF_OPENCL)
   list(APPEND sources training.c)
 endif()

@@ -15,6 +15,7 @@
 
 SAME(gprof_itt_domain, is_enabled, __itt_domain, flags);
 SAME(gprof_itt_domain, name, __itt_domain, nameA);
+SAME(gprof_itt_domain, is_ignored, __itt_domain, extra1);
 SAME(gprof_itt_string, text, __itt_string_handle, strA);
 SAME(gprof_itt_string, for_tool, __itt_string_handle, extra1);
 _Static_assert(sizeof(gprof_itt_domain) == sizeof(__itt_domain), "domain");
