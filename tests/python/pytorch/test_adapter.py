@@ -279,6 +279,17 @@ def test_a_dump_gets_the_outputs_and_names_the_module_that_made_a_nan(load, devi
     assert trace.all("note", name="adapter_failed") == []
 
 
+def test_a_module_whose_own_op_makes_the_nan_is_the_maker(load):
+    class Root(nn.Sequential):
+        def forward(self, x):
+            return self[1](self[0](x).sqrt())
+
+    gprof.enable(dump="host", output="t.gprof")
+    Root(nn.Tanh(), nn.Sigmoid())(torch.tensor([1.0, -1.0]))
+    gprof.shutdown()
+    assert load("t.gprof").names("overflow", verdict="made") == ["Root"]
+
+
 def test_saving_copying_tracing_and_exporting_see_nothing_of_ours(finish):
     model, x = plain().eval(), torch.ones(2, 8)
     optimizer = torch.optim.Adam(model.parameters())

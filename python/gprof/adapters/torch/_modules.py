@@ -73,7 +73,7 @@ def install() -> None:
             return call(self, *arguments, **keywords)
         try:
             if dump_flags() & HOST_DUMP:
-                return _outputs.call_and_dump(call, self, arguments, keywords)
+                return _outputs.call_and_dump(state, call, self, arguments, keywords)
             return call(self, *arguments, **keywords)
         finally:
             scope._end()

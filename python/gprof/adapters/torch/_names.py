@@ -24,7 +24,7 @@ _roots: dict[str, int] = {}
 
 
 def _inside_compiled(module: Any) -> Any:
-    return module._modules.get("_orig_mod", module)
+    return module._modules["_orig_mod"] if "_orig_mod" in module._modules else module
 
 
 def _has_parameters(module: Any) -> bool:

@@ -1,5 +1,6 @@
 """Hands each module's tensors to the `host` dump, as those of an op that bears its name."""
 
+import collections
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -8,10 +9,14 @@ import torch
 
 from gprof import _tensors, adapters
 from gprof.adapters.torch._compiler import hidden, transparent
+from gprof.adapters.torch._thread import State
 
-# The library takes 256 tensors for an op.
-_MOST = 128
+# The library takes 256 tensors for an op, and there are four sorts.
+_MOST = 64
 _RANK_MOST = 8
+
+# Copies of the latest outputs that held a NaN or Inf.
+_bad_outputs: collections.deque[Any] = collections.deque(maxlen=4)
 
 
 def _tensors_in(value: Any, label: str, depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -53,29 +58,69 @@ def _may_read() -> bool:
     )
 
 
+def _is_finite(copy: Any, but_for_masks: bool = False) -> bool:
+    if not copy.is_floating_point():
+        return True
+    values = copy.float() if copy.itemsize == 1 else copy
+    return bool((values < torch.inf if but_for_masks else values.isfinite()).all())
+
+
+def _as_dumped_before(copy: Any) -> Any:
+    """The library follows bad values by address, so an input is given as the output it was."""
+    for earlier in reversed(list(_bad_outputs)):
+        is_alike = (earlier.shape, earlier.dtype) == (copy.shape, copy.dtype)
+        if is_alike and torch.equal(*(t.reshape(-1).view(torch.uint8) for t in (earlier, copy))):
+            return earlier
+    return copy
+
+
+class _Call:
+    """A module that runs. The bad outputs of its parts count as its inputs, or every module around
+    the maker of a NaN would be called a maker too."""
+
+    def __init__(self, inputs: dict[str, Any]) -> None:
+        self.inputs = inputs
+        self.parts: dict[str, Any] = {}
+        self.had_bad_values_first = False  # before any part had, so they may be of its own making
+
+
 @hidden
 @adapters.guarded
-def _inputs_of(module: Any, arguments: tuple[Any, ...], keywords: Any) -> dict[str, Any] | None:
+def _begin(module: Any, arguments: tuple[Any, ...], keywords: Any, outer: Any) -> _Call | None:
     if not _may_read():
         return None
-    given = itertools.chain(_tensors_in(arguments, "input"), _tensors_in(keywords, "input"))
-    own = itertools.chain(module.named_parameters(recurse=False), module.named_buffers("", False))
     # They are copied now, since the module may change them in place.
-    return _copies(itertools.chain(given, own), keeps=True)
+    given = itertools.chain(_tensors_in(arguments, "input"), _tensors_in(keywords, "input"))
+    inputs = {label: _as_dumped_before(copy) for label, copy in _copies(given, True).items()}
+    if outer and not outer.parts and not all(_is_finite(each, True) for each in inputs.values()):
+        outer.had_bad_values_first = True
+    own = itertools.chain(module.named_parameters(recurse=False), module.named_buffers("", False))
+    return _Call(inputs | _copies(own, True))
 
 
 @hidden
 @adapters.guarded
-def _dump(inputs: dict[str, Any], result: Any) -> None:
-    _tensors.host_tensors(inputs=inputs, outputs=_copies(_tensors_in(result, "output"), False))
+def _dump(name: str, running: _Call, result: Any, outer: _Call | None) -> None:
+    outputs = _copies(_tensors_in(result, "output"), False)
+    for label, copy in outputs.items():
+        if not _is_finite(copy):
+            outputs[label] = copy.clone()
+            _bad_outputs.append(outputs[label])
+            if outer and not outer.had_bad_values_first and len(outer.parts) < _MOST:
+                outer.parts[f"{name[-40:]}.{label}"] = outputs[label]
+    _tensors.host_tensors(name, inputs=running.inputs | running.parts, outputs=outputs)
 
 
 @transparent
 def call_and_dump(
-    call: Callable[..., Any], module: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    state: State, call: Callable[..., Any], module: Any, arguments: Any, keywords: Any
 ) -> Any:
-    inputs = _inputs_of(module, arguments, keywords)
-    result = call(module, *arguments, **keywords)
-    if inputs is not None:
-        _dump(inputs, result)
+    outer = state.dumping
+    running = state.dumping = _begin(module, arguments, keywords, outer)
+    try:
+        result = call(module, *arguments, **keywords)
+    finally:
+        state.dumping = outer
+    if running:
+        _dump(state.call[0].name, running, result, outer)
     return result

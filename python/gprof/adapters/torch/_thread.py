@@ -21,6 +21,7 @@ class State:
         self.calls = [OUTSIDE]
 
         self.passes: list[Any] = []  # the backward passes that this thread has open ranges for
+        self.dumping: Any = None  # the innermost call, while the `host` dump is on
         self.step: Any = None
         self.step_is_due = True  # the next module or backward pass may begin one
         self.has_updated = False
