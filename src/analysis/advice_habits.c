@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define LEAST_COST_NS 1e6
+#define LONGEST_LAUNCH_NS 1e6
 
 /* The share of the time that a habit must cost. Every program has some work on the host and some
  * cost of launching, so those must cost more. */
@@ -31,6 +32,7 @@ typedef struct habit_rule {
 
 #define LEFT_IDLE "left the device idle for"
 
+/* A rule comes before those whose findings it may take in. */
 static const habit_rule rules[] = {
     {"small_transfers", "small_transfers", FAULT_SHARE,
      "transfer under 16 KiB between host and device cost",
@@ -51,15 +53,14 @@ static const habit_rule rules[] = {
      "waits between commands of one in-order queue, with nothing read back, " LEFT_IDLE,
      "Remove these waits unless the host reads shared memory after them: the queue keeps the "
      "order."},
+    {"tiny_kernels", "tiny_kernels", OVERHEAD_SHARE, "short gap between launches " LEFT_IDLE,
+     "short gaps between launches " LEFT_IDLE,
+     "Launch less often: fuse these kernels, or give each more work"},
     {"late_host", "late_host", OVERHEAD_SHARE,
      "long stretch of host work, with nothing queued, " LEFT_IDLE,
      "long stretches of host work, with nothing queued, " LEFT_IDLE,
      "Shorten this work, queue the device's work before it, or move it to another thread or out of "
      "the loop."},
-    {"tiny_kernels", "tiny_kernels", OVERHEAD_SHARE,
-     "launch followed the last too slowly, and " LEFT_IDLE,
-     "launches followed one another too slowly, and " LEFT_IDLE,
-     "Fuse these kernels, or give each more work"},
     {"build_in_step", "builds", FAULT_SHARE, "program build inside steady steps took",
      "program builds inside steady steps took",
      "Build each program once, before the loop, and keep it. If shapes change, pass them as "
@@ -69,6 +70,11 @@ static const habit_rule rules[] = {
      "allocations from the driver inside steady steps took",
      "Allocate once and reuse the buffers, or take them from a pool. Many drivers pay again at a "
      "buffer's first use."},
+    {"late_start", "late_starts", OVERHEAD_SHARE,
+     "command was submitted long before it started, and " LEFT_IDLE,
+     "commands were submitted long before they started, and " LEFT_IDLE,
+     "gprof cannot tell why. The queue may not have been flushed, the command may have waited for "
+     "another queue's, or other programs may be using the device or its cores."},
     {"between_steps", "between_steps", OVERHEAD_SHARE,
      "long pause between steps, in no range, " LEFT_IDLE,
      "long pauses between steps, in no range, " LEFT_IDLE,
@@ -79,6 +85,17 @@ static const habit_rule rules[] = {
 static bool is(const habit_rule *rule, const char *name)
 {
     return strcmp(rule->rule, name) == 0;
+}
+
+/* These say what the trace cannot explain, so they are notes and claim no saving. */
+static bool is_a_doubt(const habit_rule *rule)
+{
+    return is(rule, "between_steps") || is(rule, "late_start");
+}
+
+static bool is_mostly_special(const cJSON *row)
+{
+    return gprof_json_number(row, "special_ns") > gprof_json_number(row, "idle_ns") / 2;
 }
 
 /* A loss as a rule judges it. */
@@ -114,7 +131,8 @@ static judged worst_loss(const cJSON *document, const habit_rule *rule)
         judged own = {.row = row,
                       .saves_ns = fmax(gprof_json_number(row, "saves_ns") - waited_ns, 0),
                       .time_ns = fmax(gprof_json_number(row, "time_ns"), 1)};
-        own.cost_ns = fmin(gprof_json_number(row, "total_ns") - waited_ns, own.saves_ns);
+        own.cost_ns = fmin(gprof_json_number(row, "total_ns") - waited_ns,
+                           is_a_doubt(rule) ? gprof_json_number(row, "free_ns") : own.saves_ns);
         if (!worst.row || own.cost_ns / own.time_ns > worst.cost_ns / worst.time_ns) {
             worst = own;
         }
@@ -181,7 +199,9 @@ static char *message_of(const cJSON *document, const habit_rule *rule, const cJS
                  total_ns > 0 ? GPROF_AS_NS(total_ns) : "a time that was not recorded");
     append_whereabouts(&text, document, row);
     if (is(rule, "tiny_kernels") && count > 0) {
-        gprof_append(&text, " On average a kernel ran for %s, after a gap of %s.",
+        gprof_append(&text,
+                     " On average a kernel ran for %s, after "
+                     "a gap of %s.",
                      GPROF_AS_NS(gprof_json_number(row, "work_ns") / count),
                      GPROF_AS_NS(total_ns / count));
     }
@@ -201,8 +221,9 @@ static void add(cJSON *document, const habit_rule *rule, const judged *loss, boo
     char *action = NULL;
     gprof_append(&action, "%s", rule->action);
     if (is(rule, "tiny_kernels")) {
-        const char *graph = gprof_json_text(loss->row, "graph");
-        gprof_append(&action, "%s%s%s.", graph ? ", or record them once in " : "",
+        const char *graph =
+            is_mostly_special(loss->row) ? NULL : gprof_json_text(loss->row, "graph");
+        gprof_append(&action, "%s%s%s.", graph ? ". Or record them once in " : "",
                      graph ? graph : "", graph ? " and replay that" : "");
     }
     gprof_add_finding(document,
@@ -215,21 +236,28 @@ static void add(cJSON *document, const habit_rule *rule, const judged *loss, boo
     free(action);
 }
 
-/* The first of a run of small transfers blocks as the others do, and is mended with them. */
-static bool join(judged *small, const judged *blocking, char **remark)
+/* Whether the second habit's loss has the same cause as the first's. Small transfers that block are
+ * mended by gathering them. And a host that is slow to launch has some pauses that are longer than
+ * the rest, though not by far. */
+static bool has_same_cause(const habit_rule *first, const habit_rule *second, const cJSON *row)
 {
-    if (!blocking->row ||
-        gprof_json_number(small->row, "rank") != gprof_json_number(blocking->row, "rank") ||
-        !cJSON_Compare(gprof_json_at(small->row, "path"), gprof_json_at(blocking->row, "path"),
-                       true)) {
-        return false;
-    }
-    small->cost_ns += blocking->cost_ns;
-    small->saves_ns = fmax(fmax(small->saves_ns, blocking->saves_ns), small->cost_ns);
-    gprof_append(remark, " Another %s that block there cost %s.",
-                 GPROF_AS_COUNT(gprof_json_number(blocking->row, "count")),
-                 GPROF_AS_NS(blocking->cost_ns));
-    return true;
+    const double mean_ns = gprof_json_number(row, "total_ns") / gprof_json_number(row, "count");
+    return is_mostly_special(row) &&
+           (is(first, "small_transfers")
+                ? is(second, "blocking_read") || is(second, "blocking_write")
+                : is(first, "tiny_kernels") && is(second, "late_host") &&
+                      mean_ns < LONGEST_LAUNCH_NS);
+}
+
+static void join(judged *first, const judged *second, const habit_rule *rule, char **remark)
+{
+    const double free_ns =
+        fmax(gprof_json_number(first->row, "free_ns"), gprof_json_number(second->row, "free_ns"));
+    first->cost_ns += second->cost_ns;
+    first->saves_ns = fmin(first->saves_ns + second->saves_ns, free_ns);
+    gprof_append(
+        remark, " Another %s %s cost %s.", GPROF_AS_COUNT(gprof_json_number(second->row, "count")),
+        is(rule, "late_host") ? "longer gaps" : "that block", GPROF_AS_NS(second->cost_ns));
 }
 
 void gprof_advise_on_habits(cJSON *document)
@@ -241,20 +269,16 @@ void gprof_advise_on_habits(cJSON *document)
     for (size_t i = 0; i < GPROF_COUNT(rules); i++) {
         const habit_rule *rule = &rules[i];
         judged *loss = &losses[i];
-        if (loss->row && is(rule, "between_steps")) {
-            loss->cost_ns = gprof_json_number(loss->row, "total_ns"); /* it claims no saving */
-        }
         const bool is_notable = loss->row && matters(rule, loss);
         char *remark = NULL;
-        for (size_t j = i + 1; is_notable && is(rule, "small_transfers") && j < GPROF_COUNT(rules);
-             j++) {
-            if ((is(&rules[j], "blocking_read") || is(&rules[j], "blocking_write")) &&
-                join(loss, &losses[j], &remark)) {
+        for (size_t j = i + 1; is_notable && j < GPROF_COUNT(rules); j++) {
+            if (losses[j].row && has_same_cause(rule, &rules[j], losses[j].row)) {
+                join(loss, &losses[j], &rules[j], &remark);
                 losses[j].row = NULL;
             }
         }
         if (is_notable || (loss->row && is_worth_a_note(rule, loss->row))) {
-            add(document, rule, loss, is_notable && !is(rule, "between_steps"), remark);
+            add(document, rule, loss, is_notable && !is_a_doubt(rule), remark);
         }
         free(remark);
     }

@@ -10,6 +10,7 @@ typedef struct pile {
     const cJSON *foremost;
     double count;
     double bytes;
+    double steady_bytes;
 } pile;
 
 static pile pile_at(const cJSON *document, const char *path)
@@ -21,7 +22,12 @@ static pile pile_at(const cJSON *document, const char *path)
     }
     GPROF_JSON_EACH (site, gprof_json_at(document, path)) {
         if (gprof_json_is(site, "piles_up")) {
-            found.foremost = found.foremost ? found.foremost : site;
+            const double steady_bytes = gprof_json_number(site, "steady_bytes");
+            if (!found.foremost ||
+                steady_bytes > gprof_json_number(found.foremost, "steady_bytes")) {
+                found.foremost = site;
+            }
+            found.steady_bytes += steady_bytes;
             found.count += gprof_json_number(site, "count");
             found.bytes += gprof_json_number(site, "bytes");
         }
@@ -65,7 +71,7 @@ static bool is_leaked(const cJSON *growth, const pile *leaks)
 {
     const double bytes = gprof_json_number(growth, "last_floor_bytes") -
                          gprof_json_number(growth, "first_floor_bytes");
-    return gprof_json_is(growth, "climbs") && leaks->bytes >= bytes / 2;
+    return gprof_json_is(growth, "climbs") && leaks->steady_bytes >= bytes / 2;
 }
 
 static void append_growth(char **text, const cJSON *growth, const char *what)
@@ -85,6 +91,10 @@ static void check_leaks(cJSON *document, const pile *leaks)
     gprof_append(&text, "%s in %s %s", GPROF_AS_BYTES(leaks->bytes),
                  GPROF_COUNTED(leaks->count, "allocation was", "allocations were"));
     append_site(&text, leaks->foremost);
+    if (leaks->steady_bytes < leaks->bytes) {
+        gprof_append(&text, " Of that, the steady steps made %s.",
+                     GPROF_AS_BYTES(leaks->steady_bytes));
+    }
     for (size_t i = 0; i < GPROF_COUNT(growths); i++) {
         const cJSON *growth = gprof_json_at(document, growths[i].path);
         if (is_leaked(growth, leaks)) {

@@ -54,19 +54,22 @@ static void check_shape(cJSON *document, const cJSON *kernel)
     const double small_ns = gprof_json_number(shape, "small_grid_ns");
     const double unused_ns = gprof_json_number(shape, "unused_lanes_ns");
     const double group = gprof_json_number(shape, "group_size");
-    const double run_ns = gprof_json_number(document, "workload.time_ns");
+    const double run_ns = gprof_json_number(document, "workload.time_ns") -
+                          gprof_json_number(document, "workload.steps") *
+                              gprof_json_number(document, "step_summary.own_ns");
     const double steady =
         gprof_json_number(kernel, "steady.total_ns") / gprof_json_number(kernel, "total_ns");
     if (items < lanes && steady * small_ns >= 0.05 * run_ns && small_ns > 0) {
         gprof_add_finding(document,
                           &(gprof_finding){"small_grid", "warning",
                                            "Split its work among more work-items, or batch it.",
-                                           .saves_ns = steady * small_ns * (1 - items / lanes),
-                                           .of_ns = run_ns, .source = shape},
-                          "Kernel %s takes %s with %s work-items, too few to give each of the "
+                                           .cost_ns = steady * small_ns * (1 - items / lanes),
+                                           .saves_ns = steady * small_ns, .of_ns = run_ns,
+                                           .source = shape},
+                          "Kernel %s takes %s with %s %s, too few to give each of the "
                           "GPU's %s lanes one.",
-                          name, GPROF_AS_NS(small_ns), GPROF_AS_COUNT(items),
-                          GPROF_AS_COUNT(lanes));
+                          name, GPROF_AS_NS(steady * small_ns),
+                          GPROF_COUNTED(items, "work-item", "work-items"), GPROF_AS_COUNT(lanes));
     } else if (fmod(group, wave) != 0 && unused_ns > 0 && steady * unused_ns >= 0.03 * run_ns) {
         gprof_add_finding(document,
                           &(gprof_finding){"work_group_size", "warning",

@@ -37,6 +37,7 @@ typedef enum gprof_idle_cause {
     X(late_host)                                                                      \
     X(tiny_kernels)                                                                   \
     X(small_transfers) /* with their own time */                                      \
+    X(late_starts)     /* commands that the driver was slow to start */               \
     X(between_steps)   /* late work, or a wait for requests: the trace cannot tell */ \
     X(no_request)      /* known to be a wait for requests, and so no fault */
 

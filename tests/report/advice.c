@@ -284,3 +284,24 @@ Test(advice, replay_is_advised_only_where_a_device_has_it_and_in_its_own_word)
     cr_assert_null(strstr(action_for_crumbs(NULL, 0), "record"));
     cr_assert_null(strstr(action_for_crumbs("a tape", GPROF_FLAG_REPLAYED), "record"));
 }
+
+Test(advice, commands_that_start_late_get_a_note_that_claims_no_saving)
+{
+    begin_report();
+    for (uint64_t step = 0; step < STEPS; step++) {
+        begin_step(step);
+        emit((gprof_record){.kind = GPROF_RECORD_KERNEL,
+                            .name = "held back",
+                            .flags = GPROF_FLAG_TIMED,
+                            .start_ns = now() + MS,
+                            .end_ns = now() + 2 * MS,
+                            .command = {.enqueue_ns = now(), .queue = 1, .device = 1}});
+        stall(GPROF_STALL_WAIT, 2 * MS);
+        end_step();
+    }
+    const cJSON *report = end_report();
+    cr_assert_eq(cJSON_GetArraySize(json_at(report, "advice")), 1, "%s", advice_of(report));
+    const cJSON *finding = item_of(report, "advice", "rule", "late_start");
+    cr_assert_str_eq(json_at(finding, "severity")->valuestring, "note");
+    cr_assert(cJSON_IsNull(json_at(finding, "saves_ns")));
+}

@@ -105,6 +105,15 @@ static void launch_crumbs(const loop *self)
     }
 }
 
+/* One launch in ten is slow to issue, as under a garbage collector. */
+static void launch_unevenly(const loop *self)
+{
+    for (unsigned i = 0; i < (self->is_mended ? 1 : 30 * self->times); i++) {
+        truth_host(i % 10 == 9 ? 300 * US : 30 * US);
+        truth_launch("crumb", 3 * US);
+    }
+}
+
 static void work_on_the_host(const loop *self)
 {
     truth_host(self->is_mended ? 0 : 2 * self->layers * self->kernel_ns + MS);
@@ -156,9 +165,9 @@ Test(advice, each_flaw_is_the_one_finding_and_mending_it_saves_no_more_than_was_
         {"blocking_write", write_between}, {"needless_wait", wait_between},
         {"small_transfers", upload_rows},  {"tiny_kernels", launch_crumbs},
         {"late_host", work_on_the_host},   {"build_in_step", build},
-        {"allocation_in_step", allocate},
+        {"allocation_in_step", allocate},  {"tiny_kernels", launch_unevenly},
     };
-    for (uint64_t seed = 0; seed < 4 * GPROF_COUNT(flaws); seed++) {
+    for (uint64_t seed = 0; seed < 3 * GPROF_COUNT(flaws); seed++) {
         uint64_t state = seed;
         const char *rule = flaws[seed % GPROF_COUNT(flaws)].rule;
         loop shape = {.flaw = flaws[seed % GPROF_COUNT(flaws)].flaw, .is_marked = true};

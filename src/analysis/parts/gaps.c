@@ -39,8 +39,9 @@ typedef struct gap {
     uint64_t own_ns;  /* of what is left of that, gprof's doing */
     bool is_boundary; /* the next command is the device's first in its step */
     gprof_habit_kind habit; /* that the next command is part of */
-    verdict sync;           /* the last stall that was a habit */
+    verdict sync;           /* of the last wait for this device */
     bool has_synced;
+    bool sync_is_small;
     bool has_blamed_gprof;
     verdict credit;
     uint64_t credit_ns;
@@ -73,6 +74,22 @@ static void charge(const gap *self, const verdict *why, uint64_t from_ns, uint64
     }
 }
 
+static bool is_special(const gap *self, const verdict *why)
+{
+    switch (why->habit) {
+    case gprof_habit_blocking_reads:
+    case gprof_habit_blocking_writes:
+        return self->sync_is_small;
+    case gprof_habit_late_host:
+        return self->habit == gprof_habit_tiny_kernels && !self->has_synced && !self->is_boundary &&
+               why->path == self->next->path;
+    case gprof_habit_tiny_kernels:
+        return self->next->flags & GPROF_FLAG_REPLAYED;
+    default:
+        return false;
+    }
+}
+
 static void book(const gap *self, const verdict *why, gprof_standing standing, uint64_t ns,
                  bool is_new)
 {
@@ -85,8 +102,8 @@ static void book(const gap *self, const verdict *why, gprof_standing standing, u
     if (why->habit != NO_HABIT) {
         gprof_figure_add(&account->habits[why->habit].idle_ns, standing, ns);
     }
-    if (why->habit == gprof_habit_tiny_kernels && self->next->flags & GPROF_FLAG_REPLAYED) {
-        gprof_figure_add(&account->replayed_ns, standing, ns);
+    if (is_special(self, why)) {
+        gprof_figure_add(&account->habits[why->habit].special_ns, standing, ns);
     }
 }
 
@@ -423,6 +440,7 @@ static void blame_stall(gap *self, const gprof_interval *stall, uint64_t from_ns
         device->has_results = false;
         self->has_synced = true;
         self->sync = why;
+        self->sync_is_small |= (removers & BIT(gprof_habit_small_transfers)) != 0;
     }
     if (from_ns < self->from_ns && stall->end_ns > self->from_ns && self->credit_ns == 0) {
         self->credit = why;
@@ -463,14 +481,15 @@ static void blame_driver(gap *self, uint64_t from_ns)
     uint32_t removers = bit_of(self->habit);
     if (ns >= LONG_NS) {
         /* However slow a round trip is, it is the cost of whatever asked for it. */
-        why.habit = next->first_launch                      ? gprof_habit_builds
-                    : why.habit == gprof_habit_tiny_kernels ? NO_HABIT
-                                                            : why.habit;
+        const bool is_round_trip = why.habit != NO_HABIT && why.habit != gprof_habit_tiny_kernels;
+        why.habit = next->first_launch ? gprof_habit_builds
+                    : is_round_trip    ? why.habit
+                                       : gprof_habit_late_starts;
         removers |= next->first_launch ? BIT(gprof_habit_builds) : 0;
     } else if (next->enqueue_ns >= self->from_ns) {
         device->latency_ns = device->latency_ns ? (7 * device->latency_ns + ns) / 8 : ns;
     }
-    if (why.habit == gprof_habit_builds) {
+    if (why.habit == gprof_habit_builds || why.habit == gprof_habit_late_starts) {
         count_habit(self, why.habit, why.path);
     }
     const uint64_t idle_ns = blame(self, &why, from_ns, next->start_ns, true);

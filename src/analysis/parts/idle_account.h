@@ -38,6 +38,9 @@ typedef struct gprof_habit_cost {
     gprof_figure work_ns;    /* the device's time in its commands */
     gprof_figure removed_ns; /* of that, what would go with it */
     gprof_figure gain_ns;    /* all idle time that would go with it, whatever its cause */
+    /* Of the idle time, the part that calls for another remedy: blocking for small transfers, late
+     * work amid a run of launches, and tiny kernels that are already replayed. */
+    gprof_figure special_ns;
 } gprof_habit_cost;
 
 typedef struct gprof_device_account {
@@ -46,8 +49,7 @@ typedef struct gprof_device_account {
     gprof_figure unknown_ns; /* untimed work may have run */
     gprof_figure causes_ns[GPROF_IDLE_COUNT];
     gprof_habit_cost habits[GPROF_HABIT_COUNT];
-    gprof_figure replayed_ns; /* of the cost of tiny kernels: that before kernels in a replay */
-    bool is_sampled;          /* the overhead budget left some of its commands untimed */
+    bool is_sampled; /* the overhead budget left some of its commands untimed */
 } gprof_device_account;
 
 /* Where time was lost. Without a device, it is the host's time in builds or allocations. */

@@ -76,17 +76,26 @@ static double cost_on(const gprof_device_account *device, gprof_habit_kind habit
            (habit == gprof_habit_small_transfers ? gprof_steady_figure(device, &cost->work_ns) : 0);
 }
 
-/* The run gains no more than all its devices do, and stays as long as any device's work. */
+/* The run stays as long as any device's work. */
+static double free_ns(gprof_idle_account *account, gprof_habit_kind habit, double time_ns)
+{
+    double work_ns = 0;
+    GPROF_TABLE_EACH (gprof_device_account, device, &account->devices) {
+        work_ns = fmax(work_ns, gprof_steady_figure(device, &device->busy_ns) -
+                                    gprof_steady_figure(device, &device->habits[habit].removed_ns));
+    }
+    return fmax(time_ns - work_ns, 0);
+}
+
+/* And it gains no more than all its devices do. */
 static double most_saved_ns(gprof_idle_account *account, gprof_habit_kind habit, double time_ns)
 {
     double gain_ns = 0;
-    double work_ns = 0;
     GPROF_TABLE_EACH (gprof_device_account, device, &account->devices) {
-        const double removed_ns = gprof_steady_figure(device, &device->habits[habit].removed_ns);
-        gain_ns += gprof_steady_figure(device, &device->habits[habit].gain_ns) + removed_ns;
-        work_ns = fmax(work_ns, gprof_steady_figure(device, &device->busy_ns) - removed_ns);
+        gain_ns += gprof_steady_figure(device, &device->habits[habit].gain_ns) +
+                   gprof_steady_figure(device, &device->habits[habit].removed_ns);
     }
-    return fmax(fmin(gain_ns, time_ns - work_ns), 0);
+    return fmin(gain_ns, free_ns(account, habit, time_ns));
 }
 
 static void write_loss(gprof_idle_account *account, const gprof_analysis *analysis,
@@ -132,10 +141,9 @@ static void write_loss(gprof_idle_account *account, const gprof_analysis *analys
     gprof_json_add_bool(out, "estimated", gprof_is_estimated(worst));
     gprof_json_add_whole(out, "rank", (double)analysis->source.rank);
     gprof_json_add_whole(out, "device", worst ? (double)worst->row.key[0] : NAN);
-    /* There is no use in advising a replay of what is already replayed. */
-    const bool can_replay = worst && habit == gprof_habit_tiny_kernels &&
-                            gprof_steady_figure(worst, &worst->replayed_ns) < total_ns / 2;
-    const cJSON *row = can_replay ? gprof_device_row(analysis, worst->row.key[0]) : NULL;
+    gprof_json_add_whole(out, "special_ns", gprof_steady_figure(worst, &cost->special_ns));
+    gprof_json_add_whole(out, "free_ns", free_ns(account, habit, time_ns));
+    const cJSON *row = worst ? gprof_device_row(analysis, worst->row.key[0]) : NULL;
     gprof_json_add_text(out, "graph", gprof_json_text(row, "properties.graph"));
     write_places(account, by_host ? NULL : worst, habit, out);
 }

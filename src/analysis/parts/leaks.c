@@ -34,6 +34,7 @@ typedef struct site {
     uint64_t bytes;
     uint64_t first_step;
     uint64_t last_step;
+    uint64_t steady_bytes;
     uint32_t slices; /* a bit for each in which it left something */
 } site;
 
@@ -165,7 +166,9 @@ static void add_to_site(leaks *self, gprof_analysis *analysis, const gprof_recor
         row->first_step = GPROF_NO_STEP;
     }
     row->bytes += record->bytes;
-    row->slices |= slice_at(self, analysis, record->start_ns);
+    const uint32_t slice = slice_at(self, analysis, record->start_ns);
+    row->slices |= slice;
+    row->steady_bytes += slice ? record->bytes : 0;
     if (record->step != GPROF_NO_STEP) {
         row->first_step = GPROF_MIN(row->first_step, record->step);
         row->last_step = GPROF_MAX(row->last_step, record->step);
@@ -180,6 +183,7 @@ static void close_sites(leaks *self, cJSON *list, const char *order)
         gprof_json_add_count(row->out, "bytes", row->bytes);
         gprof_json_add_step(row->out, "first_step", row->first_step);
         gprof_json_add_step(row->out, "last_step", in_steps ? row->last_step : GPROF_NO_STEP);
+        gprof_json_add_count(row->out, "steady_bytes", row->steady_bytes);
         gprof_json_add_bool(row->out, "piles_up", piles_up(row));
     }
     gprof_table_clear(&self->sites);
