@@ -36,7 +36,9 @@ static const struct argp_option options[] = {
     {NULL, 0, NULL, 0, "For traces:", 1},
     {"threshold", 't', "PERCENT", 0, "The least change that counts (5)", 1},
     {"fail-on", OPTION_FAIL_ON, "KINDS", 0,
-     "What can be a regression: step, gap, startup, kernel, transfer, op, span, memory (all)", 1},
+     "What can be a regression: step, gap, startup, compile, kernel, transfer, op, span, memory "
+     "(all but compile)",
+     1},
     {"against", OPTION_AGAINST, NULL, 0,
      "Stands between several runs of A and of B; the noise is then that between runs", 1},
     {"all", 'a', NULL, 0, "Also list what did not change", 1},
@@ -218,7 +220,7 @@ int gprof_verb_diff(int argc, char **argv)
     };
     arguments given = {
         .paths = xcalloc((size_t)argc, sizeof *given.paths),
-        .traces = {.threshold = 0.05, .judged = UINT32_MAX},
+        .traces = {.threshold = 0.05, .judged = GPROF_DIFF_JUDGED_BY_DEFAULT},
         .dumps = GPROF_DUMP_DIFF_DEFAULTS,
     };
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &given);

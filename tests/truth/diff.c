@@ -92,11 +92,11 @@ Test(diff, at_most_one_pair_of_like_runs_in_a_hundred_fails)
 /* Plants a slowdown of the seed's choosing, and raises it until the run takes a tenth longer. */
 static void plant(uint64_t seed)
 {
-    static const char *const places[] = {"everything", "kernels", "matmul", "prepare",
-                                         "prefill",    "write",   "stall",  "rebuild"};
+    static const char *const places[] = {"everything", "kernels", "matmul",  "prepare", "prefill",
+                                         "write",      "stall",   "rebuild", "load"};
     truth_shape a = truth_draw(seed);
     uint64_t state = ~seed;
-    const char *place = places[truth_between(&state, 0, 7)];
+    const char *place = places[truth_between(&state, 0, 8)];
     a.upload_ns = strcmp(place, "write") == 0 ? a.kernel_ns : a.upload_ns;
     place = strcmp(place, "prefill") == 0 && !a.prefill ? "norm" : place;
     a.load_ns /= 100; /* or only a vast slowdown of the steps would come to a tenth of the run */
@@ -108,6 +108,7 @@ static void plant(uint64_t seed)
         const truth_periodic fault = {every, (uint64_t)(b.slow_by * 4 * (double)a.kernel_ns)};
         b.stall = strcmp(place, "stall") == 0 ? fault : b.stall;
         b.rebuild = strcmp(place, "rebuild") == 0 ? fault : b.rebuild;
+        b.load_ns = a.load_ns + (strcmp(place, "load") == 0 ? fault.amount : 0);
         const double change = run_both(a, b);
         if (change >= 0.1) {
             return;
@@ -257,7 +258,14 @@ Test(diff, transfers_memory_and_start_up_have_rows_of_their_own)
 
     b = a;
     b.build_ns = 100 * MS;
-    const cJSON *diff = compare(a, b, "");
+    assert_verdict(compare(a, b, ""), "pass");
+    assert_verdict(diff_of("a.gprof b.gprof --fail-on compile"), "regression");
+
+    a.load_ns = 30 * MS;
+    b.load_ns = 45 * MS;
+    assert_objects(compare(a, b, ""), "start-up changed by");
+    b.load_ns = 120 * MS;
+    const cJSON *diff = compare(a, b, "--fail-on startup");
     assert_verdict(row_of(diff, "start-up", "wall"), "slower");
     assert_count(truth_number(row_of(diff, "start-up", "wall"), "size"), 90 * MS);
     assert_count(truth_number(diff, "regressions"), 1);

@@ -23,6 +23,7 @@ typedef struct gprof_diff_row {
     bool is_sum;
     gprof_estimate estimate;
     double whole; /* a change is set against this, in the row's own unit; 0 if any change counts */
+    double lost_elsewhere; /* for a row apart: how much longer the rest of the whole got */
 } gprof_diff_row;
 
 typedef struct gprof_comparison {

@@ -69,6 +69,11 @@ static bool is_vouched_for(const judging *self, const gprof_diff_row *row)
  * must not. So the gate is only unsure where the noise is larger than the threshold. */
 static bool may_hide_a_loss(const judging *self, const gprof_diff_row *row)
 {
+    if (row->role == GPROF_ROLE_APART) {
+        const double lost = row->estimate.b - row->estimate.a;
+        return self->of_whole != WORSE && lost >= LEAST_SHARE * row->whole &&
+               lost + row->lost_elsewhere >= 2 * self->threshold * row->whole;
+    }
     if (row->role != GPROF_ROLE_WHOLE &&
         (row->role != GPROF_ROLE_PART || is_vouched_for(self, row))) {
         return false;
@@ -91,8 +96,12 @@ static bool stands_out(const judging *self, const gprof_diff_row *row)
     if (isnan(estimate->error)) {
         return fmax(estimate->a, estimate->b) >= UNMISTAKABLE * fmin(estimate->a, estimate->b);
     }
-    return fabs(change) > noise_of(self, row) || estimate->least > self->threshold ||
-           estimate->most < -self->threshold;
+    /* Any one of many parts may differ from run to run by more than it does within a run. So unless
+     * the whole has moved with it, a part must clear the threshold by its noise. */
+    const bool stands_alone =
+        row->role != GPROF_ROLE_WHOLE && self->of_whole != (change > 0 ? WORSE : BETTER);
+    return fabs(change) > noise_of(self, row) + (stands_alone ? self->threshold : 0) ||
+           estimate->least > self->threshold || estimate->most < -self->threshold;
 }
 
 static verdict verdict_on(const judging *self, const gprof_diff_row *row)

@@ -11,6 +11,7 @@
     X(step, "Time")                  \
     X(gap, "Between the steps")      \
     X(startup, "Outside the steps")  \
+    X(compile, "Compiling")          \
     X(kernel, "Kernels")             \
     X(transfer, "Transfers")         \
     X(op, "Ops")                     \
@@ -25,6 +26,10 @@ typedef enum gprof_diff_kind {
 } gprof_diff_kind;
 
 extern const char *const gprof_diff_kind_names[GPROF_DIFF_KIND_COUNT];
+
+/* The time of compiling depends on what the driver's cache holds, and any edit of a kernel misses.
+ */
+#define GPROF_DIFF_JUDGED_BY_DEFAULT (~(UINT32_C(1) << gprof_diff_compile))
 
 typedef struct gprof_diff_options {
     double threshold; /* the least change that counts, as a share of A's value */

@@ -170,22 +170,48 @@ static double account_for_the_rest(const measuring *self, size_t run)
     return start_up_ns;
 }
 
-static void add_apart(const measuring *self)
+/* A driver may compile in a build, or at a kernel's first launch. */
+static double compiling_ns(const gprof_diff_run *run)
+{
+    return gprof_json_number(run->report, "start_up.builds.total_ns") +
+           gprof_json_number(run->report, "start_up.first_launches.total_ns");
+}
+
+static void add_compiling(const measuring *self, double whole_ns)
+{
+    gprof_blocks blocks = {0};
+    for (size_t run = 0; run < self->runs->count; run++) {
+        blocks.figures[run] = compiling_ns(&self->runs->all[run]);
+    }
+    const gprof_estimate estimate = gprof_estimate_from(self->runs, &blocks);
+    if (estimate.a > 0 || estimate.b > 0) {
+        add_row(self, (gprof_diff_row){gprof_diff_compile, GPROF_ROLE_APART,
+                                       "builds and first launches", .what = "wall",
+                                       .estimate = estimate, .whole = whole_ns + estimate.a});
+    }
+}
+
+static void add_apart(const measuring *self, const gprof_estimate *step)
 {
     gprof_blocks start_up = {0};
     gprof_blocks ending = {0};
     for (size_t run = 0; run < self->runs->count; run++) {
-        start_up.figures[run] = account_for_the_rest(self, run);
-        ending.figures[run] = self->runs->all[run].samples->after_ns;
+        const gprof_diff_run *its = &self->runs->all[run];
+        start_up.figures[run] = fmax(account_for_the_rest(self, run) - compiling_ns(its), 0);
+        ending.figures[run] = its->samples->after_ns;
     }
     const gprof_estimate both[] = {gprof_estimate_from(self->runs, &start_up),
                                    gprof_estimate_from(self->runs, &ending)};
+    const double whole_ns = self->total_ns + both[0].a + both[1].a;
+    const double lost_in_steps_ns = (step->b - step->a) * (double)self->steps;
     for (size_t i = 0; i < GPROF_COUNT(both); i++) {
-        add_row(self, (gprof_diff_row){gprof_diff_startup, GPROF_ROLE_APART,
-                                       i == 0 ? "start-up" : "after the last step", .what = "wall",
-                                       .estimate = both[i],
-                                       .whole = self->total_ns + both[0].a + both[1].a});
+        add_row(self,
+                (gprof_diff_row){gprof_diff_startup, GPROF_ROLE_APART,
+                                 i == 0 ? "start-up" : "after the last step", .what = "wall",
+                                 .estimate = both[i], .whole = whole_ns,
+                                 .lost_elsewhere = lost_in_steps_ns + both[!i].b - both[!i].a});
     }
+    add_compiling(self, whole_ns);
 }
 
 static void add_kind(const measuring *self, const gprof_pairing *pairing)
@@ -257,19 +283,22 @@ static void add_steps(measuring *self)
             add_kind(self, &pairing);
         }
     }
-    add_apart(self);
+    add_apart(self, &row.estimate);
 }
 
 static void add_run(measuring *self)
 {
     gprof_blocks blocks = {0};
     for (size_t run = 0; run < self->runs->count; run++) {
-        blocks.figures[run] = gprof_json_number(self->runs->all[run].report, "totals.wall_ns");
+        const gprof_diff_run *its = &self->runs->all[run];
+        blocks.figures[run] =
+            fmax(gprof_json_number(its->report, "totals.wall_ns") - compiling_ns(its), 0);
     }
     const gprof_diff_row row = {gprof_diff_step, GPROF_ROLE_WHOLE, "the run", .what = "wall",
                                 .estimate = gprof_estimate_from(self->runs, &blocks)};
     add_row(self, row);
     self->whole_ns = self->total_ns = self->inside_ns = row.estimate.a;
+    add_compiling(self, self->whole_ns);
 }
 
 /* Without steps, a measure is cut into blocks by its own occurrences. */
