@@ -18,7 +18,6 @@ typedef struct gprof_step_sums {
     uint64_t gap_ns;
     uint64_t period_ns; /* since its thread's last step was done, on the host and on the device */
     uint64_t own_ns;    /* of that, what gprof itself cost */
-    uint64_t collective_ns;
     uint64_t launches;
     uint64_t kernel_ns;
     uint64_t copies;

@@ -41,6 +41,28 @@ Test(kinds, other_kernels_or_many_more_launches_make_another_kind)
     assert_count(count_triggers(all, "step 42 took"), 1);
 }
 
+static void run_named_step(uint64_t step, const char *kind, npu on, const char *kernel, uint64_t ns)
+{
+    gprof_step_begin_kind(step, kind);
+    run_kernel(on, kernel, ns);
+    gprof_step_end();
+}
+
+Test(kinds, a_kind_that_the_host_names_rules_over_what_its_steps_launch)
+{
+    start_flying("\"step_factor\": 3");
+    const npu on = make_npu(0);
+    for (uint64_t step = 0; step < 40; step++) {
+        run_named_step(step, "decode", on, "matmul", 0);
+    }
+    run_named_step(40, "prefill", on, "matmul", LONG_NS);
+    run_named_step(41, "decode", on, "fallback", LONG_NS);
+
+    const records *all = finish();
+    assert_count(count_triggers(all, "step 40 "), 0);
+    assert_count(count_triggers(all, "step 41 took"), 1);
+}
+
 static void run_host_step(uint64_t step, const char *op, const char *extra, uint64_t ns)
 {
     gprof_step_begin(step);

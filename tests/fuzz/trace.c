@@ -2,6 +2,7 @@
  * are mended first, or no change would get past them. */
 #include "analysis/html/html.h"
 #include "analysis/report.h"
+#include "analysis/steps/stepper.h"
 #include "analysis/text/text.h"
 #include "core/record/trace_file.h"
 #include "export/atp.h"
@@ -41,12 +42,34 @@ static void replay(const char *path, gprof_sink sink)
     }
 }
 
+static void survey_records(const gprof_record *const *records, size_t count, void *survey)
+{
+    gprof_survey_take(survey, records, count);
+}
+
+static void replay_with_steps(const char *path, gprof_sink sink)
+{
+    gprof_survey *survey = gprof_survey_create();
+    replay(path, (gprof_sink){.size = sizeof sink, .write = survey_records, .user = survey});
+    gprof_stepper stepper = {.plan = gprof_survey_finish(survey), .sink = &sink};
+    gprof_trace *trace = NULL;
+    const gprof_record *const *records = NULL;
+    size_t count = 0;
+    if (gprof_trace_open(path, &trace) == GPROF_OK) {
+        while (gprof_trace_next(trace, &records, &count) == GPROF_OK && count != 0) {
+            gprof_stepper_take(&stepper, records, count);
+        }
+    }
+    gprof_stepper_finish(&stepper);
+    gprof_trace_close(trace);
+}
+
 static void report_on(const char *path, FILE *out)
 {
     const gprof_source source = {.path = path};
     gprof_report *report = gprof_report_create(&source);
     gprof_overview *html = gprof_overview_create(&source);
-    replay(path, gprof_report_sink(report));
+    replay_with_steps(path, gprof_report_sink(report));
     replay(path, gprof_overview_sink(html));
     cJSON *document = gprof_report_finish(report);
     if (gprof_json_at(document, "traces")->child) {

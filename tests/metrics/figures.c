@@ -78,6 +78,20 @@ Test(figures, steps_are_told_apart_by_what_they_launch)
     cr_assert_geq(sum_of(text, "step_seconds_sum", "kind=\"prefill\""), 0.029);
 }
 
+Test(figures, a_kind_that_the_host_names_rules_over_what_its_steps_launch)
+{
+    start_metrics(NEVER, "");
+    for (uint64_t step = 0; step < 100; step++) {
+        gprof_step_begin_kind(step, step < 10 ? "prompt" : step < 95 ? "token" : NULL);
+        launch(step % 2 && step < 95 ? "odd" : "even", US);
+        gprof_step_end();
+    }
+    const char *text = last_metrics();
+    assert_count(sum_of(text, "step_seconds_count", "kind=\"prompt\""), 10);
+    assert_count(sum_of(text, "step_seconds_count", "kind=\"token\""), 85);
+    assert_count(sum_of(text, "step_seconds_count", "kind=\"even\""), 5);
+}
+
 Test(figures, spans_with_endless_names_and_no_end_leave_room_for_the_rest)
 {
     start_metrics(NEVER, "");

@@ -2,7 +2,7 @@ if(NOT GPROF_CLI)
   return()
 endif()
 
-gprof_add_tests(analysis INTERNAL SOURCES model.c advice.c numbers.c turns.c
+gprof_add_tests(analysis INTERNAL SOURCES model.c advice.c numbers.c start_up.c turns.c
   LIBRARIES gprof_offline)
 
 if(GPROF_OPENCL)

@@ -65,7 +65,7 @@ Test(edges, open_ranges_steps_and_spans_are_cut_and_not_left_open)
 {
     start_with(GPROF_PROFILING_HOST | GPROF_PROFILING_TRAINING_TRACE, NULL);
     const gprof_span request = gprof_span_begin("request");
-    gprof_step_begin(7);
+    gprof_step_begin_kind(7, "prefill");
     const gprof_range outer = gprof_range_begin("outer");
     move_to("second.gprof");
     make_ranges(1);
@@ -78,6 +78,7 @@ Test(edges, open_ranges_steps_and_spans_are_cut_and_not_left_open)
         assert_count(find_record(all, GPROF_RECORD_RANGE, "outer", 0)->flags, GPROF_FLAG_CUT);
         assert_count(find_record(all, GPROF_RECORD_STEP, NULL, 0)->flags, GPROF_FLAG_CUT);
         assert_count(find_record(all, GPROF_RECORD_STEP, NULL, 0)->step, 7);
+        cr_assert_str_eq(find_record(all, GPROF_RECORD_STEP, NULL, 0)->detail, "prefill");
         cr_assert(end_of(all)->complete);
     }
     const gprof_record *work = find_record(second, GPROF_RECORD_RANGE, "work", 0);

@@ -255,3 +255,14 @@ Test(figures, chosen_steps_or_times_give_the_figures_of_those_alone)
                      10);
     }
 }
+
+Test(figures, a_choice_that_holds_nothing_or_makes_no_sense_is_refused)
+{
+    const truth_shape shape = truth_plain();
+    truth_run(&shape, "a.gprof");
+    const ran empty = run(GPROFCTL " report a.gprof --steps 900");
+    assert_count(empty.status, 1);
+    assert_contains(empty.err, "nothing in a.gprof lies in the chosen steps or times");
+    assert_count(run(GPROFCTL " report a.gprof --from 2s --to 1s").status, 2);
+    assert_contains(run(GPROFCTL " report a.gprof --from 2").err, "write a number and a unit");
+}

@@ -15,10 +15,9 @@
 /* A step must be this many times as long as its peers for there to be anything to explain. */
 #define NOTABLE_FACTOR 1.2
 
-/* Sets with a bit for each name's hash. */
+/* A step's ranges, as a set with a bit for each name's hash. */
 typedef struct step_contents {
     uint64_t serial;
-    uint64_t kernels;
     uint64_t ranges;
 } step_contents;
 
@@ -53,13 +52,19 @@ static step_contents *contents_of(triggers *self, uint64_t serial)
 }
 
 /* How like the step another one is: 3 with the same kernels and ranges, 2 if it only lacks some of
- * the ranges, 1 with the same kernels alone, else 0. */
-static int likeness(const step_contents *step, const step_contents *other)
+ * the ranges, 1 with the same kernels alone, else 0. A kind that the host declared rules. */
+static int likeness(triggers *self, const gprof_step *step, const gprof_step *other)
 {
-    if (other->kernels != step->kernels) {
+    if (step->declared || other->declared) {
+        return step->declared == other->declared;
+    }
+    if (step->has_kernels != other->has_kernels ||
+        (step->has_kernels && gprof_name_set_likeness(&step->names, &other->names) < 1)) {
         return 0;
     }
-    return 1 + ((other->ranges & ~step->ranges) == 0) + (other->ranges == step->ranges);
+    const uint64_t ranges = contents_of(self, step->serial)->ranges;
+    const uint64_t others = contents_of(self, other->serial)->ranges;
+    return 1 + ((others & ~ranges) == 0) + (others == ranges);
 }
 
 static bool has_trigger(const triggers *self, size_t near, uint64_t serial)
@@ -76,13 +81,12 @@ static bool has_trigger(const triggers *self, size_t near, uint64_t serial)
 static gprof_step_sums sum_peers(triggers *self, gprof_step_window *window, size_t index)
 {
     const uint64_t own = self->all[index].step;
-    const step_contents contents = *contents_of(self, own);
     gprof_step_sums sums = {0};
     int best = 1;
     for (uint64_t serial = GPROF_MAX(own - GPROF_MIN(own, REACH), window->retired + 1);
          serial <= GPROF_MIN(own + REACH, window->newest); serial++) {
         const gprof_step *step = gprof_step_with_serial(window, serial);
-        const int like = likeness(&contents, contents_of(self, serial));
+        const int like = likeness(self, gprof_step_with_serial(window, own), step);
         if (like >= best && step->ended && !step->flags && !has_trigger(self, index, serial)) {
             sums = like > best ? (gprof_step_sums){0} : sums;
             best = like;
@@ -102,7 +106,10 @@ static char *compare(const gprof_step *step, const gprof_step_sums *usual, doubl
     } else if (ns < NOTABLE_FACTOR * usual_ns) {
         gprof_append(&text, "it was no slower than its kind");
     } else {
-        text = gprof_step_explain(step, usual, ns - usual_ns, 0.5);
+        /* The recorder judges a step by its duration, so the gap before it is not to blame. */
+        gprof_step alone = *step;
+        alone.sums.gap_ns = 0;
+        text = gprof_step_explain(&alone, usual, ns - usual_ns, 0.5);
     }
     if (step->flags && usual->steps != 0) {
         gprof_append(&text, ", in the part that the trace holds");
@@ -175,8 +182,6 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     }
     if (record->kind == GPROF_RECORD_MARK && strcmp(record->name, "trigger") == 0) {
         take_trigger(self, analysis, record);
-    } else if (record->kind == GPROF_RECORD_KERNEL && item->step->serial) {
-        contents_of(self, item->step->serial)->kernels |= member_for(record->name);
     } else if (record->kind == GPROF_RECORD_RANGE && item->step->serial) {
         contents_of(self, item->step->serial)->ranges |= member_for(record->name);
     }
@@ -195,8 +200,8 @@ static void finish(void *state, gprof_analysis *analysis)
 
 const gprof_part gprof_triggers_part = {
     .size = sizeof(triggers),
-    .kinds = GPROF_KIND(NOTE) | GPROF_KIND(MARK) | GPROF_KIND(KERNEL) | GPROF_KIND(RANGE) |
-             GPROF_KIND(STEP) | GPROF_KIND(END),
+    .kinds = GPROF_KIND(NOTE) | GPROF_KIND(MARK) | GPROF_KIND(RANGE) | GPROF_KIND(STEP) |
+             GPROF_KIND(END),
     .begin = begin,
     .take = take,
     .finish = finish,

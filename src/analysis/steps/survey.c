@@ -15,7 +15,7 @@
 
 /* The look ends early if so many launches or records already show so many steps. */
 #define EARLY_LAUNCHES (1 << 14)
-#define EARLY_RECORDS (1 << 17)
+#define EARLY_RECORDS (1 << 15)
 #define EARLY_STEPS 64
 
 struct gprof_survey {
@@ -29,7 +29,7 @@ struct gprof_survey {
     uint64_t ranges;
     uint64_t steps;
     uint64_t launched_ns; /* the latest launch that has come */
-    uint64_t sampled_ns;  /* the end of the last step that is needed */
+    uint64_t sampled_ns;  /* the end of the first EARLY_STEPS steps */
     bool is_marked;
     bool has_ended;
     bool is_closed;
@@ -68,7 +68,7 @@ static void add_beat(gprof_survey *self, const gprof_record *record)
     if (beat->sort == GPROF_BEAT_STEP) {
         beat->kind =
             beat->kind ? ((gprof_row *)gprof_table_by_name(&self->kinds, beat->kind))->name : NULL;
-        self->sampled_ns = ++self->steps <= GPROF_WARM_UP_SAMPLE ? beat->end_ns : self->sampled_ns;
+        self->sampled_ns = ++self->steps <= EARLY_STEPS ? beat->end_ns : self->sampled_ns;
     } else if (beat->sort == GPROF_BEAT_LAUNCH) {
         self->launched_ns = GPROF_MAX(self->launched_ns, beat->ns);
         self->launches++;
@@ -85,12 +85,15 @@ static gprof_pattern find_pattern(gprof_survey *self)
 
 static bool has_seen_enough(const gprof_survey *self)
 {
-    const bool has_sample = self->steps >= GPROF_WARM_UP_SAMPLE &&
-                            (self->launched_ns >= self->sampled_ns || self->launches == 0);
-    return self->has_ended || self->is_planned || self->early.steps || has_sample ||
-           (self->steps >= EARLY_STEPS && self->records >= EARLY_RECORDS) ||
-           self->records >= RECORD_LIMIT || self->count >= BEAT_LIMIT ||
-           self->launches >= LAUNCH_LIMIT;
+    const bool has_steps = self->steps >= GPROF_WARM_UP_SAMPLE ||
+                           (self->steps >= EARLY_STEPS && self->records >= EARLY_RECORDS) ||
+                           (self->steps >= EARLY_STEPS / 4 && self->records >= RECORD_LIMIT / 4);
+    /* The launches of a host that runs ahead come long after their steps. */
+    const bool has_their_work = self->launched_ns >= self->sampled_ns ||
+                                (self->launches == 0 && self->records >= EARLY_RECORDS);
+    return self->has_ended || self->is_planned || self->early.steps ||
+           (has_steps && has_their_work) || self->records >= RECORD_LIMIT ||
+           self->count >= BEAT_LIMIT || self->launches >= LAUNCH_LIMIT;
 }
 
 bool gprof_survey_take(gprof_survey *self, const gprof_record *const *records, size_t count)
@@ -151,6 +154,9 @@ gprof_plan gprof_survey_finish(gprof_survey *self)
         gprof_beats_sort(self->beats, self->count);
         plan.start_up = gprof_find_start_up(
             self->beats, self->count, lacks_launches ? self->launched_ns : UINT64_MAX, plan.infers);
+        if (plan.start_up.end_ns == 0 && lacks_launches) {
+            plan.start_up = gprof_find_start_up(self->beats, self->count, UINT64_MAX, plan.infers);
+        }
     }
     gprof_table_clear(&self->kinds);
     free(self->beats);

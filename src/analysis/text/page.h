@@ -88,6 +88,7 @@ GPROF_TEXT_SECTIONS(GPROF_TEXT_DECLARATION)
 /* What the brief report shares with the sections. */
 void gprof_text_head(const gprof_text_page *self);
 void gprof_text_doubts(const gprof_text_page *self, size_t limit);
+void gprof_text_pace(const gprof_text_page *self);
 void gprof_text_idle_filters(const gprof_text_page *self);
 char *gprof_text_totals(const gprof_text_page *self);
 void gprof_text_finding(const gprof_text_page *self, const cJSON *finding, const char *lead);

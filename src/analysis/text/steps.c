@@ -131,6 +131,22 @@ static void print_steady(const gprof_text_page *self, const cJSON *summary)
     print_outliers(self, summary, has_kinds);
 }
 
+void gprof_text_pace(const gprof_text_page *self)
+{
+    const cJSON *kinds = gprof_json_at(self->document, "step_kinds");
+    const cJSON *kind = cJSON_GetArrayItem(kinds, 0);
+    if (gprof_json_number(kind, "steady.count") == 0) {
+        return;
+    }
+    const bool is_named = gprof_json_is(kind, "declared") || kind->next;
+    gprof_print_wrapped(
+        self->out, "  ", "a steady step%s%s takes %s%s, after %s of start-up",
+        is_named ? " of the kind " : "", is_named ? gprof_json_text(kind, "name") : "",
+        GPROF_AS_NS(gprof_json_number(kind, is_a_loop(kind) ? "pace_ns" : "steady.mean_ns")),
+        gprof_json_is(self->document, "step_summary.inferred") ? " (steps are inferred)" : "",
+        GPROF_AS_NS(gprof_text_number(self, "start_up.total_ns")));
+}
+
 void gprof_text_steps(const gprof_text_page *self)
 {
     const cJSON *summary = gprof_json_at(self->document, "step_summary");

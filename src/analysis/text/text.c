@@ -57,6 +57,7 @@ void gprof_print_brief(FILE *out, cJSON *document)
     char *totals = gprof_text_totals(&self);
     gprof_print_wrapped(out, "gprofctl: ", "%s", totals);
     free(totals);
+    gprof_text_pace(&self);
     gprof_text_doubts(&self, self.rows);
     gprof_text_idle_filters(&self);
     const cJSON *checks = gprof_json_at(document, "checks");
