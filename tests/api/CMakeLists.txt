@@ -1,1 +1,1 @@
-gprof_add_tests(api SOURCES contexts.c names.c outputs.c)
+gprof_add_tests(api SOURCES contexts.c names.c outputs.c suspension.c)
