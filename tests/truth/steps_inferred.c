@@ -207,6 +207,44 @@ Test(inferred, a_servers_steps_are_its_requests_without_the_waits_for_them)
     }
 }
 
+static void chat(const void *argument)
+{
+    uint64_t state = 1;
+    for (unsigned request = 0; request < *(const unsigned *)argument; request++) {
+        truth_host(truth_between(&state, 100, 2000) * MS);
+        for (unsigned token = 0; token < 25; token++) {
+            truth_host(100 * US);
+            truth_launch("embed", 10 * US);
+            for (unsigned layer = 0; layer < LAYERS; layer++) {
+                truth_launch("norm", 10 * US);
+                truth_launch(token ? "gemv" : "gemm", token ? 100 * US : 2 * MS);
+                truth_launch("add", 10 * US);
+            }
+            read_back();
+        }
+    }
+}
+
+Test(inferred, the_wait_for_a_prompt_is_no_part_of_its_prefill)
+{
+    const cJSON *report = report_of(chat, &(unsigned){12});
+    assert_steps(report, 12 * 25, 1 + 3 * LAYERS);
+    const cJSON *prefill = truth_item(report, "step_kinds", "name", "gemm");
+    assert_count(truth_number(prefill, "count"), 12);
+    cr_assert_float_eq(truth_number(prefill, "steady.max_ns"), 12.25 * MS, 50.0 * US);
+    cr_assert_float_eq(truth_number(prefill, "share"), 0.36, 0.02);
+    assert_count(truth_number(report, "step_summary.outlier_count"), 0);
+}
+
+Test(inferred, a_lone_prefill_is_a_kind_that_only_start_up_has)
+{
+    const cJSON *report = report_of(chat, &(unsigned){1});
+    assert_count(truth_number(truth_item(report, "step_kinds", "name", "gemm"), "warm_up.count"),
+                 1);
+    assert_count(truth_number(truth_item(report, "step_kinds", "name", "step"), "steady.count"),
+                 24);
+}
+
 static void simulate(const void *unused)
 {
     (void)unused;

@@ -35,7 +35,7 @@ void gprof_outliers_add(gprof_outliers *self, gprof_analysis *analysis, const gp
 {
     offer(&self->with_rest, analysis, step, step->sums.period_ns);
     offer(&self->without_rest, analysis, step, step->sums.period_ns - step->rest_ns);
-    gprof_histogram_add(&self->rests, &analysis->octaves, step->rest_ns, 1);
+    gprof_times_add(&self->rests, &analysis->octaves, step->rest_ns, 1);
 }
 
 static double spread_of(const gprof_histogram *histogram)
@@ -47,9 +47,14 @@ static double spread_of(const gprof_histogram *histogram)
  * requests, which vary from each step to the next and say nothing of its speed. */
 static bool counts_gaps(const gprof_outliers *self)
 {
-    const double spread_ns =
-        gprof_histogram_at(&self->rests, 0.5) - gprof_histogram_at(&self->rests, 0.25);
+    const double spread_ns = gprof_histogram_at(&self->rests.histogram, 0.5) -
+                             gprof_histogram_at(&self->rests.histogram, 0.25);
     return !(spread_ns > gprof_histogram_at(&self->without_rest.times, 0.5) / 8);
+}
+
+uint64_t gprof_outliers_waiting_ns(const gprof_outliers *self)
+{
+    return counts_gaps(self) ? 0 : self->rests.total_ns;
 }
 
 void gprof_outliers_write(const gprof_outliers *self, const gprof_step_sums *steady,

@@ -21,11 +21,14 @@ typedef struct gprof_outlier_ranking {
 typedef struct gprof_outliers {
     gprof_outlier_ranking with_rest; /* the time between steps counts */
     gprof_outlier_ranking without_rest;
-    gprof_histogram rests;
+    gprof_times rests;
 } gprof_outliers;
 
 /* Takes a steady step of the trace being read. */
 void gprof_outliers_add(gprof_outliers *self, gprof_analysis *analysis, const gprof_step *step);
+
+/* The time before the kind's steps if that was spent waiting for requests, else 0. */
+uint64_t gprof_outliers_waiting_ns(const gprof_outliers *self);
 
 /* Adds outlier_limit_ns, outlier_count, counts_gaps and outliers. `steady` sums the kind's steps.
  */

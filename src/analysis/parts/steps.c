@@ -231,48 +231,53 @@ static void write_workload(const steps *self, cJSON *document)
     }
 }
 
-/* A kind that gprof made of steps which are all warm-up or cut is not worth a row. */
-static uint32_t name_kinds(steps *self, gprof_analysis *analysis)
+/* Kinds that only start-up has come and go from run to run, so the others' names ignore them. */
+static void name_kinds(steps *self, gprof_analysis *analysis)
 {
-    uint32_t listed = 0;
+    uint32_t lasting = 0;
     for (size_t i = 0; i < self->kinds.count; i++) {
-        const bool is_listed =
+        const bool lasts =
             self->kinds.rows[i].kind.is_declared || self->by_kind[i].figures.steady.steps;
-        listed |= (uint32_t)is_listed << i;
+        lasting |= (uint32_t)lasts << i;
     }
     for (size_t i = 0; i < self->kinds.count; i++) {
         gprof_step_kind *kind = &self->kinds.rows[i].kind;
         if (kind->is_declared) {
             continue;
         }
-        char *name = gprof_kind_name(&self->names, &self->kinds, i, listed);
+        char *name = gprof_kind_name(&self->names, &self->kinds, i, lasting);
         for (size_t other = 0; other < self->kinds.count; other++) {
             const gprof_step_kind *rival = &self->kinds.rows[other].kind;
-            if ((other < i || rival->is_declared) && listed >> other & 1 && listed >> i & 1 &&
-                strcmp(name, rival->name) == 0) {
+            if ((other < i || rival->is_declared) && strcmp(name, rival->name) == 0) {
                 gprof_append(&name, " (%zu)", i + 1);
             }
         }
         kind->name = gprof_keep(analysis, name);
         free(name);
     }
-    return listed;
+}
+
+static double working_ns(const of_kind *own)
+{
+    return (double)(own->figures.steady.period_ns - gprof_outliers_waiting_ns(&own->outliers));
 }
 
 static void write_kinds(steps *self, gprof_analysis *analysis, cJSON *list)
 {
-    const uint32_t listed = name_kinds(self, analysis);
+    name_kinds(self, analysis);
+    double whole_ns = 0;
+    for (size_t i = 0; i < self->kinds.count; i++) {
+        whole_ns += working_ns(&self->by_kind[i]);
+    }
     for (size_t i = 0; i < self->kinds.count; i++) {
         const gprof_step_kind *kind = &self->kinds.rows[i].kind;
         const of_kind *own = &self->by_kind[i];
-        if (listed >> i & 1) {
+        if (own->figures.count.all) {
             cJSON *out = gprof_json_add_object(list, NULL);
             gprof_json_add_text(out, "name", kind->name);
             gprof_json_add_bool(out, "declared", kind->is_declared);
             gprof_step_figures_write(&own->figures, (double)self->whole.sums.duration_ns, out);
-            gprof_json_add_real(out, "share",
-                                (double)own->figures.steady.period_ns /
-                                    (double)self->all.steady.period_ns);
+            gprof_json_add_real(out, "share", working_ns(own) / whole_ns);
             gprof_outliers_write(&own->outliers, &own->figures.steady, &self->turns, out);
         }
     }

@@ -65,6 +65,17 @@ static void end_step(gprof_cutter *self, lane *own)
     own->last_end_ns = step->end_ns;
 }
 
+/* A pause that is longer than usual by a whole step, as before a new request, lies between steps.
+ */
+static uint64_t start_of(const gprof_rule *rule, uint64_t last_end_ns, uint64_t resume_ns)
+{
+    if (last_end_ns == 0 || rule->has_gaps) {
+        return resume_ns;
+    }
+    const uint64_t pause_ns = resume_ns - GPROF_MIN(last_end_ns, resume_ns);
+    return pause_ns > rule->pause_ns + rule->pace_ns ? resume_ns - rule->pause_ns : last_end_ns;
+}
+
 static void begin_step(gprof_cutter *self, lane *own, const gprof_beat *beat)
 {
     if (own->count == own->capacity) {
@@ -73,7 +84,7 @@ static void begin_step(gprof_cutter *self, lane *own, const gprof_beat *beat)
     }
     const uint64_t last_ns = own->last_end_ns;
     const uint64_t resume_ns = last_ns && own->joint.resume_ns ? own->joint.resume_ns : beat->ns;
-    const uint64_t start_ns = last_ns && !self->rule.has_gaps ? last_ns : resume_ns;
+    const uint64_t start_ns = start_of(&self->rule, last_ns, resume_ns);
     own->steps[own->count++] = (stretch){start_ns, start_ns, self->next_number++};
     own->is_partial = last_ns && self->break_ns >= last_ns;
     own->gap_ns = last_ns && !own->is_partial ? start_ns - GPROF_MIN(last_ns, start_ns) : 0;

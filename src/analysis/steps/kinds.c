@@ -176,13 +176,28 @@ static gprof_kind_row *kind_of_odd(gprof_kinds *self, const gprof_step *step, bo
     return row ? row : may_add ? add_kind(self, step, octave) : the_rest(self);
 }
 
+/* Whether each of the two has kernels that the other lacks, as a prefill and a decode step do. */
+static bool is_a_rival(const gprof_kind_row *row, const gprof_step *step)
+{
+    uint64_t lacks = 0;
+    uint64_t adds = 0;
+    for (size_t i = 0; i < GPROF_NAME_SET_WORDS; i++) {
+        lacks |= row->names.words[i] & ~step->names.words[i];
+        adds |= step->names.words[i] & ~row->names.words[i];
+    }
+    return step->has_kernels && lacks && adds;
+}
+
+/* An odd step joins a routine so that it may show there as a slow one, which no warm-up step does.
+ */
 static void place_odd_steps(gprof_kinds *self, gprof_step *const *steps, size_t count)
 {
     const size_t known = self->count;
     const bool had_run_out = self->ran_out;
     for (size_t i = 0; i < count && self->count <= known + LONER_LIMIT; i++) {
-        if (!steps[i]->flags) {
-            kind_of_odd(self, steps[i], true);
+        const gprof_kind_row *row = steps[i]->flags ? NULL : kind_of_odd(self, steps[i], true);
+        if (row && row->kind.index < known && steps[i]->is_warm_up && is_a_rival(row, steps[i])) {
+            add_kind(self, steps[i], octave_of(steps[i]));
         }
     }
     if (self->count > known + LONER_LIMIT) {

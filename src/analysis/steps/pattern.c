@@ -133,7 +133,7 @@ static gprof_chain chain_for(search *self, const gprof_rule *rule)
 
 /* A host that prepares each step takes about the same time over it. One that waits for requests
  * does not, and that time is no part of a step. */
-static bool rests_between(const gprof_chain *chain, const gprof_repeats *loop)
+static void set_pauses(const gprof_chain *chain, const gprof_repeats *loop, gprof_rule *rule)
 {
     gprof_octaves octaves = {0};
     gprof_histogram pauses = {0};
@@ -149,9 +149,11 @@ static bool rests_between(const gprof_chain *chain, const gprof_repeats *loop)
     }
     const double lower_ns = gprof_histogram_at(&pauses, 0.25);
     const double spread_ns = gprof_histogram_at(&pauses, 0.75) - lower_ns;
-    const bool rests_long = spread_ns > fmax(lower_ns, gprof_histogram_at(&rests, 0.5) / 2);
+    const double rest_ns = fmax(gprof_histogram_at(&rests, 0.5), 0);
+    rule->has_gaps = rule->by_thread || spread_ns > fmax(lower_ns, rest_ns / 2);
+    rule->pause_ns = (uint64_t)fmax(gprof_histogram_at(&pauses, 0.5), 0);
+    rule->pace_ns = rule->pause_ns + (uint64_t)rest_ns;
     gprof_octaves_free(&octaves);
-    return rests_long;
 }
 
 static void set_bounds(const search *self, const gprof_chain *chain, const gprof_repeats *loop,
@@ -162,7 +164,7 @@ static void set_bounds(const search *self, const gprof_chain *chain, const gprof
         rule->from_ns = GPROF_MIN(rule->from_ns, chain->links[at].ns);
     }
     rule->until_ns = self->is_whole && !rule->by_thread ? chain->links[loop->end].ns : UINT64_MAX;
-    rule->has_gaps = rule->by_thread || rests_between(chain, loop);
+    set_pauses(chain, loop, rule);
 }
 
 static gprof_pattern try_rule(search *self, gprof_rule rule)

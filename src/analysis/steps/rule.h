@@ -36,9 +36,11 @@ typedef struct gprof_rule {
     bool by_thread; /* each thread has steps of its own */
     bool by_range;  /* the row is of the ranges at `depth` */
     uint8_t depth;
-    uint32_t tid;    /* if not 0, the row is this thread's alone */
-    bool has_gaps;   /* the host rests between steps, so one begins only with its first work */
-    uint64_t length; /* the launches of a usual step */
+    uint32_t tid;      /* if not 0, the row is this thread's alone */
+    bool has_gaps;     /* the host rests between steps, so one begins only with its first work */
+    uint64_t pause_ns; /* how long the host usually takes to get to a step's first work */
+    uint64_t pace_ns;  /* a usual step */
+    uint64_t length;   /* the launches of a usual step */
     uint64_t from_ns;
     uint64_t until_ns;
 } gprof_rule;

@@ -83,5 +83,14 @@ void gprof_text_start_up(const gprof_text_page *self)
         gprof_print_wrapped(self->out, "  ", "%s", parts);
     }
     free(parts);
+    GPROF_JSON_EACH (kind, gprof_json_at(self->document, "step_kinds")) {
+        const double count = gprof_json_number(kind, "warm_up.count");
+        if (count > 0 && gprof_json_number(kind, "steady.count") == 0) {
+            gprof_print_wrapped(self->out, "  ", "the kind %s has only %s %s of start-up, in %s",
+                                gprof_json_text(kind, "name"),
+                                GPROF_COUNTED(count, "step", "steps"),
+                                GPROF_AS_NS(gprof_json_number(kind, "warm_up.total_ns")));
+        }
+    }
     print_failures(self, start_up);
 }

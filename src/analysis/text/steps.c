@@ -12,6 +12,16 @@ static const char *rate_of(const cJSON *steps, char text[GPROF_AMOUNT_SIZE])
     return rate >= 999.5 ? gprof_format_amount(text, GPROF_UNIT_COUNT, rate) : text;
 }
 
+/* Those that only start-up has come last. */
+static int count_steady_kinds(const gprof_text_page *self)
+{
+    int count = 0;
+    GPROF_JSON_EACH (kind, gprof_json_at(self->document, "step_kinds")) {
+        count += gprof_json_number(kind, "steady.count") > 0;
+    }
+    return count;
+}
+
 static bool has_phases(const cJSON *steps)
 {
     const cJSON *first = cJSON_GetArrayItem(gprof_json_at(steps, "phases"), 0);
@@ -62,16 +72,17 @@ static void print_kinds(const gprof_text_page *self, const cJSON *summary, const
 {
     HEADING(self, "Steps: %s steady, %s a second, of %d kinds",
             GPROF_AS_COUNT(gprof_json_number(summary, "steady.count")),
-            rate_of(summary, (char[GPROF_AMOUNT_SIZE]){0}), cJSON_GetArraySize(kinds));
+            rate_of(summary, (char[GPROF_AMOUNT_SIZE]){0}), count_steady_kinds(self));
     cJSON *rows = cJSON_CreateArray();
     GPROF_JSON_EACH (kind, kinds) {
-        const bool is_steady = gprof_json_number(kind, "steady.count") > 0;
+        if (gprof_json_number(kind, "steady.count") == 0) {
+            continue;
+        }
         cJSON *row = gprof_json_add(
             rows, NULL,
             cJSON_Duplicate(gprof_json_at(kind, is_a_loop(kind) ? "period" : "steady"), true));
         gprof_json_add(row, "kind", cJSON_Duplicate(kind, true));
-        gprof_json_add_text(row, "rate",
-                            is_steady ? rate_of(kind, (char[GPROF_AMOUNT_SIZE]){0}) : NULL);
+        gprof_json_add_text(row, "rate", rate_of(kind, (char[GPROF_AMOUNT_SIZE]){0}));
     }
     gprof_print_table(self->out, rows,
                       COLUMNS(TEXT("kind", "kind.name"), COUNT("steady", "count"),
@@ -112,7 +123,7 @@ static void print_outliers(const gprof_text_page *self, const cJSON *summary, bo
 static void print_steady(const gprof_text_page *self, const cJSON *summary)
 {
     const cJSON *kinds = gprof_json_at(self->document, "step_kinds");
-    const bool has_kinds = cJSON_GetArraySize(kinds) > 1;
+    const bool has_kinds = count_steady_kinds(self) > 1;
     if (has_kinds) {
         print_kinds(self, summary, kinds);
     } else {
@@ -138,7 +149,7 @@ void gprof_text_pace(const gprof_text_page *self)
     if (gprof_json_number(kind, "steady.count") == 0) {
         return;
     }
-    const bool is_named = gprof_json_is(kind, "declared") || kind->next;
+    const bool is_named = gprof_json_is(kind, "declared") || count_steady_kinds(self) > 1;
     gprof_print_wrapped(
         self->out, "  ", "a steady step%s%s takes %s%s, after %s of start-up",
         is_named ? " of the kind " : "", is_named ? gprof_json_text(kind, "name") : "",
