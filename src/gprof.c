@@ -450,8 +450,10 @@ __attribute__((used)) gprof_instance gprof_this_instance = {
  */
 __asm__(".pushsection .note.gprof, \"a\", %note\n"
         ".balign 4\n"
-        ".long 6, 4, 1\n"
+        ".long 6, 8, 1\n"
         ".asciz \"" GPROF_INSTANCE_NOTE "\"\n"
         ".balign 4\n"
         ".long gprof_this_instance - .\n"
+        ".hidden __ehdr_start\n"
+        ".long __ehdr_start - .\n"
         ".popsection");

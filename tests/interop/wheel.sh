@@ -40,11 +40,15 @@ expect_profile() {
 
 git clone --quiet --no-hardlinks "$ROOT" source
 cp "$PROGRAMS/tinygrad_cnn.py" .
+# That user may not be able to enter the cache, so what was compiled before is copied in and out.
+mkdir -p "$CACHE/wheel/ccache" "$CACHE/wheel/cache"
+cp -a "$CACHE"/wheel/{ccache,cache} .
 [ "$(id -u)" != 0 ] || chown -R nobody:nogroup "$SCRATCH"
 
 new_venv from_git
 as_user from_git/bin/pip install --quiet --disable-pip-version-check "git+file://$SCRATCH/source"
 expect_profile from_git
+cp -a --no-preserve=ownership ccache cache "$CACHE/wheel"
 
 as_user from_git/bin/pip wheel --quiet --disable-pip-version-check --wheel-dir plain ./source
 "$PYTHON" -m auditwheel repair --wheel-dir repaired plain/*.whl 2>repair.log || fail "$(cat repair.log)"

@@ -5,7 +5,7 @@
 
 [[ $(readelf --dyn-syms "$BUILD/lib/libgprof.so") != *san_init* ]] ||
     skip "Python cannot load a sanitized library"
-need_pip pytest uvloop
+need_pip patchelf pytest uvloop
 need_tinygrad
 
 export PYTHONPATH=$BUILD/python GPROF_BUILD=$BUILD

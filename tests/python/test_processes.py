@@ -1,6 +1,7 @@
 """Who starts gprof, which copy is used, and what children record."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -108,6 +109,19 @@ def test_python_and_a_c_host_share_one_instance(python, load, host_path, linkage
     assert list(Path().glob("*.gprof*")) == [Path("t.gprof")]
     trace = load("t.gprof")
     assert trace.one("range", "in C")["parent"] == trace.one("range", "in Python")["id"]
+
+
+def test_a_copy_is_found_after_patchelf_has_moved_its_note(python, load, host_path):
+    shutil.copy(host_path("static"), "host.so")
+    patchelf = Path(sys.executable).with_name("patchelf")
+    subprocess.run([patchelf, "--set-rpath", "/a/long/path" * 50, "host.so"], check=True)
+    source = """
+        import ctypes, gprof
+        ctypes.CDLL("./host.so").host_start()
+        gprof.mark("found")
+    """
+    python(source, GPROF_OUTPUT="t.gprof")
+    assert load("t.gprof").names("mark") == ["found"]
 
 
 SELF_PORTRAIT = """

@@ -11,8 +11,31 @@ static size_t padded(size_t size, size_t alignment)
     return (size + alignment - 1) / alignment * alignment;
 }
 
-/* The note holds the distance from itself to the instance, which needs no relocation. */
-static gprof_instance *find_in_notes(char *at, size_t size, size_t alignment)
+/* Where the header of a shared library or a position-independent program lies, else NULL. */
+static char *header_of(const struct dl_phdr_info *object)
+{
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && segment->p_offset == 0 && segment->p_vaddr == 0) {
+            return (char *)object->dlpi_addr;
+        }
+    }
+    return NULL;
+}
+
+/* The note holds the distances from itself to the instance and to the ELF header, which need no
+ * relocation. Only their difference still holds once patchelf, which makes wheels, has moved the
+ * note. The notes of 0.1.0 have just the first. */
+static gprof_instance *instance_of(char *contents, size_t size, char *header)
+{
+    const int32_t *distances = (const int32_t *)contents;
+    return (gprof_instance *)(header && size >= 2 * sizeof *distances
+                                  ? header + ((ptrdiff_t)distances[0] - distances[1]) -
+                                        sizeof *distances
+                                  : contents + distances[0]);
+}
+
+static gprof_instance *find_in_notes(char *at, size_t size, size_t alignment, char *header)
 {
     for (const char *end = at + size; at + sizeof(ElfW(Nhdr)) <= end;) {
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
@@ -20,7 +43,7 @@ static gprof_instance *find_in_notes(char *at, size_t size, size_t alignment)
         if (note->n_type == GPROF_INSTANCE_NOTE_TYPE &&
             note->n_namesz == sizeof GPROF_INSTANCE_NOTE &&
             memcmp(note + 1, GPROF_INSTANCE_NOTE, sizeof GPROF_INSTANCE_NOTE) == 0) {
-            return (gprof_instance *)(contents + *(const int32_t *)contents);
+            return instance_of(contents, note->n_descsz, header);
         }
         at = contents + padded(note->n_descsz, alignment);
     }
@@ -42,8 +65,9 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *context)
         if (segment->p_type != PT_NOTE) {
             continue;
         }
-        gprof_instance *found = find_in_notes((char *)(object->dlpi_addr + segment->p_vaddr),
-                                              segment->p_memsz, GPROF_MAX(segment->p_align, 4));
+        gprof_instance *found =
+            find_in_notes((char *)(object->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                          GPROF_MAX(segment->p_align, 4), header_of(object));
         if (!found || found == state->ignored) {
             continue;
         }
