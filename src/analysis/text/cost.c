@@ -32,6 +32,6 @@ void gprof_text_cost(const gprof_text_page *self)
                         GPROF_AS_NS(gprof_text_number(self, "profiling_cost.host_ns")),
                         GPROF_AS_NS(gprof_text_number(self, "profiling_cost.device_ns")),
                         is_notable && !gprof_json_is(self->document, "quality.estimated")
-                            ? "; overhead_percent times fewer"
+                            ? "; with --overhead-percent, fewer are timed"
                             : "");
 }
