@@ -2,7 +2,8 @@ if(NOT GPROF_CLI)
   return()
 endif()
 
-gprof_add_tests(analysis INTERNAL SOURCES model.c advice.c numbers.c start_up.c turns.c
+gprof_add_tests(analysis INTERNAL SOURCES
+  model.c advice.c limits.c numbers.c own_cost.c start_up.c turns.c
   LIBRARIES gprof_offline)
 
 if(GPROF_OPENCL)
