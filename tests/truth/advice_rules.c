@@ -235,6 +235,25 @@ Test(advice, a_program_that_keeps_its_device_busy_gets_none)
     }
 }
 
+static void move_tokens_between_steps(const void *unused)
+{
+    (void)unused;
+    for (int token = 0; token < 200; token++) {
+        truth_transfer(GPROF_DIRECTION_TO_DEVICE, 4, 20 * US, false);
+        truth_step_begin("decode", true, false);
+        truth_launch("attend", 100 * US);
+        truth_step_end();
+        truth_transfer(GPROF_DIRECTION_TO_HOST, 4, 3 * US, true);
+    }
+}
+
+Test(advice, a_tokens_one_read_and_one_upload_may_lie_outside_its_step)
+{
+    truth_play("a.gprof", NULL, move_tokens_between_steps, NULL);
+    const cJSON *report = truth_report("a.gprof");
+    cr_assert_null(json_at(report, "advice")->child, "%s", advice_of(report));
+}
+
 typedef struct server {
     bool has_spans;
     bool is_marked;

@@ -566,7 +566,7 @@ static bool is_gatherable(const gprof_gap_device *device, const gprof_gap_comman
                                 device->last_serial == command->step;
     const bool is_further_upload = command->direction == GPROF_DIRECTION_TO_DEVICE &&
                                    !(command->flags & GPROF_FLAG_BLOCKING) &&
-                                   device->upload_step == command->step;
+                                   device->upload_turn == command->turn;
     return command->is_small && device->has_run_kernels && (is_next_in_row || is_further_upload);
 }
 
@@ -647,7 +647,7 @@ static void remember(gprof_gap_device *device, const gprof_gap_command *command,
         device->has_needed_results = command->is_last_read;
     }
     if (command->direction == GPROF_DIRECTION_TO_DEVICE) {
-        device->upload_step = command->step;
+        device->upload_turn = command->turn;
     }
     device->last_was_launch = is_launch(command);
     device->has_run_kernels |= command->kind != GPROF_RECORD_COPY;

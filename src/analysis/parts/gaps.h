@@ -41,7 +41,7 @@ typedef struct gprof_gap_device {
     uint64_t last_queue;
     uint64_t last_serial;   /* of the last command's step */
     uint64_t last_step;     /* the same, of the last command that had one */
-    uint64_t upload_step;   /* and of the last upload */
+    uint64_t upload_turn;   /* and of the last upload */
     uint64_t step_commands; /* so far, in the last command's step */
     gprof_awaited last;
     bool last_was_launch;
@@ -51,10 +51,11 @@ typedef struct gprof_gap_device {
     /* For each habit: how much further ahead of the device the host would be without it. */
     uint64_t lead_ns[GPROF_HABIT_COUNT];
     uint32_t leading; /* a bit for each of those that is not 0 */
-    /* For a look through the commands from the last: the step of the next read, and of the next one
-     * that a kernel comes before. */
-    uint64_t next_read_step;
-    uint64_t later_read_step;
+    /* For a look through the pending commands: the turn so far; and from the last backwards, the
+     * turn of the next read, and of the next one that a kernel comes before. */
+    uint64_t latest_turn;
+    uint64_t next_read_turn;
+    uint64_t later_read_turn;
 } gprof_gap_device;
 
 typedef struct gprof_gap_queue {
@@ -70,6 +71,7 @@ typedef struct gprof_gap_command {
     uint64_t enqueue_ns;
     uint64_t own_idle_ns;
     uint64_t step; /* its serial */
+    uint64_t turn; /* the same or, outside any step, that of the device's last step before it */
     const gprof_path *path;
     gprof_gap_queue *queue;
     gprof_host_thread *thread;

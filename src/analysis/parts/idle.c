@@ -86,21 +86,27 @@ static const sort_key *sort_pending(idle *self)
     return from;
 }
 
-/* A step needs its result, so its last read is no fault. Reads with no kernel between them are one
- * round trip. */
+/* A step needs its result, so its last read is no fault, even after its end. Reads with no kernel
+ * between them are one round trip. */
 static void mark_last_reads(idle *self, const sort_key *keys)
 {
     GPROF_TABLE_EACH (gprof_gap_device, device, &self->devices) {
-        device->next_read_step = device->later_read_step = UINT64_MAX;
+        device->next_read_turn = device->later_read_turn = UINT64_MAX;
+        device->latest_turn = device->last_step;
+    }
+    for (size_t i = 0; i < self->count; i++) {
+        gprof_gap_command *command = &self->pending[keys[i].index];
+        uint64_t *turn = &command->queue->device->latest_turn;
+        command->turn = *turn = command->step ? command->step : *turn;
     }
     for (size_t i = self->count; i-- > 0;) {
         gprof_gap_command *command = &self->pending[keys[i].index];
         gprof_gap_device *device = command->queue->device;
         if (command->kind != GPROF_RECORD_COPY) {
-            device->later_read_step = device->next_read_step;
+            device->later_read_turn = device->next_read_turn;
         } else if (command->direction == GPROF_DIRECTION_TO_HOST) {
-            command->is_last_read = device->later_read_step != command->step;
-            device->next_read_step = command->step;
+            command->is_last_read = device->later_read_turn != command->turn;
+            device->next_read_turn = command->turn;
         }
     }
 }

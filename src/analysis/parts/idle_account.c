@@ -216,15 +216,23 @@ static bool is_busier(const gprof_device_account *device, const gprof_device_acc
            (ns == other_ns && device->busy_ns.apart > other->busy_ns.apart);
 }
 
+const gprof_device_account *gprof_busiest_device(gprof_idle_account *account)
+{
+    const gprof_device_account *busiest = NULL;
+    GPROF_TABLE_EACH (gprof_device_account, device, &account->devices) {
+        busiest = is_busier(device, busiest) ? device : busiest;
+    }
+    return busiest;
+}
+
 void gprof_idle_account_end_trace(gprof_idle_account *account, gprof_analysis *analysis,
                                   const char *why_unknown)
 {
     account->why_unknown = why_unknown ? why_unknown : account->why_unknown;
     account->most_devices = GPROF_MAX(account->most_devices, gprof_table_count(&account->devices));
-    const gprof_device_account *busiest = NULL;
+    const gprof_device_account *busiest = gprof_busiest_device(account);
     GPROF_TABLE_EACH (gprof_device_account, device, &account->devices) {
         write_device(account, analysis, device, !why_unknown);
-        busiest = is_busier(device, busiest) ? device : busiest;
     }
     /* Devices' times do not add up. The busiest one sets the pace, so it makes the headline. */
     const double busy_ns = busiest ? gprof_steady_figure(busiest, &busiest->busy_ns) : 0;

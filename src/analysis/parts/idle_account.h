@@ -110,6 +110,9 @@ void gprof_idle_account_finish(gprof_idle_account *account, gprof_analysis *anal
  * steps, from those that were timed whole. */
 double gprof_steady_figure(const gprof_device_account *device, const gprof_figure *figure);
 
+/* The device with the most work in the steady state, or NULL. */
+const gprof_device_account *gprof_busiest_device(gprof_idle_account *account);
+
 /* The device's steady time: busy, idle and unknown. */
 double gprof_steady_span_ns(const gprof_device_account *device);
 

@@ -26,6 +26,13 @@ static bool is_on_host(gprof_habit_kind habit)
     return habit == gprof_habit_builds || habit == gprof_habit_allocations;
 }
 
+/* Nothing is known of what mending these would gain, so they count only on the device that sets the
+ * pace. */
+static bool is_unexplained(gprof_habit_kind habit)
+{
+    return habit == gprof_habit_late_starts || habit == gprof_habit_between_steps;
+}
+
 /* Adds the places, and the innermost path that holds most of them. */
 static void write_places(gprof_idle_account *account, const gprof_device_account *device,
                          gprof_habit_kind habit, cJSON *out)
@@ -101,10 +108,12 @@ static double most_saved_ns(gprof_idle_account *account, gprof_habit_kind habit,
 static void write_loss(gprof_idle_account *account, const gprof_analysis *analysis,
                        gprof_habit_kind habit, bool knows_idle, double time_ns)
 {
+    const gprof_device_account *busiest = gprof_busiest_device(account);
     const gprof_device_account *worst = NULL;
     GPROF_TABLE_EACH (gprof_device_account, device, &account->devices) {
         const bool is_worse = cost_on(device, habit) > (worst ? cost_on(worst, habit) : 0);
-        worst = knows_idle && is_worse ? device : worst;
+        worst = knows_idle && is_worse && (!is_unexplained(habit) || device == busiest) ? device
+                                                                                        : worst;
     }
     const gprof_habit_cost *cost = worst ? &worst->habits[habit] : &(gprof_habit_cost){0};
     double count = gprof_steady_figure(worst, &cost->count);

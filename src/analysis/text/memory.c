@@ -9,10 +9,10 @@ static void print_peak(const gprof_text_page *self, const cJSON *account, const 
 {
     char *text = xstrdup(start);
     gprof_append(&text, "peak %s", GPROF_AS_BYTES(gprof_json_number(account, "peak_bytes")));
-    if (gprof_json_at(account, "peak_reserved_bytes")) {
+    if (gprof_json_number(account, "peak_reserved_bytes") > 0) {
         gprof_append(&text, " in use of %s reserved",
                      GPROF_AS_BYTES(gprof_json_number(account, "peak_reserved_bytes")));
-    } else if (*self->rank) {
+    } else if (*self->rank && gprof_json_at(account, "peak_rank")) {
         gprof_append(&text, " on rank %.0f", gprof_json_number(account, "peak_rank"));
     }
     char *path = gprof_path_text(gprof_json_at(account, "peak_path"));
