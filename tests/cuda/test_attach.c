@@ -28,6 +28,39 @@ static void rival_leaves(void)
     cr_assert_eq(unsubscribe(rival), 0);
 }
 
+static atomic_int rival_buffers;
+
+static void lend(uint8_t **buffer, size_t *size, size_t *record_limit)
+{
+    *buffer = malloc(*size = 4096);
+    *record_limit = 0;
+}
+
+static void take_back(handle context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
+{
+    (void)context;
+    (void)stream;
+    (void)size;
+    rival_buffers += used != 0;
+    free(buffer);
+}
+
+/* As torch.profiler does. Returns how many buffers of records it got. */
+static int rival_times_a_kernel(void)
+{
+    int (*set_callbacks)(gprof_cupti_lend, gprof_cupti_return) =
+        gpu_cupti("cuptiActivityRegisterCallbacks");
+    int (*enable)(uint32_t) = gpu_cupti("cuptiActivityEnable");
+    int (*disable)(uint32_t) = gpu_cupti("cuptiActivityDisable");
+    int (*flush)(uint32_t) = gpu_cupti("cuptiActivityFlushAll");
+    assert_count(set_callbacks(lend, take_back), 0);
+    assert_count(enable(GPROF_CUPTI_KERNEL), 0);
+    gpu_add(gpu.stream, 1);
+    CU(cuStreamSynchronize, gpu.stream);
+    assert_count(flush(0) | disable(GPROF_CUPTI_KERNEL), 0);
+    return atomic_exchange(&rival_buffers, 0);
+}
+
 Test(attach, cupti_is_loaded_only_for_a_switch_that_needs_it)
 {
     gpu_open();
@@ -84,12 +117,12 @@ Test(attach, cupti_is_given_back_and_taken_again)
     start_recording(0, NULL);
     for (int round = 0; round < 3; round++) {
         assert_ok(gprof_enable_profiling(GPROF_PROFILING_TASK_TIME));
-        cr_assert_not(rival_subscribes());
+        cr_assert(gpu_cupti("cuptiActivityEnable_v2") || !rival_subscribes());
         gpu_add(gpu.stream, 1);
         CU(cuStreamSynchronize, gpu.stream);
         assert_ok(gprof_disable_profiling(GPROF_PROFILING_TASK_TIME));
         cr_assert(rival_subscribes());
-        gpu_add(gpu.stream, 1);
+        assert_count(rival_times_a_kernel(), 1);
         rival_leaves();
     }
     const records *all = finish_recording();
@@ -150,7 +183,7 @@ Test(attach, cupti_is_handed_over_in_the_middle_of_a_recording)
     gpu_launch(gpu.spin, gpu.stream, 20000000, 0);
     assert_ok(gprof_configure_json("{\"cuda\": {\"attach\": false}}"));
     cr_assert(rival_subscribes());
-    gpu_add(gpu.stream, 1);
+    assert_count(rival_times_a_kernel(), 1);
     rival_leaves();
     assert_ok(gprof_configure_json("{\"cuda\": {\"attach\": true}}"));
     gpu_add(gpu.stream, 1);

@@ -82,6 +82,26 @@ Test(graphs, replayed_work_has_the_op_of_its_capture_and_the_step_of_its_replay)
     assert_contains(run(GPROFCTL " export --format folded -o - t.gprof").out, "layer;mlp;add");
 }
 
+Test(graphs, a_childs_work_keeps_its_ops)
+{
+    gpu_open();
+    start_recording(TIMING, NULL);
+    handle child = capture(gpu.add);
+    handle parent = NULL;
+    CU(cuGraphCreate, &parent, 0);
+    CU(cuGraphAddChildGraphNode, &(handle){NULL}, parent, NULL, 0, child);
+    CU(cuGraphDestroy, child);
+    handle executable = instantiate(parent);
+    assert_ok(gprof_flush());
+    replay(executable, 0);
+    CU(cuStreamSynchronize, gpu.stream);
+    CU(cuGraphExecDestroy, executable);
+    const records *all = finish_recording();
+    cr_assert_str_eq(find_record(all, GPROF_RECORD_KERNEL, "add", 0)->op, "mlp");
+    cr_assert_str_eq(find_record(all, GPROF_RECORD_COPY, "graph memset", 0)->op, "norm");
+    cr_assert_str_eq(find_record(all, GPROF_RECORD_COPY, "graph memcpy", 0)->op, "decode");
+}
+
 Test(graphs, a_graph_from_before_the_switch_has_the_op_of_its_replay)
 {
     gpu_open();

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Unmodified PyTorch, CuPy, JAX and a plain CUDA program under `gprofctl run`, on an NVIDIA GPU. They
 # must give their bare results, and PyTorch's kernels must be those that torch.profiler finds.
-# CUDA_PYTHON names a Python that has torch, cupy and jax; the default is python3.
+# Then GPT-2 under `python -m gprof`, which must name the modules behind planted faults.
+# CUDA_PYTHON names a Python that has torch, transformers, cupy and jax; the default is python3.
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -48,11 +49,39 @@ check_torch() {
     matrix_row "PyTorch on CUDA" "$("$python" -c 'import torch; print(torch.__version__)')" passed
 }
 
-[ $# != 0 ] || set -- plain cupy jax torch
+# with_adapter NAME PLANTED OPTION...: runs GPT-2 under `python -m gprof`, which may fail.
+with_adapter() {
+    PYTHONPATH=$BUILD/python "$python" -m gprof -q -o "$1.gprof" --dump-dir "$1" "${@:3}" \
+        "$programs/cuda_gpt2.py" "$2" >"$1.out" 2>"$1.err" || true
+}
+
+check_modules() {
+    with_adapter modules none
+    local share
+    share=$(figure modules 'int(100 * sum(n["device_ns"] for n in r["tree"] if len(n["path"]) == 1)
+        / (r["totals"]["steady"]["kernel_ns"] or 1))')
+    echo "$share% of GPT-2's device time has a path"
+    [ "$share" -ge 95 ] || fail "too little has a path: $(cat modules.err)"
+}
+
+check_index() {
+    with_adapter suspects index --dump lite_exception
+    grep -q '"ranges": "[^"]*wpe' suspects/*/manifest.json || fail "wpe is no suspect"
+    with_adapter culprit index --dump exception
+    expect_equal "the module behind the index" "$("$python" -c 'import json, sys
+print(json.load(sys.stdin)["op"].split(".")[-1])' <"$(echo culprit/*/manifest.json)")" wpe
+}
+
+check_nan() {
+    with_adapter nan nan --dump host
+    "$GPROFCTL" report nan.gprof --show faults | tee nan.txt
+    grep -q '^ *1\. .*c_fc' nan.txt || fail "c_fc is not named first"
+}
+
+[ $# != 0 ] || set -- plain cupy jax torch modules index nan
 for name in "$@"; do
     case $name in
-    plain) check_plain ;;
-    torch) check_torch ;;
-    *) check_arrays "$name" ;;
+    cupy | jax) check_arrays "$name" ;;
+    *) "check_$name" ;;
     esac
 done

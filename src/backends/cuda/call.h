@@ -39,7 +39,9 @@ typedef struct gprof_cu_call {
     void **parameters; /* these two as the launch has them */
     void **extra;
     struct gprof_cu_pending *pending;
+    struct gprof_cu_arguments *arguments; /* from the thread's first launch that needed them */
     bool is_timed;
+    bool is_submitted;
     bool outlasts_command; /* it returns only when its command has ended */
 
     uint32_t proof_count;
@@ -48,6 +50,8 @@ typedef struct gprof_cu_call {
     bool is_captured; /* an allocation or a free that only goes into a graph */
     bool has_freed;
     gprof_memory_event freed;
+
+    struct gprof_cu_clone *clones; /* the nodes that an instantiation has made so far */
 
     gprof_local spares;
 } gprof_cu_call;

@@ -37,9 +37,11 @@ gprof_status gprof_cu_driver_open(void)
     }
     const char *missing = NULL;
 #define NEED(name, parameters) missing = FIND(found, name) ? missing : #name;
+#define WANT(name, parameters) FIND(found, name);
     GPROF_CU_DRIVER_CALLS(NEED)
+    GPROF_CU_NEWER_CALLS(WANT)
+    dlerror();
     if (missing) {
-        dlerror();
         return gprof_fail(GPROF_ERROR_UNSUPPORTED,
                           "NVIDIA's driver lacks %s. gprof needs one for CUDA 12 or later.",
                           missing);
@@ -130,7 +132,6 @@ gprof_status gprof_cupti_open(void)
     }
     const char *missing = NULL;
     GPROF_CUPTI_CALLS(NEED)
-#define WANT(name, parameters) FIND(found, name);
     GPROF_CUPTI_NEWER_CALLS(WANT)
     dlerror();
     uint32_t version = 0;

@@ -14,6 +14,7 @@
 extern GPROF_HIDDEN struct gprof_cu_driver {
     void *library;
     GPROF_CU_DRIVER_CALLS(GPROF_CU_POINTER_TO)
+    GPROF_CU_NEWER_CALLS(GPROF_CU_POINTER_TO) /* NULL where it lacks them */
 } gprof_cu_driver;
 
 extern GPROF_HIDDEN struct gprof_cupti {

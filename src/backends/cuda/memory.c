@@ -25,16 +25,6 @@ typedef struct held {
 static gprof_allocations ranges = {.record_size = sizeof(range)};
 static gprof_allocations handles = {.record_size = sizeof(held)};
 
-bool gprof_cu_memory_find(uint64_t address, gprof_memory_event *memory)
-{
-    range found;
-    if (!gprof_allocations_find(&ranges, address, 1, &found)) {
-        return false;
-    }
-    *memory = found.memory;
-    return true;
-}
-
 static gprof_memory_event describe(gprof_cu_call *call, uint64_t address, uint64_t bytes,
                                    gprof_entry name)
 {

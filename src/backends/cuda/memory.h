@@ -8,9 +8,6 @@
 void gprof_cu_memory_begins(gprof_cu_call *call);
 void gprof_cu_memory_ends(gprof_cu_call *call, int status);
 
-/* The allocation or mapping that holds this address, if it was made while CUPTI was ours. */
-bool gprof_cu_memory_find(uint64_t address, gprof_memory_event *memory);
-
 /* The driver frees what a context owns as it destroys it. */
 void gprof_cu_memory_context_ends(gprof_thread *thread, uint64_t context);
 

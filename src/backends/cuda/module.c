@@ -4,6 +4,7 @@
 #include "backends/cuda/attach/callbacks.h"
 #include "backends/cuda/attach/injection.h"
 #include "backends/cuda/attach/subscription.h"
+#include "backends/cuda/commands/fault.h"
 #include "backends/cuda/commands/harvest.h"
 #include "core/base/error.h"
 #include "core/record/note.h"
@@ -46,7 +47,10 @@ static gprof_status lack(const char *code)
 
 static bool cuda_has_started(void)
 {
-    if (!has_started && gprof_cu_driver.library) {
+    if (!gprof_cu_driver.library) {
+        return false;
+    }
+    if (!has_started) {
         has_started = GPROF_CU(cuCtxGetCurrent, &(gprof_cu_handle){NULL}) == 0;
     }
     return has_started;
@@ -199,8 +203,14 @@ static void start(bool from_driver)
 static void flush(void)
 {
     if (is_held) {
-        if (gprof_cu_can_harvest()) {
+        gprof_thread *thread = gprof_host_thread();
+        if (thread && gprof_cu_can_harvest()) {
             gprof_cu_harvest(GPROF_CU_GENTLY);
+        }
+        if (thread) {
+            thread->in_hook++;
+            gprof_cu_check_probes(thread);
+            thread->in_hook--;
         }
     } else if (gprof_cu_has_offered_companion() && !has_started) {
         follow_in_turn(0);

@@ -39,6 +39,7 @@ typedef struct gprof_argument_info {
     char type[64]; /* as declared, without qualifiers: "float*", "half4*", "int" */
     bool read_only;
     bool write_only;
+    bool may_share_memory; /* its allocation often holds many others, as in a runtime's pool */
     struct {
         uint64_t width;
         uint64_t height;

@@ -35,8 +35,9 @@ static graph *clone_of(const graph *original)
 {
     graph *clone = new_graph();
     for (work *node = original->nodes; node; node = node->next) {
-        tell_resource(GPROF_CUPTI_NODE_CLONED,
-                      &(gprof_cupti_node){.node = append(clone, node), .original = node});
+        work *copy = append(clone, node);
+        tell_resource(GPROF_CUPTI_NODE_MADE, &(gprof_cupti_node){.node = copy});
+        tell_resource(GPROF_CUPTI_NODE_CLONED, &(gprof_cupti_node){.node = copy, .original = node});
     }
     return clone;
 }
@@ -74,6 +75,25 @@ int cuStreamEndCapture(handle on, handle *made)
     RETURN(*made ? 0 : CAPTURE_SPOILT | destroy(capture));
 }
 
+int cuGraphCreate(handle *made, unsigned flags)
+{
+    BEGIN_AS(501, WORD(made), flags);
+    *made = new_graph();
+    RETURN(0);
+}
+
+/* The child is the parent's only node here. */
+int cuGraphAddChildGraphNode(handle *node, handle parent, const handle *earlier,
+                             size_t earlier_count, handle child)
+{
+    BEGIN_AS(525, WORD(node), WORD(parent), WORD(earlier), earlier_count, WORD(child));
+    graph *clone = clone_of(child);
+    *node = ((graph *)parent)->nodes = clone->nodes;
+    ((graph *)parent)->has_child = true;
+    free(clone);
+    RETURN(0);
+}
+
 int cuGraphClone(handle *clone, handle original)
 {
     BEGIN_AS(523, WORD(clone), WORD(original));
@@ -85,6 +105,14 @@ int cuGraphInstantiateWithFlags(handle *executable, handle original, uint64_t fl
 {
     BEGIN(WORD(executable), WORD(original), flags);
     *executable = clone_of(original);
+    /* The driver renumbers a child's nodes, with no callback. It also puts a node of its own in the
+     * place of a fill, whose records keep the old id. */
+    for (work *node = ((graph *)*executable)->nodes; node; node = node->next) {
+        node->node += ((graph *)original)->has_child ? 1000 : 0;
+        if (node->kind == GPROF_CUPTI_FILL) {
+            tell_resource(GPROF_CUPTI_NODE_ENDS, &(gprof_cupti_node){.node = node});
+        }
+    }
     RETURN(0);
 }
 

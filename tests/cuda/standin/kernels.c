@@ -10,13 +10,14 @@ enum {
     TILE,
     SPIN,
     GATE,
-    FAIL
+    FAIL,
+    SQUARE
 };
 
 static const kernel_code kernels[] = {
-    [ADD] = {"add", 2, 8, 0},    [TILE] = {"_Z4tileIfLi64EEvPT_", 1, 10, 256},
-    [SPIN] = {"spin", 1, 10, 0}, [GATE] = {"gate", 1, 6, 0},
-    [FAIL] = {"fail", 0, 24, 0},
+    [ADD] = {"add", 2, 8, 8, 0},    [TILE] = {"_Z4tileIfLi64EEvPT_", 1, 8, 10, 256},
+    [SPIN] = {"spin", 1, 8, 10, 0}, [GATE] = {"gate", 1, 8, 6, 0},
+    [FAIL] = {"fail", 0, 8, 24, 0}, [SQUARE] = {"square", 1, 24, 10, 0},
 };
 
 int cuModuleLoadData(handle *module, const void *image)
@@ -67,6 +68,20 @@ int cuKernelGetAttribute(int *value, int attribute, handle kernel, int device)
     RETURN(INVALID_HANDLE);
 }
 
+int cuFuncGetParamInfo(handle function, size_t index, size_t *offset, size_t *size)
+{
+    const kernel_code *kernel = function;
+    *offset = index * kernel->parameter_bytes;
+    *size = kernel->parameter_bytes;
+    return index < kernel->parameter_count ? 0 : INVALID_VALUE;
+}
+
+int cuKernelGetParamInfo(handle kernel, size_t index, size_t *offset, size_t *size)
+{
+    *offset = *size = index;
+    return kernel ? INVALID_HANDLE : INVALID_VALUE;
+}
+
 static int launch(const char *function, const void *arguments, const kernel_code *kernel,
                   const gprof_cu_geometry *geometry, void **parameters)
 {
@@ -77,7 +92,7 @@ static int launch(const char *function, const void *arguments, const kernel_code
     }
     work its = {.kind = GPROF_CUPTI_KERNEL, .kernel = kernel, .geometry = *geometry};
     for (unsigned i = 0; i < kernel->parameter_count; i++) {
-        memcpy(&its.parameters[i], parameters[i], sizeof(uint64_t));
+        memcpy(&its.parameters[i], parameters[i], kernel->parameter_bytes);
     }
     const bool is_own = !geometry->stream && strstr(function, "_ptsz");
     RETURN(submit(stream_of(is_own ? GPROF_CU_THREAD_STREAM : geometry->stream), &its));
@@ -116,6 +131,12 @@ static int run_kernel(const work *its, uint64_t *end_ns)
     case GATE:
         *end_ns = now_ns();
         return __atomic_load_n(cell, __ATOMIC_ACQUIRE) ? 0 : GPROF_CU_NOT_READY;
+    case SQUARE:
+        for (unsigned i = 0; i < its->geometry.block[0]; i++) {
+            const float value = ((const float *)POINTER(its->parameters[1]))[i];
+            ((float *)POINTER(its->parameters[2]))[i] = value * value;
+        }
+        return 0;
     case FAIL:
         return FAILED_ASSERT;
     default:

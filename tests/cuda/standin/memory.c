@@ -64,9 +64,17 @@ static int release(uint64_t address)
 int cuPointerGetAttributes(unsigned count, int *attributes, void **values, uint64_t pointer)
 {
     BEGIN_AS(450, count, WORD(attributes), WORD(values), pointer);
+    pthread_mutex_lock(&lock);
+    const block its = holding(pointer) ? *holding(pointer) : (block){0};
+    pthread_mutex_unlock(&lock);
     for (unsigned i = 0; i < count; i++) {
-        *(uint32_t *)values[i] =
-            attributes[i] == GPROF_CU_POINTER_MEMORY_TYPE ? memory_type(pointer) : 0;
+        if (attributes[i] == GPROF_CU_POINTER_RANGE_START ||
+            attributes[i] == GPROF_CU_POINTER_RANGE_BYTES) {
+            *(uint64_t *)values[i] =
+                attributes[i] == GPROF_CU_POINTER_RANGE_START ? its.address : its.bytes;
+        } else {
+            *(uint32_t *)values[i] = attributes[i] == GPROF_CU_POINTER_MEMORY_TYPE ? its.type : 0;
+        }
     }
     RETURN(0);
 }

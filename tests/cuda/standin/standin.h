@@ -16,6 +16,7 @@
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): these are a name and a list of parameters */
 #define DECLARE(name, parameters) EXPORTED int name parameters;
 GPROF_CU_DRIVER_CALLS(DECLARE)
+GPROF_CU_NEWER_CALLS(DECLARE)
 HOST_CALLS(DECLARE)
 
 enum {
@@ -34,7 +35,8 @@ enum {
 
 typedef struct kernel_code {
     const char *name;
-    unsigned parameter_count; /* each of 8 bytes */
+    unsigned parameter_count;
+    unsigned parameter_bytes; /* of each */
     int registers;
     int shared_bytes;
 } kernel_code;
@@ -73,6 +75,7 @@ typedef struct graph {
     uint64_t id;
     work *nodes;
     bool is_spoilt;
+    bool has_child;
 } graph;
 
 typedef struct stream {

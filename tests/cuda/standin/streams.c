@@ -289,6 +289,13 @@ int cuEventSynchronize(handle marker)
     RETURN(its->of ? wait_for(its->of, its->count) : 0);
 }
 
+int cuEventQuery(handle marker)
+{
+    BEGIN(WORD(marker));
+    const event *its = marker;
+    RETURN(!its->of || has_ended(its->of, its->count) ? 0 : fault ? fault : GPROF_CU_NOT_READY);
+}
+
 int cuEventDestroy_v2(handle marker)
 {
     BEGIN(WORD(marker));

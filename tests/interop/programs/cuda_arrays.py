@@ -1,18 +1,27 @@
-"""cuda_arrays.py cupy|jax: a little work on the GPU, with a result to compare."""
+"""cuda_arrays.py cupy|jax: a little work on the GPU, whose result rounding does not move."""
 
 import sys
 
 if sys.argv[1] == "cupy":
-    import cupy
+    import cupy as arrays
 
-    values = cupy.sin(cupy.arange(1 << 16, dtype="float64")).reshape(256, 256)
-    for _ in range(20):
-        values = cupy.tanh(cupy.sort(values, axis=0) @ values / 16)
+    compiled = lambda function: function  # noqa: E731
 else:
     import jax
+    from jax import jit as compiled
+    from jax import numpy as arrays
 
-    layer = jax.jit(lambda x: jax.numpy.tanh(jax.numpy.sin(x @ x / 16) @ x.T / 16 + x))
-    values = jax.numpy.sin(jax.numpy.arange(1 << 16, dtype="float32")).reshape(256, 256)
-    for _ in range(20):
-        values = layer(values)
+    jax.config.update("jax_default_matmul_precision", "highest")
+
+start = arrays.sin(arrays.arange(1 << 16, dtype="float32")).reshape(256, 256) + 0.3
+
+
+@compiled
+def layer(x):
+    return arrays.tanh(arrays.sort(x, axis=0) @ x.T / 1024 + start) + arrays.cos(x @ x / 1024)
+
+
+values = start
+for _ in range(20):
+    values = layer(values)
 print(f"{float(abs(values).mean()):.3f}")

@@ -6,6 +6,7 @@ each mode, in a new order each round, and prints each mode's time over that of t
 
 import contextlib
 import ctypes
+import gc
 import itertools
 import json
 import random
@@ -16,7 +17,7 @@ import time
 import torch
 import transformers
 
-STEPS = 4
+STEPS = 3
 
 library = ctypes.CDLL(sys.argv[1])
 library.gprof_step_begin.argtypes = [ctypes.c_uint64]
@@ -100,22 +101,27 @@ def with_torch_profiler():
         return take_turn(train)
 
 
+def middle(values):
+    return statistics.fmean(sorted(values)[len(values) // 4 : len(values) - len(values) // 4])
+
+
 def compare(modes, count):
-    """Prints each mode's total over the bare one, and the standard error of that ratio."""
+    """Prints the mean of the middle half of each mode's ratios, and its standard error."""
     seconds = {name: [] for name in modes}
     for _ in range(count):
         for name in random.sample(list(modes), len(modes)):
             discard.discard_stop(False)
             seconds[name].append(modes[name]())
-    pace = statistics.fmean(seconds["bare"])
     for name, turns in seconds.items():
-        excess = [(turn - base) / pace for turn, base in zip(turns, seconds["bare"], strict=True)]
-        print(name, 1 + statistics.fmean(excess), statistics.stdev(excess) / count**0.5, flush=True)
-    return pace
+        ratios = [turn / base for turn, base in zip(turns, seconds["bare"], strict=True)]
+        error = statistics.stdev(middle(random.choices(ratios, k=count)) for _ in range(200))
+        print(name, middle(ratios), error, flush=True)
+    return middle(seconds["bare"])
 
 
 for _ in range(10):
     train()
+gc.freeze()
 configure({"output": "bench.gprof"})
 modes = {"before": off_before, "after": off_after, "discarding": discarding, "timed": timed}
 pace = compare({"bare": bare} | modes, rounds)

@@ -3,6 +3,7 @@
 #include "backends/cuda/commands/command.h"
 #include "backends/cuda/commands/fault.h"
 #include "backends/cuda/commands/harvest.h"
+#include "backends/cuda/commands/nodes.h"
 #include "backends/cuda/commands/wait.h"
 #include "backends/cuda/memory.h"
 #include "backends/cuda/objects/kernel.h"
@@ -28,7 +29,7 @@ static void stream_ends(gprof_cu_call *call)
                                   ? gprof_cu_stream_find(call->data->context, handle)
                                   : NULL;
     if (stream) {
-        gprof_cu_stream_probe(call->thread, stream);
+        gprof_cu_stream_probe(call->thread, stream, false);
         gprof_cu_stream_ends(call->thread, stream);
     }
 }
@@ -82,6 +83,8 @@ static const handlers by_role[GPROF_CU_ROLE_COUNT] = {
     [GPROF_CU_BEGIN_CAPTURE] = {capture_begins, capture_has_begun},
     [GPROF_CU_END_CAPTURE] = {capture_ends, capture_has_ended},
     [GPROF_CU_CHANGE_GRAPH] = {graph_changes, NULL},
+    [GPROF_CU_INSTANTIATE] = {NULL, gprof_cu_instantiated},
+    [GPROF_CU_END_GRAPH] = {gprof_cu_graph_ends, NULL},
     [GPROF_CU_LOAD] = {load_begins, NULL},
     [GPROF_CU_ALLOCATE... GPROF_CU_UNMAP] = {gprof_cu_memory_begins, gprof_cu_memory_ends},
 };
@@ -94,6 +97,7 @@ static GPROF_COLD void close_abandoned(gprof_cu_call *call)
         call->event.services = NULL;
         gprof_cu_command_end(call, 0);
     }
+    gprof_cu_clones_abandon(call);
     call->function = NULL;
     open_calls--;
 }
@@ -105,6 +109,7 @@ static void release_call(void *data)
         gprof_cu_thread_streams_end();
     }
     gprof_pending_return_spares(call->spares.data);
+    free(call->arguments);
     free(call);
 }
 
@@ -167,6 +172,10 @@ static void leave(gprof_cu_call *call)
         raise_stall(call, status);
     }
     if (GPROF_UNLIKELY(status != 0)) {
+        /* A command that is refused for an earlier one's fault is no suspect. */
+        if (call->stream) {
+            gprof_queue_end(NULL, call->event.progress, call->ticket.sequence, 1);
+        }
         gprof_cu_check_for_fault(call->thread, call->data->context, call->function->name.text,
                                  status);
     }
@@ -234,8 +243,11 @@ static void on_resource(gprof_thread *thread, uint32_t id, const gprof_cupti_res
         call->has_loaded = true;
     } else if (id == GPROF_CUPTI_MODULE_UNLOADS) {
         gprof_cu_kernels_forget();
-    } else if (id == GPROF_CUPTI_NODE_MADE || id == GPROF_CUPTI_NODE_CLONED) {
-        gprof_cu_node_made(thread, resource->details, id == GPROF_CUPTI_NODE_CLONED);
+    } else if (id == GPROF_CUPTI_NODE_MADE) {
+        gprof_cu_node_made(thread, resource->details, false);
+    } else if (id == GPROF_CUPTI_NODE_CLONED) {
+        gprof_cu_node_made(thread, resource->details, true);
+        gprof_cu_node_cloned(call, resource->details);
     } else if (id == GPROF_CUPTI_NODE_ENDS) {
         gprof_cu_node_ends(call, ((const gprof_cupti_node *)resource->details)->node);
     } else if (id == GPROF_CUPTI_CONTEXT_ENDS &&

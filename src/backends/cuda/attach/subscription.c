@@ -70,6 +70,8 @@ gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done))
                : try_subscribe(false, after_round);
 }
 
+/* cuptiFinalize() would also take CUPTI's hooks out of the driver. But it waits for the device, and
+ * makes the kernels fail that another thread launches meanwhile. */
 bool gprof_cu_unsubscribe(void)
 {
     const bool is_quiet = gprof_cu_callbacks_close(CALL_PATIENCE_NS);

@@ -1,6 +1,7 @@
 #include "backends/cuda/commands/command.h"
 
 #include "backends/cuda/commands/activity.h"
+#include "backends/cuda/commands/arguments.h"
 #include "backends/cuda/commands/harvest.h"
 #include "backends/cuda/objects/kernel.h"
 #include "core/record/note.h"
@@ -24,7 +25,7 @@ bool gprof_cu_command_begin(gprof_cu_call *call, gprof_cu_handle stream, gprof_r
     call->event.can_time = gprof_cu_can_harvest();
     call->event.in_bulk = 1;
     call->event.native = call;
-    call->outlasts_command = false;
+    call->outlasts_command = call->is_submitted = false;
     return true;
 }
 
@@ -52,12 +53,15 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
 {
     gprof_command_event *event = &call->event;
     const bool is_replay = event->kind == GPROF_RECORD_COMMAND;
-    const bool may_be_pending = is_replay || (gprof_needs() & GPROF_NEED_TIMING);
+    /* No other thread can probe a thread's default stream, so only records show that it moves. */
+    const bool needs_records = event->in_bulk == GPROF_BULK_UNKNOWN ||
+                               (call->stream->owner && (gprof_needs() & GPROF_NEED_ARGUMENTS));
+    const bool may_be_pending = is_replay || needs_records || (gprof_needs() & GPROF_NEED_TIMING);
     gprof_cu_pending *entry = event->can_time && may_be_pending ? take_entry(call) : NULL;
     event->can_time = entry || (event->can_time && !may_be_pending);
     gprof_raise_submit(call->thread, event, 1, &call->ticket);
 
-    call->is_timed = entry && (event->wants_timing || event->in_bulk == GPROF_BULK_UNKNOWN);
+    call->is_timed = entry && (event->wants_timing || needs_records);
     call->pending = call->is_timed || is_replay ? entry : NULL;
     if (!call->is_timed) {
         gprof_cu_activity_pass(event->in_bulk);
@@ -93,6 +97,7 @@ void gprof_cu_command_end(gprof_cu_call *call, int status)
     if (call->is_timed) {
         gprof_cu_activity_end();
     }
+    call->is_submitted = true;
     gprof_raise_submitted(call->thread, &call->event, 1, status);
     if (call->outlasts_command && status == 0) {
         gprof_queue_retire(call->thread, queue, call->ticket.proves);
@@ -136,6 +141,9 @@ void gprof_cu_launch_begins(gprof_cu_call *call)
     call->shape.vector_registers = kernel.registers;
     call->event.command = kernel.command;
     call->event.shape = &call->shape;
+    if (GPROF_UNLIKELY(gprof_needs() & GPROF_NEED_ARGUMENTS)) {
+        gprof_cu_read_arguments(call);
+    }
     gprof_cu_command_submit(call, NULL);
 }
 
@@ -151,20 +159,5 @@ void gprof_cu_replay_begins(gprof_cu_call *call)
         gprof_cu_graph *graph = gprof_cu_graph_of(gprof_cu_pointer(call, 0));
         call->event.in_bulk = graph ? graph->in_bulk : GPROF_BULK_UNKNOWN;
         gprof_cu_command_submit(call, graph);
-    }
-}
-
-void gprof_cu_node_ends(gprof_cu_call *call, gprof_cu_handle node)
-{
-    const uint64_t id = gprof_cu_node_noted(node);
-    gprof_cu_pending *entry = id != 0 && gprof_cu_can_harvest()
-                                  ? gprof_pending_take(&gprof_cu_pool, &call->spares)
-                                  : NULL;
-    if (entry) {
-        *entry = (gprof_cu_pending){.ended_node = id, .answer = GPROF_CU_ACCEPTED};
-        gprof_cu_harvest_push(entry);
-        gprof_harvester_notify(&gprof_cu_harvester);
-    } else {
-        gprof_cu_node_forget(id);
     }
 }

@@ -20,7 +20,4 @@ void gprof_cu_launch_begins(gprof_cu_call *call);
 void gprof_cu_replay_begins(gprof_cu_call *call);
 void gprof_cu_transfer_begins(gprof_cu_call *call);
 
-/* The node is about to be destroyed, but records of it may yet come. */
-void gprof_cu_node_ends(gprof_cu_call *call, gprof_cu_handle node);
-
 #endif

@@ -43,3 +43,11 @@ void gprof_cu_check_for_fault(gprof_thread *thread, gprof_cu_handle context, con
     gprof_raise_fault(thread, (gprof_fault_event){.backend = gprof_cu_backend(), .status = status},
                       gprof_cu_error_name(status), "%s, and %s reported it", what, function);
 }
+
+void gprof_cu_check_probes(gprof_thread *thread)
+{
+    GPROF_CU_EACH_STREAM (queue) {
+        const gprof_cu_context *context = ((const gprof_cu_stream *)queue->native)->context;
+        gprof_cu_check_for_fault(thread, context->handle, "cuStreamQuery", context->probe_error);
+    }
+}

@@ -9,4 +9,8 @@
 void gprof_cu_check_for_fault(gprof_thread *thread, gprof_cu_handle context, const char *function,
                               int status);
 
+/* The same for the errors that only a probe has seen, since the host has made no call after them.
+ */
+void gprof_cu_check_probes(gprof_thread *thread);
+
 #endif

@@ -104,6 +104,7 @@ static GPROF_COLD gprof_cu_context *describe(gprof_thread *thread, gprof_cu_hand
     }
     if (context) {
         context->has_faulted = false;
+        context->probe_error = 0;
         if (!gprof_handle_map_put(&contexts, (uintptr_t)handle, context, epoch, NULL)) {
             free(context);
             context = NULL;

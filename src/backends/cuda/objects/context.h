@@ -11,6 +11,7 @@ typedef struct gprof_cu_context {
     int ordinal;         /* the driver's number for its device */
     gprof_entry device;
     _Atomic bool has_faulted; /* it will run nothing more */
+    _Atomic int probe_error;  /* what a probe was told, which the host may not have been yet */
 } gprof_cu_context;
 
 /* Guards the making of contexts, streams and graphs. */

@@ -147,6 +147,17 @@ uint64_t gprof_cu_node_noted(gprof_cu_handle node)
     return id != 0 && gprof_handle_map_slot(&noted, id) ? id : 0;
 }
 
+uint64_t gprof_cu_node_follow(gprof_cu_handle node, uint64_t id)
+{
+    const uint64_t now = id_of(node);
+    if (now != id) {
+        gprof_handle_map_put(&noted, now, gprof_handle_map_find(&noted, id),
+                             gprof_handle_map_id(&noted, id), NULL);
+        gprof_cu_node_forget(id);
+    }
+    return now;
+}
+
 void gprof_cu_node_origin(uint64_t id, gprof_origin *origin)
 {
     const uint64_t place = gprof_handle_map_id(&noted, id);

@@ -54,6 +54,9 @@ void gprof_cu_node_made(gprof_thread *thread, const gprof_cupti_node *made, bool
 /* The node's id if something is noted of it, else 0. */
 uint64_t gprof_cu_node_noted(gprof_cu_handle node);
 
+/* Moves what is noted under `id` to the id that the node has now, and returns that. */
+uint64_t gprof_cu_node_follow(gprof_cu_handle node, uint64_t id);
+
 /* Gives `origin` the op, path and phase under which the node was made, where it had them. */
 void gprof_cu_node_origin(uint64_t id, gprof_origin *origin);
 

@@ -17,6 +17,7 @@ typedef union resources {
 } resources;
 
 static gprof_handle_map kernels;
+_Atomic uint32_t gprof_cu_kernels_epoch;
 
 gprof_entry gprof_cu_kernel_command(const char *name)
 {
@@ -74,5 +75,6 @@ static bool keep_none(uint64_t handle, void *object, void *context)
 
 void gprof_cu_kernels_forget(void)
 {
+    gprof_cu_kernels_epoch++;
     gprof_handle_map_sweep(&kernels, keep_none, NULL);
 }

@@ -21,6 +21,9 @@ gprof_cu_kernel gprof_cu_kernel_of(gprof_cu_handle handle, const char *name,
 /* Handles are used again once their module has been unloaded. */
 void gprof_cu_kernels_forget(void);
 
+/* Rises at each of those calls, for what is kept of kernels elsewhere. */
+extern GPROF_HIDDEN _Atomic uint32_t gprof_cu_kernels_epoch;
+
 /* CUDA counts blocks, where a shape counts threads. */
 GPROF_INLINE gprof_launch_shape gprof_cu_shape(const uint32_t grid[3], const uint32_t block[3])
 {

@@ -180,20 +180,49 @@ void gprof_cu_capture_ends(void)
     }
 }
 
-/* The relaxed mode keeps the question from spoiling a capture that gprof knows nothing of. */
-static bool is_idle(const gprof_cu_stream *stream)
+bool gprof_cu_any_capture(void)
+{
+    return captures != 0;
+}
+
+/* Returns the number up to which the stream has been seen to end, or 0. */
+static uint64_t ask(gprof_cu_stream *stream, uint64_t settled, bool may_mark)
+{
+    const int status = GPROF_CU(cuStreamQuery, stream->handle);
+    uint64_t ended = status == 0 ? settled : 0;
+    if (status != 0 && status != GPROF_CU_NOT_READY) {
+        stream->context->probe_error = status;
+        return 0;
+    }
+    if (stream->marker && GPROF_CU(cuEventQuery, stream->marker) == 0) {
+        ended = GPROF_MAX(ended, stream->marked);
+        GPROF_CU(cuEventDestroy_v2, stream->marker);
+        stream->marker = NULL;
+    }
+    if (may_mark && ended < settled && !stream->marker &&
+        GPROF_CU(cuEventCreate, &stream->marker, GPROF_CU_EVENT_UNTIMED) == 0) {
+        stream->marked = GPROF_CU(cuEventRecord, stream->marker, stream->handle) == 0 ? settled : 0;
+    }
+    return ended;
+}
+
+/* The relaxed mode keeps the questions from spoiling a capture that gprof knows nothing of. */
+static uint64_t ask_in_context(gprof_cu_stream *stream, uint64_t settled, bool may_mark)
 {
     if (GPROF_CU(cuCtxPushCurrent_v2, stream->context->handle) != 0) {
-        return false;
+        return 0;
     }
     int mode = GPROF_CU_CAPTURE_RELAXED;
     int status = 0;
     GPROF_CU(cuThreadExchangeStreamCaptureMode, &mode);
-    const bool idle = GPROF_CU(cuStreamIsCapturing, stream->handle, &status) == 0 && status == 0 &&
-                      GPROF_CU(cuStreamQuery, stream->handle) == 0;
+    const int refusal = GPROF_CU(cuStreamIsCapturing, stream->handle, &status);
+    const uint64_t ended = refusal == 0 && status == 0 ? ask(stream, settled, may_mark) : 0;
+    if (refusal != 0) {
+        stream->context->probe_error = refusal;
+    }
     GPROF_CU(cuThreadExchangeStreamCaptureMode, &mode);
     GPROF_CU(cuCtxPopCurrent_v2, &(gprof_cu_handle){NULL});
-    return idle;
+    return ended;
 }
 
 static bool can_ask(const gprof_cu_stream *stream)
@@ -202,7 +231,7 @@ static bool can_ask(const gprof_cu_stream *stream)
            (stream->owner == 0 || stream->owner == gprof_thread_pointer());
 }
 
-void gprof_cu_stream_probe(gprof_thread *thread, gprof_cu_stream *stream)
+void gprof_cu_stream_probe(gprof_thread *thread, gprof_cu_stream *stream, bool may_mark)
 {
     gprof_queue *queue = stream->queue;
     const uint64_t settled = gprof_queue_settled(queue);
@@ -210,12 +239,11 @@ void gprof_cu_stream_probe(gprof_thread *thread, gprof_cu_stream *stream)
         return;
     }
     thread->in_hook++;
-    const bool has_ended = captures == 0 && can_ask(stream) && is_idle(stream);
+    const uint64_t ended =
+        captures == 0 && can_ask(stream) ? ask_in_context(stream, settled, may_mark) : 0;
     thread->in_hook--;
     gprof_claim_give_back(&probe_claim);
-    if (has_ended) {
-        gprof_queue_retire(thread, queue, settled);
-    }
+    gprof_queue_retire(thread, queue, ended);
 }
 
 void gprof_cu_streams_probe(gprof_thread *thread)
@@ -223,7 +251,7 @@ void gprof_cu_streams_probe(gprof_thread *thread)
     unsigned gone = 0;
     GPROF_CU_EACH_STREAM (queue) {
         gprof_cu_stream *stream = queue->native;
-        gprof_cu_stream_probe(thread, stream);
+        gprof_cu_stream_probe(thread, stream, false);
         if (stream->is_gone && (gprof_queue_is_idle(queue) || ++gone > KEPT_LIMIT)) {
             close_stream(stream);
         }

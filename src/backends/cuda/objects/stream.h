@@ -11,10 +11,15 @@ typedef struct gprof_cu_stream {
     gprof_cu_context *context;
     gprof_cu_handle handle; /* never NULL: the default streams have handles of their own */
     uint64_t key;
-    uintptr_t owner;          /* the thread pointer, if it is a thread's default stream */
-    _Atomic uint64_t epoch;   /* see gprof_cu_streams_doubt() */
-    _Atomic bool is_gone;     /* the handle may no longer be used */
-    _Atomic bool has_own_pin; /* which it keeps until it is gone and idle */
+    uintptr_t owner;           /* the thread pointer, if it is a thread's default stream */
+    _Atomic uint64_t epoch;    /* see gprof_cu_streams_doubt() */
+    _Atomic bool is_gone;      /* the handle may no longer be used */
+    _Atomic bool has_own_pin;  /* which it keeps until it is gone and idle */
+    _Atomic uint64_t stuck_at; /* a dump has given up waiting for the command with this number */
+
+    /* An event of gprof's behind so many commands, or NULL. They belong to whoever probes. */
+    gprof_cu_handle marker;
+    uint64_t marked;
 } gprof_cu_stream;
 
 /* services.c defines these. They also tell this backend's queues from the others'. */
@@ -44,9 +49,11 @@ void gprof_cu_thread_streams_end(void);
 void gprof_cu_capture_begins(void);
 void gprof_cu_capture_ends(void);
 
+bool gprof_cu_any_capture(void);
+
 /* Retires the stream's commands if the driver says that it is idle. It never waits for the device.
- */
-void gprof_cu_stream_probe(gprof_thread *thread, gprof_cu_stream *stream);
+ * If `may_mark`, it puts an event behind a busy stream's work, which later probes look at. */
+void gprof_cu_stream_probe(gprof_thread *thread, gprof_cu_stream *stream, bool may_mark);
 
 /* Probes every stream, and closes those that are done with. */
 void gprof_cu_streams_probe(gprof_thread *thread);

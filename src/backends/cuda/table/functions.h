@@ -29,7 +29,9 @@ typedef enum gprof_cu_role {
     GPROF_CU_END_STREAM,
     GPROF_CU_BEGIN_CAPTURE,
     GPROF_CU_END_CAPTURE,
+    GPROF_CU_INSTANTIATE,
     GPROF_CU_CHANGE_GRAPH,
+    GPROF_CU_END_GRAPH,
     GPROF_CU_LOAD,
     GPROF_CU_MAY_LOAD, /* the driver loads a module when it is first needed */
     GPROF_CU_ALLOCATE, /* a gprof_cu_memory_sort */

@@ -20,6 +20,10 @@ enum {
     GPROF_CU_NO_DEVICE = 100,
     GPROF_CU_NOT_READY = 600,
 
+    GPROF_CU_STREAM_APART = 1, /* it does not wait for the default stream */
+    GPROF_CU_EVENT_UNTIMED = 2,
+    GPROF_CU_EXTRA_BUFFER = 1, /* in a launch's `extra`, before a pointer to all its arguments */
+    GPROF_CU_EXTRA_SIZE = 2,
     GPROF_CU_CAPTURE_RELAXED = 2,
     GPROF_CU_NODE_CONDITIONAL = 13,
 
@@ -38,6 +42,8 @@ enum {
 
     GPROF_CU_POINTER_MEMORY_TYPE = 2,
     GPROF_CU_POINTER_DEVICE = 9,
+    GPROF_CU_POINTER_RANGE_START = 11,
+    GPROF_CU_POINTER_RANGE_BYTES = 12,
     GPROF_CU_MEMORY_PAGEABLE = 0, /* what the driver says of memory that it does not know */
     GPROF_CU_MEMORY_HOST = 1,
     GPROF_CU_MEMORY_DEVICE = 2,
@@ -145,6 +151,14 @@ typedef struct gprof_cu_physical {
     X(cuCtxGetDevice, (int *device))                                                         \
     X(cuCtxPushCurrent_v2, (gprof_cu_handle context))                                        \
     X(cuCtxPopCurrent_v2, (gprof_cu_handle * context))                                       \
+    X(cuStreamCreate, (gprof_cu_handle * stream, unsigned flags))                            \
+    X(cuStreamDestroy_v2, (gprof_cu_handle stream))                                          \
+    X(cuStreamSynchronize, (gprof_cu_handle stream))                                         \
+    X(cuEventCreate, (gprof_cu_handle * event, unsigned flags))                              \
+    X(cuEventRecord, (gprof_cu_handle event, gprof_cu_handle stream))                        \
+    X(cuEventDestroy_v2, (gprof_cu_handle event))                                            \
+    X(cuMemcpyAsync, (uint64_t to, uint64_t from, size_t bytes, gprof_cu_handle stream))     \
+    X(cuEventQuery, (gprof_cu_handle event))                                                 \
     X(cuStreamGetId, (gprof_cu_handle stream, unsigned long long *id))                       \
     X(cuStreamGetCtx, (gprof_cu_handle stream, gprof_cu_handle * context))                   \
     X(cuStreamIsCapturing, (gprof_cu_handle stream, int *status))                            \
@@ -153,6 +167,12 @@ typedef struct gprof_cu_physical {
     X(cuFuncGetAttribute, (int *value, int attribute, gprof_cu_handle function))             \
     X(cuKernelGetAttribute, (int *value, int attribute, gprof_cu_handle kernel, int device)) \
     X(cuPointerGetAttributes, (unsigned count, int *attributes, void **values, uint64_t pointer))
+
+/* These came with the driver for CUDA 12.4. */
+#define GPROF_CU_NEWER_CALLS(X)                                                 \
+    X(cuFuncGetParamInfo,                                                       \
+      (gprof_cu_handle function, size_t index, size_t * offset, size_t * size)) \
+    X(cuKernelGetParamInfo, (gprof_cu_handle kernel, size_t index, size_t * offset, size_t * size))
 
 /* CUPTI: callbacks. */
 
@@ -300,7 +320,7 @@ typedef void (*gprof_cupti_return_v2)(uint8_t *buffer, size_t size, size_t used,
     X(cuptiActivityGetNextRecord, (uint8_t * buffer, size_t used, gprof_cupti_record * *record)) \
     X(cuptiActivityGetNumDroppedRecords,                                                         \
       (gprof_cu_handle context, uint32_t stream, size_t * count))                                \
-    X(cuptiFinalize, (void))
+    X(cuptiFinalize, (void)) /* which only a benchmark calls */
 
 /* The first came with CUPTI 13.0. The rest came with 13.2, for subscribers that allow others. */
 #define GPROF_CUPTI_NEWER_CALLS(X)                                                              \

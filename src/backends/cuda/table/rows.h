@@ -67,7 +67,7 @@
     X(cuStreamBeginCapture, , 495, _ptsz, 496, BEGIN_CAPTURE, 0, -1, 0) \
     X(cuStreamBeginCapture, _v2, 539, _ptsz, 540, BEGIN_CAPTURE, 0, -1, 0) \
     X(cuStreamEndCapture, , 497, _ptsz, 498, END_CAPTURE, 0, -1, 0) \
-    X(cuGraphExecDestroy, , 516, , 0, CHANGE_GRAPH, -1, -1, 0) \
+    X(cuGraphExecDestroy, , 516, , 0, END_GRAPH, -1, -1, 0) \
     X(cuGraphExecUpdate, , 561, , 0, CHANGE_GRAPH, -1, -1, 0) \
     X(cuGraphExecUpdate, _v2, 696, , 0, CHANGE_GRAPH, -1, -1, 0) \
     X(cuGraphExecKernelNodeSetParams, , 538, , 0, CHANGE_GRAPH, -1, -1, 0) \
@@ -89,9 +89,9 @@
     X(cuKernelSetAttribute, , 687, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuLibraryGetModule, , 682, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuLibraryGetGlobal, , 684, , 0, MAY_LOAD, -1, -1, 0) \
-    X(cuGraphInstantiate, _v2, 578, , 0, MAY_LOAD, -1, -1, 0) \
-    X(cuGraphInstantiateWithFlags, , 643, , 0, MAY_LOAD, -1, -1, 0) \
-    X(cuGraphInstantiateWithParams, , 656, _ptsz, 657, MAY_LOAD, -1, -1, 0) \
+    X(cuGraphInstantiate, _v2, 578, , 0, INSTANTIATE, -1, -1, 0) \
+    X(cuGraphInstantiateWithFlags, , 643, , 0, INSTANTIATE, -1, -1, 0) \
+    X(cuGraphInstantiateWithParams, , 656, _ptsz, 657, INSTANTIATE, -1, -1, 0) \
     X(cuMemAlloc, _v2, 243, , 0, ALLOCATE, -1, 1, GPROF_CU_PLAIN) \
     X(cuMemAllocManaged, , 371, , 0, ALLOCATE, -1, 1, GPROF_CU_MANAGED) \
     X(cuMemAllocHost, _v2, 294, , 0, ALLOCATE, -1, 1, GPROF_CU_PINNED) \

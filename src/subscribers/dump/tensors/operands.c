@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* How much is copied on the chance that all of it belongs to one argument. */
+#define SHARED_BYTES_MAX GPROF_MIB
+
 static bool is_linear(const gprof_argument *argument)
 {
     return argument->handle != 0 &&
@@ -142,6 +145,9 @@ static void add_declared(gprof_launch *launch, uint32_t index)
         operand->unread = "the argument was set before the dump was turned on";
     } else if (layout.bytes == 0) {
         operand->unread = "its size is not known";
+    } else if (info->may_share_memory && !is_typed && layout.bytes > SHARED_BYTES_MAX) {
+        operand->unread =
+            "its type and size are not known: give it a view, or a rule in dumps.types";
     }
 }
 
