@@ -66,7 +66,7 @@ static bool is_nondescript(const char *name)
     while (is_word(name[length])) {
         length++;
     }
-    return length <= NONDESCRIPT_BYTES && name[length] != ':';
+    return length > 0 && length <= NONDESCRIPT_BYTES && name[length] != ':';
 }
 
 char *gprof_name_brief(const char *name)

@@ -7,27 +7,11 @@
 
 #define DOUBT_LIMIT 100
 
-static bool names_a_collective(const char *name)
-{
-    static const char *const words[] = {
-        "allreduce",      "all_reduce", "allgather",  "all_gather", "reducescatter",
-        "reduce_scatter", "alltoall",   "all_to_all", "all_toall",  "allto_all",
-        "barrier",        "nccl",       "rccl",       "mpi_",
-    };
-    for (size_t i = 0; i < GPROF_COUNT(words); i++) {
-        if (strcasestr(name, words[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 gprof_op *gprof_op_named(gprof_analysis *analysis, const char *name)
 {
     gprof_op *op = name ? gprof_table_by_name(&analysis->ops, name) : NULL;
     if (op && !op->work.name) {
         op->work.name = op->work.row.name;
-        op->is_collective = names_a_collective(op->work.name);
     }
     return op;
 }

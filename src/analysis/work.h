@@ -85,7 +85,6 @@ typedef struct gprof_op {
     gprof_work work;
     gprof_op_sums sums[GPROF_PERIODS];
     gprof_series self_series;
-    bool is_collective; /* by its name, it waits for other ranks */
 } gprof_op;
 
 GPROF_INLINE void gprof_work_add(gprof_work *work, const gprof_record *command, bool is_steady)

@@ -1,5 +1,6 @@
 """Uses the pages that tests/interop/page.sh wrote, as a reader would."""
 
+import os
 import re
 import time
 from contextlib import contextmanager
@@ -11,13 +12,14 @@ from playwright.sync_api import sync_playwright
 @contextmanager
 def opened(browser, name):
     page = browser.new_page(viewport={"width": 1280, "height": 1000}, offline=True)
+    page.set_default_timeout(60000)
     errors, requests = [], []
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: errors.append(message.text))
     page.on("request", lambda request: requests.append(request.url))
     url = Path(f"{name}.html").resolve().as_uri()
     page.goto(url)
-    page.wait_for_selector("#timeline [role=status]:has-text('Showing')", timeout=60000)
+    page.wait_for_selector("#timeline [role=status]:has-text('Showing')")
     yield page
     assert not errors, errors
     assert requests == [url], requests
@@ -50,14 +52,53 @@ def point_at_middle(page, sort):
 
 def use_tables(page):
     assert column(page, "kernels", "Name") == ["spin", "add"]
-    assert column(page, "kernels", "Count") == ["108", "135"]
-    page.locator("#kernels th", has_text="Count").click()
+    steady = page.evaluate("report.kernels.map((kernel) => String(kernel.steady.count))")
+    assert column(page, "kernels", "Count") == steady
+    assert page.evaluate("report.kernels.map((kernel) => kernel.count)") == [108, 135]
+    page.locator("#kernels th", has_text="Count").first.click()
     assert column(page, "kernels", "Name") == ["add", "spin"]
-    page.locator("#kernels th", has_text="Count").click()
+    page.locator("#kernels th", has_text="Count").first.click()
     assert column(page, "kernels", "Name") == ["spin", "add"]
-    page.fill("#calls input", "readBUFFER")
-    assert column(page, "calls", "Name") == ["clEnqueueReadBuffer"]
+    assert "clBuildProgram" not in column(page, "calls", "Name")
+    page.click("#calls summary")
+    assert "clBuildProgram" in column(page, "calls details", "Name")
+    page.fill("#calls details input", "readBUFFER")
+    assert column(page, "calls details", "Name") == ["clEnqueueReadBuffer"]
     assert column(page, "ranks", "Rank") == ["0", "1", "2"]
+
+
+def flame(page, name):
+    return page.locator("#tree .flames").get_by_role("button", name=name, exact=True)
+
+
+def use_flames(page):
+    def width(name):
+        return flame(page, name).bounding_box()["width"]
+
+    paths = page.evaluate("Object.fromEntries(report.tree.map((row) => [row.path.join('/'), row]))")
+    overlapping = paths["overlapping"]["steady"]
+    device_ns = sum(row["steady"]["self_device_ns"] + row["steady"]["copy_ns"] for row in paths.values())
+    assert abs(width("overlapping") / width("all") - overlapping["device_ns"] / device_ns) < 0.01
+    flame(page, "spin").hover()
+    assert "in overlapping" in page.inner_text("#tip")
+
+    page.get_by_role("button", name="Host time", exact=True).click()
+    host_ns = sum(row["steady"]["self_ns"] for row in paths.values())
+    assert abs(width("AllReduce") / width("all") - paths["AllReduce"]["steady"]["total_ns"] / host_ns) < 0.01
+    flame(page, "AllReduce").click()
+    assert width("AllReduce") == width("all") and flame(page, "overlapping").count() == 0
+    flame(page, "all").click()
+    assert flame(page, "overlapping").count() == 1
+    assert "AllReduce/nccl_wait" in column(page, "tree", "Path")
+
+
+def check_summaries(page):
+    assert column(page, "steps", "Kind") == page.evaluate("report.step_kinds.map((kind) => kind.name)")
+    assert "Last in" in page.inner_text("#ranks")
+    assert "Builds" in column(page, "start-up", "What")
+    assert "It was idle for" in page.inner_text("#idle")
+    assert len(column(page, "devices", "Idle, steady")) == 3
+    assert re.search("gprof added about|not known", page.inner_text("#cost"))
 
 
 def use_timeline(page):
@@ -96,12 +137,13 @@ def check_hostile(page):
     names = column(page, "ops", "Name")
     assert "</script><img src=x onerror=document.title=1><!--" in names, names
     assert "__proto__" in names and "\\u001b[31mred" in names, names
+    assert "__proto__" in column(page, "tree", "Path")
     assert page.locator("img").count() == 0
     assert page.title().startswith("gprof: ")
 
 
 def check_long(page):
-    assert page.evaluate("report.totals.records") > 10_000_000
+    assert page.evaluate("report.totals.records") > 1000 * int(os.environ["GPROF_PAGE_STEPS"])
     assert Path("long.html").stat().st_size < 8 << 20
     assert "summarised" in page.inner_text("#timeline [role=status]")
     assert "busy over" in point_at_middle(page, "thread")
@@ -120,6 +162,8 @@ def main():
         browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
         with opened(browser, "ranks") as page:
             use_tables(page)
+            use_flames(page)
+            check_summaries(page)
             use_timeline(page)
         with opened(browser, "hostile") as page:
             check_hostile(page)

@@ -57,6 +57,22 @@ Test(names, instances_of_a_template_are_demangled_and_told_apart)
                     text_of("\"name\":\"%s\"", names[0]));
 }
 
+Test(names, a_label_is_the_function_without_its_return_type_namespaces_and_parameters)
+{
+    const char *const names[] = {
+        "void at::native::(anonymous namespace)::layer_norm<float>(at::Tensor const&, int)",
+        "std::enable_if<!(false), void>::type internal::gemvx::kernel<int, 7>(Params<int>)",
+        "void ns::apply<ns::copy(at::Iterator&)::{lambda()#3}::operator()() "
+        "const::{lambda(int)#1}>()",
+        NULL};
+    truth_play("a.gprof", NULL, launch_each, names);
+    const cJSON *report = truth_report("a.gprof");
+    cr_assert_str_eq(json_at(report, "kernels.0.label")->valuestring, "layer_norm<float>");
+    cr_assert_str_eq(json_at(report, "kernels.1.label")->valuestring, "gemvx::kernel<int, 7>");
+    cr_assert_str_eq(json_at(report, "kernels.2.label")->valuestring,
+                     "ns::apply<copy::{lambda#3}::{lambda#1}>");
+}
+
 Test(names, one_that_cannot_be_demangled_stays_as_it_is)
 {
     /* Each argument of the second is a pair of the one before, so it doubles thirty times. */

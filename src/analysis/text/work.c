@@ -129,7 +129,8 @@ static void print_kernels(const gprof_text_page *self, cJSON *view, const char *
                 COUNT("vector regs", self->detailed ? "shape.vector_registers" : ""),
                 COUNT("scalar regs", self->detailed ? "shape.scalar_registers" : ""),
                 COUNT("spills", "spills")),
-        self->kernel_rows, MINOR("p99_ns", "p50_ns", "bytes_per_s", "max_ns"));
+        self->kernel_rows,
+        MINOR("p99_ns", "shape.scalar_registers", "p50_ns", "bytes_per_s", "max_ns"));
 }
 
 static void print_whole_names(const gprof_text_page *self, const cJSON *view)

@@ -33,11 +33,21 @@ function drawAxisEnds(context, width, first, last) {
   context.fillText(last, width, CHART.height - 8);
 }
 
+/**
+ * Steps that overlap, or that wait for requests, have no pace. What tells is how long each takes.
+ * @param {Record<string, any>} kind
+ * @returns {Record<string, number>}
+ */
+function timesOfKind(kind) {
+  return kind.counts_gaps && (kind.steps_per_s * kind.pace_ns) / 1e9 < 1.1 ? kind.period : kind.steady;
+}
+
 function describeStep(step) {
   const phases = PHASES.filter((phase) => step.phases?.[phase]);
   const { straggler } = step;
   return [
     `step ${step.step}: ${show.time(step.duration_ns)}`,
+    step.kind !== 'step' && step.kind,
     step.warm_up && 'warm-up',
     step.outlier && 'outlier',
     ...phases.map((phase) => `${phase} ${show.time(step.phases[phase])}`),

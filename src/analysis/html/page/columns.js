@@ -3,18 +3,20 @@
 
 const NAME = ['Name', 'name', 'text'];
 const OP = ['Op', 'op', 'text'];
+const PATH = ['In', (row) => row.path ?? (row.op && [row.op]), 'path'];
+const KERNEL = ['Name', 'label', 'text'];
 const STEP = ['Step', 'step', 'number'];
 const RANK = ['Rank', 'rank', 'number'];
 const COUNT = ['Count', 'count', 'count'];
-const TOTAL = ['Total', 'total_ns', 'time'];
+const TOTAL = ['Total', 'total_ns', 'time', 'estimated'];
 const SHARE = ['Share', 'share', 'share'];
 const SIZE = ['Size', 'bytes', 'bytes'];
 const CAUSE = ['Cause', 'cause', 'words'];
 const DURATION = ['Duration', 'duration_ns', 'time'];
 const LAUNCHES = ['Launches', 'launches', 'count'];
 const ON_DEVICE = ['On the device', 'device_ns', 'time'];
-const BANDWIDTH = ['Bandwidth', 'bytes_per_s', 'bandwidth'];
-const RATES = [['Compute', 'flops_per_s', 'flops'], BANDWIDTH];
+const BANDWIDTH = ['Bandwidth', 'bytes_per_s', 'bandwidth', 'rates_estimated'];
+const RATES = [['Compute', 'flops_per_s', 'flops', 'rates_estimated'], BANDWIDTH];
 const TIMES = [
   COUNT, TOTAL, SHARE,
   ['Mean', 'mean_ns', 'time'], ['p50', 'p50_ns', 'time'], ['p99', 'p99_ns', 'time'], ['Max', 'max_ns', 'time'],
@@ -32,29 +34,48 @@ const STACK = ['Call stack', (row) => (row.stack?.length ? row.stack.map(describ
 
 const COLUMNS = {
   kernels: [
-    NAME,
-    ['Id', (row) => row.kernel_id?.slice(0, 6), 'text'],
-    OP, ...TIMES,
+    KERNEL, OP, ...TIMES,
     ['Timed', (row) => (row.timed < row.count ? row.timed : null), 'count'],
-    ['Total is an estimate, ±', (row) => (row.estimated ? row.error_ns : null), 'time'],
+    ['±', (row) => (row.estimated ? row.error_ns : null), 'time'],
     ...RATES,
     ['Vector registers', (row) => row.shape?.vector_registers, 'count'],
     ['Scalar registers', (row) => row.shape?.scalar_registers, 'count'],
     ['Spills', (row) => row.shape?.vector_spills + row.shape?.scalar_spills || null, 'count'],
   ],
-  slowest: [NAME, DURATION, OP, STEP, ['Queue', 'queue', 'number'], RANK],
-  ops: [NAME, COUNT, ['On the host', 'total_ns', 'time'], ['Self', 'self_ns', 'time'], ...TIMES.slice(3),
-    LAUNCHES, ON_DEVICE, ...RATES],
+  slowest: [KERNEL, DURATION, PATH, STEP, ['Queue', 'queue', 'number'], RANK],
+  ops: [NAME, COUNT, ['Host', 'total_ns', 'time'], ['Own host', 'self_ns', 'time'], ...TIMES.slice(4, 6),
+    ['Launches', (row) => row.total_launches || null, 'count'], ['Kernels', 'total_device_ns', 'time', 'total_estimated'],
+    ['Own kernels', 'device_ns', 'time', 'estimated'], ...RATES, ['Note', (row) => (row.rate_of === 'host' ? 'rated by host time' : null), 'text']],
+  tree: [
+    ['Path', 'path', 'path'], COUNT, ['Host', 'total_ns', 'time'], ['Own host', 'self_ns', 'time'],
+    ['Launches', (row) => row.launches || null, 'count'],
+    ['Kernels', (row) => (row.launches ? row.device_ns : null), 'time', 'estimated'],
+    ['Own kernels', (row) => (row.self_launches ? row.self_device_ns : null), 'time', 'estimated'],
+    ['Share', 'device_share', 'share'],
+    ['Transfers', (row) => (row.copies ? row.copy_ns : null), 'time', 'estimated'],
+  ],
+  stepKinds: [
+    ['Kind', (row) => row.kind.name, 'text'], ['Steady', 'count', 'count'], ['Share', (row) => row.kind.share, 'share'],
+    ['A step', 'mean_ns', 'time'], ['A second', (row) => row.kind.steps_per_s, 'rate'], ...TIMES.slice(4),
+  ],
+  startUp: [['What', 'name', 'text'], COUNT, TOTAL, ['Size', (row) => row.bytes || null, 'bytes']],
+  failedBuilds: [['Call', 'name', 'text'], ['Status', 'status', 'number'], OP, COUNT, ['Log', (row) => row.log?.split('\n'), 'lines']],
+  stragglers: [
+    RANK, ['Host', 'host', 'text'], ['Last in', 'steps', 'count'], ['Of', 'of_steps', 'count'], ['It lost', 'lost_ns', 'time'],
+    ['Where', (row) => row.where && [row.where], 'lines'],
+    ['Verdict', (row) => (row.is_cause ? 'holds the others up' : 'within chance'), 'text'],
+  ],
   spans: [NAME, ...TIMES],
   api: [NAME, ...TIMES, ['Failed', (row) => row.failed || null, 'count']],
   stalls: [CAUSE, ['Call', 'name', 'text'], OP, COUNT, TOTAL, ['Max', 'max_ns', 'time']],
   transfers: [NAME, ['Direction', 'direction', 'words'], ...TIMES, SIZE, BANDWIDTH],
-  idleCauses: [CAUSE, TOTAL, SHARE],
-  idlePlaces: [CAUSE, OP, COUNT, TOTAL, SHARE],
+  idleCauses: [['Cause', 'label', 'text'], TOTAL, SHARE],
+  idlePlaces: [['Cause', 'label', 'text'], PATH, COUNT, TOTAL, SHARE],
   phases: [['Phase', 'name', 'text'], ['On the host', 'host_ns', 'time'], ON_DEVICE],
-  outliers: [STEP, DURATION, ['What was different', (row) => row.why && [row.why], 'lines']],
+  outliers: [STEP, ['Kind', 'kind', 'text'], ['Time', 'time_ns', 'time'], ['What was different', (row) => row.why && [row.why], 'lines']],
   steps: [
-    STEP, DURATION, ['Gap before', 'gap_ns', 'time'], ON_DEVICE, ['Device idle', 'idle_ns', 'time'], LAUNCHES,
+    STEP, ['Kind', 'kind', 'text'], ['Period', 'period_ns', 'time'], ['On the host', 'duration_ns', 'time'],
+    ['Gap before', 'gap_ns', 'time'], ON_DEVICE, ['Device idle', 'idle_ns', 'time'], LAUNCHES,
     ['Memory', 'live_bytes', 'bytes'],
     ['Straggler', (row) => row.straggler?.rank, 'number'],
     ['It lost', (row) => row.straggler?.lost_ns, 'time'],
@@ -63,14 +84,17 @@ const COLUMNS = {
   ],
   holders: [OP, NAME, COUNT, SIZE],
   pools: [['Pool', 'name', 'text'], ['Peak in use', 'peak_bytes', 'bytes'], ['Peak reserved', 'peak_reserved_bytes', 'bytes']],
-  leaks: [SIZE, NAME, OP, STEP, RANK, STACK],
+  leaks: [SIZE, NAME, PATH, STEP, RANK, STACK],
   objects: [['Type', 'type', 'text'], OP, COUNT, STACK],
-  devices: [['Device', 'name', 'text'], RANK, ...LOAD],
+  devices: [
+    ['Id', 'id', 'number'], ['Device', 'name', 'text'], RANK, ...LOAD, ['Idle', 'idle_ns', 'time'],
+    ['Idle, steady', (row) => row.steady?.share, 'share'], ['Peak memory', 'peak_bytes', 'bytes'],
+  ],
   contexts: [['Context', 'id', 'number'], ['Device', 'device', 'text'], RANK, ...LOAD],
   queues: [['Queue', 'id', 'number'], ['Device', 'device', 'text'], RANK, ...LOAD],
   traces: [
     RANK, ['Trace', 'path', 'text'], ['Host', 'host', 'text'], ['Pid', 'pid', 'number'], ['Steps', 'steps', 'count'],
-    ['Step p50', 'step_p50_ns', 'time'], ['Peak memory', 'peak_bytes', 'bytes'],
+    ['Mean step', 'step_mean_ns', 'time'], ['Peak memory', 'peak_bytes', 'bytes'],
     ['Steps as straggler', 'straggled', 'count'], ['It lost', 'lost_ns', 'time'],
     ['Note', (row) => (row.complete ? null : 'incomplete'), 'text'],
   ],

@@ -40,6 +40,8 @@ const show = {
   bandwidth: (rate) => scaled(rate, 1000, ['B/s', 'kB/s', 'MB/s', 'GB/s', 'TB/s']),
   flops: (rate) => scaled(rate, 1000, ['FLOP/s', 'kFLOP/s', 'MFLOP/s', 'GFLOP/s', 'TFLOP/s']),
   share: (share) => `${(100 * share).toFixed(1)}%`,
+  rate: (rate) => Number(rate.toPrecision(3)).toLocaleString('en-US'),
+  path: (names) => names.map(visible).join('/'),
   lines: (lines) => lines.map(visible).join('\n'),
 };
 

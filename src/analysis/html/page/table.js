@@ -3,9 +3,11 @@
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 500;
-const TEXT_UNITS = ['text', 'words', 'lines'];
+const LONG_NAME = 28;
+const TEXT_UNITS = ['text', 'words', 'path', 'lines'];
 
-// A column is [title, a row's key or a function of the row, a unit from `show`].
+// A column is [title, a row's key or a function of the row, a unit from `show`] and, if its value
+// can be an estimate, the key that says so.
 function valueAt(row, [, key]) {
   return typeof key === 'function' ? key(row) : row[key];
 }
@@ -13,10 +15,12 @@ function valueAt(row, [, key]) {
 function tableCell(row, column) {
   const unit = column[2];
   const value = valueAt(row, column);
-  const text = isKnown(value) ? show[unit](value) : '';
-  const cell = element('td', { className: unit === 'words' ? 'text' : unit }, text);
-  if (unit === 'text') {
-    cell.title = text;
+  const text = isKnown(value) ? `${row[column[3]] ? '~' : ''}${show[unit](value)}` : '';
+  const isName = TEXT_UNITS.includes(unit) && unit !== 'lines';
+  const cell = element('td', { className: isName ? 'text' : unit }, text);
+  cell.classList.toggle('long', isName && text.length > LONG_NAME);
+  if (column[1] === 'label' && row.name) {
+    cell.title = visible(row.name);
   } else if (unit === 'share') {
     cell.style.setProperty('--share', `${100 * (value ?? 0)}%`);
   }
@@ -48,7 +52,7 @@ function table(allRows, allColumns, pick) {
 
   function matches(row) {
     const wanted = filter.value.trim().toLowerCase();
-    return columns.some((column) => String(valueAt(row, column) ?? '').toLowerCase().includes(wanted));
+    return columns.some((column) => [valueAt(row, column)].flat().join('/').toLowerCase().includes(wanted));
   }
 
   function fill() {
