@@ -168,7 +168,8 @@ static uint64_t next_suspect(const gprof_fault_event *fault, uint64_t number)
     return number;
 }
 
-/* Finds the command that the driver names, else the only kernel in flight. It never guesses. */
+/* Finds the command that the driver names, else the only kernel or graph in flight. It never
+ * guesses. */
 static bool find_blamed(const gprof_fault_event *fault)
 {
     if (fault->correlation) {
@@ -178,7 +179,8 @@ static bool find_blamed(const gprof_fault_event *fault)
     size_t kernels = 0;
     for (uint64_t number = 0;
          kernels < 2 && (number = next_suspect(fault, number)) && number <= last;) {
-        if (listed.kind == GPROF_RECORD_KERNEL) {
+        const bool hides_kernels = listed.kind == GPROF_RECORD_COMMAND && listed.in_bulk != 0;
+        if (listed.kind == GPROF_RECORD_KERNEL || hides_kernels) {
             blamed = listed;
             kernels++;
         }

@@ -93,6 +93,7 @@ void gprof_history_submit(gprof_thread *thread, const gprof_command_event *comma
     past->op = GPROF_UNLIKELY(command->origin) ? command->origin->op : thread->op;
     past->path = path;
     past->kind = command->kind;
+    past->in_bulk = command->in_bulk;
     past->argument_count = command->argument_count;
     if (GPROF_LIKELY(command->shape)) {
         past->shape = *command->shape;

@@ -29,6 +29,7 @@ typedef struct gprof_past_command {
     gprof_entry op;
     gprof_entry path;
     uint32_t kind;
+    uint16_t in_bulk;
     uint32_t argument_count; /* of which the first GPROF_HISTORY_ARGUMENTS are kept */
     gprof_launch_shape shape;
     gprof_past_argument arguments[GPROF_HISTORY_ARGUMENTS];

@@ -44,6 +44,9 @@ static bool skip(gprof_launch *launch, const char *cause)
 
 static bool wait_for(gprof_launch *launch, const gprof_command_event *command)
 {
+    if ((command->flags & GPROF_FLAG_REPLAYED) && command->origin) {
+        return skip(launch, "it ran in a graph, whose kernels are heard of only afterwards");
+    }
     if (command->flags & GPROF_FLAG_REPLAYED) {
         return skip(
             launch,
@@ -53,8 +56,9 @@ static bool wait_for(gprof_launch *launch, const gprof_command_event *command)
         return skip(launch, "its backend cannot wait for it or read its tensors");
     }
     if (command->services->is_gated(command)) {
-        return skip(launch, "it may stand behind a user event, barrier or kernel that the host has "
-                            "yet to release, so a wait could deadlock");
+        return skip(launch,
+                    "it may stand behind a user event, barrier or kernel that the host has "
+                    "yet to release, so a wait could deadlock; or a graph was being captured");
     }
     int64_t status = 0;
     const gprof_status waited = command->services->wait(command, &status);
