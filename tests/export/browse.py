@@ -75,16 +75,17 @@ def use_flames(page):
     def width(name):
         return flame(page, name).bounding_box()["width"]
 
-    paths = page.evaluate("Object.fromEntries(report.tree.map((row) => [row.path.join('/'), row]))")
-    overlapping = paths["overlapping"]["steady"]
-    device_ns = sum(row["steady"]["self_device_ns"] + row["steady"]["copy_ns"] for row in paths.values())
-    assert abs(width("overlapping") / width("all") - overlapping["device_ns"] / device_ns) < 0.01
+    def assert_share(name, part, whole):
+        assert abs(width(name) / width("all") - steady[name][part] / whole) < 0.01
+
+    steady = {"/".join(row["path"]): row["steady"] for row in page.evaluate("report.tree")}
+    totals = page.evaluate("report.totals.steady")
+    assert_share("overlapping", "device_ns", totals["kernel_ns"] + totals["copy_ns"])
     flame(page, "spin").hover()
     assert "in overlapping" in page.inner_text("#tip")
 
     page.get_by_role("button", name="Host time", exact=True).click()
-    host_ns = sum(row["steady"]["self_ns"] for row in paths.values())
-    assert abs(width("AllReduce") / width("all") - paths["AllReduce"]["steady"]["total_ns"] / host_ns) < 0.01
+    assert_share("AllReduce", "total_ns", sum(row["self_ns"] for row in steady.values()))
     flame(page, "AllReduce").click()
     assert width("AllReduce") == width("all") and flame(page, "overlapping").count() == 0
     flame(page, "all").click()
@@ -93,7 +94,8 @@ def use_flames(page):
 
 
 def check_summaries(page):
-    assert column(page, "steps", "Kind") == page.evaluate("report.step_kinds.map((kind) => kind.name)")
+    kinds = page.evaluate("report.step_kinds.map((kind) => kind.name)")
+    assert column(page, "steps", "Kind") == kinds
     assert "Last in" in page.inner_text("#ranks")
     assert "Builds" in column(page, "start-up", "What")
     assert "It was idle for" in page.inner_text("#idle")
