@@ -70,9 +70,9 @@ typedef enum gprof_wire_role {
     X(registers, ENDING, correlation, vector, scalar, vector_spills, scalar_spills)                \
     X(kept, ENDING, address) /* a runtime keeps this allocation for itself, so it is no leak */    \
     X(capture, ENDING, id, depth) /* the range at this depth was captured as a context */          \
-    X(adopt, ENDING, id, name, depth, path)            /* a range_end at this depth ends it */     \
-    X(origin, ENDING, correlation, tid, path, capture) /* it was issued elsewhere, or earlier */   \
-    X(ended, ENDING, first, more, queue)               /* these overtook an earlier command */     \
+    X(adopt, ENDING, id, name, depth, path)   /* a range_end at this depth ends it */              \
+    X(origin, ENDING, correlation, tid, path) /* it was issued elsewhere, or earlier */            \
+    X(ended, ENDING, first, more, queue)      /* these overtook an earlier command */              \
     X(command_name, ENDING, correlation, kernel_id, backend, type) /* data: its name */            \
     X(check, RECORD, correlation, name, verdict, unchecked, step, count, index, values,            \
       chain)                      /* data: as an overflow's, if there were bad values */           \
