@@ -96,3 +96,16 @@ def host_tensors(name: str | None, tensors: tuple[_Tensor, ...], /) -> None: ...
 # Call it once. It gives, in words, what it could not redirect.
 def watch_torch_allocators() -> list[str]: ...
 def leave_torch_allocators() -> None: ...
+
+# Walks autograd's graph from `nodes`, and adds its leaves' devices to `devices`. It gives the first
+# node to run of each stretch of `numbers`, with that stretch's place; with `takes_all` or several
+# devices, it gives every node.
+def nodes_to_hook(
+    nodes: list[Any], leaf_type: type, devices: set[int], numbers: list[int], takes_all: bool, /
+) -> list[tuple[Any, int]]: ...
+
+# Ends and begins ranges until this thread is in the call `target`. `calls` has where each thread
+# is, and `join` gives that for one that it lacks, or None to do nothing.
+def move_to_call(
+    calls: dict[int, Any], join: Callable[[], Any], target: Any, /, *gradients: object
+) -> None: ...

@@ -80,8 +80,8 @@ def _end_turns() -> None:
 
 
 def _is_running(task: Any) -> bool:
-    coroutine = task.get_coro()
-    return coroutine is not None and getattr(coroutine, "cr_running", False)
+    # In some releases of Python 3.12, get_coro() crashes on an eager task that has ended.
+    return not task.done() and getattr(task.get_coro(), "cr_running", False)
 
 
 def _catch_up() -> tuple[bool, Any]:

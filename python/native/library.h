@@ -72,5 +72,6 @@ int gprof_py_add_scopes(PyObject *module);
 int gprof_py_add_meters(PyObject *module);
 int gprof_py_add_tensors(PyObject *module);
 int gprof_py_add_torch_allocator(PyObject *module);
+int gprof_py_add_torch_backward(PyObject *module);
 
 #endif

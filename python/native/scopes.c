@@ -150,17 +150,27 @@ static PyObject *scope_exit(PyObject *object, PyObject *const *Py_UNUSED(argumen
     return has_failed ? NULL : Py_NewRef(Py_None);
 }
 
+void gprof_py_scope_begin(const gprof_functions *library, PyObject *object)
+{
+    begin(library, &gprof_py_this_stack, (scope *)object);
+}
+
+bool gprof_py_scope_end(const gprof_functions *library, PyObject *object)
+{
+    return end(library, &gprof_py_this_stack, (scope *)object);
+}
+
 static PyObject *scope_begin(PyObject *self, PyObject *Py_UNUSED(nothing))
 {
     GPROF_PY_LIBRARY();
-    begin(library, &gprof_py_this_stack, (scope *)self);
+    gprof_py_scope_begin(library, self);
     Py_RETURN_NONE;
 }
 
 static PyObject *scope_end(PyObject *self, PyObject *Py_UNUSED(nothing))
 {
     GPROF_PY_LIBRARY();
-    return end(library, &gprof_py_this_stack, (scope *)self) ? Py_NewRef(Py_None) : NULL;
+    return gprof_py_scope_end(library, self) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *scope_call(PyObject *self, PyObject *arguments, PyObject *keywords)

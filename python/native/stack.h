@@ -25,6 +25,10 @@ typedef struct gprof_py_stack {
 
 extern GPROF_HIDDEN _Thread_local gprof_py_stack gprof_py_this_stack;
 
+/* Enter and leave a Scope, with no regard to tasks. The second is false after an exception. */
+void gprof_py_scope_begin(const gprof_functions *library, PyObject *object);
+bool gprof_py_scope_end(const gprof_functions *library, PyObject *object);
+
 /* Ends a scope that is not the innermost, as when a generator is closed. Those inside it go on.
  * False, with an exception, if memory has run out. */
 bool gprof_py_end_out_of_order(const gprof_functions *library, gprof_py_stack *stack,

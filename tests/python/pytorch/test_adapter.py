@@ -363,7 +363,8 @@ COMPILING = """
             loss = model(x).sum()
             loss.backward()
             print(loss.item())
-        print(train(x).item(), len(graphs), dict(counters["frames"]))
+        print(train(x).item(), len(graphs), counters["frames"]["total"] if turn else "")
+        counters["frames"].clear()
     print(sorted(counters["graph_break"].values()), [code.count("=") for code in graphs])
 """
 

@@ -7,7 +7,6 @@ on autograd's own thread for that device, which adopts the caller's context.
 
 import functools
 import sys
-from bisect import bisect_right
 from collections.abc import Iterable
 from threading import get_ident
 from typing import Any
@@ -29,7 +28,8 @@ _backward_threads: set[int] = set()
 class _Pass:
     """One run of autograd's engine."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_graph: bool) -> None:
+        self.keeps_graph = keeps_graph
         self.caller = get_ident()
         self.context = _core.context()
         self.is_over = False
@@ -38,7 +38,12 @@ class _Pass:
         self.positions: dict[int, int] = {}
         self.handles: list[Any] = []
 
-    def _join(self, thread: int) -> Call:
+    @hidden
+    @adapters.guarded
+    def join(self) -> Call | None:
+        if self.is_over:
+            return None
+        thread = get_ident()
         passes = local.state.passes
         while passes and passes[-1].is_over:  # An exception has kept it from leaving.
             passes[-1].leave()
@@ -53,49 +58,16 @@ class _Pass:
         return OUTSIDE
 
     @hidden
-    def move_to(self, target: Call, gradients: object) -> None:
-        if self.is_over:
-            return
-        thread = get_ident()
-        now = self.calls.get(thread) or self._join(thread)
-        self.calls[thread] = target
-        entered = []
-        while now is not target:
-            if now[2] >= target[2]:
-                now[0].scope._end()
-                now = now[1]
-            else:
-                entered.append(target[0].scope)
-                target = target[1]
-        while entered:
-            entered.pop()._begin()
-
-    @hidden
     def leave(self, *gradients: object) -> None:
         thread = get_ident()
-        if self.calls.pop(thread, None):
-            _core.unwind(self.positions[thread])
+        self.calls.pop(thread, None)
+        if (position := self.positions.pop(thread, None)) is not None:
+            _core.unwind(position)
             local.state.passes.remove(self)
 
 
 def _root_node(root: Any) -> Any:
     return root.grad_fn if isinstance(root, torch.Tensor) else root.node
-
-
-def _walk(roots: Iterable[Any]) -> tuple[list[Any], set[int]]:
-    """The graph's nodes but for its leaves, and the devices that it begins and ends on."""
-    devices = {root.get_device() for root in roots if isinstance(root, torch.Tensor)}
-    nodes = [node for node in set(map(_root_node, roots)) if node and type(node) is not _Leaf]
-    seen = {None, *nodes}
-    for node in nodes:
-        for later, _ in node.next_functions:
-            if later not in seen:
-                seen.add(later)
-                if type(later) is _Leaf:
-                    devices.add(later.variable.get_device())
-                else:
-                    nodes.append(later)
-    return nodes, devices
 
 
 def _knows_its_nodes() -> bool:
@@ -113,21 +85,23 @@ def _knows_its_nodes() -> bool:
 
 @adapters.guarded
 def _hook(run: _Pass, state: State, roots: Iterable[Any], is_pruned: bool) -> None:
-    nodes, devices = _walk(roots)
     numbers, calls = (state.numbers, state.calls) if _knows_its_nodes() else ([0], [OUTSIDE])
-    by_number = {node._sequence_nr(): node for node in nodes}
+    devices = {root.get_device() for root in roots if isinstance(root, torch.Tensor)}
+    first = [node for node in set(map(_root_node, roots)) if node and type(node) is not _Leaf]
+    with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
+        carrier = torch.Tensor()
+    move = functools.partial(_core.move_to_call, run.calls, run.join)
     # Several devices have a thread each. And with chosen inputs, any node may be left out.
-    has_many_threads = len(devices) > 1
-    hooks_all = has_many_threads or is_pruned
-    move_to, handles = run.move_to, run.handles
-    start = 1 << 64
-    for number in sorted(by_number, reverse=True):
-        if number < start or hooks_all:
-            place = bisect_right(numbers, number) - 1
-            start, node = numbers[place], by_number[number]
-            handles.append(node.register_prehook(functools.partial(move_to, calls[place])))
-            if has_many_threads:
-                handles.append(node.register_hook(run.leave))
+    for node, place in _core.nodes_to_hook(first, _Leaf, devices, numbers, is_pruned):
+        hook = functools.partial(move, calls[place])
+        if run.keeps_graph:
+            run.handles.append(node.register_prehook(hook))
+        else:
+            # Tensor.register_hook() does this. It cannot be undone, but costs a tenth as much.
+            carrier._backward_hooks = {0: hook}
+            node._register_hook_dict(carrier)
+        if len(devices) > 1:
+            run.handles.append(node.register_hook(run.leave))
 
 
 def _uses_compiled_autograd() -> bool:
@@ -147,7 +121,7 @@ def _begin(roots: Any, arguments: tuple[Any, ...]) -> tuple[int, _Pass] | None:
     position = _core.position()
     if _core.where()[1] != _steps.BACKWARD:
         _backward_scope._begin()
-    run = _Pass()
+    run = _Pass(keeps_graph=len(arguments) < 2 or bool(arguments[1]))
     if not _uses_compiled_autograd():
         _hook(run, state, roots, is_pruned=len(arguments) > 3 and bool(arguments[3]))
     return position, run
@@ -155,11 +129,12 @@ def _begin(roots: Any, arguments: tuple[Any, ...]) -> tuple[int, _Pass] | None:
 
 @hidden
 @adapters.guarded
-def _end(position: int, run: _Pass, keeps_graph: bool) -> None:
+def _end(position: int, run: _Pass) -> None:
     run.is_over = True
     run.leave()
+    run.calls.clear()  # A hook that stays on its node then does nothing.
     _core.unwind(position)
-    while keeps_graph and run.handles:
+    while run.keeps_graph and run.handles:
         run.handles.pop().remove()
     run.handles.clear()
 
@@ -177,7 +152,7 @@ def install() -> None:
         try:
             return run_backward(roots, *arguments, **keywords)
         finally:
-            _end(*begun, keeps_graph=len(arguments) < 2 or bool(arguments[1]))
+            _end(*begun)
 
     torch.autograd.graph._engine_run_backward = _engine_run_backward
     torch.autograd._engine_run_backward = _engine_run_backward
