@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <libiberty/libiberty.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,9 @@ static int read_run(const arguments *given, const char *const *paths, size_t cou
 /* Each side's runs, as the segments of each. */
 static int diff_traces(const arguments *given, const gprof_runs sides[2])
 {
+    /* A report's large tables stay mostly untouched. Left to itself, malloc would take the second
+     * report's from the heap, and clear all of them. */
+    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
     gprof_diff_runs runs = {.first_of_b = sides[0].count};
     int status = GPROF_EXIT_OK;
     bool has_all = true;

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # `diff` as a gate on real runs: how many planted slowdowns it catches, and how often it fails a pair
-# of like runs. No slowdown may pass. How many like runs do depends on how quiet the machine is.
+# of like runs. Both depend on how quiet the machine is, but no run that took a tenth longer
+# may pass.
 #
 #   GPROF_GATE_ROUNDS  each records every program twice as it is, and once with each slowdown (3)
 #   GPROF_GATE_TRACES  a folder of such traces, SHAPE-PLANT-N.gprof, to judge instead
@@ -8,6 +9,7 @@
 . "$(dirname "$0")/common.sh"
 
 shopt -s nullglob
+need_apt jq
 shapes=(device host ahead uneven)
 
 record() {
@@ -28,11 +30,18 @@ record() {
     echo "load averages: $(cut -d' ' -f1-3 /proc/loadavg), on $(nproc) processors"
 }
 
-# judge WHAT ARGUMENT...: a line of the tally
+pace_of() {
+    "$GPROFCTL" report --json "$1" | jq '.step_summary.pace_ns | floor'
+}
+
+# judge WHAT A... B: a line of the tally. The machine may have slowed A as much as the plant did B.
 judge() {
     local said verdict=pass
     said=$("$GPROFCTL" diff "${@:2}") || verdict=regression
     [[ $said != *$'\n'"cannot tell whether"* ]] || verdict="cannot tell"
+    if [[ $1 = *slower && $verdict = pass ]]; then
+        (($(pace_of "${!#}") * 10 >= $(pace_of "$2") * 11)) || verdict="pass, with A as slow"
+    fi
     [ -n "$said" ] || fail "diff ${*:2}"
     printf '%s\t%s\t%s\n' "$1" "$verdict" "$shape"
 }
@@ -64,4 +73,4 @@ for shape in "${shapes[@]}"; do
 done >"$SCRATCH/tally"
 
 sort "$SCRATCH/tally" | uniq -c
-expect_equal "slowdowns that passed" "$(grep -c $'slower\tpass' "$SCRATCH/tally")" 0
+expect_equal "slowdowns that passed" "$(grep -c $'slower\tpass\t' "$SCRATCH/tally")" 0

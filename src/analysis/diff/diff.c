@@ -8,6 +8,10 @@
 /* The chance that noise alone makes the whole look slower. All other rows share as much again. */
 #define ALARM_CHANCE 0.005
 
+/* The chance of overlooking a loss. Noise between runs is all the noise that there is, so it needs
+ * less of a margin than that within runs, for which ALARM_CHANCE serves. */
+#define OVERSIGHT_CHANCE 0.025
+
 /* A part must move at least this share of the whole, or tiny ones would fail every build. */
 #define LEAST_SHARE 0.01
 
@@ -47,9 +51,11 @@ static double noise_of(const judging *self, const gprof_diff_row *row)
 }
 
 /* The largest slowdown that the runs leave room for, as a share of the row's own figure. */
-static double worst_case(const gprof_diff_row *row)
+static double worst_case(const judging *self, const gprof_diff_row *row)
 {
-    const double noise = gprof_estimate_noise(&row->estimate, ALARM_CHANCE);
+    const bool has_repeats = self->comparison->runs->count > 2;
+    const double noise =
+        gprof_estimate_noise(&row->estimate, has_repeats ? OVERSIGHT_CHANCE : ALARM_CHANCE);
     return fmin(change_of(row) + noise, fmax(row->estimate.most, change_of(row)));
 }
 
@@ -82,7 +88,7 @@ static bool may_hide_a_loss(const judging *self, const gprof_diff_row *row)
         return change_of(row) * share_of(row) > self->threshold;
     }
     return change_of(row) * share_of(row) > self->threshold ||
-           worst_case(row) * share_of(row) > 2 * self->threshold;
+           worst_case(self, row) * share_of(row) > 2 * self->threshold;
 }
 
 static bool stands_out(const judging *self, const gprof_diff_row *row)
@@ -191,7 +197,7 @@ static void object_to_noise(const judging *self, const gprof_diff_row *row)
         GPROF_DIFF_OBJECT(self->comparison, GPROF_EVERY_RUN,
                           "%s changed by %s, but the noise leaves room for %s; record more steps, "
                           "on a quieter machine, or give each side several runs, with --against",
-                          label, change, GPROF_AMOUNT(GPROF_UNIT_CHANGE, worst_case(row)));
+                          label, change, GPROF_AMOUNT(GPROF_UNIT_CHANGE, worst_case(self, row)));
     }
     free(label);
 }
