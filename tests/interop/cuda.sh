@@ -55,12 +55,13 @@ with_adapter() {
         "$programs/cuda_gpt2.py" "$2" >"$1.out" 2>"$1.err" || true
 }
 
+# The optimizer's kernels are no module's, and have a range of their own.
 check_modules() {
     with_adapter modules none
     local share
-    share=$(figure modules 'int(100 * sum(n["device_ns"] for n in r["tree"] if len(n["path"]) == 1)
-        / (r["totals"]["steady"]["kernel_ns"] or 1))')
-    echo "$share% of GPT-2's device time has a path"
+    share=$(figure modules 'int(100 * sum(n["self_device_ns"] for n in r["tree"] if "GPT2" in str(n["path"]))
+        / sum(n["self_device_ns"] for n in r["tree"] + [r["outside_tree"]] if "AdamW" not in str(n.get("path"))))')
+    echo "$share% of the device time of GPT-2's forward and backward passes has a module's path"
     [ "$share" -ge 95 ] || fail "too little has a path: $(cat modules.err)"
 }
 
@@ -73,7 +74,7 @@ print(json.load(sys.stdin)["op"].split(".")[-1])' <"$(echo culprit/*/manifest.js
 }
 
 check_nan() {
-    with_adapter nan nan --dump host
+    with_adapter nan nan --dump host --set dumps.kernels=none
     "$GPROFCTL" report nan.gprof --show faults | tee nan.txt
     grep -q '^ *1\. .*c_fc' nan.txt || fail "c_fc is not named first"
 }

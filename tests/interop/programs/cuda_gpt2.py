@@ -1,15 +1,15 @@
-"""cuda_gpt2.py [index|nan]: three steps of GPT-2 training, with a fault planted in the last."""
+"""cuda_gpt2.py none|index|nan: three steps of GPT-2 training, with a fault planted in the last."""
 
 import sys
 
 import torch
 import transformers
 
-planted = sys.argv[1] if len(sys.argv) > 1 else None
+planted = sys.argv[1]
 torch.manual_seed(0)
-model = transformers.GPT2LMHeadModel(transformers.GPT2Config(n_layer=4, vocab_size=4096)).cuda()
+model = transformers.GPT2LMHeadModel(transformers.GPT2Config()).cuda()
 optimizer = torch.optim.AdamW(model.parameters(), lr=1e-5)
-tokens = torch.randint(0, 4096, (2, 128)).cuda()
+tokens = torch.randint(0, 50000, (2, 128)).cuda()
 
 for step in range(3):
     positions = torch.arange(128)[None]
