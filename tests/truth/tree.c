@@ -380,6 +380,20 @@ Test(tree, headlines_and_shares_leave_start_up_out)
     assert_contains(run(GPROFCTL " report a.gprof --show kernels").out, "convert");
 }
 
+Test(tree, a_selection_charges_no_range_for_what_it_left_out)
+{
+    const cJSON *report = report_of(starting_slowly, "--steps 5-9");
+    assert_figure(branch(report, "main"), "device_ns", 20 * MS);
+    cr_assert_leq(truth_number(branch(report, "main"), "self_ns"), 500 * US);
+    assert_figure(branch(report, "main/forward"), "count", 5);
+
+    /* The stage begins at 1000 s. From the middle of one step to the middle of a later one. */
+    report = truth_report("a.gprof --from @1000810000000 --to @1000830000000");
+    assert_figure(branch(report, "main"), "total_ns", 20 * MS);
+    assert_figure(branch(report, "main"), "self_ns",
+                  20 * MS - truth_number(branch(report, "main/forward"), "total_ns"));
+}
+
 static void switched_on_late(const void *unused)
 {
     (void)unused;

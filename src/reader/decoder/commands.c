@@ -254,6 +254,11 @@ GPROF_DECODE(submit)
     command->enqueue_ns = decoder->now_ns;
     command->range = gprof_range_of_op(source, wire->op);
     command->path = gprof_path_of_op(decoder, source, wire->op);
+    if (GPROF_UNLIKELY(decoder->segment.is_replaying) && command->path && command->range == 0) {
+        /* Of the ranges that it was submitted in, a carry has only the innermost one's name. */
+        command->path = gprof_path_named(
+            decoder, gprof_path_named(decoder, NULL, "(earlier)", NULL), command->path->name, NULL);
+    }
     command->tid = source->tid;
     command->flags = (uint32_t)wire->flags & SUBMIT_FLAGS;
     command->op = gprof_decoder_keep_op(decoder, source, wire->op, &command->owned_op);

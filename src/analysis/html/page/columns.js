@@ -56,7 +56,7 @@ const COLUMNS = {
   ],
   stepKinds: [
     ['Kind', (row) => row.kind.name, 'text'], ['Steady', 'count', 'count'], ['Share', (row) => row.kind.share, 'share'],
-    ['A step', 'mean_ns', 'time'], ['A second', (row) => row.kind.steps_per_s, 'rate'], ...TIMES.slice(4),
+    ['A step', 'mean_ns', 'time'], ['A second', (row) => row.kind.steps_per_s, 'rate'], ...TIMES.slice(4, 6),
   ],
   startUp: [['What', 'name', 'text'], COUNT, TOTAL, ['Size', (row) => row.bytes || null, 'bytes']],
   failedBuilds: [['Call', 'name', 'text'], ['Status', 'status', 'number'], OP, COUNT, ['Log', (row) => row.log?.split('\n'), 'lines']],
