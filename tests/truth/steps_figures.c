@@ -251,7 +251,7 @@ Test(figures, chosen_steps_or_times_give_the_figures_of_those_alone)
             assert_count(truth_number(report, "memory.peak_bytes"), played->peak_bytes[0]);
             cr_assert_lt(truth_number(report, "idle.idle_ns"), (double)pace_ns);
         }
-        assert_count(truth_number(truth_report(times), "totals.wall_ns") / (double)pace_ns + 0.5,
+        assert_count(round(truth_number(truth_report(times), "totals.wall_ns") / (double)pace_ns),
                      10);
     }
 }
