@@ -54,6 +54,33 @@ Test(figures, a_step_is_slow_only_against_its_own_kind)
     }
 }
 
+static void vary_one_kernel(const void *argument)
+{
+    for (unsigned step = 0; step < 40; step++) {
+        truth_step_begin("step", true, false);
+        for (unsigned i = 0; i < 20; i++) {
+            char name[32];
+            snprintf(name, sizeof name, "kernel%u", i);
+            truth_launch(name, 100 * US);
+        }
+        truth_launch(step % 2
+                         ? "void lib::copy<4, lib::Aligned<float, 16>, lib::Stride<1, 2, 3> >(int)"
+                         : "copy",
+                     step % 2 ? *(const uint64_t *)argument : 10 * US);
+        truth_wait();
+        truth_step_end();
+    }
+}
+
+Test(figures, another_variant_of_a_kernel_makes_another_kind_only_if_it_changes_the_work)
+{
+    const cJSON *report = report_of(vary_one_kernel, &(uint64_t){8 * US});
+    assert_count(cJSON_GetArraySize(json_at(report, "step_kinds")), 1);
+    report = report_of(vary_one_kernel, &(uint64_t){MS});
+    assert_count(cJSON_GetArraySize(json_at(report, "step_kinds")), 2);
+    cr_assert_leq(strlen(text_at(report, "step_kinds.0.name")), 40);
+}
+
 static void many_kinds(const void *unused)
 {
     (void)unused;

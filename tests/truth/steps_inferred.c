@@ -135,6 +135,37 @@ Test(inferred, too_few_tokens_are_not_cut_into_their_layers)
     }
 }
 
+/* Its optimizer fills its state with a kernel that each step also launches once. */
+static void train_and_log(const void *argument)
+{
+    for (unsigned step = 0; step < 60; step++) {
+        truth_host(200 * US);
+        for (unsigned i = 0; i < 150; i++) {
+            if (i == 50) {
+                truth_launch("fill", US);
+            }
+            launch_numbered("kernel", i, 10 * US);
+        }
+        for (unsigned i = 0; step == 0 && i < 100; i++) {
+            truth_launch("fill", US);
+        }
+        truth_launch("update", 10 * US);
+        if (argument && step % 10 == 9) {
+            read_back();
+        }
+    }
+    truth_wait();
+}
+
+Test(inferred, a_training_loop_that_seldom_or_never_waits_has_its_steps)
+{
+    for (int logs = 0; logs < 2; logs++) {
+        const cJSON *report = report_of(train_and_log, logs ? "" : NULL);
+        assert_count(truth_number(report, "step_summary.launches"), 152);
+        cr_assert_float_eq(truth_number(report, "step_summary.count"), 60, 1);
+    }
+}
+
 static void wander(const void *argument)
 {
     uint64_t state = *(const uint64_t *)argument;

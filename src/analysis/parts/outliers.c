@@ -86,7 +86,7 @@ void gprof_outliers_write(const gprof_outliers *self, const gprof_step_sums *ste
         gprof_json_add_text(out, "kind", gprof_json_text(kind, "name"));
         gprof_json_add_whole(out, "rank", (double)each->rank);
         gprof_json_add_count(out, "duration_ns", step.sums.duration_ns);
-        gprof_json_add_count(out, "time_ns", each->ns);
+        gprof_json_add_count(out, "time_ns", step.sums.period_ns - (has_gaps ? 0 : step.rest_ns));
         gprof_json_add_whole(out, "extra_ns", (double)each->ns - median_ns);
         gprof_json_add_textf(out, "why", "%s%s", why, gprof_turns_remark(turns, &step.sums));
         free(why);

@@ -110,6 +110,32 @@ static void begin_trace(steps *self, const gprof_record *record)
     self->process = process;
 }
 
+/* Kinds that only start-up has come and go from run to run, so the others' names ignore them. */
+static void name_kinds(steps *self, gprof_analysis *analysis)
+{
+    uint32_t lasting = 0;
+    for (size_t i = 0; i < self->kinds.count; i++) {
+        const bool lasts =
+            self->kinds.rows[i].kind.is_declared || self->by_kind[i].figures.steady.steps;
+        lasting |= (uint32_t)lasts << i;
+    }
+    for (size_t i = 0; i < self->kinds.count; i++) {
+        gprof_step_kind *kind = &self->kinds.rows[i].kind;
+        if (kind->is_declared) {
+            continue;
+        }
+        char *name = gprof_kind_name(&self->names, &self->kinds, i, lasting);
+        for (size_t other = 0; other < self->kinds.count; other++) {
+            const gprof_step_kind *rival = &self->kinds.rows[other].kind;
+            if ((other < i || rival->is_declared) && strcmp(name, rival->name) == 0) {
+                gprof_append(&name, " (%zu)", i + 1);
+            }
+        }
+        kind->name = gprof_keep(analysis, name);
+        free(name);
+    }
+}
+
 static void end_trace(steps *self, gprof_analysis *analysis)
 {
     gprof_step_window *window = &analysis->steps;
@@ -132,6 +158,7 @@ static void end_trace(steps *self, gprof_analysis *analysis)
     self->are_inferred |= window->are_inferred && trace->count;
     self->trace = (this_trace){0};
     gprof_phases_end_trace(self->phases);
+    name_kinds(self, analysis); /* parts that finish before this one use the names too */
 }
 
 static void take_step(gprof_analysis *analysis, const gprof_item *item)
@@ -231,40 +258,13 @@ static void write_workload(const steps *self, cJSON *document)
     }
 }
 
-/* Kinds that only start-up has come and go from run to run, so the others' names ignore them. */
-static void name_kinds(steps *self, gprof_analysis *analysis)
-{
-    uint32_t lasting = 0;
-    for (size_t i = 0; i < self->kinds.count; i++) {
-        const bool lasts =
-            self->kinds.rows[i].kind.is_declared || self->by_kind[i].figures.steady.steps;
-        lasting |= (uint32_t)lasts << i;
-    }
-    for (size_t i = 0; i < self->kinds.count; i++) {
-        gprof_step_kind *kind = &self->kinds.rows[i].kind;
-        if (kind->is_declared) {
-            continue;
-        }
-        char *name = gprof_kind_name(&self->names, &self->kinds, i, lasting);
-        for (size_t other = 0; other < self->kinds.count; other++) {
-            const gprof_step_kind *rival = &self->kinds.rows[other].kind;
-            if ((other < i || rival->is_declared) && strcmp(name, rival->name) == 0) {
-                gprof_append(&name, " (%zu)", i + 1);
-            }
-        }
-        kind->name = gprof_keep(analysis, name);
-        free(name);
-    }
-}
-
 static double working_ns(const of_kind *own)
 {
     return (double)(own->figures.steady.period_ns - gprof_outliers_waiting_ns(&own->outliers));
 }
 
-static void write_kinds(steps *self, gprof_analysis *analysis, cJSON *list)
+static void write_kinds(steps *self, cJSON *list)
 {
-    name_kinds(self, analysis);
     double whole_ns = 0;
     for (size_t i = 0; i < self->kinds.count; i++) {
         whole_ns += working_ns(&self->by_kind[i]);
@@ -309,7 +309,7 @@ static void finish(void *state, gprof_analysis *analysis)
     cJSON *kinds = gprof_json_add_list(document, "step_kinds");
     gprof_json_add_bool(summary, "inferred", self->are_inferred);
     gprof_step_figures_write(&self->all, (double)self->whole.sums.duration_ns, summary);
-    write_kinds(self, analysis, kinds);
+    write_kinds(self, kinds);
     gather_outliers(kinds, summary);
     gprof_start_up_finish(&self->start_up, document);
     write_workload(self, document);

@@ -138,6 +138,9 @@ static bool looks_whole(const gprof_rule *rule, const lane *own, bool is_last)
         gprof_rule_key(rule->form, own->symbol, own->joint.flags, 0) == rule->key) {
         return true;
     }
+    if (is_last && rule->ends_whole && own->joint.flags & GPROF_JOINT_READS) {
+        return true;
+    }
     /* Only the next step would show that this one has ended. */
     const bool needs_next = rule->form >= GPROF_RULE_BEFORE || rule->form == GPROF_RULE_UPLOAD;
     return (needs_next || is_last) && own->length >= rule->length;

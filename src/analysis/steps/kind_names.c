@@ -1,10 +1,14 @@
 #include "analysis/steps/kind_names.h"
 
 #include "analysis/format.h"
+#include "analysis/names.h"
 #include "core/base/text.h"
 
 #include <libiberty/libiberty.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define NAME_BYTES 40
 
 uint32_t gprof_kind_names_hash(gprof_kind_names *self, const char *name, bool is_kernel)
 {
@@ -22,20 +26,28 @@ uint32_t gprof_kind_names_hash(gprof_kind_names *self, const char *name, bool is
     return self->recent[slot].hash;
 }
 
-/* The first to be launched of those in one set and not in the other, or NULL. */
-static const char *first_of(const gprof_kind_names *self, bool is_kernel, const gprof_name_set *in,
-                            const gprof_name_set *not_in)
+/* Of the names in one set and not in the other, the shortest and then the first to have come; or
+ * NULL. The caller frees it. */
+static char *plainest_of(const gprof_kind_names *self, bool is_kernel, const gprof_name_set *in,
+                         const gprof_name_set *not_in)
 {
-    const char *name = NULL;
-    uint32_t order = UINT32_MAX;
+    char *best = NULL;
+    uint64_t best_rank = UINT64_MAX;
     for (unsigned bit = 0; bit < GPROF_NAME_SET_BITS; bit++) {
-        if ((in->words[bit / 64] & ~not_in->words[bit / 64]) >> bit % 64 & 1 &&
-            self->firsts[is_kernel][bit].order < order) {
-            name = self->firsts[is_kernel][bit].name;
-            order = self->firsts[is_kernel][bit].order;
+        const char *name = self->firsts[is_kernel][bit].name;
+        if (!name || !((in->words[bit / 64] & ~not_in->words[bit / 64]) >> bit % 64 & 1)) {
+            continue;
         }
+        char *brief = gprof_name_brief(name);
+        const uint64_t rank = (uint64_t)strlen(brief) << 32 | self->firsts[is_kernel][bit].order;
+        free(rank < best_rank ? best : brief);
+        best = rank < best_rank ? brief : best;
+        best_rank = GPROF_MIN(rank, best_rank);
     }
-    return name;
+    if (best && strlen(best) > NAME_BYTES) {
+        best[GPROF_MIN(strcspn(best + 1, "<") + 1, gprof_text_length(best, NAME_BYTES))] = '\0';
+    }
+    return best;
 }
 
 char *gprof_kind_name(const gprof_kind_names *self, const gprof_kinds *kinds, size_t index,
@@ -43,6 +55,7 @@ char *gprof_kind_name(const gprof_kind_names *self, const gprof_kinds *kinds, si
 {
     const gprof_kind_row *own = &kinds->rows[index];
     gprof_name_set theirs = {0};
+    bool is_commonest = others >> index & 1; /* kinds are found in that order */
     size_t rivals = 0;
     size_t twins = 0;
     size_t smaller = 0;
@@ -51,6 +64,7 @@ char *gprof_kind_name(const gprof_kind_names *self, const gprof_kinds *kinds, si
             continue;
         }
         const bool is_twin = memcmp(&row->names, &own->names, sizeof own->names) == 0;
+        is_commonest &= row > own;
         rivals++;
         twins += is_twin;
         smaller += is_twin && row->least_octave < own->least_octave;
@@ -64,11 +78,15 @@ char *gprof_kind_name(const gprof_kind_names *self, const gprof_kinds *kinds, si
     if (rivals == 0) {
         return xstrdup("step");
     }
-    const char *only = first_of(self, own->has_kernels, &own->names, &theirs);
-    const char *lacking = first_of(self, own->has_kernels, &theirs, &own->names);
+    char *only = plainest_of(self, own->has_kernels, &own->names, &theirs);
+    char *lacking = is_commonest && own->has_kernels
+                        ? NULL
+                        : plainest_of(self, own->has_kernels, &theirs, &own->names);
     char *name = only      ? xstrdup(only)
                  : lacking ? xasprintf("without %s", lacking)
                            : xstrdup(own->has_kernels ? "step" : "(no launches)");
+    free(only);
+    free(lacking);
     if (twins == 1) {
         gprof_append(&name, smaller ? " (large)" : " (small)");
     } else if (twins > 1) {

@@ -17,6 +17,11 @@
 /* More sets than this that are much alike are one program that compiles kernels for each shape. */
 #define VARIANT_LIMIT 6
 
+/* Sets that are this much alike, and whose steps' launches and kernel time differ by less than this
+ * share, are a library's variants of the same work. */
+#define NEARLY_EQUAL 0.8
+#define SAME_WORK 0.1
+
 /* More steps than this that are like no other have no kinds to speak of. */
 #define LONER_LIMIT 4
 
@@ -25,6 +30,8 @@ typedef struct variant {
     gprof_row row;
     const gprof_step *sample;
     uint64_t count;
+    uint64_t launches;
+    uint64_t kernel_ns;
     uint32_t counts[OCTAVES];
     gprof_kind_row *kinds[OCTAVES];
 } variant;
@@ -116,6 +123,25 @@ static bool stands_apart(variant *const *routines, size_t count, const gprof_ste
     return step->has_kernels && alike <= VARIANT_LIMIT;
 }
 
+static bool is_about(double value, double other)
+{
+    return fabs(value - other) < SAME_WORK * fmax(value, other);
+}
+
+static gprof_kind_row *kind_with_same_work(gprof_kinds *self, const variant *own, unsigned least,
+                                           unsigned most)
+{
+    for (gprof_kind_row *row = self->rows; row < self->rows + self->count; row++) {
+        if (is_found(row) && distance(row, least, most) <= 1 &&
+            gprof_name_set_likeness(&row->names, &own->sample->names) >= NEARLY_EQUAL &&
+            is_about(row->launches, (double)own->launches / (double)own->count) &&
+            is_about(row->kernel_ns, (double)own->kernel_ns / (double)own->count)) {
+            return row;
+        }
+    }
+    return NULL;
+}
+
 /* Sizes belong together unless a whole octave between them has no step. */
 static void place_routine(gprof_kinds *self, variant *own, bool is_apart)
 {
@@ -128,8 +154,13 @@ static void place_routine(gprof_kinds *self, variant *own, bool is_apart)
             continue;
         }
         gprof_kind_row *row = nearest(self, own->sample, least, most, is_apart ? 1 : GPROF_ALIKE);
+        if (!row) {
+            row = kind_with_same_work(self, own, least, most);
+        }
         if (!row || (is_apart && distance(row, least, most) > 1)) {
             row = add_kind(self, own->sample, least);
+            row->launches = (double)own->launches / (double)own->count;
+            row->kernel_ns = (double)own->kernel_ns / (double)own->count;
         }
         row->least_octave = GPROF_MIN(row->least_octave, least);
         row->most_octave = GPROF_MAX(row->most_octave, most);
@@ -224,6 +255,8 @@ void gprof_kinds_assign(gprof_kinds *kinds, gprof_step_window *window, uint64_t 
             variant *own = owners[count] = variant_of(variants, step);
             own->sample = own->sample ? own->sample : step;
             own->count += !step->flags;
+            own->launches += step->flags ? 0 : step->sums.launches;
+            own->kernel_ns += step->flags ? 0 : step->sums.kernel_ns;
             own->counts[octave_of(step)] += !step->flags;
             steps[count++] = step;
         }

@@ -14,6 +14,8 @@ typedef struct gprof_kind_row {
     bool takes_the_rest;
     unsigned least_octave; /* of its steps' sizes */
     unsigned most_octave;
+    double launches; /* the means of the routine that it began with */
+    double kernel_ns;
 } gprof_kind_row;
 
 /* Zero it to begin. */

@@ -143,19 +143,31 @@ static bool is_a_unit(const gprof_repeats *repeats)
     return repeats->sameness >= (repeats->form == GPROF_RULE_READ ? 0.25 : 0.5);
 }
 
-/* Of the units of one level, the one that misses no step and cuts at the likeliest edge. A general
- * rule goes on working when the program later launches something else. */
+static bool is_of_level(const gprof_repeats *repeats, double length)
+{
+    return is_a_unit(repeats) && repeats->length >= length &&
+           repeats->length < LEVEL_FACTOR * length;
+}
+
+/* Of the units of one level, the one that misses no step, makes up none, and cuts at the likeliest
+ * edge. A general rule goes on working when the program later launches something else. */
 static const gprof_repeats *best_of_level(const trials *tried, double length)
 {
+    const gprof_repeats *const end = tried->all + tried->count;
+    size_t most = 0;
+    for (const gprof_repeats *each = tried->all; each < end; each++) {
+        most = is_of_level(each, length) ? GPROF_MAX(most, each->pieces - each->splinters) : most;
+    }
     const gprof_repeats *best = NULL;
     double best_score = 0;
-    for (const gprof_repeats *each = tried->all; each < tried->all + tried->count; each++) {
-        if (is_a_unit(each) && each->length >= length && each->length < LEVEL_FACTOR * length) {
-            const bool misses_none = each->length <= length * (1 + 1.5 / (double)each->pieces);
-            const double score = 32 * (misses_none + each->cover) + each->edge +
-                                 (gprof_rule_is_general(each->form) ? 1 : 0);
-            best = score > best_score ? each : best;
-            best_score = fmax(score, best_score);
+    for (const gprof_repeats *each = tried->all; each < end; each++) {
+        const double found = (double)(each->pieces - each->splinters) / (double)GPROF_MAX(most, 1);
+        const double sound = 1 - (double)each->splinters / (double)each->pieces;
+        const double score =
+            32 * (2 * found + each->cover + sound) + each->edge + gprof_rule_is_general(each->form);
+        if (is_of_level(each, length) && score > best_score) {
+            best = each;
+            best_score = score;
         }
     }
     return best;

@@ -164,6 +164,7 @@ static void set_bounds(const search *self, const gprof_chain *chain, const gprof
         rule->from_ns = GPROF_MIN(rule->from_ns, chain->links[at].ns);
     }
     rule->until_ns = self->is_whole && !rule->by_thread ? chain->links[loop->end].ns : UINT64_MAX;
+    rule->ends_whole = self->is_whole && !rule->by_thread && loop->end == chain->count;
     set_pauses(chain, loop, rule);
 }
 

@@ -9,7 +9,7 @@ typedef struct gprof_pattern {
     size_t steps;  /* 0 if nothing repeats */
     bool is_sure;  /* its steps wait or exchange data, so they are no layers of a longer one */
     double cover;  /* the share of the work that lies in them */
-    double length; /* their mean count of launches */
+    double length; /* a usual one's count of launches */
 } gprof_pattern;
 
 /* The beats are in order of time. `is_whole` says that they are all that the trace has. */

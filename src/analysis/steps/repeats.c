@@ -8,7 +8,9 @@
 #define REMEMBERED 12
 
 /* No layer has more launches. */
-#define LAYER_LIMIT 512
+#define LAYER_LIMIT 128
+
+#define SPLINTER_FACTOR 16
 
 typedef struct piece {
     size_t first;
@@ -112,10 +114,10 @@ static void describe_loop(const cutting *self, size_t first, size_t end, gprof_r
     size_t waiting = 0;
     size_t exchanging = 0;
     size_t waits = 0;
-    const sort *commonest = &self->sorts[self->sort_of[first]];
+    const sort *usual = &self->sorts[self->sort_of[first]];
     for (size_t i = first; i < end; i++) {
         const sort *own = &self->sorts[self->sort_of[i]];
-        commonest = own->count > commonest->count ? own : commonest;
+        usual = own->links > usual->links ? own : usual;
         out->sorts += own->first_piece == i || i == first;
         if (i > first) {
             const bool is_same = self->sort_of[i] == self->sort_of[i - 1];
@@ -137,14 +139,17 @@ static void describe_loop(const cutting *self, size_t first, size_t end, gprof_r
     out->pieces = end - first;
     const double pieces = (double)out->pieces;
     const double count = (double)(out->end - out->first);
-    out->length = count / pieces;
+    out->length = (double)usual->usual.length;
+    for (size_t i = first; i < end; i++) {
+        out->splinters += SPLINTER_FACTOR * length_of(self, i) < usual->usual.length;
+    }
     out->edge /= pieces - 1;
     out->sameness = fmin((double)same / pieces, (double)same_links / count);
     const bool waits_throughout = out->length >= 3 && (double)waits >= 0.9 * count;
     out->waits = (double)waiting >= 0.75 * pieces && !waits_throughout;
     out->exchanges = (double)exchanging >= 0.75 * pieces;
-    out->sample = commonest->usual.first;
-    out->sample_length = commonest->usual.length;
+    out->sample = usual->usual.first;
+    out->sample_length = usual->usual.length;
 }
 
 /* What repeats only before the main piece's first turn, such as the loading of weights, is no part

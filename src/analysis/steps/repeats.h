@@ -31,14 +31,15 @@ typedef struct gprof_repeats {
     size_t first; /* links */
     size_t end;
     size_t pieces;
-    size_t sorts;    /* of piece */
-    double length;   /* a piece's mean */
-    double sameness; /* the share of the loop in pieces that are like the one before */
-    size_t uneven;   /* pieces that are not as long as the one before */
-    bool waits;      /* as a rule, a piece has a wait that sets it apart from its launches */
-    bool exchanges;  /* as a rule, it has a read-back or an upload */
-    double edge;     /* how much its joints look like the edges of steps */
-    size_t sample;   /* the first link of one of the commonest pieces */
+    size_t sorts;     /* of piece */
+    size_t splinters; /* pieces that are next to nothing beside the usual one */
+    double length;    /* of the usual piece: the sort that has most of the loop's links */
+    double sameness;  /* the share of the loop in pieces that are like the one before */
+    size_t uneven;    /* pieces that are not as long as the one before */
+    bool waits;       /* as a rule, a piece has a wait that sets it apart from its launches */
+    bool exchanges;   /* as a rule, it has a read-back or an upload */
+    double edge;      /* how much its joints look like the edges of steps */
+    size_t sample;    /* the first link of a usual piece */
     size_t sample_length;
 } gprof_repeats;
 

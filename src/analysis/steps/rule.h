@@ -41,6 +41,7 @@ typedef struct gprof_rule {
     uint64_t pause_ns; /* how long the host usually takes to get to a step's first work */
     uint64_t pace_ns;  /* a usual step */
     uint64_t length;   /* the launches of a usual step */
+    bool ends_whole;   /* the trace's last launches are a step's last */
     uint64_t from_ns;
     uint64_t until_ns;
 } gprof_rule;

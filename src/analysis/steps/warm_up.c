@@ -12,7 +12,7 @@
 #define CALM_LIMIT 2
 
 enum {
-    DURATION,
+    WORK, /* the period without the gap, which for a server is mostly noise */
     PERIOD,
     BUILDS,
     ALLOCATIONS,
@@ -46,6 +46,7 @@ static void add_beat(gprof_step *step, const gprof_beat *beat)
     if (beat->is_kernel) {
         gprof_step_launches(step, beat->name, beat->items);
         step->sums.launches++;
+        step->sums.kernel_ns += beat->amount;
     }
     step->sums.habits[gprof_habit_builds].count += beat->sort == GPROF_BEAT_BUILD;
     step->sums.allocations += beat->sort == GPROF_BEAT_ALLOCATION;
@@ -77,7 +78,7 @@ static void gather(sample *self, const gprof_beat *beats, size_t count, uint64_t
 static uint64_t measure_of(const gprof_step *step, size_t measure)
 {
     const gprof_step_sums *sums = &step->sums;
-    return (const uint64_t[]){sums->duration_ns, sums->period_ns,
+    return (const uint64_t[]){sums->period_ns - step->rest_ns, sums->period_ns,
                               sums->habits[gprof_habit_builds].count, sums->allocations}[measure];
 }
 
