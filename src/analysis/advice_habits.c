@@ -93,6 +93,11 @@ static bool is_a_doubt(const habit_rule *rule)
     return is(rule, "between_steps") || is(rule, "late_start");
 }
 
+static bool is_on_the_host(const habit_rule *rule)
+{
+    return is(rule, "build_in_step") || is(rule, "allocation_in_step");
+}
+
 static bool is_mostly_special(const cJSON *row)
 {
     return gprof_json_number(row, "special_ns") > gprof_json_number(row, "idle_ns") / 2;
@@ -157,15 +162,17 @@ static bool is_worth_a_note(const habit_rule *rule, const cJSON *row)
 {
     const double steps = gprof_json_number(row, "steps");
     const double count = gprof_json_number(row, "count");
-    return steps >= 2 && count >= fmax(steps / 2, 2) &&
-           (is(rule, "build_in_step") || is(rule, "allocation_in_step"));
+    return steps >= 2 && count >= fmax(steps / 2, 2) && is_on_the_host(rule);
 }
 
-/* The kind of step that has most of the cost, if there are several. */
+/* The kind of step that has most of the cost, if the others suffer far less from it. */
 static const cJSON *kind_of(const cJSON *row)
 {
     const cJSON *first = gprof_json_at(row, "kinds")->child;
-    const bool stands_out = first && first->next && gprof_json_number(first, "part") >= KIND_PART;
+    bool stands_out = first && first->next && gprof_json_number(first, "part") >= KIND_PART;
+    for (const cJSON *other = stands_out ? first->next : NULL; other; other = other->next) {
+        stands_out &= gprof_json_number(other, "share") <= gprof_json_number(first, "share") / 2;
+    }
     return stands_out ? first : NULL;
 }
 
@@ -192,7 +199,10 @@ static void append_whereabouts(char **text, const cJSON *document, const cJSON *
 static char *message_of(const cJSON *document, const habit_rule *rule, const cJSON *row)
 {
     const double count = gprof_json_number(row, "count");
-    const double total_ns = gprof_json_number(row, "total_ns");
+    /* Idle time that would stay without the habit is not of its making. */
+    const bool is_idle_time = !is_a_doubt(rule) && !is_on_the_host(rule);
+    const double total_ns = fmin(gprof_json_number(row, "total_ns"),
+                                 is_idle_time ? gprof_json_number(row, "saves_ns") : INFINITY);
     const char *about = gprof_json_is(row, "estimated") ? "~" : "";
     char *text = NULL;
     gprof_append(&text, "%s%s %s %s%s", about, GPROF_COUNTED(count, rule->one, rule->many), about,
@@ -207,7 +217,7 @@ static char *message_of(const cJSON *document, const habit_rule *rule, const cJS
     }
     const cJSON *kind = kind_of(row);
     if (kind) {
-        gprof_append(&text, " It is in the steps of kind %s, and %s of their time.",
+        gprof_append(&text, " It is in the steps of kind %.60s, and %s of their time.",
                      gprof_json_text(kind, "name"),
                      GPROF_AS_SHARE(gprof_json_number(kind, "share")));
     }

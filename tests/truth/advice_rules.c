@@ -332,6 +332,14 @@ Test(advice, a_servers_own_work_is_judged_against_its_time_at_work_and_by_kind)
     cr_assert_leq(truth_number(finding, "saves_ns"), 12 * (2 * MS));
 }
 
+Test(advice, an_inferred_kind_has_the_name_that_the_steps_give_it)
+{
+    const cJSON *report = report_on_server((server){.has_spans = true, .prompt_ns = 2 * MS});
+    const cJSON *finding = finding_of(report, "late_host");
+    cr_assert(finding, "%s", advice_of(report));
+    assert_contains(keep(cJSON_PrintUnformatted(json_at(finding, "evidence.kinds"))), "attend_all");
+}
+
 Test(advice, memory_that_climbs_unevenly_is_one_finding)
 {
     for (uint64_t seed = 1; seed <= 8; seed++) {
