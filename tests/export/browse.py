@@ -136,10 +136,11 @@ def use_timeline(page):
 
 
 def check_hostile(page):
-    names = column(page, "ops", "Name")
+    # Some of the names lie in start-up, whose table is folded away.
+    names = page.locator("#ops td:first-child").all_text_contents()
     assert "</script><img src=x onerror=document.title=1><!--" in names, names
     assert "__proto__" in names and "\\u001b[31mred" in names, names
-    assert "__proto__" in column(page, "tree", "Path")
+    assert "__proto__" in page.locator("#tree td:first-child").all_text_contents()
     assert page.locator("img").count() == 0
     assert page.title().startswith("gprof: ")
 
