@@ -2,6 +2,9 @@
  * a sink may need another Python thread to go on. */
 #include "library.h"
 
+#include "core/base/environment.h"
+#include "core/record/launcher.h"
+
 #define WITHOUT_GIL(call)                                 \
     __extension__({                                       \
         PyThreadState *const saved = PyEval_SaveThread(); \
@@ -40,10 +43,13 @@ FUNCTION(shutdown)
     return WITHOUT_GIL(shutdown());
 }
 
-/* A driver may have started gprof in a process whose Python has not used it. */
+/* Under `gprofctl run`, a driver may have started gprof in a process whose Python has not used it.
+ * No other process searches, since that takes a lock which a fork can leave held. */
 FUNCTION(finish_before_exit)
 {
-    const gprof_instance *found = gprof_find_instance();
+    const gprof_instance *found = !gprof_py_bound.functions && gprof_getenv(GPROF_TRACE_LIST)
+                                      ? gprof_find_instance()
+                                      : gprof_py_bound.instance;
     if (found && found->running && found->size >= sizeof *found) {
         gprof_py_empty_torch_pools();
         PyThreadState *const saved = PyEval_SaveThread();

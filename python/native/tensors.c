@@ -117,7 +117,11 @@ static PyObject *py_host_tensors(PyObject *Py_UNUSED(module), PyObject *argument
     }
     const size_t count = (size_t)PyTuple_Size(all);
     gprof_tensor *tensors = PyMem_Calloc(count + 1, sizeof *tensors);
-    bool is_valid = tensors || PyErr_NoMemory();
+    if (!tensors) {
+        Py_XDECREF(name);
+        return PyErr_NoMemory();
+    }
+    bool is_valid = true;
     for (size_t i = 0; is_valid && i < count; i++) {
         is_valid = describe(PyTuple_GetItem(all, (Py_ssize_t)i), &tensors[i]);
     }
