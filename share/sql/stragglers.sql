@@ -1,8 +1,9 @@
--- The straggler of each step. Ranks meet in a range if they enter it at different times and leave it
--- together, and the one that spends least time there came last. This goes by the one range that
+-- The straggler of each step. Ranks meet in a range if they enter it at different times and leave
+-- it together, and the one that spends least time there came last. This goes by the one range that
 -- draws them together most, and by their hosts' wall clocks. It gives no row if there is none.
 WITH clocks AS (
-    SELECT rank, max(wall_offset_ns) AS wall_offset_ns, min(max(wall_offset_ns)) OVER () AS origin_ns
+    SELECT rank, max(wall_offset_ns) AS wall_offset_ns,
+           min(max(wall_offset_ns)) OVER () AS origin_ns
     FROM processes
     GROUP BY rank
 ),

@@ -54,7 +54,8 @@ void gprof_sequence_add(gprof_sequence *sequence, uint64_t position, double time
     X(KERNEL, kernel, "device")     \
     X(TRANSFER, transfer, "device") \
     X(OP_DEVICE, op, "device")      \
-    X(OP_HOST, op, "host")
+    X(OP_HOST, op, "host")          \
+    X(OP_WAITS, op, "waits")
 
 typedef enum gprof_measure_sort {
 #define GPROF_MEASURE_CONSTANT(constant, kind, what) GPROF_MEASURE_##constant,

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# `diff` as a gate on real runs: how many planted slowdowns it catches, and how often it fails a pair
-# of like runs. Both depend on how quiet the machine is, but no run that took a tenth longer
+# `diff` as a gate on real runs: how many planted slowdowns it catches, and how often it fails a
+# pair of like runs. Both depend on how quiet the machine is, but no run that took a tenth longer
 # may pass.
 #
 #   GPROF_GATE_ROUNDS  each records every program twice as it is, and once with each slowdown (3)
@@ -14,8 +14,9 @@ shapes=(device host ahead uneven)
 
 record() {
     cc -O2 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 -Wno-deprecated-declarations \
-        -I"$ROOT/include" -I"$ROOT/tests" -o gate_shapes "$ROOT/tests/interop/programs/gate_shapes.c" \
-        "$ROOT/tests/opencl/fixture.c" -L"$BUILD/lib" -lgprof -lOpenCL -Wl,-rpath,"$BUILD/lib"
+        -I"$ROOT/include" -I"$ROOT/tests" -o gate_shapes \
+        "$ROOT/tests/interop/programs/gate_shapes.c" "$ROOT/tests/opencl/fixture.c" \
+        -L"$BUILD/lib" -lgprof -lOpenCL -Wl,-rpath,"$BUILD/lib"
     ./gate_shapes device none # fills the driver's cache
     local count=0
     for _ in $(seq "${GPROF_GATE_ROUNDS:-3}"); do
@@ -30,8 +31,11 @@ record() {
     echo "load averages: $(cut -d' ' -f1-3 /proc/loadavg), on $(nproc) processors"
 }
 
+# pace_of TRACE...: the mean of their paces
 pace_of() {
-    "$GPROFCTL" report --json "$1" | jq '.step_summary.pace_ns | floor'
+    for trace in "$@"; do
+        [ "$trace" = --against ] || "$GPROFCTL" report --json "$trace"
+    done | jq --slurp 'map(.step_summary.pace_ns) | add / length | floor'
 }
 
 # judge WHAT A... B: a line of the tally. The machine may have slowed A as much as the plant did B.
@@ -40,7 +44,8 @@ judge() {
     said=$("$GPROFCTL" diff "${@:2}") || verdict=regression
     [[ $said != *$'\n'"cannot tell whether"* ]] || verdict="cannot tell"
     if [[ $1 = *slower && $verdict = pass ]]; then
-        (($(pace_of "${!#}") * 10 >= $(pace_of "$2") * 11)) || verdict="pass, with A as slow"
+        (($(pace_of "${!#}") * 10 >= $(pace_of "${@:2:$#-2}") * 11)) ||
+            verdict="pass, with A as slow"
     fi
     [ -n "$said" ] || fail "diff ${*:2}"
     printf '%s\t%s\t%s\n' "$1" "$verdict" "$shape"

@@ -360,3 +360,25 @@ Test(diff, gaps_that_may_be_waits_for_requests_neither_hide_a_slower_step_nor_co
     assert_verdict(diff_of("a.gprof quieter.gprof --fail-on step"), "pass");
     assert_verdict(row_of(diff_of("a.gprof quieter.gprof"), "a gap", "wall, mean"), "slower");
 }
+
+static void upload_rows(const void *blocks)
+{
+    for (int step = 0; step < 20; step++) {
+        truth_step_begin(NULL, true, false);
+        truth_range_begin("load", NULL);
+        for (int row = 0; row < 10; row++) {
+            truth_transfer(GPROF_DIRECTION_TO_DEVICE, 4096, 5 * US, blocks || row == 9);
+        }
+        truth_range_end();
+        truth_step_end();
+    }
+}
+
+Test(diff, an_op_that_waits_more_is_named)
+{
+    truth_play("a.gprof", NULL, upload_rows, NULL);
+    truth_play("b.gprof", NULL, upload_rows, "blocks");
+    const cJSON *diff = diff_of("a.gprof b.gprof");
+    assert_verdict(row_of(diff, "load", "waits"), "slower");
+    assert_verdict(row_of(diff, "write", "device"), "same");
+}

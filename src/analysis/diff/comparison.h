@@ -54,6 +54,6 @@ GPROF_INLINE bool gprof_diff_judges_time(const gprof_comparison *self)
  * anything. */
 bool gprof_diff_check_fitness(gprof_comparison *self);
 
-void gprof_diff_measure(gprof_comparison *self);
+void gprof_diff_measure(gprof_comparison *comparison);
 
 #endif

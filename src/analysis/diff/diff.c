@@ -1,4 +1,6 @@
 /* Judges each row, and the comparison as a whole. */
+#include "analysis/diff/diff.h"
+
 #include "analysis/diff/comparison.h"
 #include "analysis/format.h"
 #include "analysis/parts/paths.h"

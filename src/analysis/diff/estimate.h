@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_DIFF_ESTIMATE_H
 #define GPROF_ANALYSIS_DIFF_ESTIMATE_H
 
-#include "analysis/diff/diff.h"
+#include "analysis/diff/given.h"
 
 #define GPROF_BLOCK_LIMIT 16
 

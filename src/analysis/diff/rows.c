@@ -370,7 +370,9 @@ static void add_measures_first_in(const measuring *self, size_t first_run)
         }
         if (is_new && is_worth_a_row(self, measures, measure)) {
             gprof_diff_row row = patterns[measure->sort];
-            row.role = measure->sort == GPROF_MEASURE_OP_HOST ? GPROF_ROLE_HOST : GPROF_ROLE_PART;
+            const bool is_on_host =
+                measure->sort == GPROF_MEASURE_OP_HOST || measure->sort == GPROF_MEASURE_OP_WAITS;
+            row.role = is_on_host ? GPROF_ROLE_HOST : GPROF_ROLE_PART;
             row.name = gprof_json_text(measure->names, "name");
             row.path = gprof_json_at(measure->names, "path");
             row.is_sum = measure->is_sum;

@@ -106,7 +106,7 @@ static void add_to_step(open_step *step, gprof_measure *measure, double ns)
         *course = *course ? *course : xcalloc(1, sizeof **course);
         gprof_course_add(*course, step->position, ns);
     } else if (!step->has_ended) {
-        if (measure->pending_serial != step->serial) {
+        if (!step->pending || measure->pending_serial != step->serial) {
             const size_t count = step->pending_count++;
             if ((count & (count - 1)) == 0) {
                 step->pending = xrealloc(step->pending, GPROF_MAX(2 * count, 1) * sizeof(amount));
@@ -124,7 +124,7 @@ static void add(collector *self, const gprof_item *item, gprof_measure *measure,
     gprof_measure *both[] = {measure, measure->sum};
     for (size_t i = 0; i < GPROF_COUNT(both); i++) {
         gprof_course_add(&both[i]->by_occurrence, both[i]->occurrences++, ns);
-        if (item->record->kind != GPROF_RECORD_RANGE) {
+        if (GPROF_COMMAND_KINDS >> item->record->kind & 1) {
             gprof_tally_add(&both[i]->commands, item->record);
         }
         if (item->step->serial) {
@@ -173,6 +173,20 @@ static void take_range(collector *self, gprof_analysis *analysis, const gprof_it
     const gprof_path *path = gprof_path_of(analysis, item->record);
     if (path) {
         add(self, item, measure_of(self, GPROF_MEASURE_OP_HOST, path->name, path), (double)own_ns);
+    }
+}
+
+static void take_stall(collector *self, gprof_analysis *analysis, const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    if (record->stall.cause != GPROF_STALL_WAIT && record->stall.cause != GPROF_STALL_TRANSFER) {
+        return;
+    }
+    gprof_children_leave(&self->threads, record, NULL);
+    const gprof_path *path = gprof_path_of(analysis, record);
+    if (path) {
+        add(self, item, measure_of(self, GPROF_MEASURE_OP_WAITS, path->name, path),
+            (double)item->ns);
     }
 }
 
@@ -225,10 +239,7 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     if (record->kind == GPROF_RECORD_RANGE) {
         take_range(self, analysis, item);
     } else if (record->kind == GPROF_RECORD_STALL) {
-        if (record->stall.cause == GPROF_STALL_WAIT ||
-            record->stall.cause == GPROF_STALL_TRANSFER) {
-            gprof_children_leave(&self->threads, record, NULL);
-        }
+        take_stall(self, analysis, item);
     } else if (record->kind == GPROF_RECORD_STEP) {
         if (item->step->serial) {
             take_step(self, item);

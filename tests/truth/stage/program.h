@@ -78,6 +78,6 @@ truth_shape truth_draw(uint64_t seed);
  * keeps one device busy and waits for it. */
 truth_shape truth_plain(void);
 
-const truth *truth_run(const truth_shape *shape, const char *path);
+const truth *truth_run(const truth_shape *given, const char *path);
 
 #endif
