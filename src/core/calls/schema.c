@@ -42,17 +42,14 @@ const gprof_member *gprof_type_member(const gprof_type *type, int64_t value)
     return NULL;
 }
 
-static void number_functions(const gprof_schema *schema)
+static void number_function(const gprof_schema *schema, gprof_function *function, bool is_busy)
 {
     static uint32_t next_short;
     static uint32_t next_long = SHORT_NUMBERS;
-    for (size_t i = 0; i < schema->function_count; i++) {
-        gprof_function *function = &schema->functions[i];
-        uint32_t *next =
-            i < schema->busy_count && next_short < SHORT_NUMBERS ? &next_short : &next_long;
-        function->backend = schema->backend;
-        function->number = *next < GPROF_NO_FUNCTION ? (*next)++ : GPROF_NO_FUNCTION;
-    }
+    uint32_t *next = is_busy && next_short < SHORT_NUMBERS ? &next_short : &next_long;
+    function->schema = schema;
+    function->backend = schema->backend;
+    function->number = *next < GPROF_NO_FUNCTION ? (*next)++ : GPROF_NO_FUNCTION;
 }
 
 void gprof_schema_register(const gprof_schema *schema)
@@ -64,9 +61,18 @@ void gprof_schema_register(const gprof_schema *schema)
     }
     assert(place < GPROF_COUNT(schemas));
     if (!schemas[place]) {
-        number_functions(schema);
+        for (size_t i = 0; i < schema->function_count; i++) {
+            number_function(schema, &schema->functions[i], i < schema->busy_count);
+        }
         schemas[place] = schema;
     }
+    gprof_unlock(GPROF_LOCK_CALLS);
+}
+
+void gprof_schema_add(const gprof_schema *schema, gprof_function *function)
+{
+    gprof_lock(GPROF_LOCK_CALLS);
+    number_function(schema, function, false);
     gprof_unlock(GPROF_LOCK_CALLS);
 }
 
@@ -127,8 +133,9 @@ static gprof_advice_entry publish_advice(const gprof_schema *schema, const gprof
     return advice;
 }
 
-void gprof_schema_publish(const gprof_schema *schema, gprof_function *function)
+void gprof_schema_publish(gprof_function *function)
 {
+    const gprof_schema *schema = function->schema;
     if (function->is_published) {
         return;
     }

@@ -113,6 +113,7 @@ typedef struct gprof_function {
     size_t parameter_count;
 
     /* The core fills these in. */
+    const struct gprof_schema *schema;
     const char *backend;
     uint32_t number;
     bool is_published;
@@ -131,8 +132,12 @@ typedef struct gprof_schema {
     gprof_function *functions;
     size_t function_count;
     size_t busy_count;   /* so many at the start get numbers that take one byte, while those last */
-    const char *library; /* how the name of the library that hosts call begins */
+    const char *library; /* how the names of the driver's libraries begin, parted by spaces */
     const gprof_type *absences; /* an enum: the errors by which a query says "there is none" */
+
+    /* Set if the driver has more functions than are listed, to how all their names begin. Such a
+     * schema's functions go into a trace only as they are called. */
+    const char *open_prefix;
 
     const char *api;            /* as a device's version spells it, before a space and the number */
     const char *common_version; /* which a device is taken to have if it does not say */
@@ -147,6 +152,9 @@ typedef struct gprof_schema {
  * Once is enough, and more does no harm. The tables must be static. */
 void gprof_schema_register(const gprof_schema *schema);
 
+/* Numbers a function that an open schema does not list. It must last once it has been called. */
+void gprof_schema_add(const gprof_schema *schema, gprof_function *function);
+
 /* The registered schemas, by index from 0; then NULL. */
 const gprof_schema *gprof_schema_at(size_t index);
 
@@ -157,8 +165,8 @@ const gprof_schema *gprof_schema_at(size_t index);
         for ((function) = (schema)->functions;                                    \
              (function) < (schema)->functions + (schema)->function_count; (function)++)
 
-/* Puts a function into the registry, unless it is there. The caller serialises these. */
-void gprof_schema_publish(const gprof_schema *schema, gprof_function *function);
+/* Puts a function into the registry, unless it is there. Call it under GPROF_LOCK_CALLS. */
+void gprof_schema_publish(gprof_function *function);
 
 /* The tables as they lie in the registry. */
 

@@ -101,9 +101,12 @@ static bool is_driver(const char *path)
 {
     const gprof_schema *schema = NULL;
     for (size_t i = 0; (schema = gprof_schema_at(i)); i++) {
-        if (schema->library &&
-            strncmp(basename(path), schema->library, strlen(schema->library)) == 0) {
-            return true;
+        for (const char *name = schema->library; name && *name; name += strspn(name, " ")) {
+            const size_t length = strcspn(name, " ");
+            if (strncmp(basename(path), name, length) == 0) {
+                return true;
+            }
+            name += length;
         }
     }
     return false;

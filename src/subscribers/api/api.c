@@ -1,5 +1,6 @@
 /* The `api` switch: each driver call becomes a record, unless a control says otherwise. */
 #include "core/base/error.h"
+#include "core/base/lock.h"
 #include "core/calls/capture.h"
 #include "core/calls/stack.h"
 #include "core/record/note.h"
@@ -63,7 +64,8 @@ enum {
     GATE_STACK = 1 << 3,
     GATE_CPU = 1 << 4,
     GATE_ANNOUNCE = 1 << 5, /* the first call since `api` came on */
-    GATE_FULL = 1 << 6      /* the cap was hit */
+    GATE_FULL = 1 << 6,     /* the cap was hit */
+    GATE_UNSET = 1 << 7     /* the function's gates are worked out at its next call */
 };
 
 static _Atomic uint8_t function_gates[GPROF_FUNCTION_LIMIT];
@@ -72,10 +74,10 @@ static _Atomic uint64_t call_cap;
 static _Atomic uint64_t calls_counted;
 static _Atomic uint32_t epoch; /* rises at each change, so that no run of polls spans a pause */
 
-/* Under the switch lock. */
+/* Under the switch lock. A change of the first also takes GPROF_LOCK_CALLS. */
 static api_settings settings;
 static bool is_on;
-static bool filter_is_stale;
+static _Atomic bool filter_is_stale;
 
 /* What was taken as a call began. */
 typedef struct call_start {
@@ -235,9 +237,37 @@ static bool measure_cpu(caller_state *state, const call_start *start, uint64_t c
     return measured;
 }
 
+/* Under GPROF_LOCK_CALLS. */
+static uint8_t set_gates_of(gprof_function *function)
+{
+    gprof_schema_publish(function);
+    uint8_t gates = 0;
+    if (function->number == GPROF_NO_FUNCTION ||
+        !gprof_filter_passes(&settings.filter, function->name)) {
+        gates = GATE_SKIP;
+    } else if (settings.collapse_polls && (function->traits & GPROF_CALL_POLLS)) {
+        gates = GATE_COLLAPSE;
+    }
+    atomic_store_explicit(&function_gates[function->number], gates, memory_order_release);
+    return gates;
+}
+
+static GPROF_COLD uint8_t meet(const gprof_function *function)
+{
+    GPROF_KEEP_ERRNO;
+    gprof_lock(GPROF_LOCK_CALLS);
+    gprof_filter_meet(function);
+    const uint8_t gates = set_gates_of((gprof_function *)function);
+    gprof_unlock(GPROF_LOCK_CALLS);
+    return gates;
+}
+
 __attribute__((noinline)) static void on_gated_call(gprof_thread *thread,
                                                     const gprof_call_event *call, unsigned gates)
 {
+    if (gates & GATE_UNSET) {
+        gates |= meet(call->definition);
+    }
     if (gates & (GATE_SKIP | GATE_FULL)) {
         return;
     }
@@ -318,17 +348,16 @@ static void set_function_gates(void)
 {
     const gprof_schema *schema = NULL;
     gprof_function *function = NULL;
-    GPROF_FUNCTIONS_EACH (schema, function) {
-        gprof_schema_publish(schema, function);
-        uint8_t gates = 0;
-        if (function->number == GPROF_NO_FUNCTION ||
-            !gprof_filter_passes(&settings.filter, function->name)) {
-            gates = GATE_SKIP;
-        } else if (settings.collapse_polls && (function->traits & GPROF_CALL_POLLS)) {
-            gates = GATE_COLLAPSE;
-        }
-        GPROF_STORE(function_gates[function->number], gates);
+    gprof_lock(GPROF_LOCK_CALLS);
+    for (size_t number = 0; number < GPROF_FUNCTION_LIMIT; number++) {
+        GPROF_STORE(function_gates[number], GATE_UNSET);
     }
+    GPROF_FUNCTIONS_EACH (schema, function) {
+        if (!schema->open_prefix) {
+            set_gates_of(function);
+        }
+    }
+    gprof_unlock(GPROF_LOCK_CALLS);
 }
 
 static void refresh(void)
@@ -354,7 +383,9 @@ static gprof_status check(void *given)
 
 static void apply(const void *given)
 {
+    gprof_lock(GPROF_LOCK_CALLS);
     settings = *(const api_settings *)given;
+    gprof_unlock(GPROF_LOCK_CALLS);
     GPROF_STORE(call_cap, settings.max_calls);
     gprof_stacks_enable(settings.stacks);
     filter_is_stale = true;
@@ -377,6 +408,15 @@ static void start(bool from_driver)
     (void)from_driver;
     calls_counted = 0;
     gprof_objects_start();
+}
+
+static void finish(void)
+{
+    gprof_lock(GPROF_LOCK_CALLS);
+    if (!filter_is_stale) {
+        gprof_filter_finish(&settings.filter);
+    }
+    gprof_unlock(GPROF_LOCK_CALLS);
 }
 
 /* The child's trace is a new one, which lacks the parent's notes and objects. */
@@ -407,6 +447,7 @@ const gprof_module gprof_api_module = {.name = "api",
                                        .config = &section,
                                        .listener = &listener,
                                        .start = start,
+                                       .finish = finish,
                                        .stop = gprof_objects_stop,
                                        .forked = forked,
                                        .change = change};

@@ -20,6 +20,9 @@
 static const char pattern_characters[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_*?[]!^-";
 
+/* By number. */
+static const char *called[GPROF_FUNCTION_LIMIT];
+
 static gprof_status add_pattern(gprof_text_list *list, const char *start, size_t length,
                                 const char *source)
 {
@@ -120,7 +123,20 @@ static bool matches_any(const char *pattern)
     return false;
 }
 
-static void warn_of(const char *pattern)
+static bool could_match_unlisted(const char *pattern)
+{
+    const size_t fixed = strcspn(pattern, "*?[");
+    const gprof_schema *schema = NULL;
+    for (size_t i = 0; (schema = gprof_schema_at(i)); i++) {
+        const char *prefix = schema->open_prefix;
+        if (prefix && strncasecmp(pattern, prefix, GPROF_MIN(fixed, strlen(prefix))) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void warn_of(const char *pattern, const char *functions)
 {
     gprof_nearest nearest = {.typed = pattern};
     const gprof_schema *schema = NULL;
@@ -128,10 +144,9 @@ static void warn_of(const char *pattern)
     GPROF_FUNCTIONS_EACH (schema, function) {
         gprof_nearest_offer(&nearest, function->name);
     }
-    char message[2 * PATTERN_MAX + 64];
-    snprintf(message, sizeof message,
-             "The filter's \"%s\" matches no function. The nearest name is %s.", pattern,
-             nearest.name ? nearest.name : "none");
+    char message[2 * PATTERN_MAX + 128];
+    snprintf(message, sizeof message, "The filter's \"%s\" matches no %s. The nearest name is %s.",
+             pattern, functions, nearest.name ? nearest.name : "none");
     gprof_note_info("api_filter_unmatched", "%s", message);
     gprof_log(GPROF_LOG_WARNING, "%s", message);
 }
@@ -143,8 +158,8 @@ static void report_list(const gprof_text_list *list, const char *code, const cha
     size_t size = 0;
     size_t warnings = 0;
     for (const char *text = NULL; (text = gprof_text_list_next(list, text));) {
-        if (warnings < WARNING_LIMIT && !matches_any(text)) {
-            warn_of(text);
+        if (warnings < WARNING_LIMIT && !matches_any(text) && !could_match_unlisted(text)) {
+            warn_of(text, "function");
             warnings++;
         }
         size += (size_t)snprintf(names + size, sizeof names - size, " %s", text);
@@ -159,4 +174,37 @@ void gprof_filter_report(const gprof_filter *filter)
 {
     report_list(&filter->include, "api_include", "Only calls that match these are recorded");
     report_list(&filter->exclude, "api_exclude", "Calls that match these are not recorded");
+}
+
+void gprof_filter_meet(const gprof_function *function)
+{
+    called[function->number] = function->name;
+}
+
+static bool matches_any_called(const char *pattern)
+{
+    for (size_t number = 0; number < GPROF_COUNT(called); number++) {
+        if (called[number] && fnmatch(pattern, called[number], FNM_CASEFOLD) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void finish_list(const gprof_text_list *list)
+{
+    size_t warnings = 0;
+    for (const char *text = NULL;
+         warnings < WARNING_LIMIT && (text = gprof_text_list_next(list, text));) {
+        if (could_match_unlisted(text) && !matches_any(text) && !matches_any_called(text)) {
+            warn_of(text, "function that was called");
+            warnings++;
+        }
+    }
+}
+
+void gprof_filter_finish(const gprof_filter *filter)
+{
+    finish_list(&filter->include);
+    finish_list(&filter->exclude);
 }
