@@ -191,15 +191,17 @@ static PyObject *py_watch_torch_allocators(PyObject *Py_UNUSED(module), PyObject
 
 void gprof_py_empty_torch_pools(void)
 {
-    for (size_t i = 0; pools_library && i <= DEVICE_LIMIT; i++) {
+    for (size_t i = 0; pools_library && !is_over && i <= DEVICE_LIMIT; i++) {
         pools_library->pool_reset(i < DEVICE_LIMIT ? device_pools[i] : host_pool);
     }
 }
 
-static PyObject *py_leave_torch_allocators(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none))
+static PyObject *py_leave_torch_allocators(PyObject *Py_UNUSED(module), PyObject *empties)
 {
+    if (empties == Py_True) {
+        gprof_py_empty_torch_pools();
+    }
     is_over = true;
-    gprof_py_empty_torch_pools();
     Py_RETURN_NONE;
 }
 
@@ -207,7 +209,7 @@ int gprof_py_add_torch_allocator(PyObject *module)
 {
     static PyMethodDef functions[] = {
         {"watch_torch_allocators", py_watch_torch_allocators, METH_NOARGS, NULL},
-        {"leave_torch_allocators", py_leave_torch_allocators, METH_NOARGS, NULL},
+        {"leave_torch_allocators", py_leave_torch_allocators, METH_O, NULL},
         {0},
     };
     return PyModule_AddFunctions(module, functions);

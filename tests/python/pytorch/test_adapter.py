@@ -205,6 +205,35 @@ def test_an_unmodified_script_gets_steps_and_phases_and_the_same_results(python,
     assert gprof.report("t.gprof")["advice"] == []
 
 
+def test_ddp_lazy_modules_two_models_and_a_loaders_workers(python, load):
+    source = """
+        import torch
+        from torch import nn
+
+        class Data(torch.utils.data.TensorDataset):
+            def __getitem__(self, index):
+                return nn.Tanh()(super().__getitem__(index)[0])
+
+        torch.distributed.init_process_group("gloo", "file://store", rank=0, world_size=1)
+        maker, judge = nn.LazyLinear(4), nn.parallel.DistributedDataParallel(nn.Linear(4, 1))
+        optimizers = [torch.optim.SGD(model.parameters()) for model in (maker, judge)]
+        for x in torch.utils.data.DataLoader(Data(torch.ones(2, 4)), num_workers=1):
+            for optimizer in optimizers:
+                judge(maker(x)).sum().backward()
+                optimizer.step()
+            with torch.inference_mode():
+                maker(x)
+        torch.distributed.destroy_process_group()
+    """
+    source = source.replace("file://store", Path("store").absolute().as_uri())
+    assert "gprof" not in python(source, before=PROFILED, GLOO_SOCKET_IFNAME="lo").stderr
+    assert list(Path().glob("*.gprof*")) == [Path("t.gprof")]
+    trace = load("t.gprof")
+    trace.assert_whole()
+    inner = trace.all("range", name="DistributedDataParallel.module", phase="backward")
+    assert [record["step"] for record in inner] == [0, 1, 2, 3]
+
+
 def test_a_window_counts_the_optimizers_steps(python, load):
     python(TRAINING, before=(*PROFILED, "--steps", "2-3"))
     trace = load("t.gprof")

@@ -13,12 +13,15 @@ LAST = (2, 13)
 
 
 def install() -> None:
-    from gprof.adapters.torch import _backward, _modules, _profiler, _steps
+    import torch
 
+    from gprof.adapters.torch import _backward, _loader, _modules, _profiler, _steps
+
+    _loader.install(torch.nn.Module._call_impl)
     _modules.install()
     _backward.install()
     _steps.install()
     _profiler.install()
-    atexit.register(_core.leave_torch_allocators)
+    atexit.register(_core.leave_torch_allocators, True)
     for missed in _core.watch_torch_allocators():
         adapters.note("adapter_partial", f"PyTorch's allocator is not all recorded: {missed}")

@@ -1,4 +1,4 @@
-"""Steps, and the phases `data` and `update`.
+"""Steps, and the phase `update`.
 
 A step begins when a model is first called with gradients, in a program that has an optimizer, and
 ends with the optimizer's step, or else as the next begins. Steps are followed while all is off
@@ -15,7 +15,6 @@ from typing import Any
 
 import torch
 from torch.optim import optimizer as optimizers
-from torch.utils.data import dataloader
 
 from gprof import _core, adapters
 from gprof.adapters.torch._compiler import hidden, is_compiling, transparent
@@ -28,7 +27,6 @@ has_optimizer = False
 _optimizers: "weakref.WeakSet[Any]" = weakref.WeakSet()
 _numbers = itertools.count()
 _steps_begun = 0
-_data_scope = _core.range("data", phase="data")
 
 # Where several optimizers share a step, it must last until the last one has run. These are the ones
 # that another came straight after, the last time.
@@ -172,7 +170,6 @@ def _notice(optimizer: Any) -> None:
 
 def install() -> None:
     patch_step = optimizers.Optimizer._patch_step_function
-    next_batch = dataloader._BaseDataLoaderIter.__next__
 
     # Each optimizer calls this as it is made or unpickled.
     @functools.wraps(patch_step)
@@ -181,19 +178,7 @@ def install() -> None:
         _notice(self)
         patch_step(self)
 
-    @functools.wraps(next_batch)
-    @transparent
-    def __next__(self: Any) -> Any:
-        if is_compiling():
-            return next_batch(self)
-        _data_scope._begin()
-        try:
-            return next_batch(self)
-        finally:
-            _data_scope._end()
-
     optimizers.Optimizer._patch_step_function = _patch_step_function
-    dataloader._BaseDataLoaderIter.__next__ = __next__
     optimizers.register_optimizer_step_pre_hook(_before_step)
     optimizers.register_optimizer_step_post_hook(_after_step)
     atexit.register(_end_last_step)
