@@ -34,6 +34,6 @@ gprof_add_host(cuda_plain SOURCES hosts/plain.c LIBRARIES gprof_test_cuda)
 
 if(GPROF_CLI)
   file(GLOB sources CONFIGURE_DEPENDS test_*.c)
-  gprof_add_tests(cuda SOURCES ${sources} LIBRARIES gprof_test_cuda)
+  gprof_add_tests(cuda SOURCES ${sources} ../calls/decoded.c LIBRARIES gprof_test_cuda)
   add_dependencies(test_cuda cuda_plain gprofctl)
 endif()

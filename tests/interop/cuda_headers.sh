@@ -15,7 +15,7 @@ check() {
     for include in "$folder"/nvidia/*/include; do
         includes+=(-isystem "$include")
     done
-    cc -std=gnu11 -fsyntax-only -I"$ROOT/src" "${includes[@]}" "$ROOT/tests/cuda/declarations.c" ||
+    cc -std=gnu11 -fsyntax-only -I"$ROOT/src" "${includes[@]}" "$ROOT"/tests/cuda/*declarations.c ||
         fail "the declarations differ from CUDA $1's"
     matrix_row "CUDA's headers" "$1" passed
 }

@@ -4,6 +4,7 @@
 #include "backends/cuda/attach/callbacks.h"
 #include "backends/cuda/attach/injection.h"
 #include "backends/cuda/attach/subscription.h"
+#include "backends/cuda/calls/trace.h"
 #include "backends/cuda/commands/fault.h"
 #include "backends/cuda/commands/harvest.h"
 #include "core/base/error.h"
@@ -197,6 +198,7 @@ static const char *attach(void)
 static void start(bool from_driver)
 {
     (void)from_driver;
+    gprof_cu_trace_start();
     is_running = true;
 }
 
@@ -276,6 +278,7 @@ const gprof_module gprof_cuda_module = {
     .start = start,
     .flush = flush,
     .leave = leave,
+    .finish = gprof_cu_trace_finish,
     .stop = stop,
     .forked = forked,
     .change = change,

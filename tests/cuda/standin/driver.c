@@ -133,8 +133,9 @@ int cuDeviceGetCount(int *count)
 
 int cuDeviceGetName(char *name, int capacity, int device)
 {
+    BEGIN_AS(5, WORD(name), (uint64_t)capacity, (uint64_t)device);
     snprintf(name, (size_t)capacity, "NVIDIA stand-in");
-    return device == 0 ? 0 : INVALID_VALUE;
+    RETURN(device == 0 ? 0 : INVALID_DEVICE);
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device)

@@ -39,7 +39,7 @@ uint32_t memory_type(uint64_t address)
 static int allocate(uint64_t *address, size_t bytes, uint32_t type)
 {
     if (bytes == 0 || bytes > (size_t)1 << 30) {
-        return INVALID_VALUE;
+        return bytes == 0 ? INVALID_VALUE : OUT_OF_MEMORY;
     }
     pthread_mutex_lock(&lock);
     *address = WORD(calloc(1, bytes));

@@ -1,5 +1,7 @@
 #include "backends/cuda/attach/callbacks.h"
 
+#include "backends/cuda/calls/handles.h"
+#include "backends/cuda/calls/trace.h"
 #include "backends/cuda/commands/command.h"
 #include "backends/cuda/commands/fault.h"
 #include "backends/cuda/commands/harvest.h"
@@ -212,6 +214,19 @@ static void on_call(gprof_thread *thread, uint32_t id, const gprof_cupti_call *d
     thread->in_hook--;
 }
 
+/* It counts as open, since the trace looks streams up. */
+static void on_traced_call(gprof_thread *thread, uint32_t id, const gprof_cupti_call *data,
+                           const void *caller)
+{
+    open_calls++;
+    gprof_cu_trace *trace = gprof_cu_trace_callback(thread, id, data, caller);
+    on_call(thread, id, data);
+    if (trace) {
+        gprof_cu_trace_end(trace, gprof_cu_functions[id] ? call_of(thread) : NULL);
+    }
+    open_calls--;
+}
+
 /* Whatever it had not finished has ended now, unless a fault has left it as a suspect. */
 static void context_ends(gprof_thread *thread, gprof_cu_context *context)
 {
@@ -222,6 +237,7 @@ static void context_ends(gprof_thread *thread, gprof_cu_context *context)
     }
     gprof_cu_harvest(GPROF_CU_GENTLY);
     gprof_cu_memory_context_ends(thread, context->id);
+    gprof_cu_handles_of_context_end(thread, context->id);
     gprof_cu_context_ends(thread, context);
     GPROF_CU_EACH_STREAM (queue) {
         if (((gprof_cu_stream *)queue->native)->context == context) {
@@ -243,6 +259,7 @@ static void on_resource(gprof_thread *thread, uint32_t id, const gprof_cupti_res
         call->has_loaded = true;
     } else if (id == GPROF_CUPTI_MODULE_UNLOADS) {
         gprof_cu_kernels_forget();
+        gprof_cu_handles_of_kernels_end(thread);
     } else if (id == GPROF_CUPTI_NODE_MADE) {
         gprof_cu_node_made(thread, resource->details, false);
     } else if (id == GPROF_CUPTI_NODE_CLONED) {
@@ -266,7 +283,9 @@ void gprof_cu_callback(void *user, uint32_t domain, uint32_t id, const void *dat
     }
     if (GPROF_LIKELY(domain == GPROF_CUPTI_DOMAIN_DRIVER)) {
         gprof_thread *thread = gprof_host_thread();
-        if (thread) {
+        if (thread && GPROF_UNLIKELY(gprof_cu_traces_calls())) {
+            on_traced_call(thread, id, data, __builtin_return_address(0));
+        } else if (thread) {
             on_call(thread, id, data);
         }
     } else if (domain == GPROF_CUPTI_DOMAIN_RESOURCE) {
@@ -320,16 +339,21 @@ int gprof_cu_callbacks_open(void)
 void gprof_cu_callbacks_follow(uint32_t needs)
 {
     const bool wanted = needs & GPROF_NEED_CALLS;
+    if (!wanted) {
+        gprof_cu_trace_follow(false);
+    }
     for (uint32_t id = 1; wanted != has_every_function && id < GPROF_CU_FUNCTION_LIMIT; id++) {
         if (!gprof_cu_functions[id]) {
             enable(wanted, GPROF_CUPTI_DOMAIN_DRIVER, id);
         }
     }
     has_every_function = wanted;
+    gprof_cu_trace_follow(wanted);
 }
 
 bool gprof_cu_callbacks_close(uint64_t patience_ns)
 {
+    gprof_cu_trace_follow(false);
     subscription++;
     for (const uint64_t deadline = gprof_now_ns() + patience_ns;
          open_calls != 0 && gprof_now_ns() < deadline;) {

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define PARAMETER_LIMIT 64
 #define ARGUMENT_LIMIT 256
 #define SIGNATURE_BITS 8
 
@@ -22,7 +21,7 @@ typedef struct signature {
     struct {
         uint16_t offset;
         uint16_t size;
-    } parameters[PARAMETER_LIMIT];
+    } parameters[GPROF_CU_PARAMETER_LIMIT];
 } signature;
 
 /* Each thread has its own, so that nothing has to be freed when a module is unloaded. */
@@ -47,7 +46,7 @@ static void ask_signature(signature *its)
            (is_function
                 ? GPROF_CU(cuFuncGetParamInfo, its->kernel, its->count, &offset, &size)
                 : GPROF_CU(cuKernelGetParamInfo, its->kernel, its->count, &offset, &size)) == 0) {
-        its->is_cut = its->count == PARAMETER_LIMIT;
+        its->is_cut = its->count == GPROF_CU_PARAMETER_LIMIT;
         if (!its->is_cut) {
             its->parameters[its->count].offset = (uint16_t)offset;
             its->parameters[its->count++].size = (uint16_t)size;
@@ -136,15 +135,25 @@ static uint32_t add_held_pointers(gprof_cu_arguments *kept, uint32_t parameter, 
     return count;
 }
 
+static bool can_ask_sizes(void)
+{
+    return gprof_cu_driver.cuFuncGetParamInfo && gprof_cu_driver.cuKernelGetParamInfo;
+}
+
+static gprof_cu_arguments *kept_of(gprof_cu_call *call)
+{
+    call->arguments = call->arguments ? call->arguments : calloc(1, sizeof *call->arguments);
+    return call->arguments;
+}
+
 void gprof_cu_read_arguments(gprof_cu_call *call)
 {
-    if (!gprof_cu_driver.cuFuncGetParamInfo || !gprof_cu_driver.cuKernelGetParamInfo) {
+    if (!can_ask_sizes()) {
         gprof_note_info("cuda_no_arguments",
                         "Dumps lack kernels' arguments, which drivers tell from CUDA 12.4 on.");
         return;
     }
-    call->arguments = call->arguments ? call->arguments : calloc(1, sizeof *call->arguments);
-    gprof_cu_arguments *kept = call->arguments;
+    gprof_cu_arguments *kept = kept_of(call);
     if (!kept || !call->data->kernel) {
         return;
     }
@@ -164,6 +173,24 @@ void gprof_cu_read_arguments(gprof_cu_call *call)
     }
     call->event.arguments = kept->list;
     call->event.argument_count = count;
+}
+
+int gprof_cu_argument_words(gprof_cu_call *call, uint64_t words[GPROF_CU_PARAMETER_LIMIT])
+{
+    gprof_cu_arguments *kept = can_ask_sizes() ? kept_of(call) : NULL;
+    const signature *its = kept ? signature_of(kept, call->kernel) : NULL;
+    if (!its || its->is_cut) {
+        return -1;
+    }
+    for (uint32_t i = 0; i < its->count; i++) {
+        const uint8_t *value = find_value(call, its, i);
+        const bool is_short = value && its->parameters[i].size <= sizeof *words;
+        words[i] = is_short ? 0 : (uintptr_t)value;
+        if (is_short) {
+            memcpy(&words[i], value, its->parameters[i].size);
+        }
+    }
+    return (int)its->count;
 }
 
 void gprof_cu_name_argument(const gprof_cu_call *call, uint32_t index, char *name, size_t capacity)
