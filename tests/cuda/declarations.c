@@ -21,8 +21,10 @@
     EQUAL(offsetof(ours, member), offsetof(theirs, their_member)) \
     EQUAL(sizeof(((ours *)0)->member), sizeof(((theirs *)0)->their_member))
 
+#ifndef __clang__ /* to which no pointer is a constant */
 EQUAL(GPROF_CU_LEGACY_STREAM, CU_STREAM_LEGACY)
 EQUAL(GPROF_CU_THREAD_STREAM, CU_STREAM_PER_THREAD)
+#endif
 EQUAL(GPROF_CU_NOT_INITIALIZED, CUDA_ERROR_NOT_INITIALIZED)
 EQUAL(GPROF_CU_NO_DEVICE, CUDA_ERROR_NO_DEVICE)
 EQUAL(GPROF_CU_NOT_READY, CUDA_ERROR_NOT_READY)

@@ -242,7 +242,7 @@ Test(attach, flips_do_no_harm_to_threads_that_launch)
     }
     for (int round = 0; round < 30; round++) {
         assert_ok(gprof_enable_profiling(GPROF_PROFILING_DEVICE));
-        for (const int before = total; total < before + 60;) {
+        for (const int before = total; atomic_load(&total) < before + 60;) {
             nap_ms(1);
         }
         assert_ok(gprof_disable_profiling(GPROF_PROFILING_DEVICE));

@@ -2,7 +2,7 @@
 # Unmodified PyTorch, CuPy, JAX and a plain CUDA program under `gprofctl run`, on an NVIDIA GPU. They
 # must give their bare results, and PyTorch's kernels must be those that torch.profiler finds.
 # Then GPT-2 under `python -m gprof`, which must name the modules behind planted faults.
-# CUDA_PYTHON names a Python that has torch, transformers, cupy and jax; the default is python3.
+# CUDA_PYTHON names a Python that has torch, transformers, cupy, jax and pytest, if not python3.
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -55,14 +55,9 @@ with_adapter() {
         "$programs/cuda_gpt2.py" "$2" >"$1.out" 2>"$1.err" || true
 }
 
-# The optimizer's kernels are no module's, and have a range of their own.
 check_modules() {
-    with_adapter modules none
-    local share
-    share=$(figure modules 'int(100 * sum(n["self_device_ns"] for n in r["tree"] if "GPT2" in str(n["path"]))
-        / sum(n["self_device_ns"] for n in r["tree"] + [r["outside_tree"]] if "AdamW" not in str(n.get("path"))))')
-    echo "$share% of the device time of GPT-2's forward and backward passes has a module's path"
-    [ "$share" -ge 95 ] || fail "too little has a path: $(cat modules.err)"
+    PYTHONPATH=$BUILD/python GPROF_BUILD=$BUILD "$python" -m pytest -q -p no:cacheprovider \
+        "$ROOT/tests/python/pytorch/test_gpu.py" || fail "the PyTorch adapter's tests failed"
 }
 
 check_index() {

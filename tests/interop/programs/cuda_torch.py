@@ -1,7 +1,7 @@
 """cuda_torch.py [PROFILE.json]: trains a small transformer eagerly, compiled and as a CUDA graph.
 
-It prints each one's last loss, and marks its last steps with a sleeping kernel at either end. Given a
-file, it then runs those steps again under torch.profiler, and writes their kernels there.
+It prints each one's last loss, and marks its last steps with a sleeping kernel at either end. Given
+a file, it then runs those steps again under torch.profiler, and writes their kernels there.
 """
 
 import json
@@ -18,7 +18,7 @@ class Block(nn.Module):
         super().__init__()
         self.norm = nn.LayerNorm(WIDTH)
         self.mix = nn.Linear(WIDTH, 3 * WIDTH)
-        self.mlp = nn.Sequential(nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH))
+        self.mlp = nn.Sequential(nn.Linear(WIDTH, 2048), nn.GELU(), nn.Linear(2048, WIDTH))
 
     def forward(self, x):
         query, key, value = self.mix(self.norm(x)).chunk(3, -1)

@@ -52,7 +52,8 @@ static void lend(uint8_t **buffer, size_t *size, size_t *record_limit)
     for (slot *place = slots; place < slots + BUFFER_LIMIT; place++) {
         if (place->state == UNUSED &&
             atomic_compare_exchange_strong(&place->state, &(slot_state){UNUSED}, RESERVED)) {
-            *buffer = place->bytes = place->bytes ? place->bytes : malloc(BUFFER_BYTES);
+            *buffer = place->bytes ? place->bytes : malloc(BUFFER_BYTES);
+            place->bytes = *buffer;
             *size = *buffer ? BUFFER_BYTES : 0;
             place->serial = *buffer ? ++last_serial : 0;
             place->state = *buffer ? LENT : UNUSED;
@@ -178,7 +179,8 @@ void gprof_cu_activity_pass(uint32_t count)
     if (GPROF_UNLIKELY(!GPROF_LOAD(has_passed))) {
         has_passed = true;
     }
-    if (GPROF_UNLIKELY(GPROF_LOAD(is_on)) && (passed_count += count) >= PASSED_TO_STOP) {
+    if (GPROF_UNLIKELY(GPROF_LOAD(is_on)) &&
+        atomic_fetch_add(&passed_count, count) + count >= PASSED_TO_STOP) {
         turn_off(0);
     }
 }
