@@ -74,6 +74,17 @@ Test(memory, a_reset_frees_what_its_context_had)
     assert_count(count_records(all, GPROF_RECORD_LEAK, NULL), 0);
 }
 
+Test(memory, a_free_that_a_fault_prevents_is_none)
+{
+    open_recorded();
+    gpu_launch(gpu.add, gpu.stream, 8, 1);
+    cr_assert_neq(cu.cuStreamSynchronize(gpu.stream), 0);
+    cr_assert_neq(cu.cuMemFree_v2(gpu.memory), 0);
+    const records *all = finish_recording();
+    assert_count(count_records(all, GPROF_RECORD_ALLOC, NULL), 2);
+    assert_count(count_records(all, GPROF_RECORD_FREE, NULL), 0);
+}
+
 Test(memory, a_late_switch_says_that_it_missed_some)
 {
     gpu_open();

@@ -49,6 +49,7 @@ typedef struct gprof_cu_call {
 
     bool is_captured; /* an allocation or a free that only goes into a graph */
     bool has_freed;
+    bool freed_outlasts_context;
     gprof_memory_event freed;
 
     struct gprof_cu_clone *clones; /* the nodes that an instantiation has made so far */

@@ -166,6 +166,7 @@ static void begin_free(gprof_cu_call *call)
         gprof_allocations_take(&ranges, address, NULL)) {
         call->has_freed = true;
         call->freed = found.memory;
+        call->freed_outlasts_context = found.outlasts_context;
         gprof_raise_free(call->thread, &found.memory);
     }
 }
@@ -174,7 +175,7 @@ static void end_free(gprof_cu_call *call, int status)
 {
     const uint64_t address = gprof_cu_word(call, 0);
     if (call->has_freed && status != 0) {
-        add_range(call->thread, &(range){.memory = call->freed});
+        add_range(call->thread, &(range){call->freed, 0, call->freed_outlasts_context});
     } else if (!call->has_freed && status == 0 && address != 0 &&
                !gprof_allocations_find(&ranges, address, 1, NULL)) {
         gprof_raise_free(call->thread,
@@ -199,6 +200,10 @@ void gprof_cu_memory_begins(gprof_cu_call *call)
     }
     if (!is_ordered && role != GPROF_CU_RETAIN) {
         gprof_cu_stalls(call, GPROF_STALL_ALLOCATION);
+    }
+    const gprof_cu_context *context = gprof_cu_context_find(call->data->context);
+    if (context && context->has_faulted) {
+        return; /* the driver refuses every call now, so the memory stays */
     }
     if (role == GPROF_CU_FREE) {
         begin_free(call);

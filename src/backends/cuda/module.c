@@ -85,7 +85,7 @@ static gprof_status take(void)
 
 static void give_back(void)
 {
-    if (gprof_cu_unsubscribe() && has_recorded_memory && is_running) {
+    if (gprof_cu_unsubscribe(is_running) && has_recorded_memory && is_running) {
         gprof_note_gap("memory_partial", MEMORY_MISSED);
     }
     is_held = has_recorded_memory = false;

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/calls/handles.h"
 #include "backends/cuda/calls/trace.h"
+#include "backends/cuda/commands/activity.h"
 #include "backends/cuda/commands/command.h"
 #include "backends/cuda/commands/fault.h"
 #include "backends/cuda/commands/harvest.h"
@@ -9,6 +10,7 @@
 #include "backends/cuda/commands/wait.h"
 #include "backends/cuda/memory.h"
 #include "backends/cuda/objects/kernel.h"
+#include "core/base/handle_map.h"
 #include "core/record/note.h"
 
 #include <stdlib.h>
@@ -24,15 +26,19 @@ static _Atomic bool is_silent;
 static _Atomic uint32_t open_calls;
 static bool has_every_function;
 
+/* The streams on which captures have begun. An entry counts only while its stream is capturing. */
+static gprof_handle_map origins;
+
+/* Nobody can end a capture once its stream is gone. */
 static void stream_ends(gprof_cu_call *call)
 {
     gprof_cu_handle handle = gprof_cu_pointer(call, 0);
-    gprof_cu_stream *stream = (uintptr_t)handle > (uintptr_t)GPROF_CU_THREAD_STREAM
-                                  ? gprof_cu_stream_find(call->data->context, handle)
-                                  : NULL;
-    if (stream) {
-        gprof_cu_stream_probe(call->thread, stream, false);
-        gprof_cu_stream_ends(call->thread, stream);
+    if ((uintptr_t)handle <= (uintptr_t)GPROF_CU_THREAD_STREAM) {
+        return;
+    }
+    gprof_cu_stream_is_destroyed(call->thread, call->data->context, handle);
+    if (gprof_handle_map_remove(&origins, (uintptr_t)handle) && gprof_cu_is_capturing(handle)) {
+        gprof_cu_capture_ends();
     }
 }
 
@@ -44,9 +50,10 @@ static void capture_begins(gprof_cu_call *call)
 
 static void capture_has_begun(gprof_cu_call *call, int status)
 {
-    (void)call;
     if (status != 0) {
         gprof_cu_capture_ends();
+    } else {
+        gprof_handle_map_put(&origins, gprof_cu_word(call, 0), &origins, 0, NULL);
     }
 }
 
@@ -60,6 +67,7 @@ static void capture_has_ended(gprof_cu_call *call, int status)
 {
     if (call->is_captured &&
         (status == 0 || !gprof_cu_is_capturing(gprof_cu_stream_argument(call)))) {
+        gprof_handle_map_remove(&origins, gprof_cu_word(call, 0));
         gprof_cu_capture_ends();
     }
 }
@@ -107,6 +115,14 @@ static GPROF_COLD void close_abandoned(gprof_cu_call *call)
 static void release_call(void *data)
 {
     gprof_cu_call *call = data;
+    /* An abandoned call is closed without events, which a thread that ends can no longer raise. */
+    if (call->function && call->stream && call->is_timed) {
+        gprof_cu_activity_end();
+    }
+    if (call->function && call->stream && call->pending) {
+        call->pending->answer = GPROF_CU_REFUSED;
+    }
+    open_calls -= call->function != NULL;
     if (!is_silent) {
         gprof_cu_thread_streams_end();
     }
@@ -167,6 +183,22 @@ static void raise_stall(gprof_cu_call *call, int status)
         });
 }
 
+/* A stream or an event may be another device's than the thread's current one. */
+static gprof_cu_handle context_asked(const gprof_cu_call *call)
+{
+    gprof_cu_handle context = call->stream ? call->stream->context->handle : call->data->context;
+    const gprof_cu_role role = call->function->role;
+    const bool waits = role >= GPROF_CU_WAIT_STREAM && role <= GPROF_CU_WAIT_CONTEXT;
+    gprof_queue *queue = waits && call->proof_count != 0 ? call->proofs[0].queue : NULL;
+    if (queue && gprof_queue_try_pin(queue)) {
+        if (queue->id == call->proofs[0].id) {
+            context = ((const gprof_cu_stream *)queue->native)->context->handle;
+        }
+        gprof_queue_unpin(queue);
+    }
+    return context;
+}
+
 static void leave(gprof_cu_call *call)
 {
     const int status = *call->data->result;
@@ -178,7 +210,7 @@ static void leave(gprof_cu_call *call)
         if (call->stream) {
             gprof_queue_end(NULL, call->event.progress, call->ticket.sequence, 1);
         }
-        gprof_cu_check_for_fault(call->thread, call->data->context, call->function->name.text,
+        gprof_cu_check_for_fault(call->thread, context_asked(call), call->function->name.text,
                                  status);
     }
     if (call->stream) {

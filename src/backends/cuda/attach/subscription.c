@@ -72,14 +72,14 @@ gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done))
 
 /* cuptiFinalize() would also take CUPTI's hooks out of the driver. But it waits for the device, and
  * makes the kernels fail that another thread launches meanwhile. */
-bool gprof_cu_unsubscribe(void)
+bool gprof_cu_unsubscribe(bool trace_goes_on)
 {
     const bool is_quiet = gprof_cu_callbacks_close(CALL_PATIENCE_NS);
     gprof_cu_activity_close();
     gprof_cu_harvest(GPROF_CU_GENTLY);
     gprof_cu_harvest(GPROF_CU_FINALLY);
     gprof_cu_harvest_close();
-    gprof_cu_streams_doubt(is_quiet);
+    gprof_cu_streams_doubt(trace_goes_on ? gprof_thread_self() : NULL, is_quiet);
     GPROF_CUPTI(cuptiUnsubscribe, gprof_cupti.subscriber);
     gprof_cu_events_forget(is_quiet);
     gprof_cu_kernels_forget();

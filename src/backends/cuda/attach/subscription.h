@@ -10,6 +10,6 @@ gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done));
 
 /* Reports what has ended, and gives up on the rest. Returns whether the host has live memory, whose
  * frees will now go unseen. */
-bool gprof_cu_unsubscribe(void);
+bool gprof_cu_unsubscribe(bool trace_goes_on);
 
 #endif

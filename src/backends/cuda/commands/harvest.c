@@ -83,6 +83,7 @@ static void receive(void)
     EACH_PENDING (entry, known ? known->next : list.oldest) {
         entry->heard = (gprof_cu_heard){0};
         entry->horizon = 0;
+        entry->is_abandoned = false;
         entry->losses = losses;
         entry->has_records = entry->has_records && GPROF_MAP_ADD(&by_key, entry, key);
     }
@@ -195,28 +196,33 @@ static void release(gprof_cu_pending *entry)
     }
 }
 
-/* An entry that its submitter has yet to answer is never given up, since that will write to it. */
-static void report_all(round_state *round, uint64_t passed, bool gives_up)
+/* An entry that its submitter has yet to answer is never given up, since that will write to it.
+ * Returns whether any is left that is worth waiting for. */
+static bool report_all(round_state *round, uint64_t passed, bool gives_up)
 {
     gprof_pending *previous = NULL;
     gprof_pending *done = NULL;
     bool follows_replay = false;
+    bool awaits_any = false;
     for (gprof_pending *at = list.oldest, *next; at; at = next) {
         gprof_cu_pending *entry = (gprof_cu_pending *)at;
         next = at->next;
         const bool is_done = entry->stream ? report(round, entry, passed) : !follows_replay;
-        if (is_done || (gives_up && entry->answer != GPROF_CU_UNANSWERED)) {
+        entry->is_abandoned |= gives_up;
+        if (is_done || (entry->is_abandoned && entry->answer != GPROF_CU_UNANSWERED)) {
             gprof_pending_remove(&list, previous, at);
             release(entry);
             at->next = done;
             done = at;
         } else {
-            follows_replay |= entry->kind == GPROF_RECORD_COMMAND;
+            follows_replay |= entry->kind == GPROF_RECORD_COMMAND && !entry->is_abandoned;
+            awaits_any |= !entry->is_abandoned;
             previous = at;
         }
     }
     announce(round);
     gprof_pending_return(&gprof_cu_pool, done);
+    return awaits_any;
 }
 
 /* Returns how many have ended without being reported. */
@@ -261,8 +267,8 @@ static bool harvest_claimed(gprof_thread *thread, gprof_cu_harvest_mode mode)
     round.clock = gprof_cu_clock_read();
     const uint64_t passed = gprof_cu_activity_read(take_record, &round);
     count_losses(thread);
-    report_all(&round, passed, mode == GPROF_CU_FINALLY);
-    return gprof_cu_streams_are_done() && gprof_pending_list_is_empty(&list);
+    const bool awaits_any = report_all(&round, passed, mode == GPROF_CU_FINALLY);
+    return gprof_cu_streams_are_done() && !awaits_any && !list.inbox;
 }
 
 bool gprof_cu_harvest(gprof_cu_harvest_mode mode)

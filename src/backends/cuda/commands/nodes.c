@@ -81,6 +81,10 @@ void gprof_cu_instantiated(gprof_cu_call *call, int status)
             destroyed = clone;
         }
     }
+    /* The handle's last graph may have gone unseen, with its context. */
+    if (status == 0) {
+        gprof_cu_graph_changes(*(const gprof_cu_handle *)gprof_cu_pointer(call, 0));
+    }
     void *unwanted = destroyed;
     if (destroyed && status == 0) {
         gprof_handle_map_put(&destroyed_in, *(const uint64_t *)gprof_cu_pointer(call, 0), destroyed,

@@ -43,8 +43,9 @@ typedef struct gprof_cu_pending {
     /* The harvest's. */
     gprof_map_link link;
     gprof_cu_heard heard;
-    uint64_t horizon; /* set once it is known to have ended */
-    uint64_t losses;  /* how many records had been dropped when it was received */
+    bool is_abandoned; /* its call was still open when CUPTI was given back */
+    uint64_t horizon;  /* set once it is known to have ended */
+    uint64_t losses;   /* how many records had been dropped when it was received */
 } gprof_cu_pending;
 
 #endif

@@ -43,6 +43,7 @@ static uint64_t key_of(gprof_cu_handle context, gprof_cu_handle handle)
 
 static void raise_object(gprof_thread *thread, const gprof_cu_stream *stream, bool destroyed)
 {
+    const bool is_internal = is_default(stream->handle) || stream->epoch != epoch;
     const gprof_entry name = stream->owner ? GPROF_LITERAL_ENTRY("thread's default stream")
                                            : GPROF_LITERAL_ENTRY("default stream");
     gprof_raise_object(thread, &(gprof_object_event){.id = stream->queue->id,
@@ -53,7 +54,7 @@ static void raise_object(gprof_thread *thread, const gprof_cu_stream *stream, bo
                                                      .name = is_default(stream->handle) ? name : 0,
                                                      .device = stream->context->device,
                                                      .destroyed = destroyed,
-                                                     .is_internal = is_default(stream->handle)});
+                                                     .is_internal = is_internal});
 }
 
 /* Under the lock. */
@@ -67,6 +68,7 @@ static gprof_cu_stream *open_stream(gprof_cu_context *context, gprof_cu_handle h
         .context = context,
         .handle = handle,
         .key = key,
+        .epoch = epoch,
         .owner = handle == GPROF_CU_THREAD_STREAM ? gprof_thread_pointer() : 0,
         .has_own_pin = true,
     };
@@ -98,11 +100,13 @@ static GPROF_COLD gprof_cu_stream *describe(gprof_thread *thread, gprof_cu_handl
     const bool is_new = !stream;
     stream = is_new ? open_stream(context, handle, key) : stream;
     gprof_unlock(gprof_cu_lock);
-    if (stream) {
-        stream->epoch = epoch;
-        gprof_raise_device(thread, context->device);
+    if (!stream) {
+        return NULL;
     }
-    if (stream && is_new) {
+    const uint64_t now = epoch;
+    const bool is_back = atomic_exchange(&stream->epoch, now) != now;
+    gprof_raise_device(thread, context->device);
+    if (is_new || is_back) {
         raise_object(thread, stream, false);
     }
     return stream;
@@ -149,9 +153,10 @@ void gprof_cu_stream_ends(gprof_thread *thread, gprof_cu_stream *stream)
     if (!atomic_exchange(&stream->is_gone, true)) {
         gprof_handle_map_remove(&streams, stream->key);
         let_probe_pass();
+        queue->is_released = true;
         raise_object(thread, stream, true);
     }
-    if (gprof_queue_is_idle(queue) || stream->context->id == 0) {
+    if ((gprof_queue_is_idle(queue) && !stream->marker) || stream->context->id == 0) {
         close_stream(stream);
     }
     gprof_queue_unpin(queue);
@@ -185,8 +190,27 @@ bool gprof_cu_any_capture(void)
     return captures != 0;
 }
 
-/* Returns the number up to which the stream has been seen to end, or 0. */
-static uint64_t ask(gprof_cu_stream *stream, uint64_t settled, bool may_mark)
+typedef enum marking {
+    NEVER,
+    IF_UNMARKED,
+    FOR_THE_LAST_TIME /* the stream is about to be destroyed */
+} marking;
+
+/* These return the number up to which the stream has been seen to end, or 0. */
+static uint64_t ask_marker(gprof_cu_stream *stream)
+{
+    const int status = stream->marker ? GPROF_CU(cuEventQuery, stream->marker) : GPROF_CU_NOT_READY;
+    if (status == GPROF_CU_NOT_READY) {
+        return 0;
+    }
+    if (status != 0) {
+        stream->context->probe_error = status;
+    }
+    GPROF_CU(cuEventDestroy_v2, atomic_exchange(&stream->marker, NULL));
+    return status == 0 ? stream->marked : 0;
+}
+
+static uint64_t ask(gprof_cu_stream *stream, uint64_t settled, marking marks)
 {
     const int status = GPROF_CU(cuStreamQuery, stream->handle);
     uint64_t ended = status == 0 ? settled : 0;
@@ -194,20 +218,19 @@ static uint64_t ask(gprof_cu_stream *stream, uint64_t settled, bool may_mark)
         stream->context->probe_error = status;
         return 0;
     }
-    if (stream->marker && GPROF_CU(cuEventQuery, stream->marker) == 0) {
-        ended = GPROF_MAX(ended, stream->marked);
-        GPROF_CU(cuEventDestroy_v2, stream->marker);
-        stream->marker = NULL;
-    }
-    if (may_mark && ended < settled && !stream->marker &&
-        GPROF_CU(cuEventCreate, &stream->marker, GPROF_CU_EVENT_UNTIMED) == 0) {
-        stream->marked = GPROF_CU(cuEventRecord, stream->marker, stream->handle) == 0 ? settled : 0;
+    const uint64_t marked = ask_marker(stream);
+    ended = GPROF_MAX(ended, marked);
+    gprof_cu_handle marker = stream->marker;
+    if (ended < settled && marks > (marker ? IF_UNMARKED : NEVER) &&
+        (marker || GPROF_CU(cuEventCreate, &marker, GPROF_CU_EVENT_UNTIMED) == 0)) {
+        stream->marked = GPROF_CU(cuEventRecord, marker, stream->handle) == 0 ? settled : 0;
+        stream->marker = marker;
     }
     return ended;
 }
 
 /* The relaxed mode keeps the questions from spoiling a capture that gprof knows nothing of. */
-static uint64_t ask_in_context(gprof_cu_stream *stream, uint64_t settled, bool may_mark)
+static uint64_t ask_in_context(gprof_cu_stream *stream, uint64_t settled, marking marks)
 {
     if (GPROF_CU(cuCtxPushCurrent_v2, stream->context->handle) != 0) {
         return 0;
@@ -215,8 +238,11 @@ static uint64_t ask_in_context(gprof_cu_stream *stream, uint64_t settled, bool m
     int mode = GPROF_CU_CAPTURE_RELAXED;
     int status = 0;
     GPROF_CU(cuThreadExchangeStreamCaptureMode, &mode);
-    const int refusal = GPROF_CU(cuStreamIsCapturing, stream->handle, &status);
-    const uint64_t ended = refusal == 0 && status == 0 ? ask(stream, settled, may_mark) : 0;
+    const bool is_gone = stream->is_gone;
+    const int refusal = is_gone ? 0 : GPROF_CU(cuStreamIsCapturing, stream->handle, &status);
+    const uint64_t ended = is_gone                       ? ask_marker(stream)
+                           : refusal == 0 && status == 0 ? ask(stream, settled, marks)
+                                                         : 0;
     if (refusal != 0) {
         stream->context->probe_error = refusal;
     }
@@ -225,25 +251,57 @@ static uint64_t ask_in_context(gprof_cu_stream *stream, uint64_t settled, bool m
     return ended;
 }
 
+static bool has_last_marker(const gprof_cu_stream *stream)
+{
+    return stream->is_gone && stream->has_own_pin && stream->marker;
+}
+
 static bool can_ask(const gprof_cu_stream *stream)
 {
-    return !stream->is_gone && stream->epoch == epoch && !stream->context->has_faulted &&
+    return (!stream->is_gone || has_last_marker(stream)) && stream->epoch == epoch &&
+           !stream->context->has_faulted &&
            (stream->owner == 0 || stream->owner == gprof_thread_pointer());
+}
+
+static void probe(gprof_thread *thread, gprof_cu_stream *stream, marking marks)
+{
+    gprof_queue *queue = stream->queue;
+    const uint64_t settled = gprof_queue_settled(queue);
+    if ((settled <= queue->retired && !has_last_marker(stream)) ||
+        !gprof_claim_take(&probe_claim, PROBE_PATIENCE_NS)) {
+        return;
+    }
+    /* A stream that the host is destroying cannot join a capture meanwhile. */
+    const bool may_ask = captures == 0 || marks == FOR_THE_LAST_TIME;
+    /* Work whose end could not be seen must not be taken for a hang. */
+    queue->is_released = stream->is_gone || !may_ask;
+    thread->in_hook++;
+    const uint64_t ended = may_ask && can_ask(stream) ? ask_in_context(stream, settled, marks) : 0;
+    thread->in_hook--;
+    gprof_claim_give_back(&probe_claim);
+    gprof_queue_retire(thread, queue, ended);
 }
 
 void gprof_cu_stream_probe(gprof_thread *thread, gprof_cu_stream *stream, bool may_mark)
 {
-    gprof_queue *queue = stream->queue;
-    const uint64_t settled = gprof_queue_settled(queue);
-    if (settled <= queue->retired || !gprof_claim_take(&probe_claim, PROBE_PATIENCE_NS)) {
-        return;
+    probe(thread, stream, may_mark ? IF_UNMARKED : NEVER);
+}
+
+/* One that is in a capture cannot be asked for its id, and is found by its handle. */
+void gprof_cu_stream_is_destroyed(gprof_thread *thread, gprof_cu_handle context,
+                                  gprof_cu_handle handle)
+{
+    gprof_cu_stream *found = gprof_cu_stream_find(context, handle);
+    if (found) {
+        probe(thread, found, FOR_THE_LAST_TIME);
+        gprof_cu_stream_ends(thread, found);
+    } else if (gprof_cu_any_capture()) {
+        GPROF_CU_EACH_STREAM (queue) {
+            if (((gprof_cu_stream *)queue->native)->handle == handle) {
+                gprof_cu_stream_ends(thread, queue->native);
+            }
+        }
     }
-    thread->in_hook++;
-    const uint64_t ended =
-        captures == 0 && can_ask(stream) ? ask_in_context(stream, settled, may_mark) : 0;
-    thread->in_hook--;
-    gprof_claim_give_back(&probe_claim);
-    gprof_queue_retire(thread, queue, ended);
 }
 
 void gprof_cu_streams_probe(gprof_thread *thread)
@@ -252,7 +310,8 @@ void gprof_cu_streams_probe(gprof_thread *thread)
     GPROF_CU_EACH_STREAM (queue) {
         gprof_cu_stream *stream = queue->native;
         gprof_cu_stream_probe(thread, stream, false);
-        if (stream->is_gone && (gprof_queue_is_idle(queue) || ++gone > KEPT_LIMIT)) {
+        if (stream->is_gone &&
+            ((gprof_queue_is_idle(queue) && !stream->marker) || ++gone > KEPT_LIMIT)) {
             close_stream(stream);
         }
     }
@@ -263,13 +322,14 @@ bool gprof_cu_streams_are_done(void)
     bool are_done = true;
     GPROF_CU_EACH_STREAM (queue) {
         const gprof_cu_stream *stream = queue->native;
-        are_done &=
-            gprof_queue_is_idle(queue) || stream->context->has_faulted || stream->epoch != epoch;
+        const bool is_awaited =
+            stream->is_gone ? has_last_marker(stream) : !gprof_queue_is_idle(queue);
+        are_done &= !is_awaited || stream->context->has_faulted || stream->epoch != epoch;
     }
     return are_done;
 }
 
-void gprof_cu_streams_doubt(bool may_close)
+void gprof_cu_streams_doubt(gprof_thread *thread, bool may_close)
 {
     epoch++;
     let_probe_pass();
@@ -278,6 +338,14 @@ void gprof_cu_streams_doubt(bool may_close)
     unsigned kept = 0;
     GPROF_CU_EACH_STREAM (queue) {
         gprof_cu_stream *stream = queue->native;
+        if (thread && !stream->is_gone && stream->epoch + 1 == epoch) {
+            raise_object(thread, stream, true);
+        }
+        /* A call that is still open may never be answered, and would hold up all after it. */
+        if (queue->answered != queue->numbered && !atomic_exchange(&stream->is_gone, true)) {
+            gprof_handle_map_remove(&streams, stream->key);
+            queue->is_released = true;
+        }
         if (may_close && (stream->is_gone || !gprof_queue_is_idle(queue) || ++kept > KEPT_LIMIT)) {
             close_stream(stream);
         }

@@ -18,7 +18,7 @@ typedef struct gprof_cu_stream {
     _Atomic uint64_t stuck_at; /* a dump has given up waiting for the command with this number */
 
     /* An event of gprof's behind so many commands, or NULL. They belong to whoever probes. */
-    gprof_cu_handle marker;
+    _Atomic gprof_cu_handle marker;
     uint64_t marked;
 } gprof_cu_stream;
 
@@ -39,7 +39,12 @@ gprof_cu_stream *gprof_cu_stream_of(gprof_thread *thread, gprof_cu_handle contex
 /* The same, but only if it has had a command. */
 gprof_cu_stream *gprof_cu_stream_find(gprof_cu_handle context, gprof_cu_handle handle);
 
-/* Call it before the driver destroys the stream. Its work goes on. */
+/* Call it before the driver destroys the stream. Its work goes on, and a marker behind that work
+ * tells of its end. */
+void gprof_cu_stream_is_destroyed(gprof_thread *thread, gprof_cu_handle context,
+                                  gprof_cu_handle handle);
+
+/* The stream's handle may no longer be used. */
 void gprof_cu_stream_ends(gprof_thread *thread, gprof_cu_stream *stream);
 
 /* The calling thread ends, and with it its default streams. */
@@ -63,7 +68,8 @@ bool gprof_cu_streams_are_done(void);
 
 /* Streams may be destroyed unseen while CUPTI is not ours, so from here on no handle is used until
  * the host has used it again. If `may_close`, no callback is running, and streams are closed unless
- * they are worth keeping for the next time. */
-void gprof_cu_streams_doubt(bool may_close);
+ * they are worth keeping for the next time. With a thread, the trace is told that they are no
+ * longer followed, so that none seems to have leaked. */
+void gprof_cu_streams_doubt(gprof_thread *thread, bool may_close);
 
 #endif
