@@ -160,6 +160,8 @@ Test(calls, copies_and_memory_are_decoded)
        gpu.stream);
     const gprof_cu_physical wish[2] = {{.types = {1}, .location_type = GPROF_CU_LOCATION_DEVICE}};
     CU(cuMemCreate, &physical, 2 << 20, wish, 0);
+    CU(cuPointerGetAttributes, 1, &(int){GPROF_CU_POINTER_MEMORY_TYPE}, &(void *){&(int){0}},
+       gpu.memory);
     const call_list *calls = finish_calls();
 
     cr_assert_str_eq(
@@ -174,6 +176,8 @@ Test(calls, copies_and_memory_are_decoded)
     cr_assert_eq(json_at(copy, "Height")->valueint, 3);
     assert_contains(find_call(calls, "cuMemCreate", 0)->arguments,
                     "location={type=CU_MEM_LOCATION_TYPE_DEVICE, id=0}");
+    assert_contains(find_call(calls, "cuPointerGetAttributes", 0)->arguments,
+                    "attributes=[CU_POINTER_ATTRIBUTE_MEMORY_TYPE]");
 }
 
 Test(calls, an_error_is_named_and_its_output_is_not_read)
@@ -346,15 +350,22 @@ Test(calls, the_cap_holds_and_says_so)
 
 Test(calls, a_stack_leads_through_the_driver_to_the_host)
 {
-    open_traced(0, "{\"stacks\": true, \"cpu_counters\": true}");
-    CU(cuMemFree_v2, gpu.memory);
-    cr_assert_neq(cu.cuMemAlloc_v2(&(uint64_t){0}, (size_t)1 << 50), 0);
-    const decoded *call = find_call(finish_calls(), "cuMemFree", 0);
-    cr_assert_gt(call->stack_depth, 1);
-    cr_assert(call->cpu || count_records(read_trace("t.gprof"), GPROF_RECORD_NOTE, NULL) > 0);
-    const ran done = run(GPROFCTL " report t.gprof");
-    assert_contains(done.out, "cuMemAlloc");
-    cr_assert(!strstr(done.out, "standin") && !strstr(done.out, "libcu"), "%s", done.out);
+    open_traced(0, "{\"stacks\": true}");
+    handle graph = NULL;
+    CU(cuGraphCreate, &graph, 0);
+    cr_assert_gt(find_call(finish_calls(), "cuGraphCreate", 0)->stack_depth, 2);
+    const char *site = json_at(report(), "memory.objects.0.stack.0")->valuestring;
+    cr_assert(strstr(site, "test_calls.c") || strstr(site, "test_cuda+"), "%s", site);
+}
+
+Test(calls, cpu_counters_span_both_callbacks)
+{
+    open_traced(0, "{\"cpu_counters\": true}");
+    gpu_add(gpu.stream, 1);
+    CU(cuStreamSynchronize, gpu.stream);
+    const call_list *calls = finish_calls();
+    assert_count(cJSON_GetArraySize(find_call(calls, "cuLaunchKernel", 0)->cpu), 2);
+    assert_count(cJSON_GetArraySize(find_call(calls, "cuStreamSynchronize", 0)->cpu), 2);
 }
 
 static void *launch_many(void *unused)
