@@ -2,15 +2,16 @@
 
 tinygrad is lazy. An op only adds nodes to a graph, which is later cut into kernels that keep no
 trace of where they came from. So `sites` notes who wrote each node, `schedule` follows the nodes
-into kernels, and `launches` opens the ranges when those run.
+into kernels, `replays` keeps that for a TinyJit, and `launches` opens the ranges when kernels run.
 """
 
 FIRST = LAST = (0, 14)
 
 
 def install() -> None:
-    from gprof.adapters.tinygrad import launches, schedule, sites
+    from gprof.adapters.tinygrad import launches, replays, schedule, sites
 
     sites.install()
     schedule.install()
+    replays.install()
     launches.install()

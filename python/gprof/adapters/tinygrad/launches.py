@@ -1,15 +1,18 @@
 """Opens a kernel's ranges while tinygrad launches it, and describes its tensors to the dumps."""
 
 import ctypes
+import functools
 import threading
+from collections import Counter
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from tinygrad import dtypes, helpers, tensor
 from tinygrad.engine import jit, realize
 from tinygrad.uop.ops import Ops, UOp, sym_infer
 
 from gprof import _core, _tensors, adapters
-from gprof.adapters.tinygrad import schedule, sites
+from gprof.adapters.tinygrad import replays, schedule, sites
 
 _DTYPES = {
     dtypes.fp8e4m3: "float8_e4m3fn",
@@ -19,6 +22,12 @@ _DTYPES = {
     **{getattr(dtypes, name): name for name in _tensors.DTYPES if hasattr(dtypes, name)},
 }
 
+# These go through a runtime that gprof sees, or have done their work when a launch returns.
+_TIMED_DEVICES = ("CL", "CUDA", "HIP", "CPU", "PYTHON", "NULL")
+
+_Terms = tuple[tuple[int | UOp, int], ...]  # of a sum, each with its factor
+_estimates: WeakKeyDictionary[UOp, tuple[_Terms, _Terms]] = WeakKeyDictionary()
+
 
 class _Run:
     """A schedule that is running. Kernels in a row share the ranges that they have in common."""
@@ -26,7 +35,7 @@ class _Run:
     def __init__(self, linear: UOp) -> None:
         # These two add calls of their own, so that a call's place no longer tells which it is.
         is_reordered = helpers.VALIDATE_WITH_CPU or helpers.getenv("HCQ2")
-        self.origins = iter(() if is_reordered else schedule.origins_of(linear))
+        self.origins = iter(() if is_reordered else schedule.origins.get(linear, ()))
         self._ranges: tuple[schedule.Range, ...] = ()
         self._scopes: list[_core.Scope] = []
 
@@ -70,8 +79,46 @@ def _describe_tensors(call: UOp, inputs: tuple[UOp, ...]) -> None:
                     _tensors.tensor_view(view, role="inout" if slot in program.ins else "output")
 
 
+@functools.cache
+def _is_timed(device: str) -> bool:
+    """Elsewhere a range would hold only the launch, and any rate would be far too high."""
+    if device not in _TIMED_DEVICES:
+        adapters.note(
+            "adapter_partial",
+            f"kernels on tinygrad's device {device} are not timed: DEV=CL, CUDA and HIP are",
+        )
+    return device in _TIMED_DEVICES
+
+
+def _estimate(call: UOp) -> tuple[_Terms, _Terms]:
+    flops: Counter[int | UOp] = Counter()
+    size: Counter[int | UOp] = Counter()
+    for each in replays.batched_in(call) or [call]:
+        for device, _ in realize.get_call_kernels(each) if each.src[0].op is Ops.PROGRAM else ():
+            if _is_timed(device.partition(":")[0]):
+                estimates = realize.estimate_uop(each)
+                for total, term in ((flops, estimates.ops), (size, estimates.mem)):
+                    total.update({term: 1} if isinstance(term, UOp) else {1: term})
+    return tuple(flops.items()), tuple(size.items())
+
+
+def _evaluate(terms: _Terms, variables: dict[str, int]) -> int:
+    return int(sum([sym_infer(term, variables) * factor for term, factor in terms]))
+
+
+@adapters.guarded
+def _range_of(call: UOp, origin: schedule.Origin, variables: dict[str, int]) -> _core.Scope:
+    flops, size = _estimates.get(call) or _estimates.setdefault(call, _estimate(call))
+    return _core.range(
+        origin.op,
+        detail=origin.fused,
+        flops=_evaluate(flops, variables),
+        bytes=_evaluate(size, variables),
+    )
+
+
 def _unplaced(code: UOp) -> schedule.Origin:
-    """For a call that no op made, as a read-back, or whose TinyJit was read from a file."""
+    """For a call that no op made, as a read-back, or whose op was not seen."""
     if code.op is Ops.PROGRAM:
         return schedule.Origin((), code.arg.function_name, None)
     if code.op is not Ops.COPY:
@@ -93,13 +140,7 @@ class _Executor:
         code = call.src[0]
         origin = next(run.origins, None) or _unplaced(code)
         run.enter(origin.ranges)
-        flops = size = 0
-        if code.op is Ops.PROGRAM:
-            devices = len(realize.get_call_kernels(call))
-            estimates = realize.estimate_uop(call)
-            flops = devices * sym_infer(estimates.ops, ctx.var_vals)
-            size = devices * sym_infer(estimates.mem, ctx.var_vals)
-        with _core.range(origin.op, detail=origin.fused, flops=flops, bytes=size):
+        with _range_of(call, origin, ctx.var_vals) or _core.range(origin.op):
             if code.op is Ops.PROGRAM and _core.dump_flags():
                 _describe_tensors(call, ctx.input_uops)
             return self._rules.rewrite(call, ctx)

@@ -13,11 +13,10 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from tinygrad import schedule, tensor
-from tinygrad.engine import jit
 from tinygrad.schedule import rangeify
 from tinygrad.uop.ops import GroupOp, Ops, RewriteContext, UOp
 
-from gprof import _core, adapters
+from gprof import adapters
 from gprof.adapters.tinygrad import sites
 
 Range = tuple[str, Any]  # a name, and the phase that it sets
@@ -30,23 +29,29 @@ class Origin(NamedTuple):
 
 
 _Places = tuple[int, ...]  # the main op's first
-_Origins = list[Origin | None]  # of a schedule's calls, in order
+Origins = list[Origin | None]  # of a schedule's calls, in order
+
+
+class _Scheduled(NamedTuple):
+    linear: UOp
+    origins: Origins
+
 
 _places: WeakKeyDictionary[UOp, dict[bytes, list[_Places]]] = WeakKeyDictionary()
-_origins: WeakKeyDictionary[UOp, _Origins] = WeakKeyDictionary()
-_captured: WeakKeyDictionary[UOp, Origin | None] = WeakKeyDictionary()
+origins: WeakKeyDictionary[UOp, Origins] = WeakKeyDictionary()  # of the schedules that may run
 
 
 class _State(threading.local):
-    replacements: Callable[[Any], dict[UOp, UOp]] | None = None  # makes each rewrite's table
-    latest: _Origins | None = None  # of the graph that is being scheduled
+    replacements: Callable[[Any, UOp], dict[UOp, UOp]] | None = None  # makes each rewrite's table
+    # The graph that is being realized and the functions that it calls, as each is scheduled.
+    scheduled: dict[UOp, _Scheduled] | None = None
 
 
 _state = _State()
 
 
 @contextmanager
-def _watching(replacements: Callable[[Any], dict[UOp, UOp]]) -> Iterator[None]:
+def _watching(replacements: Callable[[Any, UOp], dict[UOp, UOp]]) -> Iterator[None]:
     earlier, _state.replacements = _state.replacements, replacements
     try:
         yield
@@ -79,9 +84,10 @@ class _Follower:
         self._is_cutting = False
         self.kernels: dict[tuple[UOp, UOp], _Places] = {}
 
-    def replacements(self, rules: Any) -> dict[UOp, UOp]:
+    def replacements(self, rules: Any, root: UOp) -> dict[UOp, UOp]:
         if rules is rangeify.split_kernels:
             self._is_cutting = True
+            self._note_calls(root)
             return _Watched(self._cut)
         # Once cut out, equal kernels of different layers are the same nodes.
         return {} if self._is_cutting else _Watched(self._follow)
@@ -93,6 +99,13 @@ class _Follower:
             if node not in self._place:
                 self._place[node] = self._place[old]
                 pending += node.src
+
+    @adapters.guarded
+    def _note_calls(self, root: UOp) -> None:
+        """These are whole already: a custom kernel, or the function that sums over devices."""
+        for node in root.toposort(enter_calls=False):
+            if node.op is Ops.CALL and node in self._place:
+                self.kernels[_identity(node)] = (self._place[node],)
 
     @adapters.guarded
     def _cut(self, old: UOp, new: UOp) -> None:
@@ -121,32 +134,24 @@ def origin_at(main: sites.Site, ops: tuple[str, ...]) -> Origin:
     return Origin(ranges, f"{main.op} ({main.line})", ", ".join(ops) if len(ops) > 1 else None)
 
 
-def _origins_in(linear: UOp, places: list[_Places], nodes: list[UOp]) -> _Origins:
-    origins: _Origins = []
-    for call, (main, *others) in zip(linear.src, places, strict=True):
-        if call.src[0].op is Ops.LINEAR:  # a function that was scheduled by itself
-            origins += _origins.get(call.src[0], [None] * len(call.src[0].src))
-        elif main >= 0 and (site := sites.site_of(nodes[main])):
-            found = (sites.site_of(nodes[place]) for place in others)
-            ops = tuple(dict.fromkeys(each.op for each in found if each))
-            origins.append(origin_at(site, ops))
-        else:
-            origins.append(None)
-    return origins
+def _origin_in(nodes: list[UOp], main: int, *others: int) -> Origin | None:
+    if main < 0 or not (site := sites.site_of(nodes[main])):
+        return None
+    found = (sites.site_of(nodes[place]) for place in others)
+    return origin_at(site, tuple(dict.fromkeys(each.op for each in found if each)))
 
 
 @adapters.guarded
 def _resolve(
     graph: UOp, nodes: list[UOp], linear: UOp, follower: _Follower, was_cached: bool
-) -> _Origins:
+) -> Origins:
     known = _places.setdefault(linear, {})
     if graph.key not in known:
         if was_cached:  # It was scheduled while all was off.
             with _watching(follower.replacements):
                 rangeify.get_kernel_graph(graph)
         known[graph.key] = [follower.kernels.get(_identity(call), (-1,)) for call in linear.src]
-    origins = _origins[linear] = _origins_in(linear, known[graph.key], nodes)
-    return origins
+    return [_origin_in(nodes, *places) for places in known[graph.key]]
 
 
 class _Scheduler:
@@ -156,34 +161,51 @@ class _Scheduler:
         self._rules = rules
 
     def rewrite(self, graph: UOp, ctx: Any = None) -> Any:
-        if graph.op is not Ops.SINK or graph.arg is not None or not sites.is_wanted():
+        if graph.op is not Ops.SINK or graph.arg is not None or _state.scheduled is None:
             return self._rules.rewrite(graph, ctx)
         nodes = list(graph.toposort())
         follower = _Follower(nodes)
         was_cached = bool(schedule.SCACHE) and graph.key in schedule.schedule_cache
         with _watching(follower.replacements):
             linear = self._rules.rewrite(graph, ctx)
-        _state.latest = _resolve(graph, nodes, linear, follower, was_cached)
+        found = _resolve(graph, nodes, linear, follower, was_cached)
+        _state.scheduled[graph] = _Scheduled(linear, found or [None] * len(linear.src))
         return linear
 
 
-def _take_latest(linear: UOp) -> _Origins:
+@adapters.guarded
+def _flattened(scheduled: dict[UOp, _Scheduled]) -> Origins:
+    """A function of the program's is scheduled before its caller, and has its own lines. One that
+    the scheduler adds comes after, and has the line of its call."""
+    functions = {each.linear: each for each in scheduled.values()}
+    called = {call.src[0] for linear in functions for call in linear.src}
+
+    def inside(caller: _Scheduled) -> Origins:
+        found: Origins = []
+        for call, origin in zip(caller.linear.src, caller.origins, strict=True):
+            if function := functions.get(call.src[0]):
+                found += inside(function)
+            elif added := scheduled.get(call.src[0]):
+                found += [origin] * len(inside(added))
+            else:
+                found.append(origin)
+        return found
+
+    return inside([each for graph, each in scheduled.items() if graph not in called][-1])
+
+
+def latest_origins(linear: UOp) -> Origins:
     """Nothing after the scheduler reorders calls. A wrong count shows that something did."""
-    latest, _state.latest = _state.latest or [], None
-    return latest if len(latest) == len(linear.src) else [None] * len(linear.src)
-
-
-def origins_of(linear: UOp) -> _Origins:
-    """For each call of a schedule that is about to run."""
-    return _origins.get(linear) or [_captured.get(call) for call in linear.src]
+    found = (_state.scheduled and _flattened(_state.scheduled)) or []
+    return found if len(found) == len(linear.src) else [None] * len(linear.src)
 
 
 def _watching_rewrites(rewrite: Callable[[Any, UOp], UOp]) -> Callable[[Any, UOp], UOp]:
     @functools.wraps(rewrite)
     def wrapper(self: Any, root: UOp) -> UOp:
         if _state.replacements:
-            self.replace = _state.replacements(self.bpm)
-        elif sites.is_wanted() and any(map(sites.site_of, (root, *root.src))):
+            self.replace = _state.replacements(self.bpm, root)
+        elif sites.is_wanted() and any(map(sites.has_site, (root, *root.src))):
             self.replace = _Watched(sites.pass_on)
         return rewrite(self, root)
 
@@ -194,49 +216,23 @@ def _hook_realize() -> None:
     original = tensor.create_linear_with_vars
 
     def create_linear_with_vars(call: UOp) -> Any:
-        _state.latest = None
         if not sites.is_wanted():
             return original(call)
-        # Sites must not spread to the kernels' code, which many lines share.
-        with _watching(lambda rules: _Watched(sites.keep)):
-            linear, variables = original(call)
-        if _state.latest:
-            _origins[linear] = _take_latest(linear)
+        earlier, _state.scheduled = _state.scheduled, {}
+        try:
+            # Sites must not spread to the kernels' code, which many lines share.
+            with _watching(lambda rules, root: _Watched(sites.keep)):
+                linear, variables = original(call)
+            origins[linear] = latest_origins(linear)
+        finally:
+            _state.scheduled = earlier
         return linear, variables
 
     vars(tensor)["create_linear_with_vars"] = create_linear_with_vars
-
-
-def _hook_jit() -> None:
-    """The ranges that the traced function opens do not run again, so each call keeps its own."""
-    add, lower = jit._TinyJit.add_linear, jit.jit_lower
-
-    def add_linear(self: Any, linear: UOp, variables: Any) -> None:
-        around = _core.open_ranges()
-        for call, origin in zip(linear.src, _take_latest(linear), strict=True):
-            _captured[call] = origin and origin._replace(ranges=around + origin.ranges)
-        add(self, linear, variables)
-
-    def jit_lower(linear: UOp, *arguments: Any) -> UOp:
-        lowered: UOp = lower(linear, *arguments)
-        outside = len(_core.open_ranges())
-        origins = iter(origins_of(linear))
-        kept: _Origins = []
-        for call in lowered.src:
-            is_batch = call.src[0].op is Ops.CUSTOM_FUNCTION and call.src[0].arg == "graph"
-            batch = [next(origins, None) for _ in (call.src[0].src[0].src if is_batch else [call])]
-            first = None if is_batch else batch[0]
-            kept.append(first and first._replace(ranges=first.ranges[outside:]))
-        _origins[lowered] = kept
-        return lowered
-
-    jit._TinyJit.add_linear = add_linear
-    vars(jit)["jit_lower"] = jit_lower
 
 
 def install() -> None:
     for name in ("walk_rewrite", "unified_rewrite"):
         setattr(RewriteContext, name, _watching_rewrites(getattr(RewriteContext, name)))
     _hook_realize()
-    _hook_jit()
     vars(schedule)["pm_schedule"] = _Scheduler(schedule.pm_schedule)
