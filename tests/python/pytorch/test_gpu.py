@@ -28,6 +28,8 @@ def test_gpt2s_kernels_have_their_modules_forward_and_backward(python, load):
         total[phase] += kernel["duration_ns"]
         named[phase] += kernel["duration_ns"] * kernel.get("op", "").startswith(owner)
     print({phase: (total[phase], named[phase] / total[phase]) for phase in total})
+    # The loss's own gradient, a single 1, is made before the backward pass begins.
+    assert total.pop(None, 0) < 0.01 * total["backward"]
     assert set(total) == {"forward", "backward", "update"}
     assert all(named[phase] >= 0.95 * total[phase] for phase in total)
 
