@@ -49,7 +49,7 @@ static gprof_status try_subscribe(bool allows_others, void (*after_round)(bool i
     result = gprof_cu_harvest_open(after_round);
     result = result != 0 ? result : gprof_cu_callbacks_open();
     if (result != 0) {
-        gprof_cu_harvest_close();
+        gprof_cu_harvest_close(false);
         GPROF_CUPTI(cuptiUnsubscribe, gprof_cupti.subscriber);
         return refuse(result, "");
     }
@@ -78,7 +78,7 @@ bool gprof_cu_unsubscribe(bool trace_goes_on)
     gprof_cu_activity_close();
     gprof_cu_harvest(GPROF_CU_GENTLY);
     gprof_cu_harvest(GPROF_CU_FINALLY);
-    gprof_cu_harvest_close();
+    gprof_cu_harvest_close(is_quiet);
     gprof_cu_streams_doubt(trace_goes_on ? gprof_thread_self() : NULL, is_quiet);
     GPROF_CUPTI(cuptiUnsubscribe, gprof_cupti.subscriber);
     gprof_cu_events_forget(is_quiet);

@@ -287,11 +287,11 @@ bool gprof_cu_harvest(gprof_cu_harvest_mode mode)
     return is_done;
 }
 
-void gprof_cu_harvest_close(void)
+void gprof_cu_harvest_close(bool is_quiet)
 {
     is_open = false;
     if (gprof_claim_take(&claim, CLAIM_PATIENCE_NS)) {
-        gprof_cu_graphs_doubt();
+        gprof_cu_graphs_doubt(is_quiet);
         gprof_cu_activity_trim();
         gprof_claim_give_back(&claim);
     }

@@ -17,7 +17,7 @@ extern GPROF_HIDDEN gprof_pending_pool gprof_cu_pool;
 /* Harvests do something only between these two. `after_round` runs on the worker, and is told
  * whether all is done. The first returns CUPTI's result. */
 int gprof_cu_harvest_open(void (*after_round)(bool is_done));
-void gprof_cu_harvest_close(void);
+void gprof_cu_harvest_close(bool is_quiet);
 
 /* False once exit() has left no worker to look for records. */
 GPROF_INLINE bool gprof_cu_can_harvest(void)

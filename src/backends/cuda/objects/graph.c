@@ -176,20 +176,23 @@ void gprof_cu_node_forget(uint64_t id)
     }
 }
 
-/* A graph stays in the map, since a callback that has outlasted the subscription may be using it.
+/* A graph stays in the map only if a callback that has outlasted the subscription may be using it.
  */
-static bool doubt(uint64_t handle, void *object, void *context)
+static bool doubt(uint64_t handle, void *object, void *may_free)
 {
     (void)handle;
-    (void)context;
     gprof_cu_graph *graph = object;
+    if (*(const bool *)may_free) {
+        gprof_cu_graph_unpin(graph);
+        return false;
+    }
     graph->in_bulk = GPROF_BULK_UNKNOWN;
     graph->varies = false;
     forget_learnt(graph);
     return true;
 }
 
-void gprof_cu_graphs_doubt(void)
+void gprof_cu_graphs_doubt(bool may_free)
 {
-    gprof_handle_map_sweep(&graphs, doubt, NULL);
+    gprof_handle_map_sweep(&graphs, doubt, &may_free);
 }

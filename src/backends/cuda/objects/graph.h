@@ -64,6 +64,6 @@ void gprof_cu_node_forget(uint64_t id);
 
 /* Graphs may change unseen while CUPTI is not ours. Their nodes keep their ids, and so their ops.
  */
-void gprof_cu_graphs_doubt(void);
+void gprof_cu_graphs_doubt(bool may_free);
 
 #endif
