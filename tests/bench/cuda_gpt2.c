@@ -81,6 +81,7 @@ int main(int argc, char **argv)
     bench_figure("bare", value_of("pace"), "ms");
     state("off, before a recording", "before", 1.005);
     state("off, after a recording", "after", 1.005);
+    state("  with cuda.finalize", "finalized", 1.005);
     state("a client that throws its records away", "discarding", NAN);
     state("every kernel timed", "timed", 1.10);
     bench_at_most("  beside that client", value_of("timed") / value_of("discarding"), 1.03, "x");

@@ -133,6 +133,23 @@ Test(attach, cupti_is_given_back_and_taken_again)
     assert_complete(all);
 }
 
+Test(attach, a_host_can_have_cupti_finalized)
+{
+    setenv("STANDIN_MAY_FINALIZE", "1", 1);
+    gpu_open();
+    start_recording(0, "\"cuda\": {\"finalize\": true}");
+    for (int round = 0; round < 3; round++) {
+        assert_ok(gprof_enable_profiling(GPROF_PROFILING_TASK_TIME));
+        gpu_add(gpu.stream, 1);
+        CU(cuStreamSynchronize, gpu.stream);
+        assert_ok(gprof_disable_profiling(GPROF_PROFILING_TASK_TIME));
+        gpu_add(gpu.stream, 1);
+    }
+    assert_count(gpu_sum(), 6);
+    assert_count(count_timed(finish_recording(), "add"), 3);
+    cr_assert(gpu_is_real() || getenv("STANDIN_HAS_FINALIZED"));
+}
+
 Test(attach, work_in_flight_is_followed_to_its_end_after_the_switch_is_off)
 {
     gpu_open();

@@ -144,6 +144,20 @@ Test(graphs, nothing_of_gprofs_spoils_a_capture)
     assert_complete(all);
 }
 
+Test(graphs, a_launch_after_a_capture_begins_is_not_taken_for_work)
+{
+    gpu_open();
+    start_recording(TIMING, NULL);
+    for (int i = 0; i < 2; i++) {
+        gpu_add(gpu.stream, 1);
+        CU(cuStreamBeginCapture_v2, gpu.stream, 0);
+        gpu_add(gpu.stream, 10);
+        CU(cuGraphExecDestroy, gpu_end_capture());
+    }
+    assert_count(gpu_sum(), 2);
+    assert_count(count_records(finish_recording(), GPROF_RECORD_KERNEL, NULL), 2);
+}
+
 #define BUDGET "\"overhead_percent\": 1"
 #define STEPS 200
 

@@ -22,8 +22,8 @@ figure() {
 profile() {
     "$GPROFCTL" run -q -o "$1.gprof" -- "${@:2}" >"$1.out"
     expect_equal "$1's result" "$(xargs <"$1.out")" "$(xargs <"$1.bare")"
-    expect_equal "$1's gaps, untimed and unfinished commands" \
-        "$(figure "$1" '*(r["quality"][key] for key in ("notes", "untimed", "unfinished"))')" "[] 0 0"
+    expect_equal "$1's doubts, completeness and untimed commands" \
+        "$(figure "$1" '*(r["quality"][key] for key in ("doubts", "complete", "untimed"))')" "[] True 0"
     [ "$(figure "$1" 'r["totals"]["launches"]')" -ge 40 ] || fail "$1 has too few launches"
 }
 

@@ -47,12 +47,20 @@ typedef struct gprof_cu_call {
     uint32_t proof_count;
     gprof_cu_proof proofs[GPROF_CU_PROOF_LIMIT];
 
-    bool is_captured; /* an allocation or a free that only goes into a graph */
+    bool is_captured; /* what it does only goes into a graph */
     bool has_freed;
     bool freed_outlasts_context;
     gprof_memory_event freed;
 
     struct gprof_cu_clone *clones; /* the nodes that an instantiation has made so far */
+
+    /* The stream of the thread's last command. */
+    struct {
+        gprof_cu_handle handle;
+        gprof_cu_handle context;
+        uint64_t version;
+        gprof_cu_stream *stream;
+    } last;
 
     gprof_local spares;
 } gprof_cu_call;

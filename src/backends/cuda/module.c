@@ -18,11 +18,19 @@
 /* How long work in flight is waited for, when another tool is to have CUPTI. */
 #define HANDOVER_PATIENCE_NS (2 * GPROF_SECOND)
 
+#define WORKER_PATIENCE_NS GPROF_SECOND
+
 #define MEMORY_MISSED                                                                           \
     "CUDA was in use while the switches were off, so the peak and the leaks are partial. Turn " \
     "memory on before the first CUDA call, and leave it on"
 
+typedef struct settings {
+    bool attach;
+    bool finalize;
+} settings;
+
 static _Atomic bool may_attach;
+static _Atomic bool may_finalize;
 static _Atomic bool is_running;
 static _Atomic bool is_stale;    /* something has changed since `follow` last ran */
 static _Atomic bool is_held;     /* CUPTI is ours */
@@ -30,6 +38,7 @@ static _Atomic bool is_starting; /* cuInit() is calling us */
 static _Atomic bool has_started;
 static _Atomic bool is_leaving;
 static _Atomic bool is_orphaned; /* a forked child of a process in which CUDA had started */
+static _Atomic uint32_t rounds;  /* of the worker */
 static gprof_claim turn;
 
 /* Under the turn. */
@@ -85,7 +94,8 @@ static gprof_status take(void)
 
 static void give_back(void)
 {
-    if (gprof_cu_unsubscribe(is_running) && has_recorded_memory && is_running) {
+    if (gprof_cu_unsubscribe(is_running, may_finalize && !gprof_on_worker()) &&
+        has_recorded_memory && is_running) {
         gprof_note_gap("memory_partial", MEMORY_MISSED);
     }
     is_held = has_recorded_memory = false;
@@ -137,10 +147,30 @@ static gprof_status follow(void)
     return status;
 }
 
+/* A host's thread must not wait behind another's blocking copy, since the device may be waiting for
+ * it. So the worker does what is to be done, and is waited for only so long. */
+static bool leave_to_worker(uint64_t patience_ns)
+{
+    if (!is_held || !gprof_cu_driver_may_be_held() ||
+        gprof_worker_is_self(&gprof_cu_harvester.worker)) {
+        return false;
+    }
+    const uint64_t deadline = gprof_now_ns() + patience_ns;
+    for (int i = 0; i < 2; i++) { /* the first round may have begun already */
+        const uint32_t seen = rounds;
+        gprof_harvester_hurry(&gprof_cu_harvester);
+        while (rounds == seen && gprof_await(&rounds, seen, deadline)) {
+        }
+    }
+    return true;
+}
+
 static gprof_status follow_in_turn(uint64_t patience_ns)
 {
     GPROF_KEEP_ERRNO;
-    if (is_leaving || is_orphaned || !gprof_claim_take(&turn, patience_ns)) {
+    const bool must_wait = !may_attach || !is_running || gprof_needs() != 0;
+    if (is_leaving || is_orphaned || leave_to_worker(must_wait ? WORKER_PATIENCE_NS : 0) ||
+        !gprof_claim_take(&turn, patience_ns)) {
         return GPROF_OK;
     }
     gprof_thread *thread = gprof_thread_self();
@@ -163,6 +193,7 @@ static void after_round(bool is_done)
     if (is_stale || (is_done && is_held && gprof_needs() == 0)) {
         follow_in_turn(GPROF_MS);
     }
+    gprof_signal(&rounds);
 }
 
 static gprof_status change(uint64_t profiling, uint64_t dump, uint32_t needs)
@@ -206,7 +237,7 @@ static void flush(void)
 {
     if (is_held) {
         gprof_thread *thread = gprof_host_thread();
-        if (thread && gprof_cu_can_harvest()) {
+        if (thread && gprof_cu_can_harvest() && !leave_to_worker(WORKER_PATIENCE_NS)) {
             gprof_cu_harvest(GPROF_CU_GENTLY);
         }
         if (thread) {
@@ -252,9 +283,10 @@ static void forked(void)
     }
 }
 
-static void apply(const void *attach_is_allowed)
+static void apply(const void *applied)
 {
-    const bool allowed = *(const bool *)attach_is_allowed;
+    const bool allowed = ((const settings *)applied)->attach;
+    may_finalize = ((const settings *)applied)->finalize;
     if (atomic_exchange(&may_attach, allowed) != allowed && is_running) {
         is_stale = true;
     }
@@ -265,10 +297,15 @@ static const gprof_config_key keys[] = {
      .type = GPROF_KEY_BOOL,
      .initial = "true",
      .help = "take NVIDIA's CUPTI while a switch needs it; false gives it back at once"},
+    {.name = "cuda.finalize",
+     .type = GPROF_KEY_BOOL,
+     .offset = offsetof(settings, finalize),
+     .help = "also take CUPTI's hooks out of the driver when the switches go off; only if no other "
+             "thread uses CUDA then"},
     {0},
 };
 
-static const gprof_config_section config = {.keys = keys, .size = sizeof(bool), .apply = apply};
+static const gprof_config_section config = {.keys = keys, .size = sizeof(settings), .apply = apply};
 static const gprof_cu_entry_points entry_points = {sizeof entry_points, arrive, attach};
 
 const gprof_module gprof_cuda_module = {

@@ -344,10 +344,15 @@ int cuptiActivityFlushAll(uint32_t flags)
     return 0;
 }
 
-/* The real one makes kernels fail that another thread launches meanwhile. */
+/* The real one makes kernels fail that another thread launches meanwhile, so it is for tests to
+ * allow.
+ */
 int cuptiFinalize(void)
 {
-    abort();
+    if (!getenv("STANDIN_MAY_FINALIZE")) {
+        abort();
+    }
+    return setenv("STANDIN_HAS_FINALIZED", "1", 1);
 }
 
 void standin_drop(unsigned count)

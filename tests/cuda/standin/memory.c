@@ -179,7 +179,7 @@ static int copy(uint64_t to, uint64_t from, size_t bytes, handle on, bool waits)
     waits |= memory_type(to) == GPROF_CU_MEMORY_PAGEABLE ||
              memory_type(from) == GPROF_CU_MEMORY_PAGEABLE;
     const int status = bytes != 0 ? submit(queue, &its) : 0;
-    return status == 0 && waits && !queue->capture ? wait_for(queue, UINT64_MAX) : status;
+    return status == 0 && waits && !queue->capture ? wait_with_driver_held(queue) : status;
 }
 
 int cuMemcpyHtoD_v2(uint64_t to, const void *from, size_t bytes)

@@ -127,6 +127,9 @@ void forget_streams(void);
 int submit(stream *to, const work *its);
 int wait_for(stream *its, uint64_t count);
 int wait_for_all(void);
+
+/* As a blocking copy waits: no stream can be asked about meanwhile. */
+int wait_with_driver_held(stream *its);
 void add_node(graph *to, const work *its);
 
 /* GPROF_CU_MEMORY_PAGEABLE if the driver does not know the address. */

@@ -20,6 +20,7 @@ static stream *streams;
 static stream *destroyed;
 static stream *legacy;
 static _Atomic int fault;
+static _Atomic int holders;
 static _Thread_local stream *own;
 static _Thread_local int capture_mode;
 
@@ -141,6 +142,14 @@ int wait_for(stream *its, uint64_t count)
     return fault;
 }
 
+int wait_with_driver_held(stream *its)
+{
+    holders++;
+    const int status = wait_for(its, UINT64_MAX);
+    holders--;
+    return status;
+}
+
 int wait_for_all(void)
 {
     stream *all[4096];
@@ -249,6 +258,9 @@ int cuStreamQuery(handle given)
     stream *its = stream_of(given);
     if (spoils_capture(its)) {
         RETURN(NOT_WHILE_CAPTURING);
+    }
+    while (holders != 0) {
+        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
     }
     const bool is_idle = has_ended(its, submitted_to(its));
     RETURN(fault ? fault : is_idle ? 0 : GPROF_CU_NOT_READY);

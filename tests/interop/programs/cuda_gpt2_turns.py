@@ -74,7 +74,7 @@ def off_before():
 
 
 def timed():
-    with switched_on("training_trace", "device"):
+    with switched_on("training_trace", "task_time"):
         return take_turn(train_in_step)
 
 
@@ -82,6 +82,13 @@ def off_after():
     with switched_on("device"):
         train()
     return take_turn(train_in_step)
+
+
+def finalized():
+    configure({"cuda": {"finalize": True}})
+    seconds = off_after()
+    configure({"cuda": {"finalize": False}})
+    return seconds
 
 
 def discarding():
@@ -124,7 +131,7 @@ for _ in range(10):
 gc.freeze()
 configure({"output": "bench.gprof"})
 modes = {"before": off_before, "after": off_after, "discarding": discarding, "timed": timed}
-pace = compare({"bare": bare} | modes, rounds)
+pace = compare({"bare": bare, "finalized": finalized} | modes, rounds)
 print("pace", pace * 1000, 0)
 
 # The budget times a larger share of the first steps, while it learns the pace.

@@ -24,6 +24,7 @@ static gprof_local_slot slot;
 static _Atomic uint64_t subscription; /* counts them; odd while new calls are seen */
 static _Atomic bool is_silent;
 static _Atomic uint32_t open_calls;
+static _Atomic uint32_t holding_calls;
 static bool has_every_function;
 
 /* The streams on which captures have begun. An entry counts only while its stream is capturing. */
@@ -99,6 +100,26 @@ static const handlers by_role[GPROF_CU_ROLE_COUNT] = {
     [GPROF_CU_ALLOCATE... GPROF_CU_UNMAP] = {gprof_cu_memory_begins, gprof_cu_memory_ends},
 };
 
+/* A blocking copy or a free may wait for the device with locks of the driver's held. */
+static bool holds_driver(const gprof_cu_call *call)
+{
+    return call->stalls && call->cause != GPROF_STALL_WAIT;
+}
+
+static void close_call(gprof_cu_call *call)
+{
+    if (holds_driver(call)) {
+        holding_calls--;
+    }
+    call->function = NULL;
+    open_calls--;
+}
+
+bool gprof_cu_driver_may_be_held(void)
+{
+    return holding_calls != 0;
+}
+
 /* CUPTI was given back inside this call, so its answer never came. A command counts as taken. */
 static GPROF_COLD void close_abandoned(gprof_cu_call *call)
 {
@@ -108,8 +129,7 @@ static GPROF_COLD void close_abandoned(gprof_cu_call *call)
         gprof_cu_command_end(call, 0);
     }
     gprof_cu_clones_abandon(call);
-    call->function = NULL;
-    open_calls--;
+    close_call(call);
 }
 
 static void release_call(void *data)
@@ -122,7 +142,9 @@ static void release_call(void *data)
     if (call->function && call->stream && call->pending) {
         call->pending->answer = GPROF_CU_REFUSED;
     }
-    open_calls -= call->function != NULL;
+    if (call->function) {
+        close_call(call);
+    }
     if (!is_silent) {
         gprof_cu_thread_streams_end();
     }
@@ -160,6 +182,9 @@ static void enter(gprof_cu_call *call, uint32_t id)
     call->start_ticks = gprof_stall_start();
     if (by_role[call->function->role].before) {
         by_role[call->function->role].before(call);
+    }
+    if (holds_driver(call)) {
+        holding_calls++;
     }
     /* What a subscriber did in `submit`, such as reading memory, is not the host's wait. */
     if (call->stalls && call->start_ticks != 0) {
@@ -214,13 +239,12 @@ static void leave(gprof_cu_call *call)
                                  status);
     }
     if (call->stream) {
-        gprof_cu_command_end(call, status);
+        gprof_cu_command_end(call, call->is_captured ? GPROF_CU_NOT_READY : status);
     }
     if (by_role[call->function->role].after) {
         by_role[call->function->role].after(call, status);
     }
-    call->function = NULL;
-    open_calls--;
+    close_call(call);
 }
 
 static void on_call(gprof_thread *thread, uint32_t id, const gprof_cupti_call *data)
@@ -294,6 +318,11 @@ static void on_resource(gprof_thread *thread, uint32_t id, const gprof_cupti_res
         gprof_cu_handles_of_kernels_end(thread);
     } else if (id == GPROF_CUPTI_NODE_MADE) {
         gprof_cu_node_made(thread, resource->details, false);
+        /* The stream has joined a capture that began before CUPTI was ours. */
+        if (call->function && call->stream && call->event.kind != GPROF_RECORD_COMMAND) {
+            call->is_captured = true;
+            gprof_cu_streams_version++;
+        }
     } else if (id == GPROF_CUPTI_NODE_CLONED) {
         gprof_cu_node_made(thread, resource->details, true);
         gprof_cu_node_cloned(call, resource->details);
@@ -334,6 +363,10 @@ void gprof_cu_callback(void *user, uint32_t domain, uint32_t id, const void *dat
     }
 }
 
+static const uint32_t resources[] = {GPROF_CUPTI_CONTEXT_ENDS,   GPROF_CUPTI_MODULE_LOADED,
+                                     GPROF_CUPTI_MODULE_UNLOADS, GPROF_CUPTI_NODE_MADE,
+                                     GPROF_CUPTI_NODE_ENDS,      GPROF_CUPTI_NODE_CLONED};
+
 static int enable(bool on, uint32_t domain, uint32_t id)
 {
     return GPROF_CUPTI(cuptiEnableCallback, on, gprof_cupti.subscriber, domain, id);
@@ -342,9 +375,6 @@ static int enable(bool on, uint32_t domain, uint32_t id)
 /* An older CUPTI refuses the functions that it does not know, which its programs cannot call. */
 int gprof_cu_callbacks_open(void)
 {
-    static const uint32_t resources[] = {GPROF_CUPTI_CONTEXT_ENDS,   GPROF_CUPTI_MODULE_LOADED,
-                                         GPROF_CUPTI_MODULE_UNLOADS, GPROF_CUPTI_NODE_MADE,
-                                         GPROF_CUPTI_NODE_ENDS,      GPROF_CUPTI_NODE_CLONED};
     if (subscription == 0) {
         slot = gprof_local_register();
         gprof_cu_functions_open();
@@ -392,6 +422,18 @@ bool gprof_cu_callbacks_close(uint64_t patience_ns)
         gprof_nap(100 * GPROF_US);
     }
     return open_calls == 0;
+}
+
+void gprof_cu_callbacks_disable(void)
+{
+    for (size_t i = 0; i < GPROF_COUNT(resources); i++) {
+        enable(false, GPROF_CUPTI_DOMAIN_RESOURCE, resources[i]);
+    }
+    for (uint32_t id = 1; id < GPROF_CU_FUNCTION_LIMIT; id++) {
+        if (gprof_cu_functions[id] || has_every_function) {
+            enable(false, GPROF_CUPTI_DOMAIN_DRIVER, id);
+        }
+    }
 }
 
 void gprof_cu_callbacks_silence(void)

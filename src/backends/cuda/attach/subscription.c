@@ -70,17 +70,20 @@ gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done))
                : try_subscribe(false, after_round);
 }
 
-/* cuptiFinalize() would also take CUPTI's hooks out of the driver. But it waits for the device, and
- * makes the kernels fail that another thread launches meanwhile. */
-bool gprof_cu_unsubscribe(bool trace_goes_on)
+bool gprof_cu_unsubscribe(bool trace_goes_on, bool may_finalize)
 {
     const bool is_quiet = gprof_cu_callbacks_close(CALL_PATIENCE_NS);
     gprof_cu_activity_close();
-    gprof_cu_harvest(GPROF_CU_GENTLY);
+    const bool is_done = gprof_cu_harvest(GPROF_CU_GENTLY);
     gprof_cu_harvest(GPROF_CU_FINALLY);
     gprof_cu_harvest_close(is_quiet);
     gprof_cu_streams_doubt(trace_goes_on ? gprof_thread_self() : NULL, is_quiet);
+    gprof_cu_callbacks_disable();
     GPROF_CUPTI(cuptiUnsubscribe, gprof_cupti.subscriber);
+    if (may_finalize && is_quiet && is_done && !gprof_cupti.is_shared) {
+        gprof_assert_unlocked();
+        gprof_cupti.cuptiFinalize();
+    }
     gprof_cu_events_forget(is_quiet);
     gprof_cu_kernels_forget();
     return gprof_cu_memory_forget();

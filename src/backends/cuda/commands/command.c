@@ -6,16 +6,33 @@
 #include "backends/cuda/objects/kernel.h"
 #include "core/record/note.h"
 
+#define CACHE_LINE 64
+
+/* NULL if the stream is being captured. While any is, each other may join it at any moment. */
+static gprof_cu_stream *running_stream(gprof_cu_call *call, gprof_cu_handle handle)
+{
+    const uint64_t version = gprof_cu_streams_version;
+    gprof_cu_handle context = call->data->context;
+    if (GPROF_LIKELY(call->last.handle == handle && call->last.context == context &&
+                     call->last.version == version)) {
+        return call->last.stream;
+    }
+    gprof_cu_stream *stream =
+        gprof_cu_is_capturing(handle) ? NULL : gprof_cu_stream_of(call->thread, context, handle);
+    call->last.handle = stream && !gprof_cu_any_capture() ? handle : NULL;
+    call->last.context = context;
+    call->last.version = version;
+    call->last.stream = stream;
+    return stream;
+}
+
 bool gprof_cu_command_begin(gprof_cu_call *call, gprof_cu_handle stream, gprof_record_kind kind)
 {
     if (GPROF_UNLIKELY(!(gprof_needs() & GPROF_NEED_COMMANDS))) {
         gprof_cu_activity_pass(1);
         return false;
     }
-    if (GPROF_UNLIKELY(gprof_cu_is_capturing(stream))) {
-        return false;
-    }
-    call->stream = gprof_cu_stream_of(call->thread, call->data->context, stream);
+    call->stream = running_stream(call, stream);
     if (GPROF_UNLIKELY(!call->stream)) {
         return false;
     }
@@ -25,7 +42,7 @@ bool gprof_cu_command_begin(gprof_cu_call *call, gprof_cu_handle stream, gprof_r
     call->event.can_time = gprof_cu_can_harvest();
     call->event.in_bulk = 1;
     call->event.native = call;
-    call->outlasts_command = call->is_submitted = false;
+    call->outlasts_command = call->is_submitted = call->is_captured = false;
     return true;
 }
 
@@ -36,6 +53,11 @@ static gprof_cu_pending *take_entry(gprof_cu_call *call)
         gprof_note_gap("too_many_pending",
                        "so many commands awaited their times that some are untimed, and some "
                        "replays lack their kernels. Set overhead_percent to time fewer");
+    }
+    /* The harvest's core had the next one last, and the launch that takes it should not wait. */
+    for (size_t at = 0; call->spares.data && at < offsetof(gprof_cu_pending, origin);
+         at += CACHE_LINE) {
+        __builtin_prefetch((const char *)call->spares.data + at, 1);
     }
     return entry;
 }

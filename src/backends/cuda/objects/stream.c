@@ -14,6 +14,7 @@ static gprof_handle_map streams;
 static _Atomic uint64_t epoch;
 static _Atomic uint32_t captures;
 static gprof_claim probe_claim;
+_Atomic uint64_t gprof_cu_streams_version;
 
 bool gprof_cu_is_capturing(gprof_cu_handle handle)
 {
@@ -129,6 +130,12 @@ gprof_cu_stream *gprof_cu_stream_find(gprof_cu_handle context, gprof_cu_handle h
                                          : gprof_handle_map_find(&streams, key_of(context, handle));
 }
 
+static void forget(const gprof_cu_stream *stream)
+{
+    gprof_handle_map_remove(&streams, stream->key);
+    gprof_cu_streams_version++;
+}
+
 static void let_probe_pass(void)
 {
     if (gprof_claim_take(&probe_claim, PROBE_PATIENCE_NS)) {
@@ -139,7 +146,7 @@ static void let_probe_pass(void)
 static void close_stream(gprof_cu_stream *stream)
 {
     if (!atomic_exchange(&stream->is_gone, true)) {
-        gprof_handle_map_remove(&streams, stream->key);
+        forget(stream);
     }
     if (atomic_exchange(&stream->has_own_pin, false)) {
         gprof_queue_unpin(stream->queue);
@@ -151,7 +158,7 @@ void gprof_cu_stream_ends(gprof_thread *thread, gprof_cu_stream *stream)
     gprof_queue *queue = stream->queue;
     gprof_queue_pin(queue);
     if (!atomic_exchange(&stream->is_gone, true)) {
-        gprof_handle_map_remove(&streams, stream->key);
+        forget(stream);
         let_probe_pass();
         queue->is_released = true;
         raise_object(thread, stream, true);
@@ -175,6 +182,7 @@ void gprof_cu_thread_streams_end(void)
 void gprof_cu_capture_begins(void)
 {
     captures++;
+    gprof_cu_streams_version++;
     let_probe_pass();
 }
 
@@ -332,6 +340,7 @@ bool gprof_cu_streams_are_done(void)
 void gprof_cu_streams_doubt(gprof_thread *thread, bool may_close)
 {
     epoch++;
+    gprof_cu_streams_version++;
     let_probe_pass();
     captures = 0;
     gprof_cu_contexts_doubt();
@@ -343,7 +352,7 @@ void gprof_cu_streams_doubt(gprof_thread *thread, bool may_close)
         }
         /* A call that is still open may never be answered, and would hold up all after it. */
         if (queue->answered != queue->numbered && !atomic_exchange(&stream->is_gone, true)) {
-            gprof_handle_map_remove(&streams, stream->key);
+            forget(stream);
             queue->is_released = true;
         }
         if (may_close && (stream->is_gone || !gprof_queue_is_idle(queue) || ++kept > KEPT_LIMIT)) {

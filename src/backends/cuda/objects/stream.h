@@ -36,7 +36,12 @@ bool gprof_cu_is_capturing(gprof_cu_handle handle);
 gprof_cu_stream *gprof_cu_stream_of(gprof_thread *thread, gprof_cu_handle context,
                                     gprof_cu_handle handle);
 
-/* The same, but only if it has had a command. */
+/* Rises whenever a handle may have come to mean another stream, or a stream to be captured. While
+ * it stays the same, what the last two gave for a handle holds, and the driver need not be asked.
+ */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_cu_streams_version;
+
+/* As gprof_cu_stream_of(), but only if it has had a command. */
 gprof_cu_stream *gprof_cu_stream_find(gprof_cu_handle context, gprof_cu_handle handle);
 
 /* Call it before the driver destroys the stream. Its work goes on, and a marker behind that work

@@ -320,7 +320,7 @@ typedef void (*gprof_cupti_return_v2)(uint8_t *buffer, size_t size, size_t used,
     X(cuptiActivityGetNextRecord, (uint8_t * buffer, size_t used, gprof_cupti_record * *record)) \
     X(cuptiActivityGetNumDroppedRecords,                                                         \
       (gprof_cu_handle context, uint32_t stream, size_t * count))                                \
-    X(cuptiFinalize, (void)) /* which only a benchmark calls */
+    X(cuptiFinalize, (void))
 
 /* The first came with CUPTI 13.0. The rest came with 13.2, for subscribers that allow others. */
 #define GPROF_CUPTI_NEWER_CALLS(X)                                                              \
