@@ -24,7 +24,6 @@ BENEATH = {
     "subscribers": "core switch",
     "markers": "core switch subscribers",
     "backends/*": "core switch",
-    "markers": "core switch subscribers",
     "reader": "core",
     "sinks": "core reader",
     "offline": "core reader sinks",

@@ -88,6 +88,9 @@ int gprof_verb_doctor(int argc, char **argv)
     print_fact("clock", gprof_clock_uses_counter
                             ? "the cycle counter"
                             : "clock_gettime, since the kernel does not use the cycle counter");
+    if (gprof_routes[0] == &gprof_markers_route) {
+        print_fact("devices", "none: no backend was built");
+    }
     const bool valid = diagnose_settings();
 
     char working[64] = "";

@@ -13,7 +13,7 @@ Test(output, each_process_keeps_its_trace_and_the_summary_reads_them_all)
     assert_count(ranges_in("t.gprof"), 5);
     assert_count(count_files("t-[0-9]*-[0-9]*.gprof"), 2);
     assert_contains(result.err, "t.gprof");
-    assert_contains(result.err, "15 steps");
+    assert_contains(result.err, "5 steps in each of 3 traces");
 }
 
 Test(output, an_earlier_run_is_replaced_with_its_siblings)
@@ -121,7 +121,7 @@ Test(output, runs_that_start_at_once_over_an_earlier_trace_lose_none_of_their_ow
             " shell \"touch at$i; until [ -e at1 -a -e at2 -a -e at3 -a -e at4 ]; do sleep 0.05; "
             "done\" & done; wait");
     assert_count(count_files("*.gprof*"), 4);
-    assert_contains(run_for(0, GPROFCTL " report *.gprof").out, "20 steps");
+    assert_contains(run_for(0, GPROFCTL " report *.gprof").out, "5 steps in each of 4 traces");
 }
 
 Test(output, a_rank_pattern_spares_saved_copies_and_other_names)

@@ -40,17 +40,36 @@ void gprof_text_idle_filters(const gprof_text_page *self)
     }
 }
 
+/* Processes' steps are not added up, so the count is that of the trace which has most. */
+static void append_steps(const gprof_text_page *self, char **text)
+{
+    const double most = gprof_text_number(self, "step_summary.count");
+    int traces = 0;
+    bool are_equal = true;
+    GPROF_JSON_EACH (trace, gprof_text_rows(self, "traces")) {
+        const double steps = gprof_json_number(trace, "steps");
+        traces += steps > 0;
+        are_equal &= steps == 0 || steps == most;
+    }
+    if (most > 0) {
+        gprof_append(text, ", %s %s", GPROF_COUNTED(most, "step", "steps"));
+    }
+    if (most > 0 && traces > 1) {
+        gprof_append(text, " in %s of %d traces", are_equal ? "each" : "the longest", traces);
+    }
+}
+
 /* "1.2 s: 300 launches, 10 steps, peak memory 4 MiB". The caller frees it. */
 char *gprof_text_totals(const gprof_text_page *self)
 {
     static const char *const counts[][3] = {
-        {"step_summary.count", "step", "steps"},
         {"totals.launches", "kernel launch", "kernel launches"},
         {"totals.copies", "transfer", "transfers"},
         {"totals.calls", "driver call", "driver calls"},
     };
     char *text = NULL;
     gprof_append(&text, "%s", GPROF_AS_NS(gprof_text_number(self, "totals.wall_ns")));
+    append_steps(self, &text);
     for (size_t i = 0; i < GPROF_COUNT(counts); i++) {
         const double count = gprof_text_number(self, counts[i][0]);
         if (count > 0) {
