@@ -30,6 +30,7 @@ def _coroutine(make: _Maker, function: Callable[..., Any]) -> Callable[..., Any]
 
 
 # A generator's scope is entered anew for each value, since its consumer's work is not its own.
+# The value passes through a list, so that it is freed as soon as the consumer has let go of it.
 def _generator(make: _Maker, function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arguments: Any, **keywords: Any) -> Generator[Any, Any, Any]:
         inner = function(*arguments, **keywords)
@@ -37,11 +38,11 @@ def _generator(make: _Maker, function: Callable[..., Any]) -> Callable[..., Any]
         while True:
             try:
                 with make():
-                    value = advance(given)
+                    value = [advance(given)]
             except StopIteration as stop:
                 return stop.value
             try:
-                advance, given = inner.send, (yield value)
+                advance, given = inner.send, (yield value.pop())
             except GeneratorExit:
                 inner.close()
                 raise
@@ -58,11 +59,11 @@ def _async_generator(make: _Maker, function: Callable[..., Any]) -> Callable[...
         while True:
             try:
                 with make():
-                    value = await advance(given)
+                    value = [await advance(given)]
             except StopAsyncIteration:
                 return
             try:
-                advance, given = inner.asend, (yield value)
+                advance, given = inner.asend, (yield value.pop())
             except GeneratorExit:
                 await inner.aclose()
                 raise

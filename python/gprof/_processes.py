@@ -53,6 +53,12 @@ def _join(process: ModuleType) -> None:
     process.current_process()._config["gprof"] = _Inheritance()
 
 
+def leave_out(process: Any) -> Any:
+    """Keeps the config from a Process that is yet to be spawned."""
+    process._config.pop("gprof", None)
+    return process
+
+
 _real_exit = os._exit
 
 

@@ -63,6 +63,15 @@ static void begin_step(const gprof_functions *library, gprof_py_stack *stack, sc
     library->step_begin_kind(step, self->text);
 }
 
+/* Leaving it must not end an outer entry into the same scope, as in a function that recurses. */
+GPROF_INLINE void begin_while_off(gprof_py_stack *stack, const PyObject *self)
+{
+    gprof_py_frame *outer = stack->depth != 0 ? gprof_py_frame_of(stack, self) : NULL;
+    if (GPROF_UNLIKELY(outer)) {
+        outer->unseen++;
+    }
+}
+
 GPROF_INLINE void begin(const gprof_functions *library, gprof_py_stack *stack, scope *self)
 {
     uint64_t token = 0;
@@ -77,10 +86,12 @@ GPROF_INLINE void begin(const gprof_functions *library, gprof_py_stack *stack, s
                                                 self->has_attributes ? &self->attributes : NULL);
     }
     if (GPROF_LIKELY(token != 0 && stack->depth < GPROF_PY_DEPTH)) {
-        stack->frames[stack->depth++] = (gprof_py_frame){Py_NewRef((PyObject *)self), token};
+        stack->frames[stack->depth++] = (gprof_py_frame){Py_NewRef((PyObject *)self), token, 0};
     } else if (self->sort == CONTEXT || gprof_py_is_active(library)) {
         library->range_end(token);
         stack->too_deep++;
+    } else {
+        begin_while_off(stack, (PyObject *)self);
     }
 }
 
@@ -93,7 +104,8 @@ GPROF_INLINE bool end(const gprof_functions *library, gprof_py_stack *stack, sco
         }
     } else if (GPROF_UNLIKELY(stack->too_deep != 0)) {
         stack->too_deep--;
-    } else if (stack->depth > 0 && stack->frames[stack->depth - 1].scope == (PyObject *)self) {
+    } else if (stack->depth > 0 && stack->frames[stack->depth - 1].scope == (PyObject *)self &&
+               stack->frames[stack->depth - 1].unseen == 0) {
         library->range_end(stack->frames[--stack->depth].token);
         Py_DECREF(self);
     } else {
@@ -107,7 +119,17 @@ GPROF_INLINE bool end(const gprof_functions *library, gprof_py_stack *stack, sco
 static int leave_to_tasks(gprof_py_stack *stack, const char *function, PyObject *self)
 {
     static PyObject *tasks;
-    if (!tasks && !(tasks = PyImport_ImportModule("gprof._tasks"))) {
+    static _Thread_local bool is_importing;
+    /* A signal handler may run amid the import, and a finalizer after the modules have gone. */
+    if (is_importing || !Py_IsInitialized()) {
+        return 0;
+    }
+    if (!tasks) {
+        is_importing = true;
+        tasks = PyImport_ImportModule("gprof._tasks");
+        is_importing = false;
+    }
+    if (!tasks) {
         return -1;
     }
     PyObject *result = PyObject_CallMethod(tasks, function, "O", self);
@@ -121,10 +143,11 @@ static PyObject *scope_enter(PyObject *object, PyObject *Py_UNUSED(nothing))
 {
     GPROF_PY_LIBRARY();
     scope *self = (scope *)object;
+    gprof_py_stack *stack = &gprof_py_this_stack;
     if (self->sort == RANGE && !gprof_py_is_active(library)) {
+        begin_while_off(stack, object);
         Py_RETURN_NONE;
     }
-    gprof_py_stack *stack = &gprof_py_this_stack;
     const int outcome = GPROF_UNLIKELY(!stack->is_outside_tasks) && gprof_py_bound.instance->running
                             ? leave_to_tasks(stack, "enter", object)
                             : 0;

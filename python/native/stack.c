@@ -8,6 +8,7 @@ typedef struct suspended {
     bool has_step;  /* it is the item after those */
     struct {
         PyObject *scope;
+        uint32_t unseen;
         gprof_suspension suspension;
     } items[];
 } suspended;
@@ -25,6 +26,7 @@ static suspended *suspend(const gprof_functions *library, gprof_py_stack *stack,
     for (uint32_t i = count; i-- > 0;) {
         const gprof_py_frame *frame = &stack->frames[--stack->depth];
         all->items[i].scope = frame->scope;
+        all->items[i].unseen = frame->unseen;
         library->range_suspend(frame->token, &all->items[i].suspension);
     }
     if (with_step) {
@@ -48,7 +50,8 @@ static void resume(const gprof_functions *library, gprof_py_stack *stack, suspen
         const uint64_t token =
             stack->depth < GPROF_PY_DEPTH ? library->range_resume(&all->items[i].suspension) : 0;
         if (token != 0) {
-            stack->frames[stack->depth++] = (gprof_py_frame){all->items[i].scope, token};
+            stack->frames[stack->depth++] =
+                (gprof_py_frame){all->items[i].scope, token, all->items[i].unseen};
         } else {
             Py_DECREF(all->items[i].scope);
         }
@@ -63,16 +66,28 @@ static void end_innermost(const gprof_functions *library, gprof_py_stack *stack)
     Py_DECREF(frame->scope);
 }
 
+gprof_py_frame *gprof_py_frame_of(gprof_py_stack *stack, const PyObject *scope)
+{
+    for (uint32_t depth = stack->depth; depth-- > 0;) {
+        if (stack->frames[depth].scope == scope) {
+            return &stack->frames[depth];
+        }
+    }
+    return NULL;
+}
+
 bool gprof_py_end_out_of_order(const gprof_functions *library, gprof_py_stack *stack,
                                PyObject *scope)
 {
-    uint32_t depth = stack->depth;
-    while (depth > 0 && stack->frames[depth - 1].scope != scope) {
-        depth--;
-    }
-    if (depth == 0) {
+    gprof_py_frame *frame = gprof_py_frame_of(stack, scope);
+    if (!frame) {
         return true; /* it was entered while all was off */
     }
+    if (frame->unseen != 0) {
+        frame->unseen--;
+        return true;
+    }
+    const uint32_t depth = (uint32_t)(frame - stack->frames) + 1;
     suspended *inside = suspend(library, stack, depth, false);
     if (inside) {
         end_innermost(library, stack);

@@ -11,6 +11,7 @@
 typedef struct gprof_py_frame {
     PyObject *scope; /* a reference of its own */
     uint64_t token;
+    uint32_t unseen; /* how often the scope is open again inside, entered while all was off */
 } gprof_py_frame;
 
 typedef struct gprof_py_stack {
@@ -29,7 +30,10 @@ extern GPROF_HIDDEN _Thread_local gprof_py_stack gprof_py_this_stack;
 void gprof_py_scope_begin(const gprof_functions *library, PyObject *object);
 bool gprof_py_scope_end(const gprof_functions *library, PyObject *object);
 
-/* Ends a scope that is not the innermost, as when a generator is closed. Those inside it go on.
+/* The innermost frame of a scope, or NULL. */
+gprof_py_frame *gprof_py_frame_of(gprof_py_stack *stack, const PyObject *scope);
+
+/* Ends a scope that may not be the innermost, as when a generator is closed. Those inside it go on.
  * False, with an exception, if memory has run out. */
 bool gprof_py_end_out_of_order(const gprof_functions *library, gprof_py_stack *stack,
                                PyObject *scope);

@@ -11,8 +11,11 @@ bool gprof_linker_find(const char *program, bool (*is_wanted)(const char *path),
 {
     /* The name goes through the environment, so that the shell never parses it. */
     setenv("GPROF_PROGRAM", program, 1);
+    /* ldd is a bash script, which would first run the file that BASH_ENV names. */
+    static const char command[] =
+        "BASH_ENV= ldd \"$(command -v -- \"$GPROF_PROGRAM\")\" </dev/null 2>/dev/null";
     /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
-    FILE *listing = popen("ldd \"$(command -v -- \"$GPROF_PROGRAM\")\" 2>/dev/null", "re");
+    FILE *listing = popen(command, "re");
     unsetenv("GPROF_PROGRAM");
     bool found = false;
     char line[2 * PATH_MAX];

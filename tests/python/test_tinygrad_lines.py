@@ -197,3 +197,22 @@ def test_tinygrads_debug_output_names_the_programs_line(python):
     source = HEAD + "((a @ b).contiguous() @ c).realize()"
     printed = python(source, before=PROFILED, DEBUG="1", **ON_NULL).stdout
     assert f"| {os.path.abspath('script.py')}:{source.count(chr(10)) + 1}\n" in printed
+
+
+def test_the_processes_that_compile_leave_no_traces(python):
+    source = HEAD + textwrap.dedent("""
+        import multiprocessing
+        gprof.enable(output="t.gprof")
+        (a @ b).contiguous().exp().realize()
+        print(len(multiprocessing.active_children()))
+    """)
+    assert python(source, **ON_NULL | {"PARALLEL": "1"}).stdout == "1\n"
+    assert [name for name in os.listdir() if name.endswith(".gprof")] == ["t.gprof"]
+
+
+def test_the_tries_of_a_search_have_a_range_of_their_own(run):
+    counts = run("""
+        from tinygrad.engine.realize import time_call
+        next(time_call((a @ b).schedule_linear().src[0]))
+    """)
+    assert counts == {"tinygrad search": 1}

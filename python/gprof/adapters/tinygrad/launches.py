@@ -135,7 +135,10 @@ class _Executor:
 
     def rewrite(self, call: UOp, ctx: Any) -> Any:
         run = _state.run
-        if not run or not ctx.cache:  # The search for a faster kernel runs its tries uncached.
+        if not ctx.cache:  # The search for a faster kernel runs its tries uncached.
+            with _core.range("tinygrad search"):
+                return self._rules.rewrite(call, ctx)
+        if not run:
             return self._rules.rewrite(call, ctx)
         code = call.src[0]
         origin = next(run.origins, None) or _unplaced(code)

@@ -3,6 +3,7 @@
 import itertools
 import sys
 import weakref
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import torch
@@ -27,8 +28,14 @@ def _inside_compiled(module: Any) -> Any:
     return module._modules["_orig_mod"] if "_orig_mod" in module._modules else module
 
 
+def parameters_of(module: Any) -> Iterator[Any]:
+    """A model may define parameters() itself, to give a list or an optimizer's groups."""
+    parts = torch.nn.Module.named_modules(module)
+    return (each for _, part in parts for each in part._parameters.values() if each is not None)
+
+
 def _has_parameters(module: Any) -> bool:
-    return next(module.parameters(), None) is not None
+    return next(parameters_of(module), None) is not None
 
 
 def _remember(module: Any, name: str, root: int) -> None:

@@ -18,6 +18,7 @@ from torch.optim import optimizer as optimizers
 
 from gprof import _core, adapters
 from gprof.adapters.torch._compiler import hidden, is_compiling, transparent
+from gprof.adapters.torch._names import parameters_of
 from gprof.adapters.torch._thread import State, local
 
 # As in gprof_phase.
@@ -76,7 +77,8 @@ def _versions() -> list[tuple[int, int]]:
     for optimizer in list(_optimizers):
         groups = getattr(optimizer, "param_groups", ())
         parameters = (each for group in groups for each in group["params"])
-        if (first := next((each for each in parameters if each.requires_grad), None)) is not None:
+        trained = (each for each in parameters if each.requires_grad and not each.is_inference())
+        if (first := next(trained, None)) is not None:
             versions.append((id(first), first._version))
     return versions
 
@@ -95,7 +97,7 @@ def before_work(state: State, module: Any = None) -> None:
     if state.updates and _is_updating(state):
         return  # An optimizer such as L-BFGS runs the model within its own step.
     if module is not None and not (
-        torch.is_grad_enabled() and any(each.requires_grad for each in module.parameters())
+        torch.is_grad_enabled() and any(each.requires_grad for each in parameters_of(module))
     ):
         return
     state.step_is_due = False
