@@ -318,6 +318,15 @@ Test(attach, a_program_that_never_starts_cuda_never_loads_cupti)
                     "CUPTI is not loaded");
 }
 
+Test(attach, run_says_why_it_has_no_trace)
+{
+    assert_contains(run(GPROFCTL " run --set cuda.attach=false -- " HOST("cuda_plain")).err,
+                    "while cuda.attach is false");
+    assert_contains(
+        run("CUDA_INJECTION64_PATH=/nowhere.so " GPROFCTL " run -- " HOST("cuda_plain")).err,
+        "names another tool");
+}
+
 Test(attach, doctor_names_the_gpu_and_cupti)
 {
     gpu_load();

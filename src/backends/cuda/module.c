@@ -131,7 +131,8 @@ static gprof_status follow(void)
     } else if (!is_held && needs != 0 && may_attach) {
         status = take();
     } else if (needs != 0 && !may_attach && has_started) {
-        gprof_note_info("cuda_refused", "CUDA is not recorded while cuda.attach is false.");
+        snprintf(problem, sizeof problem, "CUDA is not recorded while cuda.attach is false.");
+        gprof_note_info("cuda_refused", "%s", problem);
     }
     if (has_started || needs == 0 || !may_attach) {
         gprof_cu_withdraw_companion();

@@ -122,7 +122,7 @@ static void explain_absence(const gprof_run_plan *plan, char **command)
     if (gprof_routes_explain(command)) {
         return;
     }
-    fputs("  - Did the program use an OpenCL or HSA device, inside the window if you set one?\n"
+    fputs("  - Did the program use CUDA, OpenCL or HSA, inside the window if you set one?\n"
           "  - Does it clear its environment, or load a vendor's library without the loader?\n"
           "  - 'gprofctl doctor' tests the drivers; with GPROF_LOG=1, gprof says what it meets.\n",
           stderr);

@@ -156,11 +156,12 @@ static void explain(pid_t pid, const process *target, int error, const char *des
         gprof_cli_fail(0, "process %d (%s) has no control socket; name one that it started: %s",
                        pid, target->name, descendants);
     } else {
-        gprof_cli_fail(0,
-                       "process %d (%s) has no control socket. Start it with 'gprofctl run', which "
-                       "opens one once the program uses OpenCL or HSA; or, if it links gprof, put "
-                       "\"control\": true in its config",
-                       pid, target->name);
+        gprof_cli_fail(
+            0,
+            "process %d (%s) has no control socket. Start it with 'gprofctl run', which "
+            "opens one once the program uses CUDA, OpenCL or HSA; or, if it links gprof, put "
+            "\"control\": true in its config",
+            pid, target->name);
     }
 }
 
