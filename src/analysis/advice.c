@@ -60,11 +60,14 @@ void gprof_advise(cJSON *document)
     cJSON *advice = gprof_json_at(document, "advice");
     gprof_json_sort(advice, "saves_ns", SIZE_MAX);
     gprof_json_sort(advice, "cost_ns", SIZE_MAX);
-    for (size_t i = 0; i < GPROF_COUNT(severities); i++) {
+    /* Those that are part of another come last. */
+    for (size_t i = 0; i <= GPROF_COUNT(severities); i++) {
         cJSON *item = advice->child;
         for (int left = cJSON_GetArraySize(advice); left > 0; left--) {
             cJSON *next = item->next;
-            if (strcmp(gprof_json_text(item, "severity"), severities[i]) == 0) {
+            if (i == GPROF_COUNT(severities)
+                    ? gprof_json_text(item, "part_of") != NULL
+                    : strcmp(gprof_json_text(item, "severity"), severities[i]) == 0) {
                 cJSON_AddItemToArray(advice, cJSON_DetachItemViaPointer(advice, item));
             }
             item = next;

@@ -26,6 +26,9 @@ void gprof_add_finding(cJSON *document, const gprof_finding *finding, const char
 /* Appends the words and then the object's path, or else its op. False if it has neither. */
 bool gprof_append_place(char **text, const char *words, const cJSON *object);
 
+/* The row of `stragglers` for the rank that sets the job's pace, or NULL if none does. */
+const cJSON *gprof_straggler_of(const cJSON *document);
+
 /* The rules about the program's habits; about its kernels and ranks; about its memory; and about
  * faults and the use of the API. */
 void gprof_advise_on_habits(cJSON *document);

@@ -124,12 +124,15 @@ static double waiting_for_ranks(const cJSON *document, const cJSON *row)
     return ns;
 }
 
-/* Ranks' times do not add up, so the one that loses the largest share stands for all. */
+/* Ranks' times do not add up, so the one that loses the largest share stands for all. Where one
+ * holds up the rest, they would gain nothing by mending their own habits. */
 static judged worst_loss(const cJSON *document, const habit_rule *rule)
 {
+    const cJSON *straggler = gprof_straggler_of(document);
     judged worst = {0};
     GPROF_JSON_EACH (row, gprof_json_at(document, "losses")) {
-        if (strcmp(gprof_json_text(row, "habit"), rule->habit) != 0) {
+        if (strcmp(gprof_json_text(row, "habit"), rule->habit) != 0 ||
+            (straggler && gprof_json_number(row, "rank") != gprof_json_number(straggler, "rank"))) {
             continue;
         }
         const double waited_ns = is(rule, "late_host") ? waiting_for_ranks(document, row) : 0;
@@ -216,7 +219,10 @@ static char *message_of(const cJSON *document, const habit_rule *rule, const cJS
                      GPROF_AS_NS(total_ns / count));
     }
     const cJSON *kind = kind_of(row);
-    if (kind) {
+    if (kind && is(rule, "between_steps")) {
+        gprof_append(&text, " They come before steps of kind %.60s.",
+                     gprof_json_text(kind, "name"));
+    } else if (kind) {
         gprof_append(&text, " It is in the steps of kind %.60s, and %s of their time.",
                      gprof_json_text(kind, "name"),
                      GPROF_AS_SHARE(gprof_json_number(kind, "share")));

@@ -1,4 +1,5 @@
-/* The rules about time that rest on other parts' figures: polling, kernels' shapes and ranks. */
+/* The rules about time that rest on other parts' figures: polling, kernels' shapes, ranks and slow
+ * steps. */
 #include "analysis/advice.h"
 #include "analysis/format.h"
 
@@ -83,31 +84,80 @@ static void check_shape(cJSON *document, const cJSON *kernel)
     }
 }
 
-static void check_straggler(cJSON *document)
+const cJSON *gprof_straggler_of(const cJSON *document)
 {
     const cJSON *worst = gprof_json_at(document, "stragglers")->child;
+    return gprof_json_is(worst, "is_cause") && gprof_json_number(worst, "share") >= 0.1 ? worst
+                                                                                        : NULL;
+}
+
+/* The finding that the straggler's own host is late, if that is mostly what it is behind by. */
+static cJSON *same_cause_as(const cJSON *document, const cJSON *straggler)
+{
+    cJSON *late = gprof_json_find(gprof_json_at(document, "advice"), "rule", "late_host");
+    const bool is_same =
+        late && !gprof_json_text(straggler, "kernel") &&
+        cJSON_Compare(gprof_json_at(late, "evidence.op"), gprof_json_at(straggler, "op"), true) &&
+        2 * gprof_json_number(straggler, "lost_ns") >= gprof_json_number(late, "cost_ns");
+    return is_same ? late : NULL;
+}
+
+static void check_straggler(cJSON *document)
+{
+    const cJSON *worst = gprof_straggler_of(document);
+    if (!worst) {
+        return;
+    }
     const double steps = gprof_json_number(worst, "steps");
     const double compared = gprof_json_number(worst, "of_steps");
     const double share = gprof_json_number(worst, "share");
     const double lost_ns = gprof_json_number(worst, "lost_ns");
-    if (!gprof_json_is(worst, "is_cause") || share < 0.1) {
-        return;
+    cJSON *late = same_cause_as(document, worst);
+    if (late) {
+        cJSON_ReplaceItemInObject(late, "part_of", cJSON_CreateString("straggler"));
     }
     gprof_add_finding(
         document,
         &(gprof_finding){"straggler", "warning",
                          "Even out the ranks' work, or look at that rank's host and "
                          "device.",
-                         .saves_ns = lost_ns, .of_ns = lost_ns / share, .source = worst},
-        "Rank %.0f on %s was the last in %s of %s steps. It was behind by: %s.",
+                         .cost_ns = fmax(lost_ns, gprof_json_number(late, "cost_ns")),
+                         .saves_ns = fmax(lost_ns, gprof_json_number(late, "saves_ns")),
+                         .of_ns = lost_ns / share, .source = worst},
+        "Rank %.0f on %s was the last in %s of %s steps. It was behind by: %s.%s",
         gprof_json_number(worst, "rank"), gprof_json_text(worst, "host"), GPROF_AS_COUNT(steps),
-        GPROF_AS_COUNT(compared), gprof_json_text(worst, "where"));
+        GPROF_AS_COUNT(compared), gprof_json_text(worst, "where"),
+        late ? " Its device had nothing queued meanwhile." : "");
+}
+
+/* Without a device there is no idle time by which to find a stall, but the slow steps show it. */
+static void check_slow_steps(cJSON *document)
+{
+    const cJSON *summary = gprof_json_at(document, "step_summary");
+    const cJSON *slowest = cJSON_GetArrayItem(gprof_json_at(summary, "outliers"), 0);
+    const double count = gprof_json_number(summary, "outlier_count");
+    const double extra_ns = gprof_json_number(summary, "outlier_extra_ns");
+    const double share = extra_ns / gprof_json_number(document, "workload.time_ns");
+    if (gprof_json_number(document, "totals.launches") > 0 || gprof_straggler_of(document) ||
+        count < 2 || !(share >= 0.1) || extra_ns < 1e6) {
+        return;
+    }
+    gprof_add_finding(document,
+                      &(gprof_finding){"slow_steps", "note",
+                                       "If they have no more to do than the others, shorten that "
+                                       "part or move it to another thread.",
+                                       .source = slowest, .kind = gprof_json_text(slowest, "kind")},
+                      "%s slow steps took about %s longer than usual ones, which is %s of the "
+                      "steady time. The slowest is step %.0f: %s.",
+                      GPROF_AS_COUNT(count), GPROF_AS_NS(extra_ns), GPROF_AS_SHARE(share),
+                      gprof_json_number(slowest, "step"), gprof_json_text(slowest, "why"));
 }
 
 void gprof_advise_on_time(cJSON *document)
 {
     check_polling(document);
     check_straggler(document);
+    check_slow_steps(document);
     const cJSON *advice = gprof_json_at(document, "advice");
     const int limit = cJSON_GetArraySize(advice) + TOP_KERNELS;
     GPROF_JSON_EACH (kernel, gprof_json_at(document, "kernels")) {

@@ -36,6 +36,7 @@ typedef struct gprof_analysis {
     struct gprof_nodes *nodes; /* see paths.h */
     gprof_octaves octaves;
     gprof_step_window steps;
+    gprof_late_steps *late_found; /* where to list the late warm-up, or NULL */
     struct gprof_symbols *symbols;
     struct gprof_samples *samples; /* what `diff` wants kept, or NULL; see samples.h */
 } gprof_analysis;

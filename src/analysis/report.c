@@ -106,6 +106,10 @@ static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
     }
     item->is_steady =
         item->step->serial ? !item->step->is_warm_up : host_ns >= analysis->steps.steady_from_ns;
+    if (kind_bit & GPROF_KIND(STALL) && !item->step->serial &&
+        record->stall.cause == GPROF_STALL_BUILD) {
+        item->is_steady &= !gprof_late_steps_have(&analysis->steps.late, GPROF_NO_STEP, host_ns);
+    }
 }
 
 static void take_records(const gprof_record *const *records, size_t count, void *user)
@@ -182,6 +186,12 @@ gprof_report *gprof_report_create(const gprof_source *source)
 void gprof_report_fill(gprof_report *report, struct gprof_samples *samples)
 {
     report->analysis.samples = samples;
+}
+
+void gprof_report_late_warm_up(gprof_report *report, gprof_late_steps *late)
+{
+    report->analysis.steps.late = *late;
+    report->analysis.late_found = late->count ? NULL : late;
 }
 
 gprof_sink gprof_report_sink(gprof_report *report)

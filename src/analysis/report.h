@@ -53,6 +53,11 @@ gprof_report *gprof_report_create(const gprof_source *source);
 struct gprof_samples;
 void gprof_report_fill(gprof_report *report, struct gprof_samples *samples);
 
+/* Has it set apart the warm-up steps that `late` lists, which come after start-up. If that is
+ * empty, it lists there those that it finds, for a second report on the same records. */
+struct gprof_late_steps;
+void gprof_report_late_warm_up(gprof_report *report, struct gprof_late_steps *late);
+
 /* The sink to replay whole traces into, through steps/stepper.h. It has no `close`. */
 gprof_sink gprof_report_sink(gprof_report *report);
 

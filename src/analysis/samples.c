@@ -70,13 +70,19 @@ void gprof_sequence_add(gprof_sequence *sequence, uint64_t position, double time
     }
 }
 
-gprof_samples *gprof_samples_create(void)
+static void begin(gprof_samples *samples)
 {
-    gprof_samples *samples = xcalloc(1, sizeof *samples);
+    *samples = (gprof_samples){0};
     samples->measures = GPROF_TABLE(gprof_measure, MEASURE_LIMIT);
     samples->spans = GPROF_TABLE(gprof_sequence, SPAN_LIMIT);
     samples->kinds = GPROF_TABLE(gprof_sequence, GPROF_STRATUM_LIMIT);
     samples->stratum_names = GPROF_TABLE(gprof_sequence, GPROF_STRATUM_LIMIT - 1);
+}
+
+gprof_samples *gprof_samples_create(void)
+{
+    gprof_samples *samples = xmalloc(sizeof *samples);
+    begin(samples);
     return samples;
 }
 
@@ -88,7 +94,7 @@ static void clear_sequences(gprof_table *table)
     gprof_table_clear(table);
 }
 
-void gprof_samples_free(gprof_samples *samples)
+void gprof_samples_empty(gprof_samples *samples)
 {
     GPROF_TABLE_EACH (gprof_measure, measure, &samples->measures) {
         cJSON_Delete(measure->names);
@@ -100,6 +106,12 @@ void gprof_samples_free(gprof_samples *samples)
     clear_sequences(&samples->spans);
     clear_sequences(&samples->kinds);
     clear_sequences(&samples->stratum_names);
+    begin(samples);
+}
+
+void gprof_samples_free(gprof_samples *samples)
+{
+    gprof_samples_empty(samples);
     free(samples);
 }
 

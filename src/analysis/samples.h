@@ -36,7 +36,7 @@ typedef struct gprof_sample {
 typedef struct gprof_sequence {
     gprof_row row;
     uint64_t length;
-    uint64_t start_up;     /* so many leading ones are start-up beyond doubt, as they build */
+    uint64_t start_up;     /* so many leading ones are start-up: they launch new kernels */
     uint64_t warm_up;      /* and so many with those that are merely slow */
     gprof_course time;     /* a step's pace, or a span's duration */
     gprof_course inside;   /* the part of that from its beginning on, */
@@ -90,13 +90,14 @@ typedef struct gprof_samples {
     gprof_sequence *strata[GPROF_STRATUM_LIMIT];
     size_t stratum_count;
     gprof_table stratum_names; /* owns the strata; "" is that of the steps with no named kind */
-    double before_ns;          /* the first step */
+    double before_ns;          /* the first step; and the compiling in late warm-up */
     double after_ns;           /* the last */
     uint64_t commands;
     uint64_t untimed; /* of those, the ones whose time no other record has or stands for */
 } gprof_samples;
 
 gprof_samples *gprof_samples_create(void);
+void gprof_samples_empty(gprof_samples *samples);
 void gprof_samples_free(gprof_samples *samples);
 
 /* The row with this name, or NULL. */

@@ -127,6 +127,16 @@ uint64_t gprof_histogram_above(const gprof_histogram *histogram, double value)
     return count;
 }
 
+double gprof_histogram_sum_above(const gprof_histogram *histogram, double value)
+{
+    double sum = 0;
+    size_t index = 0;
+    for (const bucket *place; (place = next_bucket(histogram, &index));) {
+        sum += (double)place->sum > value * (double)place->count ? (double)place->sum : 0;
+    }
+    return sum;
+}
+
 static void write_quartiles(const gprof_histogram *histogram, cJSON *object)
 {
     gprof_json_add_whole(object, "p25_ns", gprof_histogram_at(histogram, 0.25));

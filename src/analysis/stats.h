@@ -38,8 +38,9 @@ gprof_histogram gprof_histogram_merged(const gprof_histogram *a, const gprof_his
 /* By nearest rank. NAN if it is empty or incomplete. */
 double gprof_histogram_at(const gprof_histogram *histogram, double fraction);
 
-/* How many values lie in buckets whose mean is above `value`. */
+/* How many values lie in buckets whose mean is above `value`, and their sum. */
 uint64_t gprof_histogram_above(const gprof_histogram *histogram, double value);
+double gprof_histogram_sum_above(const gprof_histogram *histogram, double value);
 
 /* Adds min_ns, p25_ns, p50_ns, p75_ns, p99_ns and max_ns. */
 void gprof_histogram_write(const gprof_histogram *histogram, cJSON *object);

@@ -36,6 +36,17 @@ void gprof_step_lead(gprof_leader leaders[GPROF_STEP_LEADERS], gprof_leader cand
     leaders[at] = candidate;
 }
 
+bool gprof_late_steps_have(const gprof_late_steps *late, uint64_t number, uint64_t ns)
+{
+    for (const gprof_late_step *step = late->steps; step < late->steps + late->count; step++) {
+        if ((number == GPROF_NO_STEP || step->number == number) && ns >= step->start_ns &&
+            ns <= step->end_ns) {
+            return true;
+        }
+    }
+    return false;
+}
+
 gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t ns)
 {
     if (number == GPROF_NO_STEP) {
@@ -66,7 +77,8 @@ gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t n
             .number = number,
             .start_ns = ns,
             .older = *bucket,
-            .is_warm_up = ns < window->steady_from_ns,
+            .is_warm_up =
+                ns < window->steady_from_ns || gprof_late_steps_have(&window->late, number, ns),
         };
         *bucket = window->newest;
     }

@@ -25,7 +25,9 @@ typedef struct gprof_step_sums {
     uint64_t copy_ns;
     uint64_t copied_bytes;
     uint64_t idle_ns;
-    uint64_t allocations; /* from a driver */
+    uint64_t first_launch_ns; /* of that, while the device had a kernel's first launch */
+    uint64_t build_idle_ns;   /* and while the host built, in the step or in the gap before it */
+    uint64_t allocations;     /* from a driver */
     uint64_t allocated_bytes;
     uint64_t host_ns[GPROF_PHASE_COUNT];
     uint64_t device_ns[GPROF_PHASE_COUNT];
@@ -54,6 +56,7 @@ typedef struct gprof_step_kind {
     size_t index;     /* below GPROF_STEP_KIND_LIMIT */
     const char *name; /* one that gprof chose is final only once the parts finish */
     bool is_declared;
+    bool awaits_requests; /* in the gaps before its steps; known once a trace has ended */
 } gprof_step_kind;
 
 /* A step is the same to every part, whether the host marked it or gprof inferred it. */
@@ -111,6 +114,22 @@ GPROF_INLINE bool gprof_step_is_steady(const gprof_step *step)
     return step->ended && !step->flags && !step->is_warm_up;
 }
 
+/* The part of a retired step in which the driver compiled. A build may lie in a first launch. */
+GPROF_INLINE uint64_t gprof_step_compile_ns(const gprof_step *step)
+{
+    const gprof_step_sums *sums = &step->sums;
+    return GPROF_MIN(GPROF_MAX(sums->habits[gprof_habit_builds].ns, sums->first_launch_ns),
+                     sums->period_ns - step->rest_ns);
+}
+
+/* And the part of the time before it. */
+GPROF_INLINE uint64_t gprof_step_compile_before_ns(const gprof_step *step)
+{
+    const gprof_step_sums *sums = &step->sums;
+    const uint64_t inside_ns = GPROF_MIN(sums->habits[gprof_habit_builds].ns, sums->build_idle_ns);
+    return GPROF_MIN(sums->build_idle_ns - inside_ns, step->rest_ns);
+}
+
 /* The op most to blame for a habit is found by a majority vote, weighted by time. */
 GPROF_INLINE void gprof_step_vote(gprof_step *step, gprof_habit_kind habit,
                                   const struct gprof_op *op, uint64_t ns)
@@ -137,6 +156,24 @@ GPROF_INLINE void gprof_step_habit(gprof_step *step, gprof_habit_kind habit,
 /* Says that a kernel or op has taken `ns` of the step so far. */
 void gprof_step_lead(gprof_leader leaders[GPROF_STEP_LEADERS], gprof_leader candidate);
 
+typedef struct gprof_late_step {
+    uint64_t number;
+    uint64_t start_ns;
+    uint64_t end_ns;
+} gprof_late_step;
+
+/* Warm-up steps that come after start-up has ended; see parts/late_warm_up.h. Zero it to begin. */
+typedef struct gprof_late_steps {
+    gprof_late_step steps[1024];
+    size_t count;
+} gprof_late_steps;
+
+/* Whether the time lies in such a step with this number, or in its gap. GPROF_NO_STEP fits any. */
+bool gprof_late_steps_have(const gprof_late_steps *late, uint64_t number, uint64_t ns);
+
+/* As the end of start-up, this says that a trace has steps, and that nothing is to be set apart. */
+#define GPROF_ALL_STEADY_NS 1
+
 #define GPROF_STEP_WINDOW 16384
 
 /* Zero it to begin. It holds the steps after `retired`, up to `newest`. */
@@ -149,8 +186,15 @@ typedef struct gprof_step_window {
      * record comes. It is 0 if the trace has no steps, since then nothing can be set apart. */
     uint64_t steady_from_ns;
     bool are_inferred;
+    gprof_late_steps late; /* as an earlier reading found them */
     uint64_t buckets[GPROF_STEP_WINDOW];
 } gprof_step_window;
+
+GPROF_INLINE bool gprof_step_is_late_warm_up(const gprof_step_window *window,
+                                             const gprof_step *step)
+{
+    return step->is_warm_up && step->start_ns >= window->steady_from_ns;
+}
 
 /* The step with this number that was running at this time, since numbers may come again. It makes
  * a new one if need be, for which the window must have room. */

@@ -3,6 +3,8 @@
 
 #include "analysis/html/html.h"
 #include "analysis/report.h"
+#include "analysis/samples.h"
+#include "analysis/step.h"
 #include "analysis/text/text.h"
 #include "cli/old_arguments.h"
 #include "cli/option_values.h"
@@ -103,19 +105,42 @@ static void write_both(const gprof_record *const *records, size_t count, void *u
     }
 }
 
-static int read_traces(const char *const *paths, size_t count, const gprof_scope *scope,
-                       gprof_source *source, gprof_sink also, cJSON **document)
+typedef struct reading {
+    const char *const *paths;
+    size_t count;
+    const gprof_scope *scope;
+    gprof_source source;
+    gprof_late_steps late;
+} reading;
+
+static int read_once(reading *self, gprof_sink also, cJSON **document)
 {
-    gprof_hide_old_arguments();
-    gprof_report *report = gprof_report_create(source);
-    gprof_report_fill(report, scope ? scope->samples : NULL);
+    gprof_report *report = gprof_report_create(&self->source);
+    gprof_report_fill(report, self->scope ? self->scope->samples : NULL);
+    gprof_report_late_warm_up(report, &self->late);
     gprof_sink sinks[] = {gprof_report_sink(report), also};
     const gprof_sink both = {.size = sizeof both, .write = write_both, .user = sinks};
-    const int status = gprof_replay_within(paths, count, scope, &both, source);
+    const int status =
+        gprof_replay_within(self->paths, self->count, self->scope, &both, &self->source);
     if (status != GPROF_EXIT_OK) {
         gprof_report_missed(report);
     }
     *document = gprof_report_finish(report);
+    return status;
+}
+
+/* `also` gets the records once, though the report may need them twice. */
+static int read_traces(reading *self, gprof_sink also, cJSON **document)
+{
+    gprof_hide_old_arguments();
+    int status = read_once(self, also, document);
+    if (status == GPROF_EXIT_OK && self->late.count) {
+        cJSON_Delete(*document);
+        if (self->scope && self->scope->samples) {
+            gprof_samples_empty(self->scope->samples);
+        }
+        status = read_once(self, (gprof_sink){0}, document);
+    }
     if (!gprof_json_at(*document, "traces")->child) {
         cJSON_Delete(*document);
         *document = NULL;
@@ -126,8 +151,8 @@ static int read_traces(const char *const *paths, size_t count, const gprof_scope
 int gprof_read_report_within(const char *const *paths, size_t count, const gprof_scope *scope,
                              cJSON **document)
 {
-    gprof_source source = {0};
-    return read_traces(paths, count, scope, &source, (gprof_sink){0}, document);
+    reading traces = {.paths = paths, .count = count, .scope = scope};
+    return read_traces(&traces, (gprof_sink){0}, document);
 }
 
 int gprof_read_report(const char *const *paths, size_t count, cJSON **document)
@@ -165,11 +190,10 @@ void gprof_print_summary(FILE *out, const char *const *paths, size_t count)
 static int write_page(const arguments *given)
 {
     gprof_outfile page = gprof_outfile_open(given->html, GPROF_OUTFILE_HTML);
-    gprof_source source = {0};
-    gprof_overview *html = gprof_overview_create(&source);
+    reading traces = {.paths = given->paths, .count = given->count, .scope = &given->scope};
+    gprof_overview *html = gprof_overview_create(&traces.source);
     cJSON *document = NULL;
-    const int status = read_traces(given->paths, given->count, &given->scope, &source,
-                                   gprof_overview_sink(html), &document);
+    const int status = read_traces(&traces, gprof_overview_sink(html), &document);
     if (document) {
         gprof_html_write(html, page.file, document);
     }

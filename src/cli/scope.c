@@ -1,5 +1,6 @@
 #include "cli/scope.h"
 
+#include "analysis/step.h"
 #include "analysis/steps/survey.h"
 #include "cli/verbs.h"
 #include "core/base/error.h"
@@ -133,7 +134,7 @@ static void take_start_up(const gprof_scope_filter *self, gprof_record note)
         reaches_steady |= steps->ranges[i].last >= note.step;
     }
     if (!reaches_steady || self->to_ns <= note.start_ns) {
-        note.start_ns = note.end_ns = 1;
+        note.start_ns = note.end_ns = GPROF_ALL_STEADY_NS;
     }
     pass(self, &note);
 }

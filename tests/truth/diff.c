@@ -382,3 +382,61 @@ Test(diff, an_op_that_waits_more_is_named)
     assert_verdict(row_of(diff, "load", "waits"), "slower");
     assert_verdict(row_of(diff, "write", "device"), "same");
 }
+
+typedef struct loop {
+    bool marked;
+    int steps;
+    uint64_t kernel_us;
+    int working;  /* only so many of the first steps launch anything */
+    int building; /* and so many build their program again */
+} loop;
+
+static void run_loop(const void *argument)
+{
+    const loop *self = argument;
+    for (int step = 0; step < self->steps; step++) {
+        truth_step_begin(NULL, self->marked, false);
+        if (step < self->building) {
+            truth_stalled(GPROF_STALL_BUILD, 30 * MS);
+        }
+        if (step < self->working) {
+            truth_launch("attend", self->kernel_us * US);
+            truth_launch("project", self->kernel_us * US);
+        }
+        truth_transfer(GPROF_DIRECTION_TO_HOST, 4, 5 * US, true);
+        truth_step_end();
+    }
+}
+
+static const cJSON *compare_loops(loop a, loop b)
+{
+    truth_play("a.gprof", NULL, run_loop, &a);
+    truth_play("b.gprof", NULL, run_loop, &b);
+    return diff_of("a.gprof b.gprof");
+}
+
+Test(diff, a_run_that_stops_launching_midway_is_not_faster)
+{
+    assert_objects(compare_loops((loop){true, 60, 1000, 60, 0}, (loop){true, 60, 1000, 30, 0}),
+                   "steady steps launch a kernel");
+}
+
+Test(diff, a_longer_run_does_not_pass_for_having_more_steps)
+{
+    const loop marked = {true, 60, 1000, 60, 0};
+    const loop unmarked = {false, 60, 1000, 60, 0};
+    assert_objects(compare_loops(marked, (loop){true, 120, 700, 120, 0}), "steps took");
+    assert_objects(compare_loops(unmarked, (loop){false, 120, 1000, 120, 0}), "steps took");
+    assert_verdict(diff_of("a.gprof b.gprof --steps 0-59"), "pass");
+    assert_verdict(compare_loops(unmarked, (loop){false, 120, 400, 120, 0}), "pass");
+    assert_verdict(compare_loops(marked, (loop){true, 120, 1000, 120, 0}), "pass");
+}
+
+Test(diff, building_the_same_kernels_again_is_no_start_up)
+{
+    const cJSON *diff =
+        compare_loops((loop){true, 60, 1000, 60, 1}, (loop){true, 60, 1000, 60, 25});
+    cr_assert(!has(diff, "verdict", "pass"));
+    assert_count(truth_number(row_of(diff, "a step", "wall, mean"), "size"),
+                 round(24.0 * 30 * MS / 59));
+}

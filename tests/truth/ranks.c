@@ -207,3 +207,43 @@ Test(ranks, steps_are_not_added_up)
     report_on(draw(IN_A_RANGE), (truth_setting){0});
     assert_contains(run(GPROFCTL " report *.gprof").out, " 30 steps");
 }
+
+Test(ranks, a_straggler_is_one_finding_whatever_the_others_do_meanwhile)
+{
+    for (uint64_t seed = 0; seed < 2 * (uint64_t)MEETING_COUNT; seed++) {
+        const job plan = draw(seed);
+        const cJSON *report = report_on(plan, (truth_setting){0});
+        for (const cJSON *item = json_at(report, "advice")->child; item; item = item->next) {
+            assert_count(truth_number(item, "evidence.rank"), plan.slow);
+        }
+    }
+    job plan = draw(IN_A_KERNEL);
+    plan.delay_ns = 10 * MS;
+    const cJSON *report = report_on(plan, (truth_setting){0});
+    cr_assert_str_eq(json_at(report, "advice.0.rule")->valuestring, "straggler");
+    cr_assert_str_eq(json_at(report, "advice.1.part_of")->valuestring, "straggler");
+}
+
+/* The slow rank's three kernels lose about as much, and each in turn the most. */
+static void lose_in_turns(const void *is_slow)
+{
+    for (int step = 0; step < STEPS; step++) {
+        truth_step_begin(NULL, true, false);
+        for (int i = 0; i < 3; i++) {
+            truth_launch(text_of("kernel%d", i), is_slow ? 2 * MS + (step % 3 == i) * 3 * US : MS);
+        }
+        truth_wait();
+        truth_range_begin("swap", NULL);
+        truth_host(is_slow ? 50 * US : 3 * MS + 53 * US);
+        truth_range_end();
+        truth_step_end();
+    }
+}
+
+Test(ranks, a_stragglers_excess_is_summed_over_all_its_steps)
+{
+    truth_play("0.gprof", &(truth_setting){.config = "{\"rank\": 0}"}, lose_in_turns, NULL);
+    truth_play("1.gprof", &(truth_setting){.config = "{\"rank\": 1}"}, lose_in_turns, "slow");
+    assert_contains(json_at(truth_report("*.gprof"), "stragglers.0.where")->valuestring,
+                    "+3.00 ms on the device, the most of which, +1.00 ms, in kernel");
+}

@@ -118,14 +118,16 @@ static double untimed_share(const gprof_diff_run *run)
     return (double)run->samples->untimed / fmax((double)run->samples->commands, 1);
 }
 
-static bool launches_in_steps(const gprof_diff_run *run)
+/* The share of the steady steps that launch a kernel. */
+static double launching_share(const gprof_diff_run *run)
 {
+    double steps = 0;
+    double launching = 0;
     GPROF_JSON_EACH (step, gprof_json_at(run->report, "steps")) {
-        if (!gprof_json_is(step, "warm_up") && gprof_json_number(step, "launches") > 0) {
-            return true;
-        }
+        steps += !gprof_json_is(step, "warm_up");
+        launching += !gprof_json_is(step, "warm_up") && gprof_json_number(step, "launches") > 0;
     }
-    return false;
+    return launching / fmax(steps, 1);
 }
 
 /* False if one of the two did no work on a device, and the other did. */
@@ -141,7 +143,7 @@ static bool check_work(const gprof_comparison *self, size_t index)
                               GPROF_AS_COUNT(launches));
             return false;
         }
-        if (steps_of(run) > 0 && launches_in_steps(other) && !launches_in_steps(run)) {
+        if (steps_of(run) > 0 && launching_share(other) > 0 && launching_share(run) == 0) {
             GPROF_DIFF_OBJECT(self, pair[i],
                               "its steady steps launch no kernel, and the other run's do");
             return false;
@@ -217,6 +219,55 @@ static bool have_like_steps(const gprof_diff_run *a, const gprof_diff_run *b)
             fmax(size, 1 / size) < slack);
 }
 
+static double figure_of(const gprof_diff_run *run, const char *path)
+{
+    return gprof_json_number(run->report, path);
+}
+
+/* Steps of equal length may be more because the user asked for more. But that is not known of steps
+ * that gprof inferred, and shorter ones may be the same work in smaller pieces. */
+static bool may_hide_in_more_steps(const gprof_comparison *self, const gprof_diff_run *first,
+                                   const gprof_diff_run *run)
+{
+    const double threshold = self->options->threshold;
+    const double least = 1 + 2 * threshold;
+    const bool are_shorter = figure_of(run, "step_summary.pace_ns") <
+                             (1 - threshold) * figure_of(first, "step_summary.pace_ns");
+    const bool is_named =
+        gprof_json_is(cJSON_GetArrayItem(gprof_json_at(run->report, "step_kinds"), 0), "declared");
+    return self->options->judged >> gprof_diff_step & 1 &&
+           (is_inferred(run) || (are_shorter && !is_named)) &&
+           steps_of(run) >= least * steps_of(first) &&
+           figure_of(run, "step_summary.period.total_ns") >=
+               least * figure_of(first, "step_summary.period.total_ns");
+}
+
+/* For a run whose steps are like the first run's. */
+static void check_amount(const gprof_comparison *self, size_t index)
+{
+    const gprof_diff_run *first = &self->runs->all[0];
+    const gprof_diff_run *run = &self->runs->all[index];
+    /* A trace does not hold the exit status, and an early end is what an error looks like. */
+    if (steps_of(run) < steps_of(first) / 2) {
+        GPROF_DIFF_OBJECT(self, index,
+                          "it ran %s of the first run's %s steps, and may have failed; to "
+                          "compare just those, name them with --steps",
+                          GPROF_AS_COUNT(steps_of(run)), GPROF_AS_COUNT(steps_of(first)));
+    } else if (launching_share(run) < (1 - 2 * self->options->threshold) * launching_share(first)) {
+        GPROF_DIFF_OBJECT(
+            self, index, "only %s of its steady steps launch a kernel, and %s of the first run's",
+            GPROF_AS_SHARE(launching_share(run)), GPROF_AS_SHARE(launching_share(first)));
+    } else if (index >= self->runs->first_of_b && may_hide_in_more_steps(self, first, run)) {
+        GPROF_DIFF_OBJECT(self, index,
+                          "its %s steps took %s, and the first run's %s took %s; if it was given "
+                          "more to do, name the steps that both have with --steps",
+                          GPROF_AS_COUNT(steps_of(run)),
+                          GPROF_AS_NS(figure_of(run, "step_summary.period.total_ns")),
+                          GPROF_AS_COUNT(steps_of(first)),
+                          GPROF_AS_NS(figure_of(first, "step_summary.period.total_ns")));
+    }
+}
+
 static void check_steps(gprof_comparison *self, size_t index)
 {
     const gprof_diff_run *first = &self->runs->all[0];
@@ -224,13 +275,7 @@ static void check_steps(gprof_comparison *self, size_t index)
     const double steps = steps_of(run);
     self->per_step &= have_like_steps(first, run);
     if (have_like_steps(first, run)) {
-        /* A trace does not hold the exit status, and an early end is what an error looks like. */
-        if (steps < steps_of(first) / 2) {
-            GPROF_DIFF_OBJECT(self, index,
-                              "it ran %s of the first run's %s steps, and may have failed; to "
-                              "compare just those, name them with --steps",
-                              GPROF_AS_COUNT(steps), GPROF_AS_COUNT(steps_of(first)));
-        }
+        check_amount(self, index);
     } else if (steps == 0 && steps_of(first) > 0 && !is_inferred(first)) {
         GPROF_DIFF_OBJECT(self, index, "it has no whole step, and the first run has %s",
                           GPROF_AS_COUNT(steps_of(first)));

@@ -9,7 +9,7 @@ static uint64_t next_edge(uint64_t position, unsigned shift)
     return (position + (UINT64_C(1) << shift) - 1) >> shift << shift;
 }
 
-/* Of B's warm-up, only the steps that build or first launch something are left out. That more of
+/* Of B's warm-up, only the steps that first launch something are left out. That more of
  * its steps are slow than A's is a slowdown. */
 static uint64_t first_steady(const gprof_pairing *pairing, size_t run)
 {

@@ -237,6 +237,21 @@ static bool may_wait_for_requests(const gprof_diff_runs *runs)
     return may;
 }
 
+/* Whether spans show that the gaps are waits for requests, which say nothing of a server's speed.
+ */
+static bool are_gaps_known_waits(const gprof_diff_runs *runs)
+{
+    bool are = true;
+    for (size_t run = 0; run < runs->count; run++) {
+        const cJSON *workload = gprof_json_at(runs->all[run].report, "workload");
+        const double gaps_ns =
+            gprof_json_number(workload, "steps") *
+            gprof_json_number(runs->all[run].report, "step_summary.steady.gap_ns");
+        are &= gprof_json_number(workload, "no_request.total_ns") > gaps_ns / 2;
+    }
+    return are;
+}
+
 static gprof_estimate estimate_step(const measuring *self, bool is_gap)
 {
     gprof_blocks blocks = {.count = gprof_block_count(self->steps)};
@@ -257,7 +272,7 @@ static void add_steps(measuring *self)
     add_row(self, row);
     self->whole_ns = row.estimate.a;
     self->total_ns = self->whole_ns * (double)self->steps;
-    if (self->sets_gaps_apart) {
+    if (self->sets_gaps_apart && !are_gaps_known_waits(self->runs)) {
         const gprof_estimate gap = estimate_step(self, true);
         add_row(self, (gprof_diff_row){gprof_diff_gap, .name = "a gap", .what = "wall, mean",
                                        .estimate = gap, .whole = self->whole_ns + gap.a});

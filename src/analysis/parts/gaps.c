@@ -65,6 +65,8 @@ static void charge(const gap *self, const verdict *why, uint64_t from_ns, uint64
         const uint64_t begin_ns = GPROF_MIN(GPROF_MAX(begin_of(window, step), from_ns), to_ns);
         const uint64_t part = reach && begin_ns > from_ns ? GPROF_MIN(to_ns - begin_ns, ns) : ns;
         step->sums.idle_ns += part;
+        step->sums.first_launch_ns += why->cause == GPROF_IDLE_FIRST_LAUNCH ? part : 0;
+        step->sums.build_idle_ns += why->cause == GPROF_IDLE_BUILD ? part : 0;
         if (why->habit >= gprof_habit_blocking_reads && why->habit != NO_HABIT) {
             gprof_step_habit(step, why->habit, gprof_op_at(why->path), 0, part);
         }

@@ -196,8 +196,9 @@ void gprof_losses_take_step(gprof_losses *losses, const gprof_analysis *analysis
     }
     if (analysis->steps.are_inferred) {
         losses->late_ns += (double)sums->habits[gprof_habit_late_host].ns;
-        losses->before_new_kind_ns +=
-            is_new_kind ? (double)sums->habits[gprof_habit_between_steps].ns : 0;
+        const double pause_ns = (double)sums->habits[gprof_habit_between_steps].ns;
+        costs->pauses_ns += pause_ns;
+        costs->turning_ns += is_new_kind ? pause_ns : 0;
     }
 }
 
@@ -235,11 +236,22 @@ static void change(cJSON *row, const char *key, double value)
     cJSON_SetNumberHelper(gprof_json_at(row, key), round(value));
 }
 
-/* A program that marks nothing does not say when it waits for a request. But a pause before a new
- * kind of step, as between one answer's last token and the next prompt, is likely to be that. */
+/* A program that marks nothing does not say when it waits for a request. But pauses that vary all
+ * the time are likely to be that. So is one before a new kind of step, as between one answer's last
+ * token and the next prompt. */
+static double likely_waiting_ns(const gprof_losses *losses)
+{
+    double ns = 0;
+    for (const gprof_kind_costs *costs = losses->kinds;
+         costs < losses->kinds + GPROF_STEP_KIND_LIMIT; costs++) {
+        ns += costs->kind && costs->kind->awaits_requests ? costs->pauses_ns : costs->turning_ns;
+    }
+    return ns;
+}
+
 static void set_waiting_apart(const gprof_losses *losses, cJSON *rows, cJSON *late)
 {
-    const double part = fmin(losses->before_new_kind_ns / losses->late_ns, 1);
+    const double part = fmin(likely_waiting_ns(losses) / losses->late_ns, 1);
     const double waiting_ns = part * gprof_json_number(late, "total_ns");
     cJSON *waiting = cJSON_Duplicate(late, true);
     cJSON_ReplaceItemInObject(waiting, "habit",
@@ -259,7 +271,7 @@ void gprof_losses_finish(const gprof_losses *losses, cJSON *rows)
         while (strcmp(habit_names[habit], gprof_json_text(row, "habit")) != 0) {
             habit++;
         }
-        if (habit == gprof_habit_late_host && losses->before_new_kind_ns > 0) {
+        if (habit == gprof_habit_late_host && likely_waiting_ns(losses) > 0) {
             set_waiting_apart(losses, rows, row);
         }
         write_kinds(losses, habit, row);

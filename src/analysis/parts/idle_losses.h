@@ -11,15 +11,17 @@ typedef struct gprof_kind_costs {
     double time_ns;
     double whole_ns; /* in the steps that were timed whole */
     double habits_ns[GPROF_HABIT_COUNT];
+    /* Where steps are inferred: the late host work before them, and the part of that which came
+     * after a step of another kind. */
+    double pauses_ns;
+    double turning_ns;
 } gprof_kind_costs;
 
 /* Zero it to begin. */
 typedef struct gprof_losses {
     gprof_kind_costs kinds[GPROF_STEP_KIND_LIMIT];
     const gprof_step_kind *last_kind;
-    /* Where steps are inferred: all late host work, and the part before a step of a new kind. */
-    double late_ns;
-    double before_new_kind_ns;
+    double late_ns; /* where steps are inferred: all late host work */
 } gprof_losses;
 
 /* Adds the trace's rows to the account's `losses`. `steady_ns` is the host's time, for a trace in

@@ -43,24 +43,32 @@ static double spread_of(const gprof_histogram *histogram)
     return gprof_histogram_at(histogram, 0.75) - gprof_histogram_at(histogram, 0.25);
 }
 
-/* A loop's gaps are mostly the same, so a long one is a stall. A server's are its waits for
- * requests, which vary from each step to the next and say nothing of its speed. */
-static bool counts_gaps(const gprof_outliers *self)
+static bool trains(const gprof_step_sums *steady)
 {
+    return steady->host_ns[GPROF_PHASE_BACKWARD] || steady->host_ns[GPROF_PHASE_UPDATE] ||
+           steady->device_ns[GPROF_PHASE_BACKWARD] || steady->device_ns[GPROF_PHASE_UPDATE];
+}
+
+/* Phases or spans may say what the gaps are. Otherwise, a loop's are mostly the same, so a long one
+ * is a stall. A server's vary from each step to the next, and say nothing of its speed. */
+bool gprof_outliers_count_gaps(const gprof_outliers *self, const gprof_step_sums *steady)
+{
+    if (trains(steady)) {
+        return true;
+    }
+    if (self->rests.total_ns &&
+        steady->habits[gprof_habit_no_request].ns > self->rests.total_ns / 2) {
+        return false;
+    }
     const double spread_ns = gprof_histogram_at(&self->rests.histogram, 0.5) -
                              gprof_histogram_at(&self->rests.histogram, 0.25);
     return !(spread_ns > gprof_histogram_at(&self->without_rest.times, 0.5) / 8);
 }
 
-uint64_t gprof_outliers_waiting_ns(const gprof_outliers *self)
-{
-    return counts_gaps(self) ? 0 : self->rests.total_ns;
-}
-
 void gprof_outliers_write(const gprof_outliers *self, const gprof_step_sums *steady,
                           const gprof_turns *turns, cJSON *kind)
 {
-    const bool has_gaps = counts_gaps(self);
+    const bool has_gaps = gprof_outliers_count_gaps(self, steady);
     const gprof_outlier_ranking *ranking = has_gaps ? &self->with_rest : &self->without_rest;
     const double median_ns = gprof_histogram_at(&ranking->times, 0.5);
     const double limit_ns = fmax(1.5 * median_ns, gprof_histogram_at(&ranking->times, 0.75) +
@@ -71,7 +79,11 @@ void gprof_outliers_write(const gprof_outliers *self, const gprof_step_sums *ste
         gprof_sums_add(&usual, &each->step.sums, (double)each->ns > limit_ns ? -1 : 0);
     }
     gprof_json_add_whole(kind, "outlier_limit_ns", limit_ns);
-    gprof_json_add_count(kind, "outlier_count", gprof_histogram_above(&ranking->times, limit_ns));
+    const uint64_t count = gprof_histogram_above(&ranking->times, limit_ns);
+    gprof_json_add_count(kind, "outlier_count", count);
+    gprof_json_add_whole(kind, "outlier_extra_ns",
+                         gprof_histogram_sum_above(&ranking->times, limit_ns) -
+                             (double)count * median_ns);
     gprof_json_add_bool(kind, "counts_gaps", has_gaps);
     cJSON *list = gprof_json_add_list(kind, "outliers");
     for (const outlier *each = ranking->slowest; each < end; each++) {

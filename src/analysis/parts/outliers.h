@@ -27,11 +27,11 @@ typedef struct gprof_outliers {
 /* Takes a steady step of the trace being read. */
 void gprof_outliers_add(gprof_outliers *self, gprof_analysis *analysis, const gprof_step *step);
 
-/* The time before the kind's steps if that was spent waiting for requests, else 0. */
-uint64_t gprof_outliers_waiting_ns(const gprof_outliers *self);
+/* False if the time before the kind's steps is, or may be, a wait for requests. */
+bool gprof_outliers_count_gaps(const gprof_outliers *self, const gprof_step_sums *steady);
 
-/* Adds outlier_limit_ns, outlier_count, counts_gaps and outliers. `steady` sums the kind's steps.
- */
+/* Adds outlier_limit_ns, outlier_count, outlier_extra_ns, counts_gaps and outliers. `steady` sums
+ * the kind's steps. */
 void gprof_outliers_write(const gprof_outliers *self, const gprof_step_sums *steady,
                           const gprof_turns *turns, cJSON *kind);
 

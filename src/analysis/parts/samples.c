@@ -16,6 +16,7 @@ typedef struct open_step {
     uint64_t serial;
     bool has_ended;
     bool has_first_launch;
+    bool is_late;            /* it is warm-up, but came after start-up */
     gprof_sequence *stratum; /* NULL for a step that is not whole */
     size_t stratum_index;
     uint64_t position;
@@ -251,16 +252,23 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     }
 }
 
+/* Late warm-up may stand amid steady steps, so only its compiling can move to start-up. */
+static uint64_t moved_ns(const gprof_step *step, const open_step *open)
+{
+    return open->is_late ? gprof_step_compile_ns(step) + gprof_step_compile_before_ns(step) : 0;
+}
+
 static void add_step(gprof_sequence *to, uint64_t position, const gprof_step *step,
                      const open_step *open)
 {
-    const uint64_t inside_ns =
-        step->sums.period_ns - GPROF_MIN(step->rest_ns, step->sums.period_ns);
-    gprof_sequence_add(to, position, (double)step->sums.period_ns, (double)inside_ns);
-    if (step->is_warm_up) {
+    const uint64_t inside_ns = step->sums.period_ns -
+                               GPROF_MIN(step->rest_ns, step->sums.period_ns) -
+                               (open->is_late ? gprof_step_compile_ns(step) : 0);
+    gprof_sequence_add(to, position, (double)(step->sums.period_ns - moved_ns(step, open)),
+                       (double)inside_ns);
+    if (step->is_warm_up && (!open->is_late || position == to->warm_up)) {
         to->warm_up = position + 1;
-        if (open->has_first_launch || position == 0 ||
-            step->sums.habits[gprof_habit_builds].count) {
+        if (open->has_first_launch || position == 0) {
             to->start_up = position + 1;
         }
     }
@@ -278,6 +286,8 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
     if (!open->stratum) {
         return;
     }
+    open->is_late = gprof_step_is_late_warm_up(&analysis->steps, step);
+    analysis->samples->before_ns += (double)moved_ns(step, open);
     add_step(open->stratum, open->position, step, open);
     if (step->kind && !step->kind->is_declared) {
         gprof_sequence *kind = &self->kinds[step->kind->index];
@@ -302,7 +312,7 @@ static void finish(void *state, gprof_analysis *analysis)
         }
     }
     if (self->first_start_ns != UINT64_MAX) {
-        samples->before_ns =
+        samples->before_ns +=
             (double)(self->first_start_ns - GPROF_MIN(analysis->start_ns, self->first_start_ns));
         samples->after_ns =
             (double)(analysis->end_ns - GPROF_MIN(analysis->end_ns, self->last_done_ns));

@@ -60,7 +60,8 @@ static uint64_t outside_builds(const gprof_start_up_account *self, uint64_t from
 
 /* A driver may load or compile a kernel after its first launch is submitted. That shows as a device
  * which had the launch, and did nothing. */
-static void take_command(gprof_start_up_account *self, const gprof_item *item)
+static void take_command(gprof_start_up_account *self, const gprof_analysis *analysis,
+                         const gprof_item *item)
 {
     const gprof_record *record = item->record;
     uint64_t *busy_until_ns =
@@ -75,7 +76,19 @@ static void take_command(gprof_start_up_account *self, const gprof_item *item)
     }
     self->has_launched |= record->kind == GPROF_RECORD_KERNEL;
     *busy_until_ns = GPROF_MAX(*busy_until_ns, record->end_ns);
-    self->done_ns = GPROF_MAX(self->done_ns, record->end_ns);
+    if (!gprof_step_is_late_warm_up(&analysis->steps, item->step)) {
+        self->done_ns = GPROF_MAX(self->done_ns, record->end_ns);
+    }
+}
+
+void gprof_start_up_take_step(gprof_start_up_account *self, const gprof_analysis *analysis,
+                              const gprof_step *step)
+{
+    self->steps_done_ns = GPROF_MAX(self->steps_done_ns, step->done_ns);
+    if (gprof_step_is_late_warm_up(&analysis->steps, step)) {
+        add(&self->trace.late_steps,
+            step->sums.period_ns - step->rest_ns + gprof_step_compile_before_ns(step), 0);
+    }
 }
 
 static uint64_t length_of(const gprof_start_up_sums *sums)
@@ -88,7 +101,9 @@ static void end_trace(gprof_start_up_account *self, const gprof_analysis *analys
 {
     const uint64_t end_ns = GPROF_MAX(analysis->steps.steady_from_ns, self->done_ns);
     self->trace.is_known = analysis->steps.steady_from_ns != 0;
-    self->trace.total_ns = end_ns - GPROF_MIN(analysis->start_ns, end_ns);
+    self->trace.total_ns =
+        end_ns - GPROF_MIN(analysis->start_ns, end_ns) + self->trace.late_steps.ns;
+    self->trace.after_ns = analysis->end_ns - GPROF_MIN(self->steps_done_ns, analysis->end_ns);
     const bool is_longest = self->trace.is_known != self->longest.is_known
                                 ? self->trace.is_known
                                 : length_of(&self->trace) >= length_of(&self->longest);
@@ -108,7 +123,7 @@ void gprof_start_up_take(gprof_start_up_account *self, gprof_analysis *analysis,
         end_trace(self, analysis);
     } else if (record->kind != GPROF_RECORD_STALL) {
         if (counts) {
-            take_command(self, item);
+            take_command(self, analysis, item);
         }
     } else {
         take_stall(self, item, counts);
@@ -132,6 +147,8 @@ void gprof_start_up_finish(gprof_start_up_account *self, cJSON *document)
     cJSON *out = gprof_json_add_object(document, "start_up");
     gprof_json_add_whole(out, "total_ns", sums->is_known ? (double)sums->total_ns : NAN);
     gprof_json_add_whole(out, "steps", gprof_json_number(document, "step_summary.warm_up.count"));
+    write_item(&sums->late_steps, out, "late_steps");
+    gprof_json_add_whole(out, "after_ns", sums->is_known ? (double)sums->after_ns : NAN);
     write_item(&sums->builds, out, "builds");
     write_item(&sums->first_launches, out, "first_launches");
     gprof_json_add_count(write_item(&sums->loading, out, "loading"), "bytes", sums->loading.bytes);

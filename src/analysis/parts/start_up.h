@@ -16,6 +16,8 @@ typedef struct gprof_start_up_item {
 typedef struct gprof_start_up_sums {
     bool is_known;
     uint64_t total_ns;
+    gprof_start_up_item late_steps;
+    uint64_t after_ns; /* the last step */
     gprof_start_up_item builds;
     gprof_start_up_item first_launches;
     gprof_start_up_item loading;
@@ -33,6 +35,7 @@ typedef struct gprof_start_up_account {
         uint64_t end_ns;
     } builds[GPROF_BUILD_MEMORY]; /* the latest, trimmed so that none overlap */
     uint64_t done_ns; /* of its last command, which a host that runs ahead does not wait for */
+    uint64_t steps_done_ns;
     uint64_t failures;
     cJSON *failed;
 } gprof_start_up_account;
@@ -40,6 +43,10 @@ typedef struct gprof_start_up_account {
 /* Takes stalls, commands and each trace's end. */
 void gprof_start_up_take(gprof_start_up_account *self, gprof_analysis *analysis,
                          const gprof_item *item);
+
+/* Takes each step that has ended, as it retires. */
+void gprof_start_up_take_step(gprof_start_up_account *self, const gprof_analysis *analysis,
+                              const gprof_step *step);
 
 /* Adds `start_up` to the document. */
 void gprof_start_up_finish(gprof_start_up_account *self, cJSON *document);

@@ -57,6 +57,13 @@ static void count_one(gprof_step_count *count)
     count->most = GPROF_MAX(count->most, count->own);
 }
 
+static void cover(gprof_coverage *coverage, uint64_t from_ns, uint64_t to_ns)
+{
+    from_ns = GPROF_MAX(from_ns, coverage->until_ns);
+    coverage->until_ns = GPROF_MAX(from_ns, to_ns);
+    coverage->ns += coverage->until_ns - from_ns;
+}
+
 void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
                             const gprof_step *step)
 {
@@ -77,14 +84,13 @@ void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
     add_to_figure(&self->device, octaves, sums->kernel_ns + sums->copy_ns);
     gprof_histogram_add(&self->host_periods, octaves, sums->duration_ns + sums->gap_ns, 1);
 
-    const uint64_t from_ns = GPROF_MAX(step->done_ns - sums->period_ns, self->covered_until_ns);
-    self->covered_until_ns = GPROF_MAX(from_ns, step->done_ns);
-    self->covered_ns += self->covered_until_ns - from_ns;
+    cover(&self->by_periods, step->done_ns - sums->period_ns, step->done_ns);
+    cover(&self->by_work, step->done_ns - sums->period_ns + step->rest_ns, step->done_ns);
 }
 
 void gprof_step_figures_begin_trace(gprof_step_figures *self, bool is_another_process)
 {
-    self->covered_until_ns = 0;
+    self->by_periods.until_ns = self->by_work.until_ns = 0;
     if (is_another_process) {
         self->count.own = self->steady_count.own = self->warm_up_count.own = 0;
     }
@@ -118,7 +124,8 @@ static void write_warm_up(const gprof_step_figures *self, cJSON *parent)
                          share * (double)self->warm_up.habits[gprof_habit_builds].ns);
 }
 
-void gprof_step_figures_write(const gprof_step_figures *self, double whole_ns, cJSON *out)
+void gprof_step_figures_write(const gprof_step_figures *self, double whole_ns, bool await_requests,
+                              cJSON *out)
 {
     const gprof_step_sums *sums = &self->steady;
     const double count = (double)sums->steps;
@@ -130,7 +137,9 @@ void gprof_step_figures_write(const gprof_step_figures *self, double whole_ns, c
     write_figure(&self->periods, self->steady_count.most, out, "period");
     write_figure(&self->device, self->steady_count.most, out, "device");
     gprof_json_add_whole(out, "pace_ns", (double)sums->period_ns / count);
-    gprof_json_add_real(out, "steps_per_s", 1e9 * count / (double)self->covered_ns);
+    gprof_json_add_real(out, "steps_per_s",
+                        1e9 * count /
+                            (double)(await_requests ? self->by_work : self->by_periods).ns);
     gprof_json_add_real(out, "launches", (double)sums->launches / count);
     gprof_json_add_whole(out, "own_ns", (double)sums->own_ns / count);
     /* Such a host is through with most steps long before the device is. */

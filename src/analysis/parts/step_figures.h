@@ -22,6 +22,12 @@ typedef struct gprof_step_count {
     uint64_t most;
 } gprof_step_count;
 
+/* The time in which at least one step was under way. */
+typedef struct gprof_coverage {
+    uint64_t ns;
+    uint64_t until_ns;
+} gprof_coverage;
+
 /* Zero it to begin. */
 typedef struct gprof_step_figures {
     gprof_step_count count;
@@ -33,8 +39,8 @@ typedef struct gprof_step_figures {
     gprof_figure periods;
     gprof_figure device;
     gprof_histogram host_periods;
-    uint64_t covered_ns; /* by at least one step's period */
-    uint64_t covered_until_ns;
+    gprof_coverage by_periods;
+    gprof_coverage by_work; /* from each step's beginning until it was done */
 } gprof_step_figures;
 
 /* Takes a step that has ended, steady or not. */
@@ -44,7 +50,9 @@ void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
 void gprof_step_figures_begin_trace(gprof_step_figures *self, bool is_another_process);
 
 /* Adds count, warm_up, steady, period, device, pace_ns, steps_per_s, launches, own_ns, runs_ahead
- * and phases. `whole_ns` is the duration of all steps, of which `steady` has its share. */
-void gprof_step_figures_write(const gprof_step_figures *self, double whole_ns, cJSON *out);
+ * and phases. `whole_ns` is the duration of all steps, of which `steady` has its share. If
+ * the steps await requests, their rate leaves that waiting out. */
+void gprof_step_figures_write(const gprof_step_figures *self, double whole_ns, bool await_requests,
+                              cJSON *out);
 
 #endif

@@ -1,5 +1,6 @@
 /* Steps, once nothing more can come for them: their kinds, pace and phases, and start-up. */
 #include "analysis/format.h"
+#include "analysis/parts/late_warm_up.h"
 #include "analysis/parts/outliers.h"
 #include "analysis/parts/phases.h"
 #include "analysis/parts/start_up.h"
@@ -19,6 +20,7 @@ typedef struct this_trace {
     uint64_t steady_count;
     uint64_t steady_ns;
     gprof_pace pace;
+    gprof_kind_opening openings[GPROF_STEP_KIND_LIMIT];
 } this_trace;
 
 typedef struct of_kind {
@@ -90,6 +92,10 @@ static void retire_oldest(steps *self, gprof_analysis *analysis, uint64_t comple
         return;
     }
     trace->count++;
+    gprof_start_up_take_step(&self->start_up, analysis, step);
+    if (!step->flags) {
+        gprof_opening_add(&trace->openings[step->kind->index], step);
+    }
     gprof_step_figures_add(&self->all, &analysis->octaves, step);
     gprof_step_figures_add(&self->by_kind[step->kind->index].figures, &analysis->octaves, step);
     if (gprof_step_is_steady(step)) {
@@ -154,6 +160,16 @@ static void end_trace(steps *self, gprof_analysis *analysis)
         gprof_doubt(analysis, "start_up_unknown",
                     "the steps begin too far into the trace for their warm-up to be found, so the "
                     "steady figures include it; choose the steady steps with --steps");
+    }
+    /* Whoever chose nothing but start-up wants none of it set apart. */
+    const bool seeks_late = analysis->late_found && window->steady_from_ns > GPROF_ALL_STEADY_NS;
+    for (size_t i = 0; i < self->kinds.count; i++) {
+        const of_kind *own = &self->by_kind[i];
+        self->kinds.rows[i].kind.awaits_requests =
+            !gprof_outliers_count_gaps(&own->outliers, &own->figures.steady);
+        if (seeks_late) {
+            gprof_opening_judge(&trace->openings[i], analysis->late_found);
+        }
     }
     self->are_inferred |= window->are_inferred && trace->count;
     self->trace = (this_trace){0};
@@ -258,16 +274,18 @@ static void write_workload(const steps *self, cJSON *document)
     }
 }
 
-static double working_ns(const of_kind *own)
+static double working_ns(const steps *self, size_t kind)
 {
-    return (double)(own->figures.steady.period_ns - gprof_outliers_waiting_ns(&own->outliers));
+    const of_kind *own = &self->by_kind[kind];
+    const bool waits = self->kinds.rows[kind].kind.awaits_requests;
+    return (double)(own->figures.steady.period_ns - (waits ? own->outliers.rests.total_ns : 0));
 }
 
 static void write_kinds(steps *self, cJSON *list)
 {
     double whole_ns = 0;
     for (size_t i = 0; i < self->kinds.count; i++) {
-        whole_ns += working_ns(&self->by_kind[i]);
+        whole_ns += working_ns(self, i);
     }
     for (size_t i = 0; i < self->kinds.count; i++) {
         const gprof_step_kind *kind = &self->kinds.rows[i].kind;
@@ -276,8 +294,9 @@ static void write_kinds(steps *self, cJSON *list)
             cJSON *out = gprof_json_add_object(list, NULL);
             gprof_json_add_text(out, "name", kind->name);
             gprof_json_add_bool(out, "declared", kind->is_declared);
-            gprof_step_figures_write(&own->figures, (double)self->whole.sums.duration_ns, out);
-            gprof_json_add_real(out, "share", working_ns(own) / whole_ns);
+            gprof_step_figures_write(&own->figures, (double)self->whole.sums.duration_ns,
+                                     kind->awaits_requests, out);
+            gprof_json_add_real(out, "share", working_ns(self, i) / whole_ns);
             gprof_outliers_write(&own->outliers, &own->figures.steady, &self->turns, out);
         }
     }
@@ -288,15 +307,18 @@ static void write_kinds(steps *self, cJSON *list)
 static void gather_outliers(const cJSON *kinds, cJSON *summary)
 {
     double count = 0;
+    double extra_ns = 0;
     cJSON *list = gprof_json_add_list(summary, "outliers");
     GPROF_JSON_EACH (kind, kinds) {
         count += gprof_json_number(kind, "outlier_count");
+        extra_ns += gprof_json_number(kind, "outlier_extra_ns");
         GPROF_JSON_EACH (outlier, gprof_json_at(kind, "outliers")) {
             gprof_json_add(list, NULL, cJSON_Duplicate(outlier, true));
         }
     }
     gprof_json_sort(list, "extra_ns", GPROF_OUTLIER_LIMIT);
     gprof_json_add_whole(summary, "outlier_count", count);
+    gprof_json_add_whole(summary, "outlier_extra_ns", extra_ns);
     const double limit_ns = gprof_json_number(kinds->child, "outlier_limit_ns");
     gprof_json_add_whole(summary, "outlier_limit_ns", limit_ns > 0 ? limit_ns : NAN);
 }
@@ -308,7 +330,7 @@ static void finish(void *state, gprof_analysis *analysis)
     cJSON *summary = gprof_json_add_object(document, "step_summary");
     cJSON *kinds = gprof_json_add_list(document, "step_kinds");
     gprof_json_add_bool(summary, "inferred", self->are_inferred);
-    gprof_step_figures_write(&self->all, (double)self->whole.sums.duration_ns, summary);
+    gprof_step_figures_write(&self->all, (double)self->whole.sums.duration_ns, false, summary);
     write_kinds(self, kinds);
     gather_outliers(kinds, summary);
     gprof_start_up_finish(&self->start_up, document);

@@ -72,7 +72,8 @@ char *gprof_text_totals(const gprof_text_page *self)
     append_steps(self, &text);
     for (size_t i = 0; i < GPROF_COUNT(counts); i++) {
         const double count = gprof_text_number(self, counts[i][0]);
-        if (count > 0) {
+        /* Steps are counted for one process, which says nothing of unlike ones. */
+        if (count > 0 && (i > 0 || !gprof_json_is(self->document, "ranks.unrelated"))) {
             gprof_append(&text, ", %s %s", GPROF_COUNTED(count, counts[i][1], counts[i][2]));
         }
     }
@@ -92,7 +93,10 @@ void gprof_text_head(const gprof_text_page *self)
     const cJSON *first = traces->child;
     const char *command = gprof_json_text(first, "command");
     const char *more = strlen(command) > 160 ? "..." : "";
-    if (first->next) {
+    if (gprof_json_is(self->document, "ranks.unrelated")) {
+        gprof_print_wrapped(self->out, "", "%d traces of different programs",
+                            cJSON_GetArraySize(traces));
+    } else if (first->next) {
         gprof_print_wrapped(self->out, "", "%d traces of %.160s%s", cJSON_GetArraySize(traces),
                             command, more);
     } else {

@@ -9,6 +9,11 @@ static bool has_many_devices(const gprof_text_page *self)
     return gprof_text_number(self, "idle.devices") > 1;
 }
 
+static bool has_steps(const gprof_text_page *self)
+{
+    return gprof_text_number(self, "step_summary.count") > 0;
+}
+
 static void print_headline(const gprof_text_page *self, const cJSON *time, const char *of_what)
 {
     const double span_ns = gprof_json_number(time, "span_ns");
@@ -83,12 +88,13 @@ static void print_places(const gprof_text_page *self, const cJSON *time)
 static void print_start_up(const gprof_text_page *self, const cJSON *time)
 {
     const cJSON *cause = gprof_json_at(time, "causes")->child;
-    if (!cause) {
+    /* With steps, the short report has told of start-up already. */
+    if (!cause || (has_steps(self) && !self->detailed)) {
         return;
     }
     gprof_print_wrapped(
-        self->out, "  ",
-        "set apart, in start-up and after the last step: %s idle of %s; foremost %s, %s",
+        self->out, "  ", "set apart, %s: %s idle of %s; foremost %s, %s",
+        has_steps(self) ? "in start-up and after the last step" : "before first launches",
         GPROF_AS_NS(gprof_json_number(time, "idle_ns")),
         GPROF_AS_NS(gprof_json_number(time, "span_ns")), gprof_json_text(cause, "label"),
         GPROF_AS_NS(gprof_json_number(cause, "total_ns")));
@@ -124,9 +130,9 @@ void gprof_text_idle(const gprof_text_page *self)
         return;
     }
     print_headline(self, is_steady ? steady : start_up,
-                   !is_steady ? "from first command to last, which is all start-up"
-                   : gprof_text_number(self, "step_summary.count") > 0 ? "of the steady steps"
-                                                                       : "outside first launches");
+                   !is_steady        ? "from first command to last, which is all start-up"
+                   : has_steps(self) ? "of the steady steps"
+                                     : "outside first launches");
     print_budget(self);
     print_causes(self, is_steady ? steady : start_up);
     print_places(self, is_steady ? steady : start_up);

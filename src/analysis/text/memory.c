@@ -23,7 +23,13 @@ static void print_peak(const gprof_text_page *self, const cJSON *account, const 
     }
     HEADING(self, "%s", text);
     free(text);
-    gprof_print_table(self->out, gprof_json_at(account, "holders"),
+    const cJSON *holders = gprof_json_at(account, "holders");
+    const bool repeats_the_heading =
+        cJSON_GetArraySize(holders) == 1 && !gprof_json_text(holders->child, "op");
+    if (repeats_the_heading && !self->detailed) {
+        return;
+    }
+    gprof_print_table(self->out, holders,
                       COLUMNS(TEXT("held by", "name"), TEXT("from op", "op"),
                               COUNT("count", "count"), BYTES("bytes", "bytes"),
                               SHARE("share", "share")),

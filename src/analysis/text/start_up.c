@@ -9,6 +9,9 @@
 /* The short report leaves out what takes less than this share of start-up, or of the run. */
 #define NOTABLE_SHARE 0.01
 
+/* What follows the last step is told of if it takes this share of the run. */
+#define NOTABLE_ENDING 0.1
+
 static void add_part(char **text, const cJSON *item, double least_ns, const char *one,
                      const char *many)
 {
@@ -77,7 +80,13 @@ void gprof_text_start_up(const gprof_text_page *self)
     } else if (total_ns > 0) {
         HEADING(self, "Start-up, set apart: %s before the first step", GPROF_AS_NS(total_ns));
     } else if (parts || gprof_json_number(start_up, "failed_build_count") > 0) {
-        HEADING(self, "Start-up costs, which the other figures include:");
+        HEADING(self, "Start-up costs in the whole run:");
+    }
+    const double late = gprof_json_number(start_up, "late_steps.count");
+    if (late > 0) {
+        gprof_print_wrapped(self->out, "  ", "%s of that came later, in %s %s of a new kind",
+                            GPROF_AS_NS(gprof_json_number(start_up, "late_steps.total_ns")),
+                            GPROF_COUNTED(late, "step", "steps"));
     }
     if (parts) {
         gprof_print_wrapped(self->out, "  ", "%s", parts);
@@ -93,4 +102,8 @@ void gprof_text_start_up(const gprof_text_page *self)
         }
     }
     print_failures(self, start_up);
+    const double after_ns = gprof_json_number(start_up, "after_ns");
+    if (after_ns > NOTABLE_ENDING * gprof_text_number(self, "totals.wall_ns")) {
+        HEADING(self, "After the last step: %s", GPROF_AS_NS(after_ns));
+    }
 }

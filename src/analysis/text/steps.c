@@ -55,7 +55,7 @@ static void print_one_kind(const gprof_text_page *self, const cJSON *kind)
             gprof_json_is(kind, "declared") ? " of the kind " : "",
             gprof_json_is(kind, "declared") ? gprof_json_text(kind, "name") : "",
             GPROF_AS_NS(gprof_json_number(times, "mean_ns")),
-            rate_of(kind, (char[GPROF_AMOUNT_SIZE]){0}),
+            rate_of(gprof_json_at(self->document, "step_summary"), (char[GPROF_AMOUNT_SIZE]){0}),
             GPROF_AS_NS(gprof_json_number(times, "p50_ns")),
             GPROF_AS_NS(gprof_json_number(times, "p99_ns")),
             GPROF_AS_NS(gprof_json_number(times, "max_ns")));
@@ -146,21 +146,31 @@ void gprof_text_pace(const gprof_text_page *self)
 {
     const cJSON *kinds = gprof_json_at(self->document, "step_kinds");
     const cJSON *kind = cJSON_GetArrayItem(kinds, 0);
-    if (gprof_json_number(kind, "steady.count") == 0) {
+    if (gprof_json_number(kind, "steady.count") == 0 ||
+        gprof_json_is(self->document, "ranks.unrelated")) {
         return;
     }
     const bool is_named = gprof_json_is(kind, "declared") || count_steady_kinds(self) > 1;
+    const double start_up_ns = gprof_text_number(self, "start_up.total_ns") -
+                               gprof_text_number(self, "start_up.late_steps.total_ns");
     gprof_print_wrapped(
-        self->out, "  ", "a steady step%s%s takes %s%s, after %s of start-up",
-        is_named ? " of the kind " : "", is_named ? gprof_json_text(kind, "name") : "",
+        self->out, "  ", "a steady step%s%s takes %s%s%s%s%s", is_named ? " of the kind " : "",
+        is_named ? gprof_json_text(kind, "name") : "",
         GPROF_AS_NS(gprof_json_number(kind, is_a_loop(kind) ? "pace_ns" : "steady.mean_ns")),
         gprof_json_is(self->document, "step_summary.inferred") ? " (steps are inferred)" : "",
-        GPROF_AS_NS(gprof_text_number(self, "start_up.total_ns")));
+        start_up_ns > 0 ? ", after " : "", start_up_ns > 0 ? GPROF_AS_NS(start_up_ns) : "",
+        start_up_ns > 0 ? " of start-up" : "");
 }
 
 void gprof_text_steps(const gprof_text_page *self)
 {
     const cJSON *summary = gprof_json_at(self->document, "step_summary");
+    if (gprof_json_is(self->document, "ranks.unrelated")) {
+        gprof_text_titled(self, "Steps of each program", "traces",
+                          COLUMNS(TEXT("trace", "path"), TEXT("command", "command"),
+                                  COUNT("steps", "steps"), TIME("mean step", "step_mean_ns")));
+        return;
+    }
     if (gprof_json_number(summary, "steady.count") > 0) {
         print_steady(self, summary);
     }

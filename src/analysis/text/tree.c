@@ -115,7 +115,7 @@ static void add_outside(const cJSON *outside, cJSON *shown)
     }
 }
 
-static bool has_nesting(const cJSON *tree)
+bool gprof_text_has_nesting(const cJSON *tree)
 {
     GPROF_JSON_EACH (row, tree) {
         if (gprof_json_at(row, "path")->child->next) {
@@ -129,7 +129,7 @@ void gprof_text_tree(const gprof_text_page *self)
 {
     /* Without nesting, the table of ops says the same. */
     const cJSON *tree = gprof_text_rows(self, "tree");
-    if (!tree || !(self->detailed || has_nesting(tree))) {
+    if (!tree || !(self->detailed || gprof_text_has_nesting(tree))) {
         return;
     }
     const char *remark = NULL;

@@ -6,6 +6,33 @@
 /* A longer name may be shortened in its table. */
 #define NARROW_LABEL 40
 
+static bool is_empty(const cJSON *row)
+{
+    return gprof_json_number(row, "count") + gprof_json_number(row, "launches") +
+               gprof_json_number(row, "copies") + gprof_json_number(row, "total_ns") ==
+           0;
+}
+
+/* Of the rows with a path, only a tree's have `commands`. */
+static int depth_in_tree(const cJSON *row)
+{
+    return gprof_json_at(row, "commands") ? cJSON_GetArraySize(gprof_json_at(row, "path")) : 0;
+}
+
+/* An empty row of a tree stays while it has descendants, or they would seem to be another's. */
+static void drop_empty_rows(cJSON *view)
+{
+    int next_depth = 0;
+    for (cJSON *row = view->child ? view->child->prev : NULL, *before = NULL; row; row = before) {
+        before = row == view->child ? NULL : row->prev;
+        if (is_empty(row) && depth_in_tree(row) >= next_depth) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(view, row));
+        } else {
+            next_depth = depth_in_tree(row);
+        }
+    }
+}
+
 cJSON *gprof_text_steady(const cJSON *rows, const char **remark)
 {
     bool has_steady = false;
@@ -28,14 +55,9 @@ cJSON *gprof_text_steady(const cJSON *rows, const char **remark)
         GPROF_JSON_EACH (member, row) {
             cJSON_AddItemReferenceToObject(figures, member->string, member);
         }
-        if (gprof_json_number(figures, "count") + gprof_json_number(figures, "launches") +
-                gprof_json_number(figures, "copies") >
-            0) {
-            cJSON_AddItemToArray(view, figures);
-        } else {
-            cJSON_Delete(figures);
-        }
+        cJSON_AddItemToArray(view, figures);
     }
+    drop_empty_rows(view);
     return view;
 }
 
@@ -208,9 +230,18 @@ static void print_ops(const gprof_text_page *self)
     cJSON_Delete(view);
 }
 
+/* Ops add to the tree only by summing several paths, or by their rates. */
+static bool does_the_tree_say_all(const gprof_text_page *self, const cJSON *ops)
+{
+    const cJSON *tree = gprof_text_rows(self, "tree");
+    return gprof_text_has_nesting(tree) && cJSON_GetArraySize(tree) == cJSON_GetArraySize(ops) &&
+           !gprof_text_differ(ops, "flops_per_s", "") && !gprof_text_differ(ops, "bytes_per_s", "");
+}
+
 void gprof_text_ops(const gprof_text_page *self)
 {
-    if (gprof_text_rows(self, "ops")) {
+    const cJSON *ops = gprof_text_rows(self, "ops");
+    if (ops && (self->detailed || !does_the_tree_say_all(self, ops))) {
         print_ops(self);
     }
     const gprof_column *columns =

@@ -14,4 +14,7 @@ cJSON *gprof_text_steady(const cJSON *rows, const char **remark);
 /* Whether any row has different numbers at the two paths. One that leads nowhere gives 0. */
 bool gprof_text_differ(const cJSON *rows, const char *path, const char *other);
 
+/* Whether any row of the tree lies in another. */
+bool gprof_text_has_nesting(const cJSON *tree);
+
 #endif

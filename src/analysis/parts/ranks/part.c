@@ -299,6 +299,11 @@ static void finish(void *state, gprof_analysis *analysis)
                     "straggler's op may be missed");
     }
     gprof_ranks_find_stragglers(&self->ranks, analysis->document);
+    if (gprof_json_is(analysis->document, "ranks.unrelated")) {
+        gprof_doubt(analysis, "unrelated_traces",
+                    "these traces are of different programs, so the figures mix unlike work; "
+                    "report each trace by itself");
+    }
     const size_t listed = gprof_ranks_list_steps(&self->ranks, analysis->document);
     cJSON *summary = gprof_json_at(analysis->document, "step_summary");
     gprof_json_add_count(summary, "listed", listed);

@@ -23,7 +23,8 @@ typedef struct blame {
 
 typedef struct rank_blame {
     gprof_row row; /* by trace and place */
-    blame sum;
+    const gprof_place *place;
+    double excess_ns;
 } rank_blame;
 
 typedef struct rank {
@@ -33,7 +34,7 @@ typedef struct rank {
     uint64_t steps; /* in which it was the straggler */
     double lost_ns;
     const gprof_shared_step *worst;
-    blame usual;
+    double sides_ns[2]; /* its excess in those steps, on the host and on the devices */
 } rank;
 
 typedef struct finding {
@@ -71,13 +72,23 @@ static bool have_the_same(const rank *a, const rank *b, const char *key)
     return cJSON_Compare(gprof_json_at(a->trace, key), gprof_json_at(b->trace, key), true);
 }
 
+static bool is_one_program(const finding *self)
+{
+    const rank *first = NULL;
+    for (const rank *at = self->all; at < self->all + self->ranks->traces; at++) {
+        first = !first && at->last_ns ? at : first;
+        if (at->last_ns && !have_the_same(at, first, "command")) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Why the traces are not the ranks of one job, or NULL if they are. */
 static const char *objection(const finding *self, gprof_meetings meetings)
 {
-    const rank *first = NULL;
     uint64_t latest_start_ns = 0;
     uint64_t earliest_end_ns = UINT64_MAX;
-    bool is_one_program = true;
     for (const rank *at = self->all; at < self->all + self->ranks->traces; at++) {
         for (const rank *other = self->all; other < at && at->last_ns; other++) {
             if (other->last_ns && self->ranks->declared && have_the_same(at, other, "rank")) {
@@ -85,8 +96,6 @@ static const char *objection(const finding *self, gprof_meetings meetings)
             }
         }
         if (at->last_ns) {
-            first = first ? first : at;
-            is_one_program &= have_the_same(at, first, "command");
             latest_start_ns = GPROF_MAX(latest_start_ns, at->first_ns);
             earliest_end_ns = GPROF_MIN(earliest_end_ns, at->last_ns);
         }
@@ -94,7 +103,7 @@ static const char *objection(const finding *self, gprof_meetings meetings)
     if (latest_start_ns > earliest_end_ns && !meetings.set_the_clocks) {
         return "they did not run their steps at the same time";
     }
-    if (self->ranks->declared < self->members && !is_one_program) {
+    if (self->ranks->declared < self->members && !is_one_program(self)) {
         return "they are different programs, and not all of them have a rank";
     }
     if (self->ranks->declared < self->members && meetings.count == 0) {
@@ -155,7 +164,13 @@ static void choose_straggler(const finding *self, gprof_shared_step *step, size_
 }
 
 /* When a device takes longer, so does the host's wait for it, which is then not to blame. */
-static blame blame_for(const gprof_shared_step *step, size_t ranks)
+static bool blames_device(const double sides_ns[2], double lost_ns)
+{
+    return sides_ns[1] > 0 && 2 * sides_ns[1] >= fmin(sides_ns[0], lost_ns);
+}
+
+/* Sets each place's excess, and adds it to its side. */
+static blame blame_for(const gprof_shared_step *step, size_t ranks, double sides_ns[2])
 {
     GPROF_EACH_WHOLE_VISIT(visit, step)
     {
@@ -164,7 +179,6 @@ static blame blame_for(const gprof_shared_step *step, size_t ranks)
             stay->place->owner->excess_ns = 0;
         }
     }
-    double sides_ns[2] = {0};
     GPROF_EACH_WHOLE_VISIT(visit, step)
     {
         const double weight = visit == step->straggler ? 1 : -1 / (double)(ranks - 1);
@@ -176,7 +190,7 @@ static blame blame_for(const gprof_shared_step *step, size_t ranks)
             }
         }
     }
-    const bool on_device = sides_ns[1] > 0 && 2 * sides_ns[1] >= fmin(sides_ns[0], step->lost_ns);
+    const bool on_device = blames_device(sides_ns, step->lost_ns);
     blame found = {.side_ns = sides_ns[on_device]};
     GPROF_EACH_STAY(stay, step->straggler)
     {
@@ -232,7 +246,7 @@ static void add_place(cJSON *out, const gprof_place *place)
     gprof_json_add_text(out, "kernel", is_kernel ? place->name : NULL);
 }
 
-static void charge(finding *self, const gprof_shared_step *step, blame found)
+static void charge(finding *self, const gprof_shared_step *step, const double sides_ns[2])
 {
     rank *culprit = &self->all[step->straggler->trace];
     self->compared++;
@@ -247,11 +261,32 @@ static void charge(finding *self, const gprof_shared_step *step, blame found)
     if (!culprit->worst || step->lost_ns > culprit->worst->lost_ns) {
         culprit->worst = step;
     }
-    rank_blame *row =
-        gprof_table_by_key(&self->blames, step->straggler->trace, (uintptr_t)found.place, 0);
-    row->sum =
-        (blame){found.place, row->sum.place_ns + found.place_ns, row->sum.side_ns + found.side_ns};
-    culprit->usual = row->sum.place_ns >= culprit->usual.place_ns ? row->sum : culprit->usual;
+    culprit->sides_ns[0] += sides_ns[0];
+    culprit->sides_ns[1] += sides_ns[1];
+    GPROF_EACH_STAY(stay, step->straggler)
+    {
+        gprof_place *owner = stay->place->owner;
+        rank_blame *row =
+            gprof_table_by_key(&self->blames, step->straggler->trace, (uintptr_t)owner, 0);
+        row->place = owner;
+        row->excess_ns += owner->excess_ns;
+        owner->excess_ns = 0; /* several stays may have one owner */
+    }
+}
+
+/* Over all the steps in which a rank was the straggler. */
+static blame usual_blame(const finding *self, const rank *culprit)
+{
+    const bool on_device = blames_device(culprit->sides_ns, culprit->lost_ns);
+    blame found = {.side_ns = culprit->sides_ns[on_device]};
+    GPROF_TABLE_EACH (rank_blame, row, &self->blames) {
+        if (row->row.key[0] == (uint64_t)(culprit - self->all) &&
+            gprof_place_is_on_device(row->place) == on_device && row->excess_ns > found.place_ns) {
+            found.place = row->place;
+            found.place_ns = row->excess_ns;
+        }
+    }
+    return found;
 }
 
 static void compare_steps(finding *self)
@@ -260,10 +295,10 @@ static void compare_steps(finding *self)
         const size_t ranks = gprof_ranks_look_at(self->ranks, step);
         if (ranks > 0) {
             choose_straggler(self, step, ranks);
-            const blame found = blame_for(step, ranks);
-            step->where = describe(found, 1);
+            double sides_ns[2] = {0};
+            step->where = describe(blame_for(step, ranks, sides_ns), 1);
             if (!gprof_ranks_is_warm_up(step)) {
-                charge(self, step, found);
+                charge(self, step, sides_ns);
             }
         }
     }
@@ -285,7 +320,8 @@ static void write_stragglers(const finding *self, cJSON *document)
         gprof_json_add_whole(at->trace, "lost_ns", at->lost_ns);
         if (at->steps) {
             cJSON *out = gprof_json_add_object(list, NULL);
-            char *where = describe(at->usual, (double)at->steps);
+            const blame usual = usual_blame(self, at);
+            char *where = describe(usual, (double)at->steps);
             gprof_json_add_whole(out, "rank", gprof_json_number(at->trace, "rank"));
             gprof_json_add_text(out, "host", gprof_json_text(at->trace, "host"));
             gprof_json_add_count(out, "steps", at->steps);
@@ -295,7 +331,7 @@ static void write_stragglers(const finding *self, cJSON *document)
             gprof_json_add_bool(out, "is_cause", is_cause(self, at));
             gprof_json_add_count(out, "worst_step", at->worst->row.key[0]);
             gprof_json_add_text(out, "where", where);
-            add_place(out, at->usual.place);
+            add_place(out, usual.place);
             free(where);
         }
     }
@@ -339,6 +375,7 @@ void gprof_ranks_find_stragglers(gprof_ranks *ranks, cJSON *document)
     gprof_json_add_count(out, "count", self->members);
     gprof_json_add_bool(out, "one_job", are_several && !why_not);
     gprof_json_add_text(out, "why_not", why_not);
+    gprof_json_add_bool(out, "unrelated", why_not && !is_one_program(self));
     gprof_json_add_bool(out, "aligned_by_meeting", meetings.set_the_clocks);
     write_meetings(self, document);
     write_stragglers(self, document);
