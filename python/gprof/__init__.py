@@ -11,7 +11,7 @@
 """
 
 from gprof import _processes
-from gprof._annotate import Span, phase, span
+from gprof._annotate import Mark, Span, phase, span
 from gprof._control import (
     Switches,
     configure,
@@ -53,6 +53,7 @@ __all__ = [
     "Error",
     "FileError",
     "LimitError",
+    "Mark",
     "PartialWarning",
     "Pool",
     "Scope",

@@ -1,4 +1,4 @@
-"""Phases and spans. Steps, ranges and marks are in the compiled module, for their speed."""
+"""Phases, spans and marks for blocks. Steps, ranges and mark() are in the compiled module, for their speed."""
 
 from collections.abc import Callable
 from typing import Any, Literal, Self, TypeVar
@@ -11,6 +11,29 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def phase(name: Literal["data", "forward", "backward", "update"]) -> _core.Scope:
     """A range that sets the phase, and bears its name."""
     return _core.range(name, phase=name)
+
+
+class Mark:
+    """An instant each time that a `with` block or a decorated function is entered.
+
+    mark() cannot serve for these: it records at once, also where a function is only defined.
+    """
+
+    __slots__ = ("_detail", "_name")
+
+    def __init__(self, name: str, detail: str | None = None) -> None:
+        self._name, self._detail = name, detail
+
+    def __enter__(self) -> None:
+        _core.mark(self._name, self._detail)
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    def __call__(self, function: _Function, /) -> _Function:
+        from gprof._decorate import decorate
+
+        return decorate(lambda: self, function)
 
 
 class Span:

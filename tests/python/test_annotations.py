@@ -176,6 +176,18 @@ def test_a_scope_made_or_entered_while_off_harms_no_other(load):
     assert load("t.gprof").one("mark", op="later")
 
 
+def test_a_mark_for_a_block_or_function_is_made_at_each_entry(finish):
+    @gprof.Mark("called", "detail")
+    def double(value):
+        return 2 * value
+
+    with gprof.Mark("entered"):
+        assert double(double(1)) == 4
+    trace = finish()
+    assert trace.names("mark") == ["entered", "called", "called"]
+    assert len(trace.all("mark", detail="detail")) == 2
+
+
 def test_scopes_can_be_pickled(finish):
     scopes = gprof.step(4, "a"), gprof.step(), gprof.range("b", flops=2, phase="data", detail="c")
     first, second, inner = pickle.loads(pickle.dumps(scopes))
