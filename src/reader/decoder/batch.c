@@ -27,7 +27,7 @@ char *gprof_decoder_text(gprof_decoder *decoder, const void *bytes, size_t size)
 
 static bool grow(gprof_batch *batch)
 {
-    const size_t capacity = GPROF_MAX(2 * batch->capacity, (size_t)2 * GPROF_BATCH_RECORDS);
+    const size_t capacity = GPROF_MAX(2 * batch->capacity, (size_t)GPROF_BATCH_RECORDS + 32);
     const gprof_record **pointers = reallocarray(batch->pointers, capacity, sizeof(void *));
     if (!pointers) {
         return false;
@@ -45,28 +45,21 @@ static bool grow(gprof_batch *batch)
     return true;
 }
 
-gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
-                         gprof_record_kind kind)
+GPROF_INLINE gprof_record *begin_record(gprof_decoder *decoder, const gprof_producer *source,
+                                        gprof_record_kind kind, gprof_record *record)
 {
-    /* Copying this is quicker than the string instruction that zeroing compiles to. */
-    static const gprof_record blank = {
-        .size = sizeof blank,
-        .step = GPROF_NO_STEP,
-        .count = 1,
-        .name = "",
-    };
-    gprof_batch *batch = &decoder->batch;
-    gprof_record *record = &batch->spare;
-    if (GPROF_LIKELY(batch->count < batch->capacity) || grow(batch)) {
-        record = &batch->records[batch->count++];
-    } else {
-        decoder->out_of_memory = true;
-    }
+    /* Small pieces are quicker than the string instruction that zeroing the whole compiles to. */
     enum {
-        HALF = sizeof blank / 2
+        PIECE = 64
     };
-    memcpy(record, &blank, HALF);
-    memcpy((char *)record + HALF, (const char *)&blank + HALF, sizeof blank - HALF);
+#pragma GCC unroll 8
+    for (size_t at = 0; at < sizeof *record; at += PIECE) {
+        memset((char *)record + at, 0, GPROF_MIN((size_t)PIECE, sizeof *record - at));
+    }
+    record->size = sizeof *record;
+    record->step = GPROF_NO_STEP;
+    record->count = 1;
+    record->name = "";
     record->kind = kind;
     record->pid = decoder->start.pid;
     record->tid = source ? source->tid : 0;
@@ -74,6 +67,25 @@ gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
     record->end_ns = decoder->now_ns;
     record->tables = &decoder->tables;
     return record;
+}
+
+GPROF_COLD static gprof_record *
+emit_past_capacity(gprof_decoder *decoder, const gprof_producer *source, gprof_record_kind kind)
+{
+    gprof_batch *batch = &decoder->batch;
+    const bool has_grown = grow(batch);
+    decoder->out_of_memory |= !has_grown;
+    return begin_record(decoder, source, kind,
+                        has_grown ? &batch->records[batch->count++] : &batch->spare);
+}
+
+gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
+                         gprof_record_kind kind)
+{
+    gprof_batch *batch = &decoder->batch;
+    return batch->count < batch->capacity
+               ? begin_record(decoder, source, kind, &batch->records[batch->count++])
+               : emit_past_capacity(decoder, source, kind);
 }
 
 static void *reserve(gprof_decoder *decoder, size_t size)
@@ -139,29 +151,14 @@ void gprof_batch_free(gprof_batch *batch)
     free(batch->pointers);
 }
 
-const char *gprof_decoder_name(const gprof_decoder *decoder, uint64_t entry)
+const char *gprof_decoder_find_name(gprof_decoder *decoder, gprof_entry entry)
 {
-    const char *text = gprof_tables_text(&decoder->tables, (gprof_entry)entry);
-    return text ? text : GPROF_UNKNOWN_NAME;
-}
-
-const char *gprof_decoder_optional(const gprof_decoder *decoder, uint64_t entry)
-{
-    return entry != 0 ? gprof_decoder_name(decoder, entry) : NULL;
-}
-
-const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source, uint64_t entry)
-{
-    const char *copy = gprof_batch_text(decoder, gprof_decoder_local_name(source, entry));
-    return copy ? copy : gprof_decoder_optional(decoder, entry);
-}
-
-const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *source,
-                                  uint64_t entry, char **owned)
-{
-    const char *local = gprof_decoder_local_name(source, entry);
-    *owned = local ? gprof_decoder_text(decoder, local, strlen(local)) : NULL;
-    return *owned ? *owned : gprof_decoder_optional(decoder, entry);
+    const char *text = gprof_tables_text(&decoder->tables, entry);
+    if (!text) {
+        return GPROF_UNKNOWN_NAME;
+    }
+    decoder->known_texts[entry % GPROF_COUNT(decoder->known_texts)] = entry;
+    return text;
 }
 
 void gprof_emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message)

@@ -50,9 +50,25 @@ typedef struct gprof_decoded_queue {
     gprof_command *finger;   /* where the last search ended, or NULL */
 } gprof_decoded_queue;
 
-static gprof_command *find_command(const gprof_decoder *decoder, uint64_t correlation)
+static gprof_command *search_pending(const gprof_decoder *decoder, uint64_t correlation)
 {
     return GPROF_MAP_FIND(&decoder->commands.pending, correlation);
+}
+
+GPROF_INLINE gprof_command *find_command(const gprof_decoder *decoder, uint64_t correlation)
+{
+    gprof_command *newest = decoder->commands.newest;
+    return newest && newest->submit.correlation == correlation
+               ? newest
+               : search_pending(decoder, correlation);
+}
+
+GPROF_INLINE void remove_pending(gprof_decoder *decoder, gprof_command *command)
+{
+    if (decoder->commands.newest == command) {
+        decoder->commands.newest = NULL;
+    }
+    gprof_map_remove(&decoder->commands.pending, command);
 }
 
 /* Empty queues stay, since they fill again at once, until there are many. */
@@ -67,7 +83,7 @@ static void drop_empty_queues(gprof_decoder *decoder)
     decoder->commands.queue_limit = 2 * gprof_map_count(&decoder->commands.queues) + 4096;
 }
 
-static gprof_decoded_queue *need_queue(gprof_decoder *decoder, uint64_t id)
+static gprof_decoded_queue *find_or_add_queue(gprof_decoder *decoder, uint64_t id)
 {
     gprof_decoded_queue *queue = GPROF_MAP_FIND(&decoder->commands.queues, id);
     if (queue) {
@@ -89,12 +105,21 @@ static gprof_decoded_queue *need_queue(gprof_decoder *decoder, uint64_t id)
     return queue;
 }
 
+GPROF_INLINE gprof_decoded_queue *need_queue(gprof_decoder *decoder, uint64_t id)
+{
+    gprof_commands *commands = &decoder->commands;
+    if (!commands->last_queue || commands->last_queue->id != id) {
+        commands->last_queue = find_or_add_queue(decoder, id);
+    }
+    return commands->last_queue;
+}
+
 static gprof_command *older_than(const gprof_command *command)
 {
     return command == command->queue->commands ? NULL : command->prev;
 }
 
-static void leave_queue(gprof_command *command)
+GPROF_INLINE void leave_queue(gprof_command *command)
 {
     gprof_decoded_queue *queue = command->queue;
     if (queue) {
@@ -130,8 +155,8 @@ static gprof_command *seek(gprof_decoded_queue *queue, uint64_t sequence)
 
 static void recycle(gprof_decoder *decoder, gprof_command *command)
 {
-    free(command->owned_op);
-    free(command->name);
+    gprof_free_owned(command->owned_op);
+    gprof_free_owned(command->name);
     command->name = NULL;
     command->next = decoder->commands.unused;
     decoder->commands.unused = command;
@@ -140,7 +165,7 @@ static void recycle(gprof_decoder *decoder, gprof_command *command)
 static void settle(gprof_decoder *decoder, gprof_command *command, uint32_t flags)
 {
     leave_queue(command);
-    gprof_map_remove(&decoder->commands.pending, command);
+    remove_pending(decoder, command);
     command->flags |= flags;
     DL_APPEND(decoder->commands.ready, command);
 }
@@ -267,6 +292,7 @@ GPROF_DECODE(submit)
         recycle(decoder, command);
         return;
     }
+    decoder->commands.newest = command;
     enter_queue(decoder, queue, command);
     gprof_command *early = GPROF_MAP_FIND(&decoder->commands.early, wire->correlation);
     if (GPROF_UNLIKELY(early)) {
@@ -296,7 +322,7 @@ GPROF_DECODE(command_name)
     gprof_command *command = find_command(decoder, wire->correlation);
     if (command && !command->name) {
         command->named = *wire;
-        command->name = gprof_decoder_text(decoder, record->data, record->data_size);
+        command->name = gprof_decoder_data_text(decoder, record);
     }
 }
 
@@ -306,7 +332,9 @@ GPROF_DECODE(shape)
     if (!command) {
         return;
     }
-    gprof_announce_device(decoder, command->submit.device);
+    if (!gprof_is_announced(decoder, gprof_decoder_device(decoder, command->submit.device))) {
+        gprof_announce_device(decoder, command->submit.device);
+    }
     command->shape = (gprof_launch_shape){
         .dimensions = GPROF_MIN(wire->dimensions, 3),
         .global = {wire->global0, wire->global1, wire->global2},
@@ -331,7 +359,7 @@ GPROF_DECODE(registers)
 static void drop(gprof_decoder *decoder, gprof_command *command)
 {
     leave_queue(command);
-    gprof_map_remove(&decoder->commands.pending, command);
+    remove_pending(decoder, command);
     recycle(decoder, command);
 }
 
@@ -399,17 +427,27 @@ static void fill_times(gprof_record *out, const gprof_command *command)
     }
 }
 
-bool gprof_commands_emit_ready(gprof_decoder *decoder)
+static const gprof_command_entry *entry_of(gprof_decoder *decoder, gprof_entry number,
+                                           gprof_command_entry *spare)
+{
+    const __auto_type known =
+        &decoder->commands.known[number % GPROF_COUNT(decoder->commands.known)];
+    if (GPROF_LIKELY(known->number == number && known->entry)) {
+        return known->entry;
+    }
+    const gprof_command_entry *entry = gprof_command_entry_of(&decoder->tables, number, spare);
+    known->number = number;
+    known->entry = entry != spare ? entry : NULL;
+    return entry;
+}
+
+void gprof_commands_emit_ready(gprof_decoder *decoder)
 {
     gprof_command *command = decoder->commands.ready;
-    if (!command) {
-        return false;
-    }
     const gprof_wire_submit *submit = &command->submit;
     const gprof_device_entry *device = gprof_decoder_device(decoder, submit->device);
     gprof_command_entry spare;
-    const gprof_command_entry *entry =
-        gprof_command_entry_of(&decoder->tables, (gprof_entry)submit->command, &spare);
+    const gprof_command_entry *entry = entry_of(decoder, (gprof_entry)submit->command, &spare);
     const bool is_known_kind =
         entry->kind == GPROF_RECORD_KERNEL || entry->kind == GPROF_RECORD_COPY;
 
@@ -450,7 +488,6 @@ bool gprof_commands_emit_ready(gprof_decoder *decoder)
 
     DL_DELETE(decoder->commands.ready, command);
     recycle(decoder, command);
-    return true;
 }
 
 void gprof_commands_abandon(gprof_decoder *decoder, uint32_t flags)

@@ -15,14 +15,14 @@ void gprof_decoder_filter_old_command_lines(gprof_command_line_filter filter)
 gprof_decoder *gprof_decoder_new(bool live)
 {
     gprof_decoder *decoder = calloc(1, sizeof *decoder);
-    uint8_t *table_bytes = calloc(1, GPROF_REGISTRY_BYTES);
+    uint8_t *table_bytes = malloc(GPROF_REGISTRY_BYTES); /* only what has come is read */
     if (!decoder || !table_bytes) {
         free(decoder);
         free(table_bytes);
         return NULL;
     }
     decoder->live = live;
-    decoder->table_bytes = table_bytes;
+    decoder->table_bytes = memset(table_bytes, 0, sizeof(gprof_entry_header));
     decoder->tables.bytes = table_bytes;
     decoder->tables.size = sizeof(gprof_entry_header);
     return decoder;
@@ -44,6 +44,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     free(decoder->segment.stand_in);
     free(decoder->segment.early);
     free(decoder->stored);
+    free(decoder->captures);
     free(decoder->table_bytes);
     free(decoder);
 }
@@ -129,6 +130,7 @@ static bool take_entries(gprof_decoder *decoder, uint64_t offset, const uint8_t 
         size > GPROF_REGISTRY_BYTES - offset) {
         return false;
     }
+    memset(decoder->table_bytes + decoder->tables.size, 0, offset - decoder->tables.size);
     memcpy(decoder->table_bytes + offset, bytes, size);
     decoder->tables.size = (uint32_t)(offset + size);
     for (gprof_entry entry = (gprof_entry)(offset / unit); entry != 0;
@@ -325,7 +327,7 @@ size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **re
         gprof_batch_clear(&decoder->batch);
     }
     while (decoder->batch.count < GPROF_BATCH_RECORDS) {
-        if (gprof_commands_emit_ready(decoder) || gprof_memory_emit_ready(decoder) ||
+        if (gprof_decoder_emit_ready(decoder) ||
             (decoder->stored && gprof_stored_emit_next(decoder))) {
             continue;
         }

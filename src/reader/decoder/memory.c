@@ -51,7 +51,7 @@ typedef struct gprof_pool_account {
     gprof_map live;
 } gprof_pool_account;
 
-static gprof_pool_account *account_of(gprof_decoder *decoder, uint64_t pool)
+static gprof_pool_account *find_or_add_account(gprof_decoder *decoder, uint64_t pool)
 {
     gprof_memory *memory = &decoder->memory;
     gprof_pool_account *account = GPROF_MAP_FIND(&memory->accounts, pool);
@@ -70,12 +70,22 @@ static gprof_pool_account *account_of(gprof_decoder *decoder, uint64_t pool)
     return account;
 }
 
+GPROF_INLINE gprof_pool_account *account_of(gprof_decoder *decoder, uint64_t pool)
+{
+    gprof_memory *memory = &decoder->memory;
+    if (!memory->last_account || memory->last_account->pool != pool) {
+        memory->last_account = find_or_add_account(decoder, pool);
+    }
+    return memory->last_account;
+}
+
 /* An empty account is freed, since a host may make any number of pools. */
 static void drop_if_empty(gprof_decoder *decoder, gprof_pool_account *account)
 {
     if (gprof_map_count(&account->live) == 0 && account->used_bytes == 0 &&
         account->reserved_bytes == 0) {
         gprof_map_remove(&decoder->memory.accounts, account);
+        decoder->memory.last_account = NULL;
         free(account);
     }
 }
@@ -88,9 +98,9 @@ static gprof_allocation *find(gprof_map table, place key)
 static void discard(gprof_decoder *decoder, gprof_allocation *allocation)
 {
     decoder->memory.live_count--;
-    free(allocation->owned_op);
-    free(allocation->owned_name);
-    free(allocation);
+    gprof_free_owned(allocation->owned_op);
+    gprof_free_owned(allocation->owned_name);
+    LL_PREPEND(decoder->memory.unused, allocation);
 }
 
 static bool remember(gprof_decoder *decoder, gprof_map *table, gprof_allocation *allocation)
@@ -106,10 +116,15 @@ static bool remember(gprof_decoder *decoder, gprof_map *table, gprof_allocation 
     return false;
 }
 
-static gprof_allocation *new_allocation(gprof_decoder *decoder, const gprof_producer *source,
-                                        uint64_t op, gprof_allocation fields)
+GPROF_INLINE gprof_allocation *new_allocation(gprof_decoder *decoder, const gprof_producer *source,
+                                              uint64_t op, gprof_allocation fields)
 {
-    gprof_allocation *allocation = gprof_decoder_alloc(decoder, sizeof *allocation);
+    gprof_allocation *allocation = decoder->memory.unused;
+    if (allocation) {
+        decoder->memory.unused = allocation->next;
+    } else {
+        allocation = gprof_decoder_alloc(decoder, sizeof *allocation);
+    }
     if (allocation) {
         *allocation = fields;
         allocation->id = ++decoder->memory.last_id;
@@ -127,7 +142,8 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
                                  const gprof_allocation *allocation, uint64_t live_bytes)
 {
     const gprof_device_entry *device = gprof_decoder_device(decoder, allocation->device);
-    const char *name = gprof_batch_text(decoder, allocation->owned_name);
+    const char *name =
+        allocation->owned_name ? gprof_batch_text(decoder, allocation->owned_name) : NULL;
     name = name ? name : gprof_decoder_optional(decoder, allocation->name);
     gprof_record *out = gprof_emit(decoder, NULL, kind);
     out->flags = allocation->flags;
@@ -140,22 +156,23 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
     out->backend = gprof_decoder_optional(decoder, allocation->backend);
     out->stack = allocation->stack;
     out->path = allocation->path;
-    out->memory = (gprof_record_memory){
-        .id = allocation->id,
-        .address = allocation->place.address,
-        .offset = kind == GPROF_RECORD_RESERVE || kind == GPROF_RECORD_RELEASE
-                      ? 0
-                      : allocation->place.offset,
-        .live_bytes = live_bytes,
-        .pool_id = allocation->pool >> 32, /* its count, without its name */
-        .pool =
-            allocation->pool ? gprof_decoder_name(decoder, (gprof_entry)allocation->pool) : NULL,
-        .alloc_op = out->op,
-        .alloc_step = allocation->step,
-        .context = allocation->context,
-        .device = device ? device->id : 0,
-        .device_name = device ? gprof_decoder_name(decoder, device->name) : NULL,
-    };
+    gprof_record_memory *memory = &out->memory;
+    memory->id = allocation->id;
+    memory->address = allocation->place.address;
+    if (kind != GPROF_RECORD_RESERVE && kind != GPROF_RECORD_RELEASE) {
+        memory->offset = allocation->place.offset;
+    }
+    memory->live_bytes = live_bytes;
+    memory->pool_id = allocation->pool >> 32; /* its count, without its name */
+    memory->pool =
+        allocation->pool ? gprof_decoder_name(decoder, (gprof_entry)allocation->pool) : NULL;
+    memory->alloc_op = out->op;
+    memory->alloc_step = allocation->step;
+    memory->context = allocation->context;
+    if (device) {
+        memory->device = device->id;
+        memory->device_name = gprof_decoder_name(decoder, device->name);
+    }
     return out;
 }
 
@@ -164,7 +181,7 @@ static void take_cause(gprof_decoder *decoder, const gprof_producer *source, uin
                        uint64_t step, uint64_t phase)
 {
     gprof_memory *memory = &decoder->memory;
-    free(memory->cause.owned_op);
+    gprof_free_owned(memory->cause.owned_op);
     memory->cause.op = gprof_decoder_keep_op(decoder, source, op, &memory->cause.owned_op);
     memory->cause.path = gprof_path_of_op(decoder, source, op);
     memory->cause.step = step - 1;
@@ -301,7 +318,7 @@ GPROF_DECODE(alloc)
     };
     gprof_allocation *allocation = new_allocation(decoder, source, wire->op, fields);
     if (allocation) {
-        allocation->owned_name = gprof_decoder_text(decoder, record->data, record->data_size);
+        allocation->owned_name = gprof_decoder_data_text(decoder, record);
         count_tensor(&decoder->memory, allocation, 1);
         account->used_bytes += allocation->bytes;
         emit_memory(decoder, GPROF_RECORD_ALLOC, allocation, account->used_bytes);
@@ -434,13 +451,10 @@ void gprof_memory_report_leaks(gprof_decoder *decoder)
     }
 }
 
-bool gprof_memory_emit_ready(gprof_decoder *decoder)
+void gprof_memory_emit_ready(gprof_decoder *decoder)
 {
     gprof_memory *memory = &decoder->memory;
     gprof_allocation *allocation = memory->ready;
-    if (!allocation) {
-        return false;
-    }
     DL_DELETE(memory->ready, allocation);
     gprof_pool_account *account = account_of(decoder, allocation->pool);
     if (account && !memory->reports_leaks) {
@@ -454,7 +468,6 @@ bool gprof_memory_emit_ready(gprof_decoder *decoder)
             allocation->start_ns;
     }
     discard(decoder, allocation);
-    return true;
 }
 
 void gprof_memory_forget(gprof_decoder *decoder)
@@ -469,6 +482,9 @@ void gprof_memory_forget(gprof_decoder *decoder)
     gprof_allocation *next = NULL;
     DL_FOREACH_SAFE (memory->ready, allocation, next) {
         discard(decoder, allocation);
+    }
+    LL_FOREACH_SAFE (memory->unused, allocation, next) {
+        free(allocation);
     }
     free(memory->cause.owned_op);
     *memory = (gprof_memory){.last_id = memory->last_id};

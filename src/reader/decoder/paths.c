@@ -87,29 +87,40 @@ static bool has_room(const gprof_paths *paths, const gprof_kept_path *parent)
            (!parent || parent->path.depth < GPROF_RANGE_DEPTH);
 }
 
-static const gprof_path *child_of(gprof_decoder *decoder, const gprof_path *parent, uint64_t name,
-                                  const char *local_name, const char *detail)
+static gprof_kept_path **slot_of(gprof_paths *paths, key place)
+{
+    const uint64_t mixed =
+        ((uintptr_t)place.parent + 961 * place.name + place.texts) * 0x9e3779b97f4a7c15;
+    return &paths->cache[mixed >> (64 - GPROF_PATH_CACHE_BITS)];
+}
+
+static const gprof_path *search(gprof_decoder *decoder, key place, const char *local_name,
+                                const char *detail)
 {
     gprof_paths *paths = &decoder->paths;
+    gprof_kept_path *found = GPROF_MAP_FIND(&paths->all, place);
+    if (!found && has_room(paths, kept(place.parent)) &&
+        (found = add(decoder, place,
+                     local_name ? local_name : gprof_decoder_name(decoder, place.name), detail))) {
+        ++*(found->is_inside_other ? &paths->inside_others : &paths->outside_others);
+    }
+    *slot_of(paths, place) = found;
+    return found ? &found->path : other_of(decoder, place.parent);
+}
+
+GPROF_INLINE const gprof_path *child_of(gprof_decoder *decoder, const gprof_path *parent,
+                                        uint64_t name, const char *local_name, const char *detail)
+{
     key place = {.parent = parent, .name = local_name ? 0 : name};
     if (GPROF_UNLIKELY(local_name || detail)) {
         const uint64_t hash = local_name ? gprof_hash(local_name, strlen(local_name), 0) : 0;
         place.texts = (detail ? gprof_hash(detail, strlen(detail), hash) : hash) | 1;
     }
-    const uint64_t mixed =
-        ((uintptr_t)parent + 961 * place.name + place.texts) * 0x9e3779b97f4a7c15;
-    gprof_kept_path **slot = &paths->cache[mixed >> (64 - GPROF_PATH_CACHE_BITS)];
-    if (GPROF_LIKELY(*slot && memcmp(&(*slot)->key, &place, sizeof place) == 0)) {
-        return &(*slot)->path;
-    }
-    gprof_kept_path *found = GPROF_MAP_FIND(&paths->all, place);
-    if (!found && has_room(paths, kept(parent)) &&
-        (found = add(decoder, place, local_name ? local_name : gprof_decoder_name(decoder, name),
-                     detail))) {
-        ++*(found->is_inside_other ? &paths->inside_others : &paths->outside_others);
-    }
-    *slot = found;
-    return found ? &found->path : other_of(decoder, parent);
+    const gprof_kept_path *cached = *slot_of(&decoder->paths, place);
+    return cached && cached->key.parent == parent && cached->key.name == place.name &&
+                   cached->key.texts == place.texts
+               ? &cached->path
+               : search(decoder, place, local_name, detail);
 }
 
 const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer *source,

@@ -6,6 +6,8 @@
 /* Spans that a host never ends must not take memory without end. */
 #define OPEN_SPAN_LIMIT 65536
 
+#define CAPTURE_MEMORY 65536
+
 typedef struct gprof_open_span {
     gprof_map_link link;
     uint64_t token;
@@ -25,16 +27,10 @@ static uint64_t enclosing_id(const gprof_producer *source, uint32_t depth)
     return depth > 0 ? source->ranges[depth - 1].id : 0;
 }
 
-uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op)
-{
-    const gprof_open_range *top = source->depth > 0 ? &source->ranges[source->depth - 1] : NULL;
-    return top && top->is_open && top->name == op ? top->id : 0;
-}
-
 /* Sets the end of a step or range. One that was last seen as a hole began is cut there, and is not
  * open. One that lasts through a hole has its true times, but lacks some of its work. */
-static void set_end(const gprof_decoder *decoder, const gprof_producer *source, gprof_record *out,
-                    uint64_t cut_ns)
+GPROF_INLINE void set_end(const gprof_decoder *decoder, const gprof_producer *source,
+                          gprof_record *out, uint64_t cut_ns)
 {
     const bool is_unfinished = out->flags & GPROF_FLAG_UNFINISHED;
     out->end_ns = is_unfinished ? source->last_ns : decoder->now_ns;
@@ -103,10 +99,12 @@ void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, u
     }
 }
 
-static void open_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
-                       gprof_open_range range)
+GPROF_INLINE void open_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                             gprof_open_range range)
 {
-    gprof_ranges_abandon_from(decoder, source, depth);
+    if (GPROF_UNLIKELY(source->depth > depth)) {
+        gprof_ranges_abandon_from(decoder, source, depth);
+    }
     range.is_open = true;
     if (!range.is_adopted) {
         range.id = ++decoder->last_range_id;
@@ -130,7 +128,7 @@ GPROF_DECODE(range_begin)
         .step = wire->step - 1,
         .flops = wire->flops,
         .bytes = wire->bytes,
-        .detail = gprof_decoder_text(decoder, record->data, record->data_size),
+        .detail = gprof_decoder_data_text(decoder, record),
     };
     open_range(decoder, source, (uint32_t)wire->depth, range);
     if (wire->resumes != 0) {
@@ -156,7 +154,9 @@ GPROF_DECODE(range_end)
 {
     if (wire->depth < source->depth) {
         const uint32_t depth = (uint32_t)wire->depth;
-        gprof_ranges_abandon_from(decoder, source, depth + 1);
+        if (GPROF_UNLIKELY(source->depth > depth + 1)) {
+            gprof_ranges_abandon_from(decoder, source, depth + 1);
+        }
         const gprof_open_range *range = &source->ranges[depth];
         if (wire->suspends != 0 && range->is_open && !range->is_adopted &&
             gprof_suspended_keep_range(decoder, source, wire->suspends,
@@ -186,9 +186,12 @@ GPROF_DECODE(range_late)
 
 GPROF_DECODE(capture)
 {
-    if (wire->depth < source->depth && source->ranges[wire->depth].is_open) {
+    if (!decoder->captures) {
+        decoder->captures = gprof_decoder_alloc(decoder, CAPTURE_MEMORY * sizeof(gprof_capture));
+    }
+    if (decoder->captures && wire->depth < source->depth && source->ranges[wire->depth].is_open) {
         const gprof_open_range *range = &source->ranges[wire->depth];
-        decoder->captures[wire->id % GPROF_COUNT(decoder->captures)] =
+        decoder->captures[wire->id % CAPTURE_MEMORY] =
             (gprof_capture){.id = wire->id, .range = range->id, .path = range->path};
     }
 }
@@ -196,8 +199,9 @@ GPROF_DECODE(capture)
 /* If the capture's record has gone, `path`, which is an entry, still tells where it was. */
 static gprof_capture find_capture(gprof_decoder *decoder, uint64_t id, uint64_t path)
 {
-    const gprof_capture *capture = &decoder->captures[id % GPROF_COUNT(decoder->captures)];
-    return id != 0 && capture->id == id
+    const gprof_capture *capture =
+        decoder->captures ? &decoder->captures[id % CAPTURE_MEMORY] : NULL;
+    return capture && id != 0 && capture->id == id
                ? *capture
                : (gprof_capture){.path = gprof_path_of_entry(decoder, path)};
 }
@@ -367,7 +371,7 @@ GPROF_DECODE(span_begin)
         free(span);
         return;
     }
-    span->name = gprof_decoder_text(decoder, record->data, record->data_size);
+    span->name = gprof_decoder_data_text(decoder, record);
 }
 
 GPROF_DECODE(span_end)

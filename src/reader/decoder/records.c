@@ -1,36 +1,7 @@
-/* Hands each wire record to its handler, and decodes the kinds that stand alone. */
+/* Decodes the kinds of wire record that stand alone. */
 #include "reader/decoder/state.h"
 
 #include <stdlib.h>
-
-void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
-                         const gprof_wire_record *record)
-{
-    const uint32_t kind = record->kind;
-    if (GPROF_LIKELY(kind != gprof_kind_thread)) {
-        if (GPROF_UNLIKELY(record->ticks < decoder->ignore_before_ticks)) {
-            return;
-        }
-        if (GPROF_UNLIKELY(source->poll) && kind != gprof_kind_repeat) {
-            gprof_poll_end(decoder, source);
-        }
-        decoder->now_ns = gprof_timebase_ns(&decoder->timebase, record->ticks);
-    }
-
-    switch (kind) {
-#define DECODE_CASE(name, role, ...)                                                            \
-    case gprof_kind_##name:                                                                     \
-        gprof_decode_##name(decoder, source, (const gprof_wire_##name *)record->words, record); \
-        break;
-        GPROF_WIRE_KINDS(DECODE_CASE)
-    default:
-        /* An unknown kind below the calls' kinds comes from a later version, and is skipped. */
-        if (kind >= GPROF_KIND_FIRST_CALL) {
-            gprof_decode_call(decoder, source, record);
-        }
-    }
-    source->last_ns = GPROF_MAX(source->last_ns, decoder->now_ns);
-}
 
 typedef struct texts {
     const uint8_t *at;
@@ -76,8 +47,7 @@ GPROF_DECODE(local_name)
          * depth has therefore lost its end. */
         gprof_ranges_abandon_from(decoder, source, (uint32_t)wire->depth);
         free(source->local_names[wire->depth]);
-        source->local_names[wire->depth] =
-            gprof_decoder_text(decoder, record->data, record->data_size);
+        source->local_names[wire->depth] = gprof_decoder_data_text(decoder, record);
     }
 }
 
@@ -114,17 +84,21 @@ GPROF_DECODE(stall)
     }
 }
 
-const gprof_device_entry *gprof_decoder_device(const gprof_decoder *decoder, uint64_t entry)
+const gprof_device_entry *gprof_decoder_find_device(gprof_decoder *decoder, gprof_entry entry)
 {
-    return gprof_tables_find(&decoder->tables, (gprof_entry)entry, GPROF_ENTRY_DEVICE,
-                             offsetof(gprof_device_entry, graph), NULL);
+    const gprof_device_entry *device = gprof_tables_find(
+        &decoder->tables, entry, GPROF_ENTRY_DEVICE, offsetof(gprof_device_entry, graph), NULL);
+    if (device) {
+        decoder->last_device = entry;
+        decoder->last_device_entry = device;
+    }
+    return device;
 }
 
 void gprof_announce_device(gprof_decoder *decoder, uint64_t entry)
 {
     const gprof_device_entry *device = gprof_decoder_device(decoder, entry);
-    if (!device || device->id >= GPROF_COUNT(decoder->commands.announced) ||
-        decoder->commands.announced[device->id]) {
+    if (gprof_is_announced(decoder, device)) {
         return;
     }
     decoder->commands.announced[device->id] = true;

@@ -113,6 +113,13 @@ typedef struct gprof_commands {
     gprof_map queues;
     struct gprof_command *ready;
     struct gprof_command *unused;
+    /* Most records are about the command and the queue of the one before. Each may be NULL. */
+    struct gprof_command *newest; /* of the pending ones */
+    struct gprof_decoded_queue *last_queue;
+    struct {
+        gprof_entry number;
+        const gprof_command_entry *entry;
+    } known[1024]; /* entries that were found whole */
     size_t queue_limit;
     uint64_t untimed;      /* that were to be timed */
     bool announced[65536]; /* by device id */
@@ -124,7 +131,9 @@ typedef struct gprof_memory {
     uint64_t last_slot;  /* one less than the most blocks that had one address */
     uint64_t last_space; /* the highest of any driver's allocation */
     struct gprof_allocation *ready;
-    bool reports_leaks; /* the ready ones are leaks, not frees */
+    struct gprof_allocation *unused;
+    struct gprof_pool_account *last_account; /* that was looked up, or NULL */
+    bool reports_leaks;                      /* the ready ones are leaks, not frees */
     size_t live_count;
     uint64_t last_id;
     struct {
@@ -213,6 +222,11 @@ struct gprof_decoder {
 
     gprof_tables tables;
     uint8_t *table_bytes;
+    /* Entries that were found to be texts, each in the place that its number picks. An entry never
+     * changes, so this spares checking it again. */
+    gprof_entry known_texts[4096];
+    gprof_entry last_device; /* that was looked up and found, and its entry */
+    const gprof_device_entry *last_device_entry;
     gprof_entry functions[GPROF_FUNCTION_LIMIT];
     const char *noted[32]; /* more than the reader has codes */
 
@@ -228,7 +242,7 @@ struct gprof_decoder {
     struct gprof_stored *stored; /* the latest block of a cut trace, or NULL */
     gprof_paths paths;
     gprof_kernel_names kernel_names;
-    gprof_capture captures[65536]; /* the latest contexts, by id */
+    gprof_capture *captures; /* the latest contexts, by id; NULL before the first */
 };
 
 /* batch.c */
@@ -252,9 +266,25 @@ void gprof_batch_free(gprof_batch *batch);
 void *gprof_decoder_alloc(gprof_decoder *decoder, size_t size);
 char *gprof_decoder_text(gprof_decoder *decoder, const void *bytes, size_t size);
 
-/* An entry's text: NULL for 0, and for a name that is not optional, GPROF_UNKNOWN_NAME. */
-const char *gprof_decoder_optional(const gprof_decoder *decoder, uint64_t entry);
-const char *gprof_decoder_name(const gprof_decoder *decoder, uint64_t entry);
+const char *gprof_decoder_find_name(gprof_decoder *decoder, gprof_entry entry);
+
+/* An entry's text, or NULL for 0. It is GPROF_UNKNOWN_NAME if the trace lacks it. */
+GPROF_INLINE const char *gprof_decoder_optional(gprof_decoder *decoder, uint64_t entry)
+{
+    if (entry == 0) {
+        return NULL;
+    }
+    if (GPROF_UNLIKELY(decoder->known_texts[entry % GPROF_COUNT(decoder->known_texts)] != entry)) {
+        return gprof_decoder_find_name(decoder, (gprof_entry)entry);
+    }
+    return (const char *)((const gprof_entry_header *)decoder->table_bytes + entry + 1);
+}
+
+/* The same, but never NULL. */
+GPROF_INLINE const char *gprof_decoder_name(gprof_decoder *decoder, uint64_t entry)
+{
+    return entry != 0 ? gprof_decoder_optional(decoder, entry) : GPROF_UNKNOWN_NAME;
+}
 
 /* The text of a name that the registry had no room for; NULL for any other. */
 GPROF_INLINE const char *gprof_decoder_local_name(const gprof_producer *source, uint64_t entry)
@@ -264,11 +294,37 @@ GPROF_INLINE const char *gprof_decoder_local_name(const gprof_producer *source, 
 }
 
 /* An op's name, for the batch. */
-const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source, uint64_t entry);
+GPROF_INLINE const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source,
+                                          uint64_t entry)
+{
+    const char *local = gprof_decoder_local_name(source, entry);
+    const char *copy = GPROF_UNLIKELY(local) ? gprof_batch_text(decoder, local) : NULL;
+    return copy ? copy : gprof_decoder_optional(decoder, entry);
+}
 
 /* The same for something that outlasts the batch. `*owned` is set if the text is a copy to free. */
-const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *source,
-                                  uint64_t entry, char **owned);
+GPROF_INLINE const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *source,
+                                               uint64_t entry, char **owned)
+{
+    const char *local = gprof_decoder_local_name(source, entry);
+    *owned = GPROF_UNLIKELY(local) ? gprof_decoder_text(decoder, local, strlen(local)) : NULL;
+    return *owned ? *owned : gprof_decoder_optional(decoder, entry);
+}
+
+/* A copy of a wire record's data, as a text to free; NULL if it has none. */
+GPROF_INLINE char *gprof_decoder_data_text(gprof_decoder *decoder, const gprof_wire_record *record)
+{
+    return record->data_size != 0 ? gprof_decoder_text(decoder, record->data, record->data_size)
+                                  : NULL;
+}
+
+/* Most texts that could be owned are not, and then this spares the call. */
+GPROF_INLINE void gprof_free_owned(char *text)
+{
+    if (GPROF_UNLIKELY(text)) {
+        free(text);
+    }
+}
 
 /* The start of what lasted `ticks` and ended with this record. */
 GPROF_INLINE uint64_t gprof_decoder_start_ns(gprof_decoder *decoder,
@@ -284,15 +340,32 @@ bool gprof_producers_add(gprof_decoder *decoder, const gprof_chunk *chunk, const
 gprof_producer *gprof_producers_find(gprof_decoder *decoder, uint32_t stream, uint32_t tid);
 void gprof_producers_mark(gprof_decoder *decoder, const gprof_carried_page *page);
 
+/* Hands one wire record to its handler. */
+void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
+                         const gprof_wire_record *record);
+
 /* Decodes records up to the cut until the batch is full. True once none is left before the cut. */
 bool gprof_producers_merge(gprof_decoder *decoder);
 void gprof_producers_free(gprof_decoder *decoder);
 
 /* records.c */
-void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
-                         const gprof_wire_record *record);
 void gprof_announce_device(gprof_decoder *decoder, uint64_t entry);
-const gprof_device_entry *gprof_decoder_device(const gprof_decoder *decoder, uint64_t entry);
+const gprof_device_entry *gprof_decoder_find_device(gprof_decoder *decoder, gprof_entry entry);
+
+/* NULL if there is no such device. */
+GPROF_INLINE const gprof_device_entry *gprof_decoder_device(gprof_decoder *decoder, uint64_t entry)
+{
+    return entry == decoder->last_device ? decoder->last_device_entry
+           : entry == 0                  ? NULL
+                                         : gprof_decoder_find_device(decoder, (gprof_entry)entry);
+}
+
+/* True too for a device that cannot be announced. */
+GPROF_INLINE bool gprof_is_announced(const gprof_decoder *decoder, const gprof_device_entry *device)
+{
+    return !device || device->id >= GPROF_COUNT(decoder->commands.announced) ||
+           decoder->commands.announced[device->id];
+}
 
 /* A handler for one wire kind: gprof_decode_submit() and so on. Few need every parameter. */
 #define GPROF_DECODE(kind)                                                          \
@@ -308,7 +381,12 @@ GPROF_WIRE_KINDS(GPROF_DECODE_DECLARATION)
 void gprof_ranges_abandon(gprof_decoder *decoder, gprof_producer *source);
 void gprof_ranges_abandon_from(gprof_decoder *decoder, gprof_producer *source, uint32_t depth);
 void gprof_spans_abandon(gprof_decoder *decoder);
-uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op);
+
+GPROF_INLINE uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t op)
+{
+    const gprof_open_range *top = source->depth > 0 ? &source->ranges[source->depth - 1] : NULL;
+    return top && top->is_open && top->name == op ? top->id : 0;
+}
 
 /* paths.c: the path of a range that begins now on this thread, and that of a registry entry. */
 const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer *source,
@@ -383,18 +461,25 @@ void gprof_poll_report(gprof_decoder *decoder, gprof_producer *source, uint64_t 
 void gprof_poll_end(gprof_decoder *decoder, gprof_producer *source);
 
 /* commands.c and memory.c. One wire record can settle any number of things, so these wait in a
- * list, from which the `emit_ready` functions take one; false if it was empty. */
-bool gprof_commands_emit_ready(gprof_decoder *decoder);
+ * list, from which the `emit_ready` functions take one. It must not be empty. */
+void gprof_commands_emit_ready(gprof_decoder *decoder);
 void gprof_commands_abandon(gprof_decoder *decoder, uint32_t flags);
 void gprof_commands_forget(gprof_decoder *decoder);
 void gprof_commands_free(gprof_decoder *decoder);
-bool gprof_memory_emit_ready(gprof_decoder *decoder);
+void gprof_memory_emit_ready(gprof_decoder *decoder);
 void gprof_memory_report_leaks(gprof_decoder *decoder);
 void gprof_memory_forget(gprof_decoder *decoder);
 
-GPROF_INLINE bool gprof_decoder_has_ready(const gprof_decoder *decoder)
+GPROF_INLINE bool gprof_decoder_emit_ready(gprof_decoder *decoder)
 {
-    return decoder->commands.ready || decoder->memory.ready;
+    if (decoder->commands.ready) {
+        gprof_commands_emit_ready(decoder);
+    } else if (decoder->memory.ready) {
+        gprof_memory_emit_ready(decoder);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 #endif

@@ -101,6 +101,22 @@ static bool advance(gprof_decoder *decoder, gprof_producer *source)
     return false;
 }
 
+/* The same, and quicker in the midst of a piece. The source must have a record in `next`. */
+GPROF_INLINE bool advance_again(gprof_decoder *decoder, gprof_producer *source)
+{
+    gprof_piece *piece = source->pieces;
+    const uint8_t *end = piece->bytes + piece->chunk.size;
+    if (GPROF_LIKELY(piece->at < end && piece->chunk.muted == 0)) {
+        piece->at = gprof_wire_decode(piece->at, end, &source->base, &source->next);
+        if (GPROF_LIKELY(piece->at)) {
+            return true;
+        }
+        piece->at = end;
+        gprof_decoder_note_damage(decoder);
+    }
+    return advance(decoder, source);
+}
+
 static void heap_push(gprof_producers *producers, gprof_producer *source)
 {
     size_t at = producers->heap_count++;
@@ -275,28 +291,66 @@ void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *v
     }
 }
 
+GPROF_INLINE void decode_record(gprof_decoder *decoder, gprof_producer *source,
+                                const gprof_wire_record *record)
+{
+    const uint32_t kind = record->kind;
+    if (GPROF_LIKELY(kind != gprof_kind_thread)) {
+        if (GPROF_UNLIKELY(record->ticks < decoder->ignore_before_ticks)) {
+            return;
+        }
+        if (GPROF_UNLIKELY(source->poll) && kind != gprof_kind_repeat) {
+            gprof_poll_end(decoder, source);
+        }
+        decoder->now_ns = gprof_timebase_ns(&decoder->timebase, record->ticks);
+    }
+
+    switch (kind) {
+#define DECODE_CASE(name, role, ...)                                                            \
+    case gprof_kind_##name:                                                                     \
+        gprof_decode_##name(decoder, source, (const gprof_wire_##name *)record->words, record); \
+        break;
+        GPROF_WIRE_KINDS(DECODE_CASE)
+    default:
+        /* An unknown kind below the calls' kinds comes from a later version, and is skipped. */
+        if (kind >= GPROF_KIND_FIRST_CALL) {
+            gprof_decode_call(decoder, source, record);
+        }
+    }
+    source->last_ns = GPROF_MAX(source->last_ns, decoder->now_ns);
+}
+
+void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
+                         const gprof_wire_record *record)
+{
+    decode_record(decoder, source, record);
+}
+
 bool gprof_producers_merge(gprof_decoder *decoder)
 {
     gprof_producers *producers = &decoder->producers;
-    while (producers->heap_count > 0 && producers->heap[0]->next.ticks <= decoder->cut_ticks) {
-        if (decoder->batch.count >= GPROF_BATCH_RECORDS || gprof_decoder_has_ready(decoder)) {
-            return false;
+    while (decoder->batch.count < GPROF_BATCH_RECORDS) {
+        if (gprof_decoder_emit_ready(decoder)) {
+            continue;
         }
-        gprof_producer *source = producers->heap[0];
+        gprof_producer *source = producers->heap_count > 0 ? producers->heap[0] : NULL;
+        if (!source || source->next.ticks > decoder->cut_ticks) {
+            return true;
+        }
         const bool thread_ends = source->next.kind == gprof_kind_thread_end;
-        gprof_decode_record(decoder, source, &source->next);
-        if (thread_ends || !advance(decoder, source)) {
+        decode_record(decoder, source, &source->next);
+        if (GPROF_UNLIKELY(thread_ends || !advance_again(decoder, source))) {
             source->in_heap = false;
             producers->heap[0] = producers->heap[--producers->heap_count];
+            if (thread_ends) {
+                drop_source(decoder, source);
+            }
         }
         if (producers->heap_count > 1) {
             heap_sink_top(producers);
         }
-        if (thread_ends) {
-            drop_source(decoder, source);
-        }
     }
-    return !gprof_decoder_has_ready(decoder);
+    return false;
 }
 
 void gprof_producers_free(gprof_decoder *decoder)
