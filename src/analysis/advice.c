@@ -10,7 +10,7 @@
 
 bool gprof_append_place(char **text, const char *words, const cJSON *object)
 {
-    char *path = gprof_path_text(gprof_json_at(object, "path"));
+    char *path = gprof_path_brief(gprof_json_at(object, "path"));
     const char *place = path ? path : gprof_json_text(object, "op");
     const bool is_known = place != NULL;
     gprof_append(text, "%s%s", is_known ? words : "", is_known ? place : "");

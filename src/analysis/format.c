@@ -83,13 +83,32 @@ void gprof_append(char **text, const char *format, ...)
     free(more);
 }
 
-char *gprof_path_text(const cJSON *names)
+static bool is_repeated(const cJSON *name)
+{
+    const size_t length = strlen(name->valuestring);
+    return name->next && strncmp(name->next->valuestring, name->valuestring, length) == 0 &&
+           name->next->valuestring[length] == '.';
+}
+
+static char *spell_path(const cJSON *names, bool is_brief)
 {
     char *text = NULL;
     GPROF_JSON_EACH (name, names) {
-        gprof_append(&text, "%s%s", text ? "/" : "", name->valuestring);
+        if (!is_brief || !is_repeated(name)) {
+            gprof_append(&text, "%s%s", text ? "/" : "", name->valuestring);
+        }
     }
     return text;
+}
+
+char *gprof_path_text(const cJSON *names)
+{
+    return spell_path(names, false);
+}
+
+char *gprof_path_brief(const cJSON *names)
+{
+    return spell_path(names, true);
 }
 
 /* Valid UTF-8 without control characters. The caller frees it. */

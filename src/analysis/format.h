@@ -40,6 +40,9 @@ void gprof_append(char **text, const char *format, ...) GPROF_PRINTF(2, 3);
 /* A list of names as "model/layer/attention", to be freed; NULL for null and for none. */
 char *gprof_path_text(const cJSON *names);
 
+/* The same without a name that the next one repeats, as "model.layer" does "model". */
+char *gprof_path_brief(const cJSON *names);
+
 /* Prints `lead`, then the text wrapped to the page under it, with control characters escaped. */
 void gprof_print_wrapped(FILE *out, const char *lead, const char *format, ...) GPROF_PRINTF(3, 4);
 

@@ -161,6 +161,11 @@ char *gprof_step_explain(const gprof_step *step, const gprof_step_sums *usual, d
     }
     mention(&self, beyond(&self, sums->gap_ns, usual->gap_ns), "before the step", "");
 
+    if (!self.text) {
+        mention(&self, beyond_habit(&self, sums, usual, gprof_habit_late_host),
+                "on the host, with nothing queued", "");
+    }
+
     const double launches = beyond(&self, sums->launches, usual->launches);
     if (launches >= fmax(1, 0.1 * (double)sums->launches)) {
         gprof_append(&self.text, "%s%s more %s", self.text ? ", " : "",

@@ -606,6 +606,22 @@ static uint32_t weight_of(const gprof_gaps *gaps, uint64_t serial)
     return !step->serial || step->sums.sampled_out ? 0 : draw->serial == serial ? draw->weight : 1;
 }
 
+/* After steps that were not chosen, the device's time counts from where this step's period begins,
+ * so that the host's work before its first command is not lost. */
+static void resume_after_left_out(const gprof_gaps *gaps, const gprof_gap_command *command)
+{
+    gprof_gap_device *device = command->queue->device;
+    const gprof_step *step = gprof_step_with_serial(gaps->steps, command->step);
+    if (step->held_until_ns && step->ended && command->step != device->last_serial) {
+        const uint64_t from_ns = GPROF_MIN(
+            GPROF_MAX(step->held_until_ns, step->start_ns - step->sums.gap_ns), command->start_ns);
+        device->busy_until_ns = GPROF_MAX(device->busy_until_ns, from_ns);
+        device->last_enqueue_ns =
+            GPROF_MAX(device->last_enqueue_ns, GPROF_MIN(from_ns, command->enqueue_ns));
+        lose_leads(device, 0);
+    }
+}
+
 static void take_timed(gprof_gaps *gaps, const gprof_gap_command *command, bool can_be_gathered)
 {
     gprof_gap_device *device = command->queue->device;
@@ -668,6 +684,7 @@ void gprof_gaps_take(gprof_gaps *gaps, const gprof_gap_command *command)
     const bool can_be_gathered = is_gatherable(device, command);
     gaps->late += command->start_ns < device->last_gap_end_ns;
     if (command->flags & GPROF_FLAG_TIMED) {
+        resume_after_left_out(gaps, command);
         take_timed(gaps, command, can_be_gathered);
         /* On a queue that keeps its order, what was submitted earlier has now run. */
         if (queue->unsure_from_ns && command->enqueue_ns >= queue->unsure_from_ns &&

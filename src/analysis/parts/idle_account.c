@@ -16,6 +16,7 @@ typedef struct listed_place {
     const gprof_path *path;
     double count;
     double ns;
+    double late_ns; /* of that, the host's own long work */
 } listed_place;
 
 typedef struct timeline {
@@ -150,6 +151,9 @@ static void list_place(gprof_table *list, const void *key, const gprof_idle_plac
         row->op = gprof_op_at(place->path);
         row->count += figure_of(place->device, place->cause, &place->count, is_steady);
         row->ns += ns;
+        row->late_ns +=
+            place->habit == gprof_habit_late_host || place->habit == gprof_habit_between_steps ? ns
+                                                                                               : 0;
     }
 }
 
@@ -160,6 +164,12 @@ static void write_places(gprof_table *places, double span_ns, cJSON *parent)
     GPROF_TABLE_EACH (listed_place, place, places) {
         if (!place->row.name) {
             cJSON *out = write_cause(list, place->cause, place->ns, span_ns);
+            /* Such a place is where the host worked, which may hold no wait at all. */
+            if (place->cause != GPROF_IDLE_LATE_HOST && place->late_ns > place->ns / 2) {
+                cJSON *label = cJSON_DetachItemFromObject(out, "label");
+                gprof_json_add_textf(out, "label", "late after %s", label->valuestring);
+                cJSON_Delete(label);
+            }
             gprof_json_add_text(out, "op", gprof_op_name(place->op));
             gprof_json_add_path(out, "path", place->path);
             gprof_json_add_whole(out, "count", place->count);

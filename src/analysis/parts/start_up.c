@@ -103,7 +103,13 @@ static void end_trace(gprof_start_up_account *self, const gprof_analysis *analys
     self->trace.is_known = analysis->steps.steady_from_ns != 0;
     self->trace.total_ns =
         end_ns - GPROF_MIN(analysis->start_ns, end_ns) + self->trace.late_steps.ns;
-    self->trace.after_ns = analysis->end_ns - GPROF_MIN(self->steps_done_ns, analysis->end_ns);
+    self->trace.after_ns = self->steps_done_ns
+                               ? analysis->end_ns - GPROF_MIN(self->steps_done_ns, analysis->end_ns)
+                               : 0;
+    /* Uploads that no kernel follows are the program's work, and load nothing. */
+    if (!self->trace.is_known && !self->has_launched) {
+        self->trace.loading = (gprof_start_up_item){0};
+    }
     const bool is_longest = self->trace.is_known != self->longest.is_known
                                 ? self->trace.is_known
                                 : length_of(&self->trace) >= length_of(&self->longest);

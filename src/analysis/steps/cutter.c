@@ -181,11 +181,16 @@ void gprof_cutter_forget(gprof_cutter *self, uint64_t ns)
     }
 }
 
-uint64_t gprof_cutter_step_at(gprof_cutter *self, uint32_t tid, uint64_t ns)
+static lane *lane_of(gprof_cutter *self, uint32_t tid)
 {
     const uint32_t key = self->rule.by_thread ? tid : 0;
-    lane *own =
-        key ? gprof_table_find(&self->lanes, key, 0, 0) : gprof_table_by_key(&self->lanes, 0, 0, 0);
+    return key ? gprof_table_find(&self->lanes, key, 0, 0)
+               : gprof_table_by_key(&self->lanes, 0, 0, 0);
+}
+
+/* It leaves the lane's hint at the step that it finds. */
+static uint64_t step_at(lane *own, uint64_t ns)
+{
     if (!own || own->count == 0) {
         return GPROF_NO_STEP;
     }
@@ -197,7 +202,25 @@ uint64_t gprof_cutter_step_at(gprof_cutter *self, uint32_t tid, uint64_t ns)
             const size_t middle = at + (end - at) / 2;
             *(steps[middle].start_ns <= ns ? &at : &end) = middle;
         }
-        own->hint = at;
     }
+    own->hint = at;
     return ns >= steps[at].start_ns && ns < steps[at].end_ns ? steps[at].number : GPROF_NO_STEP;
+}
+
+uint64_t gprof_cutter_step_at(gprof_cutter *self, uint32_t tid, uint64_t ns)
+{
+    return step_at(lane_of(self, tid), ns);
+}
+
+uint64_t gprof_cutter_step_of_range(gprof_cutter *self, uint32_t tid, uint64_t start_ns,
+                                    uint64_t end_ns)
+{
+    lane *own = lane_of(self, tid);
+    const uint64_t step = step_at(own, start_ns);
+    if (step == GPROF_NO_STEP || step_at(own, start_ns + (end_ns - start_ns) / 2) != step) {
+        return GPROF_NO_STEP;
+    }
+    const size_t next = own->hint + 1;
+    const bool holds_next = next + own->is_open < own->count && own->steps[next].end_ns <= end_ns;
+    return holds_next ? GPROF_NO_STEP : step;
 }

@@ -31,4 +31,9 @@ void gprof_cutter_forget(gprof_cutter *self, uint64_t ns);
 /* The number of the step that this thread's work has at this time, or GPROF_NO_STEP. */
 uint64_t gprof_cutter_step_at(gprof_cutter *self, uint32_t tid, uint64_t ns);
 
+/* The same for a range, which is in no step if it lies mostly outside that one or holds the next.
+ */
+uint64_t gprof_cutter_step_of_range(gprof_cutter *self, uint32_t tid, uint64_t start_ns,
+                                    uint64_t end_ns);
+
 #endif

@@ -124,13 +124,9 @@ static void release(gprof_delay *self, gprof_held *held)
     for (gprof_record *record = held->records; record < held->records + held->count; record++) {
         if (!gprof_kind_set_has(STEPLESS, record->kind)) {
             const uint64_t ns = gprof_host_ns(record);
-            record->step = gprof_cutter_step_at(cutter, record->tid, ns);
-            /* What encloses whole steps, as a range around the loop does, is in none of them. */
-            if (record->kind == GPROF_RECORD_RANGE && record->step != GPROF_NO_STEP &&
-                gprof_cutter_step_at(cutter, record->tid, ns + (record->end_ns - ns) / 2) !=
-                    record->step) {
-                record->step = GPROF_NO_STEP;
-            }
+            record->step = record->kind == GPROF_RECORD_RANGE
+                               ? gprof_cutter_step_of_range(cutter, record->tid, ns, record->end_ns)
+                               : gprof_cutter_step_at(cutter, record->tid, ns);
             pass_steps_before(self, ns + 1);
         }
         pass(self, record);

@@ -10,12 +10,14 @@
 
 #define NAME_LIMIT 65536
 #define DEPTH_LIMIT 4
+#define FEWEST_READS 4
 
 /* A kernel or range, or a thread. */
 typedef struct usage {
     gprof_row row;
     uint64_t count;
-    double ns; /* but for a kernel's first launch, which may have been compiled */
+    double ns;      /* but for a kernel's first launch, which may have been compiled */
+    uint64_t reads; /* of a thread: its read-backs */
     uint32_t tid;
     bool is_shared; /* by several threads */
 } usage;
@@ -46,6 +48,11 @@ static void count_uses(search *self, const gprof_rule *rule)
             thread->ns += (double)beat->amount + 1;
             self->has_paths |= beat->path != 0;
             self->links++;
+        } else if (beat->sort == GPROF_BEAT_READ && !rule->by_range) {
+            usage *thread = gprof_table_find(&self->threads, beat->tid, 0, 0);
+            if (thread) {
+                thread->reads++;
+            }
         }
     }
 }
@@ -58,6 +65,20 @@ static bool threads_do_the_same(search *self)
         shared += name->is_shared ? name->count : 0;
     }
     return (double)shared >= 0.9 * (double)self->links;
+}
+
+/* Threads that each keep reading results back run a model each. A worker leaves that to another. */
+static bool threads_are_independent(search *self)
+{
+    size_t readers = 0;
+    double readers_ns = 0;
+    double all_ns = 0;
+    GPROF_TABLE_EACH (usage, thread, &self->threads) {
+        readers += thread->reads >= FEWEST_READS;
+        readers_ns += thread->reads >= FEWEST_READS ? thread->ns : 0;
+        all_ns += thread->ns;
+    }
+    return readers > 1 && readers_ns >= 0.9 * all_ns;
 }
 
 static uint32_t busiest_thread(search *self)
@@ -202,7 +223,7 @@ static gprof_pattern try_threads(search *self, gprof_rule rule)
     count_uses(self, &rule);
     const bool has_several = gprof_table_count(&self->threads) > 1;
     gprof_pattern found = {0};
-    if (has_several && threads_do_the_same(self)) {
+    if (has_several && (threads_do_the_same(self) || threads_are_independent(self))) {
         rule.by_thread = true;
         found = try_with_paths(self, rule);
         rule.by_thread = false;

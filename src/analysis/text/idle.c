@@ -73,7 +73,7 @@ static void print_places(const gprof_text_page *self, const cJSON *time)
     }
     cJSON *places = cJSON_Duplicate(gprof_json_at(time, "places"), true);
     GPROF_JSON_EACH (place, places) {
-        char *path = gprof_path_text(gprof_json_at(place, "path"));
+        char *path = gprof_path_brief(gprof_json_at(place, "path"));
         gprof_json_add_text(place, "where", path);
         free(path);
     }
@@ -129,8 +129,11 @@ void gprof_text_idle(const gprof_text_page *self)
     if (!is_steady && gprof_json_number(start_up, "span_ns") == 0) {
         return;
     }
+    const char *without_steady = gprof_text_number(self, "totals.launches") > 0
+                                     ? "from first command to last, which is all start-up"
+                                     : "from first command to last";
     print_headline(self, is_steady ? steady : start_up,
-                   !is_steady        ? "from first command to last, which is all start-up"
+                   !is_steady        ? without_steady
                    : has_steps(self) ? "of the steady steps"
                                      : "outside first launches");
     print_budget(self);

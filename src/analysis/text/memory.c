@@ -15,7 +15,7 @@ static void print_peak(const gprof_text_page *self, const cJSON *account, const 
     } else if (*self->rank && gprof_json_at(account, "peak_rank")) {
         gprof_append(&text, " on rank %.0f", gprof_json_number(account, "peak_rank"));
     }
-    char *path = gprof_path_text(gprof_json_at(account, "peak_path"));
+    char *path = gprof_path_brief(gprof_json_at(account, "peak_path"));
     gprof_append(&text, "%s%s", path ? ", in op " : "", path ? path : "");
     free(path);
     if (cJSON_IsNumber(gprof_json_at(account, "peak_step"))) {
@@ -104,7 +104,7 @@ void gprof_text_memory(const gprof_text_page *self)
         print_drivers(self, memory);
     }
     const double growth = gprof_json_number(memory, "growth_bytes_per_step");
-    if (growth != 0) {
+    if (growth != 0 && (self->detailed || gprof_json_is(memory, "growth.climbs"))) {
         fprintf(self->out, "  changes by %s%s a steady step\n", growth > 0 ? "+" : "",
                 GPROF_AS_BYTES(growth));
     }

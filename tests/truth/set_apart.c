@@ -201,3 +201,100 @@ Test(set_apart, a_range_from_start_up_keeps_its_children_and_is_listed_once)
     cr_assert(parent && strstr(parent, "\n    infer "), "%s", text);
     cr_assert_null(strstr(text, "\nOps"), "%s", text);
 }
+
+static void load_then_loop(const void *unused)
+{
+    (void)unused;
+    truth_range_begin("main", NULL);
+    for (int step = -1; step < 40; step++) {
+        truth_range_begin(step < 0 ? "load" : "read", NULL);
+        truth_host(step < 0 ? 2 * SECOND : MS);
+        truth_range_end();
+        for (int i = 0; i < 2 && step >= 0; i++) {
+            truth_range_begin(i ? "write" : "infer", NULL);
+            truth_host(5 * MS);
+            truth_range_end();
+        }
+    }
+    truth_range_end();
+}
+
+Test(set_apart, a_range_around_inferred_steps_is_in_none_however_long_the_first)
+{
+    truth_play("a.gprof", NULL, load_then_loop, NULL);
+    const cJSON *report = truth_report("a.gprof");
+    assert_count(truth_number(truth_item(report, "tree", "name", "main"), "steady.total_ns"),
+                 truth_number(report, "step_summary.period.total_ns"));
+}
+
+static void prepare_then_run(const void *unused)
+{
+    (void)unused;
+    for (int step = 0; step < 40; step++) {
+        truth_step_begin(NULL, true, false);
+        truth_range_begin("model", NULL);
+        truth_range_begin("model.load", NULL);
+        truth_host(2 * MS);
+        truth_range_end();
+        truth_range_end();
+        run_model("attend");
+        truth_step_end();
+    }
+}
+
+Test(set_apart, a_chosen_step_has_the_idle_time_before_its_first_command)
+{
+    truth_play("a.gprof", NULL, prepare_then_run, NULL);
+    static const char *const choices[] = {"10", "10,20,30", "10-19"};
+    for (size_t i = 0; i < 3; i++) {
+        const cJSON *report = truth_report(text_of("a.gprof --steps %s", choices[i]));
+        cr_assert_float_eq(truth_number(report, "idle.steady.share"), 0.4, 0.005, "%s", choices[i]);
+        cr_assert_str_eq(json_at(report, "advice.0.rule")->valuestring, "late_host");
+    }
+    cr_assert_null(strstr(text_report("a.gprof --from 1ms --to 3ms"), "After the last step"));
+}
+
+Test(set_apart, host_work_after_a_needed_read_is_shown_as_late_work)
+{
+    truth_play("a.gprof", NULL, prepare_then_run, NULL);
+    const char *text = text_report("a.gprof");
+    assert_contains(text, "late after blocking read  model.load");
+    cr_assert_null(strstr(text, "model/model.load"));
+}
+
+static void serve_own_model(const void *kernel)
+{
+    const bool is_second = strcmp(kernel, "detect") == 0;
+    truth_use(0, is_second);
+    for (int step = 0; step < 50; step++) {
+        truth_host(is_second ? 2 * MS : 300 * US);
+        run_model(kernel);
+    }
+}
+
+static void serve_two_models(const void *unused)
+{
+    (void)unused;
+    truth_thread *other = truth_spawn(serve_own_model, "detect");
+    serve_own_model("speak");
+    truth_join(other);
+}
+
+Test(set_apart, threads_that_run_a_model_each_have_their_own_steps)
+{
+    truth_play("a.gprof", NULL, serve_two_models, NULL);
+    const cJSON *report = truth_report("a.gprof");
+    assert_count(cJSON_GetArraySize(json_at(report, "step_kinds")), 2);
+    assert_count(truth_number(kind_in(report, "detect"), "count"), 50);
+    assert_count(truth_number(kind_in(report, "detect"), "pace_ns"), STEP_NS + 2 * MS);
+    assert_count(truth_number(kind_in(report, "speak"), "pace_ns"), STEP_NS + 300 * US);
+}
+
+Test(set_apart, different_programs_get_no_common_pace)
+{
+    truth_play("a.gprof", NULL, prepare_then_run, NULL);
+    const char *text = text_report("a.gprof " GPROF_SOURCE_DIR "/tests/compat/v1/training.gprof");
+    assert_contains(text, "2 traces of different programs");
+    assert_contains(text, "Steps of each program");
+    cr_assert_null(strstr(text, "\nSteps:"), "%s", text);
+}
