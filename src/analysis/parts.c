@@ -51,7 +51,8 @@ void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format,
 void gprof_write_place(const gprof_analysis *analysis, const gprof_record *record, cJSON *object)
 {
     gprof_json_add_text(object, "op", record->op);
-    gprof_json_add_path(object, "path", gprof_path_of(analysis, record));
+    gprof_json_add_path(object, gprof_json_at(object, "path") ? "op_path" : "path",
+                        gprof_path_of(analysis, record));
     gprof_json_add_step(object, "step", record->step);
     gprof_json_add_whole(object, "rank", (double)analysis->source.rank);
 }

@@ -111,7 +111,8 @@ GPROF_INLINE uint64_t gprof_aligned(const gprof_analysis *analysis, uint64_t ns)
 void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format, ...)
     GPROF_PRINTF(3, 4);
 
-/* Adds the op, path, step and rank of a record of the trace being read. */
+/* Adds the op, path, step and rank of a record of the trace being read. Where `path` is taken, as
+ * by a dump's folder, that of the ranges is `op_path`. */
 void gprof_write_place(const gprof_analysis *analysis, const gprof_record *record, cJSON *object);
 
 #endif

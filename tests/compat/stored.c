@@ -68,3 +68,23 @@ Test(stored, dumps_compare_and_replay)
 {
     for_each(STORED "dumps/*", 1, check_dump);
 }
+
+/* Readers differ in which of two members with one name they take. */
+/* NOLINTNEXTLINE(misc-no-recursion): a report is a few levels deep */
+static void assert_names_are_unique(const cJSON *parent)
+{
+    for (const cJSON *item = parent->child; item; item = item->next) {
+        cr_assert(!item->string || cJSON_GetObjectItemCaseSensitive(parent, item->string) == item,
+                  "two members are named %s", item->string);
+        assert_names_are_unique(item);
+    }
+}
+
+Test(stored, a_faults_path_is_its_dump)
+{
+    const cJSON *report = parse_json(
+        run(GPROFCTL " report --json " GPROF_SOURCE_DIR "/tests/compat/v1/training.gprof").out);
+    assert_names_are_unique(report);
+    assert_contains(json_at(report, "faults.0.path")->valuestring, "/example/dumps/");
+    cr_assert_str_eq(json_at(report, "faults.0.op_path.0")->valuestring, "linear");
+}
