@@ -9,6 +9,11 @@ uint64_t gprof_table_overflows(void)
     return overflows;
 }
 
+void gprof_table_set_overflows(uint64_t count)
+{
+    overflows = count;
+}
+
 static gprof_row *add(gprof_table *table, const void *key, size_t size, bool is_name)
 {
     gprof_row *row = xcalloc(1, table->row_size + (is_name ? size + 1 : 0));

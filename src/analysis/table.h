@@ -40,6 +40,7 @@ void gprof_table_remove(gprof_table *table, void *row);
 
 /* How often, on this thread, any table has passed its limit. */
 uint64_t gprof_table_overflows(void);
+void gprof_table_set_overflows(uint64_t count);
 
 /* Frees every row. The table can be used again. */
 void gprof_table_clear(gprof_table *table);

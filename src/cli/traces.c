@@ -1,11 +1,11 @@
 #include "cli/traces.h"
 
 #include "analysis/steps/stepper.h"
+#include "cli/feed.h"
 #include "cli/runs.h"
 #include "cli/verbs.h"
-#include "reader/reader.h"
 
-#include <gprof/trace.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,10 +19,15 @@
 /* Wall clocks are slewed by less than this between two runs; a reboot moves the offset further. */
 #define SAME_BOOT_NS INT64_C(2000000000)
 
+/* The sink gets all records on one thread, which this many decoding ones keep busy. Each holds a
+ * trace open, with what its survey has looked at. */
+#define FEED_LIMIT 4
+
+static size_t thread_limit;
+
 typedef struct replay {
     const gprof_sink *sink;
     gprof_source *source;
-    bool finds_steps;
     size_t trace_count;
     size_t traces_read;
     char first_host[256];
@@ -83,63 +88,38 @@ static void describe(replay *self, const char *path, const gprof_record_process 
     };
 }
 
-static gprof_status open_run(const char *const **segments, size_t *count, gprof_trace **trace)
-{
-    gprof_status status = gprof_trace_open(**segments, trace);
-
-    /* A live process may have removed its oldest segments since they were looked at. */
-    for (; status == GPROF_ERROR_IO && *count > 1; --*count) {
-        status = gprof_trace_open(*++*segments, trace);
-    }
-    if (status == GPROF_OK) {
-        gprof_trace_continue_in(*trace, *segments + 1, *count - 1);
-    }
-    return status;
-}
-
-/* Whatever is wrong with the trace shows again when it is read in earnest. */
-static gprof_plan survey_run(const char *const *segments, size_t segment_count)
-{
-    gprof_survey *survey = gprof_survey_create();
-    gprof_trace *trace = NULL;
-    if (open_run(&segments, &segment_count, &trace) == GPROF_OK) {
-        const gprof_record *const *records = NULL;
-        size_t count = 0;
-        while (gprof_trace_next(trace, &records, &count) == GPROF_OK && count != 0 &&
-               gprof_survey_take(survey, records, count)) {
-        }
-    }
-    gprof_trace_close(trace);
-    return gprof_survey_finish(survey);
-}
-
-static gprof_status replay_run(replay *self, const char *const *segments, size_t segment_count,
-                               double bytes)
+/* Returns NULL, or why the trace could not be read, to be freed. */
+static char *replay_run(replay *self, gprof_feed *feed, double bytes)
 {
     gprof_stepper stepper = {.sink = self->sink};
-    if (self->finds_steps) {
-        stepper.plan = survey_run(segments, segment_count);
-    }
-    gprof_trace *trace = NULL;
-    gprof_status status = open_run(&segments, &segment_count, &trace);
-    while (status == GPROF_OK) {
-        const gprof_record *const *records = NULL;
-        size_t count = 0;
-        status = gprof_trace_next(trace, &records, &count);
-        if (status != GPROF_OK || count == 0) {
-            break;
+    for (gprof_portion portion; gprof_feed_take(feed, &portion);) {
+        if (portion.records[0]->kind == GPROF_RECORD_PROCESS) {
+            stepper.plan = *portion.plan;
+            describe(self, portion.path, &portion.records[0]->process);
         }
-        if (records[0]->kind == GPROF_RECORD_PROCESS) {
-            describe(self, segments[0], &records[0]->process);
-        }
-        gprof_stepper_take(&stepper, records, count);
+        gprof_stepper_take(&stepper, portion.records, portion.count);
         if (self->on_terminal) {
-            show_progress(self, bytes * gprof_trace_progress(trace));
+            show_progress(self, bytes * portion.progress);
         }
     }
     gprof_stepper_finish(&stepper);
-    gprof_trace_close(trace);
-    return status;
+    return gprof_feed_finish(feed);
+}
+
+void gprof_replay_limit_threads(size_t count)
+{
+    thread_limit = count;
+}
+
+/* Besides the one that the sink runs on. */
+static size_t decoding_threads(void)
+{
+    cpu_set_t cores;
+    const size_t count = thread_limit ? thread_limit
+                         : sched_getaffinity(0, sizeof cores, &cores) == 0
+                             ? (size_t)CPU_COUNT(&cores)
+                             : SIZE_MAX; /* too many */
+    return GPROF_MIN(count - 1, FEED_LIMIT);
 }
 
 static double size_of(const char *const *paths, size_t count)
@@ -160,23 +140,29 @@ static int replay_all(const char *const *paths, size_t count, const gprof_sink *
     replay self = {
         .sink = sink,
         .source = source ? source : &unused,
-        .finds_steps = finds_steps,
         .trace_count = runs.count,
         .total_bytes = size_of(runs.paths, runs.starts[runs.count]),
         .on_terminal = isatty(STDERR_FILENO),
         .next_progress_ms = now_ms() + PROGRESS_DELAY_MS,
     };
     int status = GPROF_EXIT_OK;
-    for (size_t i = 0; i < runs.count; i++) {
+    const size_t threads = decoding_threads();
+    gprof_feed *feeds[FEED_LIMIT] = {0};
+    for (size_t i = 0, started = 0; i < runs.count; i++) {
+        for (; started < GPROF_MIN(i + GPROF_MAX(threads, 1), runs.count); started++) {
+            feeds[started % FEED_LIMIT] = gprof_feed_start(
+                runs.paths + runs.starts[started], runs.starts[started + 1] - runs.starts[started],
+                finds_steps, threads > 0);
+        }
         const char *const *segments = runs.paths + runs.starts[i];
-        const size_t segment_count = runs.starts[i + 1] - runs.starts[i];
-        const double bytes = size_of(segments, segment_count);
-        if (replay_run(&self, segments, segment_count, bytes) != GPROF_OK) {
+        const double bytes = size_of(segments, runs.starts[i + 1] - runs.starts[i]);
+        char *reason = replay_run(&self, feeds[i % FEED_LIMIT], bytes);
+        if (reason) {
             hide_progress(&self);
-            const char *reason = gprof_last_error();
             status = strstr(reason, segments[0])
                          ? gprof_cli_fail(GPROF_EXIT_FINDING, "%s", reason)
                          : gprof_cli_fail(GPROF_EXIT_FINDING, "%s: %s", segments[0], reason);
+            free(reason);
         }
         self.done_bytes += bytes;
     }

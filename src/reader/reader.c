@@ -400,6 +400,12 @@ gprof_status gprof_trace_open(const char *path, gprof_trace **trace)
     return GPROF_OK;
 }
 
+static gprof_status run_out(const gprof_trace *trace, size_t *count)
+{
+    *count = 0;
+    return gprof_fail(GPROF_ERROR_LIMIT, "memory ran out while reading %s", trace->path);
+}
+
 gprof_status gprof_trace_next(gprof_trace *trace, const gprof_record *const **records,
                               size_t *count)
 {
@@ -413,11 +419,16 @@ gprof_status gprof_trace_next(gprof_trace *trace, const gprof_record *const **re
             end_unclosed(trace);
         }
     }
-    if (gprof_decoder_ran_out_of_memory(trace->decoder)) {
-        *count = 0;
-        return gprof_fail(GPROF_ERROR_LIMIT, "memory ran out while reading %s", trace->path);
-    }
-    return GPROF_OK;
+    return gprof_decoder_ran_out_of_memory(trace->decoder) ? run_out(trace, count) : GPROF_OK;
+}
+
+gprof_status gprof_trace_hand_over(gprof_trace *trace, gprof_batch **batch, size_t *count)
+{
+    const gprof_record *const *records = NULL;
+    const gprof_status status = gprof_trace_next(trace, &records, count);
+    return status != GPROF_OK || *count == 0 || gprof_decoder_hand_over(trace->decoder, batch)
+               ? status
+               : run_out(trace, count);
 }
 
 gprof_status gprof_trace_replay(gprof_trace *trace, const gprof_sink *sink)

@@ -12,4 +12,7 @@ const gprof_trace_origin *gprof_trace_origin_of(const gprof_trace *trace);
  * names in order, and must outlast it. One that is missing or cannot be read is a hole. */
 void gprof_trace_continue_in(gprof_trace *trace, const char *const *paths, size_t count);
 
+/* As gprof_trace_next(), but the batch becomes the caller's: see gprof_decoder_hand_over(). */
+gprof_status gprof_trace_hand_over(gprof_trace *trace, gprof_batch **batch, size_t *count);
+
 #endif

@@ -133,6 +133,7 @@ const char *gprof_batch_unpack(gprof_decoder *decoder, const uint8_t **at, const
 void gprof_batch_clear(gprof_batch *batch)
 {
     batch->count = 0;
+    gprof_kernel_names_free(&batch->old_kernel_names);
     while (batch->arena && batch->arena->older) {
         gprof_arena *older = batch->arena->older;
         free(batch->arena);
@@ -149,6 +150,50 @@ void gprof_batch_free(gprof_batch *batch)
     free(batch->arena);
     free(batch->records);
     free(batch->pointers);
+}
+
+bool gprof_decoder_hand_over(gprof_decoder *decoder, gprof_batch **batch)
+{
+    if (!*batch && !(*batch = gprof_decoder_alloc(decoder, sizeof **batch))) {
+        return false;
+    }
+    gprof_batch full = decoder->batch;
+    decoder->batch = **batch;
+    gprof_batch_clear(&decoder->batch);
+
+    /* The decoder's own tables go on growing. In a damaged trace, what a record's entry means would
+     * then depend on how far ahead the decoder happens to be. */
+    full.tables = &decoder->received_tables;
+    full.tables_size = decoder->tables.size;
+    for (size_t i = 0; i < full.count; i++) {
+        full.records[i].tables = full.tables;
+    }
+    **batch = full;
+    return true;
+}
+
+const gprof_record *const *gprof_batch_receive(const gprof_batch *batch, size_t *count)
+{
+    batch->tables->size = batch->tables_size;
+    *count = batch->count;
+    return batch->pointers;
+}
+
+size_t gprof_batch_bytes(const gprof_batch *batch)
+{
+    size_t bytes = batch->capacity * sizeof *batch->records;
+    for (const gprof_arena *arena = batch->arena; arena; arena = arena->older) {
+        bytes += arena->used;
+    }
+    return bytes;
+}
+
+void gprof_batch_delete(gprof_batch *batch)
+{
+    if (batch) {
+        gprof_batch_free(batch);
+        free(batch);
+    }
 }
 
 const char *gprof_decoder_find_name(gprof_decoder *decoder, gprof_entry entry)

@@ -24,6 +24,7 @@ gprof_decoder *gprof_decoder_new(bool live)
     decoder->live = live;
     decoder->table_bytes = memset(table_bytes, 0, sizeof(gprof_entry_header));
     decoder->tables.bytes = table_bytes;
+    decoder->received_tables.bytes = table_bytes;
     decoder->tables.size = sizeof(gprof_entry_header);
     return decoder;
 }
@@ -40,7 +41,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     gprof_memory_forget(decoder);
     gprof_batch_free(&decoder->batch);
     gprof_map_clear(&decoder->paths.all, free);
-    gprof_kernel_names_free(decoder);
+    gprof_kernel_names_free(&decoder->kernel_names.all);
     free(decoder->segment.stand_in);
     free(decoder->segment.early);
     free(decoder->stored);
@@ -88,7 +89,7 @@ static bool take_start(gprof_decoder *decoder, const uint8_t *bytes, size_t size
     decoder->commands.is_first_release = !kinds || !strstr(kinds, "\nended");
     const bool is_old = !gprof_batch_unpack(decoder, &at, bytes + size);
     if (is_old && command_line && old_command_line_filter) {
-        command_line = old_command_line_filter(command_line);
+        command_line = gprof_batch_text(decoder, old_command_line_filter(command_line));
     }
     gprof_record *record = gprof_emit(decoder, NULL, GPROF_RECORD_PROCESS);
     record->name = command_line ? command_line : "";

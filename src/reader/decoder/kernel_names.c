@@ -23,10 +23,9 @@ static void release(void *name)
     free(name);
 }
 
-void gprof_kernel_names_free(gprof_decoder *decoder)
+void gprof_kernel_names_free(gprof_map *names)
 {
-    gprof_map_clear(&decoder->kernel_names.all, release);
-    memset(decoder->kernel_names.cache, 0, sizeof decoder->kernel_names.cache);
+    gprof_map_clear(names, release);
 }
 
 static const char *search(gprof_decoder *decoder, const char *mangled)
@@ -64,11 +63,12 @@ void gprof_kernel_names_demangle(gprof_decoder *decoder)
 {
     static const uint64_t of_kernels = 1u << GPROF_RECORD_KERNEL | 1u << GPROF_RECORD_OVERFLOW |
                                        1u << GPROF_RECORD_DUMP | 1u << GPROF_RECORD_CHECK;
-    if (!demangler) {
+    if (!demangler || decoder->batch.count == 0) {
         return;
     }
     if (gprof_map_count(&decoder->kernel_names.all) > NAME_LIMIT) {
-        gprof_kernel_names_free(decoder);
+        decoder->batch.old_kernel_names = decoder->kernel_names.all;
+        memset(&decoder->kernel_names, 0, sizeof decoder->kernel_names);
     }
     gprof_record *records = decoder->batch.records;
     for (size_t i = 0, count = decoder->batch.count; i < count; i++) {

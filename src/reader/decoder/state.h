@@ -5,7 +5,7 @@
 #include "core/base/map.h"
 #include "core/record/blocks.h"
 #include "core/record/thread.h"
-#include "reader/decoder/notes.h"
+#include "reader/decoder/decoder.h"
 
 #include <gprof/annotate.h>
 
@@ -38,14 +38,17 @@ GPROF_INLINE uint64_t gprof_timebase_ns(gprof_timebase *timebase, uint64_t ticks
 
 /* batch.c: the records on their way out. */
 
-typedef struct gprof_batch {
+struct gprof_batch {
     gprof_record *records;
     const gprof_record **pointers;
     size_t count;
     size_t capacity;
     struct gprof_arena *arena;
+    gprof_map old_kernel_names; /* that earlier batches may point to; they go with this one */
+    gprof_tables *tables;       /* of one that was handed over: its records', and their size then */
+    uint32_t tables_size;
     gprof_record spare; /* written into, and never seen, when memory has run out */
-} gprof_batch;
+};
 
 /* streams.c: each thread's pages, merged by time. */
 
@@ -242,7 +245,8 @@ struct gprof_decoder {
     struct gprof_stored *stored; /* the latest block of a cut trace, or NULL */
     gprof_paths paths;
     gprof_kernel_names kernel_names;
-    gprof_capture *captures; /* the latest contexts, by id; NULL before the first */
+    gprof_tables received_tables; /* as far as they went when the latest received batch was made */
+    gprof_capture *captures;      /* the latest contexts, by id; NULL before the first */
 };
 
 /* batch.c */
@@ -428,7 +432,7 @@ void gprof_suspended_abandon(gprof_decoder *decoder);
 
 /* kernel_names.c */
 void gprof_kernel_names_demangle(gprof_decoder *decoder); /* those of the batch */
-void gprof_kernel_names_free(gprof_decoder *decoder);
+void gprof_kernel_names_free(gprof_map *names);
 
 /* stored.c. The second is false once the block has no more. */
 bool gprof_stored_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);
