@@ -1,9 +1,15 @@
 # shellcheck shell=bash
-# Bash completion for gprofctl. Verbs, flags, keys and switches all come from the program's help.
+# Bash completion for gprofctl. Verbs, flags, keys and values all come from the program's help.
 
 _gprofctl_switches() {
     "$1" run --help | sed -n "/^Switches for $2/,/^\$/s/^ [ *]\([a-z_]\+\) .*/\1/p"
     echo all none
+}
+
+# The values that an option's help lists: after its colon if it has one, and before any bracket.
+_gprofctl_values() {
+    ARGP_HELP_FMT=rmargin=400 "$1" "$2" --help 2>/dev/null |
+        sed -n "/ $3=/{s/.* $3=[A-Z]* *//; s/ (.*//; s/.*: //; s/,\| or / /g; p}"
 }
 
 _gprofctl() {
@@ -23,6 +29,9 @@ _gprofctl() {
         choices=$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
     elif [[ $previous == --profiling || $previous == --dump ]]; then
         choices=$(_gprofctl_switches "$program" "$previous")
+        prefix=${word%"${word##*,}"}
+    elif [[ $previous =~ ^--(format|show|fail-on|time)$ ]]; then
+        choices=$(_gprofctl_values "$program" "$verb" "$previous")
         prefix=${word%"${word##*,}"}
     elif [ "$previous" = --set ]; then
         choices=$("$program" run --help-keys | sed -n 's/^  \([a-z_.]\+=\).*/\1/p')
