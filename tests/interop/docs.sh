@@ -45,7 +45,7 @@ for page in "$@"; do
         target=$(dirname "$page")/${link%#*}
         [ "${link:0:1}" != '#' ] || target=$page
         [ -e "$target" ] || fail "$name: there is no $link"
-        [[ $link != *#* ]] || sed -nE 's/^#+ \[?([^]]*).*/\L\1/p' "$target" | tr -d '`.,' |
+        [[ $link != *#* ]] || sed -nE 's/^#+ \[?([^]]*).*/\L\1/p' "$target" | tr -d '`.,?' |
             tr ' ' - | grep -qx "${link#*#}" || fail "$name: there is no heading for $link"
     done < <(grep -oP '\]\(\K(?!https:)[^)]+' "$page")
     echo "ok: $name: $(grep -cE '^```(sh|c|json)$' "$page" || true) examples"
