@@ -123,6 +123,7 @@ static void explain_absence(const gprof_run_plan *plan, char **command)
         return;
     }
     fputs("  - Did the program use CUDA, OpenCL or HSA, inside the window if you set one?\n"
+          "  - Does it only annotate? Without a device, it must also call gprof_init(NULL).\n"
           "  - Does it clear its environment, or load a vendor's library without the loader?\n"
           "  - 'gprofctl doctor' tests the drivers; with GPROF_LOG=1, gprof says what it meets.\n",
           stderr);
