@@ -1,5 +1,6 @@
 /* What profiling costs a GPT-2 training step in PyTorch, on an NVIDIA GPU. CUDA_PYTHON names a
- * Python that has torch and transformers; the default is python3. ROUNDS sets the number of rounds.
+ * Python that has torch and transformers; the default is python3. DURATION sets the seconds of
+ * turns.
  */
 #include "bench/bench.h"
 #include "cuda/fixture/gpu.h"
@@ -44,16 +45,16 @@ static void state(const char *label, const char *name, double limit)
     }
 }
 
-static void measure(const char *rounds)
+static void measure(const char *seconds)
 {
     setenv("PYTHONPATH", bench_path("python"), 1);
     setenv("PROGRAM", bench_path("bench/programs/cuda_gpt2_turns.py"), 1);
     setenv("LIBRARY", bench_path("lib/libgprof.so.0"), 1);
     setenv("CLIENT", bench_path("bench/libcupti_discard.so"), 1);
-    setenv("ROUNDS", rounds, 0);
+    setenv("DURATION", seconds, 0);
     /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
     FILE *lines = popen(
-        "\"${CUDA_PYTHON:-python3}\" \"$PROGRAM\" \"$LIBRARY\" \"$CLIENT\" \"$ROUNDS\"", "re");
+        "\"${CUDA_PYTHON:-python3}\" \"$PROGRAM\" \"$LIBRARY\" \"$CLIENT\" \"$DURATION\"", "re");
     char line[128];
     for (size_t i = 0; lines && i < FIGURE_LIMIT && fgets(line, sizeof line, lines); i++) {
         char *rest = line + strcspn(line, " ");
@@ -77,7 +78,7 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     fflush(stdout);
-    measure(argc > 1 ? "2" : "100");
+    measure(argc > 1 ? "2" : "120");
     bench_figure("bare", value_of("pace"), "ms");
     state("off, before a recording", "before", 1.005);
     state("off, after a recording", "after", 1.005);

@@ -318,6 +318,7 @@ static void *deliver(void *list)
 int cuptiActivityFlushAll(uint32_t flags)
 {
     buffer *ready = NULL;
+    standin_await_copies();
     pthread_mutex_lock(&flush_lock);
     standin_lock();
     for (buffer **link = &buffers, *its; (its = *link);) {

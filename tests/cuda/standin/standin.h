@@ -71,6 +71,9 @@ EXPORTED void standin_observe(const observer *watcher);
 EXPORTED void standin_lock(void);
 EXPORTED void standin_unlock(void);
 
+/* Returns when no thread is waiting inside a blocking copy. */
+EXPORTED void standin_await_copies(void);
+
 /* The rest is libcuda's own. */
 
 typedef struct graph {
@@ -128,7 +131,7 @@ int submit(stream *to, const work *its);
 int wait_for(stream *its, uint64_t count);
 int wait_for_all(void);
 
-/* As a blocking copy waits: no stream can be asked about meanwhile. */
+/* As a blocking copy waits: CUPTI cannot flush meanwhile. */
 int wait_with_driver_held(stream *its);
 void add_node(graph *to, const work *its);
 

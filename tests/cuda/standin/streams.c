@@ -142,6 +142,13 @@ int wait_for(stream *its, uint64_t count)
     return fault;
 }
 
+void standin_await_copies(void)
+{
+    while (holders != 0) {
+        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+    }
+}
+
 int wait_with_driver_held(stream *its)
 {
     holders++;
@@ -258,9 +265,6 @@ int cuStreamQuery(handle given)
     stream *its = stream_of(given);
     if (spoils_capture(its)) {
         RETURN(NOT_WHILE_CAPTURING);
-    }
-    while (holders != 0) {
-        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
     }
     const bool is_idle = has_ended(its, submitted_to(its));
     RETURN(fault ? fault : is_idle ? 0 : GPROF_CU_NOT_READY);

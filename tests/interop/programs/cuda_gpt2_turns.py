@@ -1,4 +1,4 @@
-"""cuda_gpt2_turns.py LIBGPROF DISCARDING_CLIENT ROUNDS: what profiling costs a GPT-2 training step.
+"""cuda_gpt2_turns.py LIBGPROF DISCARDING_CLIENT SECONDS: what profiling costs a step of GPT-2.
 
 The step is bound by Python, and its pace wanders by a third. So one process takes short turns in
 each mode, in a new order each round, and prints each mode's time over that of the bare turns.
@@ -6,6 +6,7 @@ each mode, in a new order each round, and prints each mode's time over that of t
 
 import contextlib
 import ctypes
+import faulthandler
 import gc
 import itertools
 import json
@@ -24,7 +25,7 @@ library.gprof_step_begin.argtypes = [ctypes.c_uint64]
 library.gprof_last_error.restype = ctypes.c_char_p
 discard = ctypes.CDLL(sys.argv[2])
 discard.discard_stop.restype = ctypes.c_uint64
-rounds = int(sys.argv[3])
+duration = float(sys.argv[3])
 
 model = transformers.GPT2LMHeadModel(transformers.GPT2Config()).cuda()
 optimizer = torch.optim.AdamW(model.parameters(), lr=1e-5)
@@ -58,6 +59,7 @@ def switched_on(*switches):
 
 
 def take_turn(step):
+    faulthandler.dump_traceback_later(15, exit=True)
     step()
     start = time.perf_counter()
     for _ in range(STEPS):
@@ -112,16 +114,17 @@ def middle(values):
     return statistics.fmean(sorted(values)[len(values) // 4 : len(values) - len(values) // 4])
 
 
-def compare(modes, count):
+def compare(modes, share):
     """Prints the mean of the middle half of each mode's ratios, and its standard error."""
     seconds = {name: [] for name in modes}
-    for _ in range(count):
+    deadline = time.monotonic() + share * duration
+    while time.monotonic() < deadline or len(seconds["bare"]) < 2:
         for name in random.sample(list(modes), len(modes)):
             discard.discard_stop(False)
             seconds[name].append(modes[name]())
     for name, turns in seconds.items():
         ratios = [turn / base for turn, base in zip(turns, seconds["bare"], strict=True)]
-        error = statistics.stdev(middle(random.choices(ratios, k=count)) for _ in range(200))
+        error = statistics.stdev(middle(random.choices(ratios, k=len(ratios))) for _ in range(200))
         print(name, middle(ratios), error, flush=True)
     return middle(seconds["bare"])
 
@@ -131,18 +134,20 @@ for _ in range(10):
 gc.freeze()
 configure({"output": "bench.gprof"})
 modes = {"before": off_before, "after": off_after, "discarding": discarding, "timed": timed}
-pace = compare({"bare": bare, "finalized": finalized} | modes, rounds)
+pace = compare({"bare": bare, "finalized": finalized} | modes, 0.6)
 print("pace", pace * 1000, 0)
 
 # The budget times a larger share of the first steps, while it learns the pace.
 configure({"overhead_percent": 2})
-for _ in range(rounds // 4):
+for _ in range(int(duration) // 5):
     timed()
-compare({"bare": bare, "budget": timed}, rounds)
+compare({"bare": bare, "budget": timed}, 0.25)
 configure({"overhead_percent": 0})
 
+faulthandler.cancel_dump_traceback_later()
 import gprof  # noqa: E402 - its adapter is for the rest alone
 
 gprof.configure({})
-compare({"bare": bare, "paths": with_paths}, max(rounds // 3, 2))
-compare({"bare": bare, "profiler": with_torch_profiler}, 2)
+compare({"bare": bare, "paths": with_paths}, 0.1)
+compare({"bare": bare, "profiler": with_torch_profiler}, 0.02)
+faulthandler.cancel_dump_traceback_later()

@@ -19,8 +19,7 @@ bool gprof_cu_callbacks_close(uint64_t patience_ns);
 /* Follows that, so that CUPTI does not go on watching for a subscriber that has left. */
 void gprof_cu_callbacks_disable(void);
 
-/* Whether a thread is in a call that can make any other call of the driver's or CUPTI's wait for
- * the device. */
+/* Whether a thread is in a call, such as a blocking copy, that CUPTI's flush would wait for. */
 bool gprof_cu_driver_may_be_held(void);
 
 /* In a forked child, or inside exit(): every callback does nothing from here on. */
