@@ -29,6 +29,8 @@ expect_equal "flags" "$(completions run --du)" "--dump --dump-dir --duration-ms"
 expect_equal "switches" "$(completions run --profiling host,me)" "host,memory"
 expect_equal "dump switches" "$(completions set --dump = li)" "lite_exception"
 expect_equal "keys" "$(completions run --set window.st)" "window.steps="
+expect_equal "formats" "$(completions export --format c)" "chrome csv"
+expect_equal "sections" "$(completions report --show tree,k)" "tree,kernels"
 
 for verb in $(completions ''); do
     grep -qE "^(\\\\fB|\.B )$verb" deb/usr/share/man/man1/gprofctl.1 || fail "gprofctl.1 lacks $verb"
