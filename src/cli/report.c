@@ -34,7 +34,8 @@ typedef struct arguments {
 enum {
     OPTION_JSON = 256,
     OPTION_HTML,
-    OPTION_BY_DETAIL
+    OPTION_BY_DETAIL,
+    OPTION_THREADS
 };
 
 static const struct argp_option options[] = {
@@ -49,6 +50,7 @@ static const struct argp_option options[] = {
      0},
     {"json", OPTION_JSON, NULL, 0, "Everything, as JSON", 0},
     {"html", OPTION_HTML, "FILE", 0, "Everything, as one page with a timeline", 0},
+    {"threads", OPTION_THREADS, "N", 0, "Use at most N threads; the answer is the same", 0},
     {0},
 };
 
@@ -73,6 +75,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_BY_DETAIL:
         gprof_decoder_split_paths_by_detail(true);
         return 0;
+    case OPTION_THREADS: {
+        const size_t count = strtoull(value, &end, 10);
+        if (count == 0 || *end || strchr(value, '-')) {
+            argp_error(state, "--threads takes a number from 1 up, not '%s'", value);
+        }
+        gprof_replay_limit_threads(count);
+        return 0;
+    }
     case OPTION_JSON:
         given->json = true;
         return 0;
