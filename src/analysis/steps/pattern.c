@@ -17,7 +17,9 @@ typedef struct usage {
     gprof_row row;
     uint64_t count;
     double ns;      /* but for a kernel's first launch, which may have been compiled */
-    uint64_t reads; /* of a thread: its read-backs */
+    uint64_t reads; /* of a thread: its read-backs, and when the first and the last came */
+    uint64_t first_read_ns;
+    uint64_t last_read_ns;
     uint32_t tid;
     bool is_shared; /* by several threads */
 } usage;
@@ -51,7 +53,8 @@ static void count_uses(search *self, const gprof_rule *rule)
         } else if (beat->sort == GPROF_BEAT_READ && !rule->by_range) {
             usage *thread = gprof_table_find(&self->threads, beat->tid, 0, 0);
             if (thread) {
-                thread->reads++;
+                thread->first_read_ns = thread->reads++ ? thread->first_read_ns : beat->ns;
+                thread->last_read_ns = beat->ns;
             }
         }
     }
@@ -67,18 +70,25 @@ static bool threads_do_the_same(search *self)
     return (double)shared >= 0.9 * (double)self->links;
 }
 
-/* Threads that each keep reading results back run a model each. A worker leaves that to another. */
+/* Threads that each keep reading results back, side by side, run a model each. A worker leaves the
+ * reading to another, and a compiler's threads try their kernels one after another. */
 static bool threads_are_independent(search *self)
 {
     size_t readers = 0;
     double readers_ns = 0;
     double all_ns = 0;
+    uint64_t from_ns = 0;
+    uint64_t until_ns = UINT64_MAX;
     GPROF_TABLE_EACH (usage, thread, &self->threads) {
-        readers += thread->reads >= FEWEST_READS;
-        readers_ns += thread->reads >= FEWEST_READS ? thread->ns : 0;
+        if (thread->reads >= FEWEST_READS) {
+            readers++;
+            readers_ns += thread->ns;
+            from_ns = GPROF_MAX(from_ns, thread->first_read_ns);
+            until_ns = GPROF_MIN(until_ns, thread->last_read_ns);
+        }
         all_ns += thread->ns;
     }
-    return readers > 1 && readers_ns >= 0.9 * all_ns;
+    return readers > 1 && from_ns < until_ns && readers_ns >= 0.9 * all_ns;
 }
 
 static uint32_t busiest_thread(search *self)
