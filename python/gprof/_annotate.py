@@ -1,4 +1,4 @@
-"""Phases, spans and marks for blocks. Steps, ranges and mark() are in the compiled module, for their speed."""
+"""Phases, spans and Mark. Steps, ranges and mark() are in the compiled module, for their speed."""
 
 from collections.abc import Callable
 from typing import Any, Literal, Self, TypeVar

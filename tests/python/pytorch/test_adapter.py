@@ -394,18 +394,26 @@ COMPILING = """
             print(loss.item())
         print(train(x).item(), len(graphs), counters["frames"]["total"] if turn else "")
         counters["frames"].clear()
-    print(sorted(counters["graph_break"].values()), [code.count("=") for code in graphs])
+    print([code.count("=") for code in graphs], sum(counters["graph_break"].values()))
 """
 
 
 def test_the_compiler_makes_the_same_graphs_and_no_more(python, load, device):
     alone = python(COMPILING, "aot_eager", device)
     profiled = python(COMPILING, "aot_eager", device, before=PROFILED)
-    assert profiled.stdout == alone.stdout
+    (expected, breaks_alone), (found, breaks) = (
+        each.stdout.rsplit(maxsplit=1) for each in (alone, profiled)
+    )
+    # PyTorch 2.14 skips an optimizer's wrapper that has hooks, and does not count that as a break.
+    assert found == expected and int(breaks) <= int(breaks_alone)
     assert "gprof" not in profiled.stderr
     for phase in ("forward", "backward"):
         for name in ("Outer", "Outer#2", "Outer#3", "Sequential"):
             assert len(load("t.gprof").all("range", name=name, phase=phase)) == 3
+    # Neither what the compiler runs as it traces nor the graphs that it makes are the program's.
+    names = load("t.gprof").names("range")
+    assert all(name.startswith(("Outer", "Sequential", "Adam", "backward")) for name in names)
+    assert not [name for name in names if "Graph" in name]
 
 
 def test_steps_are_found_with_a_compiled_optimizer(python, load):

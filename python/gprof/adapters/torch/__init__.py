@@ -9,7 +9,7 @@ import atexit
 from gprof import _core, adapters
 
 FIRST = (2, 11)
-LAST = (2, 13)
+LAST = (2, 14)
 
 
 def install() -> None:

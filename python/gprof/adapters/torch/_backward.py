@@ -15,7 +15,7 @@ import torch
 
 from gprof import _core, adapters
 from gprof.adapters.torch import _steps
-from gprof.adapters.torch._compiler import hidden, is_compiling, transparent
+from gprof.adapters.torch._compiler import hidden, is_being_traced, is_compiling, transparent
 from gprof.adapters.torch._thread import OUTSIDE, Call, State, forward_threads, local
 
 _Leaf = torch._C._functions.AccumulateGrad
@@ -111,6 +111,8 @@ def _uses_compiled_autograd() -> bool:
 
 @hidden
 def _begin(roots: Any, arguments: tuple[Any, ...]) -> tuple[int, _Pass] | None:
+    if is_being_traced():
+        return None
     state = local.state
     if state.step_is_due and _steps.has_optimizer:
         _steps.before_work(state)

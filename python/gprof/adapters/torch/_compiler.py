@@ -22,6 +22,11 @@ def _skip(function: _Function, callees: object) -> _Function:
     return function
 
 
+def is_being_traced() -> bool:
+    """Whether the compiler runs code on fake tensors. Before 2.13, is_compiling() misses that."""
+    return torch._guards.TracingContext.try_get() is not None
+
+
 def hidden(function: _Function) -> _Function:
     """The compiler leaves this function alone, and all that it calls."""
     return _skip(function, _frames._FrameAction.SKIP)

@@ -15,7 +15,7 @@ from gprof import _core, adapters
 from gprof._core import active, dump_flags
 from gprof._tensors import HOST_DUMP
 from gprof.adapters.torch import _names, _outputs, _steps
-from gprof.adapters.torch._compiler import hidden, is_compiling, transparent
+from gprof.adapters.torch._compiler import hidden, is_being_traced, is_compiling, transparent
 from gprof.adapters.torch._thread import OUTSIDE, State, forward_threads, local
 
 _next_node_number = torch.autograd._get_sequence_nr
@@ -38,12 +38,16 @@ def _outermost_scope(named: _names.Named) -> _core.Scope:
 @hidden
 @adapters.guarded
 def _enter(state: State, module: Any) -> _core.Scope | None:
-    if state.step_is_due and _steps.has_optimizer:
+    if state.step_is_due and _steps.has_optimizer and not is_being_traced():
         _steps.before_work(state, module)
     if not active():
         return None
     outer = state.call
-    named = _known.get(id(module)) or _names.name(module, outer[0])
+    named = _known.get(id(module))
+    if not named:
+        if is_being_traced() or _names.is_generated(module):
+            return None
+        named = _names.name(module, outer[0])
     if outer is OUTSIDE:
         scope = _outermost_scope(named)
         _steps.note_forward()

@@ -38,6 +38,11 @@ def _has_parameters(module: Any) -> bool:
     return next(parameters_of(module), None) is not None
 
 
+def is_generated(module: Any) -> bool:
+    """The compiler's graphs are modules too, and one graph may serve several models."""
+    return isinstance(module, torch.fx.GraphModule) and not _has_parameters(module)
+
+
 def _remember(module: Any, name: str, root: int) -> None:
     key, table = id(module), known
     is_forward = isinstance(module, torch.nn.modules.loss._Loss) or _has_parameters(module)
