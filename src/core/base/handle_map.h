@@ -67,7 +67,8 @@ GPROF_INLINE void *gprof_handle_map_find(const gprof_handle_map *map, uint64_t h
 /* The handle's id, or 0. It touches no object, so it is safe with a handle that is going away. */
 GPROF_INLINE uint64_t gprof_handle_map_id(const gprof_handle_map *map, uint64_t handle)
 {
-    const gprof_handle_slot *slot = handle + 1 > 1 ? gprof_handle_map_slot(map, handle) : NULL;
+    const gprof_handle_slot *slot =
+        GPROF_LIKELY(handle + 1 > 1) ? gprof_handle_map_slot(map, handle) : NULL;
     return slot ? GPROF_LOAD(slot->id) : 0;
 }
 

@@ -8,7 +8,7 @@
 #define GPROF_CORE_CALLS_CAPTURE_H
 
 #include "core/calls/schema.h"
-#include "core/device/event.h"
+#include "core/calls/writer.h"
 
 /* These numbers are stored in traces. From 1 to 8, the word is so many captured bytes. */
 enum {
@@ -136,7 +136,7 @@ GPROF_INLINE void gprof_capture_bytes(gprof_capture *call, unsigned index, const
                                       size_t size, bool valid)
 {
     const uint8_t *bytes = pointer;
-    if (!valid || !bytes) {
+    if (GPROF_UNLIKELY(!valid) || !bytes) {
         gprof_capture_word(call, index, (uintptr_t)pointer);
     } else if (size == 8) {
         uint64_t word;
@@ -173,24 +173,27 @@ GPROF_INLINE void gprof_capture_text(gprof_capture *call, unsigned index, const 
     gprof_capture_bytes(call, index, text, size, valid);
 }
 
-/* Raises the call's event. `status` is 0 for a function that has none. */
+/* Raises a call's event. This is no part of the wrappers, which seldom need it. */
+GPROF_HIDDEN void gprof_call_raise(gprof_thread *thread, const gprof_function *function,
+                                   uint64_t *words, uint32_t word_count, uint64_t start_ticks,
+                                   uint64_t end_ticks, int32_t status, bool failed,
+                                   const uint8_t *data, size_t data_size);
+
+/* Records the call, or raises its event. `status` is 0 for a function that has none. */
 GPROF_INLINE void gprof_call_leave(gprof_capture *call, const gprof_function *function,
                                    int32_t status, bool failed)
 {
+    const uint32_t number = function->number;
+    uint64_t *words = call->words - GPROF_CALL_HEAD_WORDS;
+    const uint32_t count = (uint32_t)GPROF_CALL_HEAD_WORDS + call->word_count;
     call->words[0] = call->held;
-    const gprof_call_event event = {
-        .function = function->number,
-        .word_count = (uint32_t)GPROF_CALL_HEAD_WORDS + call->word_count,
-        .start_ticks = call->start_ticks,
-        .end_ticks = call->end_ticks,
-        .status = status,
-        .failed = failed,
-        .definition = function,
-        .words = call->words - GPROF_CALL_HEAD_WORDS,
-        .data = call->data_size != 0 ? call->data : NULL,
-        .data_size = call->data_size,
-    };
-    gprof_emit_call(call->thread, &event);
+    if (GPROF_LIKELY(call->data_size == 0 && gprof_call_needs_no_event(number))) {
+        gprof_call_write(call->thread, words, count, call->start_ticks, call->end_ticks, number,
+                         gprof_call_outcome(status, failed, 0));
+    } else {
+        gprof_call_raise(call->thread, function, words, count, call->start_ticks, call->end_ticks,
+                         status, failed, call->data_size != 0 ? call->data : NULL, call->data_size);
+    }
     call->thread->in_call = 0;
     call->thread->correlation = 0; /* it is not that of a call whose callback made this one */
 }

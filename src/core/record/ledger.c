@@ -4,6 +4,7 @@
 #include "core/record/ledger.h"
 
 #include "core/record/open_ranges.h"
+#include "core/record/skim.h"
 
 #include <utlist.h>
 
@@ -43,8 +44,7 @@ typedef struct entry {
 
 typedef struct cursor {
     uint64_t serial;
-    uint64_t next_ticks; /* of the record at `offset`, if that was too late to be read */
-    uint32_t offset;
+    gprof_skim_place read;
 } cursor;
 
 /* Commands of one queue that ended out of turn. */
@@ -65,8 +65,7 @@ struct gprof_ledger {
     uint64_t last_slot;
     bool has_retired;
     bool is_partial;
-    gprof_delta_base base;
-    uint8_t bytes[GPROF_PAGE_ROOM + GPROF_WIRE_RECORD_MAX];
+    gprof_skim_scratch scratch;
     cursor cursors[GPROF_PAGE_LIMIT];
 };
 
@@ -367,36 +366,29 @@ static void take(gprof_ledger *ledger, const gprof_wire_record *record, uint32_t
     }
 }
 
-/* A page is decoded from its start each time, which saves keeping a delta base for each thread. It
- * is copied first, since decoding reads a little past the end, where the writer may be at work. */
+typedef struct page_reading {
+    gprof_ledger *ledger;
+    gprof_open_ranges *thread;
+    uint32_t tid;
+} page_reading;
+
+static void take_from_page(void *user, const gprof_wire_record *record,
+                           const gprof_delta_base *base)
+{
+    const page_reading *page = user;
+    if (!page->thread || !gprof_open_ranges_take(page->thread, record, base)) {
+        take(page->ledger, record, page->tid);
+    }
+}
+
 static void read_page(gprof_ledger *ledger, const gprof_page_view *view, cursor *place,
                       uint64_t until_ticks)
 {
-    gprof_open_ranges *thread = gprof_open_ranges_enter(&ledger->threads, view->page);
-    const uint8_t *at = memcpy(ledger->bytes, view->page->bytes, view->committed);
-    const uint8_t *news = at + place->offset;
-    const uint8_t *end = at + view->committed;
-    const uint32_t tid = view->page->tid;
-    memset(&ledger->base, 0, sizeof ledger->base);
-    place->offset = view->committed;
-
-    gprof_wire_record record;
-    for (const uint8_t *next = NULL;
-         at < end && (next = gprof_wire_decode(at, end, &ledger->base, &record)); at = next) {
-        if (record.kind >= GPROF_KIND_COUNT || (at < news && record.kind != gprof_kind_thread)) {
-            continue;
-        }
-        if (record.ticks > until_ticks) {
-            place->offset = (uint32_t)(at - ledger->bytes);
-            place->next_ticks = record.ticks;
-            break;
-        }
-        if (!thread || !gprof_open_ranges_take(thread, &record, &ledger->base)) {
-            take(ledger, &record, tid);
-        }
-    }
-    if (thread) {
-        gprof_open_ranges_leave(&ledger->threads, thread);
+    page_reading page = {ledger, gprof_open_ranges_enter(&ledger->threads, view->page),
+                         view->page->tid};
+    gprof_skim_page(&ledger->scratch, view, &place->read, until_ticks, take_from_page, &page);
+    if (page.thread) {
+        gprof_open_ranges_leave(&ledger->threads, page.thread);
     }
 }
 
@@ -408,8 +400,8 @@ void gprof_ledger_read(gprof_ledger *ledger, const gprof_page_view *views, size_
         if (place->serial != view->serial) {
             *place = (cursor){.serial = view->serial};
         }
-        if (place->offset < view->committed && view->committed <= GPROF_PAGE_ROOM &&
-            place->next_ticks <= until_ticks) {
+        if (place->read.offset < view->committed && view->committed <= GPROF_PAGE_ROOM &&
+            place->read.next_ticks <= until_ticks) {
             read_page(ledger, view, place, until_ticks);
         }
     }

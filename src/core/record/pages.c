@@ -37,6 +37,8 @@ static struct {
     gprof_page_hold *_Atomic holds[GPROF_PAGE_LIMIT];
 } pool;
 
+static gprof_call_runs call_runs[GPROF_PAGE_LIMIT];
+
 /* The drain's own: how each held page was when it last looked. */
 static struct {
     uint64_t serial;
@@ -198,6 +200,9 @@ gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t numbe
     page->begin = (uint32_t)(uintptr_t)page->bytes;
     GPROF_STORE(page->end, page->begin);
     GPROF_STORE(page->repeats, 0);
+    GPROF_STORE(call_runs[index].closed, 0);
+    GPROF_STORE(call_runs[index].runs[0].begin, page->begin);
+    GPROF_STORE(call_runs[index].runs[0].end, page->begin);
     atomic_store_explicit(&page->serial, ++pool.next_serial, memory_order_release);
     atomic_store_explicit(&pool.states[index], generation << 1, memory_order_release);
     return page;
@@ -209,6 +214,11 @@ void gprof_page_hand_over(gprof_page *page, uint32_t generation)
     pool.sealed++;
     atomic_store_explicit(&pool.states[page - gprof_rings_page(0)], generation << 1 | SEALED,
                           memory_order_release);
+}
+
+gprof_call_runs *gprof_page_call_runs(const gprof_page *page)
+{
+    return &call_runs[page - gprof_rings_page(0)];
 }
 
 bool gprof_page_enter(gprof_page_hold *hold)

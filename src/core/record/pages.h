@@ -4,6 +4,7 @@
 #ifndef GPROF_CORE_RECORD_PAGES_H
 #define GPROF_CORE_RECORD_PAGES_H
 
+#include "core/record/call_runs.h"
 #include "core/record/rings.h"
 
 /* Lays the pool over a file from gprof_rings_create(), which it takes over, or over plain memory if
@@ -67,6 +68,9 @@ bool gprof_pages_can_take_back(void);
 gprof_page *gprof_page_take(uint32_t generation, uint32_t stream, uint32_t number, uint32_t tid,
                             bool is_urgent);
 void gprof_page_hand_over(gprof_page *page, uint32_t generation);
+
+/* Of a page in this process's pool. It has none when it is taken. */
+gprof_call_runs *gprof_page_call_runs(const gprof_page *page);
 
 /* A page as it was at one moment. */
 typedef struct gprof_page_view {

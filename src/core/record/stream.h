@@ -19,6 +19,8 @@ typedef struct gprof_range_start {
 typedef struct gprof_stream {
     gprof_page_hold hold;
     gprof_page *page;
+    gprof_call_runs *call_runs; /* the page's */
+    gprof_call_run *call_run;   /* the last of those */
 
     /* What brief ranges on this page begin with. Its epoch is 0 if there may be none. */
     gprof_range_start brief;
@@ -58,6 +60,31 @@ GPROF_INLINE void gprof_stream_commit(gprof_stream *stream, uint8_t *end)
     __atomic_store_n(&stream->hold.cursor, end, __ATOMIC_RELEASE);
 }
 
+/* Before a call is written at the cursor: makes it part of a run. */
+GPROF_INLINE void gprof_stream_join_calls(gprof_stream *stream, const uint8_t *cursor,
+                                          uint64_t ticks)
+{
+    gprof_call_run *run = stream->call_run;
+    const uint32_t here = (uint32_t)(uintptr_t)cursor;
+    const uint32_t end = GPROF_LOAD(run->end);
+    if (GPROF_UNLIKELY(end != here)) {
+        if (GPROF_UNLIKELY(end - GPROF_LOAD(run->begin) >= GPROF_CALL_RUN_MIN)) {
+            stream->call_run = ++run;
+            GPROF_STORE(run->end, here);
+            GPROF_STORE(run->begin, here);
+            stream->call_runs->closed++;
+        }
+        atomic_store_explicit(&run->begin, here, memory_order_release);
+    }
+    run->ticks = ticks;
+}
+
+GPROF_INLINE void gprof_stream_commit_call(gprof_stream *stream, uint8_t *end)
+{
+    atomic_store_explicit(&stream->call_run->end, (uint32_t)(uintptr_t)end, memory_order_release);
+    gprof_stream_commit(stream, end);
+}
+
 /* Writes a record that there is room for. */
 GPROF_INLINE void gprof_stream_put(gprof_stream *stream, uint32_t kind, uint64_t ticks,
                                    const uint64_t *words, unsigned count, const void *data,
@@ -70,7 +97,12 @@ GPROF_INLINE void gprof_stream_put(gprof_stream *stream, uint32_t kind, uint64_t
         memcpy(at, data, data_size);
         at += data_size;
     }
-    gprof_stream_commit(stream, at);
+    if (kind < GPROF_KIND_FIRST_CALL) {
+        gprof_stream_commit(stream, at);
+    } else {
+        gprof_stream_join_calls(stream, stream->hold.cursor, ticks);
+        gprof_stream_commit_call(stream, at);
+    }
 }
 
 /* False if the record was dropped. `data_size` is at most GPROF_WIRE_DATA_MAX. Keeps errno. */

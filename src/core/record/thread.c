@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define OPEN_STEP (UINT64_C(1) << 32)
 #define CORRELATION_BLOCK 4096
 
 static gprof_thread signal_thread;
@@ -25,7 +24,7 @@ __extension__ gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_B
 _Atomic uint64_t gprof_open_steps;
 _Alignas(64) _Atomic uint64_t gprof_epoch = GPROF_EPOCH_STEP;
 
-static gprof_thread *_Atomic threads[GPROF_THREAD_LIMIT];
+gprof_thread *_Atomic gprof_threads[GPROF_THREAD_LIMIT];
 static _Atomic uint32_t thread_count;
 static gprof_thread *unused;
 
@@ -104,7 +103,7 @@ static void after_fork_in_child(void)
 
     forget_page(&signal_thread.stream);
     for (uint32_t i = 0; i < thread_count; i++) {
-        gprof_thread *thread = threads[i];
+        gprof_thread *thread = gprof_threads[i];
         forget_page(&thread->stream);
         if (thread->owner == gprof_thread_pointer()) {
             release_locals(thread);
@@ -131,7 +130,7 @@ static void pin_library(void)
 static void interrupt_all(void)
 {
     for (uint32_t i = 0; i < thread_count; i++) {
-        threads[i]->stream.hold.limit = 0;
+        gprof_threads[i]->stream.hold.limit = 0;
     }
 }
 
@@ -183,8 +182,10 @@ static gprof_thread *take_state(void)
         if (thread) {
             thread->index = thread_count;
             thread->step = thread->own_step = GPROF_NO_STEP;
-            thread->last_token = (uint64_t)(thread->index + 1) << 48;
-            threads[thread->index] = thread;
+            for (uint64_t depth = 0; depth < GPROF_RANGE_DEPTH; depth++) {
+                thread->frames[depth].token = (uint64_t)(thread->index + 1) << 48 | depth;
+            }
+            gprof_threads[thread->index] = thread;
             thread_count++;
         }
     }
@@ -229,7 +230,7 @@ gprof_thread *gprof_thread_known(void)
 {
     gprof_thread *thread = gprof_thread_cached();
     for (uint32_t i = 0; !thread && i < thread_count; i++) {
-        thread = threads[i]->owner == gprof_thread_pointer() ? threads[i] : NULL;
+        thread = gprof_threads[i]->owner == gprof_thread_pointer() ? gprof_threads[i] : NULL;
     }
     return thread;
 }
@@ -274,29 +275,11 @@ void gprof_thread_set_step(gprof_thread *thread, uint64_t step)
     GPROF_STORE(thread->own_step, step);
     GPROF_STORE(thread->step, step);
     if (step != GPROF_NO_STEP && !was_open) {
-        gprof_open_steps += OPEN_STEP + thread->index;
+        gprof_open_steps += GPROF_OPEN_STEP + thread->index;
     } else if (step == GPROF_NO_STEP && was_open) {
-        gprof_open_steps -= OPEN_STEP + thread->index;
+        gprof_open_steps -= GPROF_OPEN_STEP + thread->index;
     }
     gprof_epoch += GPROF_EPOCH_STEP;
-}
-
-static const gprof_thread *only_thread_in_a_step(void)
-{
-    const uint64_t open = gprof_open_steps;
-    return open / OPEN_STEP == 1 ? threads[open % OPEN_STEP] : NULL;
-}
-
-uint64_t gprof_only_open_step(void)
-{
-    const gprof_thread *thread = only_thread_in_a_step();
-    return thread ? GPROF_LOAD(thread->own_step) : GPROF_NO_STEP;
-}
-
-uint32_t gprof_only_open_phase(void)
-{
-    const gprof_thread *thread = only_thread_in_a_step();
-    return thread ? GPROF_LOAD(thread->phase) : 0;
 }
 
 const char *gprof_thread_op_name(const gprof_thread *thread)

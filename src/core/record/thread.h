@@ -14,9 +14,11 @@
 /* A name that found no room in the registry is numbered this plus its range's depth. */
 #define GPROF_LOCAL_NAME ((gprof_entry)1 << 24)
 
+#define GPROF_TOKEN_STEP 256
+
 /* An open range. */
 typedef struct gprof_frame {
-    uint64_t token;
+    uint64_t token; /* the thread's index + 1 << 48 | how many have had this frame << 8 | depth */
     gprof_entry outer_op;
     uint32_t outer_phase;
     gprof_range_start start;
@@ -58,7 +60,6 @@ typedef struct gprof_thread {
     _Atomic uint32_t phase; /* other threads read it: see gprof_thread_phase() */
     uint32_t depth;
     uint32_t index;
-    uint64_t last_token;
 
     uint32_t in_call;     /* inside a traced driver call: calls within it are not the host's */
     uint32_t in_hook;     /* inside a backend's hook, likewise */
@@ -101,9 +102,10 @@ GPROF_INLINE gprof_local *gprof_thread_local(gprof_thread *thread, gprof_local_s
 #define GPROF_THREAD_CACHE_BITS 10
 extern GPROF_HIDDEN gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS];
 
+/* Stacks lie whole pages apart, so the factor is the golden ratio of the 20 bits above a page's. */
 GPROF_INLINE size_t gprof_thread_slot(uintptr_t pointer)
 {
-    return (uint32_t)(pointer >> 12) * 0x9e3779b1u >> (32 - GPROF_THREAD_CACHE_BITS);
+    return (uint32_t)pointer * 0x9e377u >> (32 - GPROF_THREAD_CACHE_BITS);
 }
 
 /* This thread's state if the cache has it, else NULL. Async-signal-safe. */
@@ -138,31 +140,51 @@ void gprof_thread_return_from_signal(gprof_thread *thread);
 /* Rises whenever a switch or any thread's step changes, so one comparison shows that none has. */
 extern GPROF_HIDDEN _Atomic uint64_t gprof_epoch;
 
-/* How many threads have a step open << 32 | the sum of their indexes. */
+/* How many threads have a step open, times GPROF_OPEN_STEP, plus the sum of their indexes. */
+#define GPROF_OPEN_STEP (UINT64_C(1) << 32)
 extern GPROF_HIDDEN _Atomic uint64_t gprof_open_steps;
 
-uint64_t gprof_only_open_step(void);
-uint32_t gprof_only_open_phase(void);
+/* By their indexes. */
+extern GPROF_HIDDEN gprof_thread *_Atomic gprof_threads[GPROF_THREAD_LIMIT];
+
 void gprof_thread_set_step(gprof_thread *thread, uint64_t step);
 
-/* The step that this thread's work belongs to. */
-GPROF_INLINE uint64_t gprof_thread_step(const gprof_thread *thread)
+/* NULL if there is none, or several. */
+GPROF_INLINE const gprof_thread *gprof_only_thread_in_a_step(void)
 {
-    const uint64_t step = GPROF_LOAD(thread->step);
-    if (step != GPROF_NO_STEP || GPROF_LOAD(gprof_open_steps) == 0) {
-        return step;
-    }
-    return thread->adoptions != 0 ? step : gprof_only_open_step();
+    const uint64_t index = gprof_open_steps - GPROF_OPEN_STEP;
+    return GPROF_UNLIKELY(index < GPROF_THREAD_LIMIT) ? gprof_threads[index] : NULL;
 }
 
-/* The phase of this thread's work. A thread that takes another's step takes its phase too. */
+typedef struct gprof_step_and_phase {
+    uint64_t step;
+    uint32_t phase;
+} gprof_step_and_phase;
+
+/* What this thread's work belongs to. With no step and no adopted context, it takes the step of the
+ * only thread that has one open, and that thread's phase unless it has its own. */
+GPROF_INLINE gprof_step_and_phase gprof_thread_step_and_phase(const gprof_thread *thread)
+{
+    gprof_step_and_phase own = {GPROF_LOAD(thread->step), GPROF_LOAD(thread->phase)};
+    if (own.step != GPROF_NO_STEP || GPROF_LIKELY(GPROF_LOAD(gprof_open_steps) == 0)) {
+        return own;
+    }
+    const gprof_thread *other = thread->adoptions == 0 ? gprof_only_thread_in_a_step() : NULL;
+    if (other) {
+        own.step = GPROF_LOAD(other->own_step);
+        own.phase = own.phase != 0 ? own.phase : GPROF_LOAD(other->phase);
+    }
+    return own;
+}
+
+GPROF_INLINE uint64_t gprof_thread_step(const gprof_thread *thread)
+{
+    return gprof_thread_step_and_phase(thread).step;
+}
+
 GPROF_INLINE uint32_t gprof_thread_phase(const gprof_thread *thread)
 {
-    const uint32_t phase = GPROF_LOAD(thread->phase);
-    if (GPROF_LOAD(thread->step) != GPROF_NO_STEP || GPROF_LOAD(gprof_open_steps) == 0) {
-        return phase;
-    }
-    return phase != 0 || thread->adoptions != 0 ? phase : gprof_only_open_phase();
+    return gprof_thread_step_and_phase(thread).phase;
 }
 
 /* The innermost range's name, or NULL. Valid until that range ends. Async-signal-safe. */

@@ -15,15 +15,29 @@ gprof_wire_role gprof_wire_role_of(uint32_t kind)
     return kind < GPROF_KIND_COUNT ? roles[kind] : GPROF_ROLE_RECORD;
 }
 
+/* As gprof_get_varint(). Its branches let the processor run ahead of the bytes that it has read. */
+GPROF_INLINE const uint8_t *get_short(const uint8_t *at, uint64_t *value)
+{
+    if (at[0] & 1) {
+        *value = at[0] >> 1;
+        return at + 1;
+    }
+    if (GPROF_LIKELY(at[0] & 2)) {
+        *value = (uint64_t)(at[0] >> 2 | at[1] << 6);
+        return at + 2;
+    }
+    return gprof_get_varint(at, value);
+}
+
 const uint8_t *gprof_wire_decode(const uint8_t *at, const uint8_t *end, gprof_delta_base *base,
                                  gprof_wire_record *record)
 {
     uint64_t kind = 0;
     uint64_t step = 0;
     uint64_t mask = 0;
-    at = gprof_get_varint(at, &kind);
+    at = get_short(at, &kind);
     at = gprof_get_varint(at, &step);
-    at = gprof_get_varint(at, &mask);
+    at = get_short(at, &mask);
     const size_t room =
         kind < GPROF_KIND_FIRST_CALL ? GPROF_COUNT(base->kinds[0]) : GPROF_COUNT(base->calls[0]);
     if (kind >= GPROF_KIND_FIRST_CALL + GPROF_FUNCTION_LIMIT || mask >> (room + 1) != 0) {
@@ -56,6 +70,33 @@ const uint8_t *gprof_wire_decode(const uint8_t *at, const uint8_t *end, gprof_de
         .words = words,
         .data = at,
     };
+    return at + data_size;
+}
+
+const uint8_t *gprof_wire_skip_call(const uint8_t *at, const uint8_t *end, uint64_t *ticks)
+{
+    uint64_t kind = 0;
+    uint64_t step = 0;
+    uint64_t mask = 0;
+    uint64_t last = 0;
+    at = get_short(at, &kind);
+    if (kind - GPROF_KIND_FIRST_CALL >= GPROF_FUNCTION_LIMIT) {
+        return NULL;
+    }
+    at = get_short(get_short(at, &step), &mask);
+    if (mask >> (GPROF_WIRE_WORDS + 1) != 0) {
+        return NULL;
+    }
+    /* Each bit of the mask stands for a varint. That of bit 0 comes last, and is the data's size.
+     */
+    for (uint64_t left = mask; left != 0; left &= left - 1) {
+        at = get_short(at, &last);
+    }
+    const uint64_t data_size = mask & 1 ? last : 0;
+    if (at > end || data_size > (uint64_t)(end - at)) {
+        return NULL;
+    }
+    *ticks += gprof_unzigzag(step);
     return at + data_size;
 }
 

@@ -139,6 +139,9 @@ GPROF_INLINE uint64_t *gprof_delta_base_slot(gprof_delta_base *base, uint32_t ki
     return base->calls[kind % GPROF_DELTA_CALL_SLOTS];
 }
 
+/* Has the compiler work a value out once, where it would do so again at each use. */
+#define GPROF_KEEP_IN_REGISTER(value) __asm__("" : "+r"(value))
+
 /* The most that a record without data can take, with the 8 bytes that a store may run over. */
 #define GPROF_WIRE_RECORD_MAX (9 * (GPROF_WIRE_WORDS + 5))
 
@@ -155,7 +158,7 @@ GPROF_INLINE uint8_t *gprof_put_varint(uint8_t *at, uint64_t value)
         memcpy(at + 1, &value, sizeof value);
         return at + 9;
     }
-    const unsigned more = (63u - (unsigned)__builtin_clzll(value)) * 37 >> 8; /* divides by 7 */
+    const unsigned more = (63u ^ (unsigned)__builtin_clzll(value)) * 37 >> 8; /* divides by 7 */
     const uint64_t coded = (value << 1 | 1) << more;
     memcpy(at, &coded, sizeof coded);
     return at + more + 1;
@@ -164,15 +167,17 @@ GPROF_INLINE uint8_t *gprof_put_varint(uint8_t *at, uint64_t value)
 /* May read 9 bytes whatever the value, so buffers carry that much slack. */
 GPROF_INLINE const uint8_t *gprof_get_varint(const uint8_t *at, uint64_t *value)
 {
-    if (GPROF_UNLIKELY(*at == 0)) {
+    static const uint64_t masks[] = {0x7f,        0x3fff,        0x1fffff,        0xfffffff,
+                                     0x7ffffffff, 0x3ffffffffff, 0x1ffffffffffff, 0xffffffffffffff};
+    uint64_t coded;
+    memcpy(&coded, at, sizeof coded);
+    if (GPROF_UNLIKELY((uint8_t)coded == 0)) {
         memcpy(value, at + 1, sizeof *value);
         return at + 9;
     }
-    const unsigned bytes = (unsigned)__builtin_ctz(*at) + 1;
-    uint64_t coded;
-    memcpy(&coded, at, sizeof coded);
-    *value = coded << (64 - 8 * bytes) >> (64 - 7 * bytes);
-    return at + bytes;
+    const unsigned more = (unsigned)__builtin_ctzll(coded);
+    *value = coded >> 1 >> more & masks[more];
+    return at + more + 1;
 }
 
 GPROF_INLINE uint64_t gprof_zigzag(uint64_t difference)
@@ -185,34 +190,69 @@ GPROF_INLINE uint64_t gprof_unzigzag(uint64_t coded)
     return coded >> 1 ^ (0 - (coded & 1));
 }
 
-/* Writes a record up to its data: kind, time, a mask of what changed, and the differences. The
- * mask's width follows from `count`, so the differences are written in the same pass. */
+/* A record's mask while its numbers are being written. Its width follows from how many there are,
+ * so the differences are written in the same pass. */
+typedef struct gprof_wire_mask {
+    uint8_t *at;
+    unsigned bytes;
+    uint64_t coded; /* as a varint of so many bytes */
+} gprof_wire_mask;
+
+GPROF_INLINE gprof_wire_mask gprof_mask_begin(uint8_t *at, unsigned count, uint64_t bits)
+{
+    const unsigned bytes = count / 7 + 1;
+    return (gprof_wire_mask){at, bytes, (bits << 1 | 1) << (bytes - 1)};
+}
+
+GPROF_INLINE void gprof_mask_end(const gprof_wire_mask *mask)
+{
+    if (__builtin_constant_p(mask->bytes)) {
+        memcpy(mask->at, &mask->coded, mask->bytes);
+        return;
+    }
+    for (unsigned i = 0; i < mask->bytes; i++) {
+        mask->at[i] = (uint8_t)(mask->coded >> 8 * i);
+    }
+}
+
+/* Writes the number at this index, if it has changed. */
+GPROF_INLINE uint8_t *gprof_put_change(uint8_t *restrict at, gprof_wire_mask *mask,
+                                       uint64_t *restrict last, unsigned index, uint64_t word)
+{
+    if (word == last[index]) {
+        return at;
+    }
+    /* Reading the last number again here lets the comparison above be one instruction. */
+    const uint64_t difference = word - *(volatile uint64_t *)&last[index];
+    last[index] = word;
+    mask->coded |= UINT64_C(2) << mask->bytes << index;
+    return gprof_put_varint(at, gprof_zigzag(difference));
+}
+
+GPROF_INLINE uint8_t *gprof_put_changes(uint8_t *restrict at, gprof_wire_mask *mask,
+                                        uint64_t *restrict last, const uint64_t *restrict words,
+                                        unsigned first, unsigned count)
+{
+#pragma GCC unroll 16
+    for (unsigned i = first; i < count; i++) {
+        at = gprof_put_change(at, mask, last, i, words[i]);
+    }
+    return at;
+}
+
+/* Writes a record up to its data: kind, time, a mask of what changed, and the differences. */
 GPROF_INLINE uint8_t *gprof_wire_encode(uint8_t *restrict at, gprof_delta_base *restrict base,
                                         uint32_t kind, uint64_t ticks,
                                         const uint64_t *restrict words, unsigned count,
                                         bool has_data)
 {
-    uint64_t *last = gprof_delta_base_slot(base, kind);
     at = gprof_put_varint(at, kind);
     at = gprof_put_varint(at, gprof_zigzag(ticks - base->ticks));
     base->ticks = ticks;
-
-    uint8_t *mask_at = at;
-    const unsigned mask_bytes = count / 7 + 1;
-    uint64_t mask = has_data;
-    at += mask_bytes;
-#pragma GCC unroll 16
-    for (unsigned i = 0; i < count; i++) {
-        if (words[i] != last[i]) {
-            at = gprof_put_varint(at, gprof_zigzag(words[i] - last[i]));
-            last[i] = words[i];
-            mask |= UINT64_C(2) << i;
-        }
-    }
-    const uint64_t coded = (mask << 1 | 1) << (mask_bytes - 1);
-    for (unsigned i = 0; i < mask_bytes; i++) {
-        mask_at[i] = (uint8_t)(coded >> 8 * i);
-    }
+    gprof_wire_mask mask = gprof_mask_begin(at, count, has_data);
+    at = gprof_put_changes(at + mask.bytes, &mask, gprof_delta_base_slot(base, kind), words, 0,
+                           count);
+    gprof_mask_end(&mask);
     return at;
 }
 
@@ -233,17 +273,29 @@ GPROF_INLINE uint64_t gprof_wide_varint(uint64_t value, unsigned bytes)
     return (value << (bytes + 1)) + (UINT64_C(1) << (bytes - 1));
 }
 
-/* Kind, time and a mask of `count` numbers, in 5 bytes. */
-GPROF_INLINE uint64_t gprof_brief_head(gprof_wire_kind kind, uint64_t elapsed, unsigned count)
+/* The first 8 bytes of a brief record whose numbers are all 0: its kind, a time of 3 bytes, a mask
+ * of `count` numbers, and the first of those. */
+GPROF_INLINE uint64_t gprof_brief_frame(gprof_wire_kind kind, unsigned count, unsigned first_bytes)
 {
     const uint64_t mask = (UINT64_C(2) << count) - 2;
-    return (2 * (uint64_t)kind + 1) + (gprof_wide_varint(elapsed, 3) << 8) + ((2 * mask + 1) << 32);
+    return (2 * (uint64_t)kind + 1) + (gprof_wide_varint(0, 3) << 8) + ((2 * mask + 1) << 32) +
+           (gprof_wide_varint(0, first_bytes) << 40);
 }
+
+#define GPROF_ENTER_FRAME gprof_brief_frame(gprof_kind_range_enter, 2, 3)
+#define GPROF_LEAVE_FRAME gprof_brief_frame(gprof_kind_range_leave, 1, 1)
+
+/* The bits at which the numbers go into those. */
+enum {
+    GPROF_BRIEF_TIME_AT = 12,
+    GPROF_ENTER_NAME_AT = 44,
+    GPROF_LEAVE_DEPTH_AT = 42
+};
 
 GPROF_INLINE uint8_t *gprof_wire_enter(uint8_t *at, uint64_t elapsed, uint64_t name, uint64_t depth)
 {
     const uint64_t coded =
-        gprof_brief_head(gprof_kind_range_enter, elapsed, 2) + (gprof_wide_varint(name, 3) << 40);
+        GPROF_ENTER_FRAME + (elapsed << GPROF_BRIEF_TIME_AT) + (name << GPROF_ENTER_NAME_AT);
     memcpy(at, &coded, sizeof coded);
     at[8] = (uint8_t)gprof_wide_varint(depth, 1);
     return at + 9;
@@ -252,9 +304,36 @@ GPROF_INLINE uint8_t *gprof_wire_enter(uint8_t *at, uint64_t elapsed, uint64_t n
 GPROF_INLINE uint8_t *gprof_wire_leave(uint8_t *at, uint64_t elapsed, uint64_t depth)
 {
     const uint64_t coded =
-        gprof_brief_head(gprof_kind_range_leave, elapsed, 1) + (gprof_wide_varint(depth, 1) << 40);
+        GPROF_LEAVE_FRAME + (elapsed << GPROF_BRIEF_TIME_AT) + (depth << GPROF_LEAVE_DEPTH_AT);
     memcpy(at, &coded, sizeof coded);
     return at + 6;
+}
+
+typedef struct gprof_brief {
+    bool enters;
+    uint64_t elapsed;
+    uint64_t name;
+    uint64_t depth;
+} gprof_brief;
+
+/* Returns the next record's start, or NULL unless one of those two wrote this. May read 9 bytes. */
+GPROF_INLINE const uint8_t *gprof_wire_read_brief(const uint8_t *at, gprof_brief *brief)
+{
+    const uint64_t time_bits = (GPROF_BRIEF_TICKS - 1) << GPROF_BRIEF_TIME_AT;
+    const uint64_t enter_bits = (UINT64_C(1) << GPROF_ENTER_NAME_AT) - 1 - time_bits;
+    const uint64_t leave_bits = (UINT64_C(1) << GPROF_LEAVE_DEPTH_AT) - 1 - time_bits;
+    uint64_t coded;
+    memcpy(&coded, at, sizeof coded);
+    const uint64_t elapsed = (coded & time_bits) >> GPROF_BRIEF_TIME_AT;
+    if ((coded & enter_bits) == GPROF_ENTER_FRAME && at[8] % 4 == 1) {
+        *brief = (gprof_brief){true, elapsed, coded >> GPROF_ENTER_NAME_AT, at[8] / 4};
+        return at + 9;
+    }
+    if ((coded & leave_bits) == GPROF_LEAVE_FRAME) {
+        *brief = (gprof_brief){false, elapsed, 0, at[5] / 4};
+        return at + 6;
+    }
+    return NULL;
 }
 
 /* One decoded record. `words` points into the delta base. */
@@ -270,6 +349,9 @@ typedef struct gprof_wire_record {
  * GPROF_WIRE_RECORD_MAX bytes past `end`. */
 const uint8_t *gprof_wire_decode(const uint8_t *at, const uint8_t *end, gprof_delta_base *base,
                                  gprof_wire_record *record);
+
+/* As that, but it only moves the time on. NULL also if the record is no call. */
+const uint8_t *gprof_wire_skip_call(const uint8_t *at, const uint8_t *end, uint64_t *ticks);
 
 gprof_wire_role gprof_wire_role_of(uint32_t kind);
 

@@ -12,9 +12,6 @@
 
 #include <gprof/annotate.h>
 
-/* A token is a count, which starts elsewhere on each thread, << 8 | the range's depth. */
-#define TOKEN_STEP 256
-
 #define UNNAMED "(unnamed)"
 
 /* In a frame's `start.epoch`, which no gprof_epoch then equals: the frame is an adopted context. */
@@ -33,9 +30,11 @@ GPROF_INLINE gprof_frame *push(gprof_thread *thread, uint64_t depth, gprof_entry
                                gprof_range_start start)
 {
     gprof_frame *frame = &thread->frames[depth];
-    thread->last_token += TOKEN_STEP;
-    *frame =
-        (gprof_frame){thread->last_token + depth, thread->op, GPROF_LOAD(thread->phase), start};
+    GPROF_KEEP_IN_REGISTER(frame);
+    frame->token += GPROF_TOKEN_STEP;
+    frame->outer_op = thread->op;
+    frame->outer_phase = GPROF_LOAD(thread->phase);
+    frame->start = start;
     thread->depth = (uint32_t)depth + 1;
     thread->op = name;
     return frame;
@@ -306,7 +305,7 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
 gprof_thread *gprof_ranges_cut_inside(uint64_t token)
 {
     gprof_thread *thread = token != 0 ? gprof_thread_self() : NULL;
-    const uint32_t depth = token % TOKEN_STEP;
+    const uint32_t depth = token % GPROF_TOKEN_STEP;
     if (!thread || depth >= thread->depth || thread->frames[depth].token != token) {
         return NULL;
     }
@@ -395,7 +394,7 @@ const char *gprof_open_range_name(uint32_t depth, gprof_phase *phase)
 void gprof_ranges_restore(uint64_t token)
 {
     gprof_thread *thread = gprof_thread_cached();
-    const uint64_t depth = token % TOKEN_STEP;
+    const uint64_t depth = token % GPROF_TOKEN_STEP;
     if (thread && thread->depth == depth + 1 && thread->frames[depth].token == token &&
         thread->frames[depth].start.epoch == (FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED)) {
         pop(thread, &thread->frames[depth]);
@@ -407,10 +406,14 @@ void gprof_ranges_restore(uint64_t token)
 void gprof_range_end(gprof_range range)
 {
     gprof_thread *thread = gprof_thread_cached();
-    const uint64_t depth = range % TOKEN_STEP;
-    if (GPROF_UNLIKELY(!thread || thread->depth != depth + 1 ||
-                       thread->frames[depth].token != range ||
-                       thread->frames[depth].start.epoch != GPROF_LOAD(gprof_epoch))) {
+    if (GPROF_UNLIKELY(!thread || thread->depth == 0)) {
+        end_range_fully(range);
+        return;
+    }
+    const uint64_t depth = thread->depth - 1;
+    const gprof_frame *frame = &thread->frames[depth];
+    GPROF_KEEP_IN_REGISTER(frame);
+    if (GPROF_UNLIKELY(frame->token != range || frame->start.epoch != GPROF_LOAD(gprof_epoch))) {
         end_range_fully(range);
         return;
     }
@@ -426,7 +429,7 @@ void gprof_range_end(gprof_range range)
         end_range_fully(range);
         return;
     }
-    thread->op = thread->frames[depth].outer_op;
+    thread->op = frame->outer_op;
     thread->depth = (uint32_t)depth;
     stream->base.ticks = now;
     gprof_stream_commit(stream, gprof_wire_leave(cursor, elapsed, depth));

@@ -58,7 +58,7 @@ static const gprof_config_key keys[] = {
 
 /* Reasons for a call to leave the fast path. */
 enum {
-    GATE_SKIP = 1 << 0,
+    GATE_SKIP = GPROF_GATE_SKIP,
     GATE_COLLAPSE = 1 << 1,
     GATE_CAP = 1 << 2,
     GATE_STACK = 1 << 3,
@@ -68,8 +68,6 @@ enum {
     GATE_UNSET = 1 << 7     /* the function's gates are worked out at its next call */
 };
 
-static _Atomic uint8_t function_gates[GPROF_FUNCTION_LIMIT];
-static _Atomic uint8_t common_gates = GATE_SKIP;
 static _Atomic uint64_t call_cap;
 static _Atomic uint64_t calls_counted;
 static _Atomic uint32_t epoch; /* rises at each change, so that no run of polls spans a pause */
@@ -143,8 +141,9 @@ static void before_call(gprof_thread *thread, const uint64_t *words, const void 
     start->place = (uintptr_t)words;
     start->epoch = GPROF_LOAD(epoch);
     start->return_address = return_address;
-    start->has_cpu = (GPROF_LOAD(common_gates) & (GATE_CPU | GATE_FULL)) == GATE_CPU &&
-                     gprof_cpu_read(&state->cpu, start->cpu);
+    start->has_cpu =
+        (GPROF_LOAD(gprof_the_call_gates.common) & (GATE_CPU | GATE_FULL)) == GATE_CPU &&
+        gprof_cpu_read(&state->cpu, start->cpu);
 }
 
 static const call_start *start_of(caller_state *state, const gprof_call_event *call)
@@ -160,13 +159,9 @@ static const call_start *start_of(caller_state *state, const gprof_call_event *c
 GPROF_INLINE void fill_head(const gprof_thread *thread, const gprof_call_event *call,
                             gprof_entry stack)
 {
-    *(gprof_wire_call *)call->words = (gprof_wire_call){
-        .ticks = call->end_ticks - call->start_ticks,
-        .correlation = thread->correlation,
-        .op = thread->op,
-        .context = gprof_call_context(gprof_thread_step(thread), gprof_thread_phase(thread)),
-        .outcome = gprof_call_outcome(call->status, call->failed, stack),
-    };
+    *(gprof_wire_call *)call->words =
+        gprof_call_head(thread, call->end_ticks - call->start_ticks,
+                        gprof_call_outcome(call->status, call->failed, stack));
 }
 
 GPROF_INLINE bool write_call(gprof_thread *thread, const gprof_call_event *call, const void *data,
@@ -182,7 +177,7 @@ static bool is_within_cap(void)
     if (cap == 0 || atomic_fetch_add_explicit(&calls_counted, 1, memory_order_relaxed) < cap) {
         return true;
     }
-    if (!(atomic_fetch_or(&common_gates, GATE_FULL) & GATE_FULL)) {
+    if (!(atomic_fetch_or(&gprof_the_call_gates.common, GATE_FULL) & GATE_FULL)) {
         GPROF_KEEP_ERRNO;
         gprof_note_gap("api_max_calls",
                        "The cap of %" PRIu64 " calls was hit, and later calls are missing. Raise "
@@ -248,7 +243,8 @@ static uint8_t set_gates_of(gprof_function *function)
     } else if (settings.collapse_polls && (function->traits & GPROF_CALL_POLLS)) {
         gates = GATE_COLLAPSE;
     }
-    atomic_store_explicit(&function_gates[function->number], gates, memory_order_release);
+    atomic_store_explicit(&gprof_the_call_gates.functions[function->number], gates,
+                          memory_order_release);
     return gates;
 }
 
@@ -280,7 +276,8 @@ __attribute__((noinline)) static void on_gated_call(gprof_thread *thread,
     const bool has_cpu = start && !is_poll && measure_cpu(state, start, changes);
 
     if ((gates & GATE_ANNOUNCE) &&
-        (atomic_fetch_and(&common_gates, (uint8_t)~GATE_ANNOUNCE) & GATE_ANNOUNCE)) {
+        (atomic_fetch_and(&gprof_the_call_gates.common, ~(uint32_t)GATE_ANNOUNCE) &
+         GATE_ANNOUNCE)) {
         gprof_objects_announce(thread, call->start_ticks);
     }
     fill_head(thread, call,
@@ -296,49 +293,21 @@ __attribute__((noinline)) static void on_gated_call(gprof_thread *thread,
     }
 }
 
-static __attribute__((noinline)) void write_any_call(gprof_thread *thread,
-                                                     const gprof_call_event *call)
-{
-    fill_head(thread, call, 0);
-    write_call(thread, call, call->data, call->data_size);
-}
-
-/* With the count a constant, the encoder has no loop, and takes half the instructions. */
-#define COMMON_COUNTS(X) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
-
-#define DEFINE_WRITER(count)                                                            \
-    static void write_##count(gprof_thread *thread, const gprof_call_event *call)       \
-    {                                                                                   \
-        fill_head(thread, call, 0);                                                     \
-        gprof_stream_put(&thread->stream,                                               \
-                         GPROF_KIND_FIRST_CALL + call->function % GPROF_FUNCTION_LIMIT, \
-                         call->end_ticks, call->words, count, NULL, 0);                 \
-    }
-COMMON_COUNTS(DEFINE_WRITER)
-
-#define WRITER_ROW(count) [count] = write_##count,
-static void (*const writers[])(gprof_thread *,
-                               const gprof_call_event *) = {COMMON_COUNTS(WRITER_ROW)};
-
 static void on_call(gprof_thread *thread, const gprof_call_event *call)
 {
-    const unsigned gates = GPROF_LOAD(common_gates) | GPROF_LOAD(function_gates[call->function]);
-    if (GPROF_UNLIKELY(gates != 0)) {
+    const unsigned gates = gprof_call_gates_of(call->function);
+    if (GPROF_UNLIKELY(gates != 0 || call->data_size != 0)) {
         on_gated_call(thread, call, gates);
-        return;
-    }
-    if (GPROF_LIKELY(call->data_size == 0 && gprof_stream_has_room(&thread->stream, 0) &&
-                     call->word_count < GPROF_COUNT(writers) && writers[call->word_count])) {
-        writers[call->word_count](thread, call);
     } else {
-        write_any_call(thread, call);
+        gprof_call_write(thread, call->words, call->word_count, call->start_ticks, call->end_ticks,
+                         call->function, gprof_call_outcome(call->status, call->failed, 0));
     }
 }
 
 static void on_object(gprof_thread *thread, const gprof_object_event *object)
 {
     /* `memory` wants them too, to list those that were never released. */
-    const bool traces_calls = !(GPROF_LOAD(common_gates) & (GATE_SKIP | GATE_FULL));
+    const bool traces_calls = !(GPROF_LOAD(gprof_the_call_gates.common) & (GATE_SKIP | GATE_FULL));
     gprof_objects_track(thread, object, traces_calls || gprof_profiling_on(GPROF_PROFILING_MEMORY));
 }
 
@@ -350,7 +319,7 @@ static void set_function_gates(void)
     gprof_function *function = NULL;
     gprof_lock(GPROF_LOCK_CALLS);
     for (size_t number = 0; number < GPROF_FUNCTION_LIMIT; number++) {
-        GPROF_STORE(function_gates[number], GATE_UNSET);
+        GPROF_STORE(gprof_the_call_gates.functions[number], GATE_UNSET);
     }
     GPROF_FUNCTIONS_EACH (schema, function) {
         if (!schema->open_prefix) {
@@ -372,7 +341,7 @@ static void refresh(void)
                           (settings.cpu_counters ? GATE_CPU : 0);
     epoch++;
     gprof_the_call_prologue = is_on && (gates & (GATE_STACK | GATE_CPU)) ? before_call : NULL;
-    common_gates = is_on ? gates : GATE_SKIP;
+    gprof_the_call_gates.common = is_on ? gates : GATE_SKIP;
 }
 
 static gprof_status check(void *given)
