@@ -51,6 +51,39 @@ Test(edges, two_pools_blocks_at_one_address_are_both_carried)
     assert_count(number_at(report, "memory.pools.1.peak_reserved_bytes"), 1000);
 }
 
+enum {
+    FLOOD = 40000
+};
+
+static void *free_all_but_the_first(void *pool)
+{
+    for (uint64_t i = 1; i < FLOOD; i++) {
+        gprof_pool_free(*(gprof_pool *)pool, &block, i);
+    }
+    return NULL;
+}
+
+/* The ledger reads so many pages in several stretches. */
+Test(edges, a_flood_of_allocations_leaves_just_the_live_ones)
+{
+    start_with(GPROF_PROFILING_MEMORY, "{\"recording\": {\"wait_ms\": 60000}}");
+    gprof_pool kept = gprof_pool_create("kept");
+    const gprof_pool reset = gprof_pool_create("reset");
+    for (int turn = 0; turn < 3; turn++) {
+        for (uint64_t i = turn != 0; i < FLOOD; i++) {
+            gprof_pool_alloc(kept, &block, i, 7, "tensor");
+            gprof_pool_alloc(reset, &block, i, 1, "tensor");
+        }
+        gprof_pool_reset(reset);
+        in_threads(1, free_all_but_the_first, &kept);
+    }
+    move_to("second.gprof");
+    assert_ok(gprof_shutdown());
+    const records *second = read_trace("second.gprof");
+    assert_count(count_records(second, GPROF_RECORD_ALLOC, NULL), 1);
+    assert_count(count_records(second, GPROF_RECORD_NOTE, "memory_partial"), 0);
+}
+
 Test(edges, a_trace_that_begins_after_the_allocations_says_so)
 {
     assert_ok(gprof_configure_json("{\"output\": null, \"profiling\": \"memory\"}"));

@@ -113,6 +113,14 @@ void gprof_drain_prepare_wait(gprof_page_wait *wait)
     wait->rounds_seen = shared.rounds;
 }
 
+bool gprof_drain_extend(uint64_t *deadline_ns, uint64_t *ledger_ns)
+{
+    const uint64_t worked = gprof_ledger_busy_ns() - *ledger_ns;
+    *ledger_ns += worked;
+    *deadline_ns += worked;
+    return worked != 0;
+}
+
 bool gprof_drain_wait(gprof_page_wait *wait)
 {
     if (!wait->allowed || shared.wait_ns == 0 || shared.stuck) {
@@ -120,6 +128,7 @@ bool gprof_drain_wait(gprof_page_wait *wait)
     }
     if (wait->deadline_ns == 0) {
         wait->deadline_ns = gprof_now_ns() + shared.wait_ns;
+        wait->ledger_ns = gprof_ledger_busy_ns();
     }
     /* With no page sealed, either a round has just freed them or other threads hold them all. A
      * round takes those back, unless the system does not let it. */
@@ -129,10 +138,12 @@ bool gprof_drain_wait(gprof_page_wait *wait)
         return true;
     }
     gprof_drain_wake();
-    if (gprof_now_ns() < wait->deadline_ns &&
-        gprof_await(&shared.rounds, wait->rounds_seen, wait->deadline_ns)) {
-        return true;
-    }
+    do {
+        if (gprof_now_ns() < wait->deadline_ns &&
+            gprof_await(&shared.rounds, wait->rounds_seen, wait->deadline_ns)) {
+            return true;
+        }
+    } while (gprof_drain_extend(&wait->deadline_ns, &wait->ledger_ns));
     shared.stuck = true;
     return false;
 }
@@ -200,7 +211,7 @@ static void serve(gprof_output *output, size_t count, gprof_anchor anchor, uint6
 {
     if (output->cursors) {
         const bool usable = send_tables(output);
-        gprof_output_send_pages(output, drain.views, count, usable);
+        gprof_output_send_pages(output, drain.views, count, anchor, usable);
         gprof_output_send_round(output, anchor, flags);
     }
 }

@@ -32,9 +32,13 @@ typedef struct gprof_page_wait {
     bool allowed;
     uint32_t rounds_seen;
     uint64_t deadline_ns;
+    uint64_t ledger_ns; /* gprof_ledger_busy_ns() as the deadline was set */
 } gprof_page_wait;
 
 void gprof_drain_prepare_wait(gprof_page_wait *wait);
+
+/* Puts a deadline off by the ledger's work since `ledger_ns`, and updates that. False if none. */
+bool gprof_drain_extend(uint64_t *deadline_ns, uint64_t *ledger_ns);
 
 /* False if the writer should drop its record. */
 bool gprof_drain_wait(gprof_page_wait *wait);

@@ -19,7 +19,11 @@ typedef enum book {
     BOOK_COUNT
 } book;
 
-/* In a full book, the oldest entry makes way. */
+/* Reading stops to settle after so many pages, which bounds the records that wait. */
+#define PAGES_TO_SETTLE 16
+
+/* In a full book, the oldest entry makes way. Allocations differ: the oldest are the likeliest to
+ * last, and turning a new one away costs a host that floods the book the least. */
 static const size_t limits[BOOK_COUNT] = {
     [BOOK_DEVICES] = 1024,       [BOOK_OBJECTS] = 131072, [BOOK_RESERVATIONS] = 65536,
     [BOOK_ALLOCATIONS] = 262144, [BOOK_SPANS] = 65536,    [BOOK_COMMANDS] = 131072,
@@ -38,9 +42,18 @@ typedef struct entry {
     key key;
     struct entry *next; /* a record that says more of this one, or the next that waits */
     int64_t tensors;    /* of a reservation: 0 only if it holds none, which spares a search */
+    struct entry *previous_in_pool;
+    struct entry *next_in_pool;
     gprof_carried head;
     uint64_t words[]; /* then the data */
 } entry;
+
+/* A pool's allocations, so that a reset need not look at any others. */
+typedef struct pool_list {
+    gprof_map_link link;
+    uint64_t pool;
+    entry *allocations;
+} pool_list;
 
 typedef struct cursor {
     uint64_t serial;
@@ -57,17 +70,34 @@ typedef struct overtakers {
 struct gprof_ledger {
     gprof_map books[BOOK_COUNT];
     gprof_map threads;
+    gprof_map pools;
     entry *waiting;
     entry *last_waiting;
     overtakers *ended;
     size_t ended_count;
     size_t ended_capacity;
     uint64_t last_slot;
+    uint64_t busy_since_ns;
     bool has_retired;
+    bool waits_out_of_order;
     bool is_partial;
     gprof_skim_scratch scratch;
     cursor cursors[GPROF_PAGE_LIMIT];
 };
+
+static _Atomic uint64_t busy_ns;
+
+uint64_t gprof_ledger_busy_ns(void)
+{
+    return GPROF_LOAD(busy_ns);
+}
+
+static void count_time(gprof_ledger *ledger)
+{
+    const uint64_t now = gprof_now_ns();
+    busy_ns += now - ledger->busy_since_ns;
+    ledger->busy_since_ns = now;
+}
 
 static void release(void *item)
 {
@@ -88,6 +118,7 @@ void gprof_ledger_clear(gprof_ledger *ledger)
         gprof_map_clear(&ledger->books[which], release);
     }
     gprof_open_ranges_clear(&ledger->threads);
+    gprof_map_clear(&ledger->pools, free);
     release(ledger->waiting);
     ledger->waiting = NULL;
     ledger->is_partial = true;
@@ -118,10 +149,49 @@ static entry *find(const gprof_ledger *ledger, book which, key wanted)
     return gprof_map_find(&ledger->books[which], &wanted, key_size(which));
 }
 
+static uint64_t pool_of(const entry *allocation)
+{
+    return ((const gprof_wire_alloc *)allocation->words)->pool;
+}
+
+static bool join_pool(gprof_ledger *ledger, entry *allocation)
+{
+    const uint64_t pool = pool_of(allocation);
+    pool_list *list = GPROF_MAP_FIND(&ledger->pools, pool);
+    if (!list && (list = calloc(1, sizeof *list))) {
+        list->pool = pool;
+        if (!GPROF_MAP_ADD(&ledger->pools, list, pool)) {
+            free(list);
+            list = NULL;
+        }
+    }
+    if (list) {
+        DL_APPEND2(list->allocations, allocation, previous_in_pool, next_in_pool);
+    }
+    return list != NULL;
+}
+
+static void leave_pool(gprof_ledger *ledger, entry *allocation)
+{
+    const uint64_t pool = pool_of(allocation);
+    pool_list *list = GPROF_MAP_FIND(&ledger->pools, pool);
+    if (!list) {
+        return;
+    }
+    DL_DELETE2(list->allocations, allocation, previous_in_pool, next_in_pool);
+    if (!list->allocations) {
+        gprof_map_remove(&ledger->pools, list);
+        free(list);
+    }
+}
+
 static bool strike(gprof_ledger *ledger, book which, entry *found)
 {
     if (!found) {
         return false;
+    }
+    if (which == BOOK_ALLOCATIONS) {
+        leave_pool(ledger, found);
     }
     gprof_map_remove(&ledger->books[which], found);
     release(found);
@@ -160,17 +230,27 @@ static bool open_entry(gprof_ledger *ledger, book which, key place, const gprof_
                        uint32_t tid)
 {
     gprof_map *map = &ledger->books[which];
-    if (!close_entry(ledger, which, place) && gprof_map_count(map) >= limits[which]) {
+    const bool is_full = gprof_map_count(map) >= limits[which];
+    if (is_full && which == BOOK_ALLOCATIONS) {
+        ledger->is_partial = true;
+        return true;
+    }
+    if (!close_entry(ledger, which, place) && is_full) {
+        ledger->is_partial |= which == BOOK_RESERVATIONS;
         strike(ledger, which, gprof_map_oldest(map));
-        ledger->is_partial |= which == BOOK_ALLOCATIONS || which == BOOK_RESERVATIONS;
     }
     entry *opened = copy_of(ledger, record, tid);
-    if (opened) {
-        opened->key = place;
-        if (!gprof_map_add(map, &opened->link, &opened->key, key_size(which))) {
-            ledger->is_partial = true;
-            free(opened);
+    if (!opened) {
+        return true;
+    }
+    opened->key = place;
+    const bool added = gprof_map_add(map, &opened->link, &opened->key, key_size(which));
+    if (!added || (which == BOOK_ALLOCATIONS && !join_pool(ledger, opened))) {
+        if (added) {
+            gprof_map_remove(map, opened);
         }
+        ledger->is_partial = true;
+        free(opened);
     }
     return true;
 }
@@ -274,9 +354,11 @@ static bool take_free(gprof_ledger *ledger, const gprof_wire_free *wire)
 /* Those of one block or, with NULL, of all. */
 static bool free_tensors(gprof_ledger *ledger, uint64_t pool, const uint64_t *address)
 {
-    GPROF_MAP_EACH (entry, allocation, &ledger->books[BOOK_ALLOCATIONS]) {
-        const gprof_wire_alloc *tensor = (const void *)allocation->words;
-        if (tensor->pool == pool && (!address || tensor->address == *address)) {
+    const pool_list *list = GPROF_MAP_FIND(&ledger->pools, pool);
+    for (entry *allocation = list ? list->allocations : NULL, *next = NULL; allocation;
+         allocation = next) {
+        next = allocation->next_in_pool;
+        if (!address || ((const gprof_wire_alloc *)allocation->words)->address == *address) {
             strike(ledger, BOOK_ALLOCATIONS, allocation);
         }
     }
@@ -354,6 +436,8 @@ static void keep_waiting(gprof_ledger *ledger, entry *late)
 {
     if (late) {
         late->next = NULL;
+        ledger->waits_out_of_order |=
+            ledger->waiting && late->head.ticks < ledger->last_waiting->head.ticks;
         *(ledger->waiting ? &ledger->last_waiting->next : &ledger->waiting) = late;
         ledger->last_waiting = late;
     }
@@ -392,7 +476,7 @@ static void read_page(gprof_ledger *ledger, const gprof_page_view *view, cursor 
     }
 }
 
-void gprof_ledger_read(gprof_ledger *ledger, const gprof_page_view *views, size_t count,
+static void read_pages(gprof_ledger *ledger, const gprof_page_view *views, size_t count,
                        uint64_t until_ticks)
 {
     for (const gprof_page_view *view = views; view < views + count; view++) {
@@ -403,6 +487,7 @@ void gprof_ledger_read(gprof_ledger *ledger, const gprof_page_view *views, size_
         if (place->read.offset < view->committed && view->committed <= GPROF_PAGE_ROOM &&
             place->read.next_ticks <= until_ticks) {
             read_page(ledger, view, place, until_ticks);
+            count_time(ledger);
         }
     }
 }
@@ -456,7 +541,10 @@ static void settle(gprof_ledger *ledger, uint64_t until_ticks, bool all)
 {
     entry *list = ledger->waiting;
     ledger->waiting = NULL;
-    LL_SORT(list, compare_times);
+    if (ledger->waits_out_of_order) {
+        LL_SORT(list, compare_times);
+        ledger->waits_out_of_order = false;
+    }
     for (entry *next = NULL; list; list = next) {
         next = list->next;
         const gprof_wire_record record = {
@@ -481,7 +569,37 @@ static void settle(gprof_ledger *ledger, uint64_t until_ticks, bool all)
 
 void gprof_ledger_settle(gprof_ledger *ledger, uint64_t until_ticks)
 {
+    ledger->busy_since_ns = gprof_now_ns();
     settle(ledger, until_ticks, false);
+    count_time(ledger);
+}
+
+/* Each stop reads a page of every busy thread again, so more threads get longer stretches. */
+void gprof_ledger_read(gprof_ledger *ledger, const gprof_page_view *views, size_t count,
+                       uint64_t whole_ticks, uint64_t until_ticks)
+{
+    size_t stretch = PAGES_TO_SETTLE;
+    for (size_t i = 0; i < count; i++) {
+        stretch += views[i].sealed ? 0 : 2;
+    }
+    ledger->busy_since_ns = gprof_now_ns();
+    size_t passed = 0;
+    uint64_t settled_ticks = 0;
+    for (const gprof_page_view *view = views; view < views + count; view++) {
+        const cursor *place = &ledger->cursors[view->index];
+        if (!view->sealed ||
+            (place->serial == view->serial && place->read.offset >= view->committed)) {
+            continue;
+        }
+        const uint64_t ticks = view->page->last_ticks;
+        if (++passed >= stretch && ticks > settled_ticks && ticks <= whole_ticks) {
+            read_pages(ledger, views, count, ticks);
+            gprof_ledger_settle(ledger, ticks);
+            settled_ticks = ticks;
+            passed = 0;
+        }
+    }
+    read_pages(ledger, views, count, until_ticks);
 }
 
 static void give_list(const entry *list, uint16_t flags, gprof_carried_taker *take_one, void *user)

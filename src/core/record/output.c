@@ -193,7 +193,7 @@ void gprof_output_skip(gprof_output *output, const gprof_page_view *views, size_
     output->is_paused = true;
     output->skipped_ticks = until_ticks;
     if (output->ledger) {
-        gprof_ledger_read(output->ledger, views, count, until_ticks);
+        gprof_ledger_read(output->ledger, views, count, until_ticks, until_ticks);
         gprof_ledger_settle(output->ledger, until_ticks);
     }
 }
@@ -261,10 +261,10 @@ static void advance(gprof_output *output, const gprof_page_view *view, bool writ
 }
 
 static void send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
-                       bool usable)
+                       uint64_t whole_ticks, bool usable)
 {
     if (output->ledger) {
-        gprof_ledger_read(output->ledger, views, count, UINT64_MAX);
+        gprof_ledger_read(output->ledger, views, count, whole_ticks, UINT64_MAX);
     }
     for (size_t first = 0; first < count;) {
         size_t size = 0;
@@ -331,7 +331,7 @@ static bool send_slice(gprof_output *output, const gprof_page_view *views, size_
         const gprof_page_cursor *cursor = cursor_of(output, &slice[i]);
         slice[i].committed = GPROF_MAX(slice[i].committed, cursor->offset);
     }
-    send_pages(output, slice, count, true);
+    send_pages(output, slice, count, ticks, true);
     free(slice);
     const double share = (double)(ticks - last.ticks) / (double)(now.ticks - last.ticks);
     gprof_output_send_round(
@@ -341,12 +341,12 @@ static bool send_slice(gprof_output *output, const gprof_page_view *views, size_
 }
 
 void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
-                             bool usable)
+                             gprof_anchor anchor, bool usable)
 {
     uint64_t sent_ticks = 0;
     while (usable && output->room != 0 && send_slice(output, views, count, &sent_ticks)) {
     }
-    send_pages(output, views, count, usable);
+    send_pages(output, views, count, anchor.ticks, usable);
 }
 
 static void send_round(gprof_output *output, gprof_anchor anchor, uint64_t flags)

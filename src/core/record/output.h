@@ -71,7 +71,7 @@ bool gprof_output_send_tables(gprof_output *output, const gprof_start_block *sta
 /* Sends what is new in the pages, or counts it as unwritten if `usable` is false or it is refused.
  */
 void gprof_output_send_pages(gprof_output *output, const gprof_page_view *views, size_t count,
-                             bool usable);
+                             gprof_anchor anchor, bool usable);
 
 /* Ends a round, if it had anything to say or has flags. */
 void gprof_output_send_round(gprof_output *output, gprof_anchor anchor, uint64_t flags);

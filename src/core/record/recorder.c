@@ -40,9 +40,12 @@ static bool is_open(void)
 
 static gprof_status enter(uint64_t deadline_ns)
 {
-    if (gprof_lock_by(GPROF_LOCK_RECORDER, deadline_ns)) {
-        return GPROF_OK;
-    }
+    uint64_t ledger_ns = gprof_ledger_busy_ns();
+    do {
+        if (gprof_lock_by(GPROF_LOCK_RECORDER, deadline_ns)) {
+            return GPROF_OK;
+        }
+    } while (gprof_drain_extend(&deadline_ns, &ledger_ns));
     return gprof_fail(GPROF_ERROR_TIMEOUT, "a write to the trace file does not return");
 }
 
@@ -209,6 +212,7 @@ void gprof_recorder_start(const gprof_trace_writer *writer, bool lazy)
 
 gprof_status gprof_recorder_stop(uint64_t deadline_ns)
 {
+    uint64_t ledger_ns = gprof_ledger_busy_ns();
     gprof_status status = enter(deadline_ns);
     if (status != GPROF_OK) {
         return status;
@@ -221,6 +225,7 @@ gprof_status gprof_recorder_stop(uint64_t deadline_ns)
     status = close_recording();
     recorder.writer = NULL;
     leave(status);
+    gprof_drain_extend(&deadline_ns, &ledger_ns);
     gprof_drain_stop_thread(deadline_ns);
     return status;
 }
