@@ -6,6 +6,8 @@ gprof_add_tests(analysis INTERNAL SOURCES
   model.c advice.c limits.c numbers.c own_cost.c start_up.c turns.c
   LIBRARIES gprof_offline)
 
+gprof_add_tests(report_threads SOURCES threads.c)
+
 if(GPROF_OPENCL)
   gprof_add_host(report_flaws SOURCES hosts/flaws.c LIBRARIES gprof gprof_opencl_fixture)
   gprof_add_tests(report SOURCES verbs.c)
