@@ -302,7 +302,7 @@ void bench_run(int argc, char **argv, const char *title, const bench_case *cases
         bench_fail("takes --quick or --instructions, and at most %d cases", CASES_MAX);
     }
 
-    bool any_counted = false;
+    bool any_counted = count == 0; /* a program without cases counts for itself */
     for (size_t i = 0; i < count; i++) {
         any_counted |= cases[i].counted;
     }
