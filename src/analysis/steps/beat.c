@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,31 +108,39 @@ bool gprof_beat_of(gprof_name_hashes *hashes, const gprof_record *record, gprof_
     }
 }
 
-static int by_time(const void *left, const void *right)
+static bool comes_after(const gprof_beat *a, const gprof_beat *b)
 {
-    const gprof_beat *a = left;
-    const gprof_beat *b = right;
-    return a->ns != b->ns ? (a->ns > b->ns) - (a->ns < b->ns) : (int32_t)(a->order - b->order);
+    return a->ns != b->ns ? a->ns > b->ns : (int32_t)(a->order - b->order) > 0;
 }
 
-/* Beats come nearly in order, so inserting each is quickest, until that proves to take long. */
+/* Joins two sorted stretches, and moves only the beats in which they overlap. */
+static void merge(gprof_beat *first, gprof_beat *right, const gprof_beat *end, gprof_beat *room)
+{
+    gprof_beat *to = right;
+    while (to > first && comes_after(to - 1, right)) {
+        to--;
+    }
+    const gprof_beat *left = room;
+    const gprof_beat *left_end = room + (right - to);
+    for (gprof_beat *from = to; from < right; from++) {
+        room[from - to] = *from;
+    }
+    while (left < left_end) {
+        *to++ = right < end && comes_after(left, right) ? *right++ : *left++;
+    }
+}
+
+/* Beats come nearly in order, which makes this merge sort several times as quick as qsort(). */
 void gprof_beats_sort(gprof_beat *beats, size_t count)
 {
-    size_t moves = 0;
-    for (size_t i = 1; i < count; i++) {
-        if (by_time(&beats[i - 1], &beats[i]) <= 0) {
-            continue;
-        }
-        const gprof_beat beat = beats[i];
-        size_t at = i;
-        for (; at > 0 && by_time(&beats[at - 1], &beat) > 0; at--) {
-            beats[at] = beats[at - 1];
-        }
-        beats[at] = beat;
-        moves += i - at;
-        if (moves > 8 * count) {
-            qsort(beats, count, sizeof *beats, by_time);
-            return;
+    gprof_beat *room = XNEWVEC(gprof_beat, count + 1);
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t middle = width; middle < count; middle += 2 * width) {
+            if (comes_after(&beats[middle - 1], &beats[middle])) {
+                merge(beats + middle - width, beats + middle,
+                      beats + GPROF_MIN(middle + width, count), room);
+            }
         }
     }
+    free(room);
 }

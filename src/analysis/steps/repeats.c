@@ -58,14 +58,15 @@ static bool are_alike(const gprof_chain *chain, piece one, piece other)
     }
     const gprof_link *a_tail = a + (one.length - shorter);
     const gprof_link *b_tail = b + (other.length - shorter);
+    const size_t enough = (size_t)ceil(needed);
     size_t from_front = 0;
     size_t best = 0;
-    for (size_t i = 0; i < shorter; i++) {
+    for (size_t i = 0; i < shorter && best < enough; i++) {
         from_front += a[i].symbol == b[i].symbol;
         best += a_tail[i].symbol == b_tail[i].symbol;
         best = GPROF_MAX(best, from_front);
     }
-    return (double)best >= needed;
+    return best >= enough;
 }
 
 static size_t sort_for(cutting *self, piece next)
@@ -175,6 +176,26 @@ static void find_loop(const cutting *self, gprof_repeats *out)
     }
 }
 
+GPROF_INLINE size_t search_cut(const gprof_chain *chain, gprof_rule_form form, uint64_t key,
+                               size_t at)
+{
+    while (++at < chain->count && !gprof_chain_is_cut(chain, form, key, at)) {
+    }
+    return at;
+}
+
+/* The first cut after this link, or the chain's end. Most of the search for steps is spent here, so
+ * the forms that are tried most often each have a loop of their own. */
+static size_t next_cut(const gprof_chain *chain, gprof_rule_form form, uint64_t key, size_t at)
+{
+    return form == GPROF_RULE_AFTER ? search_cut(chain, GPROF_RULE_AFTER, key, at)
+           : form == GPROF_RULE_AFTER_AND_JOINT
+               ? search_cut(chain, GPROF_RULE_AFTER_AND_JOINT, key, at)
+           : form == GPROF_RULE_BEFORE  ? search_cut(chain, GPROF_RULE_BEFORE, key, at)
+           : form == GPROF_RULE_BETWEEN ? search_cut(chain, GPROF_RULE_BETWEEN, key, at)
+                                        : search_cut(chain, form, key, at);
+}
+
 gprof_repeats gprof_repeats_measure(const gprof_chain *chain, gprof_rule_form form, uint64_t key)
 {
     cutting self = {
@@ -183,11 +204,9 @@ gprof_repeats gprof_repeats_measure(const gprof_chain *chain, gprof_rule_form fo
         .sort_of = XNEWVEC(size_t, chain->count),
         .sorts = XNEWVEC(sort, chain->count),
     };
-    for (size_t first = 0, at = 1; at <= chain->count; at++) {
-        if (at == chain->count || gprof_chain_is_cut(chain, form, key, at)) {
-            add_piece(&self, first, at);
-            first = at;
-        }
+    for (size_t first = 0, end = 0; first < chain->count; first = end) {
+        end = next_cut(chain, form, key, first);
+        add_piece(&self, first, end);
     }
     gprof_repeats repeats = {.form = form, .key = key};
     find_loop(&self, &repeats);
