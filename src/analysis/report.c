@@ -35,6 +35,11 @@ static const gprof_part *const parts[] = {
 #undef PART_ROW
 };
 
+typedef struct taker {
+    void (*take)(void *self, gprof_analysis *analysis, gprof_item *item);
+    void *state;
+} taker;
+
 struct gprof_report {
     const gprof_source *source;
     gprof_analysis analysis;
@@ -42,7 +47,7 @@ struct gprof_report {
     uint64_t
         held_until_ns; /* the device ran work that was left out, just before the next command */
     void *states[GPROF_COUNT(parts)];
-    uint32_t takers[KIND_LIMIT]; /* for each kind, a bit for each part */
+    taker takers[KIND_LIMIT][GPROF_COUNT(parts) + 1]; /* of each kind, up to an empty one */
 };
 
 static void begin_trace(gprof_report *report)
@@ -93,7 +98,7 @@ static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
     if (kind_bit & TIMED_KINDS) {
         analysis->start_ns = GPROF_MIN(analysis->start_ns, host_ns);
         analysis->end_ns = GPROF_MAX(analysis->end_ns, record->end_ns);
-        item->op = gprof_op_named(analysis, record->op);
+        item->op = record->op ? gprof_op_named(analysis, record->op) : NULL;
     }
     if (kind_bit & STEP_KINDS) {
         /* Threads that each mark one step end it at different times, and each end counts. */
@@ -133,9 +138,8 @@ static void take_records(const gprof_record *const *records, size_t count, void 
             .step = &analysis->steps.outside,
         };
         look_up(report, UINT32_C(1) << record->kind, &item);
-        for (uint32_t takers = report->takers[record->kind]; takers; takers &= takers - 1) {
-            const int part = __builtin_ctz(takers);
-            parts[part]->take(report->states[part], analysis, &item);
+        for (const taker *each = report->takers[record->kind]; each->take; each++) {
+            each->take(each->state, analysis, &item);
         }
         if (GPROF_UNLIKELY(record->kind == GPROF_RECORD_END)) {
             analysis->trace = NULL;
@@ -176,8 +180,13 @@ gprof_report *gprof_report_create(const gprof_source *source)
         if (parts[part]->begin) {
             parts[part]->begin(report->states[part], analysis);
         }
-        for (size_t kind = 0; kind < KIND_LIMIT; kind++) {
-            report->takers[kind] |= (parts[part]->kinds >> kind & 1) << part;
+    }
+    for (size_t kind = 0; kind < KIND_LIMIT; kind++) {
+        taker *next = report->takers[kind];
+        for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
+            if (parts[part]->kinds >> kind & 1) {
+                *next++ = (taker){parts[part]->take, report->states[part]};
+            }
         }
     }
     return report;

@@ -47,6 +47,25 @@ bool gprof_late_steps_have(const gprof_late_steps *late, uint64_t number, uint64
     return false;
 }
 
+static GPROF_COLD gprof_step *add_step(gprof_step_window *window, uint64_t *bucket, uint64_t number,
+                                       uint64_t ns)
+{
+    if (!window->steps) {
+        window->steps = xcalloc(GPROF_STEP_WINDOW, sizeof *window->steps);
+    }
+    gprof_step *step = gprof_step_with_serial(window, ++window->newest);
+    *step = (gprof_step){
+        .serial = window->newest,
+        .number = number,
+        .start_ns = ns,
+        .older = *bucket,
+        .is_warm_up =
+            ns < window->steady_from_ns || gprof_late_steps_have(&window->late, number, ns),
+    };
+    *bucket = window->newest;
+    return step;
+}
+
 gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t ns)
 {
     if (number == GPROF_NO_STEP) {
@@ -67,22 +86,7 @@ gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t n
         found = step->number == number ? step : found;
         serial = step->older;
     }
-    if (!found) {
-        if (!window->steps) {
-            window->steps = xcalloc(GPROF_STEP_WINDOW, sizeof *window->steps);
-        }
-        found = gprof_step_with_serial(window, ++window->newest);
-        *found = (gprof_step){
-            .serial = window->newest,
-            .number = number,
-            .start_ns = ns,
-            .older = *bucket,
-            .is_warm_up =
-                ns < window->steady_from_ns || gprof_late_steps_have(&window->late, number, ns),
-        };
-        *bucket = window->newest;
-    }
-    return found;
+    return found ? found : add_step(window, bucket, number, ns);
 }
 
 typedef struct explanation {
