@@ -296,5 +296,7 @@ Test(set_apart, different_programs_get_no_common_pace)
     const char *text = text_report("a.gprof " GPROF_SOURCE_DIR "/tests/compat/v1/training.gprof");
     assert_contains(text, "2 traces of different programs");
     assert_contains(text, "Steps of each program");
+    assert_contains(text, "126 kernel launches");
+    cr_assert_null(strstr(text, "in each of"), "%s", text);
     cr_assert_null(strstr(text, "\nSteps:"), "%s", text);
 }

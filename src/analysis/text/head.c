@@ -69,11 +69,13 @@ char *gprof_text_totals(const gprof_text_page *self)
     };
     char *text = NULL;
     gprof_append(&text, "%s", GPROF_AS_NS(gprof_text_number(self, "totals.wall_ns")));
-    append_steps(self, &text);
+    /* Steps are counted for one process, which says nothing of unlike ones. */
+    if (!gprof_json_is(self->document, "ranks.unrelated")) {
+        append_steps(self, &text);
+    }
     for (size_t i = 0; i < GPROF_COUNT(counts); i++) {
         const double count = gprof_text_number(self, counts[i][0]);
-        /* Steps are counted for one process, which says nothing of unlike ones. */
-        if (count > 0 && (i > 0 || !gprof_json_is(self->document, "ranks.unrelated"))) {
+        if (count > 0) {
             gprof_append(&text, ", %s %s", GPROF_COUNTED(count, counts[i][1], counts[i][2]));
         }
     }
