@@ -2,6 +2,7 @@
 #ifndef GPROF_READER_READER_H
 #define GPROF_READER_READER_H
 
+#include "reader/decoder/handover.h"
 #include "reader/recovery.h"
 
 #include <gprof/trace.h>

@@ -31,19 +31,6 @@ bool gprof_decoder_feed(gprof_decoder *decoder, uint32_t type, const uint8_t *by
 /* The next batch, valid until the next call; 0 if more blocks are needed, or all has come out. */
 size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **records);
 
-/* A batch that has left its decoder, so that it can be read later, or on another thread. */
-typedef struct gprof_batch gprof_batch;
-
-/* Exchanges the batch that gprof_decoder_next() has just given for `*batch`, which is NULL or an
- * earlier one. A batch may be given back or deleted only when none before it is read any more.
- * False if memory has run out. */
-bool gprof_decoder_hand_over(gprof_decoder *decoder, gprof_batch **batch);
-
-/* Makes the batch's records ready to be read, on one thread at a time, while the decoder lives. */
-const gprof_record *const *gprof_batch_receive(const gprof_batch *batch, size_t *count);
-size_t gprof_batch_bytes(const gprof_batch *batch);
-void gprof_batch_delete(gprof_batch *batch);
-
 /* The start block, or NULL before it has come. */
 const gprof_start_block *gprof_decoder_start(const gprof_decoder *decoder);
 

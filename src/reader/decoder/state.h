@@ -5,7 +5,7 @@
 #include "core/base/map.h"
 #include "core/record/blocks.h"
 #include "core/record/thread.h"
-#include "reader/decoder/decoder.h"
+#include "reader/decoder/handover.h"
 
 #include <gprof/annotate.h>
 
