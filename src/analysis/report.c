@@ -5,9 +5,11 @@
 #include "analysis/parts.h"
 #include "analysis/steps/survey.h"
 #include "offline/symbols.h"
+#include "reader/traits.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NAME_LIMIT 16384
 #define OP_LIMIT 8192
@@ -47,6 +49,10 @@ struct gprof_report {
     uint64_t
         held_until_ns; /* the device ran work that was left out, just before the next command */
     void *states[GPROF_COUNT(parts)];
+    struct {
+        const char *name; /* in the tables of the trace being read */
+        gprof_op *op;
+    } known_ops[4096];
     taker takers[KIND_LIMIT][GPROF_COUNT(parts) + 1]; /* of each kind, up to an empty one */
 };
 
@@ -59,6 +65,7 @@ static void begin_trace(gprof_report *report)
     analysis->steps.steady_from_ns = 0;
     analysis->steps.are_inferred = false;
     report->held_until_ns = 0;
+    memset(report->known_ops, 0, sizeof report->known_ops);
     analysis->trace = gprof_json_add_object(gprof_json_at(analysis->document, "traces"), NULL);
 }
 
@@ -78,6 +85,21 @@ static bool take_plan(gprof_report *report, const gprof_record *note)
     return true;
 }
 
+GPROF_INLINE gprof_op *op_of(gprof_report *report, const gprof_record *record)
+{
+    const size_t slot = (uintptr_t)record->op / sizeof(uint64_t) % GPROF_COUNT(report->known_ops);
+    const __auto_type known = &report->known_ops[slot];
+    if (GPROF_LIKELY(known->name == record->op)) {
+        return known->op;
+    }
+    gprof_op *op = gprof_op_named(&report->analysis, record->op);
+    if (gprof_text_lasts(record->tables, record->op)) {
+        known->name = record->op;
+        known->op = op;
+    }
+    return op;
+}
+
 static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
 {
     gprof_analysis *analysis = &report->analysis;
@@ -92,13 +114,13 @@ static void look_up(gprof_report *report, uint32_t kind_bit, gprof_item *item)
         host_ns = GPROF_MAX(host_ns, report->opened_ns); /* it may date from an earlier segment */
     }
     if (kind_bit & HELD_KINDS && record->flags & GPROF_FLAG_CUT) {
-        item->op = gprof_op_named(analysis, record->op);
+        item->op = op_of(report, record);
         return;
     }
     if (kind_bit & TIMED_KINDS) {
         analysis->start_ns = GPROF_MIN(analysis->start_ns, host_ns);
         analysis->end_ns = GPROF_MAX(analysis->end_ns, record->end_ns);
-        item->op = record->op ? gprof_op_named(analysis, record->op) : NULL;
+        item->op = op_of(report, record);
     }
     if (kind_bit & STEP_KINDS) {
         /* Threads that each mark one step end it at different times, and each end counts. */

@@ -9,6 +9,12 @@
 const gprof_command_entry *gprof_command_entry_of(const gprof_tables *tables, gprof_entry command,
                                                   gprof_command_entry *spare);
 
+/* Whether a record's text lies in its trace's tables, where it stays until the trace is closed. */
+GPROF_INLINE bool gprof_text_lasts(const gprof_tables *tables, const char *text)
+{
+    return tables && (uintptr_t)text - (uintptr_t)tables->bytes < tables->size;
+}
+
 bool gprof_module_is_driver(const gprof_tables *tables, gprof_entry module);
 
 /* Whether a failed call is a query that was told "there is none". Programs ask for devices and

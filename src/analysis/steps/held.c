@@ -1,6 +1,6 @@
 #include "analysis/steps/held.h"
 
-#include "core/record/registry.h"
+#include "reader/traits.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static void *copy_of(gprof_held *self, const void *bytes, size_t size)
 
 GPROF_INLINE void keep(gprof_held *self, const char **text)
 {
-    if (*text && (uintptr_t)*text - self->lasting >= self->lasting_size) {
+    if (*text && !gprof_text_lasts(self->tables, *text)) {
         const uint64_t slot = (uintptr_t)*text * UINT64_C(0x9e3779b97f4a7c15) >> 32;
         const char **copy = &self->recent[slot % GPROF_COUNT(self->recent)];
         if (!*copy || strcmp(*copy, *text) != 0) {
@@ -102,8 +102,7 @@ void gprof_held_add(gprof_held *self, const gprof_record *record)
 {
     gprof_record *copy = &self->records[self->count++];
     *copy = *record;
-    self->lasting = record->tables ? (uintptr_t)record->tables->bytes : 0;
-    self->lasting_size = record->tables ? record->tables->size : 0;
+    self->tables = record->tables;
     keep(self, &copy->name);
     keep(self, &copy->op);
     keep(self, &copy->detail);

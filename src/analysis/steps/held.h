@@ -13,8 +13,7 @@ typedef struct gprof_held {
     gprof_record *records;
     size_t count;
     size_t text_bytes;
-    uintptr_t lasting; /* the trace's tables, whose texts last as long as it and need no copy */
-    size_t lasting_size;
+    const gprof_tables *tables; /* of the record being copied */
     struct obstack texts;
     const char *recent[1024]; /* copies, by the addresses of their originals */
 } gprof_held;
