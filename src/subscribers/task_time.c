@@ -61,6 +61,14 @@ static __attribute__((noinline)) void record_late(gprof_thread *thread,
                 .tid = origin->tid, .path = origin->path);
 }
 
+static __attribute__((noinline)) void record_now(gprof_thread *thread, gprof_command_event *command)
+{
+    const uint64_t weight = command->can_time ? gprof_budget_weight(thread, command) : 0;
+    const gprof_step_and_phase now = gprof_thread_step_and_phase(thread);
+    record(thread, command, weight, thread->op, now.phase, now.step);
+}
+
+/* This and the next run for the dumps' commands too, so they leave all work to other functions. */
 static void on_submit(gprof_thread *thread, gprof_command_event *command)
 {
     if (GPROF_UNLIKELY(command->origin)) {
@@ -68,18 +76,25 @@ static void on_submit(gprof_thread *thread, gprof_command_event *command)
     } else if (!is_recording()) {
         command->tag.is_unrecorded = true;
     } else {
-        const uint64_t weight = command->can_time ? gprof_budget_weight(thread, command) : 0;
-        record(thread, command, weight, thread->op, gprof_thread_phase(thread),
-               gprof_thread_step(thread));
+        record_now(thread, command);
     }
+}
+
+static GPROF_COLD void on_refused(gprof_thread *thread, const gprof_command_event *command)
+{
+    if (!command->tag.is_unrecorded) {
+        GPROF_WRITE(thread, refused, gprof_ticks(), .correlation = command->correlation);
+    }
+    gprof_budget_submitted(command);
 }
 
 static void on_submitted(gprof_thread *thread, const gprof_command_event *command)
 {
-    if (GPROF_UNLIKELY(command->status != 0) && !command->tag.is_unrecorded) {
-        GPROF_WRITE(thread, refused, gprof_ticks(), .correlation = command->correlation);
+    if (GPROF_UNLIKELY(command->status != 0)) {
+        on_refused(thread, command);
+    } else {
+        gprof_budget_submitted(command);
     }
-    gprof_budget_submitted(command);
 }
 
 static void on_complete(gprof_thread *thread, const gprof_complete_event *done)

@@ -76,7 +76,7 @@ int main(int argc, char **argv)
         bench_at_most("off, inside gprof", bench_reported("call, off", "own instructions"), 0,
                       "instructions");
         bench_at_most("tracing a call adds",
-                      bench_median("call, traced") - bench_median("call, bare"), 330,
+                      bench_median("call, traced") - bench_median("call, bare"), 220,
                       "instructions");
     } else {
         state_targets();

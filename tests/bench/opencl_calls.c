@@ -95,7 +95,7 @@ static void guard_instructions(void)
     const double bare = bench_median("bare");
     bench_at_most("off, inside gprof", bench_reported("off", "own instructions"), 0,
                   "instructions");
-    bench_at_most("tracing adds", bench_median("traced") - bare, 360, "instructions");
+    bench_at_most("tracing adds", bench_median("traced") - bare, 275, "instructions");
 }
 
 int main(int argc, char **argv)

@@ -71,14 +71,14 @@ static void guard_instructions(void)
 {
     const double loop = bench_median("empty loop");
     bench_at_most("a range while off", bench_median("fast range, off") - loop, 4, "instructions");
-    bench_at_most("a fast range", bench_median("fast range") - loop, 160, "instructions");
+    bench_at_most("a fast range", bench_median("fast range") - loop, 132, "instructions");
     bench_at_most("a registered name over a literal, while off",
                   bench_median("registered range, off") - bench_median("fast range, off"), 0.5,
                   "instructions");
     bench_at_most("a registered name over a literal",
                   bench_median("registered range") - bench_median("fast range"), 0.5,
                   "instructions");
-    bench_at_most("a range named at run time", bench_median("named range") - loop, 370,
+    bench_at_most("a range named at run time", bench_median("named range") - loop, 340,
                   "instructions");
 }
 

@@ -190,7 +190,8 @@ Test(skim, each_writer_of_calls_reads_back)
     for (unsigned count = GPROF_CALL_HEAD_WORDS + 1; count <= GPROF_WIRE_WORDS; count++) {
         writer self = on_a_new_page(count);
         gprof_stream *stream = &self.thread->stream;
-        gprof_delta_base *base = memcpy(&scratch.base, &stream->base, sizeof *base);
+        gprof_delta_base *base = memset(&scratch.base, 0, sizeof *base);
+        base->ticks = self.ticks;
         while (has_room(&self)) {
             uint64_t words[GPROF_WIRE_WORDS];
             for (unsigned i = 0; i < count; i++) {

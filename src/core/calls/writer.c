@@ -41,7 +41,7 @@ GPROF_INLINE void write_call(gprof_thread *thread, uint64_t *words, uint64_t end
     const uint64_t kind = GPROF_KIND_FIRST_CALL + (uint64_t)function;
     uint8_t *at =
         GPROF_LIKELY(kind < 128) ? gprof_put_varint(cursor, kind) : put_noisy(cursor, kind);
-    uint64_t *last = stream->base.calls[kind % GPROF_DELTA_CALL_SLOTS];
+    uint64_t *last = gprof_delta_base_slot_to_write(&stream->base, kind);
     GPROF_KEEP_IN_REGISTER(last);
     const uint64_t elapsed = end_ticks - stream->base.ticks;
     stream->base.ticks = end_ticks;

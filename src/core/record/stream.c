@@ -76,7 +76,7 @@ static bool take_page(gprof_stream *stream, uint32_t generation)
     stream->call_run = stream->call_runs->runs;
     stream->brief.epoch = 0;
     __atomic_store_n(&stream->hold.cursor, &stream->page->bytes[0], __ATOMIC_RELEASE);
-    memset(&stream->base, 0, sizeof stream->base);
+    gprof_delta_base_restart(&stream->base);
     return true;
 }
 

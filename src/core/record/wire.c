@@ -8,6 +8,23 @@ const char gprof_wire_table[] = GPROF_WIRE_KINDS(KIND_LINE);
 GPROF_WIRE_KINDS(KIND_FITS)
 _Static_assert(GPROF_KIND_COUNT <= GPROF_KIND_FIRST_CALL, "kinds run into the calls' numbers");
 
+void gprof_delta_base_restart(gprof_delta_base *base)
+{
+    base->ticks = 0;
+    for (size_t kind = 0; kind < GPROF_KIND_FIRST_CALL; kind++) {
+        if (base->written_kinds[kind]) {
+            memset(base->kinds[kind], 0, sizeof base->kinds[kind]);
+        }
+    }
+    for (size_t slot = 0; slot < GPROF_DELTA_CALL_SLOTS; slot++) {
+        if (base->written_calls[slot]) {
+            memset(base->calls[slot], 0, sizeof base->calls[slot]);
+        }
+    }
+    memset(base->written_kinds, 0, sizeof base->written_kinds);
+    memset(base->written_calls, 0, sizeof base->written_calls);
+}
+
 gprof_wire_role gprof_wire_role_of(uint32_t kind)
 {
 #define KIND_ROLE(kind, role, ...) GPROF_ROLE_##role,
@@ -51,7 +68,7 @@ const uint8_t *gprof_wire_decode(const uint8_t *at, const uint8_t *end, gprof_de
     }
     for (uint64_t changed = mask >> 1; changed != 0; changed &= changed - 1) {
         uint64_t difference = 0;
-        at = gprof_get_varint(at, &difference);
+        at = get_short(at, &difference);
         words[__builtin_ctzll(changed)] += gprof_unzigzag(difference);
     }
     uint64_t data_size = 0;

@@ -127,6 +127,8 @@ GPROF_INLINE uint64_t gprof_call_outcome(int32_t status, bool failed, uint32_t s
 
 typedef struct gprof_delta_base {
     uint64_t ticks;
+    bool written_kinds[GPROF_KIND_FIRST_CALL]; /* the slots that a writer has used */
+    bool written_calls[GPROF_DELTA_CALL_SLOTS];
     uint64_t kinds[GPROF_KIND_FIRST_CALL][16];
     uint64_t calls[GPROF_DELTA_CALL_SLOTS][GPROF_WIRE_WORDS];
 } gprof_delta_base;
@@ -138,6 +140,20 @@ GPROF_INLINE uint64_t *gprof_delta_base_slot(gprof_delta_base *base, uint32_t ki
     }
     return base->calls[kind % GPROF_DELTA_CALL_SLOTS];
 }
+
+GPROF_INLINE uint64_t *gprof_delta_base_slot_to_write(gprof_delta_base *base, uint64_t kind)
+{
+    if (kind < GPROF_KIND_FIRST_CALL) {
+        base->written_kinds[kind] = true;
+        return base->kinds[kind];
+    }
+    base->written_calls[kind % GPROF_DELTA_CALL_SLOTS] = true;
+    return base->calls[kind % GPROF_DELTA_CALL_SLOTS];
+}
+
+/* For a writer's next page. It clears only the used slots, since all of them together would push a
+ * good part of the host's data out of the processor's first cache. */
+void gprof_delta_base_restart(gprof_delta_base *base);
 
 /* Has the compiler work a value out once, where it would do so again at each use. */
 #define GPROF_KEEP_IN_REGISTER(value) __asm__("" : "+r"(value))
@@ -250,8 +266,8 @@ GPROF_INLINE uint8_t *gprof_wire_encode(uint8_t *restrict at, gprof_delta_base *
     at = gprof_put_varint(at, gprof_zigzag(ticks - base->ticks));
     base->ticks = ticks;
     gprof_wire_mask mask = gprof_mask_begin(at, count, has_data);
-    at = gprof_put_changes(at + mask.bytes, &mask, gprof_delta_base_slot(base, kind), words, 0,
-                           count);
+    at = gprof_put_changes(at + mask.bytes, &mask, gprof_delta_base_slot_to_write(base, kind),
+                           words, 0, count);
     gprof_mask_end(&mask);
     return at;
 }
