@@ -30,7 +30,7 @@ target_compile_definitions(gprof_test_cuda PUBLIC STANDIN="${standin}")
 target_link_libraries(gprof_test_cuda PUBLIC ${CMAKE_DL_LIBS})
 add_dependencies(gprof_test_cuda standin_cupti standin_shared_cupti)
 
-gprof_add_host(cuda_plain SOURCES hosts/plain.c LIBRARIES gprof_test_cuda)
+gprof_add_host(cuda_plain SOURCES hosts/plain.c LIBRARIES gprof_test_cuda gprof_quiet_fork)
 
 if(GPROF_CLI)
   file(GLOB sources CONFIGURE_DEPENDS test_*.c)

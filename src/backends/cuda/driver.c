@@ -19,6 +19,13 @@ struct gprof_cupti gprof_cupti;
 
 #define FIND(table, name) ((table).name = (__typeof__((table).name))dlsym((table).library, #name))
 
+/* The host must not find our failures in dlerror(), whose record a second call frees. */
+static void forget_errors(void)
+{
+    while (dlerror()) {
+    }
+}
+
 /* The others are those of WSL and of Jetson. */
 bool gprof_cu_has_device_file(void)
 {
@@ -33,6 +40,7 @@ gprof_status gprof_cu_driver_open(void)
     }
     struct gprof_cu_driver found = {.library = dlopen(GPROF_CU_DRIVER, RTLD_LAZY | RTLD_NOLOAD)};
     if (!found.library) {
+        forget_errors();
         return GPROF_ERROR_STATE;
     }
     const char *missing = NULL;
@@ -40,7 +48,7 @@ gprof_status gprof_cu_driver_open(void)
 #define WANT(name, parameters) FIND(found, name);
     GPROF_CU_DRIVER_CALLS(NEED)
     GPROF_CU_NEWER_CALLS(WANT)
-    dlerror();
+    forget_errors();
     if (missing) {
         return gprof_fail(GPROF_ERROR_UNSUPPORTED,
                           "NVIDIA's driver lacks %s. gprof needs one for CUDA 12 or later.",
@@ -124,7 +132,7 @@ gprof_status gprof_cupti_open(void)
     GPROF_CU(cuDriverGetVersion, &driver_version);
     struct gprof_cupti found = {.library = find_cupti(driver_version / 1000)};
     if (!found.library) {
-        dlerror();
+        forget_errors();
         return gprof_fail(GPROF_ERROR_UNSUPPORTED,
                           "NVIDIA's libcupti.so.%d was not found. It comes with the CUDA toolkit, "
                           "and with PyTorch: add its folder to LD_LIBRARY_PATH.",
@@ -133,7 +141,7 @@ gprof_status gprof_cupti_open(void)
     const char *missing = NULL;
     GPROF_CUPTI_CALLS(NEED)
     GPROF_CUPTI_NEWER_CALLS(WANT)
-    dlerror();
+    forget_errors();
     uint32_t version = 0;
     if (missing || found.cuptiGetVersion(&version) != 0 || version < OLDEST_CUPTI) {
         return gprof_fail(

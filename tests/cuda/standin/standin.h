@@ -77,6 +77,7 @@ EXPORTED void standin_await_copies(void);
 /* The rest is libcuda's own. */
 
 typedef struct graph {
+    struct graph *older;
     uint64_t id;
     work *nodes;
     bool is_spoilt;
