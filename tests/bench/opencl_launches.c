@@ -85,7 +85,7 @@ static void guard_instructions(void)
     bench_at_most("timed, inside gprof", bench_reported("timed", "own instructions"), 1600,
                   "instructions");
     bench_at_most("lite_exception, inside gprof",
-                  bench_reported("lite_exception", "own instructions"), 600, "instructions");
+                  bench_reported("lite_exception", "own instructions"), 560, "instructions");
     bench_figure("timing adds, with the driver's part", added, "instructions");
     bench_at_most("of what the Intercept Layer adds", added / (bench_median(PEER) - bare), 0.25,
                   "x");

@@ -84,6 +84,22 @@ Test(edges, a_flood_of_allocations_leaves_just_the_live_ones)
     assert_count(count_records(second, GPROF_RECORD_NOTE, "memory_partial"), 0);
 }
 
+Test(edges, past_the_ledgers_limit_a_segment_says_so_and_a_reset_makes_room)
+{
+    start_with(GPROF_PROFILING_MEMORY, "{\"recording\": {\"wait_ms\": 60000}}");
+    const gprof_pool pool = gprof_pool_create("arena");
+    for (uint64_t i = 0; i < 270000; i++) {
+        gprof_pool_alloc(pool, &block, i, 1, "tensor");
+    }
+    gprof_pool_reset(pool);
+    gprof_pool_alloc(pool, &block, 0, 1000, "weights");
+    move_to("second.gprof");
+    assert_ok(gprof_shutdown());
+    const records *second = read_trace("second.gprof");
+    assert_count(count_records(second, GPROF_RECORD_ALLOC, NULL), 1);
+    assert_count(count_records(second, GPROF_RECORD_NOTE, "memory_partial"), 1);
+}
+
 Test(edges, a_trace_that_begins_after_the_allocations_says_so)
 {
     assert_ok(gprof_configure_json("{\"output\": null, \"profiling\": \"memory\"}"));

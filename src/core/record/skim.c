@@ -35,7 +35,7 @@ static void find_jumps(const gprof_page_view *view, jump jumps[GPROF_CALL_RUN_LI
             *jumps++ = (jump){from, to, noted->runs[i].ticks};
         }
     }
-    jumps->from = UINT32_MAX;
+    *jumps = (jump){.from = UINT32_MAX};
 }
 
 GPROF_INLINE void add_brief(briefs *row, const gprof_brief *brief, uint64_t ticks)
@@ -81,7 +81,7 @@ void gprof_skim_page(gprof_skim_scratch *scratch, const gprof_page_view *view,
     const uint8_t *end = bytes + view->committed;
     memset(base->kinds, 0, sizeof base->kinds);
     place->offset = view->committed;
-    jump jumps[GPROF_CALL_RUN_LIMIT + 1];
+    jump jumps[GPROF_CALL_RUN_LIMIT + 1] = {0};
     find_jumps(view, jumps);
 
     const jump *run = jumps;
