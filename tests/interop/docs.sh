@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the examples of the manual, or of the pages given by full path, against an installation: a
 # page's sh blocks as one script, its c blocks as one file to compile, and each json block as a
-# config. It also follows the links. `console` blocks are left out: ./dev itself, and ResNet-18.
+# config. It also follows the links. `console` blocks, such as those that download, are left out.
 
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
