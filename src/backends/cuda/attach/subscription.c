@@ -72,6 +72,7 @@ gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done))
 
 bool gprof_cu_unsubscribe(bool trace_goes_on, bool may_finalize)
 {
+    gprof_cu_streams_leave_alone();
     const bool is_quiet = gprof_cu_callbacks_close(CALL_PATIENCE_NS);
     gprof_cu_activity_close();
     const bool is_done = gprof_cu_harvest(GPROF_CU_GENTLY);

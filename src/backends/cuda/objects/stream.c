@@ -12,6 +12,7 @@
 
 static gprof_handle_map streams;
 static _Atomic uint64_t epoch;
+static _Atomic bool is_blind; /* a stream may be destroyed without our hearing of it */
 static _Atomic uint32_t captures;
 static gprof_claim probe_claim;
 _Atomic uint64_t gprof_cu_streams_version;
@@ -266,7 +267,7 @@ static bool has_last_marker(const gprof_cu_stream *stream)
 
 static bool can_ask(const gprof_cu_stream *stream)
 {
-    return (!stream->is_gone || has_last_marker(stream)) && stream->epoch == epoch &&
+    return !is_blind && (!stream->is_gone || has_last_marker(stream)) && stream->epoch == epoch &&
            !stream->context->has_faulted &&
            (stream->owner == 0 || stream->owner == gprof_thread_pointer());
 }
@@ -337,9 +338,16 @@ bool gprof_cu_streams_are_done(void)
     return are_done;
 }
 
+void gprof_cu_streams_leave_alone(void)
+{
+    is_blind = true;
+    let_probe_pass();
+}
+
 void gprof_cu_streams_doubt(gprof_thread *thread, bool may_close)
 {
     epoch++;
+    is_blind = false;
     gprof_cu_streams_version++;
     let_probe_pass();
     captures = 0;

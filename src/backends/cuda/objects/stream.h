@@ -71,6 +71,10 @@ void gprof_cu_streams_probe(gprof_thread *thread);
 /* True if none has work in flight that may yet be seen to end. */
 bool gprof_cu_streams_are_done(void);
 
+/* Call this before the callbacks close. A handle may then be destroyed unheard, so no stream is
+ * asked again until gprof_cu_streams_doubt() has forgotten them. */
+void gprof_cu_streams_leave_alone(void);
+
 /* Streams may be destroyed unseen while CUPTI is not ours, so from here on no handle is used until
  * the host has used it again. If `may_close`, no callback is running, and streams are closed unless
  * they are worth keeping for the next time. With a thread, the trace is told that they are no
