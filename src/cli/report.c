@@ -50,7 +50,7 @@ static const struct argp_option options[] = {
      0},
     {"json", OPTION_JSON, NULL, 0, "Everything, as JSON", 0},
     {"html", OPTION_HTML, "FILE", 0, "Everything, as one page with a timeline", 0},
-    {"threads", OPTION_THREADS, "N", 0, "Use at most N threads; the answer is the same", 0},
+    {"threads", OPTION_THREADS, "N", 0, "Use up to N threads (1); the answer is the same", 0},
     {0},
 };
 

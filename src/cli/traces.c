@@ -5,7 +5,6 @@
 #include "cli/runs.h"
 #include "cli/verbs.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +22,8 @@
  * trace open, with what its survey has looked at. */
 #define FEED_LIMIT 4
 
-static size_t thread_limit;
+/* The analysis sets the pace, and it is slower on records that another core has decoded. */
+static size_t thread_limit = 1;
 
 typedef struct replay {
     const gprof_sink *sink;
@@ -111,17 +111,6 @@ void gprof_replay_limit_threads(size_t count)
     thread_limit = count;
 }
 
-/* Besides the one that the sink runs on. */
-static size_t decoding_threads(void)
-{
-    cpu_set_t cores;
-    const size_t count = thread_limit ? thread_limit
-                         : sched_getaffinity(0, sizeof cores, &cores) == 0
-                             ? (size_t)CPU_COUNT(&cores)
-                             : SIZE_MAX; /* too many */
-    return GPROF_MIN(count - 1, FEED_LIMIT);
-}
-
 static double size_of(const char *const *paths, size_t count)
 {
     double bytes = 0;
@@ -146,7 +135,7 @@ static int replay_all(const char *const *paths, size_t count, const gprof_sink *
         .next_progress_ms = now_ms() + PROGRESS_DELAY_MS,
     };
     int status = GPROF_EXIT_OK;
-    const size_t threads = decoding_threads();
+    const size_t threads = GPROF_MIN(thread_limit - 1, FEED_LIMIT); /* besides the sink's */
     gprof_feed *feeds[FEED_LIMIT] = {0};
     for (size_t i = 0, started = 0; i < runs.count; i++) {
         for (; started < GPROF_MIN(i + GPROF_MAX(threads, 1), runs.count); started++) {

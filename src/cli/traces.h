@@ -25,7 +25,7 @@ int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink
 int gprof_replay_within(const char *const *paths, size_t count, const gprof_scope *scope,
                         const gprof_sink *sink, gprof_source *source);
 
-/* How many threads a replay may use in all. Until this is called, it is the number of cores. */
+/* How many threads a replay may use in all. Until this is called, it is one. */
 void gprof_replay_limit_threads(size_t count);
 
 #endif

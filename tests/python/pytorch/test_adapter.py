@@ -412,7 +412,9 @@ def test_the_compiler_makes_the_same_graphs_and_no_more(python, load, device):
             assert len(load("t.gprof").all("range", name=name, phase=phase)) == 3
     # Neither what the compiler runs as it traces nor the graphs that it makes are the program's.
     names = load("t.gprof").names("range")
-    assert all(name.startswith(("Outer", "Sequential", "Adam", "backward")) for name in names)
+    assert {
+        n for n in names if not n.startswith(("Outer", "Sequential", "Adam", "backward"))
+    } == set()
     assert not [name for name in names if "Graph" in name]
 
 

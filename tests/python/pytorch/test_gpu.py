@@ -34,7 +34,7 @@ def test_gpt2s_kernels_have_their_modules_forward_and_backward(python, load):
     assert all(named[phase] >= 0.95 * total[phase] for phase in total)
 
     # Equal layers launch equal kernels, so one that went to a neighbour would show here.
-    launches = collections.Counter((kernel["op"], kernel["phase"]) for kernel in kernels)
+    launches = collections.Counter((each.get("op"), each.get("phase")) for each in kernels)
     for part in ("ln_1", "attn", "attn.c_attn", "attn.c_proj", "mlp.c_fc", "mlp.act"):
         for phase in ("forward", "backward"):
             counts = {
