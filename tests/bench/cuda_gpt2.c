@@ -50,7 +50,7 @@ static void measure(const char *seconds)
     setenv("PYTHONPATH", bench_path("python"), 1);
     setenv("PROGRAM", bench_path("bench/programs/cuda_gpt2_turns.py"), 1);
     setenv("LIBRARY", bench_path("lib/libgprof.so.0"), 1);
-    setenv("CLIENT", bench_path("bench/libcupti_discard.so"), 1);
+    setenv("CLIENT", bench_path("bench/helpers/libcupti_discard.so"), 1);
     setenv("DURATION", seconds, 0);
     /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
     FILE *lines = popen(

@@ -1,5 +1,5 @@
 add_library(cupti_discard MODULE helpers/cupti_discard.c)
 gprof_target_defaults(cupti_discard)
-set_target_properties(cupti_discard PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bench_dir})
+set_target_properties(cupti_discard PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bench_dir}/helpers)
 target_link_libraries(cupti_discard PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(bench_cuda_gpt2 cupti_discard)
