@@ -98,6 +98,7 @@ ENUM(instantiate_flags, FLAGS)
       EQUAL(sizeof(ours) == sizeof(theirs) || sizeof(theirs) >= sizeof(ours) + CU_IPC_HANDLE_SIZE, 1) }
 
 void check_calls(void);
+/* NOLINTNEXTLINE(readability-function-size): it is the table of functions, as assertions */
 void check_calls(void)
 {
     GPROF_CU_STRUCTS(STRUCT)

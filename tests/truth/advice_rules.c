@@ -337,7 +337,8 @@ Test(advice, an_inferred_kind_has_the_name_that_the_steps_give_it)
     const cJSON *report = report_on_server((server){.has_spans = true, .prompt_ns = 2 * MS});
     const cJSON *finding = finding_of(report, "late_host");
     cr_assert(finding, "%s", advice_of(report));
-    assert_contains(keep(cJSON_PrintUnformatted(json_at(finding, "evidence.kinds"))), "attend_all");
+    const char *kinds = keep(cJSON_PrintUnformatted(json_at(finding, "evidence.kinds")));
+    assert_contains(kinds, "attend_all");
 }
 
 Test(advice, memory_that_climbs_unevenly_is_one_finding)

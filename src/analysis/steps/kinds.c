@@ -66,7 +66,9 @@ static gprof_kind_row *add_kind(gprof_kinds *self, const gprof_step *step, unsig
         return the_rest(self);
     }
     self->rows[self->count] = (gprof_kind_row){
-        .kind = {self->count, step->declared ? step->declared : "step", step->declared != NULL},
+        .kind = {.index = self->count,
+                 .name = step->declared ? step->declared : "step",
+                 .is_declared = step->declared != NULL},
         .names = step->names,
         .has_kernels = step->has_kernels,
         .has_items = step->items != 0,

@@ -21,7 +21,8 @@ gprof_entry gprof_cl_intern_sort(gprof_cl_sort *sort)
                                              .kind = sort->kind,
                                              .type = sort->type,
                                              .flags = GPROF_FLAG_MAY_NOT_MOVE};
-        return sort->command = gprof_intern(GPROF_ENTRY_COMMAND, &command, sizeof command);
+        sort->command = gprof_intern(GPROF_ENTRY_COMMAND, &command, sizeof command);
+        return sort->command;
     }
     sort->command = sort->type == CL_COMMAND_MARKER || sort->type == CL_COMMAND_BARRIER
                         ? gprof_intern_barrier(GPROF_CL_BACKEND, name, sort->type)
