@@ -38,3 +38,15 @@ function(gprof_add_shim target)
   add_dependencies(gprof_static ${target})
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/gprof)
 endfunction()
+
+# A small library of which libgprof carries a copy, for hosts that have no installation beside them.
+# The source file `carrier` finds its path in `macro`.
+function(gprof_add_companion target source carrier macro)
+  gprof_add_shim(${target} ${source})
+  target_link_options(${target} PRIVATE -Wl,-soname,lib${target}.so -s)
+  add_dependencies(gprof_objects ${target})
+  set(file ${GPROF_LIB_DIR}/gprof/lib${target}.so)
+  set_source_files_properties(${carrier} PROPERTIES
+    COMPILE_DEFINITIONS ${macro}="${file}"
+    OBJECT_DEPENDS ${file})
+endfunction()

@@ -10,14 +10,8 @@ target_sources(gprof_objects PRIVATE ${sources})
 target_include_directories(gprof_objects SYSTEM PUBLIC ${GPROF_HSA_INCLUDE_DIR})
 target_compile_definitions(gprof_objects PUBLIC GPROF_WITH_HSA)
 
-# The library carries a copy of the companion, for hosts that have no installation beside them.
-gprof_add_shim(gprof_hsa backends/hsa/shim/tool.c)
-target_link_options(gprof_hsa PRIVATE -Wl,-soname,libgprof_hsa.so -s)
-add_dependencies(gprof_objects gprof_hsa)
-set(companion ${GPROF_LIB_DIR}/gprof/libgprof_hsa.so)
-set_source_files_properties(backends/hsa/attach/companion.c PROPERTIES
-  COMPILE_DEFINITIONS GPROF_HSA_COMPANION_FILE="${companion}"
-  OBJECT_DEPENDS ${companion})
+gprof_add_companion(gprof_hsa backends/hsa/shim/tool.c
+  backends/hsa/attach/companion.c GPROF_HSA_COMPANION_FILE)
 
 if(TARGET gprofctl)
   gprof_sources(sources cli/hsa)
