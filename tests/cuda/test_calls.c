@@ -114,6 +114,7 @@ Test(calls, a_launchs_config_and_attributes_are_decoded)
     config.geometry.block[0] = 4096;
     cr_assert_neq(cu.cuLaunchKernelEx(&config.geometry, gpu.tile, (void *[]){&gpu.memory}, NULL),
                   0);
+    CU(cuStreamSynchronize, config.geometry.stream);
     const call_list *calls = finish_calls();
 
     const char *taken = find_call(calls, "cuLaunchKernelEx", 0)->arguments;
@@ -121,6 +122,8 @@ Test(calls, a_launchs_config_and_attributes_are_decoded)
     assert_contains(taken, major < 9 ? "attrs={CU_LAUNCH_ATTRIBUTE_PRIORITY=0}"
                                      : "attrs={CU_LAUNCH_ATTRIBUTE_PRIORITY=0, "
                                        "CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION={x=2, y=1, z=1}}");
+    assert_count(id_in(find_call(calls, "cuLaunchKernelEx", 0), "hStream"),
+                 id_in(find_call(calls, "cuStreamSynchronize", 0), "hStream"));
     const decoded *refused = find_call(calls, "cuLaunchKernelEx", 1);
     assert_contains(refused->arguments, "blockDimX=4096");
     cr_assert(!strstr(refused->arguments, "attrs"));
@@ -433,4 +436,18 @@ Test(calls, an_unmodified_program_is_traced_from_its_start)
     assert_count(id_in(find_call(calls, "cuModuleGetFunction", 0), "hmod"),
                  id_in(find_call(calls, "cuModuleLoadData", 0), "module"));
     cr_assert_gt(count_calls(calls, "cuLaunchKernel"), 0);
+}
+
+Test(calls, atp_has_no_place_for_them_and_says_so)
+{
+    open_traced(TIMING, NULL);
+    const gprof_range range = gprof_range_begin("layer");
+    gpu_add(gpu.stream, 1);
+    gprof_range_end(range);
+    finish_calls();
+    const char *atp = run(GPROFCTL " export --format atp -o - t.gprof").out;
+    assert_contains(atp, "\nTraceGap=the format has no section for cuda");
+    assert_contains(atp, "\nTraceComplete=False\n");
+    assert_contains(atp, "layer");
+    cr_assert(!strstr(atp, "=====ocl") && !strstr(atp, "cuLaunchKernel"), "%s", atp);
 }

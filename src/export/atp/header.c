@@ -11,6 +11,8 @@ enum {
     EXCLUDED
 };
 
+const char *const gprof_atp_backends[GPROF_ATP_API_COUNT] = {"opencl", "hsa"};
+
 static FILE *memo_file(gprof_atp_memo *memo)
 {
     if (!memo->file) {
@@ -98,12 +100,11 @@ static char *list_excluded(const gprof_tables *tables, const char *backend, char
 
 static void end_trace(gprof_atp_header *header, const gprof_record *end)
 {
-    static const char *const backends[GPROF_ATP_API_COUNT] = {"opencl", "hsa"};
     char *patterns[] = {take_memo(&header->patterns[INCLUDED]),
                         take_memo(&header->patterns[EXCLUDED])};
     for (size_t api = 0; api < GPROF_ATP_API_COUNT; api++) {
         if (!header->excluded[api] && end->tables && (patterns[INCLUDED] || patterns[EXCLUDED])) {
-            header->excluded[api] = list_excluded(end->tables, backends[api], patterns);
+            header->excluded[api] = list_excluded(end->tables, gprof_atp_backends[api], patterns);
         }
     }
     free(patterns[INCLUDED]);
@@ -120,6 +121,19 @@ static void take_note(gprof_atp_header *header, const gprof_record *note)
     } else if (note->flags & GPROF_FLAG_GAP) {
         put_line(header->lines.file, "TraceGap", note->detail);
     }
+}
+
+void gprof_atp_leave_out(gprof_atp_header *header, const char *backend)
+{
+    if (!header->has_left_out) {
+        char text[160];
+        snprintf(text, sizeof text,
+                 "the format has no section for %.40s or any backend but OpenCL and HSA, so their "
+                 "work is left out",
+                 backend);
+        put_line(memo_file(&header->lines), "TraceGap", text);
+    }
+    header->has_left_out = header->incomplete = true;
 }
 
 void gprof_atp_take_header(gprof_atp_header *header, const gprof_record *record)

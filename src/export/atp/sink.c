@@ -65,27 +65,41 @@ static void take_object(gprof_atp *atp, gprof_atp_api api, const gprof_record *r
     }
 }
 
+static void take_from_backend(gprof_atp *atp, const gprof_record *record)
+{
+    const char *backend = record->backend ? record->backend : "";
+    gprof_atp_api api = 0;
+    while (api < GPROF_ATP_API_COUNT && strcmp(backend, gprof_atp_backends[api]) != 0) {
+        api++;
+    }
+    if (api == GPROF_ATP_API_COUNT) {
+        if (record->kind != GPROF_RECORD_OBJECT) {
+            gprof_atp_leave_out(&atp->header, backend);
+        }
+    } else if (record->kind == GPROF_RECORD_API) {
+        gprof_atp_take_call(atp, thread_of(atp, record->tid), api, record);
+    } else if (record->kind == GPROF_RECORD_OBJECT) {
+        take_object(atp, api, record);
+    } else {
+        gprof_atp_take_command(atp, api, record);
+    }
+}
+
 static void take_record(gprof_atp *atp, const gprof_record *record)
 {
-    const gprof_atp_api api =
-        record->backend && strcmp(record->backend, "hsa") == 0 ? GPROF_ATP_HSA : GPROF_ATP_OPENCL;
     switch (record->kind) {
     case GPROF_RECORD_API:
-        gprof_atp_take_call(atp, thread_of(atp, record->tid), api, record);
-        return;
     case GPROF_RECORD_KERNEL:
     case GPROF_RECORD_COPY:
     case GPROF_RECORD_COMMAND:
-        gprof_atp_take_command(atp, api, record);
+    case GPROF_RECORD_OBJECT:
+        take_from_backend(atp, record);
         return;
     case GPROF_RECORD_STEP:
     case GPROF_RECORD_RANGE:
     case GPROF_RECORD_SPAN:
     case GPROF_RECORD_MARK:
         gprof_atp_take_marker(atp, thread_of(atp, record->tid), record);
-        return;
-    case GPROF_RECORD_OBJECT:
-        take_object(atp, api, record);
         return;
     case GPROF_RECORD_PROCESS:
         begin_trace(atp);

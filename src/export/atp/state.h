@@ -17,6 +17,8 @@ typedef enum gprof_atp_api {
     GPROF_ATP_API_COUNT
 } gprof_atp_api;
 
+extern const char *const gprof_atp_backends[GPROF_ATP_API_COUNT];
+
 typedef struct gprof_atp_list {
     uint64_t last;
     uint64_t count;
@@ -56,6 +58,7 @@ typedef struct gprof_atp_header {
     gprof_atp_memo patterns[2]; /* of this trace: included, excluded */
     char *excluded[GPROF_ATP_API_COUNT];
     bool incomplete;
+    bool has_left_out;
 } gprof_atp_header;
 
 typedef struct gprof_atp {
@@ -120,6 +123,7 @@ void gprof_atp_write_markers(gprof_atp *atp);
 
 /* header.c. Writing it also frees it. */
 void gprof_atp_take_header(gprof_atp_header *header, const gprof_record *record);
+void gprof_atp_leave_out(gprof_atp_header *header, const char *backend);
 void gprof_atp_write_header(gprof_atp *atp);
 
 #endif

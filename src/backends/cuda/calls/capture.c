@@ -27,10 +27,10 @@ static bool is_twin(const gprof_cupti_call *data)
     return data->function && strstr(data->function, "_pt");
 }
 
-static gprof_cu_mention mention_of(const gprof_cu_reading *reading, unsigned index, uint64_t handle)
+static gprof_cu_mention mention_of(const gprof_cu_reading *reading, gprof_cu_step step,
+                                   uint64_t handle)
 {
-    gprof_cu_mention mention = {reading->thread, reading->data,
-                                reading->signature->steps[index].detail,
+    gprof_cu_mention mention = {reading->thread, reading->data, step.detail,
                                 (gprof_cu_handle)(uintptr_t)handle};
     if (mention.sort == GPROF_CU_A_STREAM && !mention.handle) {
         mention.handle = is_twin(reading->data) ? GPROF_CU_THREAD_STREAM : GPROF_CU_LEGACY_STREAM;
@@ -42,16 +42,17 @@ void gprof_cu_capture_before(gprof_cu_reading *reading)
 {
     /* What a function destroys is its only argument. */
     if (reading->signature->count == 1 && reading->signature->steps[0].how == GPROF_CU_ENDED) {
-        const gprof_cu_mention mention = mention_of(reading, 0, word_at(reading, 0));
+        const gprof_cu_mention mention =
+            mention_of(reading, reading->signature->steps[0], word_at(reading, 0));
         reading->taken = gprof_cu_handle_take(&mention);
     }
 }
 
 static void capture_handle(const gprof_cu_reading *reading, gprof_capture *call, unsigned index,
-                           uint64_t handle, bool ok)
+                           gprof_cu_step step, uint64_t handle, bool ok)
 {
-    const gprof_cu_how how = reading->signature->steps[index].how;
-    const gprof_cu_mention mention = mention_of(reading, index, handle);
+    const gprof_cu_how how = step.how;
+    const gprof_cu_mention mention = mention_of(reading, step, handle);
     const gprof_cu_stream *stream = reading->acted ? reading->acted->stream : NULL;
     uint64_t id = 0;
     if (how == GPROF_CU_ENDED) {
@@ -126,9 +127,16 @@ static void capture_pointer(const gprof_cu_reading *reading, gprof_capture *call
     case GPROF_CU_AS_CONFIG: {
         const gprof_cu_launch_config *config = pointer;
         capture_value(call, index, type, pointer, true);
-        gprof_capture_word(call, reading->signature->count, 0);
+        const unsigned extras = reading->signature->count;
+        gprof_capture_word(call, extras, 0);
         if (ok && config->attribute_count != 0) {
-            capture_attributes(call, reading->signature->count, config);
+            capture_attributes(call, extras, config);
+        }
+        gprof_capture_word(call, extras + 1, 0);
+        if (config) {
+            capture_handle(reading, call, extras + 1,
+                           (gprof_cu_step){GPROF_CU_USED, GPROF_CU_A_STREAM},
+                           (uintptr_t)config->geometry.stream, ok);
         }
         break;
     }
@@ -165,11 +173,12 @@ void gprof_cu_capture_after(const gprof_cu_reading *reading, gprof_capture *call
         const uint64_t word = word_at(reading, i);
         const void *pointer = (const void *)(uintptr_t)word;
         if (how == GPROF_CU_USED || how == GPROF_CU_ENDED) {
-            capture_handle(reading, call, i, word, ok);
+            capture_handle(reading, call, i, signature->steps[i], word, ok);
         } else if (how == GPROF_CU_BY_VALUE || (how <= GPROF_CU_MADE && !(ok && pointer))) {
             gprof_capture_word(call, i, word);
         } else if (how <= GPROF_CU_MADE) {
-            capture_handle(reading, call, i, *(const uintptr_t *)pointer, true);
+            capture_handle(reading, call, i, signature->steps[i], *(const uintptr_t *)pointer,
+                           true);
         } else {
             capture_pointer(reading, call, i, pointer, ok);
         }

@@ -61,13 +61,14 @@ const gprof_type gprof_cu_type_attributes = {.kind = GPROF_TYPE_PROPERTIES, .ele
      (GPROF_CU_##how > GPROF_CU_ENDED ? GPROF_PARAMETER_POINTER : 0) | (IS(how, AS_CHOSEN) ? GPROF_PARAMETER_CHOSEN : 0), \
      IS(how, AS_CHOSEN) ? (detail) : 0},
 #define STEP(at, how, type, name, detail) {GPROF_CU_##how, detail},
-#define HAS_CONFIG(at, how, ...) + IS(how, AS_CONFIG)
+#define HAS_CONFIG(at, how, ...) + 2 * IS(how, AS_CONFIG)
 
-/* Each list ends with a launch's attributes, which count only if the function takes a config. */
+/* Each list ends with a launch's attributes and stream, which count only if the function takes a config. */
 #define LISTS(name, version, traits, ...) \
     static const gprof_parameter name##version##_parameters[] = { \
         GPROF_EACH(PARAMETER, GPROF_SPACE, __VA_ARGS__) \
-        {"attrs", &gprof_cu_type_attributes, GPROF_PARAMETER_EXTRA, 0}}; \
+        {"attrs", &gprof_cu_type_attributes, GPROF_PARAMETER_EXTRA, 0}, \
+        {"hStream", &type_address, GPROF_PARAMETER_EXTRA, 0}}; \
     static const gprof_cu_step name##version##_steps[] = {GPROF_EACH(STEP, GPROF_SPACE, __VA_ARGS__)};
 GPROF_CU_SIGNATURES(LISTS)
 

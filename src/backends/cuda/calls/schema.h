@@ -14,7 +14,7 @@ typedef enum gprof_cu_how {
     GPROF_CU_MADE,  /* where it puts a new one */
     GPROF_CU_ON_SUCCESS,
     GPROF_CU_ALWAYS,     /* a description of work, which is wanted most when that is refused */
-    GPROF_CU_AS_CONFIG,  /* the same for a launch, whose attributes follow as an extra parameter */
+    GPROF_CU_AS_CONFIG,  /* the same for a launch, whose attributes and stream follow as extras */
     GPROF_CU_AS_VERDICT, /* which is also written when an update of a graph is refused */
     GPROF_CU_AS_NAME,    /* a text, which has also been read if nothing was found by it */
     GPROF_CU_AS_LIST,    /* the detail is the parameter that counts it */
