@@ -72,6 +72,31 @@ Test(loose_ends, a_replay_on_a_destroyed_stream_ends)
     assert_complete(finish_recording());
 }
 
+static void *replay_on_own_stream(void *graph)
+{
+    CU(cuCtxSetCurrent, gpu.context);
+    CU(cuGraphLaunch, graph, GPROF_CU_THREAD_STREAM);
+    return NULL;
+}
+
+Test(loose_ends, so_does_one_on_the_default_stream_of_a_thread_that_has_ended)
+{
+    gpu_open();
+    start_recording(TIMING, NULL);
+    CU(cuStreamBeginCapture_v2, gpu.stream, 0);
+    gpu_add(gpu.stream, 1);
+    gpu_launch(gpu.spin, gpu.stream, 200000000, 0);
+    gpu_add(gpu.stream, 1);
+    pthread_t thread;
+    cr_assert_eq(pthread_create(&thread, NULL, replay_on_own_stream, gpu_end_capture()), 0);
+    pthread_join(thread, NULL);
+    assert_ok(gprof_disable_profiling(TIMING));
+    cr_assert(cupti_comes_free());
+    const records *all = finish_recording();
+    assert_count(count_timed(all, "add"), 2);
+    assert_complete(all);
+}
+
 Test(loose_ends, work_that_ends_during_a_long_capture_is_no_hang)
 {
     watch_for_hangs();

@@ -148,6 +148,14 @@ static bool has_all_records(const gprof_cu_pending *entry)
            (entry->kind == GPROF_RECORD_KERNEL || entry->base.bytes != 0);
 }
 
+/* Nobody can ask after the default stream of a thread that has ended. But a record has its place in
+ * a buffer from the launch on, and CUPTI keeps that buffer until the work has ended. */
+static bool is_orphaned(const gprof_cu_pending *entry)
+{
+    return entry->stream->owner != 0 && entry->stream->is_gone &&
+           entry->answer == GPROF_CU_ACCEPTED;
+}
+
 /* Reports the command if its time has come, and says whether the entry is done with. */
 static bool report(round_state *round, gprof_cu_pending *entry, uint64_t passed)
 {
@@ -166,14 +174,15 @@ static bool report(round_state *round, gprof_cu_pending *entry, uint64_t passed)
     const bool is_proven = has_all_records(entry);
     if (!is_proven && (entry->horizon == 0 || entry->horizon > passed)) {
         /* What a faulted context had in flight stays so, and is a suspect. */
-        return entry->horizon == 0 && entry->stream->context->has_faulted;
+        return entry->stream->context->has_faulted && (entry->horizon == 0 || is_orphaned(entry));
     }
     if (entry->wants_timing) {
         gprof_cu_complete(round->thread, entry, &round->clock);
     }
-    if (is_proven && ticket->proves == ticket->sequence) {
+    const bool has_ended = is_proven || (entry->heard.has_times && !entry->heard.has_false_times);
+    if (has_ended && ticket->proves == ticket->sequence) {
         prove(round, queue, ticket->proves);
-    } else if (is_proven) {
+    } else if (has_ended) {
         gprof_queue_end(round->thread, queue, ticket->sequence, 1);
     }
     return true;
@@ -232,7 +241,8 @@ static uint64_t mark_ended(void)
     EACH_PENDING (entry, list.oldest) {
         overdue += entry->horizon != 0;
         if (entry->stream && entry->horizon == 0 &&
-            gprof_queue_has_ended(entry->stream->queue, entry->base.sequence)) {
+            (gprof_queue_has_ended(entry->stream->queue, entry->base.sequence) ||
+             is_orphaned(entry))) {
             entry->horizon = NEXT_HORIZON;
         }
     }

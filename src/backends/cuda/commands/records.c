@@ -175,6 +175,7 @@ void gprof_cu_record_take(gprof_thread *thread, gprof_cu_pending *entry,
     hear(&alone, record, entry->base.before_ns, clock);
     set_times(&times, &alone, entry->base.before_ns, clock);
     heard->has_times |= alone.has_times;
+    heard->has_false_times |= alone.has_false_times;
     report_node(thread, entry, &node, &times);
 }
 
