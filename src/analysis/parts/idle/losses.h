@@ -3,7 +3,7 @@
 #ifndef GPROF_ANALYSIS_PARTS_IDLE_LOSSES_H
 #define GPROF_ANALYSIS_PARTS_IDLE_LOSSES_H
 
-#include "analysis/parts/idle_account.h"
+#include "analysis/parts/idle/account.h"
 
 /* The habits' costs in one kind of step, over all traces. */
 typedef struct gprof_kind_costs {

@@ -1,4 +1,4 @@
-#include "analysis/intervals.h"
+#include "analysis/parts/idle/intervals.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -20,19 +20,16 @@ static void grow(gprof_interval_ring *ring, gprof_interval_budget *budget)
     ring->capacity = capacity;
 }
 
-gprof_interval *gprof_interval_add(gprof_interval_ring *ring, gprof_interval_budget *budget)
+void gprof_interval_make_room(gprof_interval_ring *ring, gprof_interval_budget *budget)
 {
-    if (!ring->items || ring->count - ring->oldest == ring->capacity) {
-        const gprof_interval *oldest = gprof_interval_at(ring, ring->oldest);
-        const bool can_grow = ring->capacity < RING_LIMIT && budget->bytes < MEMORY_LIMIT;
-        if (!ring->items || !oldest || (can_grow && oldest->end_ns > budget->needed_from_ns)) {
-            grow(ring, budget);
-        } else {
-            ring->forgotten_ns = oldest->end_ns;
-            ring->oldest++;
-        }
+    const gprof_interval *oldest = gprof_interval_at(ring, ring->oldest);
+    const bool can_grow = ring->capacity < RING_LIMIT && budget->bytes < MEMORY_LIMIT;
+    if (!ring->items || !oldest || (can_grow && oldest->end_ns > budget->needed_from_ns)) {
+        grow(ring, budget);
+    } else {
+        ring->forgotten_ns = oldest->end_ns;
+        ring->oldest++;
     }
-    return &ring->items[ring->count++ & (ring->capacity - 1)];
 }
 
 void gprof_interval_add_range(gprof_interval_ring *ring, gprof_interval_budget *budget,

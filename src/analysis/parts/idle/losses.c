@@ -1,4 +1,4 @@
-#include "analysis/parts/idle_losses.h"
+#include "analysis/parts/idle/losses.h"
 
 #include "analysis/parts/devices.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/parts/idle_account.h"
+#include "analysis/parts/idle/account.h"
 
 #include "analysis/parts/devices.h"
 
@@ -29,8 +29,49 @@ void gprof_idle_account_begin(gprof_idle_account *account)
 {
     account->devices = GPROF_TABLE(gprof_device_account, DEVICE_LIMIT);
     account->places = GPROF_TABLE(gprof_idle_place, PLACE_LIMIT);
+    account->unplaced = GPROF_TABLE(gprof_idle_place, SIZE_MAX);
     account->op_places = GPROF_TABLE(listed_place, PLACE_LIMIT);
     account->losses = cJSON_CreateArray();
+}
+
+gprof_idle_place *gprof_idle_place_add(gprof_idle_account *account, gprof_idle_place *row,
+                                       gprof_device_account *device, uint32_t sort,
+                                       const gprof_path *path)
+{
+    if (row->row.name) {
+        row = gprof_table_by_key(&account->unplaced, (uintptr_t)device, sort, 0);
+    }
+    row->device = device;
+    row->cause = sort & UINT8_MAX;
+    row->habit = sort >> 8;
+    row->path = path;
+    row->is_set = true;
+    return row;
+}
+
+static void add_figure(gprof_figure *sum, const gprof_figure *figure)
+{
+    sum->apart += figure->apart;
+    sum->steady += figure->steady;
+    sum->weighted += figure->weighted;
+}
+
+static void sum_places(const gprof_table *places)
+{
+    GPROF_TABLE_EACH (gprof_idle_place, place, places) {
+        if (place->device && place->cause < GPROF_IDLE_COUNT) {
+            add_figure(&place->device->causes_ns[place->cause], &place->ns);
+            if (place->habit != GPROF_NO_HABIT) {
+                add_figure(&place->device->habits[place->habit].idle_ns, &place->ns);
+            }
+        }
+    }
+}
+
+void gprof_idle_account_sum(gprof_idle_account *account)
+{
+    sum_places(&account->places);
+    sum_places(&account->unplaced);
 }
 
 double gprof_steady_span_ns(const gprof_device_account *device)
@@ -265,6 +306,7 @@ void gprof_idle_account_end_trace(gprof_idle_account *account, gprof_analysis *a
                     "are whole, but the later places are not listed");
     }
     gprof_table_clear(&account->places);
+    gprof_table_clear(&account->unplaced);
     gprof_table_clear(&account->devices);
     account->steady_steps = 0;
     account->steady_allocations = 0;

@@ -1,21 +1,15 @@
 /* Device idle time. Commands come as they complete, so they wait here to be put in order of start,
  * beside what each host thread was doing. */
-#include "analysis/parts/gaps.h"
-#include "analysis/parts/idle_losses.h"
+#include "analysis/parts/idle/gaps.h"
+#include "analysis/parts/idle/losses.h"
+#include "analysis/parts/idle/waiting.h"
 
 #include <stdlib.h>
 
-#define PENDING_LIMIT 65536
-#define PRESSURE_LIMIT (3 * PENDING_LIMIT)
+#define PRESSURE_LIMIT (3 * GPROF_WAITING_LIMIT)
 #define ROW_LIMIT 16384 /* of threads, and of queues */
 #define SHORTEST_RANGE_NS 10000
 #define SMALL_TRANSFER_BYTES (16 * GPROF_KIB)
-#define RADIX_BITS 11
-
-typedef struct sort_key {
-    uint64_t ns;
-    uint64_t index;
-} sort_key;
 
 /* What belongs to the trace being read. */
 typedef struct this_trace {
@@ -37,11 +31,7 @@ typedef struct idle {
 
     size_t pressure; /* how much has come since commands were last settled */
     uint64_t settled_step;
-    size_t count;
-    bool unsorted;
-    gprof_gap_command pending[PENDING_LIMIT];
-    gprof_gap_command kept[PENDING_LIMIT / 2];
-    sort_key keys[2][PENDING_LIMIT];
+    gprof_waiting waiting;
 } idle;
 
 static void begin(void *state, gprof_analysis *analysis)
@@ -55,77 +45,15 @@ static void begin(void *state, gprof_analysis *analysis)
     self->devices = GPROF_TABLE(gprof_gap_device, ROW_LIMIT);
 }
 
-/* A radix sort: with qsort(), ordering alone would take longer than reading the trace. */
-static const sort_key *sort_pending(idle *self)
-{
-    sort_key *from = self->keys[0];
-    sort_key *to = self->keys[1];
-    uint64_t least = UINT64_MAX;
-    uint64_t most = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        from[i] = (sort_key){self->pending[i].start_ns, i};
-        least = GPROF_MIN(least, from[i].ns);
-        most = GPROF_MAX(most, from[i].ns);
-    }
-    for (int shift = 0; self->unsorted && shift < 64 && (most - least) >> shift;
-         shift += RADIX_BITS) {
-        uint32_t places[(1 << RADIX_BITS) + 1] = {0};
-        for (size_t i = 0; i < self->count; i++) {
-            places[((from[i].ns - least) >> shift) % (1 << RADIX_BITS) + 1]++;
-        }
-        for (size_t digit = 1; digit < GPROF_COUNT(places); digit++) {
-            places[digit] += places[digit - 1];
-        }
-        for (size_t i = 0; i < self->count; i++) {
-            to[places[((from[i].ns - least) >> shift) % (1 << RADIX_BITS)]++] = from[i];
-        }
-        sort_key *sorted = to;
-        to = from;
-        from = sorted;
-    }
-    return from;
-}
-
-/* A step needs its result, so its last read is no fault, even after its end. Reads with no kernel
- * between them are one round trip. */
-static void mark_last_reads(idle *self, const sort_key *keys)
-{
-    GPROF_TABLE_EACH (gprof_gap_device, device, &self->devices) {
-        device->next_read_turn = device->later_read_turn = UINT64_MAX;
-        device->latest_turn = device->last_step;
-    }
-    for (size_t i = 0; i < self->count; i++) {
-        gprof_gap_command *command = &self->pending[keys[i].index];
-        uint64_t *turn = &command->queue->device->latest_turn;
-        command->turn = *turn = command->step ? command->step : *turn;
-    }
-    for (size_t i = self->count; i-- > 0;) {
-        gprof_gap_command *command = &self->pending[keys[i].index];
-        gprof_gap_device *device = command->queue->device;
-        if (command->kind != GPROF_RECORD_COPY) {
-            device->later_read_turn = device->next_read_turn;
-        } else if (command->direction == GPROF_DIRECTION_TO_HOST) {
-            command->is_last_read = device->later_read_turn != command->turn;
-            device->next_read_turn = command->turn;
-        }
-    }
-}
-
 /* Takes all but the latest `keep` commands, before which others may yet turn up. */
 static void settle(idle *self, size_t keep)
 {
-    const sort_key *keys = sort_pending(self);
-    const size_t taken = self->count - keep;
-    mark_last_reads(self, keys);
-    for (size_t i = 0; i < taken; i++) {
-        gprof_gaps_take(&self->gaps, &self->pending[keys[i].index]);
+    gprof_waiting *waiting = &self->waiting;
+    gprof_waiting_order(waiting, &self->devices);
+    if (waiting->count) {
+        gprof_gaps_take(&self->gaps, waiting->commands, waiting->count - keep);
     }
-    for (size_t i = 0; i < keep; i++) {
-        self->kept[i] = self->pending[keys[taken + i].index];
-    }
-    memcpy(self->pending, self->kept, keep * sizeof *self->kept);
-    self->count = keep;
-    self->unsorted = false;
+    gprof_waiting_keep(waiting, keep);
     self->pressure = 0;
     self->settled_step = self->gaps.steps->newest;
 
@@ -149,9 +77,10 @@ static void drop_thread(idle *self, gprof_host_thread *thread)
 static void make_room(idle *self)
 {
     this_trace *trace = &self->trace;
-    settle(self, self->count / 4);
-    for (size_t i = 0; i < self->count; i++) {
-        self->pending[i].thread->aging.used = self->pending[i].queue->aging.used = trace->arrivals;
+    settle(self, self->waiting.count / 4);
+    for (size_t i = 0; i < self->waiting.count; i++) {
+        self->waiting.commands[i].thread->aging.used = self->waiting.commands[i].queue->aging.used =
+            trace->arrivals;
     }
     GPROF_TABLE_EACH (gprof_host_thread, thread, &self->threads) {
         if (thread->aging.used <= trace->swept) {
@@ -188,6 +117,7 @@ static gprof_gap_queue *queue_of(idle *self, const gprof_record_command *command
     if (GPROF_UNLIKELY(!queue->device)) {
         queue->device = gprof_table_by_key(&self->devices, command->device, 0, 0);
         queue->device->account = gprof_table_by_key(&self->account.devices, command->device, 0, 0);
+        queue->device->leads.account = queue->device->account;
         self->trace.arrivals++;
     }
     queue->aging.used = self->trace.arrivals + 1;
@@ -220,8 +150,7 @@ static void take_command(idle *self, const gprof_analysis *analysis, const gprof
         record->phase == GPROF_PHASE_BACKWARD || record->phase == GPROF_PHASE_UPDATE;
     const bool crosses_bus = command->direction == GPROF_DIRECTION_TO_DEVICE ||
                              command->direction == GPROF_DIRECTION_TO_HOST;
-    self->unsorted |= self->count && record->start_ns < self->pending[self->count - 1].start_ns;
-    self->pending[self->count++] = (gprof_gap_command){
+    *gprof_waiting_add(&self->waiting, record->start_ns) = (gprof_gap_command){
         .start_ns = record->start_ns,
         .end_ns = record->start_ns + item->ns,
         .enqueue_ns = command->enqueue_ns,
@@ -233,6 +162,7 @@ static void take_command(idle *self, const gprof_analysis *analysis, const gprof
         .flags = record->flags,
         .kind = (uint8_t)record->kind,
         .direction = (uint8_t)command->direction,
+        .is_launch = !crosses_bus,
         .first_launch = item->first_launch,
         .is_small = crosses_bus && record->bytes < SMALL_TRANSFER_BYTES,
         .is_steady = item->is_steady,
@@ -288,10 +218,11 @@ static void take_break(idle *self, const gprof_record *record)
     gprof_gaps *gaps = &self->gaps;
     /* Commands must have their turn while the breaks among them are still remembered. */
     if (gaps->break_count % (GPROF_BREAK_MEMORY / 2) == GPROF_BREAK_MEMORY / 2 - 1) {
-        settle(self, self->count / 4);
+        settle(self, self->waiting.count / 4);
     }
     gaps->breaks[gaps->break_count++ % GPROF_BREAK_MEMORY] =
         (gprof_gap_break){record->start_ns, record->end_ns};
+    gaps->breaks_end_ns = GPROF_MAX(gaps->breaks_end_ns, record->end_ns);
 }
 
 static void end_trace(idle *self, gprof_analysis *analysis, const gprof_record_end *end)
@@ -299,11 +230,15 @@ static void end_trace(idle *self, gprof_analysis *analysis, const gprof_record_e
     this_trace *trace = &self->trace;
     gprof_gaps *gaps = &self->gaps;
     /* What follows the last step, such as saving the result, is no more steady than start-up is. */
-    for (size_t i = 0; i < self->count && trace->last_step_end_ns; i++) {
-        gprof_gap_command *command = &self->pending[i];
+    for (size_t i = 0; i < self->waiting.count && trace->last_step_end_ns; i++) {
+        gprof_gap_command *command = &self->waiting.commands[i];
         command->is_steady &= command->step != 0 || command->enqueue_ns < trace->last_step_end_ns;
     }
     settle(self, 0);
+    GPROF_TABLE_EACH (gprof_gap_device, device, &self->devices) {
+        gprof_leads_lose(&device->leads, 0);
+    }
+    gprof_idle_account_sum(&self->account);
     const char *why_unknown = trace->has_holes || end->lost > 0 ? "missing records could explain it"
                               : gaps->late ? "some commands came too far out of order to be placed"
                               : gaps->queues.other ? "too many queues were in use at once"
@@ -319,7 +254,8 @@ static void end_trace(idle *self, gprof_analysis *analysis, const gprof_record_e
     gprof_interval_clear(&gaps->requests, &trace->budget);
     gprof_table_clear(&self->devices);
     gprof_table_clear(&gaps->queues);
-    gaps->break_count = 0;
+    gprof_waiting_clear(&self->waiting);
+    gaps->break_count = gaps->breaks_end_ns = 0;
     gaps->late = 0;
     gaps->trains = false;
     *trace = (this_trace){0};
@@ -375,9 +311,9 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         make_room(self);
     }
     /* Commands must have their turn while their steps and their threads' past are still kept. */
-    if (self->count == PENDING_LIMIT || ++self->pressure >= PRESSURE_LIMIT ||
+    if (self->waiting.count == GPROF_WAITING_LIMIT || ++self->pressure >= PRESSURE_LIMIT ||
         analysis->steps.newest - self->settled_step >= GPROF_STEP_WINDOW / 4) {
-        settle(self, self->count / 4);
+        settle(self, self->waiting.count / 4);
     }
 }
 

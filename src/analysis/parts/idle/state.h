@@ -1,9 +1,9 @@
-/* Finds each device's idle time in its commands, taken in order of start, and gives it a cause. */
-#ifndef GPROF_ANALYSIS_PARTS_GAPS_H
-#define GPROF_ANALYSIS_PARTS_GAPS_H
+/* What is known of the devices, queues and host threads of the trace being read. */
+#ifndef GPROF_ANALYSIS_PARTS_IDLE_STATE_H
+#define GPROF_ANALYSIS_PARTS_IDLE_STATE_H
 
-#include "analysis/intervals.h"
-#include "analysis/parts/idle_account.h"
+#include "analysis/parts/idle/intervals.h"
+#include "analysis/parts/idle/leads.h"
 
 #define GPROF_BREAK_MEMORY 1024
 
@@ -48,11 +48,8 @@ typedef struct gprof_gap_device {
     bool has_run_kernels;
     bool has_results; /* something was read or mapped since the host last waited */
     bool has_needed_results;
-    /* For each habit: how much further ahead of the device the host would be without it. */
-    uint64_t lead_ns[GPROF_HABIT_COUNT];
-    uint32_t leading; /* a bit for each of those that is not 0 */
-    /* For a look through the pending commands: the turn so far; and from the last backwards, the
-     * turn of the next read, and of the next one that a kernel comes before. */
+    gprof_leads leads;
+    /* For a look through the waiting commands; see waiting.c. */
     uint64_t latest_turn;
     uint64_t next_read_turn;
     uint64_t later_read_turn;
@@ -78,10 +75,11 @@ typedef struct gprof_gap_command {
     uint32_t flags;
     uint8_t kind;
     uint8_t direction;
-    bool first_launch : 1;
-    bool is_small : 1;
-    bool is_steady : 1;
-    bool is_last_read : 1; /* no kernel and further read follow it in its step */
+    bool is_launch; /* fills and copies within the device are launched and fused as kernels are */
+    bool first_launch;
+    bool is_small;
+    bool is_steady;
+    bool is_last_read; /* no kernel and further read follow it in its step */
 } gprof_gap_command;
 
 /* A time that the trace does not hold, or the moment of a switch. */
@@ -106,8 +104,7 @@ typedef struct gprof_gaps {
     /* The latest switches and holes. A gap that touches one is not known to be a gap. */
     gprof_gap_break breaks[GPROF_BREAK_MEMORY];
     uint64_t break_count;
+    uint64_t breaks_end_ns; /* none ends after this */
 } gprof_gaps;
-
-void gprof_gaps_take(gprof_gaps *gaps, const gprof_gap_command *command);
 
 #endif

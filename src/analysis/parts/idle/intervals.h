@@ -1,6 +1,6 @@
 /* What one host thread did lately: its stalls, or its ranges, in the order in which they ended. */
-#ifndef GPROF_ANALYSIS_INTERVALS_H
-#define GPROF_ANALYSIS_INTERVALS_H
+#ifndef GPROF_ANALYSIS_PARTS_IDLE_INTERVALS_H
+#define GPROF_ANALYSIS_PARTS_IDLE_INTERVALS_H
 
 #include "core/base/common.h"
 
@@ -27,7 +27,7 @@ typedef struct gprof_interval_ring {
     uint64_t capacity;
     uint64_t oldest;
     uint64_t count;
-    uint64_t hint;
+    uint64_t hint;         /* the number that was last found */
     uint64_t forgotten_ns; /* nothing that ended before this is kept */
 } gprof_interval_ring;
 
@@ -37,8 +37,18 @@ typedef struct gprof_interval_budget {
     uint64_t needed_from_ns; /* a ring grows rather than forget what ended after this */
 } gprof_interval_budget;
 
+/* Makes a full ring larger, or has it forget its oldest interval. */
+void gprof_interval_make_room(gprof_interval_ring *ring, gprof_interval_budget *budget);
+
 /* Room for the next interval. */
-gprof_interval *gprof_interval_add(gprof_interval_ring *ring, gprof_interval_budget *budget);
+GPROF_INLINE gprof_interval *gprof_interval_add(gprof_interval_ring *ring,
+                                                gprof_interval_budget *budget)
+{
+    if (ring->count - ring->oldest == ring->capacity) {
+        gprof_interval_make_room(ring, budget);
+    }
+    return &ring->items[ring->count++ & (ring->capacity - 1)];
+}
 
 /* Adds a range, which becomes the parent of those inside it that have none. */
 void gprof_interval_add_range(gprof_interval_ring *ring, gprof_interval_budget *budget,
@@ -60,6 +70,31 @@ GPROF_INLINE gprof_interval *gprof_interval_at(const gprof_interval_ring *ring, 
 
 /* The number of the first interval that ends after `ns`; `count` if there is none. */
 uint64_t gprof_interval_after(gprof_interval_ring *ring, uint64_t ns);
+
+/* That interval itself, or NULL. */
+GPROF_INLINE const gprof_interval *gprof_interval_seek(gprof_interval_ring *ring, uint64_t ns)
+{
+    if (ring->count == 0) {
+        return NULL;
+    }
+    const uint64_t mask = ring->capacity - 1;
+    const uint64_t hint = ring->hint;
+    if (hint > ring->oldest && ring->items[(hint - 1) & mask].end_ns <= ns) {
+        if (hint == ring->count) {
+            return NULL;
+        }
+        if (ring->items[hint & mask].end_ns > ns) {
+            return &ring->items[hint & mask];
+        }
+    }
+    return gprof_interval_at(ring, gprof_interval_after(ring, ns));
+}
+
+/* The interval after the one that was last found, or NULL. There must have been one. */
+GPROF_INLINE const gprof_interval *gprof_interval_next(gprof_interval_ring *ring)
+{
+    return ++ring->hint < ring->count ? &ring->items[ring->hint & (ring->capacity - 1)] : NULL;
+}
 
 /* The innermost range at `ns`, or NULL, and in `*until_ns` how long that stays so. */
 const gprof_interval *gprof_interval_innermost(gprof_interval_ring *ring, uint64_t ns,

@@ -9,8 +9,13 @@
 
 /* One figure, kept three ways. */
 typedef struct gprof_figure {
-    uint64_t apart; /* in start-up, or after the last step */
-    uint64_t steady;
+    union {
+        struct {
+            uint64_t apart; /* in start-up, or after the last step */
+            uint64_t steady;
+        };
+        uint64_t periods[GPROF_PERIODS];
+    };
     /* Of the steady part, what lay in steps that were timed whole, each times the number of steps
      * that it stands for under an overhead budget. */
     uint64_t weighted;
@@ -18,23 +23,29 @@ typedef struct gprof_figure {
 
 /* Which of a figure's parts an amount belongs to. */
 typedef struct gprof_standing {
-    bool is_steady;
-    uint32_t weight; /* 0 unless its step was timed whole */
+    uint32_t is_steady;
+    uint32_t weight; /* 0 unless its step is steady, and was timed whole */
 } gprof_standing;
+
+GPROF_INLINE gprof_standing gprof_standing_of(bool is_steady, uint32_t weight)
+{
+    return (gprof_standing){is_steady, is_steady ? weight : 0};
+}
+
+GPROF_INLINE bool gprof_standings_match(gprof_standing a, gprof_standing b)
+{
+    return a.is_steady == b.is_steady && a.weight == b.weight;
+}
 
 GPROF_INLINE void gprof_figure_add(gprof_figure *figure, gprof_standing standing, uint64_t amount)
 {
-    if (standing.is_steady) {
-        figure->steady += amount;
-        figure->weighted += amount * standing.weight;
-    } else {
-        figure->apart += amount;
-    }
+    figure->periods[standing.is_steady] += amount;
+    figure->weighted += amount * standing.weight;
 }
 
 typedef struct gprof_habit_cost {
     gprof_figure count;
-    gprof_figure idle_ns;
+    gprof_figure idle_ns;    /* summed from the places when the trace ends */
     gprof_figure work_ns;    /* the device's time in its commands */
     gprof_figure removed_ns; /* of that, what would go with it */
     gprof_figure gain_ns;    /* all idle time that would go with it, whatever its cause */
@@ -46,19 +57,21 @@ typedef struct gprof_habit_cost {
 typedef struct gprof_device_account {
     gprof_row row; /* by the device's id */
     gprof_figure busy_ns;
-    gprof_figure unknown_ns; /* untimed work may have run */
-    gprof_figure causes_ns[GPROF_IDLE_COUNT];
+    gprof_figure unknown_ns;                  /* untimed work may have run */
+    gprof_figure causes_ns[GPROF_IDLE_COUNT]; /* summed from the places when the trace ends */
     gprof_habit_cost habits[GPROF_HABIT_COUNT];
-    bool is_sampled; /* the overhead budget left some of its commands untimed */
+    struct gprof_idle_place *own_cost; /* the place of gprof's own, once there is some */
+    bool is_sampled;                   /* the overhead budget left some of its commands untimed */
 } gprof_device_account;
 
 /* Where time was lost. Without a device, it is the host's time in builds or allocations. */
 typedef struct gprof_idle_place {
     gprof_row row;
-    const gprof_device_account *device;
+    gprof_device_account *device;
     const gprof_path *path;
     gprof_idle_cause cause; /* GPROF_IDLE_COUNT if the time was not idle */
     gprof_habit_kind habit;
+    bool is_set;
     gprof_figure count;
     gprof_figure ns;
 } gprof_idle_place;
@@ -67,6 +80,7 @@ typedef struct gprof_idle_account {
     /* Of the trace being read. */
     gprof_table devices;
     gprof_table places;
+    gprof_table unplaced; /* once that is full: the later ones, without their paths */
     uint64_t steady_steps;
     uint64_t steady_allocations;
 
@@ -86,19 +100,23 @@ typedef struct gprof_idle_account {
 
 void gprof_idle_account_begin(gprof_idle_account *account);
 
+gprof_idle_place *gprof_idle_place_add(gprof_idle_account *account, gprof_idle_place *row,
+                                       gprof_device_account *device, uint32_t sort,
+                                       const gprof_path *path);
+
 GPROF_INLINE gprof_idle_place *gprof_idle_place_of(gprof_idle_account *account,
-                                                   const gprof_device_account *device,
+                                                   gprof_device_account *device,
                                                    gprof_idle_cause cause, gprof_habit_kind habit,
                                                    const gprof_path *path)
 {
-    gprof_idle_place *place = gprof_table_by_key(&account->places, (uintptr_t)device,
-                                                 (uint64_t)habit << 8 | cause, (uintptr_t)path);
-    place->device = device;
-    place->cause = cause;
-    place->habit = habit;
-    place->path = path;
-    return place;
+    const uint32_t sort = habit << 8 | cause;
+    gprof_idle_place *row =
+        gprof_table_by_key(&account->places, (uintptr_t)device, sort, (uintptr_t)path);
+    return GPROF_LIKELY(row->is_set) ? row : gprof_idle_place_add(account, row, device, sort, path);
 }
+
+/* Sums each device's idle time by cause and by habit, once nothing more is booked for the trace. */
+void gprof_idle_account_sum(gprof_idle_account *account);
 
 /* Writes the trace's figures. With a reason, its idle time is withheld. */
 void gprof_idle_account_end_trace(gprof_idle_account *account, gprof_analysis *analysis,

@@ -1,0 +1,48 @@
+/* The most that giving up a habit could save. The host would get ahead of the device by all the
+ * time that it spent on the habit. That lead would hide later gaps of any cause, until it is used
+ * up or the host next waits for the device to drain.
+ *
+ * Leads are measured on a clock that runs only while the device is idle, so a gap shortens all of
+ * them at once. A lead counts as gained when it is won, and what is left of it when it is lost is
+ * taken back. */
+#ifndef GPROF_ANALYSIS_PARTS_IDLE_LEADS_H
+#define GPROF_ANALYSIS_PARTS_IDLE_LEADS_H
+
+#include "analysis/parts/idle/account.h"
+
+/* A set of habits. GPROF_NO_HABIT gives the empty one. */
+#define GPROF_HABIT_BIT(habit) (UINT32_C(1) << (habit) & ~(UINT32_C(1) << GPROF_NO_HABIT))
+
+/* Zero it, then set the first. */
+typedef struct gprof_leads {
+    gprof_device_account *account;
+    gprof_standing standing; /* under which the leads were counted as gained */
+    uint32_t habits;         /* those that may have a lead */
+    uint64_t idle_ns;        /* the clock */
+    uint64_t until_ns[GPROF_HABIT_COUNT];
+} gprof_leads;
+
+/* Without any one of these habits, the host would not have spent this time. */
+GPROF_INLINE void gprof_leads_win(gprof_leads *leads, uint32_t habits, uint64_t ns)
+{
+    leads->habits |= habits;
+    for (uint32_t left = habits; left; left &= left - 1) {
+        const unsigned habit = (unsigned)__builtin_ctz(left);
+        leads->until_ns[habit] = GPROF_MAX(leads->until_ns[habit], leads->idle_ns) + ns;
+        gprof_figure_add(&leads->account->habits[habit].gain_ns, leads->standing, ns);
+    }
+}
+
+/* The device stood idle for a time that an earlier host would have filled. */
+GPROF_INLINE void gprof_leads_hide(gprof_leads *leads, uint64_t idle_ns)
+{
+    leads->idle_ns += idle_ns;
+}
+
+/* Ends the leads of all habits but those `kept`. */
+void gprof_leads_lose(gprof_leads *leads, uint32_t kept);
+
+/* What the leads hide from now on has this standing. */
+void gprof_leads_move(gprof_leads *leads, gprof_standing standing);
+
+#endif
