@@ -411,10 +411,10 @@ def test_the_compiler_makes_the_same_graphs_and_no_more(python, load, device):
         for name in ("Outer", "Outer#2", "Outer#3", "Sequential"):
             assert len(load("t.gprof").all("range", name=name, phase=phase)) == 3
     # Neither what the compiler runs as it traces nor the graphs that it makes are the program's.
+    # On a GPU, the CUB library inside PyTorch marks its own algorithms with NVTX.
     names = load("t.gprof").names("range")
-    assert {
-        n for n in names if not n.startswith(("Outer", "Sequential", "Adam", "backward"))
-    } == set()
+    expected = ("Outer", "Sequential", "Adam", "backward", "cub::")
+    assert {name for name in names if not name.startswith(expected)} == set()
     assert not [name for name in names if "Graph" in name]
 
 
