@@ -14,6 +14,7 @@
 #include "modules.h"
 #include "sinks/live.h"
 #include "subscribers/external.h"
+#include "switch/first_use.h"
 #include "switch/handlers.h"
 
 #include <gprof/gprof.h>
@@ -206,6 +207,7 @@ static gprof_status start(const gprof_wish *wish, uint64_t clear[GPROF_WORD_COUN
                           uint64_t set[GPROF_WORD_COUNT])
 {
     life.stage = STARTING;
+    gprof_stop_awaiting_first_use();
     gprof_on_fork(repair_after_fork);
     gprof_begin_session();
     gprof_recorder_start(&gprof_trace_file, wish->from_driver);

@@ -1,5 +1,6 @@
 /* The backend behind <gprof/device.h>. It hooks nothing: a runtime declares its devices, and then
  * tells of their work itself. */
+#include "switch/first_use.h"
 #include "switch/module.h"
 #include "backends/custom/commands/work.h"
 #include "backends/custom/memory.h"
@@ -70,6 +71,7 @@ gprof_status gprof_device_declare(const gprof_device_info *info, gprof_device *d
     if (status != GPROF_OK || (status = check_info(&copy)) != GPROF_OK) {
         return status;
     }
+    gprof_start_if_awaited();
     const gprof_device handle = ++last_handle;
     if (handle > GPROF_CUSTOM_DEVICE_LIMIT) {
         return gprof_fail(GPROF_ERROR_LIMIT, "there can be at most %d devices: declare each once",

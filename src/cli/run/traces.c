@@ -122,8 +122,8 @@ static void explain_absence(const gprof_run_plan *plan, char **command)
     if (gprof_routes_explain(command)) {
         return;
     }
-    fputs("  - Did the program use CUDA, OpenCL or HSA, inside the window if you set one?\n"
-          "  - Does it only annotate? Without a device, it must also call gprof_init(NULL).\n"
+    fputs("  - Did it use CUDA, OpenCL, HSA or annotations, inside the window if you set one?\n"
+          "  - Has it only ROCTX markers? Then run it directly, linked with libroctx64.\n"
           "  - Does it clear its environment, or load a vendor's library without the loader?\n"
           "  - 'gprofctl doctor' tests the drivers; with GPROF_LOG=1, gprof says what it meets.\n",
           stderr);
