@@ -19,7 +19,7 @@ losses = json.load(sys.stdin)["losses"]
 sys.exit(losses[-1] > losses[0] / 2)' <profiled.out || fail "the loss did not fall"
 
 rm t.gprof t.jsonl
-GPROF_OUTPUT=t.gprof "$PYTHON" "$ROOT/samples/tinygrad/train.py" "$BUILD/lib/libgprof.so.0"
+GPROF_OUTPUT=t.gprof PYTHONPATH=$BUILD/python "$PYTHON" "$ROOT/samples/tinygrad/train.py"
 "$GPROFCTL" export t.gprof --format jsonl -o t.jsonl
 expect_equal "the sample's steps" "$(count_records 'kind == "step"')" 10
 for phase in forward backward update; do

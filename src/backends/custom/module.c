@@ -1,6 +1,5 @@
 /* The backend behind <gprof/device.h>. It hooks nothing: a runtime declares its devices, and then
  * tells of their work itself. */
-#include "switch/first_use.h"
 #include "switch/module.h"
 #include "backends/custom/commands/work.h"
 #include "backends/custom/memory.h"
@@ -8,6 +7,7 @@
 #include "backends/custom/services.h"
 #include "core/base/error.h"
 #include "core/record/note.h"
+#include "switch/first_use.h"
 
 #include <stdlib.h>
 
