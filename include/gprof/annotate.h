@@ -1,11 +1,18 @@
 /* What a runtime says about its own work: steps, ranges, spans and marks.
  *
- * None of these can fail, and none initialises gprof, so a library may call them freely. Texts
- * may be freed on return, may be NULL, and are cut after 1023 bytes. */
+ * None of these can fail, and they start gprof only under `gprofctl run`, so a library may call
+ * them freely. Texts may be freed on return, may be NULL, and are cut after 1023 bytes. */
 #ifndef GPROF_ANNOTATE_H
 #define GPROF_ANNOTATE_H
 
 #include "base.h"
+
+/* Spares a call the jump through the procedure linkage table, where the compiler can. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 6 && !defined(GPROF_DISABLE)
+#define GPROF_DIRECT __attribute__((noplt))
+#else
+#define GPROF_DIRECT
+#endif
 
 GPROF_BEGIN_DECLS
 
@@ -53,7 +60,7 @@ typedef uint32_t gprof_name;
 GPROF_API gprof_name gprof_name_register(const char *text) GPROF_OR(0);
 
 /* As the two above, but as cheap as a literal. A range with the name 0 is called "(unnamed)". */
-GPROF_API gprof_range gprof_range_begin_named(gprof_name name) GPROF_OR(0);
+GPROF_DIRECT GPROF_API gprof_range gprof_range_begin_named(gprof_name name) GPROF_OR(0);
 GPROF_API gprof_range gprof_range_begin_named_with(gprof_name name,
                                                    const gprof_range_attributes *attributes)
     GPROF_OR(0);
@@ -63,7 +70,7 @@ GPROF_API gprof_range gprof_phase_begin(gprof_phase phase) GPROF_OR(0);
 
 /* Ends the range, and any still open inside it, which are marked as cut. Ignores 0, a range that
  * has ended, and another thread's. */
-GPROF_API void gprof_range_end(gprof_range range) GPROF_OR_NOTHING;
+GPROF_DIRECT GPROF_API void gprof_range_end(gprof_range range) GPROF_OR_NOTHING;
 
 /* A token for an open span; 0 when `host` is off. */
 typedef uint64_t gprof_span;
@@ -81,7 +88,7 @@ typedef struct gprof_site {
     uint32_t id;
 } gprof_site;
 
-GPROF_API gprof_range gprof_range_begin_site(gprof_site *site) GPROF_OR(0);
+GPROF_DIRECT GPROF_API gprof_range gprof_range_begin_site(gprof_site *site) GPROF_OR(0);
 
 #define GPROF_JOIN_TOKENS(a, b) a##b
 #define GPROF_JOIN(a, b) GPROF_JOIN_TOKENS(a, b)

@@ -3,6 +3,7 @@
 #include "core/calls/stack.h"
 #include "core/record/thread.h"
 #include "subscribers/memory.h"
+#include "switch/first_use.h"
 
 #include <gprof/pool.h>
 
@@ -10,6 +11,7 @@
 gprof_pool gprof_pool_create(const char *name)
 {
     static _Atomic uint64_t count;
+    gprof_start_if_awaited();
     gprof_process_setup();
     return ++count << 32 | gprof_intern_dynamic(name && *name ? name : "pool");
 }

@@ -8,6 +8,7 @@
 #include "core/record/note.h"
 #include "core/record/path.h"
 #include "subscribers/triggers.h"
+#include "switch/first_use.h"
 #include "switch/switch.h"
 
 #include <gprof/annotate.h>
@@ -79,6 +80,7 @@ GPROF_INLINE bool has_room_for_frame(const gprof_thread *thread)
 static gprof_range begin_range(gprof_entry entry, const char *name,
                                const gprof_range_attributes *attributes)
 {
+    gprof_start_if_awaited();
     gprof_thread *thread = gprof_thread_self();
     if (!has_room_for_frame(thread)) {
         return 0;

@@ -4,6 +4,7 @@
 #include "core/record/beginning.h"
 #include "core/record/thread.h"
 #include "subscribers/triggers.h"
+#include "switch/first_use.h"
 #include "switch/switch.h"
 
 #include <gprof/annotate.h>
@@ -22,6 +23,7 @@ static uint64_t changes(void)
 gprof_span gprof_span_begin(const char *name)
 {
     static _Atomic uint64_t count;
+    gprof_start_if_awaited();
     gprof_thread *thread = gprof_profiling_on(GPROF_PROFILING_HOST) ? gprof_thread_self() : NULL;
     const bool is_metered = gprof_metrics_are_on();
     if (!thread && !is_metered) {
@@ -58,6 +60,7 @@ void gprof_span_end(gprof_span span)
 
 void gprof_mark(const char *name, const char *detail)
 {
+    gprof_start_if_awaited();
     gprof_thread *thread = gprof_profiling_on(GPROF_PROFILING_ALL) ? gprof_thread_self() : NULL;
     if (!thread) {
         return;

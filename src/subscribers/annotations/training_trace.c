@@ -4,6 +4,7 @@
 #include "subscribers/annotations/ranges.h"
 #include "subscribers/meters/steps.h"
 #include "subscribers/triggers.h"
+#include "switch/first_use.h"
 #include "switch/switch.h"
 #include "switch/window.h"
 
@@ -43,6 +44,7 @@ static void end_step(gprof_thread *thread)
 
 void gprof_step_begin_kind(uint64_t step, const char *kind)
 {
+    gprof_start_if_awaited();
     gprof_thread *thread = gprof_thread_self();
     if (!thread) {
         return;
