@@ -1,0 +1,5 @@
+add_library(opencl_events MODULE helpers/opencl_events.c)
+gprof_target_defaults(opencl_events)
+set_target_properties(opencl_events PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${bench_dir}/helpers)
+target_include_directories(opencl_events SYSTEM PRIVATE ${GPROF_OPENCL_INCLUDE_DIR})
+add_dependencies(bench_opencl_decode opencl_events)
