@@ -5,6 +5,7 @@
 #include "subscribers/counters/builtin.h"
 #include "subscribers/counters/client.h"
 #include "subscribers/counters/sampler.h"
+#include "switch/first_use.h"
 #include "switch/module.h"
 
 #include <string.h>
@@ -103,6 +104,7 @@ gprof_status gprof_counter_register(const gprof_counter_info *given, gprof_count
     if (status != GPROF_OK || (status = check_info(&info)) != GPROF_OK) {
         return status;
     }
+    gprof_start_if_awaited();
     gprof_process_setup();
     gprof_lock(GPROF_LOCK_COUNTERS);
     status = gprof_counter_define(&info, counter);
