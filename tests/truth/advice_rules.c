@@ -410,3 +410,51 @@ Test(advice, memory_that_swings_or_is_held_is_no_fault_but_a_rising_floor_is)
                   "seed %d: %s", (int)seed, advice_of(report));
     }
 }
+
+/* A run of small kernels, which the mended program launches as one that does all their work. */
+typedef struct small_kernels {
+    bool is_fused;
+    uint64_t host_ns; /* before each */
+    uint64_t work_ns; /* of each, besides the cost of starting it */
+    uint64_t late_ns; /* other work of the host after them, which stays */
+} small_kernels;
+
+static void run_small_kernels(const void *argument)
+{
+    const small_kernels *self = argument;
+    const uint64_t start_ns = US;
+    const unsigned count = 100;
+    for (unsigned step = 0; step < 24; step++) {
+        truth_step_begin("step", true, false);
+        truth_launch("empty", start_ns);
+        for (unsigned i = 0; i < (self->is_fused ? 1 : count); i++) {
+            truth_host(self->host_ns);
+            truth_launch("small", start_ns + self->work_ns * (self->is_fused ? count : 1));
+        }
+        truth_host(self->late_ns);
+        truth_launch("empty", start_ns);
+        truth_wait();
+        truth_step_end();
+    }
+}
+
+Test(advice, fusing_is_not_said_to_save_the_kernels_work_or_the_hosts_other_time)
+{
+    static const small_kernels cases[] = {
+        {.host_ns = 30 * US, .work_ns = 19 * US},
+        {.host_ns = 12 * US, .work_ns = 0, .late_ns = 2 * MS},
+        {.host_ns = 20 * US, .work_ns = 10 * US, .late_ns = 3 * MS},
+    };
+    for (size_t i = 0; i < GPROF_COUNT(cases); i++) {
+        small_kernels shape = cases[i];
+        const truth *flawed = truth_play("flawed.gprof", NULL, run_small_kernels, &shape);
+        shape.is_fused = true;
+        const truth *mended = truth_play("mended.gprof", NULL, run_small_kernels, &shape);
+        const double saved = 1 - truth_pace_ns(mended, 4) / truth_pace_ns(flawed, 4);
+        const cJSON *finding = finding_of(truth_report("flawed.gprof"), "tiny_kernels");
+        cr_assert_not_null(finding);
+        const double said = truth_number(finding, "share");
+        cr_expect(said >= saved && said <= saved + 0.05, "case %zu: said %g, saved %g", i, said,
+                  saved);
+    }
+}

@@ -48,7 +48,7 @@ typedef struct gprof_habit_cost {
     gprof_figure idle_ns;    /* summed from the places when the trace ends */
     gprof_figure work_ns;    /* the device's time in its commands */
     gprof_figure removed_ns; /* of that, what would go with it */
-    gprof_figure gain_ns;    /* all idle time that would go with it, whatever its cause */
+    gprof_figure gain_ns;    /* the most by which the device would be done sooner without it */
     /* Of the idle time, the part that calls for another remedy: blocking for small transfers, late
      * work amid a run of launches, and tiny kernels that are already replayed. */
     gprof_figure special_ns;

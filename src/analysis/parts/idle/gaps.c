@@ -5,7 +5,9 @@
 #include "analysis/parts/idle/host.h"
 #include "analysis/parts/idle/stalls.h"
 
-/* Much of a kernel that is shorter than this is the cost of starting it, which fusing removes. */
+/* Fusing removes the cost of starting a kernel, which is most of one that takes little longer than
+ * the device's shortest. A kernel that is not even shorter than the second of these is all work. */
+#define START_COST_IN_SHORTEST 2
 #define TINY_KERNEL_NS 25000
 
 static void blame_until_submitted(gprof_gap *self, uint64_t from_ns, uint64_t to_ns)
@@ -29,7 +31,7 @@ static void blame_driver(gprof_gap *self, uint64_t from_ns)
     const uint64_t ns = next->start_ns - from_ns;
     gprof_blame why = {next->first_launch ? GPROF_IDLE_FIRST_LAUNCH : GPROF_IDLE_LAUNCH,
                        self->blamed, next->path};
-    uint32_t removers = GPROF_HABIT_BIT(self->habit);
+    uint32_t removers = 0;
     if (ns >= GPROF_LONG_PAUSE_NS) {
         /* However slow a round trip is, it is the cost of whatever asked for it. */
         const bool is_round_trip =
@@ -49,10 +51,10 @@ static void blame_driver(gprof_gap *self, uint64_t from_ns)
     const uint64_t queued_ns = self->from_ns - GPROF_MIN(next->enqueue_ns, self->from_ns);
     if (queued_ns <= 2 * device->latency_ns) {
         gprof_leads_win(&device->leads, removers, idle_ns);
-        gprof_leads_hide(&self->device->leads, idle_ns);
+        gprof_leads_hide_start(&device->leads, self->habit, idle_ns);
         return;
     }
-    for (uint32_t left = removers; left; left &= left - 1) {
+    for (uint32_t left = removers | GPROF_HABIT_BIT(self->habit); left; left &= left - 1) {
         gprof_figure_add(&device->account->habits[__builtin_ctz(left)].gain_ns, self->standing,
                          idle_ns);
     }
@@ -121,16 +123,25 @@ static bool is_gatherable(const gprof_gap_device *device, const gprof_gap_comman
     return is_next_in_row || is_further_upload;
 }
 
+GPROF_INLINE void spare(const gprof_gap *self, gprof_habit_kind habit, uint64_t ns)
+{
+    gprof_figure_add(&self->device->account->habits[habit].removed_ns, self->standing, ns);
+    gprof_leads_spare(&self->device->leads, habit, ns);
+}
+
 /* The device's time in a command that is part of a habit. */
 static void take_work(const gprof_gap *self, uint64_t ns)
 {
     gprof_device_account *account = self->device->account;
     const gprof_gap_command *command = self->next;
-    const bool is_tiny = command->is_launch && ns < TINY_KERNEL_NS;
-    if (is_tiny || command->is_small) {
-        const gprof_habit_kind habit =
-            is_tiny ? gprof_habit_tiny_kernels : gprof_habit_small_transfers;
-        gprof_figure_add(&account->habits[habit].removed_ns, self->standing, ns);
+    gprof_gap_device *device = self->device;
+    if (command->is_launch && ns < TINY_KERNEL_NS) {
+        device->shortest_ns = GPROF_MIN(device->shortest_ns, command->end_ns - command->start_ns);
+        if (self->habit == gprof_habit_tiny_kernels) {
+            spare(self, self->habit, GPROF_MIN(ns, START_COST_IN_SHORTEST * device->shortest_ns));
+        }
+    } else if (command->is_small) {
+        spare(self, gprof_habit_small_transfers, ns);
     }
     const bool was_late = !self->has_synced && command->start_ns > self->from_ns;
     if (self->habit == GPROF_NO_HABIT || (self->habit == gprof_habit_tiny_kernels && !was_late)) {

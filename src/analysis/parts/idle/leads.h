@@ -33,10 +33,35 @@ GPROF_INLINE void gprof_leads_win(gprof_leads *leads, uint32_t habits, uint64_t 
     }
 }
 
+/* Without this habit, the device would not have spent this time. It would then need its next
+ * command that much sooner, so the time is no gain on top of the lead, but uses that up. */
+GPROF_INLINE void gprof_leads_spare(gprof_leads *leads, gprof_habit_kind habit, uint64_t ns)
+{
+    const uint64_t left_ns = GPROF_MAX(leads->until_ns[habit], leads->idle_ns) - leads->idle_ns;
+    if (left_ns >= ns) {
+        leads->until_ns[habit] -= ns;
+    } else {
+        leads->until_ns[habit] = 0;
+        gprof_figure_add(&leads->account->habits[habit].gain_ns, leads->standing, ns - left_ns);
+    }
+}
+
 /* The device stood idle for a time that an earlier host would have filled. */
 GPROF_INLINE void gprof_leads_hide(gprof_leads *leads, uint64_t idle_ns)
 {
     leads->idle_ns += idle_ns;
+}
+
+/* The same for the driver's time in starting a command. If the command is part of a habit, that
+ * time goes with it, but the host is no further ahead for that. */
+GPROF_INLINE void gprof_leads_hide_start(gprof_leads *leads, gprof_habit_kind habit, uint64_t ns)
+{
+    const uint64_t from_ns = leads->idle_ns;
+    leads->idle_ns += ns;
+    if (habit != GPROF_NO_HABIT && leads->until_ns[habit] < leads->idle_ns) {
+        gprof_figure_add(&leads->account->habits[habit].gain_ns, leads->standing,
+                         leads->idle_ns - GPROF_MAX(leads->until_ns[habit], from_ns));
+    }
 }
 
 /* Ends the leads of all habits but those `kept`. */

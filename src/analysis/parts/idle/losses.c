@@ -99,8 +99,7 @@ static double most_saved_ns(gprof_idle_account *account, gprof_habit_kind habit,
 {
     double gain_ns = 0;
     GPROF_TABLE_EACH (gprof_device_account, device, &account->devices) {
-        gain_ns += gprof_steady_figure(device, &device->habits[habit].gain_ns) +
-                   gprof_steady_figure(device, &device->habits[habit].removed_ns);
+        gain_ns += gprof_steady_figure(device, &device->habits[habit].gain_ns);
     }
     return fmin(gain_ns, free_ns(account, habit, time_ns));
 }

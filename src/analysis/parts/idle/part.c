@@ -109,15 +109,24 @@ static gprof_host_thread *thread_of(idle *self, const gprof_record *record)
     return thread;
 }
 
+static gprof_gap_device *device_of(idle *self, uint32_t id)
+{
+    gprof_gap_device *device = gprof_table_by_key(&self->devices, id, 0, 0);
+    if (!device->account) {
+        device->account = gprof_table_by_key(&self->account.devices, id, 0, 0);
+        device->leads.account = device->account;
+        device->shortest_ns = UINT32_MAX;
+    }
+    return device;
+}
+
 static gprof_gap_queue *queue_of(idle *self, const gprof_record_command *command)
 {
     /* A queue has one device, but commands that name no queue may be any device's. */
     gprof_gap_queue *queue = gprof_table_by_key(&self->gaps.queues, command->queue,
                                                 command->queue ? 0 : command->device, 0);
     if (GPROF_UNLIKELY(!queue->device)) {
-        queue->device = gprof_table_by_key(&self->devices, command->device, 0, 0);
-        queue->device->account = gprof_table_by_key(&self->account.devices, command->device, 0, 0);
-        queue->device->leads.account = queue->device->account;
+        queue->device = device_of(self, command->device);
         self->trace.arrivals++;
     }
     queue->aging.used = self->trace.arrivals + 1;

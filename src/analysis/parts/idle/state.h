@@ -36,7 +36,8 @@ typedef struct gprof_gap_device {
     uint64_t busy_until_ns; /* 0 before its first command */
     uint64_t last_gap_end_ns;
     uint64_t last_enqueue_ns;
-    uint64_t latency_ns; /* how soon it usually starts a command when it is idle */
+    uint64_t latency_ns;  /* how soon it usually starts a command when it is idle */
+    uint64_t shortest_ns; /* of its launches so far */
     uint64_t unsure_queues;
     uint64_t last_queue;
     uint64_t last_serial;   /* of the last command's step */
