@@ -42,6 +42,26 @@ static bool has_work(const gprof_diff_run *run)
            cJSON_GetArraySize(gprof_json_at(run->report, "memory.pools"));
 }
 
+/* NULL unless the run is known to have exited with an error. */
+static const char *failure_of(const gprof_diff_run *run)
+{
+    const cJSON *doubts = gprof_json_at(run->report, "quality.doubts");
+    return gprof_json_text(gprof_json_find(doubts, "code", "exit_status"), "message");
+}
+
+/* Some programs always end with another status than 0, as a server that is told to stop may. */
+static bool all_fail_alike(const gprof_diff_runs *runs)
+{
+    const char *first = failure_of(&runs->all[0]);
+    bool are_alike = first != NULL;
+    for (size_t i = 1; i < runs->count && are_alike; i++) {
+        const char *other = failure_of(&runs->all[i]);
+        are_alike = other && strcmp(first, other) == 0 &&
+                    steps_of(&runs->all[i]) == steps_of(&runs->all[0]);
+    }
+    return are_alike;
+}
+
 /* The report's doubts that say that a run died, or that its figures are not the program's. */
 static bool is_disqualifying(const gprof_comparison *self, const char *code)
 {
@@ -55,7 +75,7 @@ static bool is_disqualifying(const gprof_comparison *self, const char *code)
             return !codes[i].only_for_time || gprof_diff_judges_time(self);
         }
     }
-    return false;
+    return strcmp(code, "exit_status") == 0 && !all_fail_alike(self->runs);
 }
 
 static void check_run(const gprof_comparison *self, size_t index)
@@ -247,7 +267,7 @@ static void check_amount(const gprof_comparison *self, size_t index)
 {
     const gprof_diff_run *first = &self->runs->all[0];
     const gprof_diff_run *run = &self->runs->all[index];
-    /* A trace does not hold the exit status, and an early end is what an error looks like. */
+    /* Not every trace holds the exit status, and an early end is what an error looks like. */
     if (steps_of(run) < steps_of(first) / 2) {
         GPROF_DIFF_OBJECT(self, index,
                           "it ran %s of the first run's %s steps, and may have failed; to "

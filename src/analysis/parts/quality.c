@@ -122,7 +122,7 @@ static void take_note(gprof_analysis *analysis, const gprof_record *record)
     cJSON *notes = gprof_json_at(analysis->document, "quality.notes");
     /* Those come last, and must not be crowded out. */
     const bool is_about_a_filter = strstr(record->name, "_filter_unmatched") != NULL;
-    if (record->flags & GPROF_FLAG_GAP) {
+    if (record->flags & GPROF_FLAG_GAP || strcmp(record->name, "exit_status") == 0) {
         gprof_doubt(analysis, record->name, "%s", message);
     } else if (cJSON_GetArraySize(notes) < EVENT_LIMIT * (is_about_a_filter ? 2 : 1) &&
                !gprof_json_find(notes, "message", message)) {
