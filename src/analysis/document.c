@@ -116,6 +116,14 @@ void gprof_json_add_step(cJSON *parent, const char *key, uint64_t step)
     }
 }
 
+size_t gprof_json_move(cJSON *to, cJSON *from, size_t limit)
+{
+    for (size_t count = (size_t)cJSON_GetArraySize(to); from->child && count < limit; count++) {
+        gprof_json_add(to, NULL, cJSON_DetachItemViaPointer(from, from->child));
+    }
+    return (size_t)cJSON_GetArraySize(from);
+}
+
 typedef struct ranked {
     double value;
     size_t place;

@@ -26,6 +26,10 @@ void gprof_json_add_whole(cJSON *parent, const char *key, double value);
 void gprof_json_add_text(cJSON *parent, const char *key, const char *text);
 void gprof_json_add_step(cJSON *parent, const char *key, uint64_t step);
 
+/* Moves the items of one list to the end of another, until that has `limit`. Returns how many are
+ * left behind. */
+size_t gprof_json_move(cJSON *to, cJSON *from, size_t limit);
+
 /* Orders a list of objects by the number at `path`, largest first, and keeps the first `limit`.
  * Equal ones keep their order. */
 void gprof_json_sort(cJSON *list, const char *path, size_t limit);

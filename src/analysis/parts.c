@@ -1,19 +1,35 @@
 #include "analysis/parts.h"
 
 #include "analysis/parts/paths.h"
+#include "reader/traits.h"
 
 #include <fnmatch.h>
 #include <libiberty/libiberty.h>
 
 #define DOUBT_LIMIT 100
 
-gprof_op *gprof_op_named(gprof_analysis *analysis, const char *name)
+static void *remember(const gprof_analysis *analysis, gprof_known_texts *known, const char *text,
+                      void *found)
+{
+    if (!text || gprof_text_lasts(analysis->tables, text)) {
+        *gprof_known_slot(known, text) = (struct gprof_known_text){text, found};
+    }
+    return found;
+}
+
+const char *gprof_name_search(gprof_analysis *analysis, const char *text)
+{
+    const gprof_row *row = text ? gprof_table_by_name(&analysis->names, text) : NULL;
+    return remember(analysis, &analysis->known_names, text, row ? (char *)row->name : NULL);
+}
+
+gprof_op *gprof_op_search(gprof_analysis *analysis, const char *name)
 {
     gprof_op *op = name ? gprof_table_by_name(&analysis->ops, name) : NULL;
     if (op && !op->work.name) {
         op->work.name = op->work.row.name;
     }
-    return op;
+    return remember(analysis, &analysis->known_ops, name, op);
 }
 
 void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format, ...)
@@ -46,6 +62,14 @@ void gprof_doubt(gprof_analysis *analysis, const char *code, const char *format,
         gprof_json_add_whole(ranks, NULL, rank);
     }
     free(message);
+}
+
+void gprof_doubts_merge(gprof_analysis *analysis, const gprof_analysis *from)
+{
+    GPROF_JSON_EACH (doubt, gprof_json_at(from->document, "quality.doubts")) {
+        gprof_doubt(analysis, gprof_json_text(doubt, "code"), "%s",
+                    gprof_json_text(doubt, "message"));
+    }
 }
 
 void gprof_write_place(const gprof_analysis *analysis, const gprof_record *record, cJSON *object)

@@ -58,11 +58,20 @@ void gprof_report_fill(gprof_report *report, struct gprof_samples *samples);
 struct gprof_late_steps;
 void gprof_report_late_warm_up(gprof_report *report, struct gprof_late_steps *late);
 
+/* Lets it start so many threads for a long trace. More than GPROF_REPORT_THREADS are no use. */
+#define GPROF_REPORT_THREADS 2
+void gprof_report_use_threads(gprof_report *report, size_t spare);
+
 /* The sink to replay whole traces into, through steps/stepper.h. It has no `close`. */
 gprof_sink gprof_report_sink(gprof_report *report);
 
 /* Says that a trace which belongs in the report could not be read. */
 void gprof_report_missed(gprof_report *report);
+
+/* Takes in a report that has had the next trace, or none, just as if the sink had been given that
+ * trace. The later report is then good for nothing but gprof_report_free(). */
+void gprof_report_merge(gprof_report *report, gprof_report *later);
+void gprof_report_free(gprof_report *report);
 
 /* Frees the report and returns its document, which the caller frees with cJSON_Delete(). */
 cJSON *gprof_report_finish(gprof_report *report);

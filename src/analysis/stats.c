@@ -7,15 +7,7 @@
 
 #define OCTAVE_MEMORY (40 * GPROF_MIB)
 
-typedef struct bucket {
-    uint64_t count;
-    uint64_t sum;
-} bucket;
-
-typedef struct gprof_octave {
-    struct gprof_octave *next;
-    bucket buckets[GPROF_OCTAVE_BUCKETS];
-} gprof_octave;
+typedef gprof_bucket bucket;
 
 void gprof_octaves_free(gprof_octaves *octaves)
 {
@@ -26,7 +18,7 @@ void gprof_octaves_free(gprof_octaves *octaves)
     }
 }
 
-static GPROF_COLD gprof_octave *new_octave(gprof_octaves *octaves)
+gprof_octave *gprof_octave_new(gprof_octaves *octaves)
 {
     if (octaves->count >= OCTAVE_MEMORY / sizeof(gprof_octave)) {
         octaves->exhausted = true;
@@ -39,25 +31,28 @@ static GPROF_COLD gprof_octave *new_octave(gprof_octaves *octaves)
     return octave;
 }
 
-void gprof_histogram_add(gprof_histogram *histogram, gprof_octaves *octaves, uint64_t value,
-                         uint64_t weight)
+void gprof_histogram_merge(gprof_histogram *histogram, gprof_octaves *octaves,
+                           const gprof_histogram *more)
 {
-    histogram->min = histogram->count ? GPROF_MIN(histogram->min, value) : value;
-    histogram->max = GPROF_MAX(histogram->max, value);
-    histogram->count += weight;
-
-    /* Octave 0 has a bucket for each small value, and the last bucket takes all beyond 4 hours. */
-    const uint64_t largest = (UINT64_C(1) << (GPROF_OCTAVES + GPROF_OCTAVE_BITS - 1)) - 1;
-    const uint64_t capped = GPROF_MIN(value, largest);
-    const int shift = 63 - __builtin_clzll(capped | GPROF_OCTAVE_BUCKETS) - GPROF_OCTAVE_BITS;
-    gprof_octave **octave = &histogram->octaves[shift + (capped >= GPROF_OCTAVE_BUCKETS)];
-    if (!*octave && !(*octave = new_octave(octaves))) {
-        histogram->incomplete = true;
+    if (more->count == 0) {
         return;
     }
-    bucket *place = &(*octave)->buckets[(capped >> shift) % GPROF_OCTAVE_BUCKETS];
-    place->count += weight;
-    place->sum += value * weight;
+    histogram->min = histogram->count ? GPROF_MIN(histogram->min, more->min) : more->min;
+    histogram->max = GPROF_MAX(histogram->max, more->max);
+    histogram->count += more->count;
+    histogram->incomplete |= more->incomplete;
+    for (size_t i = 0; i < GPROF_OCTAVES; i++) {
+        gprof_octave **octave = &histogram->octaves[i];
+        if (!more->octaves[i]) {
+            continue;
+        }
+        *octave = *octave ? *octave : gprof_octave_new(octaves);
+        histogram->incomplete |= !*octave;
+        for (size_t j = 0; *octave && j < GPROF_OCTAVE_BUCKETS; j++) {
+            (*octave)->buckets[j].count += more->octaves[i]->buckets[j].count;
+            (*octave)->buckets[j].sum += more->octaves[i]->buckets[j].sum;
+        }
+    }
 }
 
 gprof_histogram gprof_histogram_merged(const gprof_histogram *a, const gprof_histogram *b,
@@ -66,26 +61,9 @@ gprof_histogram gprof_histogram_merged(const gprof_histogram *a, const gprof_his
     if (a->count == 0 || b->count == 0) {
         return a->count ? *a : *b;
     }
-    gprof_histogram sum = {
-        .count = a->count + b->count,
-        .min = GPROF_MIN(a->min, b->min),
-        .max = GPROF_MAX(a->max, b->max),
-        .incomplete = a->incomplete || b->incomplete,
-    };
-    for (size_t i = 0; i < GPROF_OCTAVES; i++) {
-        const gprof_octave *left = a->octaves[i];
-        const gprof_octave *right = b->octaves[i];
-        if (!left || !right) {
-            sum.octaves[i] = left ? a->octaves[i] : b->octaves[i];
-            continue;
-        }
-        sum.octaves[i] = new_octave(octaves);
-        sum.incomplete |= !sum.octaves[i];
-        for (size_t j = 0; sum.octaves[i] && j < GPROF_OCTAVE_BUCKETS; j++) {
-            sum.octaves[i]->buckets[j] = (bucket){left->buckets[j].count + right->buckets[j].count,
-                                                  left->buckets[j].sum + right->buckets[j].sum};
-        }
-    }
+    gprof_histogram sum = {0};
+    gprof_histogram_merge(&sum, octaves, a);
+    gprof_histogram_merge(&sum, octaves, b);
     return sum;
 }
 
@@ -152,10 +130,10 @@ void gprof_histogram_write(const gprof_histogram *histogram, cJSON *object)
     gprof_json_add_whole(object, "max_ns", histogram->count ? (double)histogram->max : NAN);
 }
 
-void gprof_times_add(gprof_times *times, gprof_octaves *octaves, uint64_t ns, uint64_t count)
+void gprof_times_merge(gprof_times *times, gprof_octaves *octaves, const gprof_times *more)
 {
-    times->total_ns += ns;
-    gprof_histogram_add(&times->histogram, octaves, count > 1 ? ns / count : ns, count);
+    times->total_ns += more->total_ns;
+    gprof_histogram_merge(&times->histogram, octaves, &more->histogram);
 }
 
 gprof_times gprof_times_merged(const gprof_times *a, const gprof_times *b, gprof_octaves *octaves)
@@ -175,7 +153,7 @@ void gprof_times_write(const gprof_times *times, double whole_ns, cJSON *object)
 }
 
 /* `step` is the command's plus one, and so 0 outside any. */
-static void add_drawn(gprof_tally *tally, uint64_t step, double weight, double ns)
+void gprof_tally_draw(gprof_tally *tally, uint64_t step, double weight, double ns)
 {
     if (step == 0 || step != tally->last_draw.step || weight != tally->last_draw.weight) {
         tally->drawn++;
@@ -195,39 +173,15 @@ static void add_drawn(gprof_tally *tally, uint64_t step, double weight, double n
     tally->variance[2] += factor * (2 * ns_before + ns) * ns;
 }
 
-void gprof_tally_add(gprof_tally *tally, const gprof_record *command)
-{
-    tally->count++;
-    if (!(command->flags & GPROF_FLAG_TIMED)) {
-        if (command->flags & GPROF_FLAG_SAMPLED_OUT) {
-            tally->sampled_out++;
-            /* A step that has one left out was not timed whole. */
-            if (tally->last_draw.step == command->step + 1) {
-                tally->last_draw.step = 0;
-            }
-        }
-        return;
-    }
-    const uint64_t ns = command->end_ns - command->start_ns;
-    tally->timed++;
-    tally->measured_ns += ns;
-    if (command->command.weight > 1) {
-        add_drawn(tally, command->step + 1, (double)command->command.weight, (double)ns);
-    }
-}
-
 static double mean_left_out(const gprof_tally *tally)
 {
     return tally->drawn ? tally->stood_ns / tally->stood_for
                         : (double)tally->measured_ns / (double)GPROF_MAX(tally->timed, 1);
 }
 
-uint64_t gprof_tally_estimate(const gprof_tally *tally, const gprof_record *command)
+uint64_t gprof_tally_left_out_ns(const gprof_tally *tally)
 {
-    if (command->flags & GPROF_FLAG_TIMED) {
-        return command->end_ns - command->start_ns;
-    }
-    return command->flags & GPROF_FLAG_SAMPLED_OUT ? (uint64_t)llround(mean_left_out(tally)) : 0;
+    return (uint64_t)llround(mean_left_out(tally));
 }
 
 void gprof_tally_merge(gprof_tally *tally, const gprof_tally *other)
@@ -283,31 +237,27 @@ void gprof_tally_write(const gprof_tally *tally, double whole_ns, cJSON *object)
     gprof_json_add_whole(object, "error_ns", gprof_tally_error(tally));
 }
 
-static void close_step(gprof_series *series, gprof_octaves *octaves, size_t slot)
+static void add_open_steps(gprof_series *to, gprof_octaves *octaves, gprof_series *from)
 {
-    if (series->open[slot].serial) {
-        gprof_histogram_add(&series->histogram, octaves, series->open[slot].ns, 1);
+    for (size_t slot = 0; slot < GPROF_COUNT(from->open); slot++) {
+        if (from->open[slot].serial) {
+            gprof_histogram_add(&to->histogram, octaves, from->open[slot].ns, 1);
+        }
+        from->open[slot].serial = 0;
     }
-    series->open[slot].serial = 0;
-    series->open[slot].ns = 0;
 }
 
-uint64_t gprof_series_add(gprof_series *series, gprof_octaves *octaves, uint64_t serial,
-                          uint64_t ns)
+void gprof_series_merge(gprof_series *series, gprof_octaves *octaves, gprof_series *later)
 {
-    const size_t slot = serial % 2;
-    if (series->open[slot].serial != serial) {
-        close_step(series, octaves, slot);
-        series->open[slot].serial = serial;
-    }
-    return series->open[slot].ns += ns;
+    gprof_histogram_merge(&series->histogram, octaves, &later->histogram);
+    add_open_steps(series, octaves, later);
+    later->in_total = series;
 }
 
 void gprof_series_write(gprof_series *series, gprof_octaves *octaves, cJSON *object,
                         const char *key)
 {
-    close_step(series, octaves, 0);
-    close_step(series, octaves, 1);
+    add_open_steps(series, octaves, series);
     if (series->histogram.count == 0) {
         gprof_json_add_text(object, key, NULL);
         return;
@@ -322,11 +272,8 @@ static uint64_t *score_at(const gprof_top *top, size_t index)
     return (uint64_t *)(void *)(top->items + index * top->item_size);
 }
 
-void *gprof_top_offer(gprof_top *top, uint64_t score)
+void *gprof_top_admit(gprof_top *top, uint64_t score)
 {
-    if (top->count == top->limit && score <= *score_at(top, top->least)) {
-        return NULL;
-    }
     if (!top->items) {
         top->items = xcalloc(top->limit, top->item_size);
     }
@@ -335,6 +282,7 @@ void *gprof_top_offer(gprof_top *top, uint64_t score)
     for (size_t i = 0; top->count == top->limit && i < top->count; i++) {
         top->least = *score_at(top, i) < *score_at(top, top->least) ? i : top->least;
     }
+    top->least_score = *score_at(top, top->least);
     return item;
 }
 

@@ -21,19 +21,25 @@ void gprof_sums_add(gprof_step_sums *sums, const gprof_step_sums *other, int64_t
     }
 }
 
-void gprof_step_lead(gprof_leader leaders[GPROF_STEP_LEADERS], gprof_leader candidate)
+void gprof_step_promote(gprof_leader leaders[GPROF_STEP_LEADERS], const char *name,
+                        const gprof_series *series, uint64_t ns)
 {
-    size_t at = GPROF_STEP_LEADERS - 1;
-    if (candidate.ns <= leaders[at].ns) {
-        return;
+    gprof_leader *at = leaders;
+    while (at < leaders + GPROF_STEP_LEADERS - 1 && at->series != series) {
+        at++;
     }
-    for (size_t i = 0; i < at; i++) {
-        at = leaders[i].series == candidate.series ? i : at;
+    for (; at > leaders && at[-1].ns < ns; at--) {
+        *at = at[-1];
     }
-    for (; at > 0 && leaders[at - 1].ns < candidate.ns; at--) {
-        leaders[at] = leaders[at - 1];
+    *at = (gprof_leader){name, series, ns};
+}
+
+void gprof_late_steps_add(gprof_late_steps *late, gprof_late_step step)
+{
+    if (late->count < GPROF_COUNT(late->steps) &&
+        !gprof_late_steps_have(late, step.number, step.end_ns)) {
+        late->steps[late->count++] = step;
     }
-    leaders[at] = candidate;
 }
 
 bool gprof_late_steps_have(const gprof_late_steps *late, uint64_t number, uint64_t ns)
@@ -63,14 +69,11 @@ static GPROF_COLD gprof_step *add_step(gprof_step_window *window, uint64_t *buck
             ns < window->steady_from_ns || gprof_late_steps_have(&window->late, number, ns),
     };
     *bucket = window->newest;
-    return step;
+    return window->recent = step;
 }
 
-gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t ns)
+gprof_step *gprof_step_search(gprof_step_window *window, uint64_t number, uint64_t ns)
 {
-    if (number == GPROF_NO_STEP) {
-        return &window->outside;
-    }
     uint64_t *bucket = &window->buckets[number * UINT64_C(0x9e3779b97f4a7c15) /
                                         (UINT64_MAX / GPROF_STEP_WINDOW + 1)];
     gprof_step *found = NULL;
@@ -81,6 +84,7 @@ gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t n
             break;
         }
         if (step->number == number && ns >= step->start_ns) {
+            window->recent = found ? window->recent : step;
             return step;
         }
         found = step->number == number ? step : found;

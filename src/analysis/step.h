@@ -51,17 +51,24 @@ typedef struct gprof_leader {
 
 #define GPROF_STEP_KIND_LIMIT 32
 
-/* Steps that do the same work. It lasts as long as the report, and is shared by all its traces. */
+/* Steps that do the same work. A later trace's kinds are merged with the earlier ones'. */
 typedef struct gprof_step_kind {
     size_t index;     /* below GPROF_STEP_KIND_LIMIT */
     const char *name; /* one that gprof chose is final only once the parts finish */
     bool is_declared;
     bool awaits_requests; /* in the gaps before its steps; known once a trace has ended */
+    const struct gprof_step_kind *in_total;
 } gprof_step_kind;
+
+/* Which of the earlier traces' kinds a later one's is, when it is merged. NULL gives NULL. */
+GPROF_INLINE const gprof_step_kind *gprof_kind_in_total(const gprof_step_kind *kind)
+{
+    return kind ? kind->in_total : NULL;
+}
 
 /* A step is the same to every part, whether the host marked it or gprof inferred it. */
 typedef struct gprof_step {
-    uint64_t serial; /* from 1, over all traces; 0 for what lies outside any step */
+    uint64_t serial; /* from 1 in each trace; 0 for what lies outside any step */
     uint64_t number;
     uint64_t start_ns;
     uint64_t end_ns;
@@ -154,7 +161,15 @@ GPROF_INLINE void gprof_step_habit(gprof_step *step, gprof_habit_kind habit,
 }
 
 /* Says that a kernel or op has taken `ns` of the step so far. */
-void gprof_step_lead(gprof_leader leaders[GPROF_STEP_LEADERS], gprof_leader candidate);
+void gprof_step_promote(gprof_leader leaders[GPROF_STEP_LEADERS], const char *name,
+                        const gprof_series *series, uint64_t ns);
+
+GPROF_INLINE void gprof_step_lead(gprof_leader leaders[GPROF_STEP_LEADERS], gprof_leader candidate)
+{
+    if (candidate.ns > leaders[GPROF_STEP_LEADERS - 1].ns) {
+        gprof_step_promote(leaders, candidate.name, candidate.series, candidate.ns);
+    }
+}
 
 typedef struct gprof_late_step {
     uint64_t number;
@@ -167,6 +182,9 @@ typedef struct gprof_late_steps {
     gprof_late_step steps[1024];
     size_t count;
 } gprof_late_steps;
+
+/* Lists the step, unless it is listed already. */
+void gprof_late_steps_add(gprof_late_steps *late, gprof_late_step step);
 
 /* Whether the time lies in such a step with this number, or in its gap. GPROF_NO_STEP fits any. */
 bool gprof_late_steps_have(const gprof_late_steps *late, uint64_t number, uint64_t ns);
@@ -187,6 +205,7 @@ typedef struct gprof_step_window {
     uint64_t steady_from_ns;
     bool are_inferred;
     gprof_late_steps late; /* as an earlier reading found them */
+    gprof_step *recent;    /* the newest with its number, and not retired; or NULL */
     uint64_t buckets[GPROF_STEP_WINDOW];
 } gprof_step_window;
 
@@ -196,9 +215,19 @@ GPROF_INLINE bool gprof_step_is_late_warm_up(const gprof_step_window *window,
     return step->is_warm_up && step->start_ns >= window->steady_from_ns;
 }
 
+gprof_step *gprof_step_search(gprof_step_window *window, uint64_t number, uint64_t ns);
+
 /* The step with this number that was running at this time, since numbers may come again. It makes
  * a new one if need be, for which the window must have room. */
-gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t ns);
+GPROF_INLINE gprof_step *gprof_step_at(gprof_step_window *window, uint64_t number, uint64_t ns)
+{
+    gprof_step *step = window->recent;
+    if (GPROF_LIKELY(step && step->number == number && ns >= step->start_ns &&
+                     (!step->ended || ns < step->end_ns))) {
+        return step;
+    }
+    return number == GPROF_NO_STEP ? &window->outside : gprof_step_search(window, number, ns);
+}
 
 /* The step with this serial number. If that step has been retired, it returns the entry for work
  * outside any step. */

@@ -13,12 +13,14 @@ typedef struct gprof_row {
     gprof_map_link link;
     uint64_t key[3];
     const char *name; /* of a row that was found by name, and of the shared one */
+    void *in_total;   /* the row that it was merged into */
 } gprof_row;
 
 /* Zero it, then set the first two. */
 typedef struct gprof_table {
     size_t row_size;
     size_t limit;
+    bool has_own_doubt; /* so gprof_table_watch() need not tell that it is full */
     gprof_map rows;
     gprof_row *other; /* NULL until the limit is passed */
     gprof_row *cache[1 << GPROF_TABLE_CACHE_BITS];
@@ -37,6 +39,15 @@ void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c);
 
 /* Frees a row that was found by key, or the shared one. */
 void gprof_table_remove(gprof_table *table, void *row);
+
+/* For merging a later trace's table: each finds the row that stands for `later`, one of that
+ * table's, and notes it in `later->in_total`. The shared row goes to the shared row. */
+void *gprof_table_merge_by_key(gprof_table *table, gprof_row *later, uint64_t a, uint64_t b,
+                               uint64_t c);
+void *gprof_table_merge_by_name(gprof_table *table, const gprof_table *from, gprof_row *later);
+
+/* From now on, a table that passes its limit on this thread sets the flag, unless that is NULL. */
+void gprof_table_watch(_Atomic bool *has_full_table);
 
 /* How often, on this thread, any table has passed its limit. */
 uint64_t gprof_table_overflows(void);

@@ -16,9 +16,8 @@ double gprof_spent_ns(const gprof_spent *spent, const gprof_tally *wider)
     if (spent->sampled_out == 0) {
         return (double)spent->measured_ns;
     }
-    static const gprof_record left_out = {.flags = GPROF_FLAG_SAMPLED_OUT};
     const double mean = spent->stood_for > 0 ? spent->stood_ns / spent->stood_for
-                        : wider              ? (double)gprof_tally_estimate(wider, &left_out)
+                        : wider              ? (double)gprof_tally_left_out_ns(wider)
                                              : (double)spent->measured_ns / (double)spent->timed;
     return (double)spent->measured_ns + mean * (double)spent->sampled_out;
 }
@@ -50,6 +49,25 @@ void gprof_work_write_rates(const gprof_work *work, bool with_start_up, cJSON *o
     const bool is_sound = !work->has_doubtful_rates;
     gprof_rates_write(is_sound && with_start_up ? &work->rates[false] : NULL,
                       is_sound ? &work->rates[true] : NULL, object);
+}
+
+void gprof_rates_merge(gprof_rates *rates, const gprof_rates *more)
+{
+    rates->flops.amount += more->flops.amount;
+    rates->bytes.amount += more->bytes.amount;
+    gprof_spent_add(&rates->flops.time, &more->flops.time);
+    gprof_spent_add(&rates->bytes.time, &more->bytes.time);
+}
+
+void gprof_work_merge(gprof_work *work, gprof_octaves *octaves, gprof_work *later)
+{
+    gprof_tally_merge(&work->commands, &later->commands);
+    gprof_tally_merge(&work->steady_commands, &later->steady_commands);
+    gprof_series_merge(&work->device_series, octaves, &later->device_series);
+    for (size_t period = 0; period < GPROF_PERIODS; period++) {
+        gprof_rates_merge(&work->rates[period], &later->rates[period]);
+    }
+    work->has_doubtful_rates |= later->has_doubtful_rates;
 }
 
 gprof_work_totals gprof_work_write_totals(const gprof_table *works, cJSON *document,

@@ -95,6 +95,22 @@ GPROF_INLINE void gprof_work_add(gprof_work *work, const gprof_record *command, 
     }
 }
 
+/* Where a later trace's work or op is summed, once its part has merged. NULL gives NULL. */
+GPROF_INLINE gprof_work *gprof_work_in_total(const gprof_work *work)
+{
+    return work ? work->row.in_total : NULL;
+}
+
+GPROF_INLINE gprof_op *gprof_op_in_total(const gprof_op *op)
+{
+    return op ? op->work.row.in_total : NULL;
+}
+
+void gprof_rates_merge(gprof_rates *rates, const gprof_rates *more);
+
+/* Adds the figures, but not the name. */
+void gprof_work_merge(gprof_work *work, gprof_octaves *octaves, gprof_work *later);
+
 typedef struct gprof_work_totals {
     uint64_t count;
     uint64_t ns;

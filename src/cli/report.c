@@ -127,6 +127,7 @@ static int read_once(reading *self, gprof_sink also, cJSON **document)
 {
     gprof_report *report = gprof_report_create(&self->source);
     gprof_report_fill(report, self->scope ? self->scope->samples : NULL);
+    gprof_report_use_threads(report, getenv("GPROF_LANES") ? 3 : 0);
     gprof_report_late_warm_up(report, &self->late);
     gprof_sink sinks[] = {gprof_report_sink(report), also};
     const gprof_sink both = {.size = sizeof both, .write = write_both, .user = sinks};

@@ -29,9 +29,7 @@ void gprof_opening_judge(const gprof_kind_opening *self, gprof_late_steps *found
     if (self->began_in_start_up || !has_stopped || !is_worth_a_reading) {
         return;
     }
-    for (size_t i = 0; i < self->cold_count && found->count < GPROF_COUNT(found->steps); i++) {
-        if (!gprof_late_steps_have(found, self->leading[i].number, self->leading[i].end_ns)) {
-            found->steps[found->count++] = self->leading[i];
-        }
+    for (size_t i = 0; i < self->cold_count; i++) {
+        gprof_late_steps_add(found, self->leading[i]);
     }
 }

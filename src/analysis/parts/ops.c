@@ -14,7 +14,6 @@ typedef struct span {
 } span;
 
 typedef struct ops {
-    gprof_nodes *nodes;
     gprof_tree *tree;
     gprof_rater *rater;
     gprof_nesting nesting;
@@ -26,7 +25,7 @@ typedef struct ops {
 static void begin(void *state, gprof_analysis *analysis)
 {
     ops *self = state;
-    analysis->nodes = self->nodes = gprof_nodes_create();
+    (void)analysis;
     self->tree = gprof_tree_create();
     self->rater = gprof_rater_create();
     self->spans = GPROF_TABLE(span, SPAN_LIMIT);
@@ -162,7 +161,6 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     case GPROF_RECORD_END:
         gprof_rater_end_trace(self->rater);
         gprof_nesting_clear(&self->nesting);
-        gprof_nodes_end_trace(self->nodes);
         break;
     default:
         self->uses_a_driver |= record->backend != NULL;
@@ -289,11 +287,6 @@ static void finish(void *state, gprof_analysis *analysis)
     gprof_rater_free(self->rater);
 }
 
-static void clear(void *state)
-{
-    gprof_nodes_free(((ops *)state)->nodes);
-}
-
 const gprof_part gprof_ops_part = {
     .size = sizeof(ops),
     .kinds = GPROF_KIND(RANGE) | GPROF_COMMAND_KINDS | GPROF_KIND(SPAN) | GPROF_KIND(SWITCH) |
@@ -301,5 +294,4 @@ const gprof_part gprof_ops_part = {
     .begin = begin,
     .take = take,
     .finish = finish,
-    .clear = clear,
 };

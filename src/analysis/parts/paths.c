@@ -117,6 +117,14 @@ void gprof_nodes_end_trace(gprof_nodes *nodes)
     nodes->capacity = 0;
 }
 
+void gprof_nodes_merge(gprof_analysis *analysis, gprof_nodes *later)
+{
+    GPROF_TABLE_EACH (node_row, row, &later->table) {
+        const gprof_node *parent = (const gprof_node *)gprof_path_in_total(row->node.path.parent);
+        row->node.in_total = child_of(analysis, parent, &row->node.path);
+    }
+}
+
 void gprof_nodes_free(gprof_nodes *nodes)
 {
     GPROF_TABLE_EACH (node_row, row, &nodes->table) {

@@ -10,6 +10,7 @@ typedef struct gprof_node {
     gprof_path path;   /* its `id` counts from 1 in the report, and a parent's is lower */
     gprof_op *op;      /* of its last name */
     bool is_in_itself; /* an outer range has the same name */
+    struct gprof_node *in_total;
 } gprof_node;
 
 typedef struct gprof_nodes {
@@ -20,6 +21,7 @@ typedef struct gprof_nodes {
 
 gprof_nodes *gprof_nodes_create(void);
 void gprof_nodes_end_trace(gprof_nodes *nodes);
+void gprof_nodes_merge(gprof_analysis *analysis, gprof_nodes *later);
 void gprof_nodes_free(gprof_nodes *nodes);
 
 const gprof_node *gprof_node_search(const gprof_analysis *analysis, const gprof_record *record);
@@ -44,6 +46,12 @@ GPROF_INLINE const gprof_path *gprof_path_of(const gprof_analysis *analysis,
                                              const gprof_record *record)
 {
     return (const gprof_path *)gprof_node_of(analysis, record);
+}
+
+/* What a later trace's path is to the earlier ones, when it is merged. NULL gives NULL. */
+GPROF_INLINE const gprof_path *gprof_path_in_total(const gprof_path *path)
+{
+    return path ? &((const gprof_node *)path)->in_total->path : NULL;
 }
 
 /* The innermost path that holds both, or NULL. For a row that sums records from many places. */

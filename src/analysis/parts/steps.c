@@ -7,7 +7,6 @@
 #include "analysis/parts/step_figures.h"
 #include "analysis/steps/beat.h"
 #include "analysis/steps/kind_names.h"
-#include "analysis/steps/pace.h"
 #include "core/base/text.h"
 
 #include <libiberty/libiberty.h>
@@ -19,7 +18,6 @@ typedef struct this_trace {
     uint64_t count;
     uint64_t steady_count;
     uint64_t steady_ns;
-    gprof_pace pace;
     gprof_kind_opening openings[GPROF_STEP_KIND_LIMIT];
 } this_trace;
 
@@ -37,7 +35,7 @@ typedef struct steps {
     gprof_step whole; /* all work, in a step or not */
     uint64_t wall_ns;
     gprof_step_figures all;
-    gprof_kinds kinds;
+    gprof_kinds *kinds;
     gprof_kind_names names;
     of_kind by_kind[GPROF_STEP_KIND_LIMIT];
     gprof_phases *phases;
@@ -47,8 +45,8 @@ typedef struct steps {
 
 static void begin(void *state, gprof_analysis *analysis)
 {
-    (void)analysis;
     steps *self = state;
+    self->kinds = &analysis->kinds;
     self->phases = gprof_phases_create();
 }
 
@@ -71,22 +69,11 @@ static void add_steady(steps *self, gprof_analysis *analysis, const gprof_step *
     self->trace.steady_ns += step->sums.duration_ns;
 }
 
-/* Steps up to the serial number `complete` are taken to have all their records. */
-static void retire_oldest(steps *self, gprof_analysis *analysis, uint64_t complete)
+static void retire(void *state, gprof_analysis *analysis, const gprof_step *step)
 {
-    gprof_step_window *window = &analysis->steps;
+    steps *self = state;
     this_trace *trace = &self->trace;
-    gprof_step *step = gprof_step_with_serial(window, window->retired + 1);
-    if (step->ended && !step->kind) {
-        gprof_kinds_assign(&self->kinds, window, complete);
-    }
-    if (step->ended) {
-        gprof_pace_set(&trace->pace, window, step);
-    }
-    window->retired++;
-    gprof_phases_settle(step);
     add_step(&self->whole, step);
-    gprof_parts_retire(analysis, step);
     if (!step->ended) {
         self->late += trace->count >= GPROF_STEP_WINDOW / 2 ? step->sums.launches : 0;
         return;
@@ -110,7 +97,7 @@ static void begin_trace(steps *self, const gprof_record *record)
     const uint64_t process =
         gprof_hash(host, strlen(host), record->pid ^ (uint64_t)record->process.rank << 32);
     gprof_step_figures_begin_trace(&self->all, process != self->process);
-    for (size_t i = 0; i < self->kinds.count; i++) {
+    for (size_t i = 0; i < self->kinds->count; i++) {
         gprof_step_figures_begin_trace(&self->by_kind[i].figures, process != self->process);
     }
     self->process = process;
@@ -120,19 +107,19 @@ static void begin_trace(steps *self, const gprof_record *record)
 static void name_kinds(steps *self, gprof_analysis *analysis)
 {
     uint32_t lasting = 0;
-    for (size_t i = 0; i < self->kinds.count; i++) {
+    for (size_t i = 0; i < self->kinds->count; i++) {
         const bool lasts =
-            self->kinds.rows[i].kind.is_declared || self->by_kind[i].figures.steady.steps;
+            self->kinds->rows[i].kind.is_declared || self->by_kind[i].figures.steady.steps;
         lasting |= (uint32_t)lasts << i;
     }
-    for (size_t i = 0; i < self->kinds.count; i++) {
-        gprof_step_kind *kind = &self->kinds.rows[i].kind;
+    for (size_t i = 0; i < self->kinds->count; i++) {
+        gprof_step_kind *kind = &self->kinds->rows[i].kind;
         if (kind->is_declared) {
             continue;
         }
-        char *name = gprof_kind_name(&self->names, &self->kinds, i, lasting);
-        for (size_t other = 0; other < self->kinds.count; other++) {
-            const gprof_step_kind *rival = &self->kinds.rows[other].kind;
+        char *name = gprof_kind_name(&self->names, self->kinds, i, lasting);
+        for (size_t other = 0; other < self->kinds->count; other++) {
+            const gprof_step_kind *rival = &self->kinds->rows[other].kind;
             if ((other < i || rival->is_declared) && strcmp(name, rival->name) == 0) {
                 gprof_append(&name, " (%zu)", i + 1);
             }
@@ -145,9 +132,7 @@ static void name_kinds(steps *self, gprof_analysis *analysis)
 static void end_trace(steps *self, gprof_analysis *analysis)
 {
     gprof_step_window *window = &analysis->steps;
-    while (window->retired < window->newest) {
-        retire_oldest(self, analysis, window->newest);
-    }
+    gprof_retire_all(analysis);
     add_step(&self->whole, &window->outside);
     window->outside = (gprof_step){0};
     self->wall_ns += analysis->end_ns - GPROF_MIN(analysis->start_ns, analysis->end_ns);
@@ -163,9 +148,9 @@ static void end_trace(steps *self, gprof_analysis *analysis)
     }
     /* Whoever chose nothing but start-up wants none of it set apart. */
     const bool seeks_late = analysis->late_found && window->steady_from_ns > GPROF_ALL_STEADY_NS;
-    for (size_t i = 0; i < self->kinds.count; i++) {
+    for (size_t i = 0; i < self->kinds->count; i++) {
         const of_kind *own = &self->by_kind[i];
-        self->kinds.rows[i].kind.awaits_requests =
+        self->kinds->rows[i].kind.awaits_requests =
             !gprof_outliers_count_gaps(&own->outliers, &own->figures.steady);
         if (seeks_late) {
             gprof_opening_judge(&trace->openings[i], analysis->late_found);
@@ -206,7 +191,6 @@ static void take_command(steps *self, const gprof_item *item)
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     steps *self = state;
-    gprof_step_window *window = &analysis->steps;
     switch (item->record->kind) {
     case GPROF_RECORD_KERNEL:
     case GPROF_RECORD_COPY:
@@ -239,9 +223,6 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         break;
     default:
         break;
-    }
-    if (window->newest - window->retired == GPROF_STEP_WINDOW) {
-        retire_oldest(self, analysis, window->retired + GPROF_STEP_WINDOW / 4);
     }
 }
 
@@ -277,18 +258,18 @@ static void write_workload(const steps *self, cJSON *document)
 static double working_ns(const steps *self, size_t kind)
 {
     const of_kind *own = &self->by_kind[kind];
-    const bool waits = self->kinds.rows[kind].kind.awaits_requests;
+    const bool waits = self->kinds->rows[kind].kind.awaits_requests;
     return (double)(own->figures.steady.period_ns - (waits ? own->outliers.rests.total_ns : 0));
 }
 
 static void write_kinds(steps *self, cJSON *list)
 {
     double whole_ns = 0;
-    for (size_t i = 0; i < self->kinds.count; i++) {
+    for (size_t i = 0; i < self->kinds->count; i++) {
         whole_ns += working_ns(self, i);
     }
-    for (size_t i = 0; i < self->kinds.count; i++) {
-        const gprof_step_kind *kind = &self->kinds.rows[i].kind;
+    for (size_t i = 0; i < self->kinds->count; i++) {
+        const gprof_step_kind *kind = &self->kinds->rows[i].kind;
         const of_kind *own = &self->by_kind[i];
         if (own->figures.count.all) {
             cJSON *out = gprof_json_add_object(list, NULL);
@@ -341,7 +322,7 @@ static void finish(void *state, gprof_analysis *analysis)
                     "the host ran thousands of steps ahead of the device, so steps lack some of "
                     "their device time");
     }
-    if (self->kinds.ran_out) {
+    if (self->kinds->ran_out) {
         gprof_doubt(analysis, "too_many_kinds",
                     "there are more kinds of step than the report keeps apart, so the later ones "
                     "are summed as (other)");
@@ -351,8 +332,10 @@ static void finish(void *state, gprof_analysis *analysis)
 
 const gprof_part gprof_steps_part = {
     .size = sizeof(steps),
-    .kinds = UINT32_MAX, /* any record may fill the window */
+    .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(STALL) | GPROF_KIND(RANGE) | GPROF_KIND(STEP) |
+             GPROF_KIND(PROCESS) | GPROF_KIND(END),
     .begin = begin,
     .take = take,
+    .retire = retire,
     .finish = finish,
 };

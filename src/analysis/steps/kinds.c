@@ -130,18 +130,45 @@ static bool is_about(double value, double other)
     return fabs(value - other) < SAME_WORK * fmax(value, other);
 }
 
-static gprof_kind_row *kind_with_same_work(gprof_kinds *self, const variant *own, unsigned least,
-                                           unsigned most)
+/* Steps that come again and again, with one set of names and about one size. */
+typedef struct routine {
+    const gprof_step *sample;
+    unsigned least; /* octave */
+    unsigned most;
+    double launches; /* the means */
+    double kernel_ns;
+    bool stands_apart;
+} routine;
+
+static gprof_kind_row *kind_with_same_work(gprof_kinds *self, const routine *own)
 {
     for (gprof_kind_row *row = self->rows; row < self->rows + self->count; row++) {
-        if (is_found(row) && distance(row, least, most) <= 1 &&
+        if (is_found(row) && distance(row, own->least, own->most) <= 1 &&
             gprof_name_set_likeness(&row->names, &own->sample->names) >= NEARLY_EQUAL &&
-            is_about(row->launches, (double)own->launches / (double)own->count) &&
-            is_about(row->kernel_ns, (double)own->kernel_ns / (double)own->count)) {
+            is_about(row->launches, own->launches) && is_about(row->kernel_ns, own->kernel_ns)) {
             return row;
         }
     }
     return NULL;
+}
+
+static gprof_kind_row *kind_of_routine(gprof_kinds *self, const routine *own)
+{
+    gprof_kind_row *row =
+        nearest(self, own->sample, own->least, own->most, own->stands_apart ? 1 : GPROF_ALIKE);
+    if (!row) {
+        row = kind_with_same_work(self, own);
+    }
+    if (!row || (own->stands_apart && distance(row, own->least, own->most) > 1)) {
+        row = add_kind(self, own->sample, own->least);
+        row->launches = own->launches;
+        row->kernel_ns = own->kernel_ns;
+        row->stands_apart = own->stands_apart;
+        row->is_routine = true;
+    }
+    row->least_octave = GPROF_MIN(row->least_octave, own->least);
+    row->most_octave = GPROF_MAX(row->most_octave, own->most);
+    return row;
 }
 
 /* Sizes belong together unless a whole octave between them has no step. */
@@ -155,17 +182,9 @@ static void place_routine(gprof_kinds *self, variant *own, bool is_apart)
         if (count < ROUTINE_SIZE && 2 * count <= own->count) {
             continue;
         }
-        gprof_kind_row *row = nearest(self, own->sample, least, most, is_apart ? 1 : GPROF_ALIKE);
-        if (!row) {
-            row = kind_with_same_work(self, own, least, most);
-        }
-        if (!row || (is_apart && distance(row, least, most) > 1)) {
-            row = add_kind(self, own->sample, least);
-            row->launches = (double)own->launches / (double)own->count;
-            row->kernel_ns = (double)own->kernel_ns / (double)own->count;
-        }
-        row->least_octave = GPROF_MIN(row->least_octave, least);
-        row->most_octave = GPROF_MAX(row->most_octave, most);
+        gprof_kind_row *row = kind_of_routine(
+            self, &(routine){own->sample, least, most, (double)own->launches / (double)own->count,
+                             (double)own->kernel_ns / (double)own->count, is_apart});
         for (unsigned octave = least; octave <= most; octave++) {
             own->kinds[octave] = row;
         }
@@ -230,7 +249,7 @@ static void place_odd_steps(gprof_kinds *self, gprof_step *const *steps, size_t 
     for (size_t i = 0; i < count && self->count <= known + LONER_LIMIT; i++) {
         const gprof_kind_row *row = steps[i]->flags ? NULL : kind_of_odd(self, steps[i], true);
         if (row && row->kind.index < known && steps[i]->is_warm_up && is_a_rival(row, steps[i])) {
-            add_kind(self, steps[i], octave_of(steps[i]));
+            add_kind(self, steps[i], octave_of(steps[i]))->stands_apart = true;
         }
     }
     if (self->count > known + LONER_LIMIT) {
@@ -276,4 +295,37 @@ void gprof_kinds_assign(gprof_kinds *kinds, gprof_step_window *window, uint64_t 
     free(variants);
     free((void *)owners);
     free((void *)steps);
+}
+
+static gprof_kind_row *kind_like(gprof_kinds *self, const gprof_kind_row *later)
+{
+    const gprof_step sample = {
+        .declared = later->kind.is_declared ? later->kind.name : NULL,
+        .names = later->names,
+        .has_kernels = later->has_kernels,
+        .items = later->has_items,
+    };
+    const unsigned least = later->least_octave;
+    if (later->takes_the_rest) {
+        return the_rest(self);
+    }
+    if (sample.declared) {
+        return declared_kind(self, &sample);
+    }
+    if (later->is_routine) {
+        return kind_of_routine(self, &(routine){&sample, least, later->most_octave, later->launches,
+                                                later->kernel_ns, later->stands_apart});
+    }
+    gprof_kind_row *row = nearest(self, &sample, least, later->most_octave, GPROF_ALIKE);
+    return row && !(later->stands_apart && is_a_rival(row, &sample))
+               ? row
+               : add_kind(self, &sample, least);
+}
+
+void gprof_kinds_merge(gprof_kinds *kinds, gprof_kinds *later)
+{
+    for (gprof_kind_row *row = later->rows; row < later->rows + later->count; row++) {
+        row->kind.in_total = &kind_like(kinds, row)->kind;
+    }
+    kinds->ran_out |= later->ran_out;
 }

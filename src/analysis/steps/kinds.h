@@ -12,6 +12,8 @@ typedef struct gprof_kind_row {
     bool has_kernels; /* else its names are those of ranges */
     bool has_items;
     bool takes_the_rest;
+    bool stands_apart;     /* steps that are only much like it are of another kind */
+    bool is_routine;       /* else it began with an odd step */
     unsigned least_octave; /* of its steps' sizes */
     unsigned most_octave;
     double launches; /* the means of the routine that it began with */
@@ -45,5 +47,9 @@ GPROF_INLINE void gprof_step_opens(gprof_step *step, uint32_t name)
 
 /* Gives a kind to each step of the window, up to this serial number, that has ended. */
 void gprof_kinds_assign(gprof_kinds *kinds, gprof_step_window *window, uint64_t last);
+
+/* Finds or adds a kind for each of a later trace's, as if their steps had been assigned here. The
+ * names of the declared ones must be those that steps here would bear. */
+void gprof_kinds_merge(gprof_kinds *kinds, gprof_kinds *later);
 
 #endif
