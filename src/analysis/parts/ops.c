@@ -111,7 +111,7 @@ static void take_range(ops *self, gprof_analysis *analysis, gprof_item *item)
 static void take_command(ops *self, gprof_analysis *analysis, const gprof_item *item)
 {
     const gprof_record *record = item->record;
-    if (record->command.range != 0) {
+    if (record->command.range != 0 || record->command.parent != 0) {
         gprof_rater_take_command(self->rater, analysis, item);
     }
     if (item->work) {

@@ -10,6 +10,9 @@
 #define RING_SIZE 65536
 #define LASTING_LIMIT 16384
 
+/* As many as a backend lets await their kernels' times. */
+#define REPLAY_LIMIT 65536
+
 typedef struct inside {
     gprof_spent time;
     gprof_work *kernel;
@@ -36,22 +39,34 @@ typedef struct lasting {
     const gprof_node *node; /* of a command that came for it, or NULL */
 } lasting;
 
+/* A kernel that is heard of only after its graph has run has no range, and counts in the one that
+ * the graph was replayed in. Its record may come before the replay's, or after. */
+typedef struct replay {
+    gprof_row row;
+    uint64_t range; /* 0 until the replay's record has come */
+    const gprof_node *node;
+    inside early; /* the kernels that came before it */
+} replay;
+
 struct gprof_rater {
     range ring[RING_SIZE];
     uint64_t highest;
     gprof_table lasting;
+    gprof_table replays; /* by correlation */
 };
 
 gprof_rater *gprof_rater_create(void)
 {
     gprof_rater *self = xcalloc(1, sizeof *self);
     self->lasting = GPROF_TABLE(lasting, LASTING_LIMIT);
+    self->replays = GPROF_TABLE(replay, REPLAY_LIMIT);
     return self;
 }
 
 void gprof_rater_free(gprof_rater *self)
 {
     gprof_table_clear(&self->lasting);
+    gprof_table_clear(&self->replays);
     free(self);
 }
 
@@ -128,35 +143,61 @@ static range *range_of(gprof_rater *self, uint64_t id, const gprof_node *node)
     return place;
 }
 
+static void add(inside *sum, const inside *more)
+{
+    sum->has_command = true;
+    if (more->kernel) {
+        gprof_spent_add(&sum->time, &more->time);
+        sum->is_mixed |= more->is_mixed || (sum->kernel && sum->kernel != more->kernel);
+        sum->is_untimed |= more->is_untimed;
+        sum->kernel = more->kernel;
+    }
+}
+
 /* Adds the time to a range and its ancestors, up to the first whose record has not come yet. That
  * one passes its sum on when its record comes. */
 static void add_upwards(gprof_rater *self, uint64_t id, inside more, const gprof_node *node)
 {
     for (int depth = 0; id != 0 && depth < GPROF_RANGE_DEPTH; depth++) {
         range *outer = range_of(self, id, node);
-        inside *sum = &outer->inside;
-        sum->has_command = true;
-        if (more.kernel) {
-            gprof_spent_add(&sum->time, &more.time);
-            sum->is_mixed |= more.is_mixed || (sum->kernel && sum->kernel != more.kernel);
-            sum->is_untimed |= more.is_untimed;
-            sum->kernel = more.kernel;
-        }
+        add(&outer->inside, &more);
         id = outer->parent;
         node = node ? (const gprof_node *)node->path.parent : NULL;
     }
+}
+
+static replay *replay_of(gprof_rater *self, uint64_t correlation)
+{
+    if (gprof_table_count(&self->replays) == REPLAY_LIMIT &&
+        !gprof_table_find(&self->replays, correlation, 0, 0)) {
+        gprof_table_remove(&self->replays, gprof_map_oldest(&self->replays.rows));
+    }
+    return gprof_table_by_key(&self->replays, correlation, 0, 0);
 }
 
 void gprof_rater_take_command(gprof_rater *self, const gprof_analysis *analysis,
                               const gprof_item *item)
 {
     const gprof_record *record = item->record;
-    const inside more = {
+    inside more = {
         .time = gprof_spent_of(record, item->ns),
         .kernel = record->kind == GPROF_RECORD_KERNEL ? item->kernel : NULL,
         .is_untimed = !(record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)),
     };
-    add_upwards(self, record->command.range, more, gprof_node_of(analysis, record));
+    if (record->command.range == 0) {
+        replay *its = replay_of(self, record->command.parent);
+        add(&its->early, &more);
+        add_upwards(self, its->range, more, its->node);
+        return;
+    }
+    const gprof_node *node = gprof_node_of(analysis, record);
+    if (record->kind == GPROF_RECORD_COMMAND) {
+        replay *its = replay_of(self, record->correlation);
+        its->range = record->command.range;
+        its->node = node;
+        more = its->early;
+    }
+    add_upwards(self, record->command.range, more, node);
 }
 
 void gprof_rater_take_range(gprof_rater *self, const gprof_item *item, bool is_counted)
@@ -194,5 +235,6 @@ void gprof_rater_end_trace(gprof_rater *self)
     GPROF_TABLE_EACH (lasting, old, &self->lasting) {
         retire(self, old);
     }
+    gprof_table_clear(&self->replays);
     self->highest = 0;
 }

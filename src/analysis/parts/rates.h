@@ -10,7 +10,8 @@ typedef struct gprof_rater gprof_rater;
 gprof_rater *gprof_rater_create(void);
 void gprof_rater_free(gprof_rater *self);
 
-/* A range usually ends before its commands do, but either may come first. */
+/* A range usually ends before its commands do, but either may come first. The command has a range
+ * or a parent. */
 void gprof_rater_take_command(gprof_rater *self, const gprof_analysis *analysis,
                               const gprof_item *item);
 void gprof_rater_take_range(gprof_rater *self, const gprof_item *item, bool is_counted);
