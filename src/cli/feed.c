@@ -1,50 +1,58 @@
+/* Three stages can each have a thread: reading blocks, decoding them into batches, and passing
+ * those through the stepper. What the stepper gives out travels to the reader in parcels. */
 #include "cli/feed.h"
 
+#include "analysis/steps/stepper.h"
 #include "analysis/table.h"
-#include "core/base/roster.h"
+#include "reader/ahead.h"
 #include "reader/reader.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
+#include <string.h>
 #include <utlist.h>
 
-/* What the survey has looked at is kept for the reader, up to so many bytes. Past that, the trace
- * is decoded from its start again. */
-#define SURVEYED_BYTES (64 * GPROF_MIB)
-
-/* A feed's thread rests when so many batches wait, until half of them have been taken. */
-#define AHEAD 32
-
-/* Waking a thread costs as much as reading many records, so the reader is woken for several. */
-#define WORTH_WAKING 8
+/* How far a stage may run ahead of the next. */
+#define AHEAD_BYTES (8 * GPROF_MIB)
 
 typedef struct parcel {
-    struct parcel *prev;
+    gprof_ahead_item item;
+    struct parcel *prev; /* in the feed's own lists */
     struct parcel *next;
-    gprof_batch *batch;
+    const gprof_record *const *records; /* for the reader; there may be none */
+    size_t count;
     double progress;
+    gprof_batch *batch;  /* if not NULL, it can be used again once this parcel has been read */
+    gprof_record made[]; /* without a batch: the stepper's own records, and then `records` */
 } parcel;
 
 struct gprof_feed {
-    /* The decoding side's. The reader looks at them only after a batch or the end has come. */
     const char *const *segments;
     size_t segment_count;
     bool finds_steps;
+    size_t threads;
+    size_t keep_bytes;
+
+    /* The decoding stage's. */
     gprof_trace *trace;
-    gprof_plan plan;
     char *failure;
+    gprof_ahead batches;
 
-    /* The reader's. */
-    bool has_thread;
-    pthread_t thread;
-    parcel *taken;
-
-    pthread_mutex_t lock; /* for the rest */
-    pthread_cond_t changed;
-    parcel *waiting; /* oldest first */
-    size_t waiting_count;
-    parcel *spares;
+    /* The stepping stage's. */
+    bool has_begun;
     bool has_ended;
+    parcel *surveyed;
+    gprof_stepper stepper;
+    gprof_sink sink;
+    parcel *held; /* batches with records that the stepper has not passed on, oldest first */
+    size_t held_records;
+    parcel *outgoing;
+    gprof_ahead parcels;
+
+    parcel *taken; /* the reader's */
+
+    pthread_mutex_t lock; /* for the spares */
+    parcel *spares;
 };
 
 static void free_parcels(parcel *first)
@@ -57,6 +65,26 @@ static void free_parcels(parcel *first)
     }
 }
 
+static void give_back(gprof_feed *self, parcel *used)
+{
+    if (!used || !used->batch) {
+        free(used);
+        return;
+    }
+    pthread_mutex_lock(&self->lock);
+    LL_PREPEND(self->spares, used);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static parcel *take_first(parcel **list)
+{
+    parcel *first = *list;
+    if (first) {
+        DL_DELETE(*list, first);
+    }
+    return first;
+}
+
 static void open_trace(gprof_feed *self)
 {
     gprof_status status = gprof_trace_open(*self->segments, &self->trace);
@@ -65,172 +93,190 @@ static void open_trace(gprof_feed *self)
     for (; status == GPROF_ERROR_IO && self->segment_count > 1; self->segment_count--) {
         status = gprof_trace_open(*++self->segments, &self->trace);
     }
-    if (status == GPROF_OK) {
-        gprof_trace_continue_in(self->trace, self->segments + 1, self->segment_count - 1);
-    } else {
+    if (status != GPROF_OK) {
         self->failure = xstrdup(gprof_last_error());
+        return;
+    }
+    gprof_trace_continue_in(self->trace, self->segments + 1, self->segment_count - 1);
+    if (self->threads >= 2) {
+        gprof_trace_read_ahead(self->trace);
     }
 }
 
-/* The trace's next batch, in `spare` unless that is NULL. NULL at the end, and after a failure. */
-static parcel *decode(gprof_feed *self, parcel *spare)
+/* The trace's next batch. NULL at the end, and after a failure. */
+static void *decode(void *context)
 {
-    parcel *next = spare ? spare : XCNEW(parcel);
-    size_t count = 0;
-    next->next = NULL;
-    if (!self->failure && gprof_trace_hand_over(self->trace, &next->batch, &count) != GPROF_OK) {
+    gprof_feed *self = context;
+    pthread_mutex_lock(&self->lock);
+    parcel *next = self->spares;
+    self->spares = next ? next->next : NULL;
+    pthread_mutex_unlock(&self->lock);
+
+    next = next ? next : XCNEW(parcel);
+    if (!self->failure && gprof_trace_hand_over(self->trace, &next->batch) != GPROF_OK) {
         self->failure = xstrdup(gprof_last_error());
     }
-    if (count == 0) {
-        free_parcels(next);
+    const gprof_batch_view view =
+        self->failure ? (gprof_batch_view){0} : gprof_batch_look(next->batch);
+    if (view.count == 0) {
+        give_back(self, next);
         return NULL;
     }
+    next->item.bytes = view.count * sizeof(gprof_record) + view.text_bytes;
+    next->records = (const gprof_record *const *)view.records;
+    next->count = view.count;
     next->progress = gprof_trace_progress(self->trace);
     return next;
 }
 
-/* Returns the batches that it looked at, or NULL if the trace is at its start again. */
-static parcel *survey(gprof_feed *self)
+static gprof_plan survey(gprof_feed *self)
 {
     /* A full table of the survey is no cause for a report to doubt its own. */
     const uint64_t overflows = gprof_table_overflows();
     gprof_survey *look = gprof_survey_create();
-    parcel *kept = NULL;
-    parcel *spare = NULL;
     size_t bytes = 0;
     bool wants_more = true;
-    for (parcel *next; wants_more && (next = decode(self, spare));) {
-        size_t count = 0;
-        const gprof_record *const *records = gprof_batch_receive(next->batch, &count);
-        wants_more = gprof_survey_take(look, records, count);
-        bytes += gprof_batch_bytes(next->batch);
-        if (bytes <= SURVEYED_BYTES) {
-            DL_APPEND(kept, next);
-        } else {
-            free_parcels(kept);
-            kept = NULL;
-            spare = next;
+    for (parcel *next; wants_more && (next = decode(self));) {
+        wants_more = gprof_survey_take(look, next->records, next->count);
+        bytes += next->item.bytes;
+        DL_APPEND(self->surveyed, next);
+        while (bytes > self->keep_bytes && self->surveyed) {
+            give_back(self, take_first(&self->surveyed));
         }
     }
-    free_parcels(wants_more ? NULL : spare); /* at the end, decode() has freed it */
-    self->plan = gprof_survey_finish(look);
+    const gprof_plan plan = gprof_survey_finish(look);
     gprof_table_set_overflows(overflows);
-    if (bytes > SURVEYED_BYTES) {
+    if (bytes > self->keep_bytes) {
         gprof_trace_close(self->trace);
         free(self->failure);
         self->failure = NULL;
         open_trace(self);
     }
-    return kept;
+    return plan;
+}
+
+/* The stepper's steps and notes last only for its call. */
+static bool may_be_made(const gprof_record *record)
+{
+    return record->kind == GPROF_RECORD_STEP || record->kind == GPROF_RECORD_NOTE;
+}
+
+static parcel *pack(const gprof_record *const *records, size_t count)
+{
+    size_t made = 0;
+    for (size_t i = 0; i < count; i++) {
+        made += may_be_made(records[i]);
+    }
+    const size_t size = made * sizeof(gprof_record) + count * sizeof *records;
+    parcel *new = xmalloc(sizeof *new + size);
+    const gprof_record **copies = memcpy(new->made + made, records, count * sizeof *records);
+    *new = (parcel){.item.bytes = count * sizeof(gprof_record), .records = copies, .count = count};
+    for (size_t i = 0; made != 0; i++) {
+        if (may_be_made(records[i])) {
+            new->made[--made] = *records[i];
+            copies[i] = &new->made[made];
+        }
+    }
+    return new;
+}
+
+static void take_stepped(const gprof_record *const *records, size_t count, void *user)
+{
+    gprof_feed *self = user;
+    parcel *next = self->held;
+    if (next && next->records == records && next->count == count) {
+        self->held_records -= take_first(&self->held)->count; /* a whole batch, as it was */
+    } else {
+        next = pack(records, count);
+        next->progress = self->held ? self->held->progress : 1;
+    }
+    DL_APPEND(self->outgoing, next);
+}
+
+static void step(gprof_feed *self)
+{
+    parcel *next = self->surveyed ? take_first(&self->surveyed) : gprof_ahead_next(&self->batches);
+    if (next) {
+        const gprof_batch_view view = gprof_batch_look(next->batch);
+        DL_APPEND(self->held, next);
+        self->held_records += view.count;
+        gprof_stepper_take(&self->stepper, view.records, view.count, view.text_bytes);
+    } else {
+        gprof_stepper_finish(&self->stepper);
+        self->has_ended = true;
+    }
+    /* A batch follows the last parcel that points into it. */
+    while (self->held &&
+           self->held_records - self->held->count >= gprof_stepper_held(&self->stepper)) {
+        parcel *passed = take_first(&self->held);
+        self->held_records -= passed->count;
+        passed->item.bytes -= passed->count * sizeof(gprof_record);
+        passed->count = 0;
+        DL_APPEND(self->outgoing, passed);
+    }
 }
 
 static void begin(gprof_feed *self)
 {
+    self->has_begun = true;
     open_trace(self);
-    parcel *kept = self->finds_steps && !self->failure ? survey(self) : NULL;
-    const parcel *each = NULL;
-    pthread_mutex_lock(&self->lock);
-    self->waiting = kept;
-    DL_COUNT(kept, each, self->waiting_count);
-    pthread_cond_signal(&self->changed);
-    pthread_mutex_unlock(&self->lock);
+    if (self->finds_steps && !self->failure) {
+        self->stepper.plan = survey(self);
+    }
+    if (self->threads >= 3 && self->stepper.plan.infers) {
+        gprof_ahead_start(&self->batches, "gprof-decode", AHEAD_BYTES);
+    }
 }
 
-/* Adds a batch to those that wait. False if there was none. */
-static bool add_next(gprof_feed *self)
-{
-    pthread_mutex_lock(&self->lock);
-    if (self->waiting_count >= AHEAD) {
-        while (self->waiting_count > AHEAD / 2) {
-            pthread_cond_wait(&self->changed, &self->lock);
-        }
-    }
-    parcel *spare = self->spares;
-    self->spares = spare ? spare->next : NULL;
-    pthread_mutex_unlock(&self->lock);
-
-    parcel *next = decode(self, spare);
-
-    pthread_mutex_lock(&self->lock);
-    if (next) {
-        DL_APPEND(self->waiting, next);
-        self->waiting_count++;
-    }
-    self->has_ended = !next;
-    if (!next || self->waiting_count == WORTH_WAKING) {
-        pthread_cond_signal(&self->changed);
-    }
-    pthread_mutex_unlock(&self->lock);
-    return next != NULL;
-}
-
-static void *decode_all(void *context)
+static void *make_parcel(void *context)
 {
     gprof_feed *self = context;
-    begin(self);
-    while (add_next(self)) {
+    if (!self->has_begun) {
+        begin(self);
     }
-    return NULL;
+    while (!self->outgoing && !self->has_ended) {
+        step(self);
+    }
+    return take_first(&self->outgoing);
 }
 
 gprof_feed *gprof_feed_start(const char *const *segments, size_t count, bool finds_steps,
-                             bool wants_thread)
+                             size_t threads, size_t keep_bytes)
 {
     gprof_feed *self = XNEW(gprof_feed);
     *self = (gprof_feed){
         .segments = segments,
         .segment_count = count,
         .finds_steps = finds_steps,
+        .threads = threads,
+        .keep_bytes = keep_bytes,
+        .batches = {.make = decode, .context = self},
+        .stepper.sink = &self->sink,
+        .sink = {.size = sizeof(gprof_sink), .write = take_stepped, .user = self},
+        .parcels = {.make = make_parcel, .context = self},
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
     };
-    self->has_thread = wants_thread && gprof_spawn(&self->thread, "gprof-decode", decode_all, self);
-    if (!self->has_thread) {
-        begin(self);
+    if (threads >= 1) {
+        gprof_ahead_start(&self->parcels, "gprof-feed", AHEAD_BYTES);
     }
     return self;
 }
 
 bool gprof_feed_take(gprof_feed *self, gprof_portion *portion)
 {
-    pthread_mutex_lock(&self->lock);
-    parcel *surplus = NULL; /* what a survey kept is more than will be needed again */
-    if (self->taken && self->waiting_count > AHEAD) {
-        LL_PREPEND(surplus, self->taken);
-    } else if (self->taken) {
-        LL_PREPEND(self->spares, self->taken);
-    }
-    while (!self->waiting && !self->has_ended) {
-        if (self->has_thread) {
-            pthread_cond_wait(&self->changed, &self->lock);
-        } else {
-            pthread_mutex_unlock(&self->lock);
-            add_next(self);
-            pthread_mutex_lock(&self->lock);
-        }
-    }
-    parcel *next = self->taken = self->waiting;
+    do {
+        give_back(self, self->taken);
+        self->taken = gprof_ahead_next(&self->parcels);
+    } while (self->taken && self->taken->count == 0);
+    const parcel *next = self->taken;
     if (next) {
-        DL_DELETE(self->waiting, next);
-        if (--self->waiting_count == AHEAD / 2) {
-            pthread_cond_signal(&self->changed);
-        }
-    }
-    pthread_mutex_unlock(&self->lock);
-    free_parcels(surplus);
-    if (next) {
-        *portion = (gprof_portion){
-            .progress = next->progress, .plan = &self->plan, .path = self->segments[0]};
-        portion->records = gprof_batch_receive(next->batch, &portion->count);
+        *portion = (gprof_portion){next->records, next->count, next->progress, self->segments[0]};
     }
     return next != NULL;
 }
 
 char *gprof_feed_finish(gprof_feed *self)
 {
-    if (self->has_thread) {
-        pthread_join(self->thread, NULL);
-    }
     char *failure = self->failure;
     free_parcels(self->spares);
     gprof_trace_close(self->trace);

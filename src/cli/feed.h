@@ -1,10 +1,13 @@
-/* One trace on its way to a verb: opened, surveyed for steps, and decoded ahead of its reader.
+/* One trace on its way to a verb: opened, surveyed, decoded, and given its inferred steps.
  *
- * The reader gets the same records in the same batches, whether or not a thread does that work. */
+ * The reader gets the same records in the same batches, however many threads do that work.
+ * Feeds share nothing, so each may be read on a thread of its own. */
 #ifndef GPROF_CLI_FEED_H
 #define GPROF_CLI_FEED_H
 
-#include "analysis/steps/survey.h"
+#include "core/base/common.h"
+
+#include <gprof/record.h>
 
 typedef struct gprof_feed gprof_feed;
 
@@ -12,14 +15,15 @@ typedef struct gprof_feed gprof_feed;
 typedef struct gprof_portion {
     const gprof_record *const *records;
     size_t count;
-    double progress;        /* the share of the trace that has been read, from 0 to 1 */
-    const gprof_plan *plan; /* empty unless the feed finds steps */
-    const char *path;       /* the first segment that could be opened */
+    double progress;  /* the share of the trace that has been read, from 0 to 1 */
+    const char *path; /* the first segment that could be opened */
 } gprof_portion;
 
-/* `segments` must outlast the feed. Without a thread, each portion is decoded when it is taken. */
+/* `segments` must outlast the feed. It starts up to `threads` threads, and has use for three.
+ * Without any, each portion is decoded when it is taken. What the survey for steps has looked at is
+ * kept, up to `keep_bytes`. Past that, the trace is decoded from its start again. */
 gprof_feed *gprof_feed_start(const char *const *segments, size_t count, bool finds_steps,
-                             bool wants_thread);
+                             size_t threads, size_t keep_bytes);
 
 /* False once there is no more. What the records point to beyond their batch, such as their paths,
  * lasts until gprof_feed_finish(). */

@@ -108,18 +108,9 @@ static void begin_trace(gprof_scope_filter *self, const gprof_record *process)
     self->origin_ns = self->source->index == 0 ? process->start_ns : self->origin_ns;
     self->from_ns = scope->from.given ? own_time(self, scope->from) : 0;
     self->to_ns = scope->to.given ? own_time(self, scope->to) : UINT64_MAX;
-    self->left_out = (gprof_record){
-        .size = sizeof(gprof_record),
-        .kind = GPROF_RECORD_NOTE,
-        .pid = process->pid,
-        .start_ns = process->start_ns,
-        .end_ns = process->start_ns,
-        .step = GPROF_NO_STEP,
-        .name = GPROF_NOTE_LEFT_OUT,
-        .detail =
-            "this covers only the chosen steps or times, but memory from the start of the run",
-        .tables = process->tables,
-    };
+    self->left_out = gprof_note_of(
+        process, GPROF_NOTE_LEFT_OUT,
+        "this covers only the chosen steps or times, but memory from the start of the run");
     pass(self, process);
     pass(self, &self->left_out);
     self->left_out.end_ns = 0;

@@ -1,6 +1,5 @@
 #include "cli/traces.h"
 
-#include "analysis/steps/stepper.h"
 #include "cli/feed.h"
 #include "cli/runs.h"
 #include "cli/verbs.h"
@@ -91,18 +90,15 @@ static void describe(replay *self, const char *path, const gprof_record_process 
 /* Returns NULL, or why the trace could not be read, to be freed. */
 static char *replay_run(replay *self, gprof_feed *feed, double bytes)
 {
-    gprof_stepper stepper = {.sink = self->sink};
     for (gprof_portion portion; gprof_feed_take(feed, &portion);) {
         if (portion.records[0]->kind == GPROF_RECORD_PROCESS) {
-            stepper.plan = *portion.plan;
             describe(self, portion.path, &portion.records[0]->process);
         }
-        gprof_stepper_take(&stepper, portion.records, portion.count);
+        self->sink->write(portion.records, portion.count, self->sink->user);
         if (self->on_terminal) {
             show_progress(self, bytes * portion.progress);
         }
     }
-    gprof_stepper_finish(&stepper);
     return gprof_feed_finish(feed);
 }
 
@@ -141,7 +137,7 @@ static int replay_all(const char *const *paths, size_t count, const gprof_sink *
         for (; started < GPROF_MIN(i + GPROF_MAX(threads, 1), runs.count); started++) {
             feeds[started % FEED_LIMIT] = gprof_feed_start(
                 runs.paths + runs.starts[started], runs.starts[started + 1] - runs.starts[started],
-                finds_steps, threads > 0);
+                finds_steps, runs.count > 1 ? threads > 0 : threads, 64 * GPROF_MIB);
         }
         const char *const *segments = runs.paths + runs.starts[i];
         const double bytes = size_of(segments, runs.starts[i + 1] - runs.starts[i]);

@@ -1,15 +1,14 @@
-/* The public reader: finds a file's blocks, and feeds them to a decoder. */
+/* The public reader: feeds a decoder with the blocks of a trace's files, and of its rings. */
 #include "reader/reader.h"
 
 #include "core/base/error.h"
 #include "core/record/launcher.h"
+#include "reader/frames.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define FRAME_MAX sizeof(gprof_block_frame)
 
 /* The rings of a trace that was not closed, as they were when its end was first reached. */
 typedef struct held_rings {
@@ -27,10 +26,11 @@ typedef struct held_block {
 } held_block;
 
 struct gprof_trace {
-    FILE *file;
+    gprof_frames *frames;
+    bool reads_ahead;
+    bool out_of_memory;
     char *path;
     uint64_t file_size;
-    uint64_t bytes_read;
     uint64_t sound_bytes;     /* up to the end of the last block that was taken */
     const char *const *later; /* the segments that come after this file */
     size_t later_count;
@@ -41,52 +41,7 @@ struct gprof_trace {
     gprof_trace_origin origin;
     gprof_remark_block ending; /* of a trace whose rings were folded into it */
     char signal_note[128];
-    ZSTD_DCtx *decompressor;
-    size_t at; /* the unread part of `window` */
-    size_t end;
-    uint8_t window[2 * FRAME_MAX];
-    uint8_t block[GPROF_BLOCK_BYTES_MAX];
 };
-
-/* False if the file ends before so many bytes. */
-static bool have(gprof_trace *trace, size_t size)
-{
-    if (trace->end - trace->at < size && !feof(trace->file) && !ferror(trace->file)) {
-        memmove(trace->window, trace->window + trace->at, trace->end - trace->at);
-        trace->end -= trace->at;
-        trace->at = 0;
-        const size_t got =
-            fread(trace->window + trace->end, 1, sizeof trace->window - trace->end, trace->file);
-        trace->end += got;
-        trace->bytes_read += got;
-    }
-    return trace->end - trace->at >= size;
-}
-
-/* The block at the reading position, or NULL if there is no sound one. */
-static const uint8_t *take_frame(gprof_trace *trace, gprof_frame_header *header)
-{
-    memcpy(header, trace->window + trace->at, sizeof *header);
-    if (memcmp(header->magic, GPROF_FRAME_MAGIC, sizeof header->magic) != 0 ||
-        header->size > GPROF_BLOCK_BYTES_MAX || header->stored_size > header->size ||
-        !have(trace, sizeof *header + header->stored_size)) {
-        return NULL;
-    }
-    const uint8_t *stored = trace->window + trace->at + sizeof *header;
-    if (gprof_frame_checksum(header, stored) != header->checksum) {
-        return NULL;
-    }
-    const size_t size = !header->compressed
-                            ? header->stored_size
-                            : ZSTD_decompressDCtx(trace->decompressor, trace->block,
-                                                  sizeof trace->block, stored, header->stored_size);
-    if (size != header->size) {
-        return NULL;
-    }
-    trace->at += sizeof *header + header->stored_size;
-    trace->sound_bytes = trace->bytes_read - (trace->end - trace->at);
-    return header->compressed ? trace->block : stored;
-}
 
 static void note_damage(gprof_trace *trace)
 {
@@ -155,21 +110,20 @@ static bool enter_next_segment(gprof_trace *trace)
     gprof_decoder_next_segment(trace->decoder, &next->origin.start, block->segment,
                                block->segment == trace->origin.block.segment + 1 &&
                                    block->previous_bytes <= trace->sound_bytes);
-    FILE *file = trace->file;
+    gprof_frames *frames = trace->frames;
     char *path = trace->path;
-    trace->file = next->file;
+    trace->frames = next->frames;
     trace->path = next->path;
     trace->file_size = next->file_size;
-    trace->bytes_read = next->bytes_read;
     trace->sound_bytes = next->sound_bytes;
     trace->origin = next->origin;
     trace->ending = (gprof_remark_block){0};
-    trace->at = next->at;
-    trace->end = next->end;
-    memcpy(trace->window, next->window, next->end);
-    next->file = file;
+    next->frames = frames;
     next->path = path;
     gprof_trace_close(next);
+    if (trace->reads_ahead) {
+        gprof_frames_read_ahead(trace->frames);
+    }
     return true;
 }
 
@@ -199,26 +153,23 @@ static bool take_block(gprof_trace *trace, uint32_t type, const uint8_t *bytes, 
     }
 }
 
-/* Feeds the next sound block. Half a block at the very end is no damage: a kill leaves that. */
+/* False at the file's end. */
 static bool feed_next(gprof_trace *trace)
 {
-    gprof_frame_header header;
-    for (bool skipped = false; have(trace, sizeof header); skipped = true) {
-        const uint8_t *block = take_frame(trace, &header);
-        if (block) {
-            if (skipped) {
-                note_damage(trace);
-            }
-            if (!take_block(trace, header.type, block, header.size)) {
-                note_damage(trace);
-            }
-            return true;
-        }
-        const uint8_t *next =
-            memchr(trace->window + trace->at + 1, GPROF_FRAME_MAGIC[0], trace->end - trace->at - 1);
-        trace->at = next ? (size_t)(next - trace->window) : trace->end;
+    gprof_frame *frame = gprof_frames_next(trace->frames);
+    if (!frame) {
+        trace->out_of_memory |= gprof_frames_ran_out_of_memory(trace->frames);
+        return false;
     }
-    return false;
+    trace->sound_bytes = frame->end;
+    if (frame->follows_damage) {
+        note_damage(trace);
+    }
+    if (!take_block(trace, frame->type, frame->bytes, frame->size)) {
+        note_damage(trace);
+    }
+    free(frame);
+    return true;
 }
 
 static bool hold_block(void *user, uint32_t type, const void *bytes, size_t size)
@@ -234,7 +185,7 @@ static void hold_rings(gprof_trace *trace)
     held_rings *held = &trace->rings;
     gprof_own_file rings;
     held->sought = true;
-    held->is_live = gprof_file_is_locked(fileno(trace->file));
+    held->is_live = gprof_file_is_locked(gprof_frames_descriptor(trace->frames));
     held->found = gprof_rings_find(trace->path, &trace->origin, held->is_live, &rings);
     if (held->found) {
         FILE *blocks = open_memstream(&held->blocks, &held->size);
@@ -242,11 +193,7 @@ static void hold_rings(gprof_trace *trace)
         held->is_whole &= blocks && fclose(blocks) == 0;
         gprof_own_file_close(&rings);
     }
-    if (fseeko(trace->file, (off_t)trace->sound_bytes, SEEK_SET) == 0) {
-        trace->bytes_read = trace->sound_bytes;
-        trace->at = 0;
-        trace->end = 0;
-    }
+    gprof_frames_seek(trace->frames, trace->sound_bytes);
 }
 
 static bool recover_rings(gprof_trace *trace)
@@ -324,47 +271,21 @@ void gprof_trace_continue_in(gprof_trace *trace, const char *const *paths, size_
     trace->later_count = count;
 }
 
-static bool comes_next(gprof_trace *trace, uint32_t type)
+void gprof_trace_read_ahead(gprof_trace *trace)
 {
-    gprof_frame_header header;
-    if (!have(trace, sizeof header)) {
-        return false;
-    }
-    memcpy(&header, trace->window + trace->at, sizeof header);
-    return header.type == type;
+    trace->reads_ahead = true;
+    gprof_frames_read_ahead(trace->frames);
 }
 
 static gprof_status read_start(gprof_trace *trace)
 {
-    gprof_trace_header header = {0};
-    if (have(trace, sizeof header)) {
-        memcpy(&header, trace->window, sizeof header);
-        trace->at = sizeof header;
-    }
-    if (ferror(trace->file)) {
-        return gprof_fail(GPROF_ERROR_IO, "cannot read %s: %m", trace->path);
-    }
-    if (memcmp(header.magic, GPROF_RINGS_MAGIC, sizeof header.magic) == 0) {
-        return gprof_fail(GPROF_ERROR_FORMAT, "%s holds a trace's rings: name the trace beside it",
-                          trace->path);
-    }
-    if (memcmp(header.magic, GPROF_TRACE_MAGIC, sizeof header.magic) != 0 || header.version == 0) {
-        return gprof_fail(GPROF_ERROR_FORMAT, "%s is %s", trace->path,
-                          trace->end == 0 ? "empty" : "not a gprof trace");
-    }
-    if (header.version > GPROF_TRACE_VERSION) {
-        return gprof_fail(
-            GPROF_ERROR_UNSUPPORTED,
-            "%s has format version %u, and gprof %s reads up to %d: use a later gprof", trace->path,
-            header.version, gprof_version(), GPROF_TRACE_VERSION);
-    }
     if (!feed_next(trace) || !gprof_decoder_start(trace->decoder)) {
         return gprof_fail(GPROF_ERROR_FORMAT, "%s is cut or damaged in its first block",
                           trace->path);
     }
     trace->origin.start = *gprof_decoder_start(trace->decoder);
     trace->recovery.decoder = trace->decoder;
-    if (comes_next(trace, GPROF_BLOCK_ORIGIN)) {
+    if (gprof_frames_come_next(trace->frames, GPROF_BLOCK_ORIGIN)) {
         feed_next(trace);
     }
     gprof_decoder_begin_segment(trace->decoder, &trace->origin.block);
@@ -380,30 +301,41 @@ gprof_status gprof_trace_open(const char *path, gprof_trace **trace)
     *trace = NULL;
     gprof_trace *opened = calloc(1, sizeof *opened);
     if (!opened || !(opened->path = strdup(path)) ||
-        !(opened->decoder = gprof_decoder_new(false)) ||
-        !(opened->decompressor = ZSTD_createDCtx())) {
+        !(opened->decoder = gprof_decoder_new(false))) {
         gprof_trace_close(opened);
         return gprof_fail(GPROF_ERROR_LIMIT, "there is no memory for reading %s", path);
     }
-    opened->file = fopen(path, "rbe");
-    const gprof_status status =
-        opened->file ? read_start(opened) : gprof_fail(GPROF_ERROR_IO, "cannot read %s: %m", path);
+    gprof_status status = gprof_frames_open(path, &opened->frames);
+    status = status == GPROF_OK ? read_start(opened) : status;
     if (status != GPROF_OK) {
         gprof_trace_close(opened);
         return status;
     }
     struct stat about;
-    if (fstat(fileno(opened->file), &about) == 0) {
+    if (fstat(gprof_frames_descriptor(opened->frames), &about) == 0) {
         opened->file_size = (uint64_t)about.st_size;
     }
     *trace = opened;
     return GPROF_OK;
 }
 
-static gprof_status run_out(const gprof_trace *trace, size_t *count)
+static gprof_status check_memory(const gprof_trace *trace)
 {
-    *count = 0;
-    return gprof_fail(GPROF_ERROR_LIMIT, "memory ran out while reading %s", trace->path);
+    return trace->out_of_memory || gprof_decoder_ran_out_of_memory(trace->decoder)
+               ? gprof_fail(GPROF_ERROR_LIMIT, "memory ran out while reading %s", trace->path)
+               : GPROF_OK;
+}
+
+/* False if the decoder has had all. */
+static bool read_on(gprof_trace *trace)
+{
+    if (gprof_decoder_has_ended(trace->decoder)) {
+        return false;
+    }
+    if (!feed_next(trace) && !enter_next_segment(trace)) {
+        end_unclosed(trace);
+    }
+    return true;
 }
 
 gprof_status gprof_trace_next(gprof_trace *trace, const gprof_record *const **records,
@@ -413,22 +345,19 @@ gprof_status gprof_trace_next(gprof_trace *trace, const gprof_record *const **re
     if (!trace || !records || !count) {
         return gprof_fail(GPROF_ERROR_ARGUMENT, "gprof_trace_next() needs a trace and two results");
     }
-    while ((*count = gprof_decoder_next(trace->decoder, records)) == 0 &&
-           !gprof_decoder_has_ended(trace->decoder)) {
-        if (!feed_next(trace) && !enter_next_segment(trace)) {
-            end_unclosed(trace);
-        }
+    while ((*count = gprof_decoder_next(trace->decoder, records)) == 0 && read_on(trace)) {
     }
-    return gprof_decoder_ran_out_of_memory(trace->decoder) ? run_out(trace, count) : GPROF_OK;
+    const gprof_status status = check_memory(trace);
+    *count = status == GPROF_OK ? *count : 0;
+    return status;
 }
 
-gprof_status gprof_trace_hand_over(gprof_trace *trace, gprof_batch **batch, size_t *count)
+gprof_status gprof_trace_hand_over(gprof_trace *trace, gprof_batch **batch)
 {
-    const gprof_record *const *records = NULL;
-    const gprof_status status = gprof_trace_next(trace, &records, count);
-    return status != GPROF_OK || *count == 0 || gprof_decoder_hand_over(trace->decoder, batch)
-               ? status
-               : run_out(trace, count);
+    while (!gprof_decoder_fill(trace->decoder) && read_on(trace)) {
+    }
+    trace->out_of_memory |= !gprof_decoder_hand_over(trace->decoder, batch);
+    return check_memory(trace);
 }
 
 gprof_status gprof_trace_replay(gprof_trace *trace, const gprof_sink *sink)
@@ -457,10 +386,9 @@ double gprof_trace_progress(const gprof_trace *trace)
     if (!trace) {
         return 1.0;
     }
-    const double of_file =
-        trace->bytes_read > trace->file_size
-            ? 1.0
-            : (double)(trace->bytes_read - (trace->end - trace->at)) / (double)trace->file_size;
+    const bool is_read =
+        trace->sound_bytes >= trace->file_size || gprof_decoder_has_ended(trace->decoder);
+    const double of_file = is_read ? 1.0 : (double)trace->sound_bytes / (double)trace->file_size;
     return ((double)trace->later_opened + of_file) / (double)(trace->later_count + 1);
 }
 
@@ -470,11 +398,8 @@ void gprof_trace_close(gprof_trace *trace)
     if (!trace) {
         return;
     }
-    if (trace->file) {
-        fclose(trace->file);
-    }
+    gprof_frames_close(trace->frames);
     gprof_decoder_free(trace->decoder);
-    ZSTD_freeDCtx(trace->decompressor);
     free(trace->recovery.registry);
     free(trace->rings.blocks);
     free(trace->path);

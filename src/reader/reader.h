@@ -13,7 +13,11 @@ const gprof_trace_origin *gprof_trace_origin_of(const gprof_trace *trace);
  * names in order, and must outlast it. One that is missing or cannot be read is a hole. */
 void gprof_trace_continue_in(gprof_trace *trace, const char *const *paths, size_t count);
 
-/* As gprof_trace_next(), but the batch becomes the caller's: see gprof_decoder_hand_over(). */
-gprof_status gprof_trace_hand_over(gprof_trace *trace, gprof_batch **batch, size_t *count);
+/* Has another thread read, check and decompress the files from here on. */
+void gprof_trace_read_ahead(gprof_trace *trace);
+
+/* In place of gprof_trace_next(), for batches that become the caller's: see
+ * gprof_decoder_hand_over(). All but the last are full, and after that they are empty. */
+gprof_status gprof_trace_hand_over(gprof_trace *trace, gprof_batch **batch);
 
 #endif

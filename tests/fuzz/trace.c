@@ -2,8 +2,8 @@
  * are mended first, or no change would get past them. */
 #include "analysis/html/html.h"
 #include "analysis/report.h"
-#include "analysis/steps/stepper.h"
 #include "analysis/text/text.h"
+#include "cli/feed.h"
 #include "core/record/trace_file.h"
 #include "export/atp.h"
 #include "export/perfetto.h"
@@ -42,26 +42,13 @@ static void replay(const char *path, gprof_sink sink)
     }
 }
 
-static void survey_records(const gprof_record *const *records, size_t count, void *survey)
-{
-    gprof_survey_take(survey, records, count);
-}
-
 static void replay_with_steps(const char *path, gprof_sink sink)
 {
-    gprof_survey *survey = gprof_survey_create();
-    replay(path, (gprof_sink){.size = sizeof sink, .write = survey_records, .user = survey});
-    gprof_stepper stepper = {.plan = gprof_survey_finish(survey), .sink = &sink};
-    gprof_trace *trace = NULL;
-    const gprof_record *const *records = NULL;
-    size_t count = 0;
-    if (gprof_trace_open(path, &trace) == GPROF_OK) {
-        while (gprof_trace_next(trace, &records, &count) == GPROF_OK && count != 0) {
-            gprof_stepper_take(&stepper, records, count);
-        }
+    gprof_feed *feed = gprof_feed_start(&path, 1, true, 0, GPROF_MIB);
+    for (gprof_portion portion; gprof_feed_take(feed, &portion);) {
+        sink.write(portion.records, portion.count, sink.user);
     }
-    gprof_stepper_finish(&stepper);
-    gprof_trace_close(trace);
+    free(gprof_feed_finish(feed));
 }
 
 static void report_on(const char *path, FILE *out)

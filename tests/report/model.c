@@ -43,8 +43,8 @@ static void replay(void)
     }
     const gprof_sink sink = gprof_report_sink(report);
     gprof_stepper stepper = {.plan = gprof_survey_finish(survey), .sink = &sink};
-    for (const gprof_record *at = trace.records; at < trace.records + trace.count; at++) {
-        gprof_stepper_take(&stepper, &at, 1);
+    for (gprof_record *at = trace.records; at < trace.records + trace.count; at++) {
+        gprof_stepper_take(&stepper, &at, 1, 0);
     }
     free(trace.records);
 }

@@ -1,27 +1,37 @@
 #include "analysis/steps/delay.h"
 
 #include "analysis/steps/cutter.h"
-#include "analysis/steps/held.h"
 #include "reader/fields.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#define BEAT_LIMIT (3 * GPROF_HELD_LIMIT)
+/* Each of two halves holds so many records, or so many bytes of their texts. */
+#define HELD_LIMIT 32768
+#define TEXT_LIMIT (8 * GPROF_MIB)
+
+#define BEAT_LIMIT (3 * HELD_LIMIT)
 #define BATCH 256
 
 #define K GPROF_KIND_BIT
 #define STEPLESS (K(THREAD) | K(SWITCH) | K(NOTE) | K(LOSS) | K(DEVICE) | K(LEAK) | K(FAULT))
 
+typedef struct half {
+    gprof_record *records[HELD_LIMIT];
+    size_t count;
+    size_t text_bytes;
+    uint64_t earliest_ns; /* at which their work was submitted */
+} half;
+
 struct gprof_delay {
     const gprof_sink *sink;
     gprof_cutter cutter;
     gprof_name_hashes hashes;
-    gprof_held halves[2];
-    gprof_held *older;
-    gprof_held *newer;
+    half halves[2];
+    half *older;
+    half *newer;
 
-    gprof_beat beats[BEAT_LIMIT]; /* that the cutter has not had yet */
+    gprof_beat *beats; /* that the cutter has not had yet */
     size_t beat_count;
     uint32_t arrivals;
     uint64_t latest_ns; /* of a launch */
@@ -38,13 +48,18 @@ struct gprof_delay {
     const gprof_tables *tables;
 };
 
-gprof_delay *gprof_delay_create(const gprof_rule *rule, const gprof_sink *sink)
+gprof_delay *gprof_delay_create(const gprof_rule *rule, const gprof_record *process,
+                                const gprof_sink *sink)
 {
     gprof_delay *self = XCNEW(gprof_delay);
     self->sink = sink;
     gprof_cutter_begin(&self->cutter, rule);
-    gprof_held_begin(self->older = &self->halves[0]);
-    gprof_held_begin(self->newer = &self->halves[1]);
+    self->older = &self->halves[0];
+    self->newer = &self->halves[1];
+    self->newer->earliest_ns = UINT64_MAX;
+    self->beats = XNEWVEC(gprof_beat, BEAT_LIMIT);
+    self->pid = process->pid;
+    self->tables = process->tables;
     return self;
 }
 
@@ -60,8 +75,8 @@ static void cut_until(gprof_delay *self, uint64_t ns)
 {
     gprof_beats_sort(self->beats, self->beat_count);
     size_t taken = 0;
-    for (; taken < self->beat_count && (self->beats[taken].ns <= ns ||
-                                        self->beat_count - taken > BEAT_LIMIT - GPROF_HELD_LIMIT);
+    for (; taken < self->beat_count &&
+           (self->beats[taken].ns <= ns || self->beat_count - taken > BEAT_LIMIT - HELD_LIMIT);
          taken++) {
         const gprof_beat *beat = &self->beats[taken];
         const bool is_late = beat->ns < self->cut_ns && !self->cutter.rule.by_range;
@@ -115,13 +130,14 @@ static void pass_steps_before(gprof_delay *self, uint64_t ns)
     }
 }
 
-static void release(gprof_delay *self, gprof_held *held)
+static void release(gprof_delay *self, half *held)
 {
     gprof_cutter *cutter = &self->cutter;
     if (cutter->rule.by_thread && cutter->ended_count) {
         qsort(cutter->ended, cutter->ended_count, sizeof *cutter->ended, by_end);
     }
-    for (gprof_record *record = held->records; record < held->records + held->count; record++) {
+    for (size_t i = 0; i < held->count; i++) {
+        gprof_record *record = held->records[i];
         if (!gprof_kind_set_has(STEPLESS, record->kind)) {
             const uint64_t ns = gprof_host_ns(record);
             record->step = record->kind == GPROF_RECORD_RANGE
@@ -132,7 +148,9 @@ static void release(gprof_delay *self, gprof_held *held)
         pass(self, record);
     }
     flush(self);
-    gprof_held_empty(held);
+    held->count = 0;
+    held->text_bytes = 0;
+    held->earliest_ns = UINT64_MAX;
     if (self->steps_passed) {
         cutter->ended_count -= self->steps_passed;
         memmove(cutter->ended, cutter->ended + self->steps_passed,
@@ -141,36 +159,27 @@ static void release(gprof_delay *self, gprof_held *held)
     }
 }
 
-/* The earliest time at which these records' work was submitted, or the cutter's if that is less. */
-static uint64_t earliest_work_ns(const gprof_delay *self, const gprof_held *held)
-{
-    uint64_t ns = self->cut_ns;
-    for (const gprof_record *record = held->records; record < held->records + held->count;
-         record++) {
-        if (gprof_kind_set_has(K(KERNEL) | K(COPY) | K(COMMAND) | K(STALL) | K(API),
-                               record->kind) ||
-            (record->kind == GPROF_RECORD_RANGE && record->range.depth >= self->cutter.rule.depth &&
-             self->cutter.rule.by_range)) {
-            ns = GPROF_MIN(ns, gprof_host_ns(record));
-        }
-    }
-    return ns;
-}
-
 static void turn(gprof_delay *self)
 {
     cut_until(self, self->safe_ns);
-    const uint64_t needed_ns = earliest_work_ns(self, self->newer);
+    const uint64_t needed_ns = GPROF_MIN(self->cut_ns, self->newer->earliest_ns);
     gprof_cutter_settle(&self->cutter, needed_ns);
     release(self, self->older);
     gprof_cutter_forget(&self->cutter, self->forget_ns);
     self->forget_ns = needed_ns;
-    gprof_held *emptied = self->older;
+    half *emptied = self->older;
     self->older = self->newer;
     self->newer = emptied;
 }
 
-void gprof_delay_take(gprof_delay *self, const gprof_record *record)
+GPROF_INLINE bool is_work(const gprof_rule *rule, const gprof_record *record)
+{
+    return gprof_kind_set_has(K(KERNEL) | K(COPY) | K(COMMAND) | K(STALL) | K(API), record->kind) ||
+           (rule->by_range && record->kind == GPROF_RECORD_RANGE &&
+            record->range.depth >= rule->depth);
+}
+
+GPROF_INLINE void hold(gprof_delay *self, gprof_record *record)
 {
     const gprof_rule *rule = &self->cutter.rule;
     gprof_beat *beat = &self->beats[self->beat_count];
@@ -182,15 +191,34 @@ void gprof_delay_take(gprof_delay *self, const gprof_record *record)
         self->latest_ns =
             gprof_rule_counts(rule, beat) ? GPROF_MAX(self->latest_ns, beat->ns) : self->latest_ns;
     }
-    self->pid = record->pid;
-    self->tables = record->tables;
-    gprof_held_add(self->newer, record);
-    if (self->newer->count <= GPROF_HELD_LIMIT / 2) {
+    half *held = self->newer;
+    held->records[held->count++] = record;
+    if (is_work(rule, record)) {
+        held->earliest_ns = GPROF_MIN(held->earliest_ns, gprof_host_ns(record));
+    }
+    if (held->count <= HELD_LIMIT / 2) {
         self->safe_ns = self->latest_ns;
     }
-    if (gprof_held_is_full(self->newer)) {
-        turn(self);
+}
+
+size_t gprof_delay_take(gprof_delay *self, gprof_record *const *records, size_t count,
+                        size_t text_bytes)
+{
+    self->newer->text_bytes += text_bytes;
+    size_t at = 0;
+    while (at < count && records[at]->kind != GPROF_RECORD_END &&
+           records[at]->step == GPROF_NO_STEP) {
+        hold(self, records[at++]);
+        if (self->newer->count == HELD_LIMIT || self->newer->text_bytes >= TEXT_LIMIT) {
+            turn(self);
+        }
     }
+    return at;
+}
+
+size_t gprof_delay_held(const gprof_delay *self)
+{
+    return self->older->count + self->newer->count;
 }
 
 uint64_t gprof_delay_finish(gprof_delay *self)
@@ -203,8 +231,7 @@ uint64_t gprof_delay_finish(gprof_delay *self)
     flush(self);
 
     const uint64_t late = self->late;
-    gprof_held_clear(self->older);
-    gprof_held_clear(self->newer);
+    free(self->beats);
     gprof_cutter_clear(&self->cutter);
     free(self);
     return late;

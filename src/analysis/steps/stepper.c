@@ -1,70 +1,65 @@
 #include "analysis/steps/stepper.h"
 
-static void pass(const gprof_stepper *self, const gprof_record *const *records, size_t count)
+static void pass(const gprof_stepper *self, gprof_record *const *records, size_t count)
 {
     if (count) {
-        self->sink->write(records, count, self->sink->user);
+        self->sink->write((const gprof_record *const *)records, count, self->sink->user);
     }
 }
 
-static void pass_note(const gprof_stepper *self, gprof_record note, const char *code,
-                      const char *detail)
+static void pass_note(const gprof_stepper *self, gprof_record note)
 {
-    note.name = code;
-    note.detail = detail;
-    pass(self, &(const gprof_record *){&note}, 1);
+    pass(self, &(gprof_record *){&note}, 1);
 }
 
-static void begin(gprof_stepper *self, const gprof_record *process)
+static void begin(gprof_stepper *self, gprof_record *process)
 {
     const gprof_plan *plan = &self->plan;
-    self->note = (gprof_record){
-        .size = sizeof(gprof_record),
-        .kind = GPROF_RECORD_NOTE,
-        .pid = process->pid,
-        .start_ns = process->start_ns,
-        .end_ns = process->start_ns,
-        .step = GPROF_NO_STEP,
-        .tables = process->tables,
-    };
+    self->process = *process;
     pass(self, &process, 1);
     if (plan->start_up.end_ns) {
-        gprof_record note = self->note;
+        gprof_record note = gprof_note_of(process, GPROF_NOTE_START_UP, "start-up ends here");
         note.start_ns = note.end_ns = plan->start_up.end_ns;
         note.step = plan->start_up.first_step;
-        pass_note(self, note, GPROF_NOTE_START_UP, "start-up ends here");
+        pass_note(self, note);
     }
     if (plan->infers) {
-        pass_note(self, self->note, GPROF_NOTE_INFERRED,
-                  plan->rule.by_range ? "ranges" : "launches");
-        self->delay = gprof_delay_create(&plan->rule, self->sink);
+        pass_note(self, gprof_note_of(process, GPROF_NOTE_INFERRED,
+                                      plan->rule.by_range ? "ranges" : "launches"));
+        self->delay = gprof_delay_create(&plan->rule, process, self->sink);
     }
 }
 
 void gprof_stepper_finish(gprof_stepper *self)
 {
     if (self->delay && gprof_delay_finish(self->delay) != 0) {
-        self->note.flags = GPROF_FLAG_GAP;
-        pass_note(self, self->note, "steps_unsure",
-                  "some launches ended far out of order, so inferred steps may be cut in the wrong "
-                  "places; mark the steps with gprof_step_begin()");
+        gprof_record note =
+            gprof_note_of(&self->process, "steps_unsure",
+                          "some launches ended far out of order, so inferred steps may be cut in "
+                          "the wrong places; mark the steps with gprof_step_begin()");
+        note.flags = GPROF_FLAG_GAP;
+        pass_note(self, note);
     }
     self->delay = NULL;
 }
 
-void gprof_stepper_take(gprof_stepper *self, const gprof_record *const *records, size_t count)
+void gprof_stepper_take(gprof_stepper *self, gprof_record *const *records, size_t count,
+                        size_t text_bytes)
 {
     size_t at = 0;
     if (count && records[0]->kind == GPROF_RECORD_PROCESS) {
         begin(self, records[at++]);
     }
-    for (; self->delay && at < count; at++) {
-        /* Should the host begin to mark steps after all, those rule from there on. */
-        if (records[at]->kind == GPROF_RECORD_END || records[at]->step != GPROF_NO_STEP) {
-            gprof_stepper_finish(self);
-            break;
-        }
-        gprof_delay_take(self->delay, records[at]);
+    if (self->delay) {
+        at += gprof_delay_take(self->delay, records + at, count - at, text_bytes);
     }
-    pass(self, records + at, count - at);
+    if (at < count) {
+        gprof_stepper_finish(self);
+        pass(self, records + at, count - at);
+    }
+}
+
+size_t gprof_stepper_held(const gprof_stepper *self)
+{
+    return self->delay ? gprof_delay_held(self->delay) : 0;
 }

@@ -37,6 +37,21 @@ struct gprof_survey {
     gprof_pattern early;
 };
 
+gprof_record gprof_note_of(const gprof_record *process, const char *code, const char *detail)
+{
+    return (gprof_record){
+        .size = sizeof(gprof_record),
+        .kind = GPROF_RECORD_NOTE,
+        .pid = process->pid,
+        .start_ns = process->start_ns,
+        .end_ns = process->start_ns,
+        .step = GPROF_NO_STEP,
+        .name = code,
+        .detail = detail,
+        .tables = process->tables,
+    };
+}
+
 gprof_survey *gprof_survey_create(void)
 {
     gprof_survey *self = XCNEW(gprof_survey);

@@ -14,6 +14,9 @@
 /* A note that lasts while the device ran work that was not chosen. */
 #define GPROF_NOTE_LEFT_OUT "left_out"
 
+/* Such a note, timed at the beginning of the trace that has this `process` record. */
+gprof_record gprof_note_of(const gprof_record *process, const char *code, const char *detail);
+
 typedef struct gprof_plan {
     gprof_start_up start_up;
     bool infers;

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 
 #define ARENA_BYTES (128 * GPROF_KIB)
+#define CACHE_LINE 64
+
+_Static_assert(sizeof(gprof_record) % CACHE_LINE == 0, "gprof_emit() zeroes whole pieces");
 
 typedef struct gprof_arena {
     struct gprof_arena *older;
@@ -27,65 +30,31 @@ char *gprof_decoder_text(gprof_decoder *decoder, const void *bytes, size_t size)
 
 static bool grow(gprof_batch *batch)
 {
-    const size_t capacity = GPROF_MAX(2 * batch->capacity, (size_t)GPROF_BATCH_RECORDS + 32);
-    const gprof_record **pointers = reallocarray(batch->pointers, capacity, sizeof(void *));
-    if (!pointers) {
-        return false;
-    }
-    batch->pointers = pointers;
-    gprof_record *records = reallocarray(batch->records, capacity, sizeof *records);
+    const size_t capacity = GPROF_MAX(2 * batch->capacity, (size_t)GPROF_BATCH_RECORDS + 8);
+    gprof_record *records =
+        aligned_alloc(CACHE_LINE, capacity * (sizeof *records + sizeof(void *)));
     if (!records) {
         return false;
     }
+    if (batch->records) {
+        memcpy(records, batch->records, batch->count * sizeof *records);
+        free(batch->records);
+    }
     batch->records = records;
+    batch->pointers = (gprof_record **)(records + capacity);
     batch->capacity = capacity;
     for (size_t i = 0; i < capacity; i++) {
-        pointers[i] = &records[i];
+        batch->pointers[i] = &records[i];
     }
     return true;
 }
 
-GPROF_INLINE gprof_record *begin_record(gprof_decoder *decoder, const gprof_producer *source,
-                                        gprof_record_kind kind, gprof_record *record)
-{
-    /* Small pieces are quicker than the string instruction that zeroing the whole compiles to. */
-    enum {
-        PIECE = 64
-    };
-#pragma GCC unroll 8
-    for (size_t at = 0; at < sizeof *record; at += PIECE) {
-        memset((char *)record + at, 0, GPROF_MIN((size_t)PIECE, sizeof *record - at));
-    }
-    record->size = sizeof *record;
-    record->step = GPROF_NO_STEP;
-    record->count = 1;
-    record->name = "";
-    record->kind = kind;
-    record->pid = decoder->start.pid;
-    record->tid = source ? source->tid : 0;
-    record->start_ns = decoder->now_ns;
-    record->end_ns = decoder->now_ns;
-    record->tables = &decoder->tables;
-    return record;
-}
-
-GPROF_COLD static gprof_record *
-emit_past_capacity(gprof_decoder *decoder, const gprof_producer *source, gprof_record_kind kind)
+GPROF_COLD gprof_record *gprof_batch_extend(gprof_decoder *decoder)
 {
     gprof_batch *batch = &decoder->batch;
     const bool has_grown = grow(batch);
     decoder->out_of_memory |= !has_grown;
-    return begin_record(decoder, source, kind,
-                        has_grown ? &batch->records[batch->count++] : &batch->spare);
-}
-
-gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
-                         gprof_record_kind kind)
-{
-    gprof_batch *batch = &decoder->batch;
-    return batch->count < batch->capacity
-               ? begin_record(decoder, source, kind, &batch->records[batch->count++])
-               : emit_past_capacity(decoder, source, kind);
+    return has_grown ? &batch->records[batch->count++] : &decoder->spare;
 }
 
 static void *reserve(gprof_decoder *decoder, size_t size)
@@ -133,6 +102,7 @@ const char *gprof_batch_unpack(gprof_decoder *decoder, const uint8_t **at, const
 void gprof_batch_clear(gprof_batch *batch)
 {
     batch->count = 0;
+    batch->finished = 0;
     gprof_kernel_names_free(&batch->old_kernel_names);
     while (batch->arena && batch->arena->older) {
         gprof_arena *older = batch->arena->older;
@@ -149,7 +119,6 @@ void gprof_batch_free(gprof_batch *batch)
     gprof_batch_clear(batch);
     free(batch->arena);
     free(batch->records);
-    free(batch->pointers);
 }
 
 bool gprof_decoder_hand_over(gprof_decoder *decoder, gprof_batch **batch)
@@ -157,35 +126,20 @@ bool gprof_decoder_hand_over(gprof_decoder *decoder, gprof_batch **batch)
     if (!*batch && !(*batch = gprof_decoder_alloc(decoder, sizeof **batch))) {
         return false;
     }
-    gprof_batch full = decoder->batch;
+    const gprof_batch full = decoder->batch;
     decoder->batch = **batch;
     gprof_batch_clear(&decoder->batch);
-
-    /* The decoder's own tables go on growing. In a damaged trace, what a record's entry means would
-     * then depend on how far ahead the decoder happens to be. */
-    full.tables = &decoder->received_tables;
-    full.tables_size = decoder->tables.size;
-    for (size_t i = 0; i < full.count; i++) {
-        full.records[i].tables = full.tables;
-    }
     **batch = full;
     return true;
 }
 
-const gprof_record *const *gprof_batch_receive(const gprof_batch *batch, size_t *count)
+gprof_batch_view gprof_batch_look(const gprof_batch *batch)
 {
-    batch->tables->size = batch->tables_size;
-    *count = batch->count;
-    return batch->pointers;
-}
-
-size_t gprof_batch_bytes(const gprof_batch *batch)
-{
-    size_t bytes = batch->capacity * sizeof *batch->records;
+    gprof_batch_view view = {.records = batch->pointers, .count = batch->count};
     for (const gprof_arena *arena = batch->arena; arena; arena = arena->older) {
-        bytes += arena->used;
+        view.text_bytes += arena->used;
     }
-    return bytes;
+    return view;
 }
 
 void gprof_batch_delete(gprof_batch *batch)
@@ -204,6 +158,16 @@ const char *gprof_decoder_find_name(gprof_decoder *decoder, gprof_entry entry)
     }
     decoder->known_texts[entry % GPROF_COUNT(decoder->known_texts)] = entry;
     return text;
+}
+
+const char *gprof_decoder_find_op(gprof_decoder *decoder, const gprof_producer *source,
+                                  uint64_t entry, char **owned)
+{
+    const char *local = gprof_decoder_local_name(source, entry);
+    const char *copy = !local  ? NULL
+                       : owned ? *owned = gprof_decoder_text(decoder, local, strlen(local))
+                               : gprof_batch_text(decoder, local);
+    return copy ? copy : gprof_decoder_find_name(decoder, (gprof_entry)entry);
 }
 
 void gprof_emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message)

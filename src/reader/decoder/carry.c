@@ -186,7 +186,7 @@ bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size)
 void gprof_carry_cut_beginnings(gprof_decoder *decoder)
 {
     const uint64_t begins_ns = decoder->segment.begins_ns;
-    for (size_t i = 0; begins_ns != 0 && i < decoder->batch.count; i++) {
+    for (size_t i = decoder->batch.finished; begins_ns != 0 && i < decoder->batch.count; i++) {
         gprof_record *out = &decoder->batch.records[i];
         if ((out->kind == GPROF_RECORD_RANGE || out->kind == GPROF_RECORD_STEP) &&
             out->start_ns < begins_ns) {

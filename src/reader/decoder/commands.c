@@ -24,7 +24,7 @@
 #define COMPLETE_FLAGS (GPROF_FLAG_TIMED | GPROF_FLAG_FALSE_STAMPS | GPROF_FLAG_FAILED)
 
 typedef struct gprof_command {
-    gprof_map_link link;
+    gprof_pending_link link;
     gprof_wire_submit submit;
     gprof_wire_complete complete;
     gprof_launch_shape shape;
@@ -50,25 +50,14 @@ typedef struct gprof_decoded_queue {
     gprof_command *finger;   /* where the last search ended, or NULL */
 } gprof_decoded_queue;
 
-static gprof_command *search_pending(const gprof_decoder *decoder, uint64_t correlation)
+GPROF_INLINE gprof_command *find_command(gprof_decoder *decoder, uint64_t correlation)
 {
-    return GPROF_MAP_FIND(&decoder->commands.pending, correlation);
+    return gprof_pending_find(&decoder->commands.pending, correlation);
 }
 
-GPROF_INLINE gprof_command *find_command(const gprof_decoder *decoder, uint64_t correlation)
+GPROF_INLINE gprof_command *oldest_command(const gprof_decoder *decoder)
 {
-    gprof_command *newest = decoder->commands.newest;
-    return newest && newest->submit.correlation == correlation
-               ? newest
-               : search_pending(decoder, correlation);
-}
-
-GPROF_INLINE void remove_pending(gprof_decoder *decoder, gprof_command *command)
-{
-    if (decoder->commands.newest == command) {
-        decoder->commands.newest = NULL;
-    }
-    gprof_map_remove(&decoder->commands.pending, command);
+    return (gprof_command *)decoder->commands.pending.oldest;
 }
 
 /* Empty queues stay, since they fill again at once, until there are many. */
@@ -153,7 +142,7 @@ static gprof_command *seek(gprof_decoded_queue *queue, uint64_t sequence)
     return at;
 }
 
-static void recycle(gprof_decoder *decoder, gprof_command *command)
+GPROF_INLINE void recycle(gprof_decoder *decoder, gprof_command *command)
 {
     gprof_free_owned(command->owned_op);
     gprof_free_owned(command->name);
@@ -162,10 +151,10 @@ static void recycle(gprof_decoder *decoder, gprof_command *command)
     decoder->commands.unused = command;
 }
 
-static void settle(gprof_decoder *decoder, gprof_command *command, uint32_t flags)
+GPROF_INLINE void settle(gprof_decoder *decoder, gprof_command *command, uint32_t flags)
 {
     leave_queue(command);
-    remove_pending(decoder, command);
+    gprof_pending_remove(&decoder->commands.pending, &command->link);
     command->flags |= flags;
     DL_APPEND(decoder->commands.ready, command);
 }
@@ -224,8 +213,8 @@ static gprof_command *new_command(gprof_decoder *decoder)
     return command;
 }
 
-static void complete(gprof_decoder *decoder, gprof_command *command,
-                     const gprof_wire_complete *wire)
+GPROF_INLINE void complete(gprof_decoder *decoder, gprof_command *command,
+                           const gprof_wire_complete *wire)
 {
     command->complete = *wire;
     decoder->end.clock_error_ns = GPROF_MAX(decoder->end.clock_error_ns, wire->error_ns);
@@ -254,19 +243,29 @@ static void keep_early(gprof_decoder *decoder, const gprof_wire_complete *wire)
     if (early) {
         early->complete = *wire;
         early->owned_op = NULL;
-        if (!GPROF_MAP_ADD(&decoder->commands.early, early, complete.correlation)) {
+        if (!gprof_map_add(&decoder->commands.early, &early->link.in_map,
+                           &early->complete.correlation, sizeof wire->correlation)) {
             recycle(decoder, early);
         }
     }
 }
 
+GPROF_COLD static void take_early(gprof_decoder *decoder, gprof_command *command)
+{
+    gprof_command *early = GPROF_MAP_FIND(&decoder->commands.early, command->submit.correlation);
+    if (early) {
+        complete(decoder, command, &early->complete);
+        drop_early(decoder, early);
+    }
+}
+
 GPROF_DECODE(submit)
 {
-    if (gprof_map_count(&decoder->commands.pending) >= PENDING_LIMIT) {
+    if (decoder->commands.pending.count >= PENDING_LIMIT) {
         gprof_decoder_note_gap(
             decoder, "too_many_in_flight",
             "over 131072 commands were in flight at once, so the oldest have no times");
-        give_up(decoder, gprof_map_oldest(&decoder->commands.pending), GPROF_FLAG_CUT);
+        give_up(decoder, oldest_command(decoder), GPROF_FLAG_CUT);
     }
     gprof_decoded_queue *queue = need_queue(decoder, wire->queue);
     gprof_command *command = queue ? new_command(decoder) : NULL;
@@ -287,17 +286,10 @@ GPROF_DECODE(submit)
     command->tid = source->tid;
     command->flags = (uint32_t)wire->flags & SUBMIT_FLAGS;
     command->op = gprof_decoder_keep_op(decoder, source, wire->op, &command->owned_op);
-    if (!GPROF_MAP_ADD(&decoder->commands.pending, command, submit.correlation)) {
-        decoder->out_of_memory = true;
-        recycle(decoder, command);
-        return;
-    }
-    decoder->commands.newest = command;
+    gprof_pending_add(&decoder->commands.pending, &command->link, wire->correlation);
     enter_queue(decoder, queue, command);
-    gprof_command *early = GPROF_MAP_FIND(&decoder->commands.early, wire->correlation);
-    if (GPROF_UNLIKELY(early)) {
-        complete(decoder, command, &early->complete);
-        drop_early(decoder, early);
+    if (GPROF_UNLIKELY(gprof_map_count(&decoder->commands.early) != 0)) {
+        take_early(decoder, command);
     }
 }
 
@@ -359,7 +351,7 @@ GPROF_DECODE(registers)
 static void drop(gprof_decoder *decoder, gprof_command *command)
 {
     leave_queue(command);
-    remove_pending(decoder, command);
+    gprof_pending_remove(&decoder->commands.pending, &command->link);
     recycle(decoder, command);
 }
 
@@ -375,6 +367,7 @@ GPROF_DECODE(complete)
 {
     gprof_command *command = find_command(decoder, wire->correlation);
     if (command) {
+        gprof_pending_expect(&decoder->commands.pending, &command->link);
         complete(decoder, command, wire);
     } else if (!decoder->commands.is_first_release) {
         keep_early(decoder, wire);
@@ -427,18 +420,45 @@ static void fill_times(gprof_record *out, const gprof_command *command)
     }
 }
 
-static const gprof_command_entry *entry_of(gprof_decoder *decoder, gprof_entry number,
-                                           gprof_command_entry *spare)
+static void describe_sort(gprof_decoder *decoder, gprof_entry number, gprof_command_sort *sort)
 {
-    const __auto_type known =
-        &decoder->commands.known[number % GPROF_COUNT(decoder->commands.known)];
-    if (GPROF_LIKELY(known->number == number && known->entry)) {
-        return known->entry;
+    gprof_command_entry spare;
+    const gprof_command_entry *entry = gprof_command_entry_of(&decoder->tables, number, &spare);
+    const char *name = gprof_decoder_name(decoder, entry->name);
+    const bool is_known_kind =
+        entry->kind == GPROF_RECORD_KERNEL || entry->kind == GPROF_RECORD_COPY;
+    *sort = (gprof_command_sort){
+        .entry = entry->name != 0 ? number + UINT64_C(1) : 0,
+        .kind = is_known_kind ? entry->kind : GPROF_RECORD_COMMAND,
+        .flags = entry->flags & (GPROF_FLAG_NO_WORK | GPROF_FLAG_MAY_NOT_MOVE),
+        .type = entry->type,
+        .kernel_id = entry->kernel_id,
+        .name = entry->kind == GPROF_RECORD_KERNEL ? gprof_kernel_name(decoder, name) : name,
+        .backend = gprof_decoder_optional(decoder, entry->backend),
+    };
+}
+
+GPROF_INLINE const gprof_command_sort *sort_of(gprof_decoder *decoder, gprof_entry number)
+{
+    /* Commands' entries lie at least four numbers apart. */
+    gprof_command_sort *sort =
+        &decoder->commands.sorts[number / 4 % GPROF_COUNT(decoder->commands.sorts)];
+    if (GPROF_UNLIKELY(sort->entry != number + UINT64_C(1))) {
+        describe_sort(decoder, number, sort);
     }
-    const gprof_command_entry *entry = gprof_command_entry_of(&decoder->tables, number, spare);
-    known->number = number;
-    known->entry = entry != spare ? entry : NULL;
-    return entry;
+    return sort;
+}
+
+GPROF_COLD static void take_own_name(gprof_decoder *decoder, const gprof_command *command,
+                                     gprof_record *out)
+{
+    const char *name = gprof_batch_text(decoder, command->name);
+    if (name) {
+        out->name = out->kind == GPROF_RECORD_KERNEL ? gprof_kernel_name(decoder, name) : name;
+    }
+    out->backend = gprof_decoder_optional(decoder, command->named.backend);
+    out->command.kernel_id = command->named.kernel_id;
+    out->command.type = (uint32_t)command->named.type;
 }
 
 void gprof_commands_emit_ready(gprof_decoder *decoder)
@@ -446,45 +466,39 @@ void gprof_commands_emit_ready(gprof_decoder *decoder)
     gprof_command *command = decoder->commands.ready;
     const gprof_wire_submit *submit = &command->submit;
     const gprof_device_entry *device = gprof_decoder_device(decoder, submit->device);
-    gprof_command_entry spare;
-    const gprof_command_entry *entry = entry_of(decoder, (gprof_entry)submit->command, &spare);
-    const bool is_known_kind =
-        entry->kind == GPROF_RECORD_KERNEL || entry->kind == GPROF_RECORD_COPY;
+    const char *device_name = device ? gprof_decoder_name(decoder, device->name) : NULL;
+    const gprof_command_sort *sort = sort_of(decoder, (gprof_entry)submit->command);
+    const char *op = command->owned_op ? gprof_batch_text(decoder, command->op) : command->op;
 
-    gprof_record *out =
-        gprof_emit(decoder, NULL, is_known_kind ? entry->kind : GPROF_RECORD_COMMAND);
-    out->flags = command->flags | (entry->flags & (GPROF_FLAG_NO_WORK | GPROF_FLAG_MAY_NOT_MOVE));
+    gprof_record *out = gprof_emit(decoder, NULL, sort->kind);
+    out->flags = command->flags | sort->flags;
     out->phase = (uint32_t)submit->phase;
     out->tid = command->tid;
     out->step = submit->step - 1;
     out->correlation = submit->correlation;
     out->bytes = submit->bytes;
-    out->name = gprof_decoder_name(decoder, entry->name);
-    out->op = command->owned_op ? gprof_batch_text(decoder, command->op) : command->op;
-    out->backend = gprof_decoder_optional(decoder, entry->backend);
+    out->name = sort->name;
+    out->op = op;
+    out->backend = sort->backend;
     out->path = command->path;
-    out->command.kernel_id = entry->kernel_id;
+    out->command.kernel_id = sort->kernel_id;
     out->command.queue = submit->queue;
     out->command.context = submit->context;
     out->command.parent = submit->parent;
     out->command.range = command->range;
     out->command.weight = GPROF_MAX(submit->weight, 1);
     out->command.status = (int64_t)command->complete.status;
-    out->command.type = entry->type;
+    out->command.type = sort->type;
     out->command.direction = (uint32_t)submit->direction;
     out->command.device = device ? device->id : 0;
-    out->command.device_name = device ? gprof_decoder_name(decoder, device->name) : NULL;
+    out->command.device_name = device_name;
+    fill_times(out, command);
     if (command->shape.dimensions != 0) {
         out->command.shape = command->shape;
     }
     if (GPROF_UNLIKELY(command->name)) {
-        const char *name = gprof_batch_text(decoder, command->name);
-        out->name = name ? name : out->name;
-        out->backend = gprof_decoder_optional(decoder, command->named.backend);
-        out->command.kernel_id = command->named.kernel_id;
-        out->command.type = (uint32_t)command->named.type;
+        take_own_name(decoder, command, out);
     }
-    fill_times(out, command);
 
     DL_DELETE(decoder->commands.ready, command);
     recycle(decoder, command);
@@ -492,14 +506,14 @@ void gprof_commands_emit_ready(gprof_decoder *decoder)
 
 void gprof_commands_abandon(gprof_decoder *decoder, uint32_t flags)
 {
-    GPROF_MAP_EACH (gprof_command, command, &decoder->commands.pending) {
+    for (gprof_command *command; (command = oldest_command(decoder));) {
         give_up(decoder, command, flags);
     }
 }
 
 void gprof_commands_forget(gprof_decoder *decoder)
 {
-    GPROF_MAP_EACH (gprof_command, command, &decoder->commands.pending) {
+    for (gprof_command *command; (command = oldest_command(decoder));) {
         drop(decoder, command);
     }
 }

@@ -24,7 +24,6 @@ gprof_decoder *gprof_decoder_new(bool live)
     decoder->live = live;
     decoder->table_bytes = memset(table_bytes, 0, sizeof(gprof_entry_header));
     decoder->tables.bytes = table_bytes;
-    decoder->received_tables.bytes = table_bytes;
     decoder->tables.size = sizeof(gprof_entry_header);
     return decoder;
 }
@@ -41,7 +40,7 @@ void gprof_decoder_free(gprof_decoder *decoder)
     gprof_memory_forget(decoder);
     gprof_batch_free(&decoder->batch);
     gprof_map_clear(&decoder->paths.all, free);
-    gprof_kernel_names_free(&decoder->kernel_names.all);
+    gprof_kernel_names_free(&decoder->kernel_names);
     free(decoder->segment.stand_in);
     free(decoder->segment.early);
     free(decoder->stored);
@@ -322,11 +321,8 @@ static void emit_end(gprof_decoder *decoder)
     decoder->stage = GPROF_STAGE_DONE;
 }
 
-size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **records)
+bool gprof_decoder_fill(gprof_decoder *decoder)
 {
-    if (decoder->batch_is_out) {
-        gprof_batch_clear(&decoder->batch);
-    }
     while (decoder->batch.count < GPROF_BATCH_RECORDS) {
         if (gprof_decoder_emit_ready(decoder) ||
             (decoder->stored && gprof_stored_emit_next(decoder))) {
@@ -341,8 +337,18 @@ size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **re
         }
     }
     gprof_carry_cut_beginnings(decoder);
-    gprof_kernel_names_demangle(decoder);
+    gprof_kernel_names_trim(decoder);
+    decoder->batch.finished = decoder->batch.count;
+    return decoder->batch.count >= GPROF_BATCH_RECORDS;
+}
+
+size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **records)
+{
+    if (decoder->batch_is_out) {
+        gprof_batch_clear(&decoder->batch);
+    }
+    gprof_decoder_fill(decoder);
     decoder->batch_is_out = decoder->batch.count > 0;
-    *records = decoder->batch.pointers;
+    *records = (const gprof_record *const *)decoder->batch.pointers;
     return decoder->batch.count;
 }

@@ -31,6 +31,10 @@ bool gprof_decoder_feed(gprof_decoder *decoder, uint32_t type, const uint8_t *by
 /* The next batch, valid until the next call; 0 if more blocks are needed, or all has come out. */
 size_t gprof_decoder_next(gprof_decoder *decoder, const gprof_record *const **records);
 
+/* For batches that are handed over, in place of that: adds to the batch, and is true once it is
+ * full. Otherwise it needs more blocks, or all has come out. */
+bool gprof_decoder_fill(gprof_decoder *decoder);
+
 /* The start block, or NULL before it has come. */
 const gprof_start_block *gprof_decoder_start(const gprof_decoder *decoder);
 

@@ -94,8 +94,8 @@ static gprof_kept_path **slot_of(gprof_paths *paths, key place)
     return &paths->cache[mixed >> (64 - GPROF_PATH_CACHE_BITS)];
 }
 
-static const gprof_path *search(gprof_decoder *decoder, key place, const char *local_name,
-                                const char *detail)
+GPROF_COLD static const gprof_path *search(gprof_decoder *decoder, key place,
+                                           const char *local_name, const char *detail)
 {
     gprof_paths *paths = &decoder->paths;
     gprof_kept_path *found = GPROF_MAP_FIND(&paths->all, place);
@@ -123,6 +123,14 @@ GPROF_INLINE const gprof_path *child_of(gprof_decoder *decoder, const gprof_path
                : search(decoder, place, local_name, detail);
 }
 
+/* Apart, so that the usual case calls nothing, and so saves no registers. */
+__attribute__((noinline)) static const gprof_path *
+child_by_texts(gprof_decoder *decoder, const gprof_path *parent, uint64_t name,
+               const char *local_name, const char *detail)
+{
+    return child_of(decoder, parent, name, local_name, detail);
+}
+
 const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer *source,
                                     uint64_t name, const char *detail)
 {
@@ -131,15 +139,19 @@ const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer
     const bool is_inside =
         top && !(decoder->segment.is_replaying && top->start_ns > decoder->now_ns);
     const gprof_path *parent = is_inside ? top->path : NULL;
-    return name == 0 ? parent
-                     : child_of(decoder, parent, name, gprof_decoder_local_name(source, name),
-                                splits_by_detail ? detail : NULL);
+    if (name == 0) {
+        return parent;
+    }
+    return GPROF_UNLIKELY(name >= GPROF_LOCAL_NAME || (detail && splits_by_detail))
+               ? child_by_texts(decoder, parent, name, gprof_decoder_local_name(source, name),
+                                splits_by_detail ? detail : NULL)
+               : child_of(decoder, parent, name, NULL, NULL);
 }
 
 const gprof_path *gprof_path_named(gprof_decoder *decoder, const gprof_path *parent,
                                    const char *name, const char *detail)
 {
-    return name ? child_of(decoder, parent, 0, name, splits_by_detail ? detail : NULL)
+    return name ? child_by_texts(decoder, parent, 0, name, splits_by_detail ? detail : NULL)
                 : other_of(decoder, parent);
 }
 

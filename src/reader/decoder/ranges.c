@@ -45,18 +45,17 @@ GPROF_INLINE void set_end(const gprof_decoder *decoder, const gprof_producer *so
     out->end_ns = GPROF_MAX(out->end_ns, out->start_ns);
 }
 
-static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
-                       uint32_t flags)
+GPROF_INLINE void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                             uint32_t flags)
 {
     gprof_open_range *range = &source->ranges[depth];
-    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_RANGE);
+    const gprof_open_range *outer = depth > 0 && range[-1].is_open ? range - 1 : NULL;
     const char *name = gprof_decoder_op(decoder, source, range->name);
+    const char *op = outer ? gprof_decoder_op(decoder, source, outer->name) : NULL;
+    gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_RANGE);
     out->name = name ? name : GPROF_UNKNOWN_NAME;
-    if (depth > 0 && source->ranges[depth - 1].is_open) {
-        const gprof_open_range *outer = &source->ranges[depth - 1];
-        out->op = gprof_decoder_op(decoder, source, outer->name);
-        out->range.origin = outer->is_adopted ? outer->id : 0;
-    }
+    out->op = op;
+    out->range.origin = outer && outer->is_adopted ? outer->id : 0;
     out->flags = range->flags | flags;
     out->phase = range->phase;
     out->start_ns = range->start_ns;
@@ -65,7 +64,7 @@ static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t 
     out->bytes = range->bytes;
     out->path = range->path;
     out->range.id = range->id;
-    out->range.parent = enclosing_id(source, depth);
+    out->range.parent = outer && !outer->is_adopted ? outer->id : enclosing_id(source, depth);
     out->range.flops = range->flops;
     out->range.depth = depth;
     out->range.suspended_ns = GPROF_MIN(range->suspended_ns, out->end_ns - out->start_ns);
@@ -115,7 +114,8 @@ GPROF_INLINE void open_range(gprof_decoder *decoder, gprof_producer *source, uin
     source->depth = depth + 1;
 }
 
-GPROF_DECODE(range_begin)
+GPROF_INLINE void begin_range(gprof_decoder *decoder, gprof_producer *source,
+                              const gprof_wire_range_begin *wire, const gprof_wire_record *record)
 {
     if (wire->depth >= GPROF_RANGE_DEPTH) {
         return;
@@ -136,18 +136,28 @@ GPROF_DECODE(range_begin)
     }
 }
 
+GPROF_DECODE(range_begin)
+{
+    begin_range(decoder, source, wire, record);
+}
+
 GPROF_DECODE(range_enter)
 {
     const gprof_wire_range_begin *last = (const gprof_wire_range_begin *)gprof_delta_base_slot(
         &source->base, gprof_kind_range_begin);
     const gprof_wire_range_begin full = {
         .name = wire->name, .depth = wire->depth, .step = last->step, .phase = last->phase};
-    gprof_decode_range_begin(decoder, source, &full, record);
+    begin_range(decoder, source, &full, record);
 }
 
 GPROF_DECODE(range_leave)
 {
-    gprof_decode_range_end(decoder, source, &(gprof_wire_range_end){.depth = wire->depth}, record);
+    if (GPROF_LIKELY(source->depth != 0 && wire->depth == source->depth - 1)) {
+        close_range(decoder, source, source->depth - 1, 0); /* the innermost is always open */
+    } else {
+        const gprof_wire_range_end full = {.depth = wire->depth};
+        gprof_decode_range_end(decoder, source, &full, record);
+    }
 }
 
 GPROF_DECODE(range_end)

@@ -198,7 +198,7 @@ static void emit_verdict(gprof_decoder *decoder, const gprof_producer *source,
 {
     texts data = texts_of(record);
     gprof_record *out = emit_dump(decoder, source, kind, &data);
-    out->name = gprof_decoder_name(decoder, wire->name);
+    out->name = gprof_kernel_name(decoder, gprof_decoder_name(decoder, wire->name));
     out->correlation = wire->correlation;
     out->step = wire->step - 1;
     out->count = wire->count;
@@ -234,7 +234,7 @@ GPROF_DECODE(dump)
 {
     texts data = texts_of(record);
     gprof_record *out = emit_dump(decoder, source, GPROF_RECORD_DUMP, &data);
-    out->name = gprof_decoder_name(decoder, wire->name);
+    out->name = gprof_kernel_name(decoder, gprof_decoder_name(decoder, wire->name));
     out->correlation = wire->correlation;
     out->step = wire->step - 1;
     out->bytes = wire->bytes;

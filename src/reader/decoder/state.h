@@ -6,6 +6,7 @@
 #include "core/record/blocks.h"
 #include "core/record/thread.h"
 #include "reader/decoder/handover.h"
+#include "reader/decoder/pending.h"
 
 #include <gprof/annotate.h>
 
@@ -39,15 +40,13 @@ GPROF_INLINE uint64_t gprof_timebase_ns(gprof_timebase *timebase, uint64_t ticks
 /* batch.c: the records on their way out. */
 
 struct gprof_batch {
-    gprof_record *records;
-    const gprof_record **pointers;
+    gprof_record *records; /* each begins a cache line */
+    gprof_record **pointers;
     size_t count;
     size_t capacity;
+    size_t finished; /* so many are as they will be given out */
     struct gprof_arena *arena;
     gprof_map old_kernel_names; /* that earlier batches may point to; they go with this one */
-    gprof_tables *tables;       /* of one that was handed over: its records', and their size then */
-    uint32_t tables_size;
-    gprof_record spare; /* written into, and never seen, when memory has run out */
 };
 
 /* streams.c: each thread's pages, merged by time. */
@@ -79,6 +78,8 @@ typedef struct gprof_producer {
     bool is_carried; /* its state came with a carry, so its next piece follows no gap */
 
     struct gprof_piece *pieces; /* the first is being decoded */
+    const uint8_t *at;          /* its next record */
+    const uint8_t *plain_end;   /* its end, or its beginning if some of it is muted */
     uint32_t page_number;       /* where the next piece begins, if none is missing */
     uint32_t page_offset;
     gprof_wire_record next;
@@ -109,23 +110,29 @@ typedef struct gprof_producers {
     struct gprof_page_mark *marks; /* for each page of the pool: how much of it has come */
 } gprof_producers;
 
+/* What the records of all commands with one entry have in common. */
+typedef struct gprof_command_sort {
+    uint64_t entry; /* plus one; 0 if this is not to be used again */
+    uint32_t kind;
+    uint32_t flags;
+    uint32_t type;
+    uint64_t kernel_id;
+    const char *name;
+    const char *backend;
+} gprof_command_sort;
+
 typedef struct gprof_commands {
     bool is_first_release; /* its traces are joined by other rules: see commands.c */
-    gprof_map pending;
+    gprof_pending pending;
     gprof_map early; /* completions whose submission has not come */
     gprof_map queues;
     struct gprof_command *ready;
     struct gprof_command *unused;
-    /* Most records are about the command and the queue of the one before. Each may be NULL. */
-    struct gprof_command *newest; /* of the pending ones */
-    struct gprof_decoded_queue *last_queue;
-    struct {
-        gprof_entry number;
-        const gprof_command_entry *entry;
-    } known[1024]; /* entries that were found whole */
+    struct gprof_decoded_queue *last_queue; /* that was looked up, or NULL */
     size_t queue_limit;
     uint64_t untimed;      /* that were to be timed */
     bool announced[65536]; /* by device id */
+    gprof_command_sort sorts[4096];
 } gprof_commands;
 
 typedef struct gprof_memory {
@@ -160,18 +167,6 @@ typedef struct gprof_paths {
     uint32_t inside_others;
     struct gprof_kept_path *cache[1 << GPROF_PATH_CACHE_BITS];
 } gprof_paths;
-
-/* kernel_names.c */
-
-typedef struct gprof_renaming {
-    const char *from;
-    const char *to;
-} gprof_renaming;
-
-typedef struct gprof_kernel_names {
-    gprof_map all;
-    gprof_renaming cache[1024];
-} gprof_kernel_names;
 
 /* A context's place. */
 typedef struct gprof_capture {
@@ -223,7 +218,6 @@ struct gprof_decoder {
     uint64_t last_range_id;
     uint64_t switch_count;
 
-    gprof_tables tables;
     uint8_t *table_bytes;
     /* Entries that were found to be texts, each in the place that its number picks. An entry never
      * changes, so this spares checking it again. */
@@ -244,16 +238,47 @@ struct gprof_decoder {
     gprof_map suspended;
     struct gprof_stored *stored; /* the latest block of a cut trace, or NULL */
     gprof_paths paths;
-    gprof_kernel_names kernel_names;
-    gprof_tables received_tables; /* as far as they went when the latest received batch was made */
-    gprof_capture *captures;      /* the latest contexts, by id; NULL before the first */
+    gprof_map kernel_names;
+    gprof_capture *captures; /* the latest contexts, by id; NULL before the first */
+    gprof_record spare;      /* written into, and never seen, when memory has run out */
+    gprof_tables tables;     /* other threads read it, so it lies away from what often changes */
 };
 
 /* batch.c */
 
+/* Makes room for another record, and takes it. */
+gprof_record *gprof_batch_extend(gprof_decoder *decoder);
+
 /* A new record, valid until the next one, at the current time. `source` may be NULL. */
-gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
-                         gprof_record_kind kind);
+GPROF_INLINE gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_producer *source,
+                                      gprof_record_kind kind)
+{
+    gprof_batch *batch = &decoder->batch;
+    gprof_record *record = GPROF_LIKELY(batch->count < batch->capacity)
+                               ? batch->pointers[batch->count++]
+                               : gprof_batch_extend(decoder);
+    const uint32_t pid = decoder->start.pid;
+    const uint32_t tid = source ? source->tid : 0;
+    const uint64_t now_ns = decoder->now_ns;
+
+    /* Zeroing the whole at once compiles to a string instruction, which is slow. In small pieces,
+     * the compiler also leaves out those that are then overwritten. */
+#pragma GCC unroll 32
+    for (size_t at = 0; at < sizeof *record; at += 16) {
+        memset((char *)record + at, 0, 16);
+    }
+    record->size = sizeof *record;
+    record->kind = kind;
+    record->pid = pid;
+    record->tid = tid;
+    record->start_ns = now_ns;
+    record->end_ns = now_ns;
+    record->step = GPROF_NO_STEP;
+    record->count = 1;
+    record->name = "";
+    record->tables = &decoder->tables;
+    return record;
+}
 
 void gprof_emit_note(gprof_decoder *decoder, uint32_t flags, const char *code, const char *message);
 
@@ -272,16 +297,24 @@ char *gprof_decoder_text(gprof_decoder *decoder, const void *bytes, size_t size)
 
 const char *gprof_decoder_find_name(gprof_decoder *decoder, gprof_entry entry);
 
+/* Whether an entry other than 0 has been found to be a text. */
+GPROF_INLINE bool gprof_decoder_knows(const gprof_decoder *decoder, uint64_t entry)
+{
+    return GPROF_LIKELY(decoder->known_texts[entry % GPROF_COUNT(decoder->known_texts)] == entry);
+}
+
+GPROF_INLINE const char *gprof_decoder_known_text(const gprof_decoder *decoder, uint64_t entry)
+{
+    return (const char *)((const gprof_entry_header *)decoder->table_bytes + entry + 1);
+}
+
 /* An entry's text, or NULL for 0. It is GPROF_UNKNOWN_NAME if the trace lacks it. */
 GPROF_INLINE const char *gprof_decoder_optional(gprof_decoder *decoder, uint64_t entry)
 {
-    if (entry == 0) {
-        return NULL;
-    }
-    if (GPROF_UNLIKELY(decoder->known_texts[entry % GPROF_COUNT(decoder->known_texts)] != entry)) {
-        return gprof_decoder_find_name(decoder, (gprof_entry)entry);
-    }
-    return (const char *)((const gprof_entry_header *)decoder->table_bytes + entry + 1);
+    return entry == 0 ? NULL
+           : gprof_decoder_knows(decoder, entry)
+               ? gprof_decoder_known_text(decoder, entry)
+               : gprof_decoder_find_name(decoder, (gprof_entry)entry);
 }
 
 /* The same, but never NULL. */
@@ -297,22 +330,27 @@ GPROF_INLINE const char *gprof_decoder_local_name(const gprof_producer *source, 
     return depth < GPROF_RANGE_DEPTH ? source->local_names[depth] : NULL;
 }
 
-/* An op's name, for the batch. */
-GPROF_INLINE const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source,
-                                          uint64_t entry)
-{
-    const char *local = gprof_decoder_local_name(source, entry);
-    const char *copy = GPROF_UNLIKELY(local) ? gprof_batch_text(decoder, local) : NULL;
-    return copy ? copy : gprof_decoder_optional(decoder, entry);
-}
+const char *gprof_decoder_find_op(gprof_decoder *decoder, const gprof_producer *source,
+                                  uint64_t entry, char **owned);
 
-/* The same for something that outlasts the batch. `*owned` is set if the text is a copy to free. */
+/* An op's name. One that the registry had no room for is a copy: in the batch if `owned` is NULL,
+ * and else in `*owned`, to be freed. */
 GPROF_INLINE const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gprof_producer *source,
                                                uint64_t entry, char **owned)
 {
-    const char *local = gprof_decoder_local_name(source, entry);
-    *owned = GPROF_UNLIKELY(local) ? gprof_decoder_text(decoder, local, strlen(local)) : NULL;
-    return *owned ? *owned : gprof_decoder_optional(decoder, entry);
+    if (owned) {
+        *owned = NULL;
+    }
+    return entry == 0 ? NULL
+           : gprof_decoder_knows(decoder, entry)
+               ? gprof_decoder_known_text(decoder, entry)
+               : gprof_decoder_find_op(decoder, source, entry, owned);
+}
+
+GPROF_INLINE const char *gprof_decoder_op(gprof_decoder *decoder, const gprof_producer *source,
+                                          uint64_t entry)
+{
+    return gprof_decoder_keep_op(decoder, source, entry, NULL);
 }
 
 /* A copy of a wire record's data, as a text to free; NULL if it has none. */
@@ -430,8 +468,10 @@ bool gprof_suspended_keep_step(gprof_decoder *decoder, const gprof_producer *sou
 void gprof_suspended_take_step(gprof_decoder *decoder, gprof_producer *source, uint64_t id);
 void gprof_suspended_abandon(gprof_decoder *decoder);
 
-/* kernel_names.c */
-void gprof_kernel_names_demangle(gprof_decoder *decoder); /* those of the batch */
+/* kernel_names.c. A readable name lasts until the names are trimmed, which may be between any two
+ * batches. */
+const char *gprof_kernel_name(gprof_decoder *decoder, const char *mangled);
+void gprof_kernel_names_trim(gprof_decoder *decoder);
 void gprof_kernel_names_free(gprof_map *names);
 
 /* stored.c. The second is false once the block has no more. */
@@ -442,7 +482,7 @@ bool gprof_stored_emit_next(gprof_decoder *decoder);
 bool gprof_carry_take(gprof_decoder *decoder, const uint8_t *bytes, size_t size);
 void gprof_carry_end_round(gprof_decoder *decoder);
 void gprof_carry_end_segment(gprof_decoder *decoder);
-void gprof_carry_cut_beginnings(gprof_decoder *decoder); /* of the batch's ranges and steps */
+void gprof_carry_cut_beginnings(gprof_decoder *decoder); /* of the batch's new ranges and steps */
 
 /* Says that what is open may end unseen after this time. If no end comes, it is cut there. */
 void gprof_ranges_suspend(gprof_producer *source, uint64_t cut_ns);

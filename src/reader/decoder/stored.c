@@ -152,6 +152,10 @@ static void emit(gprof_decoder *decoder, uint32_t kind, const uint64_t *words)
         restore_call(decoder, &out->call, words);
     }
     mend(out);
+    if (kind == GPROF_RECORD_KERNEL || kind == GPROF_RECORD_OVERFLOW || kind == GPROF_RECORD_DUMP ||
+        kind == GPROF_RECORD_CHECK) {
+        out->name = gprof_kernel_name(decoder, out->name);
+    }
     decoder->now_ns = GPROF_MAX(decoder->now_ns, out->end_ns);
     if (kind == GPROF_RECORD_END) {
         out->end.gaps += decoder->end.gaps;

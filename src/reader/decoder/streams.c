@@ -1,5 +1,6 @@
 /* Queues each thread's pieces of pages, and merges the threads' records by time. That order keeps
  * cause before effect across threads: an allocation before its free, a launch before its end. */
+#include "core/record/wire_read.h"
 #include "reader/decoder/state.h"
 
 #include <stdlib.h>
@@ -18,7 +19,6 @@ typedef struct gprof_piece {
     bool begun;
     bool after_gap;
     bool repeats_given;
-    const uint8_t *at;
     uint8_t bytes[];
 } gprof_piece;
 
@@ -54,6 +54,8 @@ static void drop_source(gprof_decoder *decoder, gprof_producer *source)
 static void begin_piece(gprof_decoder *decoder, gprof_producer *source, gprof_piece *piece)
 {
     piece->begun = true;
+    source->at = piece->bytes;
+    source->plain_end = piece->bytes + (piece->chunk.muted == 0 ? piece->chunk.size : 0);
     if (piece->after_gap) {
         gprof_poll_end(decoder, source);
         if (decoder->hole_end_ns != 0) {
@@ -66,7 +68,7 @@ static void begin_piece(gprof_decoder *decoder, gprof_producer *source, gprof_pi
         }
     }
     if (piece->chunk.offset == 0) {
-        memset(&source->base, 0, sizeof source->base);
+        gprof_delta_base_restart(&source->base);
     }
 }
 
@@ -78,11 +80,11 @@ static bool advance(gprof_decoder *decoder, gprof_producer *source)
             begin_piece(decoder, source, piece);
         }
         const uint8_t *end = piece->bytes + piece->chunk.size;
-        while (piece->at < end) {
-            const bool muted = piece->at < piece->bytes + piece->chunk.muted;
-            piece->at = gprof_wire_decode(piece->at, end, &source->base, &source->next);
-            if (GPROF_UNLIKELY(!piece->at)) {
-                piece->at = end;
+        while (source->at < end) {
+            const bool muted = source->at < piece->bytes + piece->chunk.muted;
+            source->at = gprof_wire_decode(source->at, end, &source->base, &source->next);
+            if (GPROF_UNLIKELY(!source->at)) {
+                source->at = end;
                 gprof_decoder_note_damage(decoder);
             } else if (GPROF_LIKELY(!muted) || source->next.kind == gprof_kind_thread) {
                 return true;
@@ -104,14 +106,12 @@ static bool advance(gprof_decoder *decoder, gprof_producer *source)
 /* The same, and quicker in the midst of a piece. The source must have a record in `next`. */
 GPROF_INLINE bool advance_again(gprof_decoder *decoder, gprof_producer *source)
 {
-    gprof_piece *piece = source->pieces;
-    const uint8_t *end = piece->bytes + piece->chunk.size;
-    if (GPROF_LIKELY(piece->at < end && piece->chunk.muted == 0)) {
-        piece->at = gprof_wire_decode(piece->at, end, &source->base, &source->next);
-        if (GPROF_LIKELY(piece->at)) {
+    if (GPROF_LIKELY(source->at < source->plain_end)) {
+        source->at = gprof_wire_read(source->at, source->plain_end, &source->base, &source->next);
+        if (GPROF_LIKELY(source->at)) {
             return true;
         }
-        piece->at = end;
+        source->at = source->plain_end;
         gprof_decoder_note_damage(decoder);
     }
     return advance(decoder, source);
@@ -216,7 +216,6 @@ static void queue_piece(gprof_decoder *decoder, gprof_producer *source, const gp
         .after_gap =
             !source->is_carried && (chunk->number != source->page_number ||
                                     (uint32_t)chunk->offset + chunk->muted != source->page_offset),
-        .at = piece->bytes,
     };
     source->is_carried = false;
     memcpy(piece->bytes, bytes, chunk->size);
@@ -326,17 +325,26 @@ void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
     decode_record(decoder, source, record);
 }
 
-bool gprof_producers_merge(gprof_decoder *decoder)
+/* Emits what is ready. False if the batch is full. */
+GPROF_INLINE bool make_way(gprof_decoder *decoder)
 {
-    gprof_producers *producers = &decoder->producers;
     while (decoder->batch.count < GPROF_BATCH_RECORDS) {
-        if (gprof_decoder_emit_ready(decoder)) {
-            continue;
-        }
-        gprof_producer *source = producers->heap_count > 0 ? producers->heap[0] : NULL;
-        if (!source || source->next.ticks > decoder->cut_ticks) {
+        if (!gprof_decoder_emit_ready(decoder)) {
             return true;
         }
+    }
+    return false;
+}
+
+/* Decodes the earliest source until another's turn comes, or the batch is full. */
+static void decode_turn(gprof_decoder *decoder, gprof_producer *source)
+{
+    gprof_producers *producers = &decoder->producers;
+    uint64_t until = decoder->cut_ticks;
+    for (size_t child = 1; child < GPROF_MIN(producers->heap_count, 3); child++) {
+        until = GPROF_MIN(until, producers->heap[child]->next.ticks);
+    }
+    do {
         const bool thread_ends = source->next.kind == gprof_kind_thread_end;
         decode_record(decoder, source, &source->next);
         if (GPROF_UNLIKELY(thread_ends || !advance_again(decoder, source))) {
@@ -345,10 +353,22 @@ bool gprof_producers_merge(gprof_decoder *decoder)
             if (thread_ends) {
                 drop_source(decoder, source);
             }
+            break;
         }
-        if (producers->heap_count > 1) {
-            heap_sink_top(producers);
+    } while (source->next.ticks <= until && make_way(decoder));
+    if (producers->heap_count > 1) {
+        heap_sink_top(producers);
+    }
+}
+
+bool gprof_producers_merge(gprof_decoder *decoder)
+{
+    const gprof_producers *producers = &decoder->producers;
+    while (make_way(decoder)) {
+        if (producers->heap_count == 0 || producers->heap[0]->next.ticks > decoder->cut_ticks) {
+            return true;
         }
+        decode_turn(decoder, producers->heap[0]);
     }
     return false;
 }
