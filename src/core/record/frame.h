@@ -76,9 +76,12 @@ typedef enum gprof_remark {
     GPROF_REMARK_DISK_FULL = 2,
 
     /* Each of these ends a trace whose rings were folded into it. */
-    GPROF_REMARK_VANISHED = 3, /* nobody saw how the process ended */
-    GPROF_REMARK_LEFT = 4,     /* by _exit() or exec() */
-    GPROF_REMARK_SIGNALLED = 5 /* `value` is the signal */
+    GPROF_REMARK_VANISHED = 3,  /* nobody saw how the process ended */
+    GPROF_REMARK_LEFT = 4,      /* by _exit() or exec(); `value` is the exit status */
+    GPROF_REMARK_SIGNALLED = 5, /* `value` is the signal */
+
+    /* This comes just before the last round. `value` is the status as a shell gives it, never 0. */
+    GPROF_REMARK_FAILED = 6
 } gprof_remark;
 
 typedef struct gprof_remark_block {

@@ -15,8 +15,8 @@
 
 #define REMARK_ROOM (sizeof(gprof_frame_header) + sizeof(gprof_remark_block))
 
-/* Kept free below a file size limit, for the block that says what was lost. */
-#define LAST_BLOCK_ROOM (sizeof(gprof_frame_header) + sizeof(gprof_round_block))
+/* Kept free below a file size limit, for the blocks that say how it ended and what was lost. */
+#define LAST_BLOCK_ROOM (REMARK_ROOM + sizeof(gprof_frame_header) + sizeof(gprof_round_block))
 
 /* Not an errno: somebody has cut the file since the round began, and the next round mends it. */
 #define WAS_CUT (-1)
@@ -92,9 +92,16 @@ static int try_append(trace_file *trace, const void *bytes, size_t size, bool la
     return error;
 }
 
-static bool remark(trace_file *trace, gprof_remark what)
+static _Atomic uint8_t exit_status;
+
+void gprof_trace_file_set_exit_status(int status)
 {
-    const gprof_remark_block block = {.remark = what};
+    exit_status = (uint8_t)status; /* a parent sees no more of it */
+}
+
+static bool remark(trace_file *trace, gprof_remark what, uint32_t value)
+{
+    const gprof_remark_block block = {.remark = what, .value = value};
     gprof_frame_fill(&trace->frame, GPROF_BLOCK_REMARK, &block, sizeof block, NULL);
     return try_append(trace, &trace->frame, REMARK_ROOM, true) == 0;
 }
@@ -116,7 +123,7 @@ static bool append(trace_file *trace, const void *bytes, size_t size)
                   gprof_write_error(error));
     }
     if (error == ENOSPC && trace->output.started && !trace->told_of_full_disk) {
-        trace->told_of_full_disk = remark(trace, GPROF_REMARK_DISK_FULL);
+        trace->told_of_full_disk = remark(trace, GPROF_REMARK_DISK_FULL, 0);
     }
     return error == 0;
 }
@@ -163,7 +170,7 @@ static bool append_start(trace_file *trace, const void *bytes, size_t size)
         return false;
     }
     if (trace->was_cut && !trace->is_rotating) {
-        remark(trace, GPROF_REMARK_TRUNCATED);
+        remark(trace, GPROF_REMARK_TRUNCATED, 0);
     }
     return true;
 }
@@ -176,6 +183,9 @@ static bool write_block(gprof_output *output, gprof_block_type type, const void 
     }
     trace->ended =
         type == GPROF_BLOCK_ROUND && (((const gprof_round_block *)bytes)->flags & GPROF_ROUND_LAST);
+    if (trace->ended && exit_status != 0) {
+        remark(trace, GPROF_REMARK_FAILED, exit_status);
+    }
     return type == GPROF_BLOCK_START ? append_start(trace, bytes, size)
                                      : append_block(trace, type, bytes, size);
 }

@@ -7,4 +7,7 @@
 
 extern const gprof_trace_writer gprof_trace_file;
 
+/* The traces that are closed from now on say that the process exited with this status. */
+void gprof_trace_file_set_exit_status(int status);
+
 #endif
