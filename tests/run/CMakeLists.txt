@@ -1,5 +1,7 @@
 gprof_add_host(run_annotated SOURCES hosts/annotated.c LIBRARIES gprof)
-set(sources settings.c output.c process.c doctor.c)
+gprof_add_host(run_unstarted SOURCES hosts/unstarted.c LIBRARIES gprof)
+gprof_add_host(run_unstarted_static SOURCES hosts/unstarted.c LIBRARIES gprof_static)
+set(sources first_use.c settings.c output.c process.c doctor.c)
 if(GPROF_OPENCL)
   gprof_add_host(run_launcher SOURCES hosts/launcher.c LIBRARIES gprof_opencl_fixture)
   list(APPEND sources opencl.c)
