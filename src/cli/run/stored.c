@@ -28,7 +28,7 @@ static void read_ending(int fd, gprof_stored_trace *trace)
     trace->is_closed = read_last_block(fd, size, GPROF_BLOCK_ROUND, &round, sizeof round) &&
                        round.flags & GPROF_ROUND_LAST;
     if (read_last_block(fd, size, GPROF_BLOCK_REMARK, &remark, sizeof remark) &&
-        remark.remark >= GPROF_REMARK_VANISHED) {
+        remark.remark >= GPROF_REMARK_VANISHED && remark.remark <= GPROF_REMARK_SIGNALLED) {
         trace->ending = remark;
     }
 }
@@ -158,6 +158,20 @@ static bool append_rings(int fd, off_t size, const gprof_own_file *rings, gprof_
     return whole;
 }
 
+/* Opens a trace to change it, unless another process holds it or has changed it since the look. */
+static int open_unchanged(const char *path, const gprof_stored_trace *trace, int flags)
+{
+    const int fd = open(path, O_RDWR | flags | OPEN_FLAGS);
+    struct stat now;
+    if (fd >= 0 &&
+        !(gprof_file_take_lock(fd) && fstat(fd, &now) == 0 &&
+          gprof_is_same_file(&now, &trace->file) && now.st_size == trace->file.st_size)) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
 bool gprof_stored_fold(const char *path, gprof_remark_block ending)
 {
     gprof_stored_trace trace;
@@ -166,15 +180,46 @@ bool gprof_stored_fold(const char *path, gprof_remark_block ending)
         trace.ending.remark != 0 || !gprof_rings_find(path, &trace.origin, false, &rings)) {
         return false;
     }
-    const int fd = open(path, O_RDWR | O_APPEND | OPEN_FLAGS);
-    struct stat now;
-    const bool folded = fd >= 0 && gprof_file_take_lock(fd) && fstat(fd, &now) == 0 &&
-                        gprof_is_same_file(&now, &trace.file) &&
-                        now.st_size == trace.file.st_size &&
-                        append_rings(fd, now.st_size, &rings, ending);
+    const int fd = open_unchanged(path, &trace, O_APPEND);
+    const bool folded = fd >= 0 && append_rings(fd, trace.file.st_size, &rings, ending);
     if (fd >= 0 && close(fd) == 0 && folded) {
         gprof_own_file_remove(&rings);
     }
     gprof_own_file_close(&rings);
     return folded;
+}
+
+/* Nothing after the last round is read, so the remark takes that one's place, and the round moves
+ * behind it. The room is claimed first, so that a full disk leaves the trace as it was. */
+static void insert_failure(int fd, off_t size, uint32_t status)
+{
+    static gprof_block_frame frame;
+    gprof_round_block round;
+    gprof_remark_block remark;
+    const off_t at = size - (off_t)(sizeof frame.header + sizeof round);
+    if (!read_last_block(fd, size, GPROF_BLOCK_ROUND, &round, sizeof round) ||
+        round.flags & GPROF_ROUND_CONTINUED ||
+        (read_last_block(fd, at, GPROF_BLOCK_REMARK, &remark, sizeof remark) &&
+         remark.remark == GPROF_REMARK_FAILED)) {
+        return;
+    }
+    remark = (gprof_remark_block){GPROF_REMARK_FAILED, status};
+    char both[2 * sizeof frame.header + sizeof remark + sizeof round];
+    const size_t first = gprof_frame_fill(&frame, GPROF_BLOCK_REMARK, &remark, sizeof remark, NULL);
+    memcpy(both, &frame, first);
+    gprof_frame_fill(&frame, GPROF_BLOCK_ROUND, &round, sizeof round, NULL);
+    memcpy(both + first, &frame, sizeof both - first);
+    if ((uint64_t)at + sizeof both <= gprof_file_size_limit() &&
+        posix_fallocate(fd, at, sizeof both) == 0 && lseek(fd, at, SEEK_SET) == at) {
+        gprof_write_all(fd, both, sizeof both);
+    }
+}
+
+void gprof_stored_mark_failed(const char *path, const gprof_stored_trace *trace, uint32_t status)
+{
+    const int fd = trace->is_closed ? open_unchanged(path, trace, 0) : -1;
+    if (fd >= 0) {
+        insert_failure(fd, trace->file.st_size, status);
+        close(fd);
+    }
 }

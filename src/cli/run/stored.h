@@ -26,4 +26,7 @@ bool gprof_stored_has_records(const char *path, bool gaps_count);
  * trace then reads as before. If anything fails, both files stay as they were. */
 bool gprof_stored_fold(const char *path, gprof_remark_block ending);
 
+/* Adds its process's exit status to a trace that was closed before that was known. */
+void gprof_stored_mark_failed(const char *path, const gprof_stored_trace *trace, uint32_t status);
+
 #endif

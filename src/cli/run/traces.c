@@ -60,7 +60,8 @@ static gprof_remark_block ending_of(uint32_t pid, const UT_array *later)
     for (const int *other = NULL; !left && (other = utarray_next(later, other));) {
         left = (uint32_t)*other == pid; /* it called exec(), and the signal ended a later program */
     }
-    return left ? (gprof_remark_block){.remark = GPROF_REMARK_LEFT}
+    const int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    return left ? (gprof_remark_block){GPROF_REMARK_LEFT, (uint32_t)exit_status}
                 : (gprof_remark_block){GPROF_REMARK_SIGNALLED, (uint32_t)WTERMSIG(status)};
 }
 
@@ -70,6 +71,10 @@ static bool finish_trace(const char *path, const gprof_stored_trace *trace, UT_a
     const int pid = (int)trace->origin.start.pid;
     const gprof_remark_block ending = ending_of(trace->origin.start.pid, later);
     utarray_push_back(later, &pid);
+    if (ending.value != 0) {
+        const uint32_t base = ending.remark == GPROF_REMARK_SIGNALLED ? 128 : 0;
+        gprof_stored_mark_failed(path, trace, base + ending.value);
+    }
     return !gprof_stored_fold(path, ending) || trace->origin.block.segment > 1 ||
            gprof_stored_has_records(path, true) || unlink(path) != 0;
 }
