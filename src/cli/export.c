@@ -296,6 +296,8 @@ static int replay(job *self, const gprof_sink *sink)
                                    &self->source);
     }
     self->selection.scope = self->scope;
+    self->selection.has_lead_ins = self->format->output == GPROF_OUTFILE_PERFETTO ||
+                                   self->format->output == GPROF_OUTFILE_CHROME;
     return self->scope.steps.count > 0
                ? gprof_replay_within(self->traces, self->trace_count, NULL, sink, &self->source)
                : gprof_replay_traces(self->traces, self->trace_count, sink, &self->source);

@@ -61,6 +61,9 @@ static uint64_t time_of(const gprof_selection *selection, gprof_scope_edge momen
 
 static bool keeps(gprof_selection *selection, const gprof_record *record)
 {
+    if (record->kind == GPROF_RECORD_STEP && selection->has_lead_ins) {
+        gprof_lead_ins_take(&selection->lead_ins, &selection->scope.steps, record);
+    }
     if (!gprof_kind_set_has(selection->kinds, record->kind)) {
         return false;
     }
@@ -69,12 +72,13 @@ static bool keeps(gprof_selection *selection, const gprof_record *record)
         return record->kind != GPROF_RECORD_NOTE ||
                strcmp(record->name, GPROF_NOTE_START_UP) != 0 || selection->is_for_report;
     }
+    const bool is_chosen = gprof_step_set_has(&selection->scope.steps, record->step);
     const bool inside =
-        gprof_step_set_has(&selection->scope.steps, record->step) &&
+        (is_chosen || gprof_lead_ins_have(&selection->lead_ins, record)) &&
         (!selection->scope.from.given ||
          record->end_ns >= time_of(selection, selection->scope.from)) &&
         (!selection->scope.to.given || record->start_ns < time_of(selection, selection->scope.to));
-    selection->kept += inside;
+    selection->kept += inside && is_chosen;
     selection->dropped += !inside;
     return inside;
 }
@@ -101,6 +105,7 @@ static void begin_trace(gprof_selection *selection, gprof_record process, const 
     const int64_t offset = selection->source->offset_ns;
     const bool alignable = offset >= 0 || -(uint64_t)offset <= process.start_ns;
     selection->offset_ns = alignable ? offset : 0;
+    selection->lead_ins = (gprof_lead_ins){0};
     shift(&process, selection->offset_ns);
     if (selection->source->index == 0) {
         selection->origin_ns = process.start_ns;

@@ -2,6 +2,7 @@
 #ifndef GPROF_CLI_EXPORT_SELECTION_H
 #define GPROF_CLI_EXPORT_SELECTION_H
 
+#include "cli/lead_in.h"
 #include "cli/scope.h"
 #include "offline/source.h"
 #include "reader/fields.h"
@@ -17,6 +18,7 @@ typedef struct gprof_selection {
     gprof_kind_set uncut; /* kept in every step and at every time */
     gprof_scope scope;
     bool is_for_report; /* it keeps the notes that only a report needs */
+    bool has_lead_ins;  /* it keeps what lies in the gap before a chosen step */
     const gprof_source *source;
 
     uint64_t kept;    /* records that lay within the steps and times */
@@ -24,6 +26,7 @@ typedef struct gprof_selection {
 
     uint64_t origin_ns;
     int64_t offset_ns;
+    gprof_lead_ins lead_ins;
 } gprof_selection;
 
 /* Passes the selected records to the sink, with their times on the first trace's clock. Work that

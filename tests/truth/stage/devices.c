@@ -144,6 +144,13 @@ void truth_launch_variant(const char *name, uint64_t variant, uint64_t ns)
            (gprof_device_work){0}, ns);
 }
 
+void truth_launch_sized(const char *name, uint64_t items, uint64_t ns)
+{
+    const gprof_launch_shape shape = {.dimensions = 1, .global = {items}};
+    submit((truth_command){.name = name, .kind = GPROF_RECORD_KERNEL}, 0,
+           (gprof_device_work){.shape = &shape}, ns);
+}
+
 void truth_launch(const char *name, uint64_t ns)
 {
     truth_launch_variant(name, 0, ns);

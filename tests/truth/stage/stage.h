@@ -120,6 +120,7 @@ void truth_use(unsigned device, unsigned queue);
 
 void truth_launch(const char *name, uint64_t ns);
 void truth_launch_variant(const char *name, uint64_t variant, uint64_t ns);
+void truth_launch_sized(const char *name, uint64_t items, uint64_t ns);
 void truth_transfer(gprof_direction direction, uint64_t bytes, uint64_t ns, bool blocking);
 void truth_wait(void);                /* for this thread's queue */
 void truth_wait_all(void);            /* for each queue that has work in flight */
