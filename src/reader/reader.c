@@ -40,6 +40,7 @@ struct gprof_trace {
     gprof_recovery recovery;
     gprof_trace_origin origin;
     gprof_remark_block ending; /* of a trace whose rings were folded into it */
+    char status_note[48];
     char signal_note[128];
 };
 
@@ -75,6 +76,15 @@ static bool take_origin(gprof_trace_origin *origin, const uint8_t *bytes, size_t
     return true;
 }
 
+static void note_exit_status(gprof_trace *trace, uint32_t status)
+{
+    if (status != 0 && trace->status_note[0] == '\0') {
+        snprintf(trace->status_note, sizeof trace->status_note, "the program exited with status %u",
+                 status);
+        gprof_decoder_note_info(trace->decoder, "exit_status", trace->status_note);
+    }
+}
+
 static bool take_remark(gprof_trace *trace, const uint8_t *bytes, size_t size)
 {
     gprof_remark_block block;
@@ -92,6 +102,8 @@ static bool take_remark(gprof_trace *trace, const uint8_t *bytes, size_t size)
                                "rest free; make room, or set another output");
     } else if (block.remark >= GPROF_REMARK_VANISHED && block.remark <= GPROF_REMARK_SIGNALLED) {
         trace->ending = block;
+    } else if (block.remark == GPROF_REMARK_FAILED) {
+        note_exit_status(trace, block.value);
     }
     return true;
 }
@@ -228,6 +240,7 @@ static void note_ending(gprof_trace *trace)
     } else if (ending->remark == GPROF_REMARK_LEFT) {
         gprof_decoder_note_info(trace->decoder, "not_closed",
                                 "a process left by _exit() or exec(); all its records are here");
+        note_exit_status(trace, ending->value);
     } else if (trace->origin.block.flags & GPROF_ORIGIN_FORKED) {
         gprof_decoder_note_info(trace->decoder, "not_closed",
                                 "a forked process ended without closing its trace, as workers "
