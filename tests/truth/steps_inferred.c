@@ -276,6 +276,99 @@ Test(inferred, a_lone_prefill_is_a_kind_that_only_start_up_has)
                  24);
 }
 
+/* As XLA's: each candidate is built, timed twice, and its output checked and read back. */
+static void tune(const void *argument)
+{
+    for (uint64_t candidate = 0; candidate < 8; candidate++) {
+        truth_stalled(GPROF_STALL_BUILD, 30 * MS);
+        for (int turn = 0; turn < 2; turn++) {
+            truth_launch_variant(argument, candidate, 300 * US);
+            truth_wait();
+            truth_launch("check", 20 * US);
+            read_back();
+        }
+    }
+}
+
+static void tune_and_run(const void *argument)
+{
+    truth_launch("iota", 5 * US);
+    truth_join(truth_spawn(tune, "gemm"));
+    truth_join(truth_spawn(tune, "reduce"));
+    for (unsigned step = 0; step < *(const unsigned *)argument; step++) {
+        truth_host(100 * US);
+        truth_launch("gemm", 300 * US);
+        truth_launch("tanh", 20 * US);
+        truth_launch("reduce", 300 * US);
+        read_back();
+    }
+    truth_join(truth_spawn(tune, "mean"));
+    truth_launch("mean", 300 * US);
+    truth_wait();
+}
+
+Test(inferred, a_compilers_trials_of_its_kernels_are_no_steps)
+{
+    assert_steps(report_of(tune_and_run, &(unsigned){1}), 0, 0);
+    const cJSON *report = report_of(tune_and_run, &(unsigned){12});
+    assert_steps(report, 12, 3);
+    cr_assert_lt(truth_number(report, "step_summary.period.max_ns"), (double)MS);
+    cr_assert_gt(truth_number(report, "start_up.total_ns"), 16 * 30.0 * MS);
+}
+
+static void serve_one_kernel(const void *unused)
+{
+    (void)unused;
+    for (unsigned request = 0; request < 40; request++) {
+        if (request < 4) {
+            truth_stalled(GPROF_STALL_BUILD, 30 * MS);
+        }
+        truth_host(MS);
+        truth_launch("model", 300 * US);
+        read_back();
+    }
+}
+
+static void serve_on_a_worker(const void *unused)
+{
+    truth_join(truth_spawn(serve_one_kernel, unused));
+}
+
+Test(inferred, a_worker_that_waits_for_each_launch_but_stops_building_has_steps)
+{
+    assert_steps(report_of(serve_on_a_worker, NULL), 40, 1);
+}
+
+/* After its loop and a long pause, it launches a little more or it does not, and then cleans up. */
+static void run_and_clean_up(const void *launches_more)
+{
+    for (unsigned step = 0; step < 30; step++) {
+        truth_host(500 * US);
+        truth_transfer(GPROF_DIRECTION_TO_DEVICE, 4096, 10 * US, false);
+        for (unsigned i = 0; i < 10; i++) {
+            launch_numbered("kernel", i, 100 * US);
+        }
+        if (!launches_more) {
+            read_back();
+        }
+    }
+    truth_host(200 * MS);
+    if (launches_more) {
+        truth_launch("mean", 10 * US);
+    }
+    read_back();
+    truth_wait();
+}
+
+Test(inferred, what_follows_the_loop_is_no_part_of_its_last_step)
+{
+    for (int launches_more = 0; launches_more < 2; launches_more++) {
+        const cJSON *report = report_of(run_and_clean_up, launches_more ? "" : NULL);
+        assert_steps(report, 30, 10);
+        cr_assert_lt(truth_number(report, "step_summary.period.max_ns"), 2.0 * MS);
+    }
+}
+
 static void simulate(const void *unused)
 {
     (void)unused;

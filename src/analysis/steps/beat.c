@@ -66,6 +66,7 @@ static void of_stall(const gprof_record *record, gprof_beat *beat)
                                                    : GPROF_BEAT_WAIT;
     /* Just short of its end, so that it comes before what the host submits on its return. */
     beat->ns = record->end_ns > record->start_ns ? record->end_ns - 1 : record->start_ns;
+    beat->amount = beat->ns - record->start_ns;
 }
 
 bool gprof_beat_of(gprof_name_hashes *hashes, const gprof_record *record, gprof_beat *beat)

@@ -23,7 +23,7 @@ typedef struct gprof_beat {
     uint64_t ns;     /* on the host: when it was submitted, when a range began or a stall ended */
     uint64_t end_ns; /* of a command, on the device */
     uint64_t step;
-    uint64_t amount; /* a launch's time on the device; a step's gap */
+    uint64_t amount; /* a launch's time on the device; a stall's length; a step's gap */
     union {
         uint64_t items;   /* of a launch */
         const char *kind; /* of a step */

@@ -111,6 +111,31 @@ static void take_launch(gprof_cutter *self, lane *own, const gprof_beat *beat)
     own->is_partial |= rule->by_range && beat->is_partial;
 }
 
+/* A step has had its results, and the host then rests for longer than a step. What it waits for or
+ * reads after that, as in its clean-up, is no part of that step. */
+static bool is_an_afterthought(const gprof_rule *rule, const lane *own, const gprof_beat *beat)
+{
+    const uint32_t repeated = beat->sort == GPROF_BEAT_UPLOAD ? 0
+                              : beat->sort == GPROF_BEAT_READ
+                                  ? GPROF_JOINT_READS
+                                  : GPROF_JOINT_READS | GPROF_JOINT_WAITS;
+    if (!own->is_open || !(own->joint.flags & repeated)) {
+        return false;
+    }
+    const stretch *step = &own->steps[own->count - 1];
+    const uint64_t begin_ns = beat->ns - beat->amount;
+    return begin_ns > step->end_ns &&
+           begin_ns - step->end_ns > GPROF_MAX(rule->pace_ns, step->end_ns - step->start_ns);
+}
+
+GPROF_INLINE lane *shared_lane(gprof_cutter *self)
+{
+    if (GPROF_UNLIKELY(!self->shared_lane)) {
+        self->shared_lane = gprof_table_by_key(&self->lanes, 0, 0, 0);
+    }
+    return self->shared_lane;
+}
+
 void gprof_cutter_take(gprof_cutter *self, const gprof_beat *beat)
 {
     if (beat->sort == GPROF_BEAT_BREAK) {
@@ -119,11 +144,15 @@ void gprof_cutter_take(gprof_cutter *self, const gprof_beat *beat)
     if (!gprof_rule_heeds(&self->rule, beat)) {
         return;
     }
-    lane *own = gprof_table_by_key(&self->lanes, self->rule.by_thread ? beat->tid : 0, 0, 0);
+    lane *own = self->rule.by_thread ? gprof_table_by_key(&self->lanes, beat->tid, 0, 0)
+                                     : shared_lane(self);
     if (gprof_rule_counts(&self->rule, beat)) {
         take_launch(self, own, beat);
     } else {
+        const uint64_t edge_ns = own->joint.edge_ns;
+        const bool keeps_edge = is_an_afterthought(&self->rule, own, beat);
         gprof_joint_add(&own->joint, beat);
+        own->joint.edge_ns = keeps_edge ? edge_ns : own->joint.edge_ns;
     }
     stretch *step = own->is_open ? &own->steps[own->count - 1] : NULL;
     if (step && own->joint.edge_ns > step->end_ns) {
@@ -141,9 +170,7 @@ static bool looks_whole(const gprof_rule *rule, const lane *own, bool is_last)
     if (is_last && rule->ends_whole && own->joint.flags & GPROF_JOINT_READS) {
         return true;
     }
-    /* Only the next step would show that this one has ended. */
-    const bool needs_next = rule->form >= GPROF_RULE_BEFORE || rule->form == GPROF_RULE_UPLOAD;
-    return (needs_next || is_last) && own->length >= rule->length;
+    return (gprof_rule_needs_next(rule->form) || is_last) && own->length >= rule->length;
 }
 
 void gprof_cutter_settle(gprof_cutter *self, uint64_t ns)
@@ -181,22 +208,20 @@ void gprof_cutter_forget(gprof_cutter *self, uint64_t ns)
     }
 }
 
-static lane *lane_of(gprof_cutter *self, uint32_t tid)
+GPROF_INLINE lane *lane_of(gprof_cutter *self, uint32_t tid)
 {
-    const uint32_t key = self->rule.by_thread ? tid : 0;
-    return key ? gprof_table_find(&self->lanes, key, 0, 0)
-               : gprof_table_by_key(&self->lanes, 0, 0, 0);
+    return self->rule.by_thread ? gprof_table_find(&self->lanes, tid, 0, 0) : shared_lane(self);
 }
 
 /* It leaves the lane's hint at the step that it finds. */
-static uint64_t step_at(lane *own, uint64_t ns)
+GPROF_INLINE uint64_t step_at(lane *own, uint64_t ns)
 {
     if (!own || own->count == 0) {
         return GPROF_NO_STEP;
     }
     const stretch *steps = own->steps;
     size_t at = GPROF_MIN(own->hint, own->count - 1);
-    if (ns < steps[at].start_ns || ns >= steps[at].end_ns) {
+    if (GPROF_UNLIKELY(ns < steps[at].start_ns || ns >= steps[at].end_ns)) {
         at = 0;
         for (size_t end = own->count; end - at > 1;) {
             const size_t middle = at + (end - at) / 2;

@@ -8,6 +8,7 @@
 typedef struct gprof_cutter {
     gprof_rule rule;
     gprof_table lanes; /* one, or one for each thread */
+    void *shared_lane; /* that one, once it has been looked up */
     uint64_t next_number;
     uint64_t break_ns; /* the latest */
     gprof_beat *ended; /* steps, which the caller takes away by lowering the count */

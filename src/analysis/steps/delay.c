@@ -106,11 +106,16 @@ static void pass(gprof_delay *self, const gprof_record *record)
     }
 }
 
+GPROF_INLINE bool has_step_before(const gprof_delay *self, uint64_t ns)
+{
+    return self->steps_passed < self->cutter.ended_count &&
+           self->cutter.ended[self->steps_passed].end_ns < ns;
+}
+
 static void pass_steps_before(gprof_delay *self, uint64_t ns)
 {
     const gprof_cutter *cutter = &self->cutter;
-    while (self->steps_passed < cutter->ended_count &&
-           cutter->ended[self->steps_passed].end_ns < ns) {
+    while (has_step_before(self, ns)) {
         const gprof_beat *step = &cutter->ended[self->steps_passed++];
         gprof_record *record = &self->steps[self->batch_count];
         *record = (gprof_record){
@@ -143,7 +148,9 @@ static void release(gprof_delay *self, half *held)
             record->step = record->kind == GPROF_RECORD_RANGE
                                ? gprof_cutter_step_of_range(cutter, record->tid, ns, record->end_ns)
                                : gprof_cutter_step_at(cutter, record->tid, ns);
-            pass_steps_before(self, ns + 1);
+            if (GPROF_UNLIKELY(has_step_before(self, ns + 1))) {
+                pass_steps_before(self, ns + 1);
+            }
         }
         pass(self, record);
     }

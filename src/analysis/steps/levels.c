@@ -27,6 +27,9 @@ typedef struct anchor {
     size_t last_distance;
     double regular; /* the weight between those that come at about the same distance */
     double edge;
+    /* Of one between two launches, to spare looking them up: those of the other forms that pick the
+     * same joint, if it has no flags and if it has. */
+    struct anchor *kin[2][GPROF_RULE_BETWEEN - GPROF_RULE_AFTER];
 } anchor;
 
 typedef struct trials {
@@ -34,23 +37,41 @@ typedef struct trials {
     size_t count;
 } trials;
 
+GPROF_INLINE void count_joint(const gprof_chain *chain, anchor *own, size_t at, double edge)
+{
+    const size_t distance = at - own->last;
+    if (own->count > 0 && 4 * distance >= 3 * own->last_distance &&
+        4 * own->last_distance >= 3 * distance) {
+        own->regular += chain->links[at].weight - chain->links[own->last].weight;
+    }
+    own->count++;
+    own->last = at;
+    own->last_distance = distance;
+    own->edge += edge;
+}
+
+static anchor *anchor_at(const gprof_chain *chain, gprof_table *anchors, gprof_rule_form form,
+                         size_t at)
+{
+    const uint64_t key =
+        gprof_rule_key(form, chain->symbols[at - 1], chain->links[at].flags, chain->symbols[at]);
+    return gprof_table_by_key(anchors, form, key, 0);
+}
+
 static void count_anchors(const gprof_chain *chain, gprof_table *anchors)
 {
     for (size_t at = 1; at < chain->count; at++) {
         const gprof_link *link = &chain->links[at];
         const double edge = gprof_edge_score(link);
-        for (gprof_rule_form form = GPROF_RULE_AFTER; form < GPROF_RULE_FORMS; form++) {
-            const uint64_t key = gprof_rule_key(form, link[-1].symbol, link->flags, link->symbol);
-            anchor *own = gprof_table_by_key(anchors, form, key, 0);
-            const size_t distance = at - own->last;
-            if (own->count > 0 && 4 * distance >= 3 * own->last_distance &&
-                4 * own->last_distance >= 3 * distance) {
-                own->regular += link->weight - chain->links[own->last].weight;
+        anchor *between = anchor_at(chain, anchors, GPROF_RULE_BETWEEN, at);
+        anchor **kin = between->kin[link->flags != 0];
+        count_joint(chain, between, at, edge);
+        for (gprof_rule_form form = GPROF_RULE_AFTER; form < GPROF_RULE_BETWEEN; form++) {
+            anchor **own = &kin[form - GPROF_RULE_AFTER];
+            if (GPROF_UNLIKELY(!*own || between->row.name)) {
+                *own = anchor_at(chain, anchors, form, at);
             }
-            own->count++;
-            own->last = at;
-            own->last_distance = distance;
-            own->edge += edge;
+            count_joint(chain, *own, at, edge);
         }
     }
 }

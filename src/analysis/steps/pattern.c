@@ -31,6 +31,7 @@ typedef struct search {
     gprof_table names;
     gprof_table threads;
     size_t links;
+    size_t ignored; /* launches or ranges that would be links, but are a tuner's */
     bool has_paths;
 } search;
 
@@ -39,8 +40,11 @@ static void count_uses(search *self, const gprof_rule *rule)
     gprof_table_clear(&self->names);
     gprof_table_clear(&self->threads);
     self->links = 0;
+    self->ignored = 0;
     for (const gprof_beat *beat = self->beats; beat < self->beats + self->count; beat++) {
-        if (gprof_rule_counts(rule, beat)) {
+        if (gprof_rule_ignores(rule, beat)) {
+            self->ignored += gprof_rule_counts(rule, beat);
+        } else if (gprof_rule_counts(rule, beat)) {
             usage *name = gprof_table_by_key(&self->names, beat->name, 0, 0);
             name->is_shared |= name->count && name->tid != beat->tid;
             name->tid = beat->tid;
@@ -112,7 +116,7 @@ static double chance_of_a_match(const gprof_chain *chain)
     uint32_t counts[4096] = {0};
     double pairs = 0;
     for (size_t i = 0; i < chain->count; i++) {
-        pairs += 2.0 * counts[chain->links[i].symbol % GPROF_COUNT(counts)]++ + 1;
+        pairs += 2.0 * counts[chain->symbols[i] % GPROF_COUNT(counts)]++ + 1;
     }
     return pairs / fmax((double)chain->count * (double)chain->count, 1);
 }
@@ -129,7 +133,8 @@ static gprof_chain chain_for(search *self, const gprof_rule *rule)
     if (rule->by_thread) {
         qsort((void *)beats, count, sizeof *beats, by_thread);
     }
-    gprof_chain chain = {.links = XNEWVEC(gprof_link, self->links + 1)};
+    gprof_chain chain = {.links = XNEWVEC(gprof_link, self->links + 1),
+                         .symbols = XNEWVEC(uint32_t, self->links + 1)};
     gprof_joint joint = {0};
     double weight = 0;
     uint32_t tid = 0;
@@ -145,11 +150,10 @@ static gprof_chain chain_for(search *self, const gprof_rule *rule)
             .pause_ns = resume_ns - GPROF_MIN(joint.edge_ns, resume_ns),
             .weight = weight,
             .name = beat->name,
-            .symbol = gprof_rule_symbol(rule, beat),
             .flags = joint.flags,
             .is_first = chain.count == 0 || (rule->by_thread && beat->tid != tid),
         };
-        chain.count++;
+        chain.symbols[chain.count++] = gprof_rule_symbol(rule, beat);
         const usage *name = gprof_table_by_key(&self->names, beat->name, 0, 0);
         weight += 1 + (name->count > 1 ? name->ns / (double)(name->count - 1) : 0);
         joint = gprof_joint_after(beat);
@@ -157,6 +161,7 @@ static gprof_chain chain_for(search *self, const gprof_rule *rule)
     }
     chain.links[chain.count] =
         (gprof_link){.ns = UINT64_MAX, .weight = weight, .flags = joint.flags};
+    gprof_chain_index(&chain);
     chain.chance = chance_of_a_match(&chain);
     free((void *)beats);
     return chain;
@@ -194,8 +199,9 @@ static void set_bounds(const search *self, const gprof_chain *chain, const gprof
     for (size_t at = gprof_first_step_link(chain, loop); at < loop->end; at++) {
         rule->from_ns = GPROF_MIN(rule->from_ns, chain->links[at].ns);
     }
-    rule->until_ns = self->is_whole && !rule->by_thread ? chain->links[loop->end].ns : UINT64_MAX;
-    rule->ends_whole = self->is_whole && !rule->by_thread && loop->end == chain->count;
+    const size_t end = gprof_end_step_link(chain, loop);
+    rule->until_ns = self->is_whole && !rule->by_thread ? chain->links[end].ns : UINT64_MAX;
+    rule->ends_whole = self->is_whole && !rule->by_thread && end == chain->count;
     set_pauses(chain, loop, rule);
 }
 
@@ -210,6 +216,7 @@ static gprof_pattern try_rule(search *self, gprof_rule rule)
         set_bounds(self, &chain, &loop, &rule);
     }
     free(chain.links);
+    free(chain.symbols);
     return (gprof_pattern){rule, loop.pieces, loop.waits || loop.exchanges, loop.cover,
                            loop.length};
 }
@@ -248,7 +255,8 @@ static gprof_pattern try_threads(search *self, gprof_rule rule)
     return found;
 }
 
-gprof_pattern gprof_pattern_find(const gprof_beat *beats, size_t count, bool is_whole)
+gprof_pattern gprof_pattern_find(const gprof_beat *beats, size_t count, bool is_whole,
+                                 uint32_t main_tid)
 {
     search *self = XCNEW(search);
     self->beats = beats;
@@ -256,10 +264,12 @@ gprof_pattern gprof_pattern_find(const gprof_beat *beats, size_t count, bool is_
     self->is_whole = is_whole;
     self->names = GPROF_TABLE(usage, NAME_LIMIT);
     self->threads = GPROF_TABLE(usage, NAME_LIMIT);
-    gprof_pattern found = try_threads(self, (gprof_rule){0});
-    const size_t launches = self->links;
-    for (uint8_t depth = 0; !found.steps && depth < DEPTH_LIMIT; depth++) {
-        found = try_threads(self, (gprof_rule){.by_range = true, .depth = depth});
+    gprof_rule rule = {0};
+    gprof_tuners_find(&rule.tuners, beats, count, main_tid);
+    gprof_pattern found = try_threads(self, rule);
+    const size_t launches = self->links + self->ignored;
+    for (rule.by_range = true; !found.steps && rule.depth < DEPTH_LIMIT; rule.depth++) {
+        found = try_threads(self, rule);
         found.is_sure = true;
         /* Ranges around launches that never repeat are no steps, whatever their names. */
         found.steps = found.steps > 2 * launches ? found.steps : 0;

@@ -13,6 +13,7 @@ typedef struct gprof_pattern {
 } gprof_pattern;
 
 /* The beats are in order of time. `is_whole` says that they are all that the trace has. */
-gprof_pattern gprof_pattern_find(const gprof_beat *beats, size_t count, bool is_whole);
+gprof_pattern gprof_pattern_find(const gprof_beat *beats, size_t count, bool is_whole,
+                                 uint32_t main_tid);
 
 #endif

@@ -3,6 +3,8 @@
 #include <libiberty/libiberty.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
 
 /* A piece is compared with the latest of so many sorts. */
 #define REMEMBERED 12
@@ -37,6 +39,21 @@ typedef struct cutting {
     size_t remembered[REMEMBERED]; /* the latest first */
 } cutting;
 
+void gprof_chain_index(gprof_chain *chain)
+{
+    uint32_t waits = 0;
+    uint32_t exchanges = 0;
+    for (gprof_link *link = chain->links; link <= chain->links + chain->count; link++) {
+        link->waits = waits += (link->flags & GPROF_JOINT_WAITS) != 0;
+        link->exchanges = exchanges +=
+            (link->flags & (GPROF_JOINT_READS | GPROF_JOINT_UPLOADS)) != 0;
+    }
+    for (size_t end = chain->count, at = end; at-- > 0;) {
+        chain->links[at].row_end = (uint32_t)end;
+        end = chain->links[at].is_first ? at : end;
+    }
+}
+
 double gprof_edge_score(const gprof_link *link)
 {
     return link->flags + (double)(64 - __builtin_clzll(link->pause_ns | 1)) / 64;
@@ -50,20 +67,23 @@ static bool are_alike(const gprof_chain *chain, piece one, piece other)
     const size_t shorter = GPROF_MIN(one.length, other.length);
     const size_t longer = GPROF_MAX(one.length, other.length);
     const double needed = (1 + chain->chance) / 2 * (double)longer;
-    const gprof_link *a = &chain->links[one.first];
-    const gprof_link *b = &chain->links[other.first];
+    const uint32_t *a = &chain->symbols[one.first];
+    const uint32_t *b = &chain->symbols[other.first];
     if ((double)shorter < needed) {
         /* With next to only one kernel, nothing but their lengths can differ. */
-        return chain->chance > 0.9 && a->symbol == b->symbol;
+        return chain->chance > 0.9 && *a == *b;
     }
-    const gprof_link *a_tail = a + (one.length - shorter);
-    const gprof_link *b_tail = b + (other.length - shorter);
     const size_t enough = (size_t)ceil(needed);
+    if (memcmp(a, b, enough * sizeof *a) == 0) {
+        return true;
+    }
+    const uint32_t *a_tail = a + (one.length - shorter);
+    const uint32_t *b_tail = b + (other.length - shorter);
     size_t from_front = 0;
     size_t best = 0;
-    for (size_t i = 0; i < shorter && best < enough; i++) {
-        from_front += a[i].symbol == b[i].symbol;
-        best += a_tail[i].symbol == b_tail[i].symbol;
+    for (size_t i = 0; best < enough && best + (shorter - i) >= enough; i++) {
+        from_front += a[i] == b[i];
+        best += a_tail[i] == b_tail[i];
         best = GPROF_MAX(best, from_front);
     }
     return best >= enough;
@@ -127,13 +147,11 @@ static void describe_loop(const cutting *self, size_t first, size_t end, gprof_r
             out->uneven += length_of(self, i) != length_of(self, i - 1);
             out->edge += gprof_edge_score(&links[self->starts[i]]);
         }
-        uint32_t flags = 0;
-        for (size_t at = self->starts[i] + 1; at <= self->starts[i + 1]; at++) {
-            flags |= links[at].flags;
-            waits += (links[at].flags & GPROF_JOINT_WAITS) != 0;
-        }
-        waiting += (flags & GPROF_JOINT_WAITS) != 0;
-        exchanging += (flags & (GPROF_JOINT_READS | GPROF_JOINT_UPLOADS)) != 0;
+        const gprof_link *from = &links[self->starts[i]];
+        const gprof_link *to = &links[self->starts[i + 1]];
+        waits += to->waits - from->waits;
+        waiting += to->waits != from->waits;
+        exchanging += to->exchanges != from->exchanges;
     }
     out->first = self->starts[first];
     out->end = self->starts[end];
@@ -176,24 +194,32 @@ static void find_loop(const cutting *self, gprof_repeats *out)
     }
 }
 
-GPROF_INLINE size_t search_cut(const gprof_chain *chain, gprof_rule_form form, uint64_t key,
-                               size_t at)
+/* The first link from this one on that has the symbol, or `end`. */
+static size_t find_symbol(const gprof_chain *chain, uint32_t symbol, size_t at, size_t end)
 {
-    while (++at < chain->count && !gprof_chain_is_cut(chain, form, key, at)) {
-    }
-    return at;
+    _Static_assert(sizeof(wchar_t) == sizeof symbol, "wmemchr() is to search for symbols");
+    const wchar_t *symbols = (const wchar_t *)chain->symbols;
+    const wchar_t *found = wmemchr(symbols + at, (wchar_t)symbol, end - at);
+    return found ? (size_t)(found - symbols) : end;
 }
 
-/* The first cut after this link, or the chain's end. Most of the search for steps is spent here, so
- * the forms that are tried most often each have a loop of their own. */
+/* The first cut after this link, or the chain's end. Most of the search for steps would be spent
+ * here, so it jumps to the joints beside the launch that the key names. */
 static size_t next_cut(const gprof_chain *chain, gprof_rule_form form, uint64_t key, size_t at)
 {
-    return form == GPROF_RULE_AFTER ? search_cut(chain, GPROF_RULE_AFTER, key, at)
-           : form == GPROF_RULE_AFTER_AND_JOINT
-               ? search_cut(chain, GPROF_RULE_AFTER_AND_JOINT, key, at)
-           : form == GPROF_RULE_BEFORE  ? search_cut(chain, GPROF_RULE_BEFORE, key, at)
-           : form == GPROF_RULE_BETWEEN ? search_cut(chain, GPROF_RULE_BETWEEN, key, at)
-                                        : search_cut(chain, form, key, at);
+    const size_t end = chain->links[at].row_end;
+    do {
+        if (form == GPROF_RULE_BEFORE || form == GPROF_RULE_BETWEEN) {
+            at = find_symbol(chain, (uint32_t)key, at + 1, end);
+        } else if (gprof_rule_is_general(form)) {
+            while (++at < end && !gprof_rule_key(form, 0, chain->links[at].flags, 0)) {
+            }
+        } else {
+            const uint64_t before = form == GPROF_RULE_AFTER ? key : key >> 32;
+            at = find_symbol(chain, (uint32_t)before, at, end - 1) + 1;
+        }
+    } while (at < end && !gprof_chain_is_cut(chain, form, key, at));
+    return at;
 }
 
 gprof_repeats gprof_repeats_measure(const gprof_chain *chain, gprof_rule_form form, uint64_t key)
@@ -240,6 +266,29 @@ bool gprof_is_a_stack(const gprof_chain *chain, const gprof_repeats *repeats)
     return 3 * count >= 2 * length;
 }
 
+/* The first link of the piece that ends here. */
+static size_t piece_before(const gprof_chain *chain, const gprof_repeats *repeats, size_t end)
+{
+    size_t first = end - 1;
+    while (!gprof_chain_is_cut(chain, repeats->form, repeats->key, first)) {
+        first--;
+    }
+    return first;
+}
+
+size_t gprof_end_step_link(const gprof_chain *chain, const gprof_repeats *repeats)
+{
+    if (repeats->end < chain->count || !gprof_rule_needs_next(repeats->form)) {
+        return repeats->end;
+    }
+    const size_t first = piece_before(chain, repeats, repeats->end);
+    const size_t usual = repeats->sample_length;
+    const bool has_more = repeats->end - first > usual &&
+                          memcmp(&chain->symbols[first], &chain->symbols[repeats->sample],
+                                 usual * sizeof *chain->symbols) == 0;
+    return has_more ? first + usual : repeats->end;
+}
+
 size_t gprof_first_step_link(const gprof_chain *chain, const gprof_repeats *repeats)
 {
     const size_t end = repeats->first;
@@ -247,10 +296,7 @@ size_t gprof_first_step_link(const gprof_chain *chain, const gprof_repeats *repe
     if (end == 0) {
         return 0;
     }
-    size_t first = end - 1;
-    while (!gprof_chain_is_cut(chain, repeats->form, repeats->key, first)) {
-        first--;
-    }
+    const size_t first = piece_before(chain, repeats, end);
     const size_t length = end - first;
     if (length >= usual &&
         are_alike(chain, (piece){end - usual, usual}, (piece){repeats->sample, usual})) {

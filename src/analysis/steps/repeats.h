@@ -10,13 +10,18 @@ typedef struct gprof_link {
     uint64_t pause_ns; /* from the joint's edge until the host went on */
     double weight;     /* of all the links before it: their usual time on the device */
     uint32_t name;
-    uint32_t symbol;
     uint32_t flags;
     bool is_first; /* of its thread, where threads have steps of their own */
+
+    /* gprof_chain_index() sets these. */
+    uint32_t row_end;   /* the next link that is a first one, or the chain's end */
+    uint32_t waits;     /* the joints up to this one that have a wait */
+    uint32_t exchanges; /* and those that have a read-back or an upload */
 } gprof_link;
 
 typedef struct gprof_chain {
     gprof_link *links; /* and one more, for the joint after the last */
+    uint32_t *symbols; /* of the links, side by side so that they are quick to search */
     size_t count;
     double chance; /* that two links drawn at random are the same */
 } gprof_chain;
@@ -43,12 +48,14 @@ typedef struct gprof_repeats {
     size_t sample_length;
 } gprof_repeats;
 
+void gprof_chain_index(gprof_chain *chain);
+
 GPROF_INLINE bool gprof_chain_is_cut(const gprof_chain *chain, gprof_rule_form form, uint64_t key,
                                      size_t at)
 {
     const gprof_link *link = &chain->links[at];
     return link->is_first ||
-           gprof_rule_key(form, link[-1].symbol, link->flags, link->symbol) == key;
+           gprof_rule_key(form, chain->symbols[at - 1], link->flags, chain->symbols[at]) == key;
 }
 
 /* Results that are read back end a step more surely than a wait does, and that than an upload.
@@ -63,5 +70,9 @@ bool gprof_is_a_stack(const gprof_chain *chain, const gprof_repeats *repeats);
 /* The link with which the first step begins. A run's first step often differs from the later ones,
  * or has the set-up attached to it, so this may lie before the loop. */
 size_t gprof_first_step_link(const gprof_chain *chain, const gprof_repeats *repeats);
+
+/* The link after the last step. What a program launches after its loop may be attached to the last
+ * piece, so this may lie inside the loop. */
+size_t gprof_end_step_link(const gprof_chain *chain, const gprof_repeats *repeats);
 
 #endif

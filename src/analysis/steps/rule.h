@@ -5,7 +5,7 @@
 #ifndef GPROF_ANALYSIS_STEPS_RULE_H
 #define GPROF_ANALYSIS_STEPS_RULE_H
 
-#include "analysis/steps/beat.h"
+#include "analysis/steps/tuners.h"
 
 #define GPROF_JOINT_UPLOADS 0x1u
 #define GPROF_JOINT_WAITS 0x2u
@@ -44,11 +44,18 @@ typedef struct gprof_rule {
     bool ends_whole;   /* the trace's last launches are a step's last */
     uint64_t from_ns;
     uint64_t until_ns;
+    gprof_tuners tuners; /* whose work is no part of the row */
 } gprof_rule;
 
 GPROF_INLINE bool gprof_rule_is_general(gprof_rule_form form)
 {
     return form <= GPROF_RULE_READ;
+}
+
+/* Whether only the next step shows that one has ended. */
+GPROF_INLINE bool gprof_rule_needs_next(gprof_rule_form form)
+{
+    return form >= GPROF_RULE_BEFORE || form == GPROF_RULE_UPLOAD;
 }
 
 /* Whether the beat is one of the row's launches or ranges. */
@@ -58,13 +65,18 @@ GPROF_INLINE bool gprof_rule_counts(const gprof_rule *rule, const gprof_beat *be
                           : beat->sort == GPROF_BEAT_LAUNCH;
 }
 
+GPROF_INLINE bool gprof_rule_ignores(const gprof_rule *rule, const gprof_beat *beat)
+{
+    return GPROF_UNLIKELY(rule->tuners.count != 0) && gprof_tuners_have(&rule->tuners, beat->tid);
+}
+
 /* Whether the beat bears on the row at all. */
 GPROF_INLINE bool gprof_rule_heeds(const gprof_rule *rule, const gprof_beat *beat)
 {
     const bool is_in_joint = !rule->by_range && beat->sort >= GPROF_BEAT_UPLOAD &&
                              beat->sort <= GPROF_BEAT_TRANSFER_WAIT;
     return (rule->tid == 0 || rule->tid == beat->tid) &&
-           (is_in_joint || gprof_rule_counts(rule, beat));
+           (is_in_joint || gprof_rule_counts(rule, beat)) && !gprof_rule_ignores(rule, beat);
 }
 
 GPROF_INLINE uint32_t gprof_rule_symbol(const gprof_rule *rule, const gprof_beat *beat)

@@ -30,6 +30,7 @@ struct gprof_survey {
     uint64_t steps;
     uint64_t launched_ns; /* the latest launch that has come */
     uint64_t sampled_ns;  /* the end of the first EARLY_STEPS steps */
+    uint32_t pid;         /* which is its main thread's id too */
     bool is_marked;
     bool has_ended;
     bool is_closed;
@@ -95,7 +96,8 @@ static gprof_pattern find_pattern(gprof_survey *self)
 {
     gprof_beats_sort(self->beats, self->count);
     const size_t count = self->has_ended ? self->count : self->count - self->count / 16;
-    return gprof_pattern_find(self->beats, count, self->is_closed && self->ranges < RANGE_LIMIT);
+    return gprof_pattern_find(self->beats, count, self->is_closed && self->ranges < RANGE_LIMIT,
+                              self->pid);
 }
 
 static bool has_seen_enough(const gprof_survey *self)
@@ -117,6 +119,7 @@ bool gprof_survey_take(gprof_survey *self, const gprof_record *const *records, s
         const gprof_record *record = records[i];
         const uint64_t launches = self->launches;
         self->records++;
+        self->pid = record->pid;
         add_beat(self, record);
         self->has_ended = record->kind == GPROF_RECORD_END;
         self->is_closed = self->has_ended && record->end.closed;
