@@ -16,6 +16,8 @@ enum {
     PERIOD,
     BUILDS,
     ALLOCATIONS,
+    LAUNCHES, /* these two say how much it had to do, and not whether it was cold */
+    ITEMS,
     MEASURES
 };
 
@@ -26,6 +28,7 @@ typedef struct sample {
     const gprof_step *steps[GPROF_WARM_UP_SAMPLE]; /* the whole ones */
     size_t count;
     uint64_t limits[GPROF_STEP_KIND_LIMIT][MEASURES];
+    uint64_t medians[GPROF_STEP_KIND_LIMIT][MEASURES];
     size_t later[GPROF_STEP_KIND_LIMIT]; /* how many steps those are from */
     size_t totals[GPROF_STEP_KIND_LIMIT];
     bool builds_later;
@@ -78,8 +81,12 @@ static void gather(sample *self, const gprof_beat *beats, size_t count, uint64_t
 static uint64_t measure_of(const gprof_step *step, size_t measure)
 {
     const gprof_step_sums *sums = &step->sums;
-    return (const uint64_t[]){sums->period_ns - step->rest_ns, sums->period_ns,
-                              sums->habits[gprof_habit_builds].count, sums->allocations}[measure];
+    return (const uint64_t[]){sums->period_ns - step->rest_ns,
+                              sums->period_ns,
+                              sums->habits[gprof_habit_builds].count,
+                              sums->allocations,
+                              sums->launches,
+                              step->items}[measure];
 }
 
 static int ascending(const void *left, const void *right)
@@ -103,6 +110,7 @@ static void set_limits(sample *self, size_t kind)
         qsort(later, size, sizeof *later, ascending);
         const uint64_t median = later[(size - 1) / 2];
         const uint64_t spread = later[(size - 1) * 3 / 4] - later[(size - 1) / 4];
+        self->medians[kind][measure] = median;
         self->limits[kind][measure] = median + GPROF_MAX(median / 3, 2 * spread);
     }
 }
@@ -124,11 +132,22 @@ static bool builds_unusually(const sample *self, size_t at)
     return measure_of(self->steps[at], BUILDS) > 0 && !self->builds_later;
 }
 
+/* The usual launches on a larger input may take longer, as where batches are sorted by length. */
+static double size_of(const sample *self, const gprof_step *step)
+{
+    const uint64_t *usual = self->medians[step->kind->index];
+    const bool is_larger =
+        step->sums.launches == usual[LAUNCHES] && step->items > usual[ITEMS] && usual[ITEMS] > 0;
+    return is_larger ? (double)step->items / (double)usual[ITEMS] : 1;
+}
+
 static bool is_cold(const sample *self, size_t at)
 {
-    const size_t kind = self->steps[at]->kind->index;
-    for (size_t measure = 0; self->later[kind] && measure < MEASURES; measure++) {
-        if (measure_of(self->steps[at], measure) > self->limits[kind][measure]) {
+    const gprof_step *step = self->steps[at];
+    const size_t kind = step->kind->index;
+    for (size_t measure = 0; self->later[kind] && measure < LAUNCHES; measure++) {
+        const double scale = measure <= PERIOD ? size_of(self, step) : 1;
+        if ((double)measure_of(step, measure) > scale * (double)self->limits[kind][measure]) {
             return true;
         }
     }
