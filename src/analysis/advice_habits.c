@@ -182,13 +182,13 @@ static const cJSON *kind_of(const cJSON *row)
 static void append_whereabouts(char **text, const cJSON *document, const cJSON *row)
 {
     const cJSON *foremost = gprof_json_at(row, "places")->child;
-    if (!gprof_append_place(text, ", mostly in op ", row) &&
-        gprof_append_place(text, ", of which op ", foremost)) {
-        gprof_append(text, " has %s", GPROF_AS_SHARE(gprof_json_number(foremost, "share")));
-    }
+    const bool has_place = gprof_append_place(text, ", mostly in op ", row);
     const double a_step = gprof_json_number(row, "count") / gprof_json_number(row, "steps");
     if (isfinite(a_step) && a_step >= 0.95) {
         gprof_append(text, a_step < 1000 ? " (%.3g a step)" : " (%.0f a step)", a_step);
+    }
+    if (!has_place && gprof_append_place(text, ", in many places, of which op ", foremost)) {
+        gprof_append(text, " has %s", GPROF_AS_SHARE(gprof_json_number(foremost, "share")));
     }
     if (gprof_json_number(document, "idle.devices") > 1 && gprof_json_number(row, "device") > 0) {
         gprof_append(text, ", on device %.0f", gprof_json_number(row, "device"));

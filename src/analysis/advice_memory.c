@@ -105,16 +105,35 @@ static void check_leaks(cJSON *document, const pile *leaks)
     free(text);
 }
 
+/* Pools take their blocks from the drivers, and know better what fills them. */
+static bool feeds_pools(const cJSON *document, const cJSON *growth)
+{
+    const cJSON *pools = gprof_json_at(document, "memory.pool_growth");
+    return growth != pools && gprof_json_is(pools, "climbs") &&
+           gprof_json_number(pools, "floor_bytes_per_step") >=
+               gprof_json_number(growth, "floor_bytes_per_step") / 2;
+}
+
 static void check_growth(cJSON *document, const cJSON *growth, const char *what, const pile *leaks)
 {
     char *text = NULL;
     append_growth(&text, growth, what);
+    const cJSON *grower = gprof_json_at(growth, "grower");
+    if (gprof_json_number(grower, "bytes") > 0) {
+        gprof_append(&text, " The holder that grew most, by %s, is \"%s\"",
+                     GPROF_AS_BYTES(gprof_json_number(grower, "bytes")),
+                     gprof_json_text(grower, "name"));
+        const bool has_op = gprof_append_place(&text, " from op ", grower);
+        gprof_append(&text, "%s.", has_op ? "" : ", allocated outside every range");
+    }
     gprof_add_finding(document,
                       &(gprof_finding){"memory_growth", "warning",
                                        "Release what each step allocates, unless it is a cache "
                                        "that is meant to grow.",
                                        .source = growth,
-                                       .part_of = is_leaked(growth, leaks) ? "memory_leak" : NULL},
+                                       .part_of = is_leaked(growth, leaks)        ? "memory_leak"
+                                                  : feeds_pools(document, growth) ? "memory_growth"
+                                                                                  : NULL},
                       "%s", text);
     free(text);
 }

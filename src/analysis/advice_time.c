@@ -153,11 +153,33 @@ static void check_slow_steps(cJSON *document)
                       gprof_json_number(slowest, "step"), gprof_json_text(slowest, "why"));
 }
 
+/* Nor is there a late host. Whatever the loop spends on fetching its data, it does not compute. */
+static void check_data(cJSON *document)
+{
+    const cJSON *data =
+        gprof_json_find(gprof_json_at(document, "step_summary.phases"), "name", "data");
+    const double each_ns =
+        gprof_json_number(data, "host_ns") + gprof_json_number(data, "before_ns");
+    const double ns = each_ns * gprof_json_number(document, "workload.steps");
+    const double time_ns = gprof_json_number(document, "workload.time_ns");
+    if (gprof_json_number(document, "totals.launches") > 0 || gprof_straggler_of(document) ||
+        ns < 0.1 * time_ns || ns < 1e6) {
+        return;
+    }
+    gprof_add_finding(document,
+                      &(gprof_finding){"slow_data", "warning",
+                                       "Load the next batch while this one is computed, as a "
+                                       "loader with more workers does, or make loading cheaper.",
+                                       .saves_ns = ns, .of_ns = time_ns, .source = data},
+                      "The loop spends %s a step in the phase data.", GPROF_AS_NS(each_ns));
+}
+
 void gprof_advise_on_time(cJSON *document)
 {
     check_polling(document);
     check_straggler(document);
     check_slow_steps(document);
+    check_data(document);
     const cJSON *advice = gprof_json_at(document, "advice");
     const int limit = cJSON_GetArraySize(advice) + TOP_KERNELS;
     GPROF_JSON_EACH (kernel, gprof_json_at(document, "kernels")) {

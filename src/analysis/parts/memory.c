@@ -48,6 +48,9 @@ typedef struct holder {
     holding live;
     holding at_peak;
     uint64_t peaks;
+    uint64_t steps;       /* the steady steps that had ended when it last changed */
+    uint64_t first_bytes; /* what it had as the first of those ended */
+    uint64_t last_bytes;  /* and the last */
 } holder;
 
 typedef struct level {
@@ -74,6 +77,7 @@ typedef struct memory {
     gprof_table devices; /* by id; 0 has what several devices share */
     level on_devices;
     uint64_t pool_bytes;
+    uint64_t steps;   /* the steady ones of the trace being read, so far */
     bool has_records; /* the trace being read has */
     bool recorded;
     bool partial;
@@ -103,6 +107,15 @@ static void catch_up(const account *owner, holder *row)
     }
 }
 
+static void catch_up_with_steps(const memory *self, holder *row)
+{
+    if (row->steps != self->steps) {
+        row->first_bytes = row->steps ? row->first_bytes : row->live.bytes;
+        row->last_bytes = row->live.bytes;
+        row->steps = self->steps;
+    }
+}
+
 static void change_holder(memory *self, gprof_analysis *analysis, account *owner,
                           const gprof_record *record)
 {
@@ -120,6 +133,7 @@ static void change_holder(memory *self, gprof_analysis *analysis, account *owner
         row->name = name;
     }
     catch_up(owner, row);
+    catch_up_with_steps(self, row);
     if (record->kind == GPROF_RECORD_ALLOC) {
         row->live.count++;
         row->live.bytes += record->bytes;
@@ -137,6 +151,7 @@ static void empty_account(memory *self, account *owner)
 {
     for (holder *row = owner->holders; row; row = row->next) {
         catch_up(owner, row);
+        catch_up_with_steps(self, row);
         row->live = (holding){0};
     }
     owner->held_bytes = 0;
@@ -359,8 +374,23 @@ static void write_devices(memory *self, const gprof_analysis *analysis)
     self->has_many_devices |= gprof_table_count(&self->devices) - has_shared > 1;
 }
 
+static void find_grower(const memory *self, const account *owner, gprof_grower *most)
+{
+    for (holder *row = owner->holders; row; row = row->next) {
+        catch_up_with_steps(self, row);
+        if (row->last_bytes > row->first_bytes + most->bytes) {
+            *most = (gprof_grower){row->name ? row->name : "", gprof_op_name(row->op),
+                                   row->last_bytes - row->first_bytes};
+        }
+    }
+}
+
 static void end_trace(memory *self, gprof_analysis *analysis)
 {
+    find_grower(self, &self->drivers, &self->growth[0].grower);
+    GPROF_TABLE_EACH (account, pool, &self->pools) {
+        find_grower(self, pool, &self->growth[1].grower);
+    }
     if (self->pools.other || self->holders.other) {
         gprof_doubt(analysis, "too_many_pools",
                     "more pools, or more tensor names in them, were in use at once than the report "
@@ -385,7 +415,7 @@ static void end_trace(memory *self, gprof_analysis *analysis)
     self->drivers = (account){0};
     self->on_devices = (level){0};
     self->sweep_at = POOLS_BEFORE_SWEEP;
-    self->pool_bytes = 0;
+    self->pool_bytes = self->steps = 0;
     self->has_records = false;
 }
 
@@ -411,6 +441,8 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         item->step->live_bytes = self->drivers.live_bytes;
         item->step->pool_bytes = self->pool_bytes;
         item->step->has_memory = self->has_records;
+        self->steps +=
+            item->is_steady && !(item->record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED));
         break;
     case GPROF_RECORD_NOTE:
         self->partial |= strcmp(item->record->name, "memory_partial") == 0 ||

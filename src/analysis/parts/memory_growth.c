@@ -128,4 +128,8 @@ void gprof_growth_write(const gprof_growth *growth, cJSON *out)
     gprof_json_add_whole(out, "first_floor_bytes", found.from_bytes);
     gprof_json_add_whole(out, "last_floor_bytes", found.to_bytes);
     gprof_json_add_real(out, "floor_bytes_per_step", rate_of(&found));
+    cJSON *grower = gprof_json_add_object(out, "grower");
+    gprof_json_add_text(grower, "name", growth->grower.name);
+    gprof_json_add_text(grower, "op", growth->grower.op);
+    gprof_json_add_count(grower, "bytes", growth->grower.bytes);
 }

@@ -6,6 +6,13 @@
 
 #define GPROF_GROWTH_SLICES 64
 
+/* The holder that gained most from the end of the first step to the end of the last. */
+typedef struct gprof_grower {
+    const char *name;
+    const char *op;
+    uint64_t bytes;
+} gprof_grower;
+
 /* Zero it to begin. */
 typedef struct gprof_growth {
     uint64_t steps;
@@ -16,6 +23,7 @@ typedef struct gprof_growth {
     uint64_t deepest_fall;                /* from any earlier height */
     unsigned slice_bits;                  /* a slice has 2 to the power of this many steps */
     uint64_t floors[GPROF_GROWTH_SLICES]; /* the least of each slice */
+    gprof_grower grower;
 } gprof_growth;
 
 /* Takes the memory that was live at the end of the next step. */

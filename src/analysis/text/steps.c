@@ -28,14 +28,6 @@ static bool has_phases(const cJSON *steps)
     return first && strcmp(gprof_json_text(first, "name"), "other") != 0;
 }
 
-static void print_phases(const gprof_text_page *self, const cJSON *steps)
-{
-    gprof_print_table(self->out, gprof_json_at(steps, "phases"),
-                      COLUMNS(TEXT("phase", "name"), TIME("host, a step", "host_ns"),
-                              SHARE("share", "share"), TIME("kernels, a step", "device_ns")),
-                      SIZE_MAX);
-}
-
 /* Steps that overlap, or that wait for requests, have no pace. What tells is how long each takes.
  */
 static bool is_a_loop(const cJSON *kind)
@@ -43,6 +35,21 @@ static bool is_a_loop(const cJSON *kind)
     const double at_once =
         gprof_json_number(kind, "steps_per_s") * gprof_json_number(kind, "pace_ns") / 1e9;
     return gprof_json_is(kind, "counts_gaps") && at_once < 1.1;
+}
+
+/* A loop often fetches its batch before it begins a step. The shares are then of both together. */
+static void print_phases(const gprof_text_page *self, const cJSON *kind)
+{
+    const cJSON *phases = gprof_json_at(kind, "phases");
+    const bool with_gaps =
+        is_a_loop(kind) && cJSON_IsNumber(gprof_json_at(phases->child, "before_ns"));
+    const bool has_kernels = gprof_text_number(self, "totals.launches") > 0;
+    gprof_print_table(self->out, phases,
+                      COLUMNS(TEXT("phase", "name"), TIME("host, a step", "host_ns"),
+                              TIME("between steps", with_gaps ? "before_ns" : ""),
+                              SHARE("share", with_gaps ? "share_with_gaps" : "share"),
+                              TIME("kernels, a step", has_kernels ? "device_ns" : "")),
+                      SIZE_MAX);
 }
 
 static void print_one_kind(const gprof_text_page *self, const cJSON *kind)

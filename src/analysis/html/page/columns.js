@@ -71,7 +71,7 @@ const COLUMNS = {
   transfers: [NAME, ['Direction', 'direction', 'words'], ...TIMES, SIZE, BANDWIDTH],
   idleCauses: [['Cause', 'label', 'text'], TOTAL, SHARE],
   idlePlaces: [['Cause', 'label', 'text'], PATH, COUNT, TOTAL, SHARE],
-  phases: [['Phase', 'name', 'text'], ['On the host', 'host_ns', 'time'], ON_DEVICE],
+  phases: [['Phase', 'name', 'text'], ['On the host', 'host_ns', 'time'], ['Between steps', 'before_ns', 'time'], ON_DEVICE],
   outliers: [STEP, ['Kind', 'kind', 'text'], ['Time', 'time_ns', 'time'], ['What was different', (row) => row.why && [row.why], 'lines']],
   steps: [
     STEP, ['Kind', 'kind', 'text'], ['Period', 'period_ns', 'time'], ['On the host', 'duration_ns', 'time'],
