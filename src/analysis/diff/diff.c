@@ -3,6 +3,7 @@
 
 #include "analysis/diff/comparison.h"
 #include "analysis/format.h"
+#include "analysis/names.h"
 #include "analysis/parts/paths.h"
 
 #include <math.h>
@@ -150,7 +151,8 @@ static bool is_judged(const judging *self, const gprof_diff_row *row)
 
 static char *label_of(const gprof_diff_row *row)
 {
-    char *label = gprof_path_text(row->path);
+    char *label =
+        row->kind == gprof_diff_kernel ? gprof_name_brief(row->name) : gprof_path_text(row->path);
     if (!label) {
         gprof_append(&label, "%s%s", row->is_sum && row->kind == gprof_diff_op ? "every " : "",
                      row->name);

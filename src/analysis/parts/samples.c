@@ -3,8 +3,12 @@
 
 #include "analysis/parts/children.h"
 #include "analysis/parts/paths.h"
+#include "analysis/steps/beat.h"
 
 #include <libiberty/libiberty.h>
+
+/* How many steps back a command that comes late is looked for. */
+#define LOOK_BACK 256
 
 typedef struct amount {
     gprof_measure *measure;
@@ -32,6 +36,8 @@ typedef struct known_measure {
 typedef struct collector {
     gprof_samples *samples; /* NULL unless the report is made for `diff` */
     open_step *steps;
+    open_step gap;        /* what has come in no step since the latest one ended */
+    uint64_t last_serial; /* of that step */
     gprof_table known;
     gprof_table threads;
     gprof_sequence kinds[GPROF_STEP_KIND_LIMIT];
@@ -120,16 +126,36 @@ static void add_to_step(open_step *step, gprof_measure *measure, double ns)
     }
 }
 
-static void add(collector *self, const gprof_item *item, gprof_measure *measure, double ns)
+/* Work between two steps counts for the second, as its time does. NULL before the first step. */
+static open_step *open_step_for(collector *self, gprof_analysis *analysis, const gprof_item *item)
 {
+    if (item->step->serial) {
+        return open_step_of(self, item->step);
+    }
+    const uint64_t ns = gprof_host_ns(item->record);
+    for (uint64_t back = 0; back < GPROF_MIN(self->last_serial, LOOK_BACK); back++) {
+        const gprof_step *step = gprof_step_with_serial(&analysis->steps, self->last_serial - back);
+        if (step->ended && ns >= step->start_ns - step->sums.gap_ns) {
+            return ns < step->start_ns               ? open_step_of(self, step)
+                   : back == 0 && ns >= step->end_ns ? &self->gap
+                                                     : NULL;
+        }
+    }
+    return NULL;
+}
+
+static void add(collector *self, gprof_analysis *analysis, const gprof_item *item,
+                gprof_measure *measure, double ns)
+{
+    open_step *step = open_step_for(self, analysis, item);
     gprof_measure *both[] = {measure, measure->sum};
     for (size_t i = 0; i < GPROF_COUNT(both); i++) {
         gprof_course_add(&both[i]->by_occurrence, both[i]->occurrences++, ns);
         if (GPROF_COMMAND_KINDS >> item->record->kind & 1) {
             gprof_tally_add(&both[i]->commands, item->record);
         }
-        if (item->step->serial) {
-            add_to_step(open_step_of(self, item->step), both[i], ns);
+        if (step) {
+            add_to_step(step, both[i], ns);
         }
     }
 }
@@ -155,10 +181,10 @@ static void take_command(collector *self, gprof_analysis *analysis, const gprof_
         measure_of(self, is_transfer ? GPROF_MEASURE_TRANSFER : GPROF_MEASURE_KERNEL,
                    gprof_keep(analysis, record->name), NULL);
     const double ns = (double)gprof_tally_estimate(&measure->commands, record);
-    add(self, item, measure, ns);
+    add(self, analysis, item, measure, ns);
     const gprof_path *path = gprof_path_of(analysis, record);
     if (path && !is_transfer) {
-        add(self, item, measure_of(self, GPROF_MEASURE_OP_DEVICE, path->name, path), ns);
+        add(self, analysis, item, measure_of(self, GPROF_MEASURE_OP_DEVICE, path->name, path), ns);
     }
 }
 
@@ -173,7 +199,8 @@ static void take_range(collector *self, gprof_analysis *analysis, const gprof_it
     gprof_children_leave(&self->threads, item->record, NULL);
     const gprof_path *path = gprof_path_of(analysis, item->record);
     if (path) {
-        add(self, item, measure_of(self, GPROF_MEASURE_OP_HOST, path->name, path), (double)own_ns);
+        add(self, analysis, item, measure_of(self, GPROF_MEASURE_OP_HOST, path->name, path),
+            (double)own_ns);
     }
 }
 
@@ -186,9 +213,19 @@ static void take_stall(collector *self, gprof_analysis *analysis, const gprof_it
     gprof_children_leave(&self->threads, record, NULL);
     const gprof_path *path = gprof_path_of(analysis, record);
     if (path) {
-        add(self, item, measure_of(self, GPROF_MEASURE_OP_WAITS, path->name, path),
+        add(self, analysis, item, measure_of(self, GPROF_MEASURE_OP_WAITS, path->name, path),
             (double)item->ns);
     }
+}
+
+static void hand_over(open_step *from, open_step *to)
+{
+    for (size_t i = 0; i < from->pending_count; i++) {
+        add_to_step(to, from->pending[i].measure, from->pending[i].ns);
+    }
+    free(from->pending);
+    from->pending = NULL;
+    from->pending_count = 0;
 }
 
 static void take_step(collector *self, const gprof_item *item)
@@ -210,12 +247,10 @@ static void take_step(collector *self, const gprof_item *item)
         samples->stratum_count = GPROF_MAX(samples->stratum_count, step->stratum_index + 1);
         step->position = step->stratum->length++;
     }
-    for (size_t i = 0; i < step->pending_count; i++) {
-        add_to_step(step, step->pending[i].measure, step->pending[i].ns);
-    }
-    free(step->pending);
-    step->pending = NULL;
-    step->pending_count = 0;
+    hand_over(step, step);
+    hand_over(&self->gap, step);
+    self->last_serial = step->serial;
+    self->gap.serial = ~step->serial; /* unlike any step's, and any other gap's */
 }
 
 static void take_span(collector *self, const gprof_item *item)
@@ -326,6 +361,7 @@ static void clear(void *state)
         free(self->steps[i].pending);
     }
     free(self->steps);
+    free(self->gap.pending);
     gprof_table_clear(&self->known);
     gprof_children_clear(&self->threads);
 }
