@@ -43,6 +43,10 @@ void bench_floor(uint64_t operations);
         .name = "floor", .operations = 1000000, .run = bench_floor, .counted = true \
     }
 
+/* Before bench_run(), for targets of a few percent: cuts each turn into so many shorter ones. */
+#define BENCH_CUTS_MAX 20
+void bench_cut_turns(unsigned cuts);
+
 /* Measures the cases and prints each one's median and spread. Call it once, first in main(): a
  * case's process is this program again, and does not return from here.
  *
@@ -57,6 +61,10 @@ bool bench_counting(void);
 
 /* A case's median for one operation. NAN if it did not run. */
 double bench_median(const char *name);
+
+/* The median ratio of one case to another, turn by turn, which the machine's moods disturb less
+ * than they do a ratio of medians. NAN unless both ran. */
+double bench_ratio(const char *name, const char *other);
 
 /* In a case's process: hands a figure to the program, which reads it with bench_reported(). */
 void bench_report(const char *key, double value);

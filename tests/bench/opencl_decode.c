@@ -48,13 +48,14 @@ int main(int argc, char **argv)
         cases[i].teardown = stop;
         cases[i].skip = skip;
     }
+    bench_cut_turns(3);
     bench_run(argc, argv, "A token of a decode loop", cases, GPROF_COUNT(cases));
-    const double bare = bench_median("bare");
-    const double events = bench_median(EVENTS) / bare;
+    const double events = bench_ratio(EVENTS, "bare");
     bench_figure(EVENTS, events, "x bare");
-    bench_at_most("every launch timed", bench_median("run") / bare, GPROF_MAX(events, 1.15),
+    bench_at_most("every launch timed", bench_ratio("run", "bare"), GPROF_MAX(events, 1.15),
                   "x bare");
-    bench_at_most(BUDGET, bench_median(BUDGET) / bare, 1.02, "x bare");
+    bench_figure("  against the events alone", bench_ratio("run", EVENTS), "x");
+    bench_at_most(BUDGET, bench_ratio(BUDGET, "bare"), 1.02, "x bare");
     bench_at_least("timed commands", bench_reported("run", "timed"), 100, "a token");
     return bench_status();
 }

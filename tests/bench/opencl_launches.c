@@ -57,17 +57,15 @@ static void print_device(void)
 
 static void state_targets(void)
 {
-    const double bare = bench_median("bare");
-    const double timed = bench_median("timed");
     print_device();
-    bench_figure("off, with the queue's profiling flag", bench_median("off") / bare, "x bare");
-    bench_at_most("timed, against the program timing each itself", timed / bench_median(SELF), 1.03,
+    bench_figure("off, with the queue's profiling flag", bench_ratio("off", "bare"), "x bare");
+    bench_at_most("timed, against the program timing each itself", bench_ratio("timed", SELF), 1.03,
                   "x");
-    bench_at_most("timed, against the Intercept Layer", timed / bench_median(PEER), 1, "x");
-    bench_at_most("overhead_percent 2", bench_median("overhead_percent 2") / bare, 1.03, "x bare");
+    bench_at_most("timed, against the Intercept Layer", bench_ratio("timed", PEER), 1, "x");
+    bench_at_most("overhead_percent 2", bench_ratio("overhead_percent 2", "bare"), 1.03, "x bare");
     bench_figure("overhead_percent 2 timed", 100 * bench_reported("overhead_percent 2", "timed"),
                  "% of launches");
-    bench_at_most("lite_exception", bench_median("lite_exception") / bare, 1.05, "x bare");
+    bench_at_most("lite_exception", bench_ratio("lite_exception", "bare"), 1.02, "x bare");
     bench_at_most("trace size, as compressed", bench_reported("timed", "trace bytes"), 32,
                   "bytes a launch");
     bench_at_most("the same, with run's default switches",
@@ -104,6 +102,7 @@ int main(int argc, char **argv)
         {PEER, LAUNCHES, storm, .setup = storm_open, BENCH_UNDER_CLILOADER("-d", "-cdt"),
          .counted = true},
     };
+    bench_cut_turns(5);
     bench_run(argc, argv, "OpenCL launches", cases, GPROF_COUNT(cases));
     if (bench_counting()) {
         guard_instructions();

@@ -34,7 +34,8 @@ typedef struct worker {
     pid_t pid;
     FILE *channel;
     char folder[PATH_MAX];
-    double samples[TURNS];
+    double samples[TURNS * BENCH_CUTS_MAX]; /* in the order of the turns */
+    size_t sample_count;
     double median;
     struct {
         char key[64];
@@ -46,6 +47,7 @@ typedef struct worker {
 static worker workers[CASES_MAX];
 static size_t worker_count;
 static char scratch[PATH_MAX];
+static unsigned turn_cuts = 1;
 static bool counting;
 static bool failed;
 
@@ -260,12 +262,15 @@ static void finish(worker *self, size_t turns)
         printf("%12.1f instructions\n", self->median);
         return;
     }
-    qsort(self->samples, turns, sizeof self->samples[0], compare_samples);
-    self->median = self->samples[turns / 2];
+    double sorted[GPROF_COUNT(self->samples)];
+    memcpy(sorted, self->samples, sizeof sorted);
+    qsort(sorted, turns, sizeof sorted[0], compare_samples);
+    self->sample_count = turns;
+    self->median = sorted[turns / 2];
     const bool slow = self->median >= 1e6;
     const double scale = slow ? 1e-6 : 1;
     printf("%12.2f %s  (quartiles %.2f to %.2f)\n", self->median * scale, slow ? "ms" : "ns",
-           self->samples[turns / 4] * scale, self->samples[turns - 1 - turns / 4] * scale);
+           sorted[turns / 4] * scale, sorted[turns - 1 - turns / 4] * scale);
 }
 
 static void take_turns(worker *const *running, size_t count, size_t turns)
@@ -287,6 +292,11 @@ static void take_turns(worker *const *running, size_t count, size_t turns)
     for (size_t i = 0; i < count; i++) {
         finish(running[i], turns);
     }
+}
+
+void bench_cut_turns(unsigned cuts)
+{
+    turn_cuts = GPROF_MIN(cuts, BENCH_CUTS_MAX);
 }
 
 void bench_run(int argc, char **argv, const char *title, const bench_case *cases, size_t count)
@@ -323,7 +333,7 @@ void bench_run(int argc, char **argv, const char *title, const bench_case *cases
     worker_count = count;
     for (size_t i = 0; i < count; i++) {
         const uint64_t full = cases[i].operations;
-        workers[i] = (worker){.served = &cases[i], .median = NAN, .operations = full};
+        workers[i] = (worker){.served = &cases[i], .median = NAN, .operations = full / turn_cuts};
         if (counting || quick) {
             workers[i].operations =
                 quick ? GPROF_MAX(full / QUICK_DIVISOR, 1) : GPROF_MIN(full, COUNTED_OPERATIONS);
@@ -338,7 +348,7 @@ void bench_run(int argc, char **argv, const char *title, const bench_case *cases
             running[running_count++] = &workers[i];
         }
     }
-    take_turns(running, running_count, counting ? 1 : quick ? QUICK_TURNS : TURNS);
+    take_turns(running, running_count, counting ? 1 : quick ? QUICK_TURNS : TURNS * turn_cuts);
 }
 
 bool bench_counting(void)
@@ -361,6 +371,19 @@ double bench_median(const char *name)
     return find_worker(name)->median;
 }
 
+double bench_ratio(const char *name, const char *other)
+{
+    const worker *above = find_worker(name);
+    const worker *below = find_worker(other);
+    const size_t count = GPROF_MIN(above->sample_count, below->sample_count);
+    double ratios[GPROF_COUNT(above->samples)];
+    for (size_t i = 0; i < count; i++) {
+        ratios[i] = above->samples[i] / below->samples[i];
+    }
+    qsort(ratios, count, sizeof ratios[0], compare_samples);
+    return count != 0 ? ratios[count / 2] : NAN;
+}
+
 double bench_reported(const char *name, const char *key)
 {
     const worker *found = find_worker(name);
@@ -379,7 +402,7 @@ static bool print_value(const char *label, double value, const char *unit)
         printf("not measured\n");
         return false;
     }
-    printf("%12.2f %s", value, unit);
+    printf("%12.*f %s", fabs(value) < 2 && *unit == 'x' ? 3 : 2, value, unit);
     return true;
 }
 
