@@ -1,6 +1,7 @@
 /* A command is timed with a chance that its class can pay for. A third of the budget is handed
  * out by device time and a third evenly among the classes, so long and rare commands are always
- * timed. The rest is left for counting them all.
+ * timed. The rest is left for counting them all. Where commands come so fast that counting takes
+ * more, it is taken from the timing.
  *
  * Inside steps, half of the budget goes to timing whole steps instead, since only a full timeline
  * shows why a device stood idle. Steps are dealt into rounds, and one of each round is timed. Its
@@ -28,6 +29,13 @@
 
 /* Reading a finished command's stamps and releasing its event, which happens out of our sight. */
 #define HARVEST_NS 1000
+
+/* Counting a command, timed or not, with the processor's caches as a GPU's driver leaves them. */
+#define COUNT_NS 150
+#define SPELL_NS (100 * GPROF_MS) /* over which the pace of all commands is taken */
+
+/* Timing keeps at least this much of the budget, or there would be nothing to estimate from. */
+#define LEAST_FOR_TIMING (1.0 / 8)
 
 #define FIRST_GUESS_NS 4000
 
@@ -86,6 +94,10 @@ static _Atomic uint64_t seed;
 static _Atomic uint64_t class_count;
 static command_class classes[1 << CLASS_BITS];
 static device_cost costs[DEVICE_SLOTS];
+
+static _Atomic double counting_share; /* of the run, in the last spell */
+static _Atomic uint64_t spell_ticks;  /* when this one began */
+static _Atomic uint64_t spell_count;
 
 static command_class in_steps; /* only the count and the pace of all commands that are in steps */
 static _Atomic uint64_t step_count;
@@ -176,14 +188,33 @@ static uint32_t pack(uint64_t weight)
     return shift << 4 | (uint32_t)weight;
 }
 
+/* The share of the run that timing may take: two thirds of the budget, or what counting leaves. */
+static double timing_share(void)
+{
+    const double share = GPROF_LOAD(gprof_budget_share);
+    const double left = share - GPROF_LOAD(counting_share);
+    return GPROF_MAX(GPROF_MIN(left, share * 2 / 3), share * LEAST_FOR_TIMING);
+}
+
+static void follow_counting(uint64_t commands, uint64_t ticks)
+{
+    const uint64_t count = GPROF_LOAD(spell_count) + commands;
+    const uint64_t ns = gprof_ticks_between_ns(GPROF_MIN(GPROF_LOAD(spell_ticks), ticks), ticks);
+    GPROF_STORE(spell_count, ns < SPELL_NS ? count : 0);
+    if (ns >= SPELL_NS) {
+        GPROF_STORE(spell_ticks, ticks);
+        GPROF_STORE(counting_share, (double)(count * COUNT_NS) / (double)ns);
+    }
+}
+
 static __attribute__((noinline)) void reweigh(command_class *class, uint64_t count,
                                               const gprof_command_event *command)
 {
+    follow_counting(count - GPROF_MIN(GPROF_LOAD(class->weighed_count), count), command->ticks);
     const double interval_ns = (double)measure_interval_ns(class, count, command->ticks);
     const uint64_t duration_ns = GPROF_LOAD(class->duration_ns);
-    const double earned_ns =
-        GPROF_LOAD(gprof_budget_share) / 3 *
-        ((double)duration_ns + interval_ns / (double)GPROF_MAX(GPROF_LOAD(class_count), 1));
+    const double even_ns = interval_ns / (double)GPROF_MAX(GPROF_LOAD(class_count), 1);
+    const double earned_ns = timing_share() / 2 * ((double)duration_ns + even_ns);
     const double affordable = (double)timing_cost_ns(command->device) / (earned_ns + 1e-9);
     const uint64_t most = duration_ns == 0 && count < TIMED_UNSEEN ? 0 : count / LEAST_SAMPLES;
     GPROF_STORE(class->weight, pack(affordable < (double)most ? (uint64_t)affordable + 1 : most));
@@ -199,7 +230,7 @@ static round_of_steps plan_round(uint64_t steps, const gprof_command_event *comm
 {
     const uint64_t commands = GPROF_LOAD(in_steps.count);
     const double interval_ns = (double)measure_interval_ns(&in_steps, commands, command->ticks);
-    const double earned_ns = GPROF_LOAD(gprof_budget_share) / 2 * interval_ns;
+    const double earned_ns = timing_share() * 3 / 4 * interval_ns;
     const uint64_t switch_ns = command->in_bulk ? BULK_SWITCH_NS / (commands / steps + 1) : 0;
     const double affordable =
         (double)(timing_cost_ns(command->device) + switch_ns) / (earned_ns + 1e-9);

@@ -10,6 +10,8 @@
 #define RING_SLOTS 1024
 #define HELD_SLOTS 2048
 
+#define CACHE_LINE 64
+
 typedef struct slot {
     _Atomic uint64_t number;  /* 0 while the slot is being written */
     _Atomic uint64_t refused; /* the number, if the driver refused that command */
@@ -113,6 +115,13 @@ void gprof_history_submit(gprof_thread *thread, const gprof_command_event *comma
         gprof_text_copy(past->local_op, sizeof past->local_op, gprof_thread_op_name(thread));
     }
     atomic_store_explicit(&place->number, number, memory_order_release);
+
+    /* The ring is too large to stay near the processor. The driver's call hides this fetch. */
+    const char *next = (const char *)&ring[(number + 1) % RING_SLOTS];
+#pragma GCC unroll 4
+    for (size_t at = 0; at < offsetof(slot, command.arguments); at += CACHE_LINE) {
+        __builtin_prefetch(next + at, 1);
+    }
 }
 
 static slot *find_slot(uint64_t correlation, uint64_t *number)
