@@ -31,3 +31,12 @@ gprof_add_host(opencl_shared_queue SOURCES hosts/shared_queue.c
   LIBRARIES gprof_opencl_fixture gprof)
 add_test(NAME shared_queue COMMAND opencl_shared_queue)
 gprof_test_defaults(shared_queue)
+
+add_library(one_process_driver MODULE hosts/one_process_driver.c)
+gprof_target_defaults(one_process_driver)
+target_include_directories(one_process_driver SYSTEM PRIVATE ${GPROF_OPENCL_INCLUDE_DIR})
+target_link_libraries(one_process_driver PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(one_process_driver PROPERTIES
+  OUTPUT_NAME nvidia-opencl
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/hosts)
+add_dependencies(test_opencl one_process_driver)

@@ -150,3 +150,35 @@ Test(unseen, so_it_can_where_the_loader_has_several_vendors_to_sort)
     setenv("OCL_ICD_VENDORS", "v/", 1);
     fork_after_init(2);
 }
+
+#define STAND_IN HOST("libnvidia-opencl.so")
+
+static void list_stand_in(void)
+{
+    stamped();
+    assert_count(run("mkdir v && echo '%s' >v/nvidia.icd", STAND_IN).status, 0);
+    setenv("OCL_ICD_VENDORS", "v/", 1);
+}
+
+Test(unseen, so_it_can_on_a_driver_that_serves_only_the_process_that_started_it)
+{
+    list_stand_in();
+    fork_after_init(1);
+}
+
+Test(unseen, that_driver_is_attached_as_the_host_starts_it_also_in_a_later_session)
+{
+    list_stand_in();
+    start_gprof(0, NULL);
+    assert_ok(gprof_shutdown());
+    start_gprof(TIMES | GPROF_PROFILING_MEMORY, NULL);
+    void *vendor = dlopen(STAND_IN, RTLD_LAZY);
+    const pid_t *started_in = dlsym(vendor, "started_in");
+    assert_count(*started_in, 0);
+    use_opencl();
+    assert_count(*started_in, getpid());
+    cr_assert_not(is_ours(dlsym(vendor, "clGetExtensionFunctionAddress")));
+    const records *all = finish_trace();
+    assert_count(count_flagged(all, GPROF_RECORD_KERNEL, GPROF_FLAG_TIMED), 1);
+    cr_assert(end_of(all)->complete);
+}

@@ -1,14 +1,10 @@
 #include "backends/opencl/attach/attach.h"
 
-#include "core/base/environment.h"
+#include "backends/opencl/attach/dormant.h"
 #include "core/base/error.h"
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
-#include <fnmatch.h>
-#include <inttypes.h>
-#include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -50,32 +46,9 @@ static size_t table_size(unsigned version)
                            : offsetof(cl_icd_dispatch, clGetGLContextInfoKHR);
 }
 
-/* The protection of the page at this address, or 0 if it is not mapped. */
-static int protection_at(uintptr_t address)
-{
-    FILE *maps = fopen("/proc/thread-self/maps", "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    int protection = 0;
-    while (maps && !protection && getline(&line, &capacity, maps) > 0) {
-        char *rest = line;
-        const uintptr_t start = strtoull(rest, &rest, 16);
-        const uintptr_t end = strtoull(rest + 1, &rest, 16);
-        if (address >= start && address < end) {
-            protection = (rest[1] == 'r' ? PROT_READ : 0) | (rest[2] == 'w' ? PROT_WRITE : 0) |
-                         (rest[3] == 'x' ? PROT_EXEC : 0);
-        }
-    }
-    free(line);
-    if (maps) {
-        fclose(maps);
-    }
-    return protection;
-}
-
 static bool find_pages(gprof_cl_driver *draft, gprof_cl_function *table, size_t size)
 {
-    const int protection = protection_at((uintptr_t)table);
+    const int protection = gprof_cl_protection_at((uintptr_t)table);
     if (!(protection & PROT_WRITE)) {
         const size_t lead = (uintptr_t)table % (uintptr_t)sysconf(_SC_PAGESIZE);
         draft->pages.start = (char *)table - lead;
@@ -192,7 +165,7 @@ static bool is_icd(gprof_cl_ask_platform ask, cl_platform_id platform)
     char *extensions = GPROF_CL_ASK_ALL(ask, size, platform, CL_PLATFORM_EXTENSIONS);
     const bool says_so = extensions && strstr(extensions, "cl_khr_icd");
     free(extensions);
-    return says_so && (protection_at((uintptr_t)platform) & PROT_READ);
+    return says_so && (gprof_cl_protection_at((uintptr_t)platform) & PROT_READ);
 }
 
 void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform ask)
@@ -218,34 +191,40 @@ void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform 
     }
 }
 
-static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
+void *gprof_cl_vendors_function(const char *library, const char *name)
 {
-    (void)size;
-    *(unsigned long long *)count = info->dlpi_adds;
-    return 1;
-}
-
-static unsigned long long libraries_ever_loaded(void)
-{
-    unsigned long long count = 0;
-    dl_iterate_phdr(read_load_count, &count);
-    return count;
+    void *vendor = dlopen(library, RTLD_LAZY);
+    if (!vendor || dlsym(vendor, "gprof_icd")) {
+        return NULL;
+    }
+    void *(*find)(const char *) = dlsym(vendor, "clGetExtensionFunctionAddress");
+    return find ? find(name) : NULL;
 }
 
 static cl_uint list_vendor(const char *library, cl_platform_id *platforms)
 {
-    void *vendor = dlopen(library, RTLD_LAZY);
-    if (!vendor || dlsym(vendor, "gprof_icd")) {
-        return 0;
-    }
-    void *(*find)(const char *) = dlsym(vendor, "clGetExtensionFunctionAddress");
-    const gprof_cl_list_platforms list = find ? find("clIcdGetPlatformIDsKHR") : NULL;
+    const gprof_cl_list_platforms list =
+        gprof_cl_vendors_function(library, "clIcdGetPlatformIDsKHR");
     return list ? list_platforms(list, platforms) : 0;
+}
+
+size_t gprof_cl_count_plain_platforms(const char *library)
+{
+    cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
+    const cl_uint count = list_vendor(library, platforms);
+    size_t plain = 0;
+    for (cl_uint i = 0; i < count; i++) {
+        plain += !has_icd2_tag(platforms[i]);
+    }
+    return plain;
 }
 
 static void attach_vendor(const char *library, const char *file, void *loader)
 {
     (void)file;
+    if (gprof_cl_has_dormant() && gprof_cl_should_stay_dormant(library)) {
+        return;
+    }
     cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
     const cl_uint count = list_vendor(library, platforms);
     for (cl_uint i = 0; i < count; i++) {
@@ -266,6 +245,15 @@ void gprof_cl_attach_vendors(const gprof_cl_loader *loader)
     GPROF_KEEP_ERRNO;
     gprof_cl_each_vendor(loader, attach_vendor, (void *)loader);
     dlerror();
+}
+
+void gprof_cl_attach_woken(const char *library, const void *inside_loader)
+{
+    if (gprof_cl.running && gprof_cl.may_attach && !gprof_cl_is_exiting()) {
+        gprof_cl_loader loader = gprof_cl_loader_at(inside_loader);
+        attach_vendor(library, NULL, &loader);
+        dlerror();
+    }
 }
 
 /* Whether a loader now sends this driver's calls through a table of its own that we lack. */
@@ -299,101 +287,4 @@ void gprof_cl_check_attached(void)
                                     "one first, or use gprofctl run");
         }
     }
-}
-
-typedef struct survey {
-    size_t vendors;
-    size_t plain_platforms; /* whose calls every loader sends through the vendor's table */
-    bool is_in_use;
-} survey;
-
-static void count_vendor(const char *library, const char *file, void *context)
-{
-    (void)file;
-    survey *found = context;
-    found->vendors++;
-    found->is_in_use |= dlopen(library, RTLD_LAZY | RTLD_NOLOAD) != NULL;
-}
-
-static void count_plain_platforms(const char *library, const char *file, void *context)
-{
-    (void)file;
-    cl_platform_id platforms[GPROF_CL_PLATFORM_LIMIT];
-    const cl_uint count = list_vendor(library, platforms);
-    for (cl_uint i = 0; i < count; i++) {
-        ((survey *)context)->plain_platforms += !has_icd2_tag(platforms[i]);
-    }
-}
-
-/* To sort several platforms, ocl-icd asks each for its devices as it starts. After that, OpenCL
- * hangs in a child that the host forks, so the loader is left for the host to start. The same
- * question, put to a plain platform, then tells us that the loader has made its tables for the
- * others: see gprof_cl_attach_new_tables(). */
-static bool should_spare(const gprof_cl_loader *loader)
-{
-    static bool was_spared;
-    const char *order = gprof_getenv("OCL_ICD_PLATFORM_SORT");
-    if (!loader->is_ocl_icd || (order && strcmp(order, "none") == 0)) {
-        return false;
-    }
-    survey found = {0};
-    gprof_cl_each_vendor(loader, count_vendor, &found);
-    /* A vendor that is in use already has had its loader started, by the host or by us. */
-    if (found.vendors > 1 && !found.is_in_use) {
-        gprof_cl_each_vendor(loader, count_plain_platforms, &found);
-        was_spared = found.plain_platforms > 0;
-    }
-    return was_spared;
-}
-
-/* NULL, or the reason that it could not. */
-static const char *attach_library(const char *name)
-{
-    const unsigned long long loaded = libraries_ever_loaded();
-    void *library = dlopen(name, RTLD_LAZY | RTLD_NODELETE);
-    const gprof_cl_list_platforms list = library ? dlsym(library, "clGetPlatformIDs") : NULL;
-    const gprof_cl_ask_platform ask = library ? dlsym(library, "clGetPlatformInfo") : NULL;
-    if (!list || !ask) {
-        const char *why = dlerror();
-        return why ? why : "it is no OpenCL loader";
-    }
-    const gprof_cl_loader loader = gprof_cl_loader_at((const void *)list);
-    const bool was_attached = gprof_cl_driver_at(0);
-    if (should_spare(&loader)) {
-        gprof_cl_attach_vendors(&loader);
-    } else {
-        gprof_cl_attach_loader(list, ask);
-    }
-    /* A loader loads its vendors on first use. If we made it load none, the host was there first.
-     */
-    const gprof_cl_driver *first = gprof_cl_driver_at(0);
-    if (!was_attached && first && !first->is_table && libraries_ever_loaded() == loaded) {
-        gprof_cl.late = true;
-        gprof_cl_miss_memory();
-    }
-    dlclose(library);
-    return NULL;
-}
-
-/* A Python wheel brings its own loader, under a name such as libOpenCL-a5a9c2e2.so.1.0.0. */
-static int find_wheels_loader(struct dl_phdr_info *library, size_t size, void *path)
-{
-    (void)size;
-    return fnmatch("*/libOpenCL-*.so*", library->dlpi_name, 0) == 0 &&
-           snprintf(path, PATH_MAX, "%s", library->dlpi_name) > 0;
-}
-
-void gprof_cl_attach_inside(const char *library)
-{
-    GPROF_KEEP_ERRNO;
-    if (*library) {
-        const char *failure = attach_library(library);
-        if (failure) {
-            gprof_cl_fail_to_attach(library, failure);
-        }
-        return;
-    }
-    char loader[PATH_MAX] = "libOpenCL.so.1";
-    dl_iterate_phdr(find_wheels_loader, loader);
-    attach_library(loader);
 }

@@ -20,6 +20,14 @@ void gprof_cl_attach_loader(gprof_cl_list_platforms list, gprof_cl_ask_platform 
 /* Attaches to the vendors that a loader, which cannot be called yet, is about to load. */
 void gprof_cl_attach_vendors(const gprof_cl_loader *loader);
 
+/* The same for one that was left dormant. It is a gprof_cl_waker. */
+void gprof_cl_attach_woken(const char *library, const void *inside_loader);
+
+/* Both load a vendor's library. The first gives an extension function of it, or NULL. The second
+ * starts it, and counts its platforms that do not use cl_khr_icd 2.0. */
+void *gprof_cl_vendors_function(const char *library, const char *name);
+size_t gprof_cl_count_plain_platforms(const char *library);
+
 /* Attaches to the tables that a loader has since made for cl_khr_icd 2.0 platforms that we know. */
 void gprof_cl_attach_new_tables(void);
 

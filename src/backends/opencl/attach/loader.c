@@ -8,6 +8,8 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #define FOLDER_ENDING "/OpenCL/vendors"
@@ -86,6 +88,28 @@ gprof_cl_loader gprof_cl_loader_at(const void *address)
     study work = {.address = (uintptr_t)address, .loader.folder = "/etc" FOLDER_ENDING};
     dl_iterate_phdr(study_library, &work);
     return work.loader;
+}
+
+int gprof_cl_protection_at(uintptr_t address)
+{
+    FILE *maps = fopen("/proc/thread-self/maps", "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    int protection = 0;
+    while (maps && !protection && getline(&line, &capacity, maps) > 0) {
+        char *rest = line;
+        const uintptr_t start = strtoull(rest, &rest, 16);
+        const uintptr_t end = strtoull(rest + 1, &rest, 16);
+        if (address >= start && address < end) {
+            protection = (rest[1] == 'r' ? PROT_READ : 0) | (rest[2] == 'w' ? PROT_WRITE : 0) |
+                         (rest[3] == 'x' ? PROT_EXEC : 0);
+        }
+    }
+    free(line);
+    if (maps) {
+        fclose(maps);
+    }
+    return protection;
 }
 
 void gprof_cl_pin_library(const void *address)

@@ -47,4 +47,7 @@ void gprof_cl_each_chosen_vendor(const gprof_cl_loader *loader, gprof_cl_vendor_
 void gprof_cl_each_vendor(const gprof_cl_loader *loader, gprof_cl_vendor_visitor visit,
                           void *context);
 
+/* The protection of the page at this address, or 0 if it is not mapped. */
+int gprof_cl_protection_at(uintptr_t address);
+
 #endif
