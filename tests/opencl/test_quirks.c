@@ -174,6 +174,28 @@ Test(quirks, a_driver_that_gives_stamps_on_any_queue_still_does)
     assert_count(count_records(finish_trace(), GPROF_RECORD_KERNEL, NULL), 1);
 }
 
+static cl_int forget_empty_lists(cl_command_queue queue, cl_command_queue_info name, size_t size,
+                                 void *value, size_t *size_ret)
+{
+    const cl_int status = driver.clGetCommandQueueInfo(queue, name, size, value, size_ret);
+    if (name == CL_QUEUE_PROPERTIES_ARRAY && size_ret && *size_ret == sizeof(cl_queue_properties)) {
+        *size_ret = 0;
+    }
+    return status;
+}
+
+Test(quirks, a_driver_that_forgets_an_empty_list_of_properties_still_does)
+{
+    skip_without(OPENCL_2);
+    open_table()->clGetCommandQueueInfo = forget_empty_lists;
+    const cl_fixture cl = start_timing();
+    cl_command_queue queue =
+        clCreateCommandQueueWithProperties(cl.context, cl.device, (cl_queue_properties[]){0}, NULL);
+    size_t size = 1;
+    CL_OK(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size));
+    assert_count(size, 0);
+}
+
 static cl_int suggest_seven(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                             const size_t *offset, const size_t *global, size_t *local)
 {

@@ -150,6 +150,24 @@ static cl_command_queue create_queue_with_khr(cl_context context, cl_device_id d
                        device, given, error);
 }
 
+/* Drivers differ on a list with no entries: PoCL repeats its closing zero, and NVIDIA's answers
+ * nothing. Only a queue that was made with that very list can tell. */
+static size_t size_of_given(const gprof_cl_queue *queue)
+{
+    const gprof_cl_table *real = queue->object.real;
+    size_t size = queue->given_size;
+    cl_command_queue twin =
+        size == sizeof *queue->given && real->clCreateCommandQueueWithProperties
+            ? real->clCreateCommandQueueWithProperties(queue->object.parent->handle,
+                                                       queue->device_handle, queue->given, NULL)
+            : NULL;
+    if (twin) {
+        real->clGetCommandQueueInfo(twin, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &size);
+        real->clReleaseCommandQueue(twin);
+    }
+    return GPROF_MIN(size, queue->given_size);
+}
+
 static cl_int get_queue_info(cl_command_queue handle, cl_command_queue_info name, size_t capacity,
                              void *value, size_t *size_ret)
 {
@@ -161,8 +179,8 @@ static cl_int get_queue_info(cl_command_queue handle, cl_command_queue_info name
     size_t size = 0;
     if (queue && queue->list_is_ours && name == CL_QUEUE_PROPERTIES_ARRAY &&
         ask(handle, name, 0, NULL, &size) == CL_SUCCESS && size != 0) {
-        return gprof_cl_answer(queue->given, queue->given_size, capacity,
-                               queue->given ? value : NULL, size_ret);
+        size = size_of_given(queue);
+        return gprof_cl_answer(queue->given, size, capacity, size != 0 ? value : NULL, size_ret);
     }
     const cl_int status = ask(handle, name, capacity, value, size_ret);
     if (status == CL_SUCCESS && value && name == CL_QUEUE_PROPERTIES &&
