@@ -96,7 +96,7 @@ static int64_t longest_span(const gprof_host_bounds *bounds)
 
 static bool are_possible(const gprof_stamps *device, const gprof_host_bounds *bounds)
 {
-    return device->queued != 0 && device->start != 0 && device->end >= device->start &&
+    return device->start != 0 && device->end >= device->start &&
            device->end - device->start <= (uint64_t)longest_span(bounds) + SKEW_NS;
 }
 
@@ -149,19 +149,18 @@ static int64_t likely_lead(const gprof_device_clock *clock)
 void gprof_device_clock_preview(gprof_device_clock *clock, const gprof_stamps *device,
                                 const gprof_host_bounds *bounds)
 {
-    if (are_possible(device, bounds)) {
+    if (device->queued != 0 && are_possible(device, bounds)) {
         bound_lead(clock, device, bounds);
     }
 }
 
-bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *device,
-                            const gprof_host_bounds *bounds, gprof_stamps *host, uint64_t *error_ns)
+bool gprof_device_clock_map_run(const gprof_device_clock *clock, const gprof_stamps *device,
+                                const gprof_host_bounds *bounds, gprof_stamps *host,
+                                uint64_t *error_ns)
 {
-    if (stand_still(clock, device, bounds) || !are_possible(device, bounds)) {
+    if (clock->now.at == 0 || !are_possible(device, bounds)) {
         return false;
     }
-    gprof_device_clock_observe(clock, device->queued, bounds->before_ns, bounds->after_ns);
-    bound_lead(clock, device, bounds);
     const int64_t lead = likely_lead(clock);
     const uint64_t start =
         gprof_device_clock_to_host(clock, device->start - (uint64_t)lead, error_ns);
@@ -173,12 +172,27 @@ bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *devic
     const uint64_t earliest = clamp(bounds->floor_ns, bounds->before_ns, latest - duration);
     host->start = clamp(start, earliest, latest - duration);
     host->end = host->start + duration;
+    host->queued = host->submitted = bounds->before_ns;
+    const uint64_t shifted = GPROF_MAX(start, host->start) - GPROF_MIN(start, host->start);
+    *error_ns = GPROF_MAX(*error_ns, shifted);
+    return true;
+}
 
+bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *device,
+                            const gprof_host_bounds *bounds, gprof_stamps *host, uint64_t *error_ns)
+{
+    if (stand_still(clock, device, bounds) || device->queued == 0 ||
+        !are_possible(device, bounds)) {
+        return false;
+    }
+    gprof_device_clock_observe(clock, device->queued, bounds->before_ns, bounds->after_ns);
+    bound_lead(clock, device, bounds);
+    if (!gprof_device_clock_map_run(clock, device, bounds, host, error_ns)) {
+        return false;
+    }
     const uint64_t queued = device->queued + (uint64_t)clock->now.least;
     host->queued = clamp(queued, bounds->before_ns, host->start);
     host->submitted =
         clamp(queued + (device->submitted - device->queued), host->queued, host->start);
-    const uint64_t shifted = GPROF_MAX(start, host->start) - GPROF_MIN(start, host->start);
-    *error_ns = GPROF_MAX(*error_ns, shifted);
     return true;
 }

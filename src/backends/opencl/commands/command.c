@@ -7,8 +7,7 @@
 static bool may_not_move(cl_command_type type)
 {
     return type == CL_COMMAND_MAP_BUFFER || type == CL_COMMAND_MAP_IMAGE ||
-           type == CL_COMMAND_SVM_MAP || type == CL_COMMAND_MIGRATE_MEM_OBJECTS ||
-           type == CL_COMMAND_SVM_MIGRATE_MEM || type == CL_COMMAND_MIGRATEMEM_INTEL;
+           type == CL_COMMAND_SVM_MAP || gprof_cl_is_migration(type);
 }
 
 gprof_entry gprof_cl_intern_sort(gprof_cl_sort *sort)
@@ -69,15 +68,28 @@ void gprof_cl_list_replayed(gprof_cl_command *command)
     thread->correlation = command->event.correlation;
 }
 
+static bool is_write(cl_command_type type)
+{
+    return type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_WRITE_BUFFER_RECT ||
+           type == CL_COMMAND_WRITE_IMAGE;
+}
+
+void gprof_cl_begin_blocking(gprof_cl_command *command)
+{
+    gprof_queue_pin(command->event.progress);
+    if (!is_write(command->sort->type)) {
+        gprof_cl_harvest_early(command->queue);
+        command->first_ticks = gprof_ticks();
+    }
+}
+
 /* A blocking write may return once it has copied its source. OpenCL 3.0 forbids that, but Intel's
  * CPU runtime still does it, so where the command has an event, the event decides. */
 static bool may_be_staged(const gprof_cl_command *command)
 {
-    const cl_command_type type = command->sort->type;
-    const bool is_write = type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_WRITE_BUFFER_RECT ||
-                          type == CL_COMMAND_WRITE_IMAGE;
-    return is_write && (command->pending ||
-                        gprof_cl_driver_of(command->queue->object.handle)->may_stage_writes);
+    return is_write(command->sort->type) &&
+           (command->pending ||
+            gprof_cl_driver_of(command->queue->object.handle)->may_stage_writes);
 }
 
 void gprof_cl_end_blocking(gprof_cl_command *command, cl_int status)

@@ -56,8 +56,10 @@ typedef struct gprof_cl_command {
     const cl_event *wait_list;
     cl_uint wait_count;
     bool is_recorded;
+    bool is_only_counted; /* recorded, but with no event, wait or commands inside to follow up */
     bool has_returned;
-    gprof_ticket ticket; /* its `sequence` is 0 unless the command is recorded */
+    uint64_t first_ticks; /* of the work in the hook that holds the host up */
+    gprof_ticket ticket;  /* its `sequence` is 0 unless the command is recorded */
     const gprof_cl_recorded *replayed;
     uint32_t replayed_count;
     const struct gprof_cl_replayable *replayable; /* set only for a replay; NULL if it is unknown */
@@ -67,6 +69,7 @@ typedef struct gprof_cl_command {
 GPROF_COLD gprof_entry gprof_cl_intern_sort(gprof_cl_sort *sort);
 GPROF_COLD void gprof_cl_seek_timing(gprof_cl_queue *queue);
 GPROF_COLD void gprof_cl_list_replayed(gprof_cl_command *command);
+void gprof_cl_begin_blocking(gprof_cl_command *command);
 void gprof_cl_end_blocking(gprof_cl_command *command, cl_int status);
 
 /* The others are defined here so that the launch hook can inline them, which saves a tenth of its
@@ -121,13 +124,15 @@ static inline void gprof_cl_submit(gprof_cl_command *command)
     }
     gprof_command_event *details = &command->event;
     thread->in_hook++;
+    command->first_ticks = details->ticks;
     if (details->flags & GPROF_FLAG_BLOCKING) {
-        gprof_queue_pin(details->progress);
+        gprof_cl_begin_blocking(command);
     }
     if (GPROF_UNLIKELY(!command->is_recorded)) {
         const uint64_t settled = gprof_queue_settled(details->progress);
         const bool is_in_order = !(details->flags & GPROF_FLAG_OUT_OF_ORDER);
         command->ticket = (gprof_ticket){.before = settled, .proves = is_in_order ? settled : 0};
+        command->is_only_counted = false;
         return;
     }
     if (command->wait_count != 0) {
@@ -138,9 +143,12 @@ static inline void gprof_cl_submit(gprof_cl_command *command)
         pending = gprof_cl_pending_take(thread, command->queue);
     }
     details->can_time = pending;
+    command->is_only_counted = !command->host_event && command->replayed_count == 0 &&
+                               !(details->flags & GPROF_FLAG_BLOCKING);
     gprof_raise_submit(thread, details, 1 + command->replayed_count, &command->ticket);
     if (pending && details->wants_timing) {
         command->pending = pending;
+        command->is_only_counted = false;
         command->own_event = NULL;
         command->event_out = command->host_event ? command->host_event : &command->own_event;
         pending->common.before_ns = gprof_now_ns();
@@ -161,7 +169,7 @@ static inline void gprof_cl_hand_to_harvest(gprof_cl_command *command)
     pending->bill.type = command->sort->type;
     pending->bill.is_hosts_event = command->host_event;
     pending->bill.met_harvest = gprof_claim_is_taken(&command->queue->claim);
-    pending->bill.first_ticks = command->event.ticks;
+    pending->bill.first_ticks = command->first_ticks;
     pending->bill.last_ticks = gprof_ticks();
     gprof_pending_push(&command->queue->pending, &pending->common);
     gprof_harvester_notify(&gprof_cl_harvester);
@@ -185,13 +193,10 @@ static inline void gprof_cl_record_answer(gprof_cl_command *command, cl_int stat
     }
 }
 
-static inline cl_int gprof_cl_end(gprof_cl_command *command, cl_int status)
+static inline void gprof_cl_end_fully(gprof_cl_command *command, cl_int status)
 {
-    gprof_thread *thread = command->thread;
-    if (GPROF_UNLIKELY(!thread)) {
-        return status;
-    }
     GPROF_KEEP_ERRNO;
+    gprof_thread *thread = command->thread;
     if (GPROF_UNLIKELY(status != CL_SUCCESS) && gprof_cl_is_fault(status)) {
         gprof_cl_fault(thread, command->queue, status, command->event.correlation,
                        command->sort->function.text);
@@ -208,6 +213,21 @@ static inline cl_int gprof_cl_end(gprof_cl_command *command, cl_int status)
         if (gprof_needs() & GPROF_NEED_OBJECTS) {
             gprof_cl_created(&gprof_cl_event_type, *command->host_event);
         }
+    }
+}
+
+static inline cl_int gprof_cl_end(gprof_cl_command *command, cl_int status)
+{
+    gprof_thread *thread = command->thread;
+    if (GPROF_UNLIKELY(!thread)) {
+        return status;
+    }
+    if (command->is_only_counted && GPROF_LIKELY(status == CL_SUCCESS)) {
+        command->has_returned = true;
+        gprof_raise_submitted(thread, &command->event, 1, status);
+        thread->in_hook--;
+    } else {
+        gprof_cl_end_fully(command, status);
     }
     return status;
 }

@@ -1,44 +1,28 @@
 #include "backends/opencl/commands/harvest.h"
 
 #include "backends/opencl/commands/fault.h"
-#include "backends/opencl/commands/stamps.h"
 #include "core/base/error.h"
-#include "core/record/note.h"
 
 #include <string.h>
 
 enum {
-    BATCH = 32,
     /* On an out-of-order queue, a poll gives up after so many unfinished commands in a row. */
-    PATIENCE = 256
+    PATIENCE = 256,
+    /* An early harvest ends when the device has so few commands left, so as not to outlast them. */
+    EARLY_MARGIN = 4,
+    EARLY_LEAST = 16 /* fewer commands are not worth the question */
 };
 
 #define CLAIM_WAIT_NS (2 * GPROF_SECOND)
-
-gprof_pending_pool gprof_cl_pool = {.entry_size = sizeof(gprof_cl_pending), .batch = 64};
+#define TAKE_OVER_NS (50 * GPROF_MS)
 
 typedef struct harvest {
-    gprof_thread *thread;
-    gprof_cl_queue *queue;
     gprof_cl_harvest_mode mode;
-    uint64_t proven;  /* commands up to this number have ended, and need no poll */
-    uint64_t seen_ns; /* by when they had */
-    size_t count;
-    gprof_cl_outcome outcomes[BATCH];
+    uint64_t seen_ns; /* by when the proven commands had ended */
+    cl_event guard;   /* an early harvest goes on until this has ended */
+    gprof_cl_witness witness;
+    gprof_cl_batch batch;
 } harvest;
-
-static gprof_cl_pending *ours(gprof_pending *entry)
-{
-    return (gprof_cl_pending *)entry;
-}
-
-void gprof_cl_check_drained(void)
-{
-    if (GPROF_UNLIKELY(!(gprof_needs() & GPROF_NEED_COMMANDS)) && !gprof_cl_queues_busy() &&
-        atomic_exchange(&gprof_cl.draining, false)) {
-        gprof_cl_install();
-    }
-}
 
 /* The event's status, or the query's own error with `*is_lost` set. */
 static cl_int poll_event(const gprof_cl_table *real, cl_event event, bool *is_lost)
@@ -50,138 +34,66 @@ static cl_int poll_event(const gprof_cl_table *real, cl_event event, bool *is_lo
     return *is_lost ? error : status;
 }
 
+static cl_int status_of(const harvest *work, cl_event event)
+{
+    bool is_lost = false;
+    return poll_event(work->batch.queue->object.real, event, &is_lost);
+}
+
+static bool is_quiet(gprof_cl_harvest_mode mode)
+{
+    return mode == GPROF_CL_HARVEST_QUIET || mode == GPROF_CL_HARVEST_IF_IDLE;
+}
+
 /* A driver gives no stamps for a command that has yet to end, and that question disturbs nothing.
  */
 static bool may_poll(const harvest *work, cl_event event)
 {
+    const __auto_type ask = work->batch.queue->object.real->clGetEventProfilingInfo;
     cl_ulong end;
-    return work->mode != GPROF_CL_HARVEST_QUIET ||
-           work->queue->object.real->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END,
-                                                             sizeof end, &end, NULL) !=
-               CL_PROFILING_INFO_NOT_AVAILABLE;
+    return !is_quiet(work->mode) || ask(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) !=
+                                        CL_PROFILING_INFO_NOT_AVAILABLE;
 }
 
 /* False if the command has yet to end. The driver has the last word on that, since some return from
  * a wait a little early. */
 static bool examine(harvest *work, gprof_cl_pending *entry)
 {
-    const gprof_cl_table *real = work->queue->object.real;
-    gprof_cl_outcome *result = &work->outcomes[work->count];
+    gprof_cl_batch *batch = &work->batch;
+    const gprof_cl_table *real = batch->queue->object.real;
+    gprof_cl_outcome *result = &batch->outcomes[batch->count];
     cl_int status = CL_COMPLETE;
+    result->entry = &entry->common;
     result->is_lost = false;
     result->seen_ns = work->seen_ns;
-    result->has_stamps = entry->common.sequence <= work->proven &&
-                         gprof_cl_read_stamps(real, entry->event, &result->stamps) &&
+    result->has_stamps = entry->common.sequence <= batch->proven &&
+                         gprof_cl_read_outcome(real, entry->event, &work->witness, result) &&
                          result->stamps.end != 0;
-    if (!result->has_stamps) {
-        if (!may_poll(work, entry->event) ||
+    if (GPROF_UNLIKELY(!result->has_stamps)) {
+        if (work->mode == GPROF_CL_HARVEST_EARLY || !may_poll(work, entry->event) ||
             (status = poll_event(real, entry->event, &result->is_lost)) > CL_COMPLETE) {
             return false;
         }
         result->seen_ns = 0;
-        result->has_stamps =
-            status == CL_COMPLETE && gprof_cl_read_stamps(real, entry->event, &result->stamps);
+        result->has_stamps = status == CL_COMPLETE &&
+                             gprof_cl_read_outcome(real, entry->event, &work->witness, result);
     }
-    result->entry = &entry->common;
     result->is_in_order = entry->proves != 0;
-    result->event = gprof_pending_outcome(&entry->common, work->queue->object.id);
+    result->event = gprof_pending_outcome(&entry->common, batch->queue->object.id);
     result->event.status = status;
-    work->count++;
+    batch->count++;
     return true;
 }
 
 static void preview_newest(const harvest *work)
 {
-    const gprof_cl_pending *newest = ours(work->queue->pending.newest);
+    const gprof_cl_queue *queue = work->batch.queue;
+    const gprof_cl_pending *newest = gprof_cl_entry(queue->pending.newest);
     gprof_stamps stamps;
-    if (newest && newest->common.sequence <= work->proven &&
-        gprof_cl_read_stamps(work->queue->object.real, newest->event, &stamps)) {
-        gprof_cl_preview_stamps(work->queue->device, &newest->common, &stamps, work->seen_ns);
-    }
-}
-
-/* Says why a command has no times. False if it is to stay in flight. */
-static GPROF_COLD bool explain(const harvest *work, gprof_cl_outcome *result)
-{
-    const gprof_command_entry *command = gprof_tables_find(
-        &gprof_registry, result->event.command, GPROF_ENTRY_COMMAND, sizeof *command, NULL);
-    const cl_int status = (cl_int)result->event.status;
-    if (result->is_lost) {
-        gprof_cl_fault(work->thread, work->queue, status, 0, "clGetEventInfo");
-        gprof_note_gap("device_lost",
-                       "the OpenCL driver stopped answering for its events, as NVIDIA's does after "
-                       "a fault: the commands that were in flight have no times");
-        result->event.status = 0;
-        return result->entry->sequence <= work->proven;
-    }
-    if (status != CL_COMPLETE) {
-        const char *name = command ? gprof_tables_text(&gprof_registry, command->name) : NULL;
-        gprof_cl_fault(work->thread, work->queue, status, result->event.correlation,
-                       name ? name : "a command");
-        result->event.flags = GPROF_FLAG_FAILED;
-    } else if (command && command->kind == GPROF_RECORD_COMMAND) {
-        result->event.flags = 0; /* some drivers stamp no markers or barriers */
-    } else if (result->has_stamps) {
-        gprof_note_gap("false_stamps",
-                       "an OpenCL device's time stamps are not real (zero, backward or constant), "
-                       "so its commands are counted but have no times");
-    } else {
-        gprof_note_gap("no_stamps", "the OpenCL driver gave no times for some finished commands");
-    }
-    return true;
-}
-
-/* Tells the queue of the commands in the chain, which is in the list's order. Neighbours go
- * together, so that a batch raises one `retire`. */
-static bool end_each(const harvest *work, const gprof_pending *chain)
-{
-    bool has_retired = false;
-    while (chain) {
-        const uint64_t first = chain->sequence;
-        uint64_t count = 0;
-        for (; chain && chain->sequence == first + count; chain = chain->next) {
-            count += chain->count;
-        }
-        has_retired |=
-            count != 0 && gprof_queue_end(work->thread, work->queue->progress, first, count);
-    }
-    return has_retired;
-}
-
-static void deliver(harvest *work)
-{
-    if (work->count == 0) {
-        return;
-    }
-    gprof_cl_place_stamps(work->queue, work->outcomes, work->count);
-    gprof_pending *spent = NULL;
-    gprof_pending **tail = &spent;
-    uint64_t proven = 0;
-    bool has_stragglers = false; /* whose own end is not among what they prove */
-    for (size_t i = 0; i < work->count; i++) {
-        gprof_cl_outcome *result = &work->outcomes[i];
-        gprof_cl_pending *entry = ours(result->entry);
-        if (GPROF_LIKELY(result->event.flags & GPROF_FLAG_TIMED) || explain(work, result)) {
-            gprof_cl_cost_charge(work->queue, &entry->common, &entry->bill, &result->event);
-            gprof_emit_complete(work->thread, &result->event);
-            proven = result->event.status ? proven : GPROF_MAX(proven, entry->proves);
-            has_stragglers |= proven < entry->common.sequence;
-        } else {
-            entry->common.count = 0; /* so that it stays in flight */
-        }
-        work->queue->object.real->clReleaseEvent(entry->event);
-        *tail = &entry->common;
-        tail = &entry->common.next;
-    }
-    *tail = NULL;
-    work->count = 0;
-    bool has_retired = gprof_queue_retire(work->thread, work->queue->progress, proven);
-    if (GPROF_UNLIKELY(has_stragglers)) {
-        has_retired |= end_each(work, spent);
-    }
-    gprof_pending_return(&gprof_cl_pool, spent);
-    if (has_retired) {
-        gprof_cl_check_drained();
+    if (newest && newest->common.sequence <= work->batch.proven &&
+        gprof_cl_read_run(queue->object.real, newest->event, &stamps) &&
+        gprof_cl_read_queuing(queue->object.real, newest->event, &stamps)) {
+        gprof_cl_preview_stamps(queue->device, &newest->common, &stamps, work->seen_ns);
     }
 }
 
@@ -203,47 +115,94 @@ static void poll_marker(gprof_thread *thread, gprof_cl_queue *queue)
 
 /* On an in-order queue, a command that has ended answers for all before it. That spares each its
  * own poll. */
-static bool proves_earlier(harvest *work, const gprof_cl_pending *entry)
+static bool proves_earlier(harvest *work, gprof_pending *command)
 {
-    bool is_lost = false;
-    if (entry->proves > work->proven && may_poll(work, entry->event) &&
-        poll_event(work->queue->object.real, entry->event, &is_lost) == CL_COMPLETE) {
-        work->proven = entry->proves;
+    const gprof_cl_pending *entry = gprof_cl_entry(command);
+    if (entry->proves > work->batch.proven && may_poll(work, entry->event) &&
+        status_of(work, entry->event) == CL_COMPLETE) {
+        work->batch.proven = entry->proves;
     }
-    return entry->proves != 0 && entry->proves <= work->proven;
+    return entry->proves != 0 && entry->proves <= work->batch.proven;
 }
 
 /* Tries the newest command, and else one in each batch from the oldest on. */
-static void find_proven(harvest *work)
+static void find_proven(harvest *work, const gprof_pending_list *list)
 {
-    const gprof_pending_list *list = &work->queue->pending;
-    if (!list->newest || proves_earlier(work, ours(list->newest))) {
-        return;
-    }
     size_t place = 0;
-    for (gprof_pending *entry = list->oldest; entry != list->newest; entry = entry->next) {
-        if (++place % BATCH == 0 && !proves_earlier(work, ours(entry))) {
+    for (gprof_pending *entry = proves_earlier(work, list->newest) ? list->newest : list->oldest;
+         entry != list->newest; entry = entry->next) {
+        if (++place % GPROF_CL_BATCH == 0 && !proves_earlier(work, entry)) {
             return;
         }
     }
 }
 
+/* The event of the newest command that has enough others after it; or NULL. */
+static cl_event find_guard(const gprof_cl_queue *queue)
+{
+    const uint64_t numbered = queue->progress->numbered;
+    cl_event guard = NULL;
+    for (gprof_pending *entry = queue->pending.oldest;
+         entry && entry->sequence + EARLY_MARGIN <= numbered; entry = entry->next) {
+        guard = gprof_cl_entry(entry)->event;
+    }
+    return guard;
+}
+
+/* Learns how far the queue has come. False if this is not the moment that the mode is for. */
+static bool survey(harvest *work, gprof_cl_queue *queue)
+{
+    switch (work->mode) {
+    case GPROF_CL_HARVEST_FINISHED:
+        return true;
+    case GPROF_CL_HARVEST_IF_IDLE:
+        if (!proves_earlier(work, queue->pending.newest)) {
+            return false;
+        }
+        GPROF_STORE(queue->rounds_off, GPROF_CL_ROUNDS_OFF);
+        return true;
+    case GPROF_CL_HARVEST_EARLY:
+        work->guard = find_guard(queue);
+        return work->guard;
+    default:
+        find_proven(work, &queue->pending);
+        return true;
+    }
+}
+
+static bool is_due_early(harvest *work, gprof_pending *entry)
+{
+    if (gprof_cl_entry(entry)->event == work->guard ||
+        status_of(work, work->guard) <= CL_COMPLETE || !proves_earlier(work, entry)) {
+        return false;
+    }
+    work->seen_ns = gprof_now_ns();
+    return true;
+}
+
+static bool is_due(harvest *work, gprof_pending *entry)
+{
+    return work->mode == GPROF_CL_HARVEST_EARLY
+               ? is_due_early(work, entry)
+               : work->mode != GPROF_CL_HARVEST_FINISHED || entry->sequence <= work->batch.proven;
+}
+
 static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_cl_harvest_mode mode,
                             uint64_t proven)
 {
-    if (queue->marker) {
+    if (queue->marker && mode != GPROF_CL_HARVEST_EARLY) {
         poll_marker(thread, queue);
     }
     gprof_pending_receive(&queue->pending);
     harvest work;
-    work.thread = thread;
-    work.queue = queue;
     work.mode = mode;
-    work.count = 0;
-    work.proven = GPROF_MAX(proven, queue->progress->retired);
-
-    if (mode != GPROF_CL_HARVEST_FINISHED) {
-        find_proven(&work);
+    work.witness = (gprof_cl_witness){0};
+    work.batch.thread = thread;
+    work.batch.queue = queue;
+    work.batch.count = 0;
+    work.batch.proven = GPROF_MAX(proven, queue->progress->retired);
+    if (!queue->pending.newest || !survey(&work, queue)) {
+        return;
     }
     work.seen_ns = gprof_now_ns();
 
@@ -252,12 +211,13 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
     gprof_pending *kept = NULL;
     for (gprof_pending *entry = queue->pending.oldest, *next; entry; entry = next) {
         next = entry->next;
-        const bool is_due = mode != GPROF_CL_HARVEST_FINISHED || entry->sequence <= work.proven;
-        if (!is_due || !examine(&work, ours(entry))) {
+        __builtin_prefetch(next);
+        if (!is_due(&work, entry) || !examine(&work, gprof_cl_entry(entry))) {
             /* Threads that share a queue leave its list a little out of order. */
-            const bool holds_up_the_rest = ours(entry)->proves >= entry->sequence;
-            const bool is_thorough = mode == GPROF_CL_HARVEST_EXACT && ours(entry)->proves == 0;
-            if (holds_up_the_rest || (++misses > PATIENCE && !is_thorough)) {
+            const uint64_t proves = gprof_cl_entry(entry)->proves;
+            const bool ends_here = proves >= entry->sequence || mode == GPROF_CL_HARVEST_EARLY;
+            const bool is_thorough = mode == GPROF_CL_HARVEST_EXACT && proves == 0;
+            if (ends_here || (++misses > PATIENCE && !is_thorough)) {
                 break;
             }
             kept = entry;
@@ -265,15 +225,19 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
         }
         misses = 0;
         gprof_pending_remove(&queue->pending, kept, entry);
-        if (work.count == BATCH) {
+        if (work.batch.count == GPROF_CL_BATCH) {
             if (!has_previewed) {
                 preview_newest(&work);
                 has_previewed = true;
             }
-            deliver(&work);
+            gprof_cl_deliver(&work.batch);
+            if (GPROF_LOAD(queue->successors) != 0 &&
+                (mode == GPROF_CL_HARVEST_QUIET || mode == GPROF_CL_HARVEST_POLL)) {
+                break;
+            }
         }
     }
-    deliver(&work);
+    gprof_cl_deliver(&work.batch);
 }
 
 /* Whoever found the queue claimed has left its harvest to the holder. */
@@ -287,6 +251,23 @@ static void unclaim(gprof_thread *thread, gprof_cl_queue *queue)
     }
 }
 
+static bool claim(const gprof_thread *thread, gprof_cl_queue *queue, gprof_cl_harvest_mode mode)
+{
+    bool claimed = gprof_claim_take(&queue->claim, 0);
+    const bool is_exact = mode == GPROF_CL_HARVEST_EXACT;
+    if (!claimed && (is_exact || mode == GPROF_CL_HARVEST_TAKE_OVER) &&
+        !thread->stream.may_not_wait) {
+        queue->successors++;
+        claimed = gprof_claim_await(&queue->claim, is_exact ? CLAIM_WAIT_NS : TAKE_OVER_NS);
+        queue->successors--;
+    }
+    if (!claimed && !is_quiet(mode) && mode != GPROF_CL_HARVEST_EARLY) {
+        queue->harvest_again = true;
+        claimed = gprof_claim_take(&queue->claim, 0);
+    }
+    return claimed;
+}
+
 void gprof_cl_harvest(gprof_cl_queue *queue, gprof_cl_harvest_mode mode, uint64_t proven)
 {
     gprof_thread *thread = gprof_cl_queue_has_work(queue) ? gprof_unmuted_thread() : NULL;
@@ -295,20 +276,23 @@ void gprof_cl_harvest(gprof_cl_queue *queue, gprof_cl_harvest_mode mode, uint64_
     }
     GPROF_KEEP_ERRNO;
     gprof_assert_unlocked();
-    const bool patient = mode == GPROF_CL_HARVEST_EXACT && !thread->stream.may_not_wait;
     thread->in_hook++;
     thread->in_call++;
-    bool claimed = gprof_claim_take(&queue->claim, patient ? CLAIM_WAIT_NS : 0);
-    if (!claimed && mode != GPROF_CL_HARVEST_QUIET) {
-        queue->harvest_again = true;
-        claimed = gprof_claim_take(&queue->claim, 0);
-    }
-    if (claimed) {
+    if (claim(thread, queue, mode)) {
         harvest_claimed(thread, queue, mode, proven);
         unclaim(thread, queue);
     }
     thread->in_call--;
     thread->in_hook--;
+}
+
+void gprof_cl_harvest_early(gprof_cl_queue *queue)
+{
+    const gprof_queue *progress = queue->progress;
+    const uint64_t retired = progress->retired;
+    if (progress->numbered - retired >= EARLY_LEAST && !progress->out_of_order) {
+        gprof_cl_harvest(queue, GPROF_CL_HARVEST_EARLY, 0);
+    }
 }
 
 void gprof_cl_harvest_all(gprof_cl_harvest_mode mode)
@@ -342,7 +326,7 @@ cl_int gprof_cl_count_event_references(gprof_cl_queue *queue, cl_event event, si
     GPROF_KEEP_ERRNO;
     gprof_pending_receive(&queue->pending);
     gprof_pending *entry = queue->pending.oldest;
-    while (entry && ours(entry)->event != event) {
+    while (entry && gprof_cl_entry(entry)->event != event) {
         entry = entry->next;
     }
     if (entry && value && status == CL_SUCCESS) {

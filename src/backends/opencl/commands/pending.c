@@ -4,7 +4,8 @@
 #include "core/record/note.h"
 
 enum {
-    BACKLOG = 2048, /* beyond so many, submitters harvest too, in case the worker gets no core */
+    WORTH_A_LOOK = 256, /* with so many commands pending, submitters harvest an idle queue */
+    BACKLOG = 2048,     /* and with so many a busy one too, in case the worker is too slow */
     REFILLS_PER_HARVEST = 8,
     ROUNDS_PER_POLL = 16 /* the worker's other rounds are quiet */
 };
@@ -18,16 +19,24 @@ __attribute__((constructor(101))) static void register_slot(void)
     gprof_cl_spares_slot = gprof_local_register();
 }
 
-bool gprof_cl_pending_refill(gprof_local *spares, gprof_cl_queue *queue)
+static void help_harvest(gprof_cl_queue *queue)
 {
     static _Atomic uint32_t refills;
+    const uint64_t pending = gprof_cl_pool.taken;
+    if (pending >= BACKLOG && pending < gprof_cl_pool.limit &&
+        ++refills % REFILLS_PER_HARVEST == 0) {
+        gprof_cl_harvest(queue, GPROF_CL_HARVEST_TAKE_OVER, 0);
+    } else if (pending >= WORTH_A_LOOK && pending < gprof_cl_pool.limit) {
+        gprof_cl_harvest(queue, GPROF_CL_HARVEST_IF_IDLE, 0);
+    }
+}
+
+bool gprof_cl_pending_refill(gprof_local *spares, gprof_cl_queue *queue)
+{
     GPROF_KEEP_ERRNO;
     /* The harvest comes first, since a callback inside it may submit commands, and so take spares.
      */
-    if (gprof_cl_pool.taken >= BACKLOG && gprof_cl_pool.taken < gprof_cl_pool.limit &&
-        ++refills % REFILLS_PER_HARVEST == 0) {
-        gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);
-    }
+    help_harvest(queue);
     if (gprof_cl_cost_wants_pause(queue)) {
         gprof_cl_harvest(queue, GPROF_CL_HARVEST_POLL, 0);
         gprof_cl_cost_measure_or_put_off(queue);
@@ -93,6 +102,7 @@ void gprof_cl_harvest_forked(void)
     for (gprof_cl_queue *queue = NULL; (queue = gprof_cl_queue_next(queue));) {
         queue->pending = (gprof_pending_list){.newest = NULL};
         queue->marker = NULL;
+        queue->successors = 0;
         gprof_claim_give_back(&queue->claim);
     }
     gprof_pending_pool_forked(&gprof_cl_pool);

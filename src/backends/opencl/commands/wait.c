@@ -106,6 +106,7 @@ static cl_int finish(cl_command_queue handle)
     }
     gprof_queue_pin(queue->progress);
     const uint64_t settled = gprof_queue_settled(queue->progress);
+    gprof_cl_harvest_early(queue);
     const cl_int status = queue->object.real->clFinish(handle);
     stall.returned_ticks = gprof_stall_start();
     if (status == CL_SUCCESS) {

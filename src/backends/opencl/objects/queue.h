@@ -31,6 +31,7 @@ typedef struct gprof_cl_queue {
     gprof_pending_list pending;
     _Atomic bool
         harvest_again; /* a thread found the claim taken, and left its harvest to the holder */
+    _Atomic uint32_t successors; /* threads that wait for the claim, to harvest */
     gprof_claim claim;
     uint64_t last_device_end;
     uint64_t last_host_end;
