@@ -145,6 +145,12 @@ static void leave_at_exit(void)
     life.exiting = true;
 }
 
+static void keep_exit_status(int status, void *unused)
+{
+    (void)unused;
+    gprof_trace_file_set_exit_status(status);
+}
+
 /* This runs after the host's own exit handlers, so what they free is no leak. */
 __attribute__((destructor)) static void stop_at_exit(void)
 {
@@ -226,6 +232,8 @@ static gprof_status start(const gprof_wish *wish, uint64_t clear[GPROF_WORD_COUN
     gprof_control_set_actions(&actions);
     gprof_modules_start(wish->from_driver);
 
+    static bool keeps_exit_status;
+    keeps_exit_status = keeps_exit_status || on_exit(keep_exit_status, NULL) == 0;
     static bool leaves_at_exit;
     leaves_at_exit = leaves_at_exit || atexit(leave_at_exit) == 0;
     life.stage = RUNNING;

@@ -8,6 +8,9 @@ gprof_add_tests(analysis INTERNAL SOURCES
 
 gprof_add_tests(report_threads SOURCES threads.c)
 
+gprof_add_host(report_failing SOURCES hosts/failing.c LIBRARIES gprof)
+gprof_add_tests(report_exit_status SOURCES exit_status.c)
+
 if(GPROF_OPENCL)
   gprof_add_host(report_flaws SOURCES hosts/flaws.c LIBRARIES gprof gprof_opencl_fixture)
   gprof_add_tests(report SOURCES verbs.c)
