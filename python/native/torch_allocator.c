@@ -32,13 +32,25 @@ static _Thread_local struct {
     size_t bytes;
 } fresh;
 
+/* Made at its first tensor, since emptying a pool at exit is a record. A launcher that merely
+ * imports PyTorch would get a trace for that. */
+static gprof_pool pool_of_host(void)
+{
+    if (GPROF_UNLIKELY(GPROF_LOAD(host_pool) == 0)) {
+        gprof_pool none = 0;
+        atomic_compare_exchange_strong(&host_pool, &none, pools_library->pool_create("torch cpu"));
+    }
+    return GPROF_LOAD(host_pool);
+}
+
 /* The host's allocator caches nothing, so each tensor is a block of its own. */
 static void *alloc_cpu(size_t bytes)
 {
     void *data = real_alloc_cpu(bytes);
     if (data && !is_over) {
-        pools_library->pool_reserve(host_pool, data, bytes);
-        pools_library->pool_alloc(host_pool, data, 0, bytes, NULL);
+        const gprof_pool pool = pool_of_host();
+        pools_library->pool_reserve(pool, data, bytes);
+        pools_library->pool_alloc(pool, data, 0, bytes, NULL);
     }
     return data;
 }
@@ -167,7 +179,6 @@ static PyObject *py_watch_torch_allocators(PyObject *Py_UNUSED(module), PyObject
 {
     GPROF_PY_LIBRARY();
     pools_library = library;
-    host_pool = library->pool_create("torch cpu");
     PyObject *missed = PyList_New(0);
     const char *failed = "";
     for (size_t i = 0; missed && i < GPROF_COUNT(hooks); i++) {

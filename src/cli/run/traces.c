@@ -128,6 +128,7 @@ static void explain_absence(const gprof_run_plan *plan, char **command)
         return;
     }
     fputs("  - Did it use CUDA, OpenCL, HSA or annotations, inside the window if you set one?\n"
+          "  - Does it run PyTorch on the CPU? Then 'python -m gprof SCRIPT' records its modules.\n"
           "  - Has it only ROCTX markers? Then run it directly, linked with libroctx64.\n"
           "  - Does it clear its environment, or load a vendor's library without the loader?\n"
           "  - 'gprofctl doctor' tests the drivers; with GPROF_LOG=1, gprof says what it meets.\n",
