@@ -82,6 +82,42 @@ Test(graphs, replayed_work_has_the_op_of_its_capture_and_the_step_of_its_replay)
     assert_contains(run(GPROFCTL " export --format folded -o - t.gprof").out, "layer;mlp;add");
 }
 
+Test(graphs, a_range_around_a_replay_is_rated_by_all_of_its_kernels)
+{
+    gpu_open();
+    start_recording(TIMING, NULL);
+    const gprof_range_attributes work = {.size = sizeof work, .flops = 1000000};
+    CU(cuStreamBeginCapture_v2, gpu.stream, 0);
+    gprof_range range = gprof_range_begin_with("captured", &work);
+    gpu_launch(gpu.spin, gpu.stream, 1000000, 0);
+    gprof_range_end(range);
+    handle executable = gpu_end_capture();
+    for (int i = 0; i < 3; i++) {
+        range = gprof_range_begin_with("decode", &work);
+        gpu_add(gpu.stream, 1);
+        CU(cuGraphLaunch, executable, gpu.stream);
+        gprof_range_end(range);
+    }
+    gpu_sum();
+    double seconds = 0;
+    const records *all = finish_recording();
+    EACH_RECORD (record, all) {
+        seconds += record->kind == GPROF_RECORD_KERNEL
+                       ? (double)(record->end_ns - record->start_ns) / 1e9
+                       : 0;
+    }
+    const cJSON *ops = json_at(parse_json(run(GPROFCTL " report --json t.gprof").out), "ops");
+    assert_count(cJSON_GetArraySize(ops), 2);
+    for (const cJSON *op = ops->child; op; op = op->next) {
+        const cJSON *rate = json_at(op, "flops_per_s");
+        if (strcmp(json_at(op, "name")->valuestring, "decode") == 0) {
+            cr_assert_float_eq(rate->valuedouble * seconds, 3e6, 10);
+        } else {
+            cr_assert(cJSON_IsNull(rate), "the time of a capture is not that of its work");
+        }
+    }
+}
+
 Test(graphs, a_childs_work_keeps_its_ops)
 {
     gpu_open();
