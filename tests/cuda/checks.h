@@ -66,4 +66,24 @@ static inline void nap_ms(long ms)
     nanosleep(&(struct timespec){.tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000}, NULL);
 }
 
+static inline void ignore(void *user, uint32_t domain, uint32_t id, const void *data)
+{
+    (void)user;
+    (void)domain;
+    (void)id;
+    (void)data;
+}
+
+static inline bool cupti_comes_free(void)
+{
+    int (*subscribe)(void **, gprof_cupti_callback, void *) = gpu_cupti("cuptiSubscribe");
+    for (int tries = 0; tries < 3000; tries++) {
+        if (subscribe(&(void *){NULL}, ignore, NULL) == 0) {
+            return true;
+        }
+        nap_ms(10);
+    }
+    return false;
+}
+
 #endif

@@ -6,14 +6,6 @@
 
 SCRATCH_SUITE(attach);
 
-static void ignore(void *user, uint32_t domain, uint32_t id, const void *data)
-{
-    (void)user;
-    (void)domain;
-    (void)id;
-    (void)data;
-}
-
 static void *rival;
 
 static bool rival_subscribes(void)
@@ -133,23 +125,6 @@ Test(attach, cupti_is_given_back_and_taken_again)
     assert_complete(all);
 }
 
-Test(attach, a_host_can_have_cupti_finalized)
-{
-    setenv("STANDIN_MAY_FINALIZE", "1", 1);
-    gpu_open();
-    start_recording(0, "\"cuda\": {\"finalize\": true}");
-    for (int round = 0; round < 3; round++) {
-        assert_ok(gprof_enable_profiling(GPROF_PROFILING_TASK_TIME));
-        gpu_add(gpu.stream, 1);
-        CU(cuStreamSynchronize, gpu.stream);
-        assert_ok(gprof_disable_profiling(GPROF_PROFILING_TASK_TIME));
-        gpu_add(gpu.stream, 1);
-    }
-    assert_count(gpu_sum(), 6);
-    assert_count(count_timed(finish_recording(), "add"), 3);
-    cr_assert(gpu_is_real() || getenv("STANDIN_HAS_FINALIZED"));
-}
-
 Test(attach, work_in_flight_is_followed_to_its_end_after_the_switch_is_off)
 {
     gpu_open();
@@ -163,10 +138,7 @@ Test(attach, work_in_flight_is_followed_to_its_end_after_the_switch_is_off)
     assert_ok(gprof_disable_profiling(GPROF_PROFILING_TASK_TIME));
     gpu_launch(gpu.spin, gpu.stream, 1, 0);
     gpu_open_gate();
-    for (int tries = 0; !rival_subscribes(); tries++) {
-        cr_assert_lt(tries, 3000, "CUPTI was not given back");
-        nap_ms(10);
-    }
+    cr_assert(cupti_comes_free());
     const records *all = finish_recording();
     assert_count(count_timed(all, "add"), 2);
     assert_count(count_records(all, GPROF_RECORD_KERNEL, "spin"), 0);

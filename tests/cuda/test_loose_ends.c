@@ -5,26 +5,6 @@
 
 SCRATCH_SUITE(loose_ends);
 
-static void ignore(void *user, uint32_t domain, uint32_t id, const void *data)
-{
-    (void)user;
-    (void)domain;
-    (void)id;
-    (void)data;
-}
-
-static bool cupti_comes_free(void)
-{
-    int (*subscribe)(void **, gprof_cupti_callback, void *) = gpu_cupti("cuptiSubscribe");
-    for (int tries = 0; tries < 500; tries++) {
-        if (subscribe(&(void *){NULL}, ignore, NULL) == 0) {
-            return true;
-        }
-        nap_ms(10);
-    }
-    return false;
-}
-
 static void watch_for_hangs(void)
 {
     gpu_open();

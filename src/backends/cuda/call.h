@@ -2,6 +2,7 @@
 #ifndef GPROF_CUDA_CALL_H
 #define GPROF_CUDA_CALL_H
 
+#include "backends/cuda/commands/door.h"
 #include "backends/cuda/objects/stream.h"
 #include "backends/cuda/table/functions.h"
 
@@ -24,6 +25,7 @@ typedef struct gprof_cu_call {
     bool has_loaded; /* the driver has loaded a module inside it */
     uint32_t nested; /* calls that the driver is making inside it */
     uint64_t subscription;
+    gprof_cu_door *door; /* NULL unless it is behind that */
     uint64_t start_ticks;
 
     /* Its role sets these, which begin as NULL or false. */
@@ -40,7 +42,6 @@ typedef struct gprof_cu_call {
     void **extra;
     struct gprof_cu_pending *pending;
     struct gprof_cu_arguments *arguments; /* from the thread's first launch that needed them */
-    bool is_timed;
     bool is_submitted;
     bool outlasts_command; /* it returns only when its command has ended */
 

@@ -5,6 +5,7 @@
 #include "backends/cuda/attach/injection.h"
 #include "backends/cuda/attach/subscription.h"
 #include "backends/cuda/calls/trace.h"
+#include "backends/cuda/commands/activity.h"
 #include "backends/cuda/commands/fault.h"
 #include "backends/cuda/commands/harvest.h"
 #include "core/base/error.h"
@@ -86,7 +87,7 @@ static gprof_status take(void)
         }
     }
     has_missed_memory = !is_starting && gprof_cu_has_context();
-    const gprof_status status = gprof_cu_subscribe(after_round);
+    const gprof_status status = gprof_cu_subscribe(after_round, !may_finalize);
     is_held = status == GPROF_OK;
     return is_held ? GPROF_OK
                    : lack(status == GPROF_ERROR_CONFLICT ? "cuda_taken" : "cuda_not_attached");
@@ -123,7 +124,8 @@ static gprof_status follow(void)
     if (is_held && !may_attach && needs != 0) {
         hand_over();
     } else if (is_held && needs == 0) {
-        if (gprof_cu_harvest(GPROF_CU_GENTLY) || !may_attach || !is_running) {
+        if ((gprof_cu_harvest(GPROF_CU_GENTLY) && gprof_cu_activity_rest()) || !may_attach ||
+            !is_running) {
             give_back();
         } else {
             gprof_harvester_notify(&gprof_cu_harvester);

@@ -62,6 +62,7 @@ static buffer *buffers; /* newest first */
 static size_t dropped;
 static unsigned to_drop;
 static int64_t skew_ns;
+static unsigned life; /* each cuptiFinalize() ends one */
 
 static uint64_t read_clock(clockid_t which)
 {
@@ -157,10 +158,21 @@ static void on_ended(void *record, uint64_t start_ns, uint64_t end_ns)
     free(its);
 }
 
+/* A graph that was traced, and whose last replay was not, does not survive cuptiFinalize(). */
+static bool on_replay(tracing *its)
+{
+    if (its->life != life && its->is_stale) {
+        return false;
+    }
+    const bool was_traced = its->life == life && its->was_traced;
+    *its = (tracing){life, was_traced || kinds != 0, was_traced && kinds == 0};
+    return true;
+}
+
 static int subscribe(void **made, gprof_cupti_callback callback, const char *name,
                      bool allows_others)
 {
-    static const observer watcher = {on_call, on_resource, on_submitted, on_ended};
+    static const observer watcher = {on_call, on_resource, on_submitted, on_ended, on_replay};
     standin_lock();
     subscriber *its = &subscribers[subscribers[0].is_on];
     const bool may =
@@ -248,8 +260,12 @@ static int set_callbacks(gprof_cupti_lend given_lend, gprof_cupti_return given_t
     return 0;
 }
 
+/* Beside a load, the real one may hang. */
 static int set_kind(uint32_t kind, bool on)
 {
+    if (!on && standin_is_loading()) {
+        abort();
+    }
     standin_lock();
     kinds = (kinds & ~(UINT64_C(1) << kind)) | (uint64_t)on << kind;
     standin_unlock();
@@ -345,14 +361,15 @@ int cuptiActivityFlushAll(uint32_t flags)
     return 0;
 }
 
-/* The real one makes kernels fail that another thread launches meanwhile, so it is for tests to
- * allow.
- */
+/* The real one may crash or hang other threads that use CUDA, so it is for tests to allow. */
 int cuptiFinalize(void)
 {
     if (!getenv("STANDIN_MAY_FINALIZE")) {
         abort();
     }
+    standin_lock();
+    life++;
+    standin_unlock();
     return setenv("STANDIN_HAS_FINALIZED", "1", 1);
 }
 

@@ -139,7 +139,10 @@ int cuGraphLaunch(handle executable, handle on)
 {
     BEGIN(WORD(executable), WORD(on));
     stream *its = stream_of(on);
-    int status = 0;
+    const observer *watcher = the_observer();
+    standin_lock();
+    int status = !watcher || watcher->replays(&((graph *)executable)->tracing) ? 0 : LAUNCH_FAILED;
+    standin_unlock();
     for (const work *node = ((graph *)executable)->nodes; node && status == 0; node = node->next) {
         status = submit(its, node);
     }

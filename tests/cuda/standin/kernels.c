@@ -2,6 +2,7 @@
 #include "cuda/standin/standin.h"
 
 #include <string.h>
+#include <time.h>
 
 #define SHORTEST_NS 900
 
@@ -20,6 +21,14 @@ static const kernel_code kernels[] = {
     [FAIL] = {"fail", 0, 8, 24, 0}, [SQUARE] = {"square", 1, 24, 10, 0},
 };
 
+_Atomic bool standin_holds_loads;
+static _Atomic int loads;
+
+bool standin_is_loading(void)
+{
+    return loads != 0;
+}
+
 int cuModuleLoadData(handle *module, const void *image)
 {
     BEGIN(WORD(module), WORD(image));
@@ -27,20 +36,25 @@ int cuModuleLoadData(handle *module, const void *image)
         RETURN(INVALID_IMAGE);
     }
     *module = (handle)image;
+    loads++;
+    while (standin_holds_loads) {
+        nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+    }
+    loads--;
     tell_resource(GPROF_CUPTI_MODULE_LOADED, NULL);
     RETURN(0);
 }
 
 int cuModuleUnload(handle module)
 {
-    BEGIN_AS(22, WORD(module));
+    BEGIN(WORD(module));
     tell_resource(GPROF_CUPTI_MODULE_UNLOADS, NULL);
     RETURN(0);
 }
 
 int cuModuleGetFunction(handle *kernel, handle module, const char *name)
 {
-    BEGIN_AS(23, WORD(kernel), WORD(module), WORD(name));
+    BEGIN(WORD(kernel), WORD(module), WORD(name));
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
         if (strcmp(kernels[i].name, name) == 0) {
             *kernel = (handle)&kernels[i];
@@ -52,7 +66,7 @@ int cuModuleGetFunction(handle *kernel, handle module, const char *name)
 
 int cuFuncGetAttribute(int *value, int attribute, handle function)
 {
-    BEGIN_AS(85, WORD(value), (uint64_t)attribute, WORD(function));
+    BEGIN(WORD(value), (uint64_t)attribute, WORD(function));
     const kernel_code *kernel = function;
     *value = attribute == GPROF_CU_KERNEL_REGISTERS      ? kernel->registers
              : attribute == GPROF_CU_KERNEL_SHARED_BYTES ? kernel->shared_bytes

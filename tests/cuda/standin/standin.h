@@ -28,6 +28,7 @@ enum {
     NOT_FOUND = 500,
     ILLEGAL_ADDRESS = 700,
     FAILED_ASSERT = 710,
+    LAUNCH_FAILED = 719,
     NOT_WHILE_CAPTURING = 900,
     CAPTURE_SPOILT = 901
 };
@@ -57,12 +58,20 @@ typedef struct work {
     void *record;
 } work;
 
-/* How libcupti watches libcuda. The last two run under the device's lock. */
+/* What CUPTI has done to an executable graph. */
+typedef struct tracing {
+    unsigned life; /* of the CUPTI that did it */
+    bool was_traced;
+    bool is_stale;
+} tracing;
+
+/* How libcupti watches libcuda. The last three run under the device's lock. */
 typedef struct observer {
     void (*call)(uint32_t id, gprof_cupti_call *call);
     void (*resource)(uint32_t id, const gprof_cupti_resource *resource);
     void *(*submitted)(const work *its, uint32_t stream, uint32_t correlation);
     void (*ended)(void *record, uint64_t start_ns, uint64_t end_ns);
+    bool (*replays)(tracing *its); /* false if the graph is broken */
 } observer;
 
 EXPORTED void standin_observe(const observer *watcher);
@@ -74,6 +83,10 @@ EXPORTED void standin_unlock(void);
 /* Returns when no thread is waiting inside a blocking copy. */
 EXPORTED void standin_await_copies(void);
 
+/* While a test sets the first, no load of a module ends. */
+EXPORTED extern _Atomic bool standin_holds_loads;
+EXPORTED bool standin_is_loading(void);
+
 /* The rest is libcuda's own. */
 
 typedef struct graph {
@@ -82,6 +95,7 @@ typedef struct graph {
     work *nodes;
     bool is_spoilt;
     bool has_child;
+    tracing tracing;
 } graph;
 
 typedef struct stream {

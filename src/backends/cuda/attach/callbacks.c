@@ -78,6 +78,22 @@ static void graph_changes(gprof_cu_call *call)
     gprof_cu_graph_changes(gprof_cu_pointer(call, 0));
 }
 
+static void replay_has_begun(gprof_cu_call *call, int status)
+{
+    (void)call;
+    (void)status;
+    gprof_cu_activity_has_replayed();
+}
+
+/* CUPTI gives a loop's kernels a record for each round only if the records are on now. */
+static void instantiation_begins(gprof_cu_call *call)
+{
+    (void)call;
+    if (gprof_cu_graphs_have_conditions() && (gprof_needs() & GPROF_NEED_COMMANDS)) {
+        gprof_cu_activity_begin();
+    }
+}
+
 static void load_begins(gprof_cu_call *call)
 {
     gprof_cu_stalls(call, GPROF_STALL_BUILD);
@@ -85,7 +101,7 @@ static void load_begins(gprof_cu_call *call)
 
 static const handlers by_role[GPROF_CU_ROLE_COUNT] = {
     [GPROF_CU_LAUNCH... GPROF_CU_LAUNCH_EX] = {gprof_cu_launch_begins, NULL},
-    [GPROF_CU_REPLAY] = {gprof_cu_replay_begins, NULL},
+    [GPROF_CU_REPLAY] = {gprof_cu_replay_begins, replay_has_begun},
     [GPROF_CU_COPY... GPROF_CU_FILL_2D] = {gprof_cu_transfer_begins, NULL},
     [GPROF_CU_WAIT_STREAM... GPROF_CU_WAIT_CONTEXT] = {gprof_cu_wait_begins, gprof_cu_wait_ends},
     [GPROF_CU_RECORD_EVENT] = {gprof_cu_event_record_begins, gprof_cu_event_record_ends},
@@ -94,7 +110,7 @@ static const handlers by_role[GPROF_CU_ROLE_COUNT] = {
     [GPROF_CU_BEGIN_CAPTURE] = {capture_begins, capture_has_begun},
     [GPROF_CU_END_CAPTURE] = {capture_ends, capture_has_ended},
     [GPROF_CU_CHANGE_GRAPH] = {graph_changes, NULL},
-    [GPROF_CU_INSTANTIATE] = {NULL, gprof_cu_instantiated},
+    [GPROF_CU_INSTANTIATE] = {instantiation_begins, gprof_cu_instantiated},
     [GPROF_CU_END_GRAPH] = {gprof_cu_graph_ends, NULL},
     [GPROF_CU_LOAD] = {load_begins, NULL},
     [GPROF_CU_ALLOCATE... GPROF_CU_UNMAP] = {gprof_cu_memory_begins, gprof_cu_memory_ends},
@@ -106,8 +122,22 @@ static bool holds_driver(const gprof_cu_call *call)
     return call->stalls && call->cause != GPROF_STALL_WAIT;
 }
 
+static bool goes_through_door(gprof_cu_role role)
+{
+    return role <= GPROF_CU_FILL_2D || (role >= GPROF_CU_INSTANTIATE && role <= GPROF_CU_MAY_LOAD);
+}
+
+/* CUPTI was given back inside this call, and has been taken again. */
+static bool is_abandoned(const gprof_cu_call *call)
+{
+    return call->subscription + 1 < GPROF_LOAD(subscription);
+}
+
 static void close_call(gprof_cu_call *call)
 {
+    if (call->door && GPROF_LIKELY(!is_abandoned(call))) {
+        gprof_cu_door_leave(call->door);
+    }
     if (holds_driver(call)) {
         holding_calls--;
     }
@@ -120,7 +150,7 @@ bool gprof_cu_driver_may_be_held(void)
     return holding_calls != 0;
 }
 
-/* CUPTI was given back inside this call, so its answer never came. A command counts as taken. */
+/* Its answer never came. A command counts as taken. */
 static GPROF_COLD void close_abandoned(gprof_cu_call *call)
 {
     if (call->stream) {
@@ -136,9 +166,6 @@ static void release_call(void *data)
 {
     gprof_cu_call *call = data;
     /* An abandoned call is closed without events, which a thread that ends can no longer raise. */
-    if (call->function && call->stream && call->is_timed) {
-        gprof_cu_activity_end();
-    }
     if (call->function && call->stream && call->pending) {
         call->pending->answer = GPROF_CU_REFUSED;
     }
@@ -174,6 +201,7 @@ static void enter(gprof_cu_call *call, uint32_t id)
         return;
     }
     call->function = gprof_cu_functions[id];
+    call->door = goes_through_door(call->function->role) ? gprof_cu_door_enter() : NULL;
     call->is_twin = id != call->function->id;
     call->has_loaded = call->stalls = false;
     call->nested = 0;
@@ -255,7 +283,7 @@ static void on_call(gprof_thread *thread, uint32_t id, const gprof_cupti_call *d
         return;
     }
     thread->in_hook++;
-    if (GPROF_UNLIKELY(call->function && call->subscription + 1 < GPROF_LOAD(subscription))) {
+    if (GPROF_UNLIKELY(call->function && is_abandoned(call))) {
         close_abandoned(call);
     }
     call->thread = thread;

@@ -7,6 +7,7 @@
 #include "backends/cuda/memory.h"
 #include "backends/cuda/objects/kernel.h"
 #include "core/base/error.h"
+#include "core/record/note.h"
 
 /* For other threads to leave the driver's calls that they are in. */
 #define CALL_PATIENCE_NS (20 * GPROF_MS)
@@ -56,7 +57,7 @@ static gprof_status try_subscribe(bool allows_others, void (*after_round)(bool i
     return GPROF_OK;
 }
 
-gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done))
+gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done), bool prefers_sharing)
 {
     const gprof_status status = gprof_cupti_open();
     if (status != GPROF_OK) {
@@ -65,26 +66,29 @@ gprof_status gprof_cu_subscribe(void (*after_round)(bool is_done))
     bool can_share = true;
 #define HAS(name, parameters) can_share &= gprof_cupti.name != NULL;
     GPROF_CUPTI_NEWER_CALLS(HAS)
-    return can_share && try_subscribe(true, after_round) == GPROF_OK
+    return can_share && try_subscribe(prefers_sharing, after_round) == GPROF_OK
                ? GPROF_OK
-               : try_subscribe(false, after_round);
+               : try_subscribe(can_share && !prefers_sharing, after_round);
 }
 
 bool gprof_cu_unsubscribe(bool trace_goes_on, bool may_finalize)
 {
     gprof_cu_streams_leave_alone();
-    const bool is_quiet = gprof_cu_callbacks_close(CALL_PATIENCE_NS);
     gprof_cu_activity_close();
+    const bool is_quiet = gprof_cu_callbacks_close(CALL_PATIENCE_NS);
     const bool is_done = gprof_cu_harvest(GPROF_CU_GENTLY);
     gprof_cu_harvest(GPROF_CU_FINALLY);
     gprof_cu_harvest_close(is_quiet);
     gprof_cu_streams_doubt(trace_goes_on ? gprof_thread_self() : NULL, is_quiet);
     gprof_cu_callbacks_disable();
     GPROF_CUPTI(cuptiUnsubscribe, gprof_cupti.subscriber);
-    if (may_finalize && is_quiet && is_done && !gprof_cupti.is_shared) {
-        gprof_assert_unlocked();
-        gprof_cupti.cuptiFinalize();
+    if (may_finalize && is_quiet && is_done && !gprof_cupti.is_shared &&
+        !gprof_cu_activity_finalize()) {
+        gprof_note_info("cuda_not_finalized",
+                        "cuda.finalize is ignored, since it would break a graph that has been "
+                        "replayed both timed and untimed");
     }
+    gprof_cu_activity_leave_graphs();
     gprof_cu_events_forget(is_quiet);
     gprof_cu_kernels_forget();
     return gprof_cu_memory_forget();

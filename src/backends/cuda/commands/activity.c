@@ -1,5 +1,6 @@
 #include "backends/cuda/commands/activity.h"
 
+#include "backends/cuda/commands/door.h"
 #include "core/record/note.h"
 
 #include <stdlib.h>
@@ -12,8 +13,13 @@
 
 /* Records go off only after so many commands that need none, in case another thread's do. */
 #define PASSED_TO_STOP 16
+#define PASSED_TO_RETRY 512
 
 #define SWITCH_PATIENCE_NS GPROF_SECOND
+
+/* For other threads to leave their calls. Those that make new ones wait meanwhile. */
+#define PASS_PATIENCE_NS (100 * GPROF_US)
+#define REST_PATIENCE_NS (2 * GPROF_MS)
 
 typedef enum slot_state {
     UNUSED,
@@ -29,6 +35,13 @@ typedef struct slot {
     size_t used;
 } slot;
 
+/* What CUPTI has done to the host's graphs since it was last finalized. */
+typedef enum graph_state {
+    UNTOUCHED,
+    TRACED, /* one has been replayed with the records on */
+    LEFT    /* and the host has had the chance to replay it with them off */
+} graph_state;
+
 static const uint32_t kinds[] = {GPROF_CUPTI_KERNEL, GPROF_CUPTI_COPY, GPROF_CUPTI_FILL,
                                  GPROF_CUPTI_PEER_COPY};
 
@@ -41,8 +54,8 @@ static gprof_claim switch_claim;
 static _Atomic bool is_open;
 static _Atomic bool is_on;
 static _Atomic bool has_passed;
-static _Atomic uint32_t timed_calls;
-static _Atomic uint32_t passed_count;
+static _Atomic int32_t passed_count;
+static _Atomic graph_state graphs;
 
 static void lend(uint8_t **buffer, size_t *size, size_t *record_limit)
 {
@@ -97,6 +110,7 @@ int gprof_cu_activity_open(void (*full)(void))
 {
     when_full = full;
     has_passed = false;
+    gprof_cu_door_renew();
     const int result = gprof_cupti.is_shared
                            ? GPROF_CUPTI(cuptiActivityRegisterCallbacks_v2, gprof_cupti.subscriber,
                                          lend_v2, take_back_v2)
@@ -140,38 +154,44 @@ static GPROF_COLD bool turn_on(void)
     return is_on;
 }
 
-/* A submitter counts itself and then reads `is_on`, while this clears `is_on` and then reads the
- * count. So either the submitter waits for the claim, or the records stay on. */
-static GPROF_COLD void turn_off(uint64_t patience_ns)
+static GPROF_COLD bool turn_off(bool is_inside_door, uint64_t patience_ns)
 {
-    if (gprof_claim_take(&switch_claim, patience_ns)) {
-        if (atomic_exchange(&is_on, false)) {
-            if (is_open && timed_calls != 0) {
-                is_on = true;
-            } else {
-                switch_kinds(false);
-            }
-        }
-        gprof_claim_give_back(&switch_claim);
+    if (!gprof_claim_take(&switch_claim, 0)) {
+        return false;
     }
+    if (is_on && gprof_cu_door_shut(is_inside_door, patience_ns)) {
+        is_on = false;
+        switch_kinds(false);
+        gprof_cu_door_open();
+    }
+    const bool is_off = !is_on;
+    gprof_claim_give_back(&switch_claim);
+    return is_off;
+}
+
+bool gprof_cu_activity_rest(void)
+{
+    return turn_off(false, REST_PATIENCE_NS);
 }
 
 void gprof_cu_activity_close(void)
 {
     is_open = false;
-    turn_off(SWITCH_PATIENCE_NS);
+    const uint64_t deadline = gprof_now_ns() + SWITCH_PATIENCE_NS;
+    while (!gprof_cu_activity_rest()) {
+        if (gprof_now_ns() >= deadline) {
+            is_on = false;
+            switch_kinds(false);
+            return;
+        }
+        gprof_nap(REST_PATIENCE_NS);
+    }
 }
 
 bool gprof_cu_activity_begin(void)
 {
-    timed_calls++;
     GPROF_STORE(passed_count, 0);
     return GPROF_LIKELY(is_on) || turn_on();
-}
-
-void gprof_cu_activity_end(void)
-{
-    timed_calls--;
 }
 
 void gprof_cu_activity_pass(uint32_t count)
@@ -180,9 +200,36 @@ void gprof_cu_activity_pass(uint32_t count)
         has_passed = true;
     }
     if (GPROF_UNLIKELY(GPROF_LOAD(is_on)) &&
-        atomic_fetch_add(&passed_count, count) + count >= PASSED_TO_STOP) {
-        turn_off(0);
+        atomic_fetch_add(&passed_count, (int32_t)count) + (int32_t)count >= PASSED_TO_STOP) {
+        if (turn_off(true, PASS_PATIENCE_NS)) {
+            gprof_cu_activity_leave_graphs();
+        } else {
+            passed_count = -PASSED_TO_RETRY;
+        }
     }
+}
+
+void gprof_cu_activity_has_replayed(void)
+{
+    if (GPROF_UNLIKELY(GPROF_LOAD(graphs) == UNTOUCHED) && is_on) {
+        atomic_compare_exchange_strong(&graphs, &(graph_state){UNTOUCHED}, TRACED);
+    }
+}
+
+void gprof_cu_activity_leave_graphs(void)
+{
+    atomic_compare_exchange_strong(&graphs, &(graph_state){TRACED}, LEFT);
+}
+
+bool gprof_cu_activity_finalize(void)
+{
+    if (graphs == LEFT) {
+        return false;
+    }
+    gprof_assert_unlocked();
+    gprof_cupti.cuptiFinalize();
+    graphs = UNTOUCHED;
+    return true;
 }
 
 bool gprof_cu_activity_has_passed(void)

@@ -11,16 +11,29 @@
  * Returns CUPTI's result. */
 int gprof_cu_activity_open(void (*full)(void));
 
-/* Turns the records off until the next opening. */
+/* Turns the records off, unless another thread stays in a call that is behind the door. */
+bool gprof_cu_activity_rest(void);
+
+/* Turns them off until the next opening, after waiting a second at most for such calls. The
+ * callbacks must still be open, or new calls would pass the door unseen. */
 void gprof_cu_activity_close(void);
 
-/* Goes before a command that is to have records, and says whether it will. Whatever it says, the
- * second must follow when the driver has answered. */
+/* The next three are for a call that is behind the door.
+ *
+ * Goes before a command that is to have records, and says whether it will. */
 bool gprof_cu_activity_begin(void);
-void gprof_cu_activity_end(void);
 
 /* Goes before so many commands that need no records. */
 void gprof_cu_activity_pass(uint32_t count);
+
+/* Follows each replay, timed or not. */
+void gprof_cu_activity_has_replayed(void);
+
+/* If a graph is replayed with the records on and then with them off, cuptiFinalize() of CUPTI 13
+ * leaves it broken: its next replay fails, and costs the host its context. So the second of these
+ * refuses once the first has said that the host goes on with the records off. */
+void gprof_cu_activity_leave_graphs(void);
+bool gprof_cu_activity_finalize(void);
 
 /* Whether some command may have records that nobody waits for. */
 bool gprof_cu_activity_has_passed(void);

@@ -83,9 +83,9 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
     event->can_time = entry || (event->can_time && !may_be_pending);
     gprof_raise_submit(call->thread, event, 1, &call->ticket);
 
-    call->is_timed = entry && (event->wants_timing || needs_records);
-    call->pending = call->is_timed || is_replay ? entry : NULL;
-    if (!call->is_timed) {
+    const bool is_timed = entry && (event->wants_timing || needs_records);
+    call->pending = is_timed || is_replay ? entry : NULL;
+    if (!is_timed) {
         gprof_cu_activity_pass(event->in_bulk);
     }
     if (!call->pending) {
@@ -103,7 +103,7 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
     entry->kind = event->kind;
     entry->key = call->data->correlation;
     entry->wants_timing = event->wants_timing;
-    entry->has_records = call->is_timed && gprof_cu_activity_begin();
+    entry->has_records = is_timed && gprof_cu_activity_begin();
     entry->graph = graph;
     if (is_replay) {
         entry->origin = origin_of(call->thread);
@@ -116,9 +116,6 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
 void gprof_cu_command_end(gprof_cu_call *call, int status)
 {
     gprof_queue *queue = call->event.progress;
-    if (call->is_timed) {
-        gprof_cu_activity_end();
-    }
     call->is_submitted = true;
     gprof_raise_submitted(call->thread, &call->event, 1, status);
     if (call->outlasts_command && status == 0) {

@@ -108,6 +108,11 @@ void gprof_cu_graph_conclude(gprof_cu_graph *graph, const void *replay, uint32_t
     }
 }
 
+bool gprof_cu_graphs_have_conditions(void)
+{
+    return has_seen_condition;
+}
+
 static uint64_t id_of(gprof_cu_handle node)
 {
     uint64_t id = 0;

@@ -48,6 +48,9 @@ void gprof_cu_graph_learn(gprof_cu_graph *graph, const void *replay, const gprof
                           bool is_first);
 void gprof_cu_graph_conclude(gprof_cu_graph *graph, const void *replay, uint32_t count);
 
+/* Whether a conditional node has been seen, in any graph. */
+bool gprof_cu_graphs_have_conditions(void);
+
 /* Notes where this thread is, or has the node share that with the one that it is a clone of. */
 void gprof_cu_node_made(gprof_thread *thread, const gprof_cupti_node *made, bool is_clone);
 

@@ -7,7 +7,8 @@
 /* CUPTI 13.5 numbers fewer than 900. */
 #define GPROF_CU_FUNCTION_LIMIT 2048
 
-/* What a function does. A comment says what the row's `detail` is. */
+/* What a function does. Runs of these are taken together, so their order counts. A comment says
+ * what the row's `detail` is. */
 typedef enum gprof_cu_role {
     GPROF_CU_LAUNCH, /* 1 if it takes `extra` */
     GPROF_CU_LAUNCH_EX,
@@ -33,7 +34,7 @@ typedef enum gprof_cu_role {
     GPROF_CU_CHANGE_GRAPH,
     GPROF_CU_END_GRAPH,
     GPROF_CU_LOAD,
-    GPROF_CU_MAY_LOAD, /* the driver loads a module when it is first needed */
+    GPROF_CU_MAY_LOAD, /* the driver loads a module when it is first needed; or it unloads one */
     GPROF_CU_ALLOCATE, /* a gprof_cu_memory_sort */
     GPROF_CU_ALLOCATE_PITCHED,
     GPROF_CU_FREE,

@@ -89,6 +89,14 @@
     X(cuKernelSetAttribute, , 687, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuLibraryGetModule, , 682, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuLibraryGetGlobal, , 684, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuModuleGetFunction, , 23, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuModuleGetGlobal, _v2, 241, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuFuncGetAttribute, , 85, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuFuncSetAttribute, , 481, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, , 451, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuGraphAddKernelNode, _v2, 689, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuModuleUnload, , 22, , 0, MAY_LOAD, -1, -1, 0) \
+    X(cuLibraryUnload, , 680, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuGraphInstantiate, _v2, 578, , 0, INSTANTIATE, -1, -1, 0) \
     X(cuGraphInstantiateWithFlags, , 643, , 0, INSTANTIATE, -1, -1, 0) \
     X(cuGraphInstantiateWithParams, , 656, _ptsz, 657, INSTANTIATE, -1, -1, 0) \
