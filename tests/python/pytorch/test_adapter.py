@@ -234,6 +234,32 @@ def test_ddp_lazy_modules_two_models_and_a_loaders_workers(python, load):
     assert [record["step"] for record in inner] == [0, 1, 2, 3]
 
 
+def test_a_launcher_that_only_imports_pytorch_gets_no_trace(python):
+    source = """
+        import subprocess, sys, torch
+        subprocess.run([sys.executable, "-c", "import torch; torch.nn.Tanh()(torch.ones(1))"])
+    """
+    python(source, before=PROFILED)
+    assert list(Path().glob("*.gprof*")) == [Path("t.gprof")]
+
+
+def test_a_turn_whose_update_a_scaler_skips_is_a_step(python, load):
+    source = """
+        import torch
+        model = torch.nn.Linear(2, 1)
+        optimizer, scaler = torch.optim.SGD(model.parameters()), torch.amp.GradScaler("cpu")
+        for value in (1, 1, float("inf"), float("inf"), 1):
+            optimizer.zero_grad()
+            scaler.scale(model(torch.full((2,), float(value))).sum()).backward()
+            scaler.step(optimizer)
+            scaler.update()
+    """
+    python(source, before=PROFILED)
+    trace = load("t.gprof")
+    assert [each["step"] for each in trace.all("range", name="backward")] == [0, 1, 2, 3, 4]
+    assert [each["step"] for each in trace.all("range", name="SGD.step")] == [0, 1, 4]
+
+
 def test_a_window_counts_the_optimizers_steps(python, load):
     python(TRAINING, before=(*PROFILED, "--steps", "2-3"))
     trace = load("t.gprof")

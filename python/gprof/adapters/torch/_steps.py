@@ -145,6 +145,15 @@ def _end_update(optimizer: Any) -> None:
         _end(state)
 
 
+@hidden
+@adapters.guarded
+def _end_scaled_step() -> None:
+    """A GradScaler skips the optimizer if a gradient has overflowed. The turn is over even so."""
+    state = local.state
+    if not _is_updating(state):
+        _end(state)
+
+
 def _end_last_step() -> None:
     """At exit. A step that no optimizer has run in stays unfinished."""
     state = local.state
@@ -180,6 +189,16 @@ def install() -> None:
         _notice(self)
         patch_step(self)
 
+    update_scale = torch.amp.GradScaler.update
+
+    @functools.wraps(update_scale)
+    @transparent
+    def update(self: Any, *arguments: Any, **keywords: Any) -> None:
+        update_scale(self, *arguments, **keywords)
+        if not is_compiling() and self.is_enabled():
+            _end_scaled_step()
+
+    torch.amp.GradScaler.update = update
     optimizers.Optimizer._patch_step_function = _patch_step_function
     optimizers.register_optimizer_step_pre_hook(_before_step)
     optimizers.register_optimizer_step_post_hook(_after_step)
