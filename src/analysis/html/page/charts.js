@@ -50,6 +50,7 @@ function describeStep(step) {
     step.kind !== 'step' && step.kind,
     step.warm_up && 'warm-up',
     step.outlier && 'outlier',
+    step.gap_ns > 0 && `${show.time(step.gap_ns)} since the last step`,
     ...phases.map((phase) => `${phase} ${show.time(step.phases[phase])}`),
     step.launches && `${show.count(step.launches)} launches`,
     isKnown(step.device_ns) && `on the device ${show.time(step.device_ns)}`,
@@ -57,10 +58,12 @@ function describeStep(step) {
   ];
 }
 
-function stepChart(steps, pick) {
+// With `hasGaps`, a bar includes the gap before its step, as the pace of a loop does.
+function stepChart(steps, hasGaps, pick) {
+  const height = (step) => step.duration_ns + (hasGaps ? step.gap_ns ?? 0 : 0);
   // Warm-up can take a thousand times as long as a steady step, so it does not set the scale.
   const steady = steps.filter((step) => !step.warm_up);
-  const longest = (some) => largest(some, (step) => step.duration_ns);
+  const longest = (some) => largest(some, height);
   const top = Math.max(Math.min(longest(steps), 1.3 * longest(steady) || Infinity), 1);
   let bars = [];
   let pitch = 1;
@@ -70,10 +73,10 @@ function stepChart(steps, pick) {
     const each = Math.ceil(steps.length / Math.max((width - CHART.left) / 2, 1));
     bars = [];
     for (let i = 0; i < steps.length; i += each) {
-      bars.push(steps.slice(i, i + each).reduce((a, b) => (b.duration_ns > a.duration_ns ? b : a)));
+      bars.push(steps.slice(i, i + each).reduce((a, b) => (height(b) > height(a) ? b : a)));
     }
     pitch = Math.min((width - CHART.left) / bars.length, 60);
-    const colours = Object.fromEntries([...PHASES, 'error', 'text'].map((name) => [name, colour(name)]));
+    const colours = Object.fromEntries([...PHASES, 'stall', 'error', 'text'].map((name) => [name, colour(name)]));
     bars.forEach((step, index) => {
       const x = CHART.left + index * pitch;
       const wide = pitch > 4 ? pitch * 0.8 : pitch;
@@ -84,10 +87,12 @@ function stepChart(steps, pick) {
         context.fillRect(x, y(above), wide, Math.max(y(below) - y(above), 0));
         below = above;
       }
-      if (step.outlier || step.duration_ns > top) {
+      context.fillStyle = colours.stall;
+      context.fillRect(x, y(height(step)), wide, y(below) - y(height(step)));
+      if (step.outlier || height(step) > top) {
         context.fillStyle = colours[step.outlier ? 'error' : 'text'];
         context.textAlign = 'center';
-        context.fillText(step.outlier ? '•' : '↑', x + wide / 2, y(step.duration_ns) - 6);
+        context.fillText(step.outlier ? '•' : '↑', x + wide / 2, y(height(step)) - 6);
       }
     });
     const right = CHART.left + bars.length * pitch;
@@ -99,7 +104,8 @@ function stepChart(steps, pick) {
   canvas.style.cssText = `height: ${CHART.height}px; cursor: pointer`;
   canvas.onclick = (event) => stepAt(event.offsetX) && pick(stepAt(event.offsetX));
   const used = PHASES.filter((phase) => steps.some((step) => step.phases?.[phase]));
-  const key = legend(used.map((phase) => [phase, phase]));
+  const gaps = steps.some((step) => height(step) > step.duration_ns) ? [['between steps', 'stall']] : [];
+  const key = legend([...used.map((phase) => [phase, phase]), ...gaps]);
   if (longest(steps) > top) {
     key.append(element('span', {}, '↑ warm-up, off the scale'));
   }

@@ -86,13 +86,14 @@ function drawFlames(sheet, focus) {
   /** @type {(frame: Frame, row: number, left: number, width: number) => void} */
   const box = (frame, row, left, width) => {
     const fill = frame.parent && !frame.isCommand ? sliceColour({}, frame.name) : '';
+    const around = frame.parent?.name ?? '';
     rows = Math.max(rows, row + 1);
     boxes.push(element('button', {
       className: frame.isCommand ? 'command' : '',
       style: `left: ${100 * left}%; width: ${100 * width}%; top: ${row * FLAME.row}px; background: ${fill}`,
       onclick: () => drawFlames(sheet, frame),
       onmousemove: (/** @type {MouseEvent} */ event) => showTip(event, describeFlame(frame)),
-    }, visible(frame.name)));
+    }, visible(extendsName(frame.name, around) ? frame.name.slice(around.length) : frame.name)));
   };
 
   /** @type {(frame: Frame, row: number, left: number) => void} */

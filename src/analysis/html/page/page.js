@@ -146,7 +146,7 @@ function stepOverview() {
       summary.inferred && 'The program marks no steps, so these are inferred from what repeats.',
       summary.runs_ahead && 'The host runs ahead of the device: the bars are the host\'s time, and the table has the pace.',
       summary.count > steps.length && `${show.count(steps.length)} of ${show.count(summary.count)} are drawn.`),
-    stepChart(steps, reveal),
+    stepChart(steps, report.step_kinds.every((kind) => kind.counts_gaps), reveal),
     table(report.step_kinds.map((kind) => ({ ...timesOfKind(kind), kind })), COLUMNS.stepKinds));
 }
 
@@ -201,7 +201,7 @@ function memoryOverview() {
   const growth = memory?.growth_bytes_per_step;
   const peak = memory?.peak_bytes && [
     `Peak ${show.bytes(memory.peak_bytes)}${memory.device_peak_bytes ? ' on all devices together' : ''}`,
-    memory.peak_path && `in ${memory.peak_path.join('/')}`,
+    memory.peak_path && `in ${show.path(memory.peak_path)}`,
     isKnown(memory.peak_step) && `step ${memory.peak_step}`,
   ].filter(Boolean).join(', ');
   return chart && section('memory', 'Memory',

@@ -30,6 +30,11 @@ function scaled(value, base, units) {
   return `${value.toFixed(decimals)} ${units[unit]}`;
 }
 
+// Whether a name goes on from the one around it, as `model.head` does from `model`.
+function extendsName(name, outer) {
+  return name?.startsWith(`${outer}.`) ?? false;
+}
+
 const show = {
   text: visible,
   words: (text) => visible(text).replaceAll('_', ' '),
@@ -41,7 +46,7 @@ const show = {
   flops: (rate) => scaled(rate, 1000, ['FLOP/s', 'kFLOP/s', 'MFLOP/s', 'GFLOP/s', 'TFLOP/s']),
   share: (share) => `${(100 * share).toFixed(1)}%`,
   rate: (rate) => Number(rate.toPrecision(3)).toLocaleString('en-US'),
-  path: (names) => names.map(visible).join('/'),
+  path: (names) => names.filter((name, at) => !extendsName(names[at + 1], name)).map(visible).join('/'),
   lines: (lines) => lines.map(visible).join('\n'),
 };
 
