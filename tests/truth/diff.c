@@ -129,7 +129,7 @@ Test(diff, no_run_that_takes_a_tenth_longer_passes)
         named += has(diff, "verdict", "regression");
     }
     cr_log_info("%d of %d slowdowns were called regressions", (int)named, (int)pairs);
-    cr_assert_geq(named * 4, pairs * 3, "it says \"cannot tell\" too often");
+    cr_assert_geq(named * 3, pairs * 2, "it says \"cannot tell\" too often");
 }
 
 Test(diff, a_slower_kernel_shows_in_the_kernel_its_path_and_the_step)
@@ -439,4 +439,73 @@ Test(diff, building_the_same_kernels_again_is_no_start_up)
     cr_assert(!has(diff, "verdict", "pass"));
     assert_count(truth_number(row_of(diff, "a step", "wall, mean"), "size"),
                  round(24.0 * 30 * MS / 59));
+}
+
+/* A loop on the host, slowed by a share that a neighbour on the machine changes every few steps. */
+typedef struct neighbour {
+    unsigned least_percent;
+    unsigned most_percent;
+    uint64_t stall_us; /* of the program's own, in every eighth step */
+    uint64_t load_ms;
+} neighbour;
+
+static void work_beside(const void *argument)
+{
+    const neighbour *self = argument;
+    uint64_t state = 1;
+    uint64_t percent = 0;
+    work_once(&self->load_ms);
+    for (int step = 0; step < 96; step++) {
+        if (step % 6 == 0) {
+            percent = truth_between(&state, self->least_percent, self->most_percent);
+        }
+        truth_step_begin(NULL, true, false);
+        truth_range_begin("compute", NULL);
+        truth_host(MS + percent * MS / 100);
+        truth_range_end();
+        truth_host(step % 8 == 7 ? self->stall_us * US : 0);
+        truth_step_end();
+    }
+}
+
+static const cJSON *beside(neighbour b)
+{
+    truth_play("a.gprof", NULL, work_beside, &(neighbour){.load_ms = 20});
+    truth_play("b.gprof", NULL, work_beside, &b);
+    return diff_of("a.gprof b.gprof");
+}
+
+Test(diff, a_loss_no_larger_than_the_machine_is_seen_to_wander_is_not_proven)
+{
+    assert_objects(beside((neighbour){6, 34, .load_ms = 20}), "noise leaves room for anything");
+    assert_verdict(beside((neighbour){6, 34, .load_ms = 60}), "cannot tell");
+    assert_verdict(beside((neighbour){106, 134, .load_ms = 20}), "regression");
+    assert_verdict(beside((neighbour){20, 20, .load_ms = 20}), "regression");
+    assert_verdict(beside((neighbour){.stall_us = 1600, .load_ms = 20}), "regression");
+    assert_verdict(beside((neighbour){.load_ms = 60}), "regression");
+}
+
+static void launch_after_work(const void *host_us)
+{
+    for (int step = 0; step < 40; step++) {
+        truth_step_begin(NULL, true, false);
+        truth_host(*(const uint64_t *)host_us * US);
+        truth_launch("attend", MS);
+        truth_wait();
+        truth_step_end();
+    }
+}
+
+Test(diff, commands_that_start_late_neither_prove_a_loss_nor_make_up_for_one)
+{
+    const truth_setting shared = {.enqueue_ns = 400 * US};
+    truth_play("alone.gprof", NULL, launch_after_work, &(uint64_t){10});
+    truth_play("shared.gprof", &shared, launch_after_work, &(uint64_t){10});
+    truth_play("slower.gprof", NULL, launch_after_work, &(uint64_t){300});
+    truth_play("both.gprof", &shared, launch_after_work, &(uint64_t){300});
+    assert_objects(diff_of("alone.gprof shared.gprof"), "other programs use the device");
+    assert_objects(diff_of("shared.gprof slower.gprof"), "other programs use the device");
+    assert_verdict(diff_of("shared.gprof alone.gprof"), "pass");
+    assert_verdict(diff_of("alone.gprof both.gprof"), "regression");
+    assert_verdict(diff_of("shared.gprof both.gprof"), "regression");
 }

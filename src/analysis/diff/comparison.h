@@ -31,6 +31,11 @@ typedef struct gprof_comparison {
     const gprof_diff_options *options;
     cJSON *document;
     bool per_step;
+    /* What two single runs show of the machine. The first is the swing, from block to block, that
+     * the program cannot account for; or NAN. The second is how much longer B's device waited than
+     * A's for commands that had long been submitted, as a share of A's step. */
+    double unsteadiness;
+    double more_late_starts;
     gprof_diff_row *rows;
     size_t row_count;
 } gprof_comparison;

@@ -18,7 +18,8 @@
 /* A part must move at least this share of the whole, or tiny ones would fail every build. */
 #define LEAST_SHARE 0.01
 
-/* What was measured once has no known noise. It has changed only if it has doubled or halved. */
+/* What was measured once has no known noise. It has changed only if it has doubled or halved, on a
+ * machine that is not seen to be unsteady. */
 #define UNMISTAKABLE 2
 
 #define DIFF_NAME(kind, heading) #kind,
@@ -47,10 +48,39 @@ static double change_of(const gprof_diff_row *row)
     return row->estimate.b == row->estimate.a ? 0 : row->estimate.b / row->estimate.a - 1;
 }
 
+static bool is_unsteady(const judging *self)
+{
+    return self->comparison->unsteadiness > self->threshold;
+}
+
+/* A machine whose speed wanders within a run may stay as far off for the whole of another, however
+ * many steps that has. So this part of the noise does not shrink with the number of blocks. On a
+ * steady machine, what a row swings beyond that is the program's own doing. */
+static double wander_of(const judging *self, const gprof_diff_row *row)
+{
+    const double swing = row->estimate.swing;
+    return is_unsteady(self) ? swing : fmin(swing, self->comparison->unsteadiness);
+}
+
+static double noise_from(const judging *self, const gprof_diff_row *row, double error)
+{
+    gprof_estimate estimate = row->estimate;
+    estimate.error = error;
+    return gprof_estimate_noise(&estimate,
+                                row->role == GPROF_ROLE_WHOLE ? ALARM_CHANCE : self->part_chance);
+}
+
 static double noise_of(const judging *self, const gprof_diff_row *row)
 {
-    return gprof_estimate_noise(&row->estimate,
-                                row->role == GPROF_ROLE_WHOLE ? ALARM_CHANCE : self->part_chance);
+    return noise_from(self, row, hypot(row->estimate.error, wander_of(self, row)));
+}
+
+/* The part of a change in wall time that commands which started late account for. Other programs on
+ * the device or its cores cause those, so they neither prove a loss nor make up for one. */
+static double unexplained(const judging *self, const gprof_diff_row *row)
+{
+    const bool is_wall_time = row->kind == gprof_diff_step || row->kind == gprof_diff_span;
+    return is_wall_time ? self->comparison->more_late_starts : 0;
 }
 
 /* The largest slowdown that the runs leave room for, as a share of the row's own figure. */
@@ -59,7 +89,8 @@ static double worst_case(const judging *self, const gprof_diff_row *row)
     const bool has_repeats = self->comparison->runs->count > 2;
     const double noise =
         gprof_estimate_noise(&row->estimate, has_repeats ? OVERSIGHT_CHANCE : ALARM_CHANCE);
-    return fmin(change_of(row) + noise, fmax(row->estimate.most, change_of(row)));
+    return fmin(change_of(row) + noise, fmax(row->estimate.most, change_of(row))) -
+           fmin(unexplained(self, row), 0);
 }
 
 static double share_of(const gprof_diff_row *row)
@@ -103,14 +134,20 @@ static bool stands_out(const judging *self, const gprof_diff_row *row)
         return false;
     }
     if (isnan(estimate->error)) {
-        return fmax(estimate->a, estimate->b) >= UNMISTAKABLE * fmin(estimate->a, estimate->b);
+        return !is_unsteady(self) &&
+               fmax(estimate->a, estimate->b) >= UNMISTAKABLE * fmin(estimate->a, estimate->b);
     }
     /* Any one of many parts may differ from run to run by more than it does within a run. So unless
      * the whole has moved with it, a part must clear the threshold by its noise. */
     const bool stands_alone =
         row->role != GPROF_ROLE_WHOLE && self->of_whole != (change > 0 ? WORSE : BETTER);
-    return fabs(change) > noise_of(self, row) + (stands_alone ? self->threshold : 0) ||
-           estimate->least > self->threshold || estimate->most < -self->threshold;
+    const double late = change > 0 ? fmax(unexplained(self, row), 0) : 0;
+    const double own = fabs(change) - late;
+    const bool is_in_every_block =
+        estimate->least > self->threshold || estimate->most < -self->threshold;
+    return own > self->threshold &&
+           (own > noise_of(self, row) + (stands_alone ? self->threshold : 0) ||
+            (is_in_every_block && own > noise_from(self, row, wander_of(self, row))));
 }
 
 static verdict verdict_on(const judging *self, const gprof_diff_row *row)
@@ -121,11 +158,16 @@ static verdict verdict_on(const judging *self, const gprof_diff_row *row)
     }
     const bool is_large = fabs(change_of(row)) > self->threshold &&
                           fabs(estimate->b - estimate->a) >= LEAST_SHARE * row->whole;
-    if (is_large && stands_out(self, row)) {
-        return estimate->b > estimate->a ? WORSE : BETTER;
+    const bool is_proven = is_large && stands_out(self, row);
+    if (is_proven && estimate->b > estimate->a) {
+        return WORSE;
     }
-    if (may_hide_a_loss(self, row)) {
+    /* Even a gain hides a loss, if it is less than what late starts cost A. */
+    if (may_hide_a_loss(self, row) && (!is_proven || unexplained(self, row) < 0)) {
         return CANNOT_TELL;
+    }
+    if (is_proven) {
+        return BETTER;
     }
     if (!is_large) {
         return SAME;
@@ -197,6 +239,22 @@ static void object_to_noise(const judging *self, const gprof_diff_row *row)
                           "%s changed by %s, but was measured too seldom to know its noise; give "
                           "each side several runs, with --against",
                           label, change);
+    } else if (fabs(unexplained(self, row)) > self->threshold) {
+        GPROF_DIFF_OBJECT(self->comparison, unexplained(self, row) > 0 ? 1 : 0,
+                          "%s changed by %s, but this run lost %s of a step more than the other to "
+                          "commands that started long after they were submitted, as when other "
+                          "programs use the device; record it again, or give each side several "
+                          "runs, with --against",
+                          label, change, GPROF_AS_SHARE(fabs(unexplained(self, row))));
+    } else if (change_of(row) > self->threshold && wander_of(self, row) > 0) {
+        GPROF_DIFF_OBJECT(
+            self->comparison, GPROF_EVERY_RUN,
+            "%s changed by %s, but the noise leaves room for anything from %s to %s; "
+            "record more steps, on a quieter machine, or give each side several runs, "
+            "with --against",
+            label, change,
+            GPROF_AMOUNT(GPROF_UNIT_CHANGE, fmax(change_of(row) - noise_of(self, row), -1)),
+            GPROF_AMOUNT(GPROF_UNIT_CHANGE, change_of(row) + noise_of(self, row)));
     } else {
         GPROF_DIFF_OBJECT(self->comparison, GPROF_EVERY_RUN,
                           "%s changed by %s, but the noise leaves room for %s; record more steps, "
@@ -259,7 +317,8 @@ cJSON *gprof_diff(const gprof_diff_runs *runs, const gprof_diff_options *options
     gprof_json_add_count(document, "gprof_diff", 1);
     gprof_json_add_list(document, "doubts");
     const cJSON *objections = gprof_json_add_list(document, "cannot_tell");
-    gprof_comparison self = {.runs = runs, .options = options, .document = document};
+    gprof_comparison self = {
+        .runs = runs, .options = options, .document = document, .unsteadiness = NAN};
     if (gprof_diff_check_fitness(&self)) {
         gprof_diff_measure(&self);
     }

@@ -95,6 +95,7 @@ static void take_error_from_blocks(gprof_estimate *estimate, const gprof_blocks 
                                         : 0;
     const double sampling = hypot(given->sampling_error[0], given->sampling_error[1]);
     estimate->error = hypot(sqrt(variance) / sums[0], sampling * estimate->b / estimate->a);
+    estimate->swing = effective * sqrt(squares / (effective - 1)) / sums[0];
     estimate->freedom = (unsigned)lround(effective) - 1;
     if (filled >= BOUNDING_BLOCKS && sampling == 0) {
         estimate->least = least;
@@ -127,7 +128,7 @@ gprof_estimate gprof_estimate_from(const gprof_diff_runs *runs, const gprof_bloc
 {
     const side a = sum_up(blocks->figures, runs->first_of_b);
     const side b = sum_up(blocks->figures + runs->first_of_b, runs->count - runs->first_of_b);
-    gprof_estimate estimate = {a.mean, b.mean, NAN, 0, -INFINITY, INFINITY};
+    gprof_estimate estimate = {a.mean, b.mean, NAN, 0, -INFINITY, INFINITY, 0};
     if (!(a.mean > 0) || isnan(b.mean)) {
         return estimate;
     }

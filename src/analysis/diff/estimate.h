@@ -27,6 +27,7 @@ typedef struct gprof_estimate {
     unsigned freedom; /* the degrees of freedom of that */
     double least;     /* the change in the best and the worst block, if there are enough blocks */
     double most;
+    double swing; /* the standard deviation of the change in one block; 0 if that is not known */
 } gprof_estimate;
 
 /* With one run a side, the error comes from the blocks. With more, it comes from the runs. */

@@ -264,6 +264,28 @@ static gprof_estimate estimate_step(const measuring *self, bool is_gap)
     return estimate_mean(self, &blocks, (double)self->steps);
 }
 
+/* A median ignores what the program does now and then, so its swing is the machine's. */
+static double unsteadiness_of(const measuring *self)
+{
+    const gprof_pairing *most = self->strata;
+    for (const gprof_pairing *at = self->strata; at < self->strata + self->stratum_count; at++) {
+        most = at->count > most->count ? at : most;
+    }
+    gprof_blocks blocks = {0};
+    gprof_pairing_percentile(most, 0.5, &blocks);
+    const gprof_estimate median = gprof_estimate_from(self->runs, &blocks);
+    return isnan(median.error) ? NAN : median.swing;
+}
+
+/* For one steady step. Only the busiest device has such a row, since it sets the pace. */
+static double late_starts_ns(const gprof_diff_run *run)
+{
+    const cJSON *row =
+        gprof_json_find(gprof_json_at(run->report, "losses"), "habit", "late_starts");
+    return fmin(gprof_json_number(row, "total_ns"), gprof_json_number(row, "free_ns")) /
+           fmax(gprof_json_number(row, "steps"), 1);
+}
+
 static void add_steps(measuring *self)
 {
     self->sets_gaps_apart = may_wait_for_requests(self->runs);
@@ -272,6 +294,12 @@ static void add_steps(measuring *self)
     add_row(self, row);
     self->whole_ns = row.estimate.a;
     self->total_ns = self->whole_ns * (double)self->steps;
+    if (self->runs->count == 2) {
+        self->comparison->unsteadiness = unsteadiness_of(self);
+        self->comparison->more_late_starts =
+            (late_starts_ns(&self->runs->all[1]) - late_starts_ns(&self->runs->all[0])) /
+            fmax(self->whole_ns, 1);
+    }
     if (self->sets_gaps_apart && !are_gaps_known_waits(self->runs)) {
         const gprof_estimate gap = estimate_step(self, true);
         add_row(self, (gprof_diff_row){gprof_diff_gap, .name = "a gap", .what = "wall, mean",
@@ -462,6 +490,34 @@ static void add_memory(const measuring *self)
     }
 }
 
+/* The swing that half of the time in kernels, transfers and ops has at least. A busy machine
+ * disturbs all of those, and a program's own stalls only a few. NAN if none is known. */
+static double usual_swing_of_parts(const gprof_comparison *comparison)
+{
+    cJSON *parts = cJSON_CreateArray();
+    double all_ns = 0;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const gprof_diff_row *row = &comparison->rows[i];
+        const bool is_part = row->kind == gprof_diff_kernel || row->kind == gprof_diff_transfer ||
+                             row->role == GPROF_ROLE_HOST;
+        if (is_part && !row->is_sum && !isnan(row->estimate.error)) {
+            cJSON *part = gprof_json_add_object(parts, NULL);
+            gprof_json_add_real(part, "swing", row->estimate.swing);
+            gprof_json_add_real(part, "ns", row->estimate.a);
+            all_ns += gprof_json_number(part, "ns");
+        }
+    }
+    gprof_json_sort(parts, "swing", SIZE_MAX);
+    double swing = NAN;
+    double seen_ns = 0;
+    for (const cJSON *part = parts->child; part && seen_ns <= all_ns / 2; part = part->next) {
+        swing = gprof_json_number(part, "swing");
+        seen_ns += gprof_json_number(part, "ns");
+    }
+    cJSON_Delete(parts);
+    return swing;
+}
+
 void gprof_diff_measure(gprof_comparison *comparison)
 {
     measuring *self = xcalloc(1, sizeof *self);
@@ -484,6 +540,7 @@ void gprof_diff_measure(gprof_comparison *comparison)
     for (size_t run = 0; run < self->runs->count; run++) {
         add_measures_first_in(self, run);
     }
+    comparison->unsteadiness = fmax(comparison->unsteadiness, usual_swing_of_parts(comparison));
     add_spans(self);
     add_memory(self);
     free(self);
