@@ -92,6 +92,11 @@ def test_checkpointing(finish, device, reentrant):
     assert len(trace.all("range", name="Net.blocks.0.query", phase="forward")) == 1
     assert len(trace.all("range", name="Net.blocks.0.query", phase="backward")) == 2
 
+    # The block's last node, which is its activation's, sets the recomputation off.
+    holders = [record["op"] for record in trace.all("range", name="recompute")]
+    assert holders == (["Net", "Net"] if reentrant else ["Net.blocks.1", "Net.blocks.0"])
+    assert trace.one("range", "Net.blocks.0", op="recompute")
+
 
 def test_a_graph_that_is_kept_pruned_or_starts_on_another_device(finish, device):
     model = Net().to(device)

@@ -20,6 +20,7 @@ from gprof.adapters.torch._thread import OUTSIDE, Call, State, forward_threads, 
 
 _Leaf = torch._C._functions.AccumulateGrad
 _backward_scope = _core.range("backward", phase="backward")
+_recompute_scope = _core.range("recompute")
 
 # A thread that runs backward passes itself is taken to build only the graphs of those.
 _backward_threads: set[int] = set()
@@ -64,6 +65,38 @@ class _Pass:
         if (position := self.positions.pop(thread, None)) is not None:
             _core.unwind(position)
             local.state.passes.remove(self)
+
+
+class Recomputation:
+    """The scope of a module that checkpointing runs again, in the range `recompute`.
+
+    Whichever node first needs a tensor sets that off. So the pass steps out of that node's modules
+    meanwhile, or they would be charged for the whole of the checkpointed part.
+    """
+
+    def __init__(self, run: _Pass, name: str, scope: _core.Scope) -> None:
+        self.move = functools.partial(_core.move_to_call, run.calls, run.join)
+        self.scope = scope
+        self.interrupted = self.holder = run.calls[get_ident()]
+        while self.holder is not OUTSIDE and not f"{name}.".startswith(f"{self.holder[0].name}."):
+            self.holder = self.holder[1]
+
+    def _begin(self) -> None:
+        self.move(self.holder)
+        _recompute_scope._begin()
+        self.scope._begin()
+
+    @hidden
+    def _end(self) -> None:
+        self.scope._end()
+        _recompute_scope._end()
+        self.move(self.interrupted)
+
+
+def recomputing_pass(state: State) -> _Pass | None:
+    """For a module's call that lies in no other. A pass turns gradients on only to recompute."""
+    run = state.passes[-1] if state.passes and torch.is_grad_enabled() else None
+    return run if run and get_ident() in run.calls else None
 
 
 def _root_node(root: Any) -> Any:

@@ -14,7 +14,7 @@ import torch
 from gprof import _core, adapters
 from gprof._core import active, dump_flags
 from gprof._tensors import HOST_DUMP
-from gprof.adapters.torch import _names, _outputs, _steps
+from gprof.adapters.torch import _backward, _names, _outputs, _steps
 from gprof.adapters.torch._compiler import hidden, is_being_traced, is_compiling, transparent
 from gprof.adapters.torch._thread import OUTSIDE, State, forward_threads, local
 
@@ -24,8 +24,12 @@ _known = _names.known
 # Modules that run in the data phase, or again in the backward one, leave the phase as it is.
 _PHASES_TO_KEEP = (_steps.DATA, _steps.FORWARD, _steps.BACKWARD)
 
+_Scope = _core.Scope | _backward.Recomputation
 
-def _outermost_scope(named: _names.Named) -> _core.Scope:
+
+def _outermost_scope(state: State, named: _names.Named) -> _Scope:
+    if run := _backward.recomputing_pass(state):
+        return _backward.Recomputation(run, named.name, named.scope)
     if not named.is_forward:
         return named.scope
     if torch.is_grad_enabled():
@@ -37,7 +41,7 @@ def _outermost_scope(named: _names.Named) -> _core.Scope:
 
 @hidden
 @adapters.guarded
-def _enter(state: State, module: Any) -> _core.Scope | None:
+def _enter(state: State, module: Any) -> _Scope | None:
     if state.step_is_due and _steps.has_optimizer and not is_being_traced():
         _steps.before_work(state, module)
     if not active():
@@ -49,7 +53,7 @@ def _enter(state: State, module: Any) -> _core.Scope | None:
             return None
         named = _names.name(module, outer[0])
     if outer is OUTSIDE:
-        scope = _outermost_scope(named)
+        scope = _outermost_scope(state, named)
         _steps.note_forward()
     elif named.scope is outer[0].scope:
         return None  # What torch.compile wraps has the wrapper's name.
