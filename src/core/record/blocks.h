@@ -7,6 +7,9 @@
 
 #define GPROF_BLOCK_BYTES_MAX (256 * GPROF_KIB)
 
+/* Devices have addresses of their own, so this many pools may each hold a block at one address. */
+#define GPROF_BLOCK_SHARERS 256
+
 typedef enum gprof_block_type {
     GPROF_BLOCK_START = 1,  /* a gprof_start_block, then its texts */
     GPROF_BLOCK_TABLES = 2, /* a uint64_t offset, then whole entries of the registry from there */

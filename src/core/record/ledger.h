@@ -8,9 +8,6 @@
 #include "core/record/blocks.h"
 #include "core/record/pages.h"
 
-/* Devices have addresses of their own, so this many pools may each hold a block at one address. */
-#define GPROF_BLOCK_SHARERS 256
-
 typedef struct gprof_ledger gprof_ledger;
 
 /* NULL without memory. */
