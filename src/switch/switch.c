@@ -85,7 +85,7 @@ static gprof_status publish(void)
         changed_at = gprof_ticks();
         gprof_switch_state =
             ((gprof_switch_state & -ONE_CHANGE) + ONE_CHANGE) | dump << 16 | profiling;
-        gprof_epoch += GPROF_EPOCH_STEP;
+        gprof_switch_epoch = gprof_epoch += GPROF_EPOCH_STEP;
         gprof_drain_set_switches(profiling, dump);
         record_change(profiling, dump);
         gprof_handlers_queue(profiling, dump);

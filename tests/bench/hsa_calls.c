@@ -47,7 +47,7 @@ static void state_targets(void)
     const double added = bench_median("call, traced") - bench_median("call, bare");
     const double bare = bench_median("dispatch, bare");
     const double mib = (double)GPROF_MIB;
-    bench_at_most("tracing a call adds", added / bench_median("floor"), 1.7, "x the floor");
+    bench_at_most("tracing a call adds", added / bench_median("floor"), 1.35, "x the floor");
     bench_at_most("trace size, as compressed", bench_reported("call, traced", "trace bytes"), 16,
                   "bytes a call");
     bench_figure("interception, while off, adds", bench_median("dispatch, off") - bare,
@@ -76,7 +76,7 @@ int main(int argc, char **argv)
         bench_at_most("off, inside gprof", bench_reported("call, off", "own instructions"), 0,
                       "instructions");
         bench_at_most("tracing a call adds",
-                      bench_median("call, traced") - bench_median("call, bare"), 220,
+                      bench_median("call, traced") - bench_median("call, bare"), 210,
                       "instructions");
     } else {
         state_targets();

@@ -1,6 +1,7 @@
 /* What a host's annotations cost, off and on. */
 #include "bench/bench.h"
 
+#include "bench/threads.h"
 #include "core/base/common.h"
 
 #include <gprof/gprof.h>
@@ -25,6 +26,17 @@ static void fast_ranges(uint64_t operations)
         WORK();
         GPROF_RANGE_END(range);
     }
+}
+
+static void *share_of_ranges(void *share)
+{
+    fast_ranges(((const bench_share *)share)->operations);
+    return NULL;
+}
+
+static void ranges_on_threads(uint64_t operations)
+{
+    bench_on_threads(share_of_ranges, operations);
 }
 
 static void named_ranges(uint64_t operations)
@@ -59,10 +71,12 @@ static void state_targets(void)
     const double floor = bench_median("floor");
     bench_at_most("a range while off adds",
                   bench_median("fast range, off") - bench_median("empty loop"), 1, "ns");
-    bench_at_most("a fast range", bench_median("fast range") / floor, 1.3, "x the floor");
-    bench_at_most("a range with a registered name", bench_median("registered range") / floor, 1.3,
+    bench_at_most("a fast range", bench_median("fast range") / floor, 1.2, "x the floor");
+    bench_at_most("a range with a registered name", bench_median("registered range") / floor, 1.2,
                   "x the floor");
     bench_figure("a range named at run time", bench_median("named range") / floor, "x the floor");
+    bench_figure("8 threads", bench_median("fast range, 8 threads") / bench_median("fast range"),
+                 "x one thread");
     bench_figure("trace size, as compressed", bench_reported("fast range", "trace bytes"),
                  "bytes a range");
 }
@@ -71,20 +85,20 @@ static void guard_instructions(void)
 {
     const double loop = bench_median("empty loop");
     bench_at_most("a range while off", bench_median("fast range, off") - loop, 4, "instructions");
-    bench_at_most("a fast range", bench_median("fast range") - loop, 132, "instructions");
+    bench_at_most("a fast range", bench_median("fast range") - loop, 102, "instructions");
     bench_at_most("a registered name over a literal, while off",
                   bench_median("registered range, off") - bench_median("fast range, off"), 0.5,
                   "instructions");
     bench_at_most("a registered name over a literal",
                   bench_median("registered range") - bench_median("fast range"), 0.5,
                   "instructions");
-    bench_at_most("a range named at run time", bench_median("named range") - loop, 340,
+    bench_at_most("a range named at run time", bench_median("named range") - loop, 315,
                   "instructions");
 }
 
 int main(int argc, char **argv)
 {
-    static const bench_case cases[] = {
+    const bench_case cases[] = {
         BENCH_FLOOR,
         {"empty loop", 20000000, empty_loop, .counted = true},
         {"fast range, off", 20000000, fast_ranges, .config = OFF, .counted = true},
@@ -94,6 +108,8 @@ int main(int argc, char **argv)
         {"adoption, off", 1000000, adoptions, .config = OFF, .counted = true},
         {"adoption", 1000000, adoptions, .config = ON, .counted = true},
         {"named range", 500000, named_ranges, .config = ON, .counted = true},
+        {"fast range, 8 threads", 250000, ranges_on_threads, .config = ON,
+         .skip = bench_too_few_cores()},
     };
     bench_run(argc, argv, "Ranges", cases, GPROF_COUNT(cases));
     if (bench_counting()) {

@@ -22,7 +22,7 @@ gprof_add_host(calls_scenes SOURCES hosts/scenes.c LIBRARIES gprof_opencl_fixtur
 target_compile_options(calls_scenes PRIVATE -g)
 
 gprof_add_tests(calls
-  SOURCES functions.c controls.c atp.c atp_parser.c decoded.c
+  SOURCES functions.c controls.c quick.c atp.c atp_parser.c decoded.c
   LIBRARIES gprof_opencl_fixture)
 target_compile_definitions(test_calls PRIVATE OPENCL_HEADERS="${GPROF_OPENCL_INCLUDE_DIR}/CL")
 target_compile_options(test_calls PRIVATE -g)

@@ -106,9 +106,9 @@ static void write_brief(writer *self, bool enters)
               gprof_stream_make_room(stream, gprof_kind_range_enter, 0));
     stream->base.ticks = self->ticks += elapsed;
     uint8_t *at = stream->hold.cursor;
-    gprof_stream_commit(stream,
-                        enters ? gprof_wire_enter(at, elapsed, draw(self, 1 << 19), self->depth++)
-                               : gprof_wire_leave(at, elapsed, --self->depth));
+    const gprof_brief_forms forms = gprof_brief_forms_at(enters ? self->depth++ : --self->depth);
+    gprof_stream_commit(stream, enters ? gprof_wire_enter(at, &forms, elapsed, draw(self, 1 << 19))
+                                       : gprof_wire_leave(at, &forms, elapsed));
 }
 
 static gprof_page_view view_of(const writer *self, bool sealed)

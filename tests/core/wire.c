@@ -51,8 +51,10 @@ Test(wire, brief_records_read_back_up_to_their_limits)
 {
     static gprof_delta_base read;
     uint8_t bytes[2 * GPROF_WIRE_RECORD_MAX] = {0};
-    uint8_t *middle = gprof_wire_enter(bytes, GPROF_BRIEF_TICKS - 1, 70000, GPROF_BRIEF_DEPTH - 1);
-    const uint8_t *end = gprof_wire_leave(middle, 0, 0);
+    const gprof_brief_forms deepest = gprof_brief_forms_at(GPROF_BRIEF_DEPTH - 1);
+    const gprof_brief_forms outermost = gprof_brief_forms_at(0);
+    uint8_t *middle = gprof_wire_enter(bytes, &deepest, GPROF_BRIEF_TICKS - 1, 70000);
+    const uint8_t *end = gprof_wire_leave(middle, &outermost, 0);
     gprof_wire_record record;
     cr_assert_eq(gprof_wire_decode(bytes, end, &read, &record), middle);
     assert_count(record.kind, gprof_kind_range_enter);

@@ -64,12 +64,17 @@ GPROF_INLINE void *gprof_handle_map_find(const gprof_handle_map *map, uint64_t h
     return GPROF_LOAD(slot->handle) == handle ? object : NULL;
 }
 
+/* As the next, for a value that is neither of the two that are never keys. */
+GPROF_INLINE uint64_t gprof_handle_map_id_of_key(const gprof_handle_map *map, uint64_t key)
+{
+    const gprof_handle_slot *slot = gprof_handle_map_slot(map, key);
+    return slot ? GPROF_LOAD(slot->id) : 0;
+}
+
 /* The handle's id, or 0. It touches no object, so it is safe with a handle that is going away. */
 GPROF_INLINE uint64_t gprof_handle_map_id(const gprof_handle_map *map, uint64_t handle)
 {
-    const gprof_handle_slot *slot =
-        GPROF_LIKELY(handle + 1 > 1) ? gprof_handle_map_slot(map, handle) : NULL;
-    return slot ? GPROF_LOAD(slot->id) : 0;
+    return GPROF_LIKELY(handle + 1 > 1) ? gprof_handle_map_id_of_key(map, handle) : 0;
 }
 
 /* Adds or replaces. `*replaced`, unless NULL, gets the object that the handle had, or NULL. False

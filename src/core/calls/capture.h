@@ -58,17 +58,29 @@ typedef void (*gprof_call_prologue)(gprof_thread *thread, const uint64_t *words,
                                     const void *caller);
 extern GPROF_HIDDEN _Atomic gprof_call_prologue gprof_the_call_prologue;
 
-/* This thread, or NULL if the call is ours or a driver's and must go unrecorded. Otherwise
- * gprof_call_leave() must follow; driver calls made until then go unrecorded too. */
-GPROF_INLINE gprof_thread *gprof_call_enter(void)
+GPROF_INLINE gprof_thread *gprof_call_enter_on(gprof_thread *thread)
 {
-    gprof_thread *thread = gprof_thread_self();
     if (GPROF_UNLIKELY(!thread || (thread->in_call | thread->in_hook | thread->muted))) {
         return NULL;
     }
     thread->in_call = 1;
     thread->correlation = 0;
     return thread;
+}
+
+/* This thread, or NULL if the call is ours or a driver's and must go unrecorded. Otherwise
+ * gprof_call_leave() must follow; driver calls made until then go unrecorded too. */
+GPROF_INLINE gprof_thread *gprof_call_enter(void)
+{
+    return gprof_call_enter_on(gprof_thread_self());
+}
+
+/* The same, but NULL also unless the call needs nothing but the cycle counter and its record. */
+GPROF_INLINE gprof_thread *gprof_call_enter_plainly(const gprof_function *function)
+{
+    return GPROF_LIKELY(gprof_call_needs_no_event(function) && gprof_clock_uses_counter)
+               ? gprof_call_enter_on(gprof_thread_cached())
+               : NULL;
 }
 
 GPROF_INLINE void gprof_capture_start(gprof_capture *call)
@@ -136,13 +148,13 @@ GPROF_INLINE void gprof_capture_bytes(gprof_capture *call, unsigned index, const
                                       size_t size, bool valid)
 {
     const uint8_t *bytes = pointer;
-    if (GPROF_UNLIKELY(!valid) || !bytes) {
+    if (GPROF_UNLIKELY(!valid || !bytes)) {
         gprof_capture_word(call, index, (uintptr_t)pointer);
     } else if (size == 8) {
         uint64_t word;
         memcpy(&word, bytes, sizeof word);
         gprof_capture_held(call, index, sizeof word, word);
-    } else if (size == 4) {
+    } else if (GPROF_LIKELY(size == 4)) {
         uint32_t word;
         memcpy(&word, bytes, sizeof word);
         gprof_capture_held(call, index, sizeof word, word);
@@ -179,23 +191,54 @@ GPROF_HIDDEN void gprof_call_raise(gprof_thread *thread, const gprof_function *f
                                    uint64_t end_ticks, int32_t status, bool failed,
                                    const uint8_t *data, size_t data_size);
 
+GPROF_INLINE void gprof_call_exit(gprof_thread *thread)
+{
+    thread->in_call = 0;
+    thread->correlation = 0; /* it is not that of a call whose callback made this one */
+}
+
+GPROF_INLINE void gprof_capture_raise(gprof_capture *call, const gprof_function *function,
+                                      int32_t status, bool failed)
+{
+    call->words[0] = call->held;
+    gprof_call_raise(call->thread, function, call->words - GPROF_CALL_HEAD_WORDS,
+                     (uint32_t)GPROF_CALL_HEAD_WORDS + call->word_count, call->start_ticks,
+                     call->end_ticks, status, failed, call->data_size != 0 ? call->data : NULL,
+                     call->data_size);
+}
+
 /* Records the call, or raises its event. `status` is 0 for a function that has none. */
 GPROF_INLINE void gprof_call_leave(gprof_capture *call, const gprof_function *function,
                                    int32_t status, bool failed)
 {
-    const uint32_t number = function->number;
-    uint64_t *words = call->words - GPROF_CALL_HEAD_WORDS;
-    const uint32_t count = (uint32_t)GPROF_CALL_HEAD_WORDS + call->word_count;
-    call->words[0] = call->held;
-    if (GPROF_LIKELY(call->data_size == 0 && gprof_call_needs_no_event(number))) {
-        gprof_call_write(call->thread, words, count, call->start_ticks, call->end_ticks, number,
-                         gprof_call_outcome(status, failed, 0));
+    if (GPROF_LIKELY(call->data_size == 0 && gprof_call_needs_no_event(function))) {
+        call->words[0] = call->held;
+        gprof_call_write(call->thread, call->words - GPROF_CALL_HEAD_WORDS,
+                         (uint32_t)GPROF_CALL_HEAD_WORDS + call->word_count, call->start_ticks,
+                         call->end_ticks, function->number, gprof_call_outcome(status, failed, 0));
     } else {
-        gprof_call_raise(call->thread, function, words, count, call->start_ticks, call->end_ticks,
-                         status, failed, call->data_size != 0 ? call->data : NULL, call->data_size);
+        gprof_capture_raise(call, function, status, failed);
     }
-    call->thread->in_call = 0;
-    call->thread->correlation = 0; /* it is not that of a call whose callback made this one */
+    gprof_call_exit(call->thread);
+}
+
+/* The same, but it encodes right here a call that succeeded, and whose `word_count` is the constant
+ * `usual_count`. */
+GPROF_INLINE void gprof_call_leave_quickly(gprof_capture *call, const gprof_function *function,
+                                           int32_t status, bool failed, uint32_t usual_count)
+{
+    gprof_thread *thread = call->thread;
+    uint8_t *cursor = thread->stream.hold.cursor;
+    if (GPROF_LIKELY(status == 0 && !failed && call->word_count == usual_count &&
+                     call->data_size == 0 && gprof_call_needs_no_event(function) &&
+                     gprof_stream_has_room_at(&thread->stream, cursor, 0))) {
+        gprof_call_put(thread, cursor, call->held, call->words + 1, usual_count - 1,
+                       call->end_ticks - call->start_ticks, call->end_ticks, function->number,
+                       gprof_call_outcome(0, false, 0));
+    } else {
+        gprof_capture_raise(call, function, status, failed);
+    }
+    gprof_call_exit(thread);
 }
 
 #endif

@@ -117,6 +117,7 @@ typedef struct gprof_function {
     const char *backend;
     uint32_t number;
     bool is_published;
+    _Atomic uint64_t plain_epoch; /* see gprof_call_needs_no_event() */
 } gprof_function;
 
 /* What to call in place of a deprecated function, and the API's first version that has it. */

@@ -133,12 +133,11 @@ static size_t first_foreign_frame(const walk *stack, const void *caller)
 {
     size_t first = 0;
     for (size_t i = 0; i < stack->count; i++) {
-        if (stack->addresses[i] == caller) {
-            return i;
-        }
         const char *path = stack->modules[i].path;
         if (path && strncmp(basename(path), "libgprof.so", strlen("libgprof.so")) == 0) {
             first = i + 1;
+        } else if (stack->addresses[i] == caller) {
+            return i;
         } else if (first != 0) {
             break;
         }

@@ -40,24 +40,42 @@
 #define GPROF_CALL_INNER(inner, ...) \
     (gprof_assert_unlocked(), __atomic_load_n(&(inner), __ATOMIC_RELAXED))(GPROF_EACH(GPROF_PASS, GPROF_COMMA, __VA_ARGS__))
 
-/* A wrapper's body. `function` is its gprof_function, and `inner` the variable that points to what
- * it wraps, which may change at any time. The tuples follow. */
-#define GPROF_WRAPPER_BODY(function, form, c_type, inner, ...) \
+/* Makes the call for a `thread` that has entered it. `start` and `stop` read the clock. */
+#define GPROF_CAPTURED_CALL(start, stop, form, inner, ...) \
     enum { gprof_slots = GPROF_MIN(GPROF_ARITY(__VA_ARGS__), GPROF_PARAMETER_LIMIT) }; \
-    gprof_thread *thread = gprof_needs() & GPROF_NEED_CALLS ? gprof_call_enter() : NULL; \
-    if (GPROF_UNLIKELY(!thread)) { \
-        return GPROF_CALL_INNER(inner, __VA_ARGS__); \
-    } \
     GPROF_CAPTURE(call, thread, gprof_slots + GPROF_PASTE(WORDS_, form)); \
     WRAPPER_LOCALS; \
     GPROF_EACH(GPROF_BEFORE, GPROF_SPACE, __VA_ARGS__) \
-    gprof_capture_start(&call); \
+    __attribute__((unused)) const uint32_t usual_count = call.word_count; \
+    start; \
     GPROF_PASTE(CALL_, form)(GPROF_CALL_INNER(inner, __VA_ARGS__)); \
-    gprof_capture_stop(&call); \
+    stop; \
     const bool ok = !(GPROF_PASTE(FAILED_, form)); \
     GPROF_EACH(GPROF_AFTER, GPROF_SPACE, __VA_ARGS__) \
-    GPROF_PASTE(TAIL_, form)(gprof_slots); \
+    GPROF_PASTE(TAIL_, form)(gprof_slots)
+
+/* A wrapper's body. `function` is its gprof_function, and `inner` the variable that points to what
+ * it wraps, which may change at any time. The tuples follow. */
+#define GPROF_WRAPPER_BODY(function, form, c_type, inner, ...) \
+    gprof_thread *thread = GPROF_LIKELY(gprof_needs() & GPROF_NEED_CALLS) ? gprof_call_enter() : NULL; \
+    if (GPROF_UNLIKELY(!thread)) { \
+        return GPROF_CALL_INNER(inner, __VA_ARGS__); \
+    } \
+    GPROF_CAPTURED_CALL(gprof_capture_start(&call), gprof_capture_stop(&call), form, inner, __VA_ARGS__); \
     gprof_call_leave(&call, function, (int32_t)(WRAPPER_STATUS), !ok); \
+    return (c_type)returned
+
+/* The body of a second wrapper, for a function that is called often and takes its driver only
+ * nanoseconds. It encodes a plain call by itself, which takes 2 KiB of code, and passes any other to
+ * `wrapper`, the first. So does a false `condition`. */
+#define GPROF_QUICK_WRAPPER_BODY(wrapper, condition, function, form, c_type, inner, ...) \
+    gprof_thread *thread = GPROF_LIKELY(condition) ? gprof_call_enter_plainly(function) : NULL; \
+    if (GPROF_UNLIKELY(!thread)) { \
+        return wrapper(GPROF_EACH(GPROF_PASS, GPROF_COMMA, __VA_ARGS__)); \
+    } \
+    GPROF_CAPTURED_CALL(call.start_ticks = gprof_cycle_counter(), call.end_ticks = gprof_cycle_counter(), \
+                        form, inner, __VA_ARGS__); \
+    gprof_call_leave_quickly(&call, function, (int32_t)(WRAPPER_STATUS), !ok, usual_count); \
     return (c_type)returned
 
 /* clang-format on */

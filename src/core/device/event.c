@@ -1,6 +1,7 @@
 #include "core/device/event.h"
 
 gprof_bus gprof_the_bus;
+_Atomic uint64_t gprof_call_epoch = 1;
 _Atomic uint64_t gprof_wait_patience_ns;
 
 static void set_bit(_Atomic uint32_t *mask, unsigned index, bool on)
@@ -21,4 +22,5 @@ void gprof_bus_set(unsigned index, const gprof_listener *listener, bool on)
 #define SET_EVENT(event, payload) \
     set_bit(&gprof_the_bus.on_##event, index, on && listener->on_##event);
     GPROF_EVENTS(SET_EVENT)
+    gprof_call_epoch++;
 }

@@ -249,6 +249,9 @@ typedef struct gprof_bus {
 
 extern GPROF_HIDDEN gprof_bus gprof_the_bus;
 
+/* Rises after each change of who listens to calls, or of which calls the recorder wants. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_call_epoch;
+
 /* Turns the listener at `index` on or off. The caller serialises these. */
 void gprof_bus_set(unsigned index, const gprof_listener *listener, bool on);
 

@@ -74,7 +74,7 @@ static bool take_page(gprof_stream *stream, uint32_t generation)
     stream->page_count++;
     stream->call_runs = gprof_page_call_runs(stream->page);
     stream->call_run = stream->call_runs->runs;
-    stream->brief.epoch = 0;
+    stream->brief_epoch = 0;
     __atomic_store_n(&stream->hold.cursor, &stream->page->bytes[0], __ATOMIC_RELEASE);
     gprof_delta_base_restart(&stream->base);
     return true;

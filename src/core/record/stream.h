@@ -2,19 +2,10 @@
 #ifndef GPROF_CORE_RECORD_STREAM_H
 #define GPROF_CORE_RECORD_STREAM_H
 
+#include "core/base/compare.h"
 #include "core/base/text.h"
 #include "core/record/pages.h"
 #include "core/record/wire.h"
-
-/* How things stood as a range began. */
-typedef struct gprof_range_start {
-    uint64_t switches;
-    uint64_t epoch; /* the gprof_epoch in which a brief record may end it, else the bits below */
-} gprof_range_start;
-
-#define GPROF_RANGE_UNRECORDED 1u
-#define GPROF_RANGE_SETS_PHASE 2u
-#define GPROF_EPOCH_STEP 4u
 
 typedef struct gprof_stream {
     gprof_page_hold hold;
@@ -22,8 +13,8 @@ typedef struct gprof_stream {
     gprof_call_runs *call_runs; /* the page's */
     gprof_call_run *call_run;   /* the last of those */
 
-    /* What brief ranges on this page begin with. Its epoch is 0 if there may be none. */
-    gprof_range_start brief;
+    /* The gprof_epoch in which a range on this page may begin briefly, or 0. */
+    uint64_t brief_epoch;
 
     uint32_t may_not_wait; /* non-zero inside a driver's callback: a full ring then drops at once */
     uint32_t tid;
@@ -44,7 +35,7 @@ GPROF_INLINE bool gprof_stream_has_room_at(gprof_stream *stream, const uint8_t *
                                            size_t data_size)
 {
     GPROF_STORE(stream->hold.writing, (uintptr_t)cursor);
-    return (uintptr_t)cursor + data_size < GPROF_LOAD(stream->hold.limit);
+    return gprof_exceeds(&stream->hold.limit, (uintptr_t)cursor + data_size);
 }
 
 /* After this has said yes, the page stays the thread's until it has committed one record. */
@@ -60,15 +51,14 @@ GPROF_INLINE void gprof_stream_commit(gprof_stream *stream, uint8_t *end)
     __atomic_store_n(&stream->hold.cursor, end, __ATOMIC_RELEASE);
 }
 
-/* Before a call is written at the cursor: makes it part of a run. */
-GPROF_INLINE void gprof_stream_join_calls(gprof_stream *stream, const uint8_t *cursor,
-                                          uint64_t ticks)
+/* Before a call is written at the cursor: makes it part of a run, which this returns. */
+GPROF_INLINE gprof_call_run *gprof_stream_join_calls(gprof_stream *stream, const uint8_t *cursor,
+                                                     uint64_t ticks)
 {
     gprof_call_run *run = stream->call_run;
     const uint32_t here = (uint32_t)(uintptr_t)cursor;
-    const uint32_t end = GPROF_LOAD(run->end);
-    if (GPROF_UNLIKELY(end != here)) {
-        if (GPROF_UNLIKELY(end - GPROF_LOAD(run->begin) >= GPROF_CALL_RUN_MIN)) {
+    if (GPROF_UNLIKELY(GPROF_LOAD(run->end) != here)) {
+        if (GPROF_UNLIKELY(GPROF_LOAD(run->end) - GPROF_LOAD(run->begin) >= GPROF_CALL_RUN_MIN)) {
             stream->call_run = ++run;
             GPROF_STORE(run->end, here);
             GPROF_STORE(run->begin, here);
@@ -77,11 +67,12 @@ GPROF_INLINE void gprof_stream_join_calls(gprof_stream *stream, const uint8_t *c
         atomic_store_explicit(&run->begin, here, memory_order_release);
     }
     run->ticks = ticks;
+    return run;
 }
 
-GPROF_INLINE void gprof_stream_commit_call(gprof_stream *stream, uint8_t *end)
+GPROF_INLINE void gprof_stream_commit_call(gprof_stream *stream, gprof_call_run *run, uint8_t *end)
 {
-    atomic_store_explicit(&stream->call_run->end, (uint32_t)(uintptr_t)end, memory_order_release);
+    atomic_store_explicit(&run->end, (uint32_t)(uintptr_t)end, memory_order_release);
     gprof_stream_commit(stream, end);
 }
 
@@ -100,8 +91,8 @@ GPROF_INLINE void gprof_stream_put(gprof_stream *stream, uint32_t kind, uint64_t
     if (kind < GPROF_KIND_FIRST_CALL) {
         gprof_stream_commit(stream, at);
     } else {
-        gprof_stream_join_calls(stream, stream->hold.cursor, ticks);
-        gprof_stream_commit_call(stream, at);
+        gprof_stream_commit_call(stream,
+                                 gprof_stream_join_calls(stream, stream->hold.cursor, ticks), at);
     }
 }
 

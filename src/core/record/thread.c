@@ -22,6 +22,7 @@ static atomic_flag signal_thread_taken = ATOMIC_FLAG_INIT;
 __extension__ gprof_thread *_Atomic gprof_thread_cache[1 << GPROF_THREAD_CACHE_BITS] = {
     [0 ...(1 << GPROF_THREAD_CACHE_BITS) - 1] = NOBODY};
 _Atomic uint64_t gprof_open_steps;
+_Atomic uint64_t gprof_switch_epoch;
 _Alignas(64) _Atomic uint64_t gprof_epoch = GPROF_EPOCH_STEP;
 
 gprof_thread *_Atomic gprof_threads[GPROF_THREAD_LIMIT];
@@ -184,6 +185,7 @@ static gprof_thread *take_state(void)
             thread->step = thread->own_step = GPROF_NO_STEP;
             for (uint64_t depth = 0; depth < GPROF_RANGE_DEPTH; depth++) {
                 thread->frames[depth].token = (uint64_t)(thread->index + 1) << 48 | depth;
+                thread->frames[depth].forms = gprof_brief_forms_at(depth % GPROF_BRIEF_DEPTH);
             }
             gprof_threads[thread->index] = thread;
             thread_count++;

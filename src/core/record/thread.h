@@ -16,12 +16,16 @@
 
 #define GPROF_TOKEN_STEP 256
 
+#define GPROF_EPOCH_STEP 32u
+#define GPROF_RANGE_UNRECORDED 1u
+
 /* An open range. */
 typedef struct gprof_frame {
     uint64_t token; /* the thread's index + 1 << 48 | how many have had this frame << 8 | depth */
     gprof_entry outer_op;
-    uint32_t outer_phase;
-    gprof_range_start start;
+    uint32_t outer_phase; /* only if it sets the phase */
+    uint64_t start;       /* the gprof_epoch in which it began, with flags below GPROF_EPOCH_STEP */
+    gprof_brief_forms forms;
 } gprof_frame;
 
 /* A frame's path, once it has been asked for. It holds while the frame has this token. */
@@ -78,7 +82,13 @@ typedef struct gprof_thread {
 
     struct gprof_thread *next_unused;
     gprof_stream stream;
-    gprof_frame frames[GPROF_RANGE_DEPTH];
+    union {
+        gprof_frame innermost_at[1 + GPROF_RANGE_DEPTH]; /* by the thread's depth, which may be 0 */
+        struct {
+            gprof_frame no_frame; /* all zero: it began in no epoch */
+            gprof_frame frames[GPROF_RANGE_DEPTH];
+        };
+    };
     uint64_t adopted_steps[GPROF_RANGE_DEPTH]; /* of each of those contexts */
     gprof_known_path paths[GPROF_RANGE_DEPTH];
     gprof_step_traits step_traits;
@@ -117,7 +127,7 @@ GPROF_INLINE gprof_thread *gprof_thread_cached(void)
     if (!thread) {
         __builtin_unreachable(); /* no slot is ever NULL */
     }
-    return GPROF_LIKELY(GPROF_LOAD(thread->owner) == pointer) ? thread : NULL;
+    return GPROF_LIKELY(gprof_equals(&thread->owner, pointer)) ? thread : NULL;
 }
 
 /* This thread's state if it has one, cached or not. Async-signal-safe. */
@@ -139,6 +149,9 @@ void gprof_thread_return_from_signal(gprof_thread *thread);
 
 /* Rises whenever a switch or any thread's step changes, so one comparison shows that none has. */
 extern GPROF_HIDDEN _Atomic uint64_t gprof_epoch;
+
+/* The epoch that the last change of the switches began. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_switch_epoch;
 
 /* How many threads have a step open, times GPROF_OPEN_STEP, plus the sum of their indexes. */
 #define GPROF_OPEN_STEP (UINT64_C(1) << 32)

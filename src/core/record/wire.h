@@ -158,26 +158,36 @@ void gprof_delta_base_restart(gprof_delta_base *base);
 /* Has the compiler work a value out once, where it would do so again at each use. */
 #define GPROF_KEEP_IN_REGISTER(value) __asm__("" : "+r"(value))
 
+/* Has the compiler forget what it has read, so that it changes a word where it lies, in one
+ * instruction, and need not keep a register for the old value. */
+#define GPROF_READ_AFRESH atomic_signal_fence(memory_order_seq_cst)
+
 /* The most that a record without data can take, with the 8 bytes that a store may run over. */
 #define GPROF_WIRE_RECORD_MAX (9 * (GPROF_WIRE_WORDS + 5))
 
-/* A varint whose first byte's trailing zeros count the bytes after it, so that neither end loops.
- */
+/* A varint's first byte's trailing zeros count the bytes after it, so that neither end loops. This
+ * writes one that is not 0, in the same steps whether it is short or long. */
+GPROF_INLINE uint8_t *gprof_put_nonzero(uint8_t *at, uint64_t value)
+{
+    const uint64_t top_bit = 63u ^ (unsigned)__builtin_clzll(value);
+    if (GPROF_UNLIKELY(top_bit >= 56)) {
+        *at = 0;
+        memcpy(at + 1, &value, sizeof value);
+        return at + 9;
+    }
+    const uint64_t more = (9 * top_bit + 9) >> 6; /* divides by 7 */
+    const uint64_t coded = (2 * value + 1) << more;
+    memcpy(at, &coded, sizeof coded);
+    return at + more + 1;
+}
+
 GPROF_INLINE uint8_t *gprof_put_varint(uint8_t *at, uint64_t value)
 {
     if (GPROF_LIKELY(value < 128)) {
         *at = (uint8_t)(value << 1 | 1);
         return at + 1;
     }
-    if (GPROF_UNLIKELY(value >> 56)) {
-        *at = 0;
-        memcpy(at + 1, &value, sizeof value);
-        return at + 9;
-    }
-    const unsigned more = (63u ^ (unsigned)__builtin_clzll(value)) * 37 >> 8; /* divides by 7 */
-    const uint64_t coded = (value << 1 | 1) << more;
-    memcpy(at, &coded, sizeof coded);
-    return at + more + 1;
+    return gprof_put_nonzero(at, value);
 }
 
 /* May read 9 bytes whatever the value, so buffers carry that much slack. */
@@ -231,29 +241,15 @@ GPROF_INLINE void gprof_mask_end(const gprof_wire_mask *mask)
     }
 }
 
-/* Writes the number at this index, if it has changed. */
-GPROF_INLINE uint8_t *gprof_put_change(uint8_t *restrict at, gprof_wire_mask *mask,
-                                       uint64_t *restrict last, unsigned index, uint64_t word)
+/* Notes that the number at this index is now `word`, and gives the difference to write. */
+GPROF_INLINE uint64_t gprof_note_change(gprof_wire_mask *mask, uint64_t *last, unsigned index,
+                                        uint64_t word)
 {
-    if (word == last[index]) {
-        return at;
-    }
-    /* Reading the last number again here lets the comparison above be one instruction. */
+    /* Reading the last number again here lets the caller's comparison be one instruction. */
     const uint64_t difference = word - *(volatile uint64_t *)&last[index];
     last[index] = word;
     mask->coded |= UINT64_C(2) << mask->bytes << index;
-    return gprof_put_varint(at, gprof_zigzag(difference));
-}
-
-GPROF_INLINE uint8_t *gprof_put_changes(uint8_t *restrict at, gprof_wire_mask *mask,
-                                        uint64_t *restrict last, const uint64_t *restrict words,
-                                        unsigned first, unsigned count)
-{
-#pragma GCC unroll 16
-    for (unsigned i = first; i < count; i++) {
-        at = gprof_put_change(at, mask, last, i, words[i]);
-    }
-    return at;
+    return gprof_zigzag(difference);
 }
 
 /* Writes a record up to its data: kind, time, a mask of what changed, and the differences. */
@@ -266,8 +262,14 @@ GPROF_INLINE uint8_t *gprof_wire_encode(uint8_t *restrict at, gprof_delta_base *
     at = gprof_put_varint(at, gprof_zigzag(ticks - base->ticks));
     base->ticks = ticks;
     gprof_wire_mask mask = gprof_mask_begin(at, count, has_data);
-    at = gprof_put_changes(at + mask.bytes, &mask, gprof_delta_base_slot_to_write(base, kind),
-                           words, 0, count);
+    at += mask.bytes;
+    uint64_t *restrict last = gprof_delta_base_slot_to_write(base, kind);
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < count; i++) {
+        if (words[i] != last[i]) {
+            at = gprof_put_varint(at, gprof_note_change(&mask, last, i, words[i]));
+        }
+    }
     gprof_mask_end(&mask);
     return at;
 }
@@ -301,6 +303,10 @@ GPROF_INLINE uint64_t gprof_brief_frame(gprof_wire_kind kind, unsigned count, un
 #define GPROF_ENTER_FRAME gprof_brief_frame(gprof_kind_range_enter, 2, 3)
 #define GPROF_LEAVE_FRAME gprof_brief_frame(gprof_kind_range_leave, 1, 1)
 
+/* Each has its depth in its last byte. */
+#define GPROF_ENTER_BYTES 9
+#define GPROF_LEAVE_BYTES 6
+
 /* The bits at which the numbers go into those. */
 enum {
     GPROF_BRIEF_TIME_AT = 12,
@@ -308,21 +314,41 @@ enum {
     GPROF_LEAVE_DEPTH_AT = 42
 };
 
-GPROF_INLINE uint8_t *gprof_wire_enter(uint8_t *at, uint64_t elapsed, uint64_t name, uint64_t depth)
+/* The two records of one depth, with no time and no name. A writer works these out beforehand. */
+typedef struct gprof_brief_forms {
+    uint64_t enter; /* the 8 bytes after its kind */
+    uint64_t leave;
+} gprof_brief_forms;
+
+GPROF_INLINE gprof_brief_forms gprof_brief_forms_at(uint64_t depth)
 {
-    const uint64_t coded =
-        GPROF_ENTER_FRAME + (elapsed << GPROF_BRIEF_TIME_AT) + (name << GPROF_ENTER_NAME_AT);
-    memcpy(at, &coded, sizeof coded);
-    at[8] = (uint8_t)gprof_wide_varint(depth, 1);
-    return at + 9;
+    return (gprof_brief_forms){GPROF_ENTER_FRAME >> 8 | gprof_wide_varint(depth, 1) << 56,
+                               GPROF_LEAVE_FRAME + (depth << GPROF_LEAVE_DEPTH_AT)};
 }
 
-GPROF_INLINE uint8_t *gprof_wire_leave(uint8_t *at, uint64_t elapsed, uint64_t depth)
+GPROF_INLINE uint8_t *gprof_wire_enter(uint8_t *at, const gprof_brief_forms *forms,
+                                       uint64_t elapsed, uint64_t name)
 {
-    const uint64_t coded =
-        GPROF_LEAVE_FRAME + (elapsed << GPROF_BRIEF_TIME_AT) + (depth << GPROF_LEAVE_DEPTH_AT);
+    const uint64_t numbers = (name << (GPROF_ENTER_NAME_AT - GPROF_BRIEF_TIME_AT)) + elapsed;
+    const uint64_t coded = forms->enter + (numbers << (GPROF_BRIEF_TIME_AT - 8));
+    at[0] = (uint8_t)GPROF_ENTER_FRAME;
+    memcpy(at + 1, &coded, sizeof coded);
+    return at + GPROF_ENTER_BYTES;
+}
+
+GPROF_INLINE uint8_t *gprof_wire_leave(uint8_t *at, const gprof_brief_forms *forms,
+                                       uint64_t elapsed)
+{
+    const uint64_t coded = forms->leave + (elapsed << GPROF_BRIEF_TIME_AT);
     memcpy(at, &coded, sizeof coded);
-    return at + 6;
+    return at + GPROF_LEAVE_BYTES;
+}
+
+GPROF_INLINE uint64_t gprof_brief_elapsed(const uint8_t *at)
+{
+    uint32_t coded;
+    memcpy(&coded, at, sizeof coded);
+    return coded >> GPROF_BRIEF_TIME_AT;
 }
 
 typedef struct gprof_brief {
@@ -340,14 +366,14 @@ GPROF_INLINE const uint8_t *gprof_wire_read_brief(const uint8_t *at, gprof_brief
     const uint64_t leave_bits = (UINT64_C(1) << GPROF_LEAVE_DEPTH_AT) - 1 - time_bits;
     uint64_t coded;
     memcpy(&coded, at, sizeof coded);
-    const uint64_t elapsed = (coded & time_bits) >> GPROF_BRIEF_TIME_AT;
+    const uint64_t elapsed = gprof_brief_elapsed(at);
     if ((coded & enter_bits) == GPROF_ENTER_FRAME && at[8] % 4 == 1) {
         *brief = (gprof_brief){true, elapsed, coded >> GPROF_ENTER_NAME_AT, at[8] / 4};
-        return at + 9;
+        return at + GPROF_ENTER_BYTES;
     }
     if ((coded & leave_bits) == GPROF_LEAVE_FRAME) {
         *brief = (gprof_brief){false, elapsed, 0, at[5] / 4};
-        return at + 6;
+        return at + GPROF_LEAVE_BYTES;
     }
     return NULL;
 }

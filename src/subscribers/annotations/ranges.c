@@ -15,8 +15,14 @@
 
 #define UNNAMED "(unnamed)"
 
-/* In a frame's `start.epoch`, which no gprof_epoch then equals: the frame is an adopted context. */
-#define FRAME_IS_ADOPTED (UINT64_C(1) << 63)
+/* The flags in a frame's `start`, besides GPROF_RANGE_UNRECORDED. With any of them it equals no
+ * epoch, and so no brief record ends it. */
+enum {
+    FRAME_SETS_PHASE = 2,
+    FRAME_IS_ADOPTED = 4, /* it is a context */
+    FRAME_WAS_WANTED = 8, /* by the switches, as it began */
+    FRAME_ENDS_FULLY = 16
+};
 
 /* Added to a stream's brief epoch while the flight recorder watches the step. Its ranges then miss
  * the fast path, which so needs no instruction for this, and take it at a second try. */
@@ -27,18 +33,27 @@ GPROF_INLINE uint64_t switches_for(bool sets_phase)
     return GPROF_PROFILING_HOST | (sets_phase ? GPROF_PROFILING_TRAINING_TRACE : 0);
 }
 
-GPROF_INLINE gprof_frame *push(gprof_thread *thread, uint64_t depth, gprof_entry name,
-                               gprof_range_start start)
+/* Makes the frame at the thread's depth its innermost. */
+GPROF_INLINE gprof_frame *push(gprof_thread *thread, gprof_frame *frame, gprof_entry name,
+                               uint64_t start)
 {
-    gprof_frame *frame = &thread->frames[depth];
-    GPROF_KEEP_IN_REGISTER(frame);
     frame->token += GPROF_TOKEN_STEP;
     frame->outer_op = thread->op;
-    frame->outer_phase = GPROF_LOAD(thread->phase);
     frame->start = start;
-    thread->depth = (uint32_t)depth + 1;
+    thread->depth++;
     thread->op = name;
     return frame;
+}
+
+GPROF_INLINE gprof_frame *next_frame(gprof_thread *thread)
+{
+    return &thread->frames[thread->depth];
+}
+
+static void set_phase(gprof_thread *thread, gprof_frame *frame, uint32_t phase)
+{
+    frame->outer_phase = GPROF_LOAD(thread->phase);
+    GPROF_STORE(thread->phase, phase);
 }
 
 /* A name that the registry has no room for lives with its range. */
@@ -93,22 +108,39 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
         attributes->phase != GPROF_PHASE_NONE && attributes->phase <= GPROF_PHASE_UPDATE;
     const uint64_t epoch = gprof_epoch;
     const uint64_t switches = GPROF_LOAD(gprof_switch_state);
-    const gprof_range_start start = {switches, sets_phase ? GPROF_RANGE_SETS_PHASE : 0};
-    gprof_frame *frame = push(thread, thread->depth, entry, start);
+    const bool is_wanted = switches & switches_for(sets_phase);
+    gprof_frame *frame = push(thread, next_frame(thread), entry,
+                              epoch | FRAME_ENDS_FULLY | (is_wanted ? FRAME_WAS_WANTED : 0));
     if (sets_phase) {
-        GPROF_STORE(thread->phase, (uint32_t)attributes->phase);
+        frame->start |= FRAME_SETS_PHASE;
+        set_phase(thread, frame, (uint32_t)attributes->phase);
     }
 
-    if (!(switches & switches_for(sets_phase)) || !record_begin(thread, attributes, sets_phase)) {
-        frame->start.epoch |= GPROF_RANGE_UNRECORDED;
+    if (!is_wanted || !record_begin(thread, attributes, sets_phase)) {
+        frame->start |= GPROF_RANGE_UNRECORDED;
     } else if ((switches & GPROF_PROFILING_HOST) && gprof_clock_uses_counter) {
-        thread->stream.brief =
-            (gprof_range_start){switches, thread->is_watched ? epoch + WATCHED : epoch};
+        thread->stream.brief_epoch = thread->is_watched ? epoch + WATCHED : epoch;
         if (!sets_phase && thread->depth <= GPROF_BRIEF_DEPTH) {
-            frame->start.epoch = epoch;
+            frame->start = epoch;
         }
     }
     return frame->token;
+}
+
+/* Reads the clock for a brief record, which must then be written. False if there is no room for
+ * one, or the last record lies too far back. */
+GPROF_INLINE bool start_brief_record(gprof_stream *stream, const uint8_t *cursor, uint64_t *elapsed)
+{
+    if (GPROF_UNLIKELY(!gprof_stream_has_room_at(stream, cursor, 0))) {
+        return false;
+    }
+    *elapsed = gprof_cycle_counter() - stream->base.ticks;
+    if (GPROF_UNLIKELY(*elapsed >= GPROF_BRIEF_TICKS)) {
+        return false;
+    }
+    GPROF_READ_AFRESH;
+    stream->base.ticks += *elapsed;
+    return true;
 }
 
 /* The fast path: a plain range, when nothing has changed since the page's last full one. */
@@ -119,26 +151,23 @@ GPROF_INLINE bool begin_briefly_if(uint64_t watched, gprof_entry entry, gprof_ra
         return false;
     }
     gprof_stream *stream = &thread->stream;
-    const uint64_t depth = thread->depth;
+    const uint64_t epoch = stream->brief_epoch - watched;
     uint8_t *cursor = stream->hold.cursor;
-    if (GPROF_UNLIKELY(stream->brief.epoch != GPROF_LOAD(gprof_epoch) + watched ||
-                       depth >= GPROF_BRIEF_DEPTH ||
-                       !gprof_stream_has_room_at(stream, cursor, 0))) {
+    if (GPROF_UNLIKELY(!gprof_equals(&gprof_epoch, epoch) || thread->depth >= GPROF_BRIEF_DEPTH)) {
         return false;
     }
-    const uint64_t now = gprof_cycle_counter();
-    const uint64_t elapsed = now - stream->base.ticks;
-    if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
+    gprof_frame *frame = next_frame(thread);
+    GPROF_KEEP_IN_REGISTER(frame);
+    uint64_t elapsed = 0;
+    if (GPROF_UNLIKELY(!start_brief_record(stream, cursor, &elapsed))) {
         return false;
     }
-    gprof_frame *frame = push(thread, depth, entry, stream->brief);
+    push(thread, frame, entry, epoch);
     if (watched != 0) {
-        frame->start.epoch -= watched;
         gprof_name_set_add(&thread->step_traits.ranges, entry);
     }
+    gprof_stream_commit(stream, gprof_wire_enter(cursor, &frame->forms, elapsed, entry));
     *token = frame->token;
-    stream->base.ticks = now;
-    gprof_stream_commit(stream, gprof_wire_enter(cursor, elapsed, entry, depth));
     return true;
 }
 
@@ -212,7 +241,7 @@ gprof_range gprof_phase_begin(gprof_phase phase)
 
 static __attribute__((noinline)) gprof_range begin_site_fully(gprof_site *site)
 {
-    if (!site || !site->name || !GPROF_ACTIVE()) {
+    if (!site->name || !GPROF_ACTIVE()) {
         return 0;
     }
     gprof_entry entry = __atomic_load_n(&site->id, __ATOMIC_RELAXED);
@@ -226,7 +255,7 @@ static __attribute__((noinline)) gprof_range begin_site_fully(gprof_site *site)
 gprof_range gprof_range_begin_site(gprof_site *site)
 {
     gprof_range token = 0;
-    if (GPROF_LIKELY(site && begin_briefly(__atomic_load_n(&site->id, __ATOMIC_RELAXED), &token))) {
+    if (GPROF_LIKELY(begin_briefly(__atomic_load_n(&site->id, __ATOMIC_RELAXED), &token))) {
         return token;
     }
     return begin_site_fully(site);
@@ -237,7 +266,7 @@ static __attribute__((noinline)) void record_adoption(gprof_thread *thread, uint
     const uint32_t depth = thread->depth - 1;
     if (GPROF_WRITE(thread, adopt, gprof_ticks_in_order(), .id = capture, .name = thread->op,
                     .depth = depth, .path = thread->paths[depth].path)) {
-        thread->frames[depth].start.epoch = FRAME_IS_ADOPTED;
+        thread->frames[depth].start -= GPROF_RANGE_UNRECORDED;
     }
 }
 
@@ -248,10 +277,11 @@ uint64_t gprof_ranges_adopt(gprof_entry op, gprof_entry path, uint32_t phase, ui
     if (!has_room_for_frame(thread)) {
         return 0;
     }
-    const gprof_range_start start = {.epoch = FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED};
-    const uint64_t token = push(thread, thread->depth, op, start)->token;
+    const uint64_t start = gprof_epoch | FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED;
+    gprof_frame *frame = push(thread, next_frame(thread), op, start);
+    const uint64_t token = frame->token;
     thread->paths[thread->depth - 1] = (gprof_known_path){token, path};
-    GPROF_STORE(thread->phase, phase);
+    set_phase(thread, frame, phase);
     thread->adopted_steps[thread->adoptions++] = step;
     gprof_ranges_resume_step(thread);
     if (gprof_profiling_on(switches_for(true))) {
@@ -266,15 +296,22 @@ void gprof_ranges_resume_step(gprof_thread *thread)
     GPROF_STORE(thread->step,
                 count != 0 ? thread->adopted_steps[count - 1] : GPROF_LOAD(thread->own_step));
     /* A brief record would take the step and phase of the last full one. */
-    thread->stream.brief.epoch = 0;
+    thread->stream.brief_epoch = 0;
+}
+
+GPROF_INLINE bool has_phase(const gprof_frame *frame)
+{
+    return frame->start & (FRAME_SETS_PHASE | FRAME_IS_ADOPTED);
 }
 
 GPROF_INLINE void pop(gprof_thread *thread, const gprof_frame *frame)
 {
     thread->op = frame->outer_op;
-    GPROF_STORE(thread->phase, frame->outer_phase);
     thread->depth--;
-    if (frame->start.epoch & FRAME_IS_ADOPTED) {
+    if (has_phase(frame)) {
+        GPROF_STORE(thread->phase, frame->outer_phase);
+    }
+    if (frame->start & FRAME_IS_ADOPTED) {
         thread->adoptions--;
         gprof_ranges_resume_step(thread);
     }
@@ -284,14 +321,12 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
 {
     const uint32_t depth = thread->depth - 1;
     const gprof_frame *frame = &thread->frames[depth];
-    const uint64_t switches = GPROF_LOAD(gprof_switch_state);
-    const bool sets_phase = frame->start.epoch & GPROF_RANGE_SETS_PHASE;
-    const bool is_adopted = frame->start.epoch & FRAME_IS_ADOPTED;
-    const uint64_t wanted = switches_for(sets_phase);
-    if (!(frame->start.epoch & GPROF_RANGE_UNRECORDED)) {
+    const bool sets_phase = frame->start & FRAME_SETS_PHASE;
+    if (!(frame->start & GPROF_RANGE_UNRECORDED)) {
         GPROF_WRITE(thread, range_end, gprof_ticks(), .depth = depth,
-                    .flags = switches != frame->start.switches ? GPROF_FLAG_CUT : flags);
-    } else if (!is_adopted && (switches & wanted) && !(frame->start.switches & wanted)) {
+                    .flags = gprof_switch_epoch > frame->start ? GPROF_FLAG_CUT : flags);
+    } else if (!(frame->start & (FRAME_IS_ADOPTED | FRAME_WAS_WANTED)) &&
+               gprof_profiling_on(switches_for(sets_phase))) {
         const uint64_t since = gprof_switch_changed_at();
         const uint64_t now = gprof_ticks();
         GPROF_WRITE(thread, range_late, now, .name = thread->op, .depth = depth,
@@ -299,7 +334,7 @@ static void end_innermost(gprof_thread *thread, uint32_t flags)
                     .ticks = now - since, .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0);
     }
     if (sets_phase) {
-        thread->stream.brief.epoch = 0;
+        thread->stream.brief_epoch = 0;
     }
     pop(thread, frame);
 }
@@ -329,9 +364,9 @@ gprof_saved_frame gprof_ranges_take_off(gprof_thread *thread, uint64_t id)
 {
     const uint32_t depth = thread->depth - 1;
     const gprof_frame *frame = &thread->frames[depth];
-    const bool is_recorded = !(frame->start.epoch & GPROF_RANGE_UNRECORDED);
+    const bool is_recorded = !(frame->start & GPROF_RANGE_UNRECORDED);
     gprof_saved_frame saved = {id, frame->start, thread->op, .phase = GPROF_LOAD(thread->phase)};
-    if (frame->start.epoch & FRAME_IS_ADOPTED) {
+    if (frame->start & FRAME_IS_ADOPTED) {
         saved.path = thread->paths[depth].path;
         saved.step = thread->adopted_steps[thread->adoptions - 1];
         saved.capture = is_recorded ? gprof_thread_capture(thread) : 0;
@@ -341,14 +376,14 @@ gprof_saved_frame gprof_ranges_take_off(gprof_thread *thread, uint64_t id)
     if (is_recorded) {
         GPROF_WRITE(thread, range_end, gprof_ticks_in_order(), .depth = depth, .suspends = id);
     }
-    thread->stream.brief.epoch = 0;
+    thread->stream.brief_epoch = 0;
     pop(thread, frame);
     return saved;
 }
 
 uint64_t gprof_ranges_put_back(const gprof_saved_frame *saved, const char *name)
 {
-    if (saved->start.epoch & FRAME_IS_ADOPTED) {
+    if (saved->start & FRAME_IS_ADOPTED) {
         return gprof_ranges_adopt(saved->op, saved->path, saved->phase, saved->step,
                                   saved->capture);
     }
@@ -356,23 +391,33 @@ uint64_t gprof_ranges_put_back(const gprof_saved_frame *saved, const char *name)
     if (!has_room_for_frame(thread)) {
         return 0;
     }
-    const bool sets_phase = saved->start.epoch & GPROF_RANGE_SETS_PHASE;
+    const bool sets_phase = saved->start & FRAME_SETS_PHASE;
     const gprof_entry entry =
         saved->op >= GPROF_LOCAL_NAME ? use_local_name(thread, name) : saved->op;
-    gprof_frame *frame = push(thread, thread->depth, entry, saved->start);
+    gprof_frame *frame = push(thread, next_frame(thread), entry, saved->start);
     if (sets_phase) {
-        GPROF_STORE(thread->phase, saved->phase);
+        set_phase(thread, frame, saved->phase);
     }
     /* Its first piece is in the trace, so this one is written whatever the switches are by now. */
-    if (!(saved->start.epoch & GPROF_RANGE_UNRECORDED) &&
+    if (!(saved->start & GPROF_RANGE_UNRECORDED) &&
         !GPROF_WRITE(thread, range_begin, gprof_ticks_in_order(), .name = entry,
                      .depth = thread->depth - 1, .step = gprof_thread_step(thread) + 1,
                      .phase = GPROF_LOAD(thread->phase),
                      .flags = sets_phase ? GPROF_FLAG_SETS_PHASE : 0, .resumes = saved->id)) {
-        frame->start.epoch |= GPROF_RANGE_UNRECORDED;
+        frame->start |= GPROF_RANGE_UNRECORDED;
     }
-    thread->stream.brief.epoch = 0;
+    thread->stream.brief_epoch = 0;
     return frame->token;
+}
+
+static uint32_t phase_inside(const gprof_thread *thread, uint32_t depth)
+{
+    while (++depth < thread->depth) {
+        if (has_phase(&thread->frames[depth])) {
+            return thread->frames[depth].outer_phase;
+        }
+    }
+    return GPROF_LOAD(thread->phase);
 }
 
 const char *gprof_open_range_name(uint32_t depth, gprof_phase *phase)
@@ -381,13 +426,11 @@ const char *gprof_open_range_name(uint32_t depth, gprof_phase *phase)
     if (!thread || depth >= thread->depth) {
         return NULL;
     }
-    /* A frame holds what was in force outside it, so its own op and phase are in the next. */
+    /* A frame holds what was in force outside it, so its own op is in the next. */
     const gprof_frame *frame = &thread->frames[depth];
     const bool is_innermost = depth + 1 == thread->depth;
     const gprof_entry op = is_innermost ? thread->op : frame[1].outer_op;
-    const uint32_t inside = is_innermost ? GPROF_LOAD(thread->phase) : frame[1].outer_phase;
-    const bool sets_phase = frame->start.epoch & (GPROF_RANGE_SETS_PHASE | FRAME_IS_ADOPTED);
-    *phase = sets_phase ? inside : GPROF_PHASE_NONE;
+    *phase = has_phase(frame) ? phase_inside(thread, depth) : GPROF_PHASE_NONE;
     const char *name = op >= GPROF_LOCAL_NAME ? thread->local_names[op - GPROF_LOCAL_NAME]
                                               : gprof_tables_text(&gprof_registry, op);
     return name ? name : "";
@@ -396,43 +439,46 @@ const char *gprof_open_range_name(uint32_t depth, gprof_phase *phase)
 void gprof_ranges_restore(uint64_t token)
 {
     gprof_thread *thread = gprof_thread_cached();
-    const uint64_t depth = token % GPROF_TOKEN_STEP;
+    const uint32_t depth = token % GPROF_TOKEN_STEP;
     if (thread && thread->depth == depth + 1 && thread->frames[depth].token == token &&
-        thread->frames[depth].start.epoch == (FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED)) {
+        thread->frames[depth].start % GPROF_EPOCH_STEP ==
+            (FRAME_IS_ADOPTED | GPROF_RANGE_UNRECORDED)) {
         pop(thread, &thread->frames[depth]);
     } else {
         end_range_fully(token);
     }
 }
 
+/* The token was that of the innermost frame or, with no range open, 0. */
+static __attribute__((noinline)) void end_matching_range(gprof_thread *thread)
+{
+    if (thread->depth != 0) {
+        end_innermost(thread, 0);
+    }
+}
+
 void gprof_range_end(gprof_range range)
 {
     gprof_thread *thread = gprof_thread_cached();
-    if (GPROF_UNLIKELY(!thread || thread->depth == 0)) {
+    if (GPROF_UNLIKELY(!thread)) {
         end_range_fully(range);
         return;
     }
-    const uint64_t depth = thread->depth - 1;
-    const gprof_frame *frame = &thread->frames[depth];
+    const gprof_frame *frame = &thread->innermost_at[thread->depth];
     GPROF_KEEP_IN_REGISTER(frame);
-    if (GPROF_UNLIKELY(frame->token != range || frame->start.epoch != GPROF_LOAD(gprof_epoch))) {
+    if (GPROF_UNLIKELY(frame->token != range)) {
         end_range_fully(range);
         return;
     }
     gprof_stream *stream = &thread->stream;
     uint8_t *cursor = stream->hold.cursor;
-    if (GPROF_UNLIKELY(!gprof_stream_has_room_at(stream, cursor, 0))) {
-        end_range_fully(range);
-        return;
-    }
-    const uint64_t now = gprof_cycle_counter();
-    const uint64_t elapsed = now - stream->base.ticks;
-    if (GPROF_UNLIKELY(elapsed >= GPROF_BRIEF_TICKS)) {
-        end_range_fully(range);
+    uint64_t elapsed = 0;
+    if (GPROF_UNLIKELY(!gprof_equals(&gprof_epoch, frame->start) ||
+                       !start_brief_record(stream, cursor, &elapsed))) {
+        end_matching_range(thread);
         return;
     }
     thread->op = frame->outer_op;
-    thread->depth = (uint32_t)depth;
-    stream->base.ticks = now;
-    gprof_stream_commit(stream, gprof_wire_leave(cursor, elapsed, depth));
+    thread->depth--;
+    gprof_stream_commit(stream, gprof_wire_leave(cursor, &frame->forms, elapsed));
 }

@@ -21,7 +21,7 @@ void gprof_ranges_restore(uint64_t token);
 /* A range or adoption that is off its thread. */
 typedef struct gprof_saved_frame {
     uint64_t id; /* ties a range's pieces together in the trace; 0 if nothing was saved */
-    gprof_range_start start;
+    uint64_t start;
     gprof_entry op;
     gprof_entry path; /* this and the next two are an adoption's */
     uint64_t step;

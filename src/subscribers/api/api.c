@@ -58,7 +58,7 @@ static const gprof_config_key keys[] = {
 
 /* Reasons for a call to leave the fast path. */
 enum {
-    GATE_SKIP = GPROF_GATE_SKIP,
+    GATE_SKIP = 1 << 0,
     GATE_COLLAPSE = 1 << 1,
     GATE_CAP = 1 << 2,
     GATE_STACK = 1 << 3,
@@ -67,6 +67,10 @@ enum {
     GATE_FULL = 1 << 6,     /* the cap was hit */
     GATE_UNSET = 1 << 7     /* the function's gates are worked out at its next call */
 };
+
+/* After closing one, raise gprof_call_epoch. */
+static _Atomic uint32_t common_gates = GATE_SKIP;
+static _Atomic uint8_t function_gates[GPROF_FUNCTION_LIMIT];
 
 static _Atomic uint64_t call_cap;
 static _Atomic uint64_t calls_counted;
@@ -141,9 +145,8 @@ static void before_call(gprof_thread *thread, const uint64_t *words, const void 
     start->place = (uintptr_t)words;
     start->epoch = GPROF_LOAD(epoch);
     start->return_address = return_address;
-    start->has_cpu =
-        (GPROF_LOAD(gprof_the_call_gates.common) & (GATE_CPU | GATE_FULL)) == GATE_CPU &&
-        gprof_cpu_read(&state->cpu, start->cpu);
+    start->has_cpu = (GPROF_LOAD(common_gates) & (GATE_CPU | GATE_FULL)) == GATE_CPU &&
+                     gprof_cpu_read(&state->cpu, start->cpu);
 }
 
 static const call_start *start_of(caller_state *state, const gprof_call_event *call)
@@ -177,7 +180,7 @@ static bool is_within_cap(void)
     if (cap == 0 || atomic_fetch_add_explicit(&calls_counted, 1, memory_order_relaxed) < cap) {
         return true;
     }
-    if (!(atomic_fetch_or(&gprof_the_call_gates.common, GATE_FULL) & GATE_FULL)) {
+    if (!(atomic_fetch_or(&common_gates, GATE_FULL) & GATE_FULL)) {
         GPROF_KEEP_ERRNO;
         gprof_note_gap("api_max_calls",
                        "The cap of %" PRIu64 " calls was hit, and later calls are missing. Raise "
@@ -243,8 +246,7 @@ static uint8_t set_gates_of(gprof_function *function)
     } else if (settings.collapse_polls && (function->traits & GPROF_CALL_POLLS)) {
         gates = GATE_COLLAPSE;
     }
-    atomic_store_explicit(&gprof_the_call_gates.functions[function->number], gates,
-                          memory_order_release);
+    atomic_store_explicit(&function_gates[function->number], gates, memory_order_release);
     return gates;
 }
 
@@ -276,8 +278,7 @@ __attribute__((noinline)) static void on_gated_call(gprof_thread *thread,
     const bool has_cpu = start && !is_poll && measure_cpu(state, start, changes);
 
     if ((gates & GATE_ANNOUNCE) &&
-        (atomic_fetch_and(&gprof_the_call_gates.common, ~(uint32_t)GATE_ANNOUNCE) &
-         GATE_ANNOUNCE)) {
+        (atomic_fetch_and(&common_gates, ~(uint32_t)GATE_ANNOUNCE) & GATE_ANNOUNCE)) {
         gprof_objects_announce(thread, call->start_ticks);
     }
     fill_head(thread, call,
@@ -295,7 +296,14 @@ __attribute__((noinline)) static void on_gated_call(gprof_thread *thread,
 
 static void on_call(gprof_thread *thread, const gprof_call_event *call)
 {
-    const unsigned gates = gprof_call_gates_of(call->function);
+    /* Read first, so that it is out of date if any of the rest is. */
+    const uint64_t call_epoch = gprof_call_epoch;
+    const unsigned gates = common_gates | function_gates[call->function];
+    const uint32_t listeners = gprof_the_bus.on_call;
+    if (gates == 0 && (listeners & (listeners - 1)) == 0 &&
+        GPROF_LOAD(call->definition->plain_epoch) != call_epoch) {
+        GPROF_STORE(((gprof_function *)call->definition)->plain_epoch, call_epoch);
+    }
     if (GPROF_UNLIKELY(gates != 0 || call->data_size != 0)) {
         on_gated_call(thread, call, gates);
     } else {
@@ -307,7 +315,7 @@ static void on_call(gprof_thread *thread, const gprof_call_event *call)
 static void on_object(gprof_thread *thread, const gprof_object_event *object)
 {
     /* `memory` wants them too, to list those that were never released. */
-    const bool traces_calls = !(GPROF_LOAD(gprof_the_call_gates.common) & (GATE_SKIP | GATE_FULL));
+    const bool traces_calls = !(GPROF_LOAD(common_gates) & (GATE_SKIP | GATE_FULL));
     gprof_objects_track(thread, object, traces_calls || gprof_profiling_on(GPROF_PROFILING_MEMORY));
 }
 
@@ -319,7 +327,7 @@ static void set_function_gates(void)
     gprof_function *function = NULL;
     gprof_lock(GPROF_LOCK_CALLS);
     for (size_t number = 0; number < GPROF_FUNCTION_LIMIT; number++) {
-        GPROF_STORE(gprof_the_call_gates.functions[number], GATE_UNSET);
+        GPROF_STORE(function_gates[number], GATE_UNSET);
     }
     GPROF_FUNCTIONS_EACH (schema, function) {
         if (!schema->open_prefix) {
@@ -341,7 +349,8 @@ static void refresh(void)
                           (settings.cpu_counters ? GATE_CPU : 0);
     epoch++;
     gprof_the_call_prologue = is_on && (gates & (GATE_STACK | GATE_CPU)) ? before_call : NULL;
-    gprof_the_call_gates.common = is_on ? gates : GATE_SKIP;
+    common_gates = is_on ? gates : GATE_SKIP;
+    gprof_call_epoch++;
 }
 
 static gprof_status check(void *given)

@@ -26,7 +26,8 @@ GPROF_INLINE uint64_t gprof_cl_key(const gprof_cl_type *type, const void *handle
  * host's last release. */
 GPROF_INLINE uint64_t gprof_cl_object_id(const gprof_cl_type *type, const void *handle)
 {
-    return gprof_handle_map_id(&gprof_cl_objects, gprof_cl_key(type, handle));
+    /* With the type in it, not even NULL makes a key that the map reserves. */
+    return gprof_handle_map_id_of_key(&gprof_cl_objects, gprof_cl_key(type, handle));
 }
 
 /* The same, for a handle whose C type tells what it is. */

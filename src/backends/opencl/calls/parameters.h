@@ -44,7 +44,7 @@
     ARG_POINTER(c_type, name, type, gprof_cl_capture_bytes(&call, slot, name, size, valid))
 /* Bytes longer than a scalar may hold a key, or padding with whatever lay in memory before. */
 #define MAY_KEEP_BYTES(size) \
-    (status == CL_SUCCESS && ((size) <= sizeof(uint64_t) || gprof_keeps_arguments))
+    GPROF_LIKELY(status == CL_SUCCESS && (GPROF_LIKELY((size) <= sizeof(uint64_t)) || gprof_keeps_arguments))
 #define ARG_BYTES(name, size) \
     ARG_BYTES_IF(const void *, name, gprof_type_bytes, size, MAY_KEEP_BYTES(size))
 #define ARG_ARRAY_IF(c_type, name, type, count, valid) \

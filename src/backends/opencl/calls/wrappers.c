@@ -120,12 +120,25 @@ GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
 #define TAIL_NOTHING(slot)
 #define FAILED_NOTHING false
 
+/* Hosts set several arguments for each launch, and a driver only copies them. No other function's
+ * quick wrapper is used, so no other is compiled. */
+#define IS_QUICK(name) \
+    (GPROF_CL_INDEX(name) == GPROF_CL_INDEX(clSetKernelArg) || \
+     GPROF_CL_INDEX(name) == GPROF_CL_INDEX(clSetKernelArgSVMPointer))
+
 #define WRAP(name, returns, call_traits, object, ...) \
-    static GPROF_CL_RETURN_TYPE returns CL_API_CALL wrap_##name(GPROF_CL_DECLARE(__VA_ARGS__)) \
+    static __attribute__((noinline)) GPROF_CL_RETURN_TYPE returns CL_API_CALL wrap_##name(GPROF_CL_DECLARE(__VA_ARGS__)) \
     { \
         enum { traits = (call_traits) }; \
         GPROF_WRAPPER_BODY(&gprof_cl_functions[GPROF_CL_INDEX(name)], GPROF_CL_FORM returns, \
                            GPROF_CL_RETURN_TYPE returns, gprof_cl_inner(object)->name, __VA_ARGS__); \
+    } \
+    static inline GPROF_CL_RETURN_TYPE returns CL_API_CALL quick_##name(GPROF_CL_DECLARE(__VA_ARGS__)) \
+    { \
+        enum { traits = (call_traits) }; \
+        const gprof_cl_table *sole = atomic_load_explicit(&gprof_cl_sole_inner, memory_order_acquire); \
+        GPROF_QUICK_WRAPPER_BODY(wrap_##name, sole, &gprof_cl_functions[GPROF_CL_INDEX(name)], \
+                                 GPROF_CL_FORM returns, GPROF_CL_RETURN_TYPE returns, sole->name, __VA_ARGS__); \
     }
 #define WRAP_AS(name, shown, ...) WRAP(name, __VA_ARGS__)
 
@@ -133,5 +146,5 @@ GPROF_INLINE void hand_error_back(cl_int *hosts, cl_int status)
 
 GPROF_CL_ROWS(WRAP, WRAP_AS) /* NOLINT: the rows fix the signatures */
 
-#define WRAPPER(name, ...) .name = wrap_##name,
+#define WRAPPER(name, ...) .name = IS_QUICK(name) ? quick_##name : wrap_##name,
 const gprof_cl_table gprof_cl_wrappers = {GPROF_CL_ROWS(WRAPPER, WRAPPER)};

@@ -1,0 +1,104 @@
+/* A thread's stack of ranges, against a plain list of what is open. */
+#include "core.h"
+#include "subscribers/annotations/ranges.h"
+
+CORE_SUITE(frames);
+
+enum {
+    MOVES = 6000
+};
+
+typedef struct open_range {
+    gprof_range token;
+    const char *name;
+    uint32_t sets; /* a phase, or none */
+    uint32_t phase;
+    unsigned flips; /* of the switches, before it began */
+} open_range;
+
+typedef struct ended_range {
+    open_range range;
+    uint32_t depth;
+    bool is_cut;
+} ended_range;
+
+static uint64_t random_state;
+static open_range open_ones[GPROF_RANGE_DEPTH];
+static uint32_t depth;
+static unsigned flips;
+static ended_range ended[MOVES];
+static size_t ended_count;
+
+static uint32_t draw(uint32_t limit)
+{
+    random_state = random_state * 6364136223846793005u + 1442695040888963407u;
+    return (uint32_t)(random_state >> 33) % limit;
+}
+
+static void begin(void)
+{
+    open_range *range = &open_ones[depth];
+    range->name = text_of("range %u", draw(7));
+    range->sets = draw(8) == 0 ? 1 + draw(GPROF_PHASE_UPDATE) : GPROF_PHASE_NONE;
+    range->phase = range->sets != 0 || depth == 0 ? range->sets : range[-1].phase;
+    range->flips = flips;
+    const gprof_range_attributes attributes = {sizeof attributes, .phase = range->sets};
+    range->token = range->sets != 0 ? gprof_range_begin_with(range->name, &attributes)
+                                    : GPROF_RANGE_BEGIN_NAMED(gprof_name_register(range->name));
+    depth++;
+}
+
+static void end(void)
+{
+    const open_range *range = &open_ones[--depth];
+    gprof_range_end(range->token);
+    gprof_range_end(range->token);
+    gprof_range_end(0);
+    ended[ended_count++] = (ended_range){*range, depth, range->flips != flips};
+}
+
+static void check_what_is_open(void)
+{
+    gprof_phase phase = GPROF_PHASE_NONE;
+    bool agrees = !gprof_open_range_name(depth, &phase);
+    for (uint32_t i = 0; agrees && i < depth; i++) {
+        const char *name = gprof_open_range_name(i, &phase);
+        agrees = name && strcmp(name, open_ones[i].name) == 0 && phase == open_ones[i].sets;
+    }
+    cr_assert(agrees);
+}
+
+Test(frames, give_each_range_its_depth_and_phase_and_cut_only_those_that_span_a_flip)
+{
+    start_with(GPROF_PROFILING_HOST, NULL);
+    for (int move = 0; move < MOVES; move++) {
+        const bool climbs = move / 500 % 2 == 0;
+        if (draw(300) == 0) {
+            assert_ok(flips++ % 2 == 0 ? gprof_enable_profiling(GPROF_PROFILING_MEMORY)
+                                       : gprof_disable_profiling(GPROF_PROFILING_MEMORY));
+        } else if (draw(50) == 0) {
+            gprof_step_begin((uint64_t)move);
+        } else if (depth == 0 || (depth < GPROF_RANGE_DEPTH && draw(10) < (climbs ? 7 : 3))) {
+            begin();
+        } else {
+            end();
+        }
+        check_what_is_open();
+    }
+    while (depth > 0) {
+        end();
+    }
+
+    const records *all = finish();
+    assert_count(count_records(all, GPROF_RECORD_RANGE, NULL), ended_count);
+    const ended_range *one = ended;
+    for (const gprof_record *range = all->items; range < all->items + all->count; range++) {
+        if (range->kind == GPROF_RECORD_RANGE) {
+            cr_assert(strcmp(range->name, one->range.name) == 0 &&
+                          range->range.depth == one->depth && range->phase == one->range.phase &&
+                          !!(range->flags & GPROF_FLAG_CUT) == one->is_cut,
+                      "range %td", one - ended);
+            one++;
+        }
+    }
+}
