@@ -3,6 +3,7 @@
 import os
 import re
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +56,35 @@ def test_go_betweens_are_neither_ops_nor_callers(run):
             return x.sequential([layer, Tensor.contiguous, Tensor.exp])  # layers
         model(a).realize()  # call
     """) == {"model@call/Linear@layers": 1, "model@call/exp@layers": 1}
+
+
+def message(*fields):
+    """A protobuf message of short fields, each a number and an integer or bytes."""
+    return b"".join(
+        bytes(
+            [number << 3, value]
+            if isinstance(value, int)
+            else [number << 3 | 2, len(value), *value]
+        )
+        for number, value in fields
+    )
+
+
+def test_the_nodes_of_an_onnx_model_are_ops(run):
+    def product(left, output):
+        return (1, message((1, left), (1, b"x"), (2, output), (4, b"MatMul")))
+
+    def matrix(name):
+        shape = message(*[(1, message((1, 8)))] * 2)
+        return message((1, name), (2, message((1, message((1, 1), (2, shape))))))
+
+    nodes = product(b"x", b"square"), product(b"square", b"cube")
+    graph = message(*nodes, (2, b"powers"), (11, matrix(b"x")), (12, matrix(b"cube")))
+    Path("model.onnx").write_bytes(message((7, graph), (8, message((1, b""), (2, 17)))))
+    assert run("""
+        from tinygrad.nn.onnx import OnnxRunner
+        OnnxRunner("model.onnx")({"x": a})["cube"].realize()  # call
+    """) == {"OnnxRunner@call/MatMul (square)": 1, "OnnxRunner@call/MatMul (cube)": 1}
 
 
 def test_equal_calls_in_captures_keep_their_own_lines(run):

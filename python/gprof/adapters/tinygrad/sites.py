@@ -25,6 +25,7 @@ _CALLERS_LIMIT = 24
 _PACKAGE = os.path.dirname(tinygrad.__file__) + os.sep
 _MODELS = _PACKAGE + "llm" + os.sep  # These are programs that use tinygrad, as the user's are.
 _JIT = _PACKAGE + os.path.join("engine", "jit.py")
+_ONNX = _PACKAGE + os.path.join("nn", "onnx.py")
 _OURS = os.path.dirname(_core.__file__) + os.sep
 _PYTHON = os.path.dirname(functools.__file__) + os.sep
 _GO_BETWEENS = ("<listcomp>", "<genexpr>", "<dictcomp>")
@@ -104,18 +105,28 @@ def _describe(file: str, function: str) -> tuple[str | None, bool]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _site(calls: tuple[tuple[str, str, int], ...], root: str | None) -> Site:
-    places = [(name, f"{os.path.basename(file)}:{line}") for name, file, line in calls]
+def _site(
+    calls: tuple[tuple[str, str, int], ...], root: str | None, node: tuple[str, str] | None
+) -> Site:
+    places = [node] if node else []
+    places += [(name, f"{os.path.basename(file)}:{line}") for name, file, line in calls]
     callers = [f"{name} ({line})" for name, line in reversed(places[1:])]
     return Site((root, *callers) if root else tuple(callers), *places[0])
 
 
+def _onnx_node(frame: FrameType) -> tuple[str, str] | None:
+    """The op and the first output of the node that an OnnxRunner is at, if this is its frame."""
+    node = frame.f_code.co_qualname == "OnnxRunner.__call__" and frame.f_locals.get("node")
+    return (node.op, node.outputs[0]) if node and node.outputs else None
+
+
 def here(callee: str | None = None) -> Site | None:
     """The op is the function of tinygrad that the program called, or `callee` if none is running.
-    The callers end at a TinyJit, whose replays are called from anywhere."""
+    In an ONNX model it is the node. The callers end at a TinyJit, whose replays are called from
+    anywhere."""
     frame: FrameType | None = sys._getframe(1)
     calls: list[tuple[str, str, int]] = []
-    root = None
+    root = node = None
     while frame and len(calls) < _CALLERS_LIMIT:
         code = frame.f_code
         if code.co_filename == _JIT and calls:
@@ -124,6 +135,8 @@ def here(callee: str | None = None) -> Site | None:
         name, is_library = _describe(code.co_filename, code.co_qualname)
         if name and is_library and not calls:
             callee = name
+            if code.co_filename == _ONNX and not node:
+                node = _onnx_node(frame)
         elif name and not is_library:
             if callee:
                 calls.append((callee, code.co_filename, frame.f_lineno))
@@ -131,7 +144,7 @@ def here(callee: str | None = None) -> Site | None:
                 break
             callee = name
         frame = frame.f_back
-    return _site(tuple(calls), root) if calls else None
+    return _site(tuple(calls), root, node) if calls else None
 
 
 @adapters.guarded
