@@ -145,6 +145,12 @@ def check_hostile(page):
     assert page.title().startswith("gprof: ")
 
 
+def check_modules(page):
+    assert flame(page, ".head").count() == 1
+    assert sorted(column(page, "tree", "Path")) == ["Model", "Model.head", "update"]
+    assert "between steps" in page.inner_text("#steps .legend")
+
+
 def check_long(page):
     assert page.evaluate("report.totals.records") > 1000 * int(os.environ["GPROF_PAGE_STEPS"])
     assert Path("long.html").stat().st_size < 8 << 20
@@ -170,6 +176,8 @@ def main():
             use_timeline(page)
         with opened(browser, "hostile") as page:
             check_hostile(page)
+        with opened(browser, "modules") as page:
+            check_modules(page)
         with opened(browser, "killed") as page:
             assert page.locator("section").first.get_attribute("id") == "doubts"
         start = time.monotonic()

@@ -20,12 +20,13 @@ for pid in "${ranks[@]}"; do
     wait "$pid"
 done
 GPROF_OUTPUT=hostile.gprof "$BUILD/hosts/export_annotated" hostile >/dev/null
+GPROF_OUTPUT=modules.gprof "$BUILD/hosts/export_annotated" modules
 GPROF_OUTPUT=long.gprof "$BUILD/hosts/export_annotated" steps "$GPROF_PAGE_STEPS" 1000
 status=0
 { GPROF_OUTPUT=killed.gprof "$BUILD/hosts/export_annotated" killed; } 2>/dev/null || status=$?
 expect_equal "the killed host's status" "$status" 137
 
-for page in ranks hostile killed long; do
+for page in ranks hostile modules killed long; do
     "$GPROFCTL" report "$page"*.gprof --html "$page.html"
 done
 "$PYTHON" "$ROOT/tests/export/browse.py"

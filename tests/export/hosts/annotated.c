@@ -4,6 +4,7 @@
  *   killed            one such step, then SIGKILL inside the next
  *   hostile           names that break parsers, in the environment's locale, which it prints the
  *                     decimal point of; also written live, to live.jsonl and live.json
+ *   modules           ranges named as PyTorch's modules are, and a pause between steps
  *   worker            a child records one step, and leaves by _exit()
  *   forks             live sinks, and children that exit() while those hold output */
 #include <gprof/gprof.h>
@@ -95,6 +96,21 @@ static void fork_between_steps(void)
     }
 }
 
+static void call_modules(void)
+{
+    for (int step = 0; step < 6; step++) {
+        usleep(20000);
+        gprof_step_begin(step);
+        {
+            GPROF_SCOPE("Model");
+            GPROF_SCOPE("Model.head");
+            usleep(1000);
+        }
+        gprof_range_end(gprof_phase_begin(GPROF_PHASE_UPDATE));
+        gprof_step_end();
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -116,6 +132,8 @@ int main(int argc, char **argv)
         use_hostile_names();
     } else if (strcmp(mode, "forks") == 0) {
         fork_between_steps();
+    } else if (strcmp(mode, "modules") == 0) {
+        call_modules();
     } else if (strcmp(mode, "worker") == 0) {
         if (fork() == 0) {
             run_steps(1, 2);
