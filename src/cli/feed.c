@@ -1,5 +1,5 @@
-/* Three stages can each have a thread: reading blocks, decoding them into batches, and passing
- * those through the stepper. What the stepper gives out travels to the reader in parcels. */
+/* The feed decodes batches, and passes them through the stepper. What that gives out travels to the
+ * reader in parcels. */
 #include "cli/feed.h"
 
 #include "analysis/steps/stepper.h"
@@ -14,6 +14,10 @@
 
 /* How far a stage may run ahead of the next. */
 #define AHEAD_BYTES (8 * GPROF_MIB)
+
+/* The first thread decodes and steps, and the next ones go to the trace's reader. But with so many,
+ * inferring steps has one to itself. */
+#define STEPPER_THREAD 4
 
 typedef struct parcel {
     gprof_ahead_item item;
@@ -98,9 +102,8 @@ static void open_trace(gprof_feed *self)
         return;
     }
     gprof_trace_continue_in(self->trace, self->segments + 1, self->segment_count - 1);
-    if (self->threads >= 2) {
-        gprof_trace_read_ahead(self->trace);
-    }
+    const size_t own_threads = (self->threads >= 1) + (self->threads >= STEPPER_THREAD);
+    gprof_trace_read_ahead(self->trace, self->threads - own_threads);
 }
 
 /* The trace's next batch. NULL at the end, and after a failure. */
@@ -223,7 +226,7 @@ static void begin(gprof_feed *self)
     if (self->finds_steps && !self->failure) {
         self->stepper.plan = survey(self);
     }
-    if (self->threads >= 3 && self->stepper.plan.infers) {
+    if (self->threads >= STEPPER_THREAD && self->stepper.plan.infers) {
         gprof_ahead_start(&self->batches, "gprof-decode", AHEAD_BYTES);
     }
 }

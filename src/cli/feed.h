@@ -19,7 +19,7 @@ typedef struct gprof_portion {
     const char *path; /* the first segment that could be opened */
 } gprof_portion;
 
-/* `segments` must outlast the feed. It starts up to `threads` threads, and has use for three.
+/* `segments` must outlast the feed. It starts up to `threads` threads, and has use for five.
  * Without any, each portion is decoded when it is taken. What the survey for steps has looked at is
  * kept, up to `keep_bytes`. Past that, the trace is decoded from its start again. */
 gprof_feed *gprof_feed_start(const char *const *segments, size_t count, bool finds_steps,

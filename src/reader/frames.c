@@ -16,6 +16,7 @@ struct gprof_frames {
     FILE *file;
     ZSTD_DCtx *decompressor;
     bool out_of_memory;
+    bool copies; /* a block must outlast the window */
     uint64_t bytes_read;
     size_t at; /* the unread part of `window` */
     size_t end;
@@ -51,16 +52,17 @@ static gprof_frame *take_frame(gprof_frames *self)
     if (gprof_frame_checksum(&header, stored) != header.checksum) {
         return NULL;
     }
-    gprof_frame *frame = malloc(sizeof *frame + header.size);
+    const bool takes_room = header.compressed || self->copies;
+    gprof_frame *frame = malloc(sizeof *frame + (takes_room ? header.size : 0));
     if (!frame) {
         self->out_of_memory = true;
         return NULL;
     }
     size_t size = header.stored_size;
     if (header.compressed) {
-        size = ZSTD_decompressDCtx(self->decompressor, frame->bytes, header.size, stored, size);
-    } else {
-        memcpy(frame->bytes, stored, size);
+        size = ZSTD_decompressDCtx(self->decompressor, frame->room, header.size, stored, size);
+    } else if (takes_room) {
+        memcpy(frame->room, stored, size);
     }
     if (size != header.size) {
         free(frame);
@@ -72,6 +74,7 @@ static gprof_frame *take_frame(gprof_frames *self)
         .type = header.type,
         .end = self->bytes_read - (self->end - self->at),
         .size = size,
+        .bytes = takes_room ? frame->room : stored,
     };
     return frame;
 }
@@ -154,6 +157,7 @@ void gprof_frames_close(gprof_frames *self)
 
 void gprof_frames_read_ahead(gprof_frames *self)
 {
+    self->copies = true;
     gprof_ahead_start(&self->ahead, "gprof-read", AHEAD_BYTES);
 }
 

@@ -15,7 +15,8 @@ typedef struct gprof_frame {
     bool follows_damage;
     uint64_t end; /* in the file */
     size_t size;
-    uint8_t bytes[];
+    const uint8_t *bytes; /* valid until the next call, at least */
+    uint8_t room[];
 } gprof_frame;
 
 /* Opens a file, and checks its header. */

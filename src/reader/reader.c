@@ -284,10 +284,15 @@ void gprof_trace_continue_in(gprof_trace *trace, const char *const *paths, size_
     trace->later_count = count;
 }
 
-void gprof_trace_read_ahead(gprof_trace *trace)
+void gprof_trace_read_ahead(gprof_trace *trace, size_t threads)
 {
-    trace->reads_ahead = true;
-    gprof_frames_read_ahead(trace->frames);
+    trace->reads_ahead = threads >= 1;
+    if (threads >= 1) {
+        gprof_frames_read_ahead(trace->frames);
+    }
+    if (threads >= 2) {
+        gprof_decoder_unpack_ahead(trace->decoder, threads - 1);
+    }
 }
 
 static gprof_status read_start(gprof_trace *trace)

@@ -13,8 +13,9 @@ const gprof_trace_origin *gprof_trace_origin_of(const gprof_trace *trace);
  * names in order, and must outlast it. One that is missing or cannot be read is a hole. */
 void gprof_trace_continue_in(gprof_trace *trace, const char *const *paths, size_t count);
 
-/* Has another thread read, check and decompress the files from here on. */
-void gprof_trace_read_ahead(gprof_trace *trace);
+/* Lets it start so many threads, once. The first reads, checks and decompresses the files, and the
+ * others unpack pages. */
+void gprof_trace_read_ahead(gprof_trace *trace, size_t threads);
 
 /* In place of gprof_trace_next(), for batches that become the caller's: see
  * gprof_decoder_hand_over(). All but the last are full, and after that they are empty. */

@@ -2,6 +2,7 @@
  * again. Neither may change an answer. */
 #include "support/support.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,6 +10,8 @@ SCRATCH_SUITE(threads);
 
 enum {
     LAYERS = 9,
+    WORKERS = 3,
+    IN_FLIGHT = 40,
     MANY_KERNELS = 40000 /* more than a decoder keeps readable names for */
 };
 
@@ -23,7 +26,8 @@ static void begin_recording(void)
         .size = sizeof options,
         .config_json = "{\"recording\": {\"wait_ms\": 60000}}",
         .output = wanted.path,
-        .profiling = GPROF_PROFILING_HOST | GPROF_PROFILING_TASK_TIME,
+        .profiling =
+            GPROF_PROFILING_TRAINING_TRACE | GPROF_PROFILING_HOST | GPROF_PROFILING_TASK_TIME,
     };
     assert_ok(gprof_init(&options));
 }
@@ -54,7 +58,7 @@ static void record(void (*program)(void), const char *path, size_t turns)
 static ran report_on_any_threads(const char *traces)
 {
     const ran alone = run(GPROFCTL " report --json --threads 1 %s", traces);
-    for (int count = 2; count <= 8; count *= 4) {
+    for (int count = 2; count <= 16; count *= 8) {
         const ran shared = run(GPROFCTL " report --json --threads %d %s", count, traces);
         cr_assert_eq(shared.status, alone.status);
         cr_assert_str_eq(shared.err, alone.err);
@@ -116,13 +120,79 @@ Test(threads, a_damaged_trace_gives_one_answer)
     assert_contains(report_on_any_threads("t.gprof").out, "parts of the trace are damaged");
 }
 
+static gprof_device declare_device(void)
+{
+    const gprof_device_info info = {.size = sizeof info, .name = "card", .backend = "test"};
+    gprof_device device = 0;
+    assert_ok(gprof_device_declare(&info, &device));
+    return device;
+}
+
+static void complete(gprof_submission *submission, uint64_t lasts_ns)
+{
+    const uint64_t ns = gprof_device_host_ns();
+    const gprof_device_outcome outcome = {
+        .size = sizeof outcome, .start_ticks = ns, .end_ticks = ns + lasts_ns};
+    gprof_device_complete(submission, &outcome);
+}
+
+/* Its launches end in order, in reverse or scattered, by turns. */
+static void *run_steps(void *device_address)
+{
+    const gprof_device device = *(const gprof_device *)device_address;
+    gprof_device_queue queue = 0;
+    assert_ok(gprof_device_queue_create(device, GPROF_FLAG_OUT_OF_ORDER, &queue));
+    const gprof_device_work work = {
+        .size = sizeof work,
+        .command = gprof_device_command_register(device, GPROF_RECORD_KERNEL, "gemm", 0),
+    };
+    const gprof_name layer = gprof_name_register("layer");
+    for (size_t step = 0; step < wanted.turns; step++) {
+        gprof_submission submissions[IN_FLIGHT];
+        gprof_step_begin(step);
+        for (size_t i = 0; i < IN_FLIGHT; i++) {
+            GPROF_SCOPE_NAMED(layer);
+            gprof_device_submit(queue, &work, &submissions[i]);
+        }
+        const size_t stride = (const size_t[]){1, IN_FLIGHT - 1, 7}[step % 3];
+        for (size_t i = 0; i < IN_FLIGHT; i++) {
+            complete(&submissions[i * stride % IN_FLIGHT], 10 + i * stride % IN_FLIGHT);
+        }
+        gprof_step_end();
+    }
+    return NULL;
+}
+
+static void run_steps_on_threads(void)
+{
+    begin_recording();
+    gprof_device device = declare_device();
+    pthread_t threads[WORKERS];
+    for (size_t i = 0; i < WORKERS; i++) {
+        cr_assert_eq(pthread_create(&threads[i], NULL, run_steps, &device), 0);
+    }
+    for (size_t i = 0; i < WORKERS; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    assert_ok(gprof_shutdown());
+}
+
+Test(threads, many_pages_of_several_threads_give_one_answer)
+{
+    const size_t steps = 300;
+    record(run_steps_on_threads, "t.gprof", steps);
+    const cJSON *report = parse_json(report_on_any_threads("t.gprof").out);
+    assert_count(count_of(report, "layer"), WORKERS * steps * IN_FLIGHT);
+    assert_count(json_at(report, "kernels.0.timed")->valuedouble, WORKERS * steps * IN_FLIGHT);
+    assert_count(json_at(report, "totals.kernel_ns")->valuedouble,
+                 WORKERS * steps * (10 * IN_FLIGHT + IN_FLIGHT * (IN_FLIGHT - 1) / 2));
+}
+
 static void launch_many_kernels(void)
 {
     begin_recording();
-    const gprof_device_info info = {.size = sizeof info, .name = "card", .backend = "test"};
-    gprof_device device = 0;
+    const gprof_device device = declare_device();
     gprof_device_queue queue = 0;
-    assert_ok(gprof_device_declare(&info, &device));
     assert_ok(gprof_device_queue_create(device, 0, &queue));
     for (size_t i = 0; i < MANY_KERNELS; i++) {
         char name[32];
@@ -133,11 +203,7 @@ static void launch_many_kernels(void)
         };
         gprof_submission submission;
         gprof_device_submit(queue, &work, &submission);
-        const uint64_t ns = gprof_device_host_ns();
-        gprof_device_complete(&submission,
-                              &(gprof_device_outcome){.size = sizeof(gprof_device_outcome),
-                                                      .start_ticks = ns,
-                                                      .end_ticks = ns + 10});
+        complete(&submission, 10);
     }
     assert_ok(gprof_shutdown());
 }

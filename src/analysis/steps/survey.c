@@ -100,7 +100,7 @@ static gprof_pattern find_pattern(gprof_survey *self)
                               self->pid);
 }
 
-static bool has_seen_enough(const gprof_survey *self)
+GPROF_INLINE bool has_seen_enough(const gprof_survey *self)
 {
     const bool has_steps = self->steps >= GPROF_WARM_UP_SAMPLE ||
                            (self->steps >= EARLY_STEPS && self->records >= EARLY_RECORDS) ||

@@ -11,6 +11,10 @@
 /* Compilers that first watch a step or two run build after so many calm ones. */
 #define CALM_LIMIT 2
 
+/* No more steps are gathered, whole or not. So their window needs room for no more. */
+#define GATHERED (2 * GPROF_WARM_UP_SAMPLE)
+_Static_assert(GATHERED < GPROF_STEP_WINDOW, "a step's place is to be its serial number");
+
 enum {
     WORK, /* the period without the gap, which for a server is mostly noise */
     PERIOD,
@@ -58,7 +62,7 @@ static void add_beat(gprof_step *step, const gprof_beat *beat)
 static void gather(sample *self, const gprof_beat *beats, size_t count, uint64_t until_ns)
 {
     gprof_step_window *window = &self->window;
-    for (size_t i = 0; i < count && window->newest < 2 * GPROF_WARM_UP_SAMPLE; i++) {
+    for (size_t i = 0; i < count && window->newest < GATHERED; i++) {
         add_beat(gprof_step_at(window, beats[i].step, beats[i].ns), &beats[i]);
     }
     for (uint64_t serial = 1; serial <= window->newest; serial++) {
@@ -180,6 +184,7 @@ gprof_start_up gprof_find_start_up(const gprof_beat *beats, size_t count, uint64
                                    bool are_inferred)
 {
     sample *self = XCNEW(sample);
+    self->window.steps = XNEWVEC(gprof_step, GATHERED + 1);
     gather(self, beats, count, until_ns);
     gprof_start_up found = {0};
     if (self->count) {

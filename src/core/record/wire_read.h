@@ -8,13 +8,17 @@
 /* As gprof_get_varint(). Its branches let the processor run ahead of the bytes that it has read. */
 GPROF_INLINE const uint8_t *gprof_get_short(const uint8_t *at, uint64_t *value)
 {
-    if (at[0] & 1) {
-        *value = at[0] >> 1;
+    uint64_t coded = at[0];
+    GPROF_KEEP_IN_REGISTER(coded); /* whole, which spares widening it again */
+    if (GPROF_LIKELY(coded & 1)) {
+        *value = coded >> 1;
         return at + 1;
     }
-    if (GPROF_LIKELY(at[0] & 2)) {
-        uint16_t coded;
-        memcpy(&coded, at, sizeof coded);
+    if (GPROF_LIKELY(coded & 2)) {
+        uint16_t both;
+        memcpy(&both, at, sizeof both);
+        coded = both;
+        GPROF_KEEP_IN_REGISTER(coded);
         *value = coded >> 2;
         return at + 2;
     }
@@ -29,7 +33,8 @@ GPROF_INLINE const uint8_t *gprof_wire_read_general(const uint8_t *at, const uin
     uint64_t kind = 0;
     uint64_t step = 0;
     uint64_t mask = 0;
-    at = gprof_get_short(gprof_get_short(gprof_get_short(at, &kind), &step), &mask);
+    at = gprof_get_short(gprof_get_short(at, &kind), &step);
+    at = gprof_get_varint(at, &mask);
     if (kind < GPROF_KIND_FIRST_CALL ? mask >= UINT64_C(2) << GPROF_COUNT(base->kinds[0])
                                      : mask >= UINT64_C(2) << GPROF_COUNT(base->calls[0]) ||
                                            kind >= GPROF_KIND_FIRST_CALL + GPROF_FUNCTION_LIMIT) {
@@ -45,7 +50,7 @@ GPROF_INLINE const uint8_t *gprof_wire_read_general(const uint8_t *at, const uin
     for (uint64_t changed = mask >> 1; changed != 0; changed &= changed - 1) {
         uint64_t difference = 0;
         at = gprof_get_short(at, &difference);
-        words[__builtin_ctzll(changed)] += gprof_unzigzag(difference);
+        words[(unsigned)__builtin_ctzll(changed)] += gprof_unzigzag(difference);
     }
     uint64_t data_size = 0;
     if (GPROF_UNLIKELY(mask & 1)) {

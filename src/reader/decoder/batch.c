@@ -6,8 +6,6 @@
 #define ARENA_BYTES (128 * GPROF_KIB)
 #define CACHE_LINE 64
 
-_Static_assert(sizeof(gprof_record) % CACHE_LINE == 0, "gprof_emit() zeroes whole pieces");
-
 typedef struct gprof_arena {
     struct gprof_arena *older;
     size_t used;

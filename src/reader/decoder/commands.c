@@ -193,6 +193,11 @@ static void enter_queue(const gprof_decoder *decoder, gprof_decoded_queue *queue
 {
     const uint64_t sequence = command->submit.sequence;
     gprof_command *before = queue->commands ? queue->commands->prev : NULL;
+    command->queue = queue;
+    if (GPROF_LIKELY(!before || before->submit.sequence <= sequence)) {
+        DL_APPEND(queue->commands, command);
+        return;
+    }
     if (!decoder->commands.is_first_release) {
         before = seek(queue, sequence);
     }
@@ -200,7 +205,6 @@ static void enter_queue(const gprof_decoder *decoder, gprof_decoded_queue *queue
         before = older_than(before);
     }
     DL_APPEND_ELEM(queue->commands, before, command);
-    command->queue = queue;
 }
 
 static gprof_command *new_command(gprof_decoder *decoder)
@@ -273,7 +277,7 @@ GPROF_DECODE(submit)
         return;
     }
     command->submit = *wire;
-    command->complete = (gprof_wire_complete){0};
+    command->complete.status = 0; /* the rest is read only if it is timed */
     command->shape.dimensions = 0;
     command->enqueue_ns = decoder->now_ns;
     command->range = gprof_range_of_op(source, wire->op);
@@ -443,6 +447,7 @@ GPROF_INLINE const gprof_command_sort *sort_of(gprof_decoder *decoder, gprof_ent
     /* Commands' entries lie at least four numbers apart. */
     gprof_command_sort *sort =
         &decoder->commands.sorts[number / 4 % GPROF_COUNT(decoder->commands.sorts)];
+    GPROF_KEEP_IN_REGISTER(sort);
     if (GPROF_UNLIKELY(sort->entry != number + UINT64_C(1))) {
         describe_sort(decoder, number, sort);
     }

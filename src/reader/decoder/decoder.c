@@ -49,6 +49,11 @@ void gprof_decoder_free(gprof_decoder *decoder)
     free(decoder);
 }
 
+void gprof_decoder_unpack_ahead(gprof_decoder *decoder, size_t threads)
+{
+    decoder->producers.unpackers = gprof_unpackers_start(threads);
+}
+
 const gprof_start_block *gprof_decoder_start(const gprof_decoder *decoder)
 {
     return decoder->has_start ? &decoder->start : NULL;

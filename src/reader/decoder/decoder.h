@@ -25,6 +25,9 @@ void gprof_decoder_split_paths_by_detail(bool split);
 gprof_decoder *gprof_decoder_new(bool live);
 void gprof_decoder_free(gprof_decoder *decoder);
 
+/* Lets it start so many threads, which read pages ahead of it. Call this at most once. */
+void gprof_decoder_unpack_ahead(gprof_decoder *decoder, size_t threads);
+
 /* Feed a block only when gprof_decoder_next() has nothing more. False if the block is damaged. */
 bool gprof_decoder_feed(gprof_decoder *decoder, uint32_t type, const uint8_t *bytes, size_t size);
 

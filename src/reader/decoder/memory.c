@@ -90,7 +90,7 @@ static void drop_if_empty(gprof_decoder *decoder, gprof_pool_account *account)
     }
 }
 
-static gprof_allocation *find(gprof_map table, place key)
+GPROF_INLINE gprof_allocation *find(gprof_map table, place key)
 {
     return GPROF_MAP_FIND(&table, key);
 }
@@ -116,8 +116,9 @@ static bool remember(gprof_decoder *decoder, gprof_map *table, gprof_allocation 
     return false;
 }
 
+/* It is made now, by this thread, and the rest is zero. */
 GPROF_INLINE gprof_allocation *new_allocation(gprof_decoder *decoder, const gprof_producer *source,
-                                              uint64_t op, gprof_allocation fields)
+                                              uint64_t op)
 {
     gprof_allocation *allocation = decoder->memory.unused;
     if (allocation) {
@@ -126,7 +127,7 @@ GPROF_INLINE gprof_allocation *new_allocation(gprof_decoder *decoder, const gpro
         allocation = gprof_decoder_alloc(decoder, sizeof *allocation);
     }
     if (allocation) {
-        *allocation = fields;
+        gprof_zero(&allocation->id, sizeof *allocation - offsetof(gprof_allocation, id));
         allocation->id = ++decoder->memory.last_id;
         allocation->start_ns = decoder->now_ns;
         allocation->tid = source->tid;
@@ -145,6 +146,11 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
     const char *name =
         allocation->owned_name ? gprof_batch_text(decoder, allocation->owned_name) : NULL;
     name = name ? name : gprof_decoder_optional(decoder, allocation->name);
+    const char *op =
+        allocation->owned_op ? gprof_batch_text(decoder, allocation->op) : allocation->op;
+    const char *backend = gprof_decoder_optional(decoder, allocation->backend);
+    const char *pool =
+        allocation->pool ? gprof_decoder_name(decoder, (gprof_entry)allocation->pool) : NULL;
     gprof_record *out = gprof_emit(decoder, NULL, kind);
     out->flags = allocation->flags;
     out->phase = allocation->phase;
@@ -152,8 +158,8 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
     out->step = allocation->step;
     out->bytes = allocation->bytes;
     out->name = name ? name : "";
-    out->op = allocation->owned_op ? gprof_batch_text(decoder, allocation->op) : allocation->op;
-    out->backend = gprof_decoder_optional(decoder, allocation->backend);
+    out->op = op;
+    out->backend = backend;
     out->stack = allocation->stack;
     out->path = allocation->path;
     gprof_record_memory *memory = &out->memory;
@@ -164,9 +170,8 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
     }
     memory->live_bytes = live_bytes;
     memory->pool_id = allocation->pool >> 32; /* its count, without its name */
-    memory->pool =
-        allocation->pool ? gprof_decoder_name(decoder, (gprof_entry)allocation->pool) : NULL;
-    memory->alloc_op = out->op;
+    memory->pool = pool;
+    memory->alloc_op = op;
     memory->alloc_step = allocation->step;
     memory->context = allocation->context;
     if (device) {
@@ -218,10 +223,12 @@ static gprof_allocation *block_of_pool(const gprof_memory *memory, uint64_t addr
     return NULL;
 }
 
-static void count_tensor(const gprof_memory *memory, const gprof_allocation *tensor, int change)
+GPROF_INLINE void count_tensor(const gprof_memory *memory, const gprof_allocation *tensor,
+                               int change)
 {
-    gprof_allocation *block =
-        tensor->pool ? block_of_pool(memory, tensor->place.address, tensor->pool) : NULL;
+    gprof_allocation *block = tensor->pool && gprof_map_count(&memory->reserved) != 0
+                                  ? block_of_pool(memory, tensor->place.address, tensor->pool)
+                                  : NULL;
     if (block) {
         block->tensors += change;
     }
@@ -303,21 +310,19 @@ GPROF_DECODE(alloc)
         end_allocation(decoder, account, earlier);
     }
 
-    const gprof_allocation fields = {
-        .place = {wire->address, wire->offset, wire->space},
-        .bytes = wire->bytes,
-        .pool = wire->pool,
-        .step = wire->step - 1,
-        .context = wire->context,
-        .name = (gprof_entry)wire->name,
-        .backend = (gprof_entry)wire->backend,
-        .device = (gprof_entry)wire->device,
-        .stack = (gprof_entry)wire->stack,
-        .flags = (uint32_t)wire->flags & GPROF_FLAG_HOST_MEMORY,
-        .phase = (uint32_t)wire->phase,
-    };
-    gprof_allocation *allocation = new_allocation(decoder, source, wire->op, fields);
+    gprof_allocation *allocation = new_allocation(decoder, source, wire->op);
     if (allocation) {
+        allocation->place = (place){wire->address, wire->offset, wire->space};
+        allocation->bytes = wire->bytes;
+        allocation->pool = wire->pool;
+        allocation->step = wire->step - 1;
+        allocation->context = wire->context;
+        allocation->name = (gprof_entry)wire->name;
+        allocation->backend = (gprof_entry)wire->backend;
+        allocation->device = (gprof_entry)wire->device;
+        allocation->stack = (gprof_entry)wire->stack;
+        allocation->flags = (uint32_t)wire->flags & GPROF_FLAG_HOST_MEMORY;
+        allocation->phase = (uint32_t)wire->phase;
         allocation->owned_name = gprof_decoder_data_text(decoder, record);
         count_tensor(&decoder->memory, allocation, 1);
         account->used_bytes += allocation->bytes;
@@ -387,17 +392,15 @@ GPROF_DECODE(reserve)
     end_reservation(decoder, block_at(memory, wire->address, slot));
     memory->last_slot = GPROF_MAX(memory->last_slot, slot);
     const gprof_allocation *backing = backing_for(decoder, wire->address, wire->bytes);
-    const gprof_allocation fields = {
-        .place = {.address = wire->address, .offset = slot},
-        .backing = backing ? backing->id : 0,
-        .device = backing ? backing->device : 0,
-        .bytes = wire->bytes,
-        .pool = wire->pool,
-        .step = wire->step - 1,
-    };
     gprof_pool_account *account = account_of(decoder, wire->pool);
-    gprof_allocation *block = account ? new_allocation(decoder, source, wire->op, fields) : NULL;
+    gprof_allocation *block = account ? new_allocation(decoder, source, wire->op) : NULL;
     if (block) {
+        block->place = (place){.address = wire->address, .offset = slot};
+        block->backing = backing ? backing->id : 0;
+        block->device = backing ? backing->device : 0;
+        block->bytes = wire->bytes;
+        block->pool = wire->pool;
+        block->step = wire->step - 1;
         account->reserved_bytes += block->bytes;
         emit_memory(decoder, GPROF_RECORD_RESERVE, block, account->reserved_bytes);
         remember(decoder, &decoder->memory.reserved, block);

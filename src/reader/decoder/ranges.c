@@ -49,6 +49,7 @@ GPROF_INLINE void emit_range(gprof_decoder *decoder, gprof_producer *source, uin
                              uint32_t flags)
 {
     gprof_open_range *range = &source->ranges[depth];
+    GPROF_KEEP_IN_REGISTER(range);
     const gprof_open_range *outer = depth > 0 && range[-1].is_open ? range - 1 : NULL;
     const char *name = gprof_decoder_op(decoder, source, range->name);
     const char *op = outer ? gprof_decoder_op(decoder, source, outer->name) : NULL;
@@ -74,7 +75,7 @@ GPROF_INLINE void emit_range(gprof_decoder *decoder, gprof_producer *source, uin
     }
 }
 
-static void remove_range(gprof_producer *source, uint32_t depth)
+GPROF_INLINE void remove_range(gprof_producer *source, uint32_t depth)
 {
     source->ranges[depth].is_open = false;
     for (source->depth = depth; source->depth > 0 && !source->ranges[source->depth - 1].is_open;) {
@@ -82,8 +83,8 @@ static void remove_range(gprof_producer *source, uint32_t depth)
     }
 }
 
-static void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
-                        uint32_t flags)
+GPROF_INLINE void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                              uint32_t flags)
 {
     if (!source->ranges[depth].is_adopted) {
         emit_range(decoder, source, depth, flags);
@@ -143,10 +144,7 @@ GPROF_DECODE(range_begin)
 
 GPROF_DECODE(range_enter)
 {
-    const gprof_wire_range_begin *last = (const gprof_wire_range_begin *)gprof_delta_base_slot(
-        &source->base, gprof_kind_range_begin);
-    const gprof_wire_range_begin full = {
-        .name = wire->name, .depth = wire->depth, .step = last->step, .phase = last->phase};
+    const gprof_wire_range_begin full = gprof_range_entered(wire, &source->base);
     begin_range(decoder, source, &full, record);
 }
 

@@ -7,6 +7,7 @@
 #include "core/record/thread.h"
 #include "reader/decoder/handover.h"
 #include "reader/decoder/pending.h"
+#include "reader/decoder/unpackers.h"
 
 #include <gprof/annotate.h>
 
@@ -77,10 +78,14 @@ typedef struct gprof_producer {
     bool in_heap;
     bool is_carried; /* its state came with a carry, so its next piece follows no gap */
 
-    struct gprof_piece *pieces; /* the first is being decoded */
-    const uint8_t *at;          /* its next record */
-    const uint8_t *plain_end;   /* its end, or its beginning if some of it is muted */
-    uint32_t page_number;       /* where the next piece begins, if none is missing */
+    struct gprof_piece *pieces;        /* the first is being decoded */
+    const uint8_t *at;                 /* its next record */
+    const uint8_t *plain_end;          /* its end, or its beginning if some of it is muted */
+    const gprof_wire_record *unpacked; /* its next record instead, if it came unpacked */
+    const gprof_wire_record *unpacked_end;
+    struct gprof_piece *unoffered; /* the first that the unpackers have not been offered */
+    uint32_t offered;              /* how many of the pieces they have */
+    uint32_t page_number;          /* where the next piece begins, if none is missing */
     uint32_t page_offset;
     gprof_wire_record next;
     uint64_t last_ns;
@@ -108,6 +113,7 @@ typedef struct gprof_producers {
     size_t heap_count;
     size_t buffered_bytes;
     struct gprof_page_mark *marks; /* for each page of the pool: how much of it has come */
+    gprof_unpackers *unpackers;    /* or NULL */
 } gprof_producers;
 
 /* What the records of all commands with one entry have in common. */
@@ -246,6 +252,16 @@ struct gprof_decoder {
 
 /* batch.c */
 
+/* A large memset() compiles to a string instruction, which is slow. Of small ones, the compiler
+ * also leaves out those that are then overwritten. */
+GPROF_INLINE void gprof_zero(void *bytes, size_t size)
+{
+#pragma GCC unroll 32
+    for (size_t at = 0; at < size; at += 16) {
+        memset((char *)bytes + at, 0, GPROF_MIN(size - at, 16));
+    }
+}
+
 /* Makes room for another record, and takes it. */
 gprof_record *gprof_batch_extend(gprof_decoder *decoder);
 
@@ -261,12 +277,7 @@ GPROF_INLINE gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_produc
     const uint32_t tid = source ? source->tid : 0;
     const uint64_t now_ns = decoder->now_ns;
 
-    /* Zeroing the whole at once compiles to a string instruction, which is slow. In small pieces,
-     * the compiler also leaves out those that are then overwritten. */
-#pragma GCC unroll 32
-    for (size_t at = 0; at < sizeof *record; at += 16) {
-        memset((char *)record + at, 0, 16);
-    }
+    gprof_zero(record, sizeof *record);
     record->size = sizeof *record;
     record->kind = kind;
     record->pid = pid;

@@ -12,6 +12,10 @@
 /* How many of the oldest threads are looked at for that. */
 #define SOURCE_SEARCH 64
 
+/* The unpackers get up to so many of a thread's pages, and more once half are done: waking them for
+ * each would cost much of what they save. */
+#define PAGES_AHEAD 16
+
 typedef struct gprof_piece {
     struct gprof_piece *prev;
     struct gprof_piece *next;
@@ -19,6 +23,7 @@ typedef struct gprof_piece {
     bool begun;
     bool after_gap;
     bool repeats_given;
+    gprof_unpacking *unpacking; /* or NULL */
     uint8_t bytes[];
 } gprof_piece;
 
@@ -33,6 +38,10 @@ static void drop_piece(gprof_decoder *decoder, gprof_producer *source)
 {
     gprof_piece *piece = source->pieces;
     decoder->producers.buffered_bytes -= sizeof *piece + piece->chunk.size;
+    if (piece->unpacking) {
+        gprof_unpackers_release(decoder->producers.unpackers, piece->unpacking);
+        source->offered--;
+    }
     DL_DELETE(source->pieces, piece);
     free(piece);
 }
@@ -49,6 +58,45 @@ static void drop_source(gprof_decoder *decoder, gprof_producer *source)
     }
     gprof_map_remove(&decoder->producers.all, source);
     free(source);
+}
+
+static void offer_pages(gprof_unpackers *unpackers, gprof_producer *source)
+{
+    const uint32_t offered = source->offered;
+    for (gprof_piece *piece; (piece = source->unoffered) && source->offered < PAGES_AHEAD;
+         source->unoffered = piece->next) {
+        const gprof_chunk *chunk = &piece->chunk;
+        if (chunk->offset == 0 && chunk->muted == 0 && chunk->flags & GPROF_CHUNK_LAST) {
+            if (!(piece->unpacking = gprof_unpackers_offer(unpackers, piece->bytes, chunk->size))) {
+                break;
+            }
+            source->offered++;
+        }
+    }
+    if (source->offered != offered) {
+        gprof_unpackers_wake(unpackers);
+    }
+}
+
+static void take_unpacked(gprof_unpackers *unpackers, gprof_producer *source, gprof_piece *piece)
+{
+    if (piece->unpacking) {
+        source->unpacked =
+            gprof_unpackers_claim(unpackers, piece->unpacking, &source->unpacked_end);
+        source->at += source->unpacked ? piece->chunk.size : 0;
+    }
+    if (source->offered <= PAGES_AHEAD / 2) {
+        offer_pages(unpackers, source);
+    }
+}
+
+GPROF_INLINE bool advance_unpacked(gprof_producer *source)
+{
+    if (source->unpacked == source->unpacked_end) {
+        return false;
+    }
+    source->next = *source->unpacked++;
+    return true;
 }
 
 static void begin_piece(gprof_decoder *decoder, gprof_producer *source, gprof_piece *piece)
@@ -70,6 +118,10 @@ static void begin_piece(gprof_decoder *decoder, gprof_producer *source, gprof_pi
     if (piece->chunk.offset == 0) {
         gprof_delta_base_restart(&source->base);
     }
+    source->unoffered = source->unoffered == piece ? piece->next : source->unoffered;
+    if (decoder->producers.unpackers) {
+        take_unpacked(decoder->producers.unpackers, source, piece);
+    }
 }
 
 /* Decodes the source's next record into `next`. False if it has none for now. */
@@ -78,6 +130,9 @@ static bool advance(gprof_decoder *decoder, gprof_producer *source)
     for (gprof_piece *piece; (piece = source->pieces); drop_piece(decoder, source)) {
         if (GPROF_UNLIKELY(!piece->begun)) {
             begin_piece(decoder, source, piece);
+        }
+        if (advance_unpacked(source)) {
+            return true;
         }
         const uint8_t *end = piece->bytes + piece->chunk.size;
         while (source->at < end) {
@@ -114,7 +169,7 @@ GPROF_INLINE bool advance_again(gprof_decoder *decoder, gprof_producer *source)
         source->at = source->plain_end;
         gprof_decoder_note_damage(decoder);
     }
-    return advance(decoder, source);
+    return advance_unpacked(source) || advance(decoder, source);
 }
 
 static void heap_push(gprof_producers *producers, gprof_producer *source)
@@ -221,6 +276,7 @@ static void queue_piece(gprof_decoder *decoder, gprof_producer *source, const gp
     memcpy(piece->bytes, bytes, chunk->size);
     memset(piece->bytes + chunk->size, 0, GPROF_WIRE_RECORD_MAX);
     DL_APPEND(source->pieces, piece);
+    source->unoffered = source->unoffered ? source->unoffered : piece;
     decoder->producers.buffered_bytes += sizeof *piece + chunk->size;
 
     const bool last = chunk->flags & GPROF_CHUNK_LAST;
@@ -378,6 +434,7 @@ void gprof_producers_free(gprof_decoder *decoder)
     GPROF_MAP_EACH (gprof_producer, source, &decoder->producers.all) {
         drop_source(decoder, source);
     }
+    gprof_unpackers_stop(decoder->producers.unpackers);
     free(decoder->producers.heap);
     free(decoder->producers.marks);
     decoder->producers = (gprof_producers){0};
