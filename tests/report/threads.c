@@ -141,7 +141,7 @@ static void *run_steps(void *device_address)
 {
     const gprof_device device = *(const gprof_device *)device_address;
     gprof_device_queue queue = 0;
-    assert_ok(gprof_device_queue_create(device, GPROF_FLAG_OUT_OF_ORDER, &queue));
+    assert_ok(gprof_device_queue_create(device, GPROF_QUEUE_OUT_OF_ORDER, &queue));
     const gprof_device_work work = {
         .size = sizeof work,
         .command = gprof_device_command_register(device, GPROF_RECORD_KERNEL, "gemm", 0),
