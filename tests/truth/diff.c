@@ -477,9 +477,9 @@ static const cJSON *beside(neighbour b)
 
 Test(diff, a_loss_no_larger_than_the_machine_is_seen_to_wander_is_not_proven)
 {
-    assert_objects(beside((neighbour){6, 34, .load_ms = 20}), "noise leaves room for anything");
-    assert_verdict(beside((neighbour){6, 34, .load_ms = 60}), "cannot tell");
-    assert_verdict(beside((neighbour){106, 134, .load_ms = 20}), "regression");
+    assert_objects(beside((neighbour){0, 30, .load_ms = 20}), "noise leaves room for anything");
+    assert_verdict(beside((neighbour){0, 30, .load_ms = 60}), "cannot tell");
+    assert_verdict(beside((neighbour){100, 130, .load_ms = 20}), "regression");
     assert_verdict(beside((neighbour){20, 20, .load_ms = 20}), "regression");
     assert_verdict(beside((neighbour){.stall_us = 1600, .load_ms = 20}), "regression");
     assert_verdict(beside((neighbour){.load_ms = 60}), "regression");

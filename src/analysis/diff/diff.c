@@ -150,6 +150,12 @@ static bool stands_out(const judging *self, const gprof_diff_row *row)
             (is_in_every_block && own > noise_from(self, row, wander_of(self, row))));
 }
 
+/* The tail is where an unsteady machine's worst moments fall, so by itself it proves nothing. */
+static bool is_machines_tail(const judging *self, const gprof_diff_row *row)
+{
+    return row->role == GPROF_ROLE_TAIL && is_unsteady(self) && self->of_whole != WORSE;
+}
+
 static verdict verdict_on(const judging *self, const gprof_diff_row *row)
 {
     const gprof_estimate *estimate = &row->estimate;
@@ -160,7 +166,7 @@ static verdict verdict_on(const judging *self, const gprof_diff_row *row)
                           fabs(estimate->b - estimate->a) >= LEAST_SHARE * row->whole;
     const bool is_proven = is_large && stands_out(self, row);
     if (is_proven && estimate->b > estimate->a) {
-        return WORSE;
+        return is_machines_tail(self, row) ? CANNOT_TELL : WORSE;
     }
     /* Even a gain hides a loss, if it is less than what late starts cost A. */
     if (may_hide_a_loss(self, row) && (!is_proven || unexplained(self, row) < 0)) {
@@ -234,7 +240,12 @@ static void object_to_noise(const judging *self, const gprof_diff_row *row)
 {
     char *label = label_of(row);
     const char *change = GPROF_AMOUNT(GPROF_UNIT_CHANGE, change_of(row));
-    if (isnan(row->estimate.error)) {
+    if (is_machines_tail(self, row)) {
+        GPROF_DIFF_OBJECT(self->comparison, GPROF_EVERY_RUN,
+                          "the %s of %s changed by %s, but the machine was unsteady; record on a "
+                          "quieter one, or give each side several runs, with --against",
+                          row->what, label, change);
+    } else if (isnan(row->estimate.error)) {
         GPROF_DIFF_OBJECT(self->comparison, GPROF_EVERY_RUN,
                           "%s changed by %s, but was measured too seldom to know its noise; give "
                           "each side several runs, with --against",
