@@ -102,3 +102,26 @@ Test(frames, give_each_range_its_depth_and_phase_and_cut_only_those_that_span_a_
         }
     }
 }
+
+Test(frames, a_range_that_resumes_deeper_than_brief_records_reach_ends_only_itself)
+{
+    start_with(GPROF_PROFILING_HOST, NULL);
+    gprof_suspension suspension;
+    gprof_range_suspend(GPROF_RANGE_BEGIN("moved"), &suspension);
+    gprof_range outer[GPROF_BRIEF_DEPTH + 1];
+    for (size_t i = 0; i < GPROF_COUNT(outer); i++) {
+        outer[i] = GPROF_RANGE_BEGIN("outer");
+    }
+    gprof_range_end(gprof_range_resume(&suspension));
+    for (size_t i = GPROF_COUNT(outer); i-- > 0;) {
+        gprof_range_end(outer[i]);
+    }
+
+    const records *all = finish();
+    const gprof_record *moved = find_record(all, GPROF_RECORD_RANGE, "moved", 0);
+    assert_count(moved->flags & GPROF_FLAG_CUT, 0);
+    for (size_t i = 0; i < GPROF_COUNT(outer); i++) {
+        const gprof_record *range = find_record(all, GPROF_RECORD_RANGE, "outer", i);
+        cr_assert(range > moved && range->flags == 0, "outer range %zu", i);
+    }
+}

@@ -394,7 +394,8 @@ uint64_t gprof_ranges_put_back(const gprof_saved_frame *saved, const char *name)
     const bool sets_phase = saved->start & FRAME_SETS_PHASE;
     const gprof_entry entry =
         saved->op >= GPROF_LOCAL_NAME ? use_local_name(thread, name) : saved->op;
-    gprof_frame *frame = push(thread, next_frame(thread), entry, saved->start);
+    /* It may lie deeper now than a brief record can say. */
+    gprof_frame *frame = push(thread, next_frame(thread), entry, saved->start | FRAME_ENDS_FULLY);
     if (sets_phase) {
         set_phase(thread, frame, saved->phase);
     }
