@@ -86,17 +86,7 @@ static bool keeps(gprof_selection *selection, const gprof_record *record)
 static void write_note(const gprof_record *process, const char *code, const char *detail,
                        const gprof_sink *sink)
 {
-    const gprof_record note = {
-        .size = sizeof note,
-        .kind = GPROF_RECORD_NOTE,
-        .pid = process->pid,
-        .start_ns = process->start_ns,
-        .end_ns = process->start_ns,
-        .step = GPROF_NO_STEP,
-        .name = code,
-        .detail = detail,
-        .tables = process->tables,
-    };
+    const gprof_record note = gprof_note_of(process, code, detail);
     sink->write(&(const gprof_record *){&note}, 1, sink->user);
 }
 
