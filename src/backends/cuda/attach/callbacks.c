@@ -90,7 +90,7 @@ static void instantiation_begins(gprof_cu_call *call)
 {
     (void)call;
     if (gprof_cu_graphs_have_conditions() && (gprof_needs() & GPROF_NEED_COMMANDS)) {
-        gprof_cu_activity_begin();
+        gprof_cu_activity_begin(call->door);
     }
 }
 
@@ -201,7 +201,10 @@ static void enter(gprof_cu_call *call, uint32_t id)
         return;
     }
     call->function = gprof_cu_functions[id];
-    call->door = goes_through_door(call->function->role) ? gprof_cu_door_enter() : NULL;
+    call->door = goes_through_door(call->function->role) ? gprof_cu_the_door : NULL;
+    if (call->door) {
+        gprof_cu_door_enter(call->door);
+    }
     call->is_twin = id != call->function->id;
     call->has_loaded = call->stalls = false;
     call->nested = 0;

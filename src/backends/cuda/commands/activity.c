@@ -1,6 +1,5 @@
 #include "backends/cuda/commands/activity.h"
 
-#include "backends/cuda/commands/door.h"
 #include "core/record/note.h"
 
 #include <stdlib.h>
@@ -20,6 +19,7 @@
 /* For other threads to leave their calls. Those that make new ones wait meanwhile. */
 #define PASS_PATIENCE_NS (100 * GPROF_US)
 #define REST_PATIENCE_NS (2 * GPROF_MS)
+#define START_PATIENCE_NS (100 * GPROF_MS)
 
 typedef enum slot_state {
     UNUSED,
@@ -137,12 +137,27 @@ static int switch_kinds(bool on)
     return result;
 }
 
-static GPROF_COLD bool turn_on(void)
+/* The command must be timed, so this goes ahead even if another thread stays behind the door. */
+static int switch_on(void)
 {
-    if (!is_open || !gprof_claim_take(&switch_claim, SWITCH_PATIENCE_NS)) {
+    gprof_cu_door_shut(true, START_PATIENCE_NS);
+    const int result = switch_kinds(true);
+    gprof_cu_door_open();
+    return result;
+}
+
+static GPROF_COLD bool turn_on(gprof_cu_door *door)
+{
+    if (!is_open) {
         return false;
     }
-    const int result = is_on || !is_open ? 0 : switch_kinds(true);
+    gprof_cu_door_leave(door); /* the claim's holder may be waiting for that */
+    const bool has_claim = gprof_claim_take(&switch_claim, SWITCH_PATIENCE_NS);
+    gprof_cu_door_enter(door);
+    if (!has_claim) {
+        return false;
+    }
+    const int result = is_on || !is_open ? 0 : switch_on();
     if (result != 0) {
         is_open = false;
         switch_kinds(false);
@@ -162,8 +177,8 @@ static GPROF_COLD bool turn_off(bool is_inside_door, uint64_t patience_ns)
     if (is_on && gprof_cu_door_shut(is_inside_door, patience_ns)) {
         is_on = false;
         switch_kinds(false);
-        gprof_cu_door_open();
     }
+    gprof_cu_door_open();
     const bool is_off = !is_on;
     gprof_claim_give_back(&switch_claim);
     return is_off;
@@ -188,10 +203,10 @@ void gprof_cu_activity_close(void)
     }
 }
 
-bool gprof_cu_activity_begin(void)
+bool gprof_cu_activity_begin(gprof_cu_door *door)
 {
     GPROF_STORE(passed_count, 0);
-    return GPROF_LIKELY(is_on) || turn_on();
+    return GPROF_LIKELY(is_on) || turn_on(door);
 }
 
 void gprof_cu_activity_pass(uint32_t count)

@@ -5,6 +5,7 @@
 #ifndef GPROF_CUDA_COMMANDS_ACTIVITY_H
 #define GPROF_CUDA_COMMANDS_ACTIVITY_H
 
+#include "backends/cuda/commands/door.h"
 #include "backends/cuda/driver.h"
 
 /* Call it once subscribed. `full` is called, on any thread, when many buffers wait to be read.
@@ -21,7 +22,7 @@ void gprof_cu_activity_close(void);
 /* The next three are for a call that is behind the door.
  *
  * Goes before a command that is to have records, and says whether it will. */
-bool gprof_cu_activity_begin(void);
+bool gprof_cu_activity_begin(gprof_cu_door *door);
 
 /* Goes before so many commands that need no records. */
 void gprof_cu_activity_pass(uint32_t count);

@@ -103,7 +103,7 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
     entry->kind = event->kind;
     entry->key = call->data->correlation;
     entry->wants_timing = event->wants_timing;
-    entry->has_records = is_timed && gprof_cu_activity_begin();
+    entry->has_records = is_timed && gprof_cu_activity_begin(call->door);
     entry->graph = graph;
     if (is_replay) {
         entry->origin = origin_of(call->thread);

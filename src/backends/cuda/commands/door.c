@@ -35,7 +35,6 @@ bool gprof_cu_door_shut(bool is_inside, uint64_t patience_ns)
     const uint64_t deadline = gprof_now_ns() + patience_ns;
     for (uint32_t seen = *door |= GPROF_CU_DOOR_SHUT; seen > alone; seen = *door) {
         if (!gprof_await(door, seen, deadline)) {
-            gprof_cu_door_open();
             return false;
         }
     }

@@ -1,9 +1,9 @@
 /* A door in front of the host's calls that submit a command or may load a module. It is shut for
- * the moment in which CUPTI's records go off.
+ * the moment in which CUPTI's records go on or off.
  *
- * A command that is on its way to the driver would otherwise lose its records. And CUPTI takes its
- * own lock and then the driver's to turn them off, while a load takes the two the other way round,
- * so both threads could hang for good. Any launch may load its kernel's module. */
+ * A command that is on its way to the driver would otherwise lose its records. And the switch holds
+ * a lock of CUPTI's while it waits for the driver's, whereas a load takes the two the other way
+ * round, so both threads could hang for good. Any launch may load its kernel's module. */
 #ifndef GPROF_CUDA_COMMANDS_DOOR_H
 #define GPROF_CUDA_COMMANDS_DOOR_H
 
@@ -21,14 +21,11 @@ void gprof_cu_door_renew(void);
 
 void gprof_cu_door_await(gprof_cu_door *door);
 
-/* Returns the door to leave by. */
-GPROF_INLINE gprof_cu_door *gprof_cu_door_enter(void)
+GPROF_INLINE void gprof_cu_door_enter(gprof_cu_door *door)
 {
-    gprof_cu_door *door = gprof_cu_the_door;
     if (GPROF_UNLIKELY(atomic_fetch_add(door, 1) & GPROF_CU_DOOR_SHUT)) {
         gprof_cu_door_await(door);
     }
-    return door;
 }
 
 GPROF_INLINE void gprof_cu_door_leave(gprof_cu_door *door)
@@ -38,8 +35,8 @@ GPROF_INLINE void gprof_cu_door_leave(gprof_cu_door *door)
     }
 }
 
-/* Shuts it, and waits for the other threads to leave. If they do not in time, it opens it again and
- * returns false. For one thread at a time. */
+/* Shuts it, and waits for the other threads to leave. False if they do not in time. Either way the
+ * second must follow. For one thread at a time. */
 bool gprof_cu_door_shut(bool is_inside, uint64_t patience_ns);
 void gprof_cu_door_open(void);
 
