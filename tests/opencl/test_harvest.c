@@ -106,8 +106,8 @@ Test(harvest, only_a_launch_that_started_inside_its_call_is_spared_two_stamps)
         if (!script[i].was_asked_for_queuing) {
             spared++;
             cr_assert_lt(i, SCRIPTED / 2);
-            assert_count(kernel->command.submitted_ns, kernel->command.queued_ns);
-            cr_assert_leq(kernel->command.queued_ns, script[i].queued_ns);
+            cr_assert_leq(kernel->command.submitted_ns - kernel->command.queued_ns, SUBMIT_NS);
+            cr_assert_leq(kernel->command.queued_ns, script[i].queued_ns + error_ns);
         }
     }
     cr_assert_gt(spared, SCRIPTED / 8);

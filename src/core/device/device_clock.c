@@ -154,9 +154,9 @@ void gprof_device_clock_preview(gprof_device_clock *clock, const gprof_stamps *d
     }
 }
 
-bool gprof_device_clock_map_run(const gprof_device_clock *clock, const gprof_stamps *device,
-                                const gprof_host_bounds *bounds, gprof_stamps *host,
-                                uint64_t *error_ns)
+bool gprof_device_clock_place(const gprof_device_clock *clock, const gprof_stamps *device,
+                              const gprof_host_bounds *bounds, gprof_stamps *host,
+                              uint64_t *error_ns)
 {
     if (clock->now.at == 0 || !are_possible(device, bounds)) {
         return false;
@@ -172,7 +172,11 @@ bool gprof_device_clock_map_run(const gprof_device_clock *clock, const gprof_sta
     const uint64_t earliest = clamp(bounds->floor_ns, bounds->before_ns, latest - duration);
     host->start = clamp(start, earliest, latest - duration);
     host->end = host->start + duration;
-    host->queued = host->submitted = bounds->before_ns;
+
+    const uint64_t queued = device->queued + (uint64_t)clock->now.least;
+    host->queued = clamp(queued, bounds->before_ns, host->start);
+    host->submitted =
+        clamp(queued + (device->submitted - device->queued), host->queued, host->start);
     const uint64_t shifted = GPROF_MAX(start, host->start) - GPROF_MIN(start, host->start);
     *error_ns = GPROF_MAX(*error_ns, shifted);
     return true;
@@ -187,12 +191,5 @@ bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *devic
     }
     gprof_device_clock_observe(clock, device->queued, bounds->before_ns, bounds->after_ns);
     bound_lead(clock, device, bounds);
-    if (!gprof_device_clock_map_run(clock, device, bounds, host, error_ns)) {
-        return false;
-    }
-    const uint64_t queued = device->queued + (uint64_t)clock->now.least;
-    host->queued = clamp(queued, bounds->before_ns, host->start);
-    host->submitted =
-        clamp(queued + (device->submitted - device->queued), host->queued, host->start);
-    return true;
+    return gprof_device_clock_place(clock, device, bounds, host, error_ns);
 }

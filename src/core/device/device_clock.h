@@ -69,10 +69,9 @@ bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *devic
                             const gprof_host_bounds *bounds, gprof_stamps *host,
                             uint64_t *error_ns);
 
-/* The same for a command of which only the start and the end are known, so the clock learns
- * nothing. It is taken to have been queued and submitted at `before_ns`. */
-bool gprof_device_clock_map_run(const gprof_device_clock *clock, const gprof_stamps *device,
-                                const gprof_host_bounds *bounds, gprof_stamps *host,
-                                uint64_t *error_ns);
+/* The same, but the clock learns nothing: for a queued stamp that is only an estimate. */
+bool gprof_device_clock_place(const gprof_device_clock *clock, const gprof_stamps *device,
+                              const gprof_host_bounds *bounds, gprof_stamps *host,
+                              uint64_t *error_ns);
 
 #endif

@@ -29,7 +29,7 @@ static void place(gprof_cl_queue *queue, gprof_cl_outcome *result, uint64_t seen
     uint64_t *error_ns = &result->event.error_ns;
     gprof_stamps host;
     if (result->was_prompt
-            ? !gprof_device_clock_map_run(clock, &result->stamps, &bounds, &host, error_ns)
+            ? !gprof_device_clock_place(clock, &result->stamps, &bounds, &host, error_ns)
             : !gprof_device_clock_map(clock, &result->stamps, &bounds, &host, error_ns)) {
         result->event.flags = GPROF_FLAG_FALSE_STAMPS;
         return;

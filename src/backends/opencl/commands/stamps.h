@@ -37,6 +37,7 @@ GPROF_INLINE bool gprof_cl_read_queuing(const gprof_cl_table *real, cl_event eve
 /* A recent command whose queued stamp was read, and so ties the device's clock to the host's. */
 typedef struct gprof_cl_witness {
     uint64_t queued; /* 0 if there is none */
+    uint64_t submitted;
     uint64_t before_ns;
     uint64_t call_ns;
 } gprof_cl_witness;
@@ -45,8 +46,8 @@ typedef struct gprof_cl_witness {
 #define GPROF_CL_PROMPT_NS (20 * GPROF_US)
 
 /* A prompt command started at once, while the host was still in the call that submitted it. It
- * waited in no queue, so its other two stamps would only repeat when that call was. They are a
- * third of what the driver charges for a harvest. */
+ * waited in no queue, so its other two stamps lie in that call, and are put where the witness had
+ * its own. Asking for them is a third of what the driver charges for a harvest. */
 GPROF_INLINE bool gprof_cl_read_outcome(const gprof_cl_table *real, cl_event event,
                                         gprof_cl_witness *witness, gprof_cl_outcome *result)
 {
@@ -62,12 +63,15 @@ GPROF_INLINE bool gprof_cl_read_outcome(const gprof_cl_table *real, cl_event eve
                          witness->call_ns <= 2 * call_ns &&
                          delay_ns <= GPROF_MIN(call_ns, GPROF_CL_PROMPT_NS);
     if (result->was_prompt) {
+        result->stamps.queued = witness->queued + since_ns;
+        result->stamps.submitted = witness->submitted + since_ns;
         return true;
     }
     if (!gprof_cl_read_queuing(real, event, &result->stamps)) {
         return false;
     }
-    *witness = (gprof_cl_witness){result->stamps.queued, before_ns, call_ns};
+    *witness =
+        (gprof_cl_witness){result->stamps.queued, result->stamps.submitted, before_ns, call_ns};
     return true;
 }
 
