@@ -14,6 +14,7 @@
  * estimates stay unbiased because each record bears the chance that it was drawn with. */
 #include "subscribers/budget.h"
 
+#include "core/device/harvester.h"
 #include "subscribers/meters/steps.h"
 
 #define CLASS_BITS 12
@@ -27,7 +28,7 @@
 /* While none of a class has finished, its length is unknown; but a host may queue thousands. */
 #define TIMED_UNSEEN 64
 
-/* Reading a finished command's stamps and releasing its event, which happens out of our sight. */
+/* Reading a finished command's stamps and releasing its event costs at least this. */
 #define HARVEST_NS 1000
 
 /* Counting a command, timed or not, with the processor's caches as a GPU's driver leaves them. */
@@ -161,7 +162,8 @@ static uint64_t timing_cost_ns(gprof_entry device)
     const device_cost *cost = cost_on(device);
     const uint64_t timed = GPROF_LOAD(cost->timed_submit_ns);
     const uint64_t untimed = GPROF_LOAD(cost->untimed_submit_ns);
-    return timed - GPROF_MIN(untimed, timed) + GPROF_LOAD(cost->gap_ns) + HARVEST_NS;
+    return timed - GPROF_MIN(untimed, timed) + GPROF_LOAD(cost->gap_ns) +
+           GPROF_MAX(GPROF_LOAD(gprof_harvest_ns), HARVEST_NS);
 }
 
 /* The shorter of the last two spells counts, so that a pause does not make a burst look rare. */

@@ -1,1 +1,2 @@
-gprof_add_tests(model INTERNAL SOURCES paths.c property.c queue.c LIBRARIES gprof_test_dumps)
+gprof_add_tests(model INTERNAL SOURCES paths.c property.c queue.c spending.c
+  LIBRARIES gprof_test_dumps)

@@ -120,3 +120,12 @@ bool gprof_harvester_rest(gprof_harvester *harvester, uint64_t patience_ns)
     harvester->state = GPROF_HARVESTER_ASLEEP;
     return has_ended;
 }
+
+_Atomic uint64_t gprof_harvest_ns;
+
+/* A running mean that one lost time slice barely moves. */
+void gprof_harvest_took(uint64_t ns, uint64_t commands)
+{
+    const uint64_t old = GPROF_LOAD(gprof_harvest_ns);
+    GPROF_STORE(gprof_harvest_ns, (7 * old + GPROF_MIN(ns / commands, 2 * old + GPROF_US)) / 8);
+}

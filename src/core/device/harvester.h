@@ -75,4 +75,9 @@ bool gprof_harvester_rest(gprof_harvester *harvester, uint64_t patience_ns);
 /* Runs `last_round` now, unless that has been done. It is also called by an exit handler. */
 void gprof_harvester_exit(gprof_harvester *harvester);
 
+/* What harvesting one command has lately cost, which the overhead budget must pay for too. It is 0
+ * unless a backend measures it. Threads may lose each other's updates. */
+extern GPROF_HIDDEN _Atomic uint64_t gprof_harvest_ns;
+void gprof_harvest_took(uint64_t ns, uint64_t commands);
+
 #endif

@@ -206,6 +206,7 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
     }
     work.seen_ns = gprof_now_ns();
 
+    size_t found = 0;
     size_t misses = 0;
     bool has_previewed = false;
     gprof_pending *kept = NULL;
@@ -223,6 +224,7 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
             kept = entry;
             continue;
         }
+        found++;
         misses = 0;
         gprof_pending_remove(&queue->pending, kept, entry);
         if (work.batch.count == GPROF_CL_BATCH) {
@@ -238,6 +240,9 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
         }
     }
     gprof_cl_deliver(&work.batch);
+    if (found != 0 && mode != GPROF_CL_HARVEST_EARLY) {
+        gprof_harvest_took(gprof_now_ns() - work.seen_ns, found);
+    }
 }
 
 /* Whoever found the queue claimed has left its harvest to the holder. */
