@@ -44,11 +44,11 @@ static gprof_pending *reuse_batch(gprof_pending_pool *pool)
     }
     gprof_pending *first = pool->unused;
     while (first) {
-        gprof_pending *last = first;
-        size_t count = 1;
-        for (last->pool = pool; count < pool->batch && last->next; count++) {
-            last = last->next;
-            last->pool = pool;
+        gprof_pending *last = first->run_end;
+        size_t count = first->count;
+        while (last->next && count + last->next->count <= pool->batch) {
+            count += last->next->count;
+            last = last->next->run_end;
         }
         if (atomic_compare_exchange_strong(&pool->unused, &first, last->next)) {
             last->next = NULL;
@@ -77,10 +77,19 @@ void gprof_pending_return(gprof_pending_pool *pool, gprof_pending *chain)
     if (!chain) {
         return;
     }
-    uint64_t count = 1;
-    gprof_pending *last = chain;
-    for (; last->next; last = last->next) {
-        count++;
+    /* The chain is cut into runs here, where it is in the cache, so that a refill need not walk it.
+     */
+    uint64_t count = 0;
+    gprof_pending *last = NULL;
+    for (gprof_pending *head = chain; head; head = last->next) {
+        head->count = 1;
+        for (last = head, last->pool = pool; head->count < pool->batch && last->next;
+             head->count++) {
+            last = last->next;
+            last->pool = pool;
+        }
+        head->run_end = last;
+        count += head->count;
     }
     last->next = GPROF_LOAD(pool->unused);
     while (!atomic_compare_exchange_weak(&pool->unused, &last->next, chain)) {

@@ -20,7 +20,10 @@ typedef struct gprof_pending {
         uint64_t correlation;
         struct gprof_pending_pool *pool; /* while it is a spare */
     };
-    uint64_t sequence;
+    union {
+        uint64_t sequence;
+        struct gprof_pending *run_end; /* in the pool: the last of the `count` that it leads */
+    };
     uint64_t bytes;
     uint64_t before_ns; /* just before the driver was called */
     uint32_t call_time; /* how long that call took: see gprof_pending_call_ended() */
