@@ -148,3 +148,21 @@ Test(loose_ends, a_capture_ends_with_its_stream)
     gpu_open_gate();
     cr_assert(cupti_comes_free());
 }
+
+Test(loose_ends, a_pool_of_streams_that_are_used_in_turn_is_no_leak)
+{
+    gpu_open();
+    start_recording(TIMING, NULL);
+    handle pool[32];
+    for (size_t i = 0; i < 32; i++) {
+        pool[i] = gpu_new_stream();
+    }
+    for (uint64_t step = 0; step < 32; step++) {
+        gprof_step_begin(step);
+        gpu_add(pool[step], 1);
+        gprof_step_end();
+    }
+    gpu_sum();
+    assert_count(
+        count_flagged(finish_recording(), GPROF_RECORD_OBJECT, "queue", GPROF_FLAG_INTERNAL), 32);
+}

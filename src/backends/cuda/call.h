@@ -2,7 +2,7 @@
 #ifndef GPROF_CUDA_CALL_H
 #define GPROF_CUDA_CALL_H
 
-#include "backends/cuda/commands/door.h"
+#include "backends/cuda/door.h"
 #include "backends/cuda/objects/stream.h"
 #include "backends/cuda/table/functions.h"
 

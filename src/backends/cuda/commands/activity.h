@@ -5,7 +5,7 @@
 #ifndef GPROF_CUDA_COMMANDS_ACTIVITY_H
 #define GPROF_CUDA_COMMANDS_ACTIVITY_H
 
-#include "backends/cuda/commands/door.h"
+#include "backends/cuda/door.h"
 #include "backends/cuda/driver.h"
 
 /* Call it once subscribed. `full` is called, on any thread, when many buffers wait to be read.

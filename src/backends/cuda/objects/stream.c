@@ -43,9 +43,12 @@ static uint64_t key_of(gprof_cu_handle context, gprof_cu_handle handle)
     return (id + 1) ^ (is_default(handle) ? (uint64_t)(uintptr_t)context << 16 : 0);
 }
 
+/* A stream is met at its first command, which may be long after it was made, as with those of a
+ * pool. Only the call trace sees them made, so without it none is taken for a leak. */
 static void raise_object(gprof_thread *thread, const gprof_cu_stream *stream, bool destroyed)
 {
-    const bool is_internal = is_default(stream->handle) || stream->epoch != epoch;
+    const bool is_internal =
+        is_default(stream->handle) || stream->epoch != epoch || !(gprof_needs() & GPROF_NEED_CALLS);
     const gprof_entry name = stream->owner ? GPROF_LITERAL_ENTRY("thread's default stream")
                                            : GPROF_LITERAL_ENTRY("default stream");
     gprof_raise_object(thread, &(gprof_object_event){.id = stream->queue->id,

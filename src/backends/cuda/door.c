@@ -1,4 +1,4 @@
-#include "backends/cuda/commands/door.h"
+#include "backends/cuda/door.h"
 
 #include "core/base/clock.h"
 

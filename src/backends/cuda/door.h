@@ -4,8 +4,8 @@
  * A command that is on its way to the driver would otherwise lose its records. And the switch holds
  * a lock of CUPTI's while it waits for the driver's, whereas a load takes the two the other way
  * round, so both threads could hang for good. Any launch may load its kernel's module. */
-#ifndef GPROF_CUDA_COMMANDS_DOOR_H
-#define GPROF_CUDA_COMMANDS_DOOR_H
+#ifndef GPROF_CUDA_DOOR_H
+#define GPROF_CUDA_DOOR_H
 
 #include "core/base/lock.h"
 
