@@ -4,7 +4,6 @@
 #include "analysis/parts/phases.h"
 #include "analysis/steps/pace.h"
 #include "analysis/steps/survey.h"
-#include "offline/symbols.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -13,6 +12,10 @@
 #define NAME_LIMIT 16384
 #define OP_LIMIT 8192
 #define KIND_LIMIT 32
+
+/* Another core may have decoded the records, so each is fetched this many ahead of its turn. */
+#define PREFETCHED 6
+#define CACHE_LINE 64
 
 /* The lanes must catch up before a step retires, so steps do that many at a time. */
 #define RETIRED_AT_ONCE (GPROF_STEP_WINDOW / 8)
@@ -88,7 +91,7 @@ gprof_analysis *gprof_analysis_create(const gprof_analysis_setup *setup)
     analysis->nodes = gprof_nodes_create();
     analysis->lanes = (gprof_lanes){.spare_threads = setup->spare_threads,
                                     .has_full_table = &analysis->has_full_table};
-    analysis->symbols = gprof_symbols_new();
+    analysis->symbols = setup->symbols;
     analysis->samples = setup->samples;
     if (setup->late && setup->late->count) {
         analysis->steps.late = *setup->late;
@@ -255,6 +258,15 @@ static bool take_rare(driver *self, const gprof_record *record)
     return false;
 }
 
+GPROF_INLINE void prefetch(const gprof_record *record)
+{
+    const char *bytes = (const char *)record;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < sizeof *record; at += CACHE_LINE) {
+        __builtin_prefetch(bytes + at);
+    }
+}
+
 size_t gprof_analysis_take(gprof_analysis *analysis, const gprof_record *const *records,
                            size_t count)
 {
@@ -264,6 +276,9 @@ size_t gprof_analysis_take(gprof_analysis *analysis, const gprof_record *const *
     size_t taken = 0;
     for (; taken < count; taken++) {
         const gprof_record *record = records[taken];
+        if (taken + PREFETCHED < count) {
+            prefetch(records[taken + PREFETCHED]);
+        }
         switch (record->kind) {
 #define COMMON(kind)                                 \
     case GPROF_RECORD_##kind:                        \
@@ -291,27 +306,6 @@ size_t gprof_analysis_take(gprof_analysis *analysis, const gprof_record *const *
     analysis->tables = NULL;
     gprof_table_watch(NULL);
     return taken;
-}
-
-bool gprof_analysis_can_merge(void)
-{
-    bool can = true;
-    for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
-        can &= parts[part]->merge || parts[part] == &gprof_samples_part ||
-               parts[part] == &gprof_pace_without_part;
-    }
-    return can || getenv("GPROF_MERGE");
-}
-
-void gprof_analysis_go_on(gprof_analysis *analysis, const gprof_source *source)
-{
-    analysis->source = *source;
-    analysis->start_ns = UINT64_MAX;
-    analysis->end_ns = 0;
-    analysis->steps.steady_from_ns = 0;
-    analysis->steps.are_inferred = false;
-    ((driver *)analysis)->held_until_ns = 0;
-    ((driver *)analysis)->pace = (gprof_pace){0};
 }
 
 /* Finds what the later trace's ops, paths and kinds of step are called here. */
@@ -362,6 +356,11 @@ void gprof_analysis_merge(gprof_analysis *analysis, gprof_analysis *from)
 cJSON *gprof_analysis_finish(gprof_analysis *analysis)
 {
     for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
+        if (parts[part]->conclude) {
+            parts[part]->conclude(((driver *)analysis)->states[part], analysis);
+        }
+    }
+    for (size_t part = 0; part < GPROF_COUNT(parts); part++) {
         if (parts[part]->finish) {
             parts[part]->finish(((driver *)analysis)->states[part], analysis);
         }
@@ -398,7 +397,6 @@ void gprof_analysis_free(gprof_analysis *analysis)
     gprof_table_clear(&analysis->names);
     gprof_table_clear(&analysis->ops);
     gprof_octaves_free(&analysis->octaves);
-    gprof_symbols_free(analysis->symbols);
     free(analysis->steps.steps);
     free(self);
 }

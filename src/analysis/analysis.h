@@ -7,6 +7,7 @@
 typedef struct gprof_analysis_setup {
     gprof_source source;
     size_t spare_threads;
+    struct gprof_symbols *symbols;
     struct gprof_samples *samples; /* to fill, or NULL */
     const gprof_late_steps *late;  /* to set apart; if there are none, it looks for them */
 } gprof_analysis_setup;
@@ -26,8 +27,5 @@ void gprof_analysis_merge(gprof_analysis *analysis, gprof_analysis *from);
 cJSON *gprof_analysis_finish(gprof_analysis *analysis);
 
 void gprof_analysis_free(gprof_analysis *analysis);
-
-bool gprof_analysis_can_merge(void);
-void gprof_analysis_go_on(gprof_analysis *analysis, const gprof_source *source);
 
 #endif

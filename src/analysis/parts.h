@@ -95,7 +95,8 @@ typedef struct gprof_part {
     /* Takes in the state of the next trace, and what that added to the document in `from`. Nothing
      * of either lasts: use gprof_keep(), and the functions whose names end in `in_total`. */
     void (*merge)(void *self, gprof_analysis *analysis, void *later, gprof_analysis *from);
-    void (*finish)(void *self, gprof_analysis *analysis); /* adds to the document */
+    void (*conclude)(void *self, gprof_analysis *analysis); /* for what others' `finish` needs */
+    void (*finish)(void *self, gprof_analysis *analysis);   /* adds to the document */
     void (*clear)(void *self); /* frees all, once every part has finished or been taken in */
 } gprof_part;
 

@@ -3,6 +3,7 @@
 
 #include "analysis/advice.h"
 #include "analysis/analysis.h"
+#include "offline/symbols.h"
 
 #include <libiberty/libiberty.h>
 
@@ -19,7 +20,18 @@ gprof_report *gprof_report_create(const gprof_source *source)
 {
     gprof_report *report = XCNEW(gprof_report);
     report->source = source;
+    report->setup.symbols = gprof_symbols_new();
     return report;
+}
+
+gprof_report *gprof_report_branch(const gprof_report *report, const gprof_source *source,
+                                  size_t spare_threads)
+{
+    gprof_report *branch = XCNEW(gprof_report);
+    branch->source = source;
+    branch->setup = report->setup;
+    branch->setup.spare_threads = spare_threads;
+    return branch;
 }
 
 void gprof_report_fill(gprof_report *report, struct gprof_samples *samples)
@@ -30,11 +42,6 @@ void gprof_report_fill(gprof_report *report, struct gprof_samples *samples)
 void gprof_report_late_warm_up(gprof_report *report, gprof_late_steps *late)
 {
     report->setup.late = report->late = late;
-}
-
-void gprof_report_use_threads(gprof_report *report, size_t spare)
-{
-    report->setup.spare_threads = spare;
 }
 
 /* Leaves in `*later` what remains to be freed. */
@@ -66,12 +73,7 @@ static void take_records(const gprof_record *const *records, size_t count, void 
         if (records[at]->kind == GPROF_RECORD_PROCESS) {
             end_trace(report);
             report->setup.source = *report->source;
-            if (report->total && !gprof_analysis_can_merge()) {
-                gprof_analysis_go_on(report->current = report->total, report->source);
-                report->total = NULL;
-            } else {
-                report->current = gprof_analysis_create(&report->setup);
-            }
+            report->current = gprof_analysis_create(&report->setup);
         } else if (!report->current || !report->current->trace) {
             at++;
             continue;
@@ -90,17 +92,16 @@ void gprof_report_missed(gprof_report *report)
     report->has_missed = true;
 }
 
-void gprof_report_merge(gprof_report *report, gprof_report *later)
+void gprof_report_merge(gprof_report *report, gprof_report *branch)
 {
-    end_trace(later);
-    add_to_total(report, &later->total);
+    end_trace(branch);
+    add_to_total(report, &branch->total);
 }
 
-void gprof_report_free(gprof_report *report)
+void gprof_report_free(gprof_report *branch)
 {
-    gprof_analysis_free(report->current);
-    gprof_analysis_free(report->total);
-    free(report);
+    gprof_analysis_free(branch->total);
+    free(branch);
 }
 
 cJSON *gprof_report_finish(gprof_report *report)
@@ -117,6 +118,7 @@ cJSON *gprof_report_finish(gprof_report *report)
     }
     cJSON *document = gprof_analysis_finish(total);
     gprof_advise(document);
+    gprof_symbols_free(report->setup.symbols);
     gprof_report_free(report);
     return document;
 }

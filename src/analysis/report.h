@@ -49,7 +49,7 @@ typedef struct gprof_report gprof_report;
 /* `source` is read at each `process` record, and must outlast the replay. */
 gprof_report *gprof_report_create(const gprof_source *source);
 
-/* Has it keep what `diff` needs. Call this before the first record. */
+/* Has it keep what `diff` needs, of its only trace. Call this before the first record. */
 struct gprof_samples;
 void gprof_report_fill(gprof_report *report, struct gprof_samples *samples);
 
@@ -58,20 +58,20 @@ void gprof_report_fill(gprof_report *report, struct gprof_samples *samples);
 struct gprof_late_steps;
 void gprof_report_late_warm_up(gprof_report *report, struct gprof_late_steps *late);
 
-/* Lets it start so many threads for a long trace. More than GPROF_REPORT_THREADS are no use. */
-#define GPROF_REPORT_THREADS 2
-void gprof_report_use_threads(gprof_report *report, size_t spare);
-
 /* The sink to replay whole traces into, through steps/stepper.h. It has no `close`. */
 gprof_sink gprof_report_sink(gprof_report *report);
 
 /* Says that a trace which belongs in the report could not be read. */
 void gprof_report_missed(gprof_report *report);
 
-/* Takes in a report that has had the next trace, or none, just as if the sink had been given that
- * trace. The later report is then good for nothing but gprof_report_free(). */
-void gprof_report_merge(gprof_report *report, gprof_report *later);
-void gprof_report_free(gprof_report *report);
+/* To read traces side by side, give each one to a branch, which has a sink of its own, and may be
+ * made and used on any thread. Merging the branches in order then gives what the report's own sink
+ * would have. A branch that was merged is good for nothing but to be freed. */
+#define GPROF_REPORT_THREADS 2 /* the spare threads that a branch has use for */
+gprof_report *gprof_report_branch(const gprof_report *report, const gprof_source *source,
+                                  size_t spare_threads);
+void gprof_report_merge(gprof_report *report, gprof_report *branch);
+void gprof_report_free(gprof_report *branch);
 
 /* Frees the report and returns its document, which the caller frees with cJSON_Delete(). */
 cJSON *gprof_report_finish(gprof_report *report);

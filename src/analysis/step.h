@@ -56,7 +56,7 @@ typedef struct gprof_step_kind {
     size_t index;     /* below GPROF_STEP_KIND_LIMIT */
     const char *name; /* one that gprof chose is final only once the parts finish */
     bool is_declared;
-    bool awaits_requests; /* in the gaps before its steps; known once a trace has ended */
+    bool awaits_requests; /* in the gaps before its steps; known once the parts finish */
     const struct gprof_step_kind *in_total;
 } gprof_step_kind;
 
@@ -137,19 +137,25 @@ GPROF_INLINE uint64_t gprof_step_compile_before_ns(const gprof_step *step)
     return GPROF_MIN(sums->build_idle_ns - inside_ns, step->rest_ns);
 }
 
-/* The op most to blame for a habit is found by a majority vote, weighted by time. */
+/* One round of a majority vote. If any op has most of the votes, it leads in the end. */
+GPROF_INLINE void gprof_vote_for(const struct gprof_op **leader, uint64_t *lead,
+                                 const struct gprof_op *op, uint64_t votes)
+{
+    if (*leader == op) {
+        *lead += votes;
+    } else if (*lead >= votes && *lead > 0) {
+        *lead -= votes;
+    } else {
+        *leader = op;
+        *lead = votes - *lead;
+    }
+}
+
+/* The op most to blame for a habit is found by such a vote, weighted by time. */
 GPROF_INLINE void gprof_step_vote(gprof_step *step, gprof_habit_kind habit,
                                   const struct gprof_op *op, uint64_t ns)
 {
-    uint64_t *lead = &step->culprits[habit].lead_ns;
-    if (step->culprits[habit].op == op) {
-        *lead += ns;
-    } else if (*lead >= ns && *lead > 0) {
-        *lead -= ns;
-    } else {
-        step->culprits[habit].op = op;
-        *lead = ns - *lead;
-    }
+    gprof_vote_for(&step->culprits[habit].op, &step->culprits[habit].lead_ns, op, ns);
 }
 
 GPROF_INLINE void gprof_step_habit(gprof_step *step, gprof_habit_kind habit,

@@ -79,10 +79,14 @@ void *gprof_table_merge_by_name(gprof_table *table, const gprof_table *from, gpr
                                                   : gprof_table_search_name(table, later->name);
 }
 
-void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
+gprof_row *gprof_table_find_uncached(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
 {
     const uint64_t key[] = {a, b, c};
-    return GPROF_MAP_FIND(&table->rows, key);
+    gprof_row *row = GPROF_MAP_FIND(&table->rows, key);
+    if (row) {
+        *gprof_table_slot(table, a, b, c) = row;
+    }
+    return row;
 }
 
 void gprof_table_remove(gprof_table *table, void *row)

@@ -34,8 +34,7 @@ typedef struct gprof_table {
 gprof_row *gprof_table_search_name(gprof_table *table, const char *name);
 gprof_row *gprof_table_search_key(gprof_table *table, const uint64_t key[3]);
 
-/* The row with this key, or NULL: it adds none. */
-void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c);
+gprof_row *gprof_table_find_uncached(gprof_table *table, uint64_t a, uint64_t b, uint64_t c);
 
 /* Frees a row that was found by key, or the shared one. */
 void gprof_table_remove(gprof_table *table, void *row);
@@ -89,6 +88,16 @@ GPROF_INLINE void *gprof_table_by_key(gprof_table *table, uint64_t a, uint64_t b
         }
     }
     return row;
+}
+
+/* The row with this key, or NULL: it adds none. */
+GPROF_INLINE void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
+{
+    gprof_row *row = *gprof_table_slot(table, a, b, c);
+    if (row && row->key[0] == a && row->key[1] == b && row->key[2] == c) {
+        return row;
+    }
+    return table->rows.oldest ? gprof_table_find_uncached(table, a, b, c) : NULL;
 }
 
 #endif

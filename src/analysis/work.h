@@ -27,14 +27,18 @@ GPROF_INLINE void gprof_spent_add(gprof_spent *sum, const gprof_spent *more)
     sum->stood_ns += more->stood_ns;
 }
 
-/* That of one command, which took `ns` if it was timed. */
-GPROF_INLINE gprof_spent gprof_spent_of(const gprof_record *command, uint64_t ns)
+GPROF_INLINE void gprof_spent_count(gprof_spent *sum, const gprof_timing *command)
 {
-    if (!(command->flags & GPROF_FLAG_TIMED)) {
-        return (gprof_spent){.sampled_out = (command->flags & GPROF_FLAG_SAMPLED_OUT) != 0};
+    if (GPROF_UNLIKELY(!(command->flags & GPROF_FLAG_TIMED))) {
+        sum->sampled_out += (command->flags & GPROF_FLAG_SAMPLED_OUT) != 0;
+        return;
     }
-    const double others = (double)(GPROF_MAX(command->command.weight, 1) - 1);
-    return (gprof_spent){ns, 1, 0, others, others * (double)ns};
+    sum->measured_ns += command->ns;
+    sum->timed++;
+    if (GPROF_UNLIKELY(command->weight > 1)) {
+        sum->stood_for += (double)(command->weight - 1);
+        sum->stood_ns += (double)(command->weight - 1) * (double)command->ns;
+    }
 }
 
 /* The measured time, plus the estimate for the others. Where none of these launches stands for
@@ -57,6 +61,7 @@ typedef struct gprof_rates {
 typedef struct gprof_work {
     gprof_row row;
     const char *name;
+    uint32_t name_hash;   /* of a kernel: see gprof_kind_names_hash(); 0 until it is needed */
     const char *label;    /* of a command, once its part has finished: short, and unique */
     gprof_tally commands; /* of an op: the kernels whose innermost range it is */
     gprof_tally steady_commands;
@@ -87,12 +92,17 @@ typedef struct gprof_op {
     gprof_series self_series;
 } gprof_op;
 
+GPROF_INLINE void gprof_work_count(gprof_work *work, gprof_timing command, bool is_steady)
+{
+    gprof_tally_count(&work->commands, command);
+    if (is_steady) {
+        gprof_tally_count(&work->steady_commands, command);
+    }
+}
+
 GPROF_INLINE void gprof_work_add(gprof_work *work, const gprof_record *command, bool is_steady)
 {
-    gprof_tally_add(&work->commands, command);
-    if (is_steady) {
-        gprof_tally_add(&work->steady_commands, command);
-    }
+    gprof_work_count(work, gprof_timing_of(command), is_steady);
 }
 
 /* Where a later trace's work or op is summed, once its part has merged. NULL gives NULL. */

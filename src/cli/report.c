@@ -50,7 +50,8 @@ static const struct argp_option options[] = {
      0},
     {"json", OPTION_JSON, NULL, 0, "Everything, as JSON", 0},
     {"html", OPTION_HTML, "FILE", 0, "Everything, as one page with a timeline", 0},
-    {"threads", OPTION_THREADS, "N", 0, "Use up to N threads (1); the answer is the same", 0},
+    {"threads", OPTION_THREADS, "N", 0,
+     "Use up to N threads (one for each processor); the answer is the same", 0},
     {0},
 };
 
@@ -110,7 +111,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static void write_both(const gprof_record *const *records, size_t count, void *user)
 {
     const gprof_sink *sinks = user;
-    for (size_t i = 0; i < 2 && sinks[i].write; i++) {
+    for (size_t i = 0; i < 2; i++) {
         sinks[i].write(records, count, sinks[i].user);
     }
 }
@@ -127,12 +128,13 @@ static int read_once(reading *self, gprof_sink also, cJSON **document)
 {
     gprof_report *report = gprof_report_create(&self->source);
     gprof_report_fill(report, self->scope ? self->scope->samples : NULL);
-    gprof_report_use_threads(report, getenv("GPROF_LANES") ? 3 : 0);
     gprof_report_late_warm_up(report, &self->late);
     gprof_sink sinks[] = {gprof_report_sink(report), also};
     const gprof_sink both = {.size = sizeof both, .write = write_both, .user = sinks};
     const int status =
-        gprof_replay_within(self->paths, self->count, self->scope, &both, &self->source);
+        also.write
+            ? gprof_replay_within(self->paths, self->count, self->scope, &both, &self->source)
+            : gprof_replay_into(self->paths, self->count, self->scope, report);
     if (status != GPROF_EXIT_OK) {
         gprof_report_missed(report);
     }

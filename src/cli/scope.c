@@ -105,7 +105,6 @@ static uint64_t own_time(const gprof_scope_filter *self, gprof_scope_edge edge)
 static void begin_trace(gprof_scope_filter *self, const gprof_record *process)
 {
     const gprof_scope *scope = self->scope;
-    self->origin_ns = self->source->index == 0 ? process->start_ns : self->origin_ns;
     self->from_ns = scope->from.given ? own_time(self, scope->from) : 0;
     self->to_ns = scope->to.given ? own_time(self, scope->to) : UINT64_MAX;
     self->left_out = gprof_note_of(

@@ -30,14 +30,14 @@ GPROF_INLINE bool gprof_scope_is_narrow(const gprof_scope *scope)
     return scope && (scope->steps.count != 0 || scope->from.given || scope->to.given);
 }
 
-/* Zero it, then set the first three. */
+/* It serves for one trace. Zero it, then set the first four. */
 typedef struct gprof_scope_filter {
     const gprof_scope *scope;
     const gprof_source *source;
     const gprof_sink *sink;
-    uint64_t kept; /* records that lay within the scope */
+    uint64_t origin_ns; /* when the first trace began */
+    uint64_t kept;      /* records that lay within the scope */
 
-    uint64_t origin_ns;
     uint64_t from_ns; /* on the clock of the trace being read */
     uint64_t to_ns;
     gprof_record left_out; /* the note for the commands since the last one that was kept */

@@ -1,9 +1,12 @@
 #include "cli/traces.h"
 
+#include "analysis/report.h"
 #include "cli/feed.h"
 #include "cli/runs.h"
 #include "cli/verbs.h"
+#include "core/base/roster.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,24 +20,50 @@
 /* Wall clocks are slewed by less than this between two runs; a reboot moves the offset further. */
 #define SAME_BOOT_NS INT64_C(2000000000)
 
-/* The sink gets all records on one thread, which this many decoding ones keep busy. Each holds a
- * trace open, with what its survey has looked at. */
-#define FEED_LIMIT 4
+/* Each trace that is being read takes memory, so no more threads than this are used. */
+#define THREAD_LIMIT 16
 
-/* The analysis sets the pace, and it is slower on records that another core has decoded. */
-static size_t thread_limit = 1;
+/* For what the surveys for steps have decoded, over all the traces that are being read. */
+#define SURVEYED_BYTES (64 * GPROF_MIB)
+
+static size_t thread_limit; /* 0 unless it was given */
+
+/* The traces may be read side by side, but they pass each of these in their order. */
+typedef enum gate {
+    DESCRIBED,
+    ENDED,
+    GATE_COUNT
+} gate;
 
 typedef struct replay {
+    /* Either the sink gets every trace, or a branch of the report gets each. */
     const gprof_sink *sink;
     gprof_source *source;
-    size_t trace_count;
+    gprof_report *report;
+    const gprof_scope *scope;
+    bool finds_steps;
+    gprof_runs runs;
+    size_t workers;
+    size_t feed_threads; /* for each trace */
+    size_t report_threads;
+    double total_bytes;
+    bool on_terminal;
+
+    /* For the one that is at the first gate. */
     size_t traces_read;
     char first_host[256];
     int64_t first_wall_offset_ns;
+    uint64_t first_start_ns;
 
-    double total_bytes;
+    /* And at the second. */
+    int status;
+    uint64_t kept;
+
+    pthread_mutex_t lock; /* for the rest */
+    pthread_cond_t turn_changed;
+    size_t begun;
+    size_t passed[GATE_COUNT];
     double done_bytes;
-    bool on_terminal;
     bool progress_shown;
     int64_t next_progress_ms;
 } replay;
@@ -49,12 +78,15 @@ static int64_t now_ms(void)
 static void show_progress(replay *self, double bytes)
 {
     const int64_t now = now_ms();
+    pthread_mutex_lock(&self->lock);
+    self->done_bytes += bytes;
     if (now >= self->next_progress_ms) {
-        const double share = (self->done_bytes + bytes) / GPROF_MAX(self->total_bytes, 1);
+        const double share = self->done_bytes / GPROF_MAX(self->total_bytes, 1);
         fprintf(stderr, "\rgprofctl: reading, %3.0f%%", 100 * share);
         self->progress_shown = true;
         self->next_progress_ms = now + PROGRESS_PERIOD_MS;
     }
+    pthread_mutex_unlock(&self->lock);
 }
 
 static void hide_progress(replay *self)
@@ -63,48 +95,6 @@ static void hide_progress(replay *self)
         fputs("\r\033[K", stderr);
         self->progress_shown = false;
     }
-}
-
-static void describe(replay *self, const char *path, const gprof_record_process *process)
-{
-    const char *host = process->host ? process->host : "";
-    const size_t index = self->traces_read++;
-    if (index == 0) {
-        snprintf(self->first_host, sizeof self->first_host, "%s", host);
-        self->first_wall_offset_ns = process->wall_offset_ns;
-    }
-    const int64_t offset =
-        (int64_t)((uint64_t)process->wall_offset_ns - (uint64_t)self->first_wall_offset_ns);
-    const bool same_clock = strncmp(host, self->first_host, sizeof self->first_host - 1) == 0 &&
-                            offset > -SAME_BOOT_NS && offset < SAME_BOOT_NS;
-    *self->source = (gprof_source){
-        .path = path,
-        .index = index,
-        .count = self->trace_count,
-        .rank = process->rank >= 0 ? process->rank : (int64_t)index,
-        .offset_ns = same_clock ? 0 : offset,
-        .by_wall_time = !same_clock,
-    };
-}
-
-/* Returns NULL, or why the trace could not be read, to be freed. */
-static char *replay_run(replay *self, gprof_feed *feed, double bytes)
-{
-    for (gprof_portion portion; gprof_feed_take(feed, &portion);) {
-        if (portion.records[0]->kind == GPROF_RECORD_PROCESS) {
-            describe(self, portion.path, &portion.records[0]->process);
-        }
-        self->sink->write(portion.records, portion.count, self->sink->user);
-        if (self->on_terminal) {
-            show_progress(self, bytes * portion.progress);
-        }
-    }
-    return gprof_feed_finish(feed);
-}
-
-void gprof_replay_limit_threads(size_t count)
-{
-    thread_limit = count;
 }
 
 static double size_of(const char *const *paths, size_t count)
@@ -117,63 +107,192 @@ static double size_of(const char *const *paths, size_t count)
     return bytes;
 }
 
-static int replay_all(const char *const *paths, size_t count, const gprof_sink *sink,
-                      gprof_source *source, bool finds_steps)
+static void await_turn(replay *self, gate which, size_t run)
 {
-    gprof_source unused;
-    gprof_runs runs = gprof_runs_find(paths, count);
-    replay self = {
-        .sink = sink,
-        .source = source ? source : &unused,
-        .trace_count = runs.count,
-        .total_bytes = size_of(runs.paths, runs.starts[runs.count]),
-        .on_terminal = isatty(STDERR_FILENO),
-        .next_progress_ms = now_ms() + PROGRESS_DELAY_MS,
+    pthread_mutex_lock(&self->lock);
+    while (self->passed[which] < run) {
+        pthread_cond_wait(&self->turn_changed, &self->lock);
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void end_turn(replay *self, gate which)
+{
+    pthread_mutex_lock(&self->lock);
+    self->passed[which]++;
+    pthread_mutex_unlock(&self->lock);
+    pthread_cond_broadcast(&self->turn_changed);
+}
+
+static gprof_source describe(replay *self, const char *path, const gprof_record *record)
+{
+    const gprof_record_process *process = &record->process;
+    const char *host = process->host ? process->host : "";
+    const size_t index = self->traces_read++;
+    if (index == 0) {
+        snprintf(self->first_host, sizeof self->first_host, "%s", host);
+        self->first_wall_offset_ns = process->wall_offset_ns;
+        self->first_start_ns = record->start_ns;
+    }
+    const int64_t offset =
+        (int64_t)((uint64_t)process->wall_offset_ns - (uint64_t)self->first_wall_offset_ns);
+    const bool same_clock = strncmp(host, self->first_host, sizeof self->first_host - 1) == 0 &&
+                            offset > -SAME_BOOT_NS && offset < SAME_BOOT_NS;
+    return (gprof_source){
+        .path = path,
+        .index = index,
+        .count = self->runs.count,
+        .rank = process->rank >= 0 ? process->rank : (int64_t)index,
+        .offset_ns = same_clock ? 0 : offset,
+        .by_wall_time = !same_clock,
     };
-    int status = GPROF_EXIT_OK;
-    const size_t threads = GPROF_MIN(thread_limit - 1, FEED_LIMIT); /* besides the sink's */
-    gprof_feed *feeds[FEED_LIMIT] = {0};
-    for (size_t i = 0, started = 0; i < runs.count; i++) {
-        for (; started < GPROF_MIN(i + GPROF_MAX(threads, 1), runs.count); started++) {
-            feeds[started % FEED_LIMIT] = gprof_feed_start(
-                runs.paths + runs.starts[started], runs.starts[started + 1] - runs.starts[started],
-                finds_steps, runs.count > 1 ? threads > 0 : threads, 64 * GPROF_MIB);
+}
+
+static void explain(replay *self, const char *path, const char *reason)
+{
+    pthread_mutex_lock(&self->lock);
+    hide_progress(self);
+    self->status = strstr(reason, path)
+                       ? gprof_cli_fail(GPROF_EXIT_FINDING, "%s", reason)
+                       : gprof_cli_fail(GPROF_EXIT_FINDING, "%s: %s", path, reason);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void replay_run(replay *self, size_t run)
+{
+    const char *const *segments = self->runs.paths + self->runs.starts[run];
+    const size_t count = self->runs.starts[run + 1] - self->runs.starts[run];
+    gprof_feed *feed = gprof_feed_start(segments, count, self->finds_steps, self->feed_threads,
+                                        SURVEYED_BYTES / self->workers);
+    gprof_source own = {0};
+    gprof_source *source = self->source ? self->source : &own;
+    gprof_report *branch =
+        self->report ? gprof_report_branch(self->report, source, self->report_threads) : NULL;
+    const gprof_sink whole = branch ? gprof_report_sink(branch) : *self->sink;
+    gprof_scope_filter filter = {.scope = self->scope, .source = source, .sink = &whole};
+    const gprof_sink sink = self->scope ? gprof_scope_sink(&filter) : whole;
+
+    gprof_portion portion;
+    bool has_more = gprof_feed_take(feed, &portion);
+    await_turn(self, DESCRIBED, run);
+    if (has_more && portion.records[0]->kind == GPROF_RECORD_PROCESS) {
+        *source = describe(self, portion.path, portion.records[0]);
+        filter.origin_ns = self->first_start_ns;
+    }
+    end_turn(self, DESCRIBED);
+
+    const double bytes = size_of(segments, count);
+    for (double progress = 0; has_more; has_more = gprof_feed_take(feed, &portion)) {
+        sink.write(portion.records, portion.count, sink.user);
+        if (self->on_terminal) {
+            show_progress(self, bytes * (portion.progress - progress));
+            progress = portion.progress;
         }
-        const char *const *segments = runs.paths + runs.starts[i];
-        const double bytes = size_of(segments, runs.starts[i + 1] - runs.starts[i]);
-        char *reason = replay_run(&self, feeds[i % FEED_LIMIT], bytes);
-        if (reason) {
-            hide_progress(&self);
-            status = strstr(reason, segments[0])
-                         ? gprof_cli_fail(GPROF_EXIT_FINDING, "%s", reason)
-                         : gprof_cli_fail(GPROF_EXIT_FINDING, "%s: %s", segments[0], reason);
-            free(reason);
+    }
+    char *reason = gprof_feed_finish(feed);
+
+    await_turn(self, ENDED, run);
+    if (reason) {
+        explain(self, segments[0], reason);
+    }
+    if (branch) {
+        gprof_report_merge(self->report, branch);
+    }
+    self->kept += filter.kept;
+    end_turn(self, ENDED);
+    if (branch) {
+        gprof_report_free(branch);
+    }
+    free(reason);
+}
+
+static void *replay_runs(void *context)
+{
+    replay *self = context;
+    for (;;) {
+        pthread_mutex_lock(&self->lock);
+        const size_t run = self->begun++;
+        pthread_mutex_unlock(&self->lock);
+        if (run >= self->runs.count) {
+            return NULL;
         }
-        self.done_bytes += bytes;
+        replay_run(self, run);
+    }
+}
+
+void gprof_replay_limit_threads(size_t count)
+{
+    thread_limit = count;
+}
+
+static size_t usable_threads(void)
+{
+    cpu_set_t allowed;
+    const size_t processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                                  ? (size_t)CPU_COUNT(&allowed)
+                                  : THREAD_LIMIT; /* there are more than the set can hold */
+    return GPROF_MIN(thread_limit ? thread_limit : processors, THREAD_LIMIT);
+}
+
+/* Traces side by side make the best use of threads. Of those that are then left for one trace, the
+ * first goes to its decoding. */
+static void share_threads(replay *self)
+{
+    const size_t threads = usable_threads();
+    self->workers = self->report ? GPROF_MAX(GPROF_MIN(threads, self->runs.count), 1) : 1;
+    const size_t spare = threads / self->workers - 1;
+    self->report_threads = self->report ? GPROF_MIN(2 * spare / 3, GPROF_REPORT_THREADS) : 0;
+    self->feed_threads = spare - self->report_threads;
+}
+
+static int replay_all(const char *const *paths, size_t count, replay self)
+{
+    self.scope = gprof_scope_is_narrow(self.scope) ? self.scope : NULL;
+    self.runs = gprof_runs_find(paths, count);
+    self.total_bytes = size_of(self.runs.paths, self.runs.starts[self.runs.count]);
+    self.on_terminal = isatty(STDERR_FILENO);
+    self.next_progress_ms = now_ms() + PROGRESS_DELAY_MS;
+    self.status = GPROF_EXIT_OK;
+    pthread_mutex_init(&self.lock, NULL);
+    pthread_cond_init(&self.turn_changed, NULL);
+    share_threads(&self);
+
+    pthread_t others[THREAD_LIMIT];
+    size_t started = 0;
+    while (started + 1 < self.workers &&
+           gprof_spawn(&others[started], "gprof-read", replay_runs, &self)) {
+        started++;
+    }
+    replay_runs(&self);
+    while (started) {
+        pthread_join(others[--started], NULL);
     }
     hide_progress(&self);
-    gprof_runs_free(&runs);
-    return status;
+    gprof_runs_free(&self.runs);
+    if (self.scope && self.status == GPROF_EXIT_OK && self.kept == 0) {
+        return gprof_cli_fail(GPROF_EXIT_FINDING, "nothing in %s lies in the chosen steps or times",
+                              count > 1 ? "these traces" : paths[0]);
+    }
+    return self.status;
 }
 
 int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
                         gprof_source *source)
 {
-    return replay_all(paths, count, sink, source, false);
+    return replay_all(paths, count, (replay){.sink = sink, .source = source});
 }
 
 int gprof_replay_within(const char *const *paths, size_t count, const gprof_scope *scope,
                         const gprof_sink *sink, gprof_source *source)
 {
-    if (!gprof_scope_is_narrow(scope)) {
-        return replay_all(paths, count, sink, source, true);
-    }
-    gprof_scope_filter filter = {.scope = scope, .source = source, .sink = sink};
-    const gprof_sink filtered = gprof_scope_sink(&filter);
-    const int status = replay_all(paths, count, &filtered, source, true);
-    if (status == GPROF_EXIT_OK && filter.kept == 0) {
-        return gprof_cli_fail(GPROF_EXIT_FINDING, "nothing in %s lies in the chosen steps or times",
-                              count > 1 ? "these traces" : paths[0]);
-    }
-    return status;
+    return replay_all(
+        paths, count,
+        (replay){.sink = sink, .source = source, .scope = scope, .finds_steps = true});
+}
+
+int gprof_replay_into(const char *const *paths, size_t count, const gprof_scope *scope,
+                      gprof_report *report)
+{
+    return replay_all(paths, count,
+                      (replay){.report = report, .scope = scope, .finds_steps = true});
 }

@@ -1,4 +1,4 @@
-/* Replays the traces that a verb was given, one after another. */
+/* Replays the traces that a verb was given. */
 #ifndef GPROF_CLI_TRACES_H
 #define GPROF_CLI_TRACES_H
 
@@ -21,11 +21,17 @@ int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink
 /* The same, as a report sees them: with steps inferred where none are marked, with notes that say
  * so and when start-up ends, and narrowed to the scope, which may be NULL. Records that went this
  * way once come out the same a second time. A scope that holds nothing is explained like a bad
- * file. `source` is needed. */
+ * file. */
 int gprof_replay_within(const char *const *paths, size_t count, const gprof_scope *scope,
                         const gprof_sink *sink, gprof_source *source);
 
-/* How many threads a replay may use in all. Until this is called, it is one. */
+/* The same into a report, which can take several traces side by side. */
+struct gprof_report;
+int gprof_replay_into(const char *const *paths, size_t count, const gprof_scope *scope,
+                      struct gprof_report *report);
+
+/* How many threads a replay may use in all. Until this is called, it is one for each processor that
+ * the process may run on. */
 void gprof_replay_limit_threads(size_t count);
 
 #endif

@@ -6,6 +6,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <libiberty/demangle.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,7 @@ typedef struct module {
 } module;
 
 struct gprof_symbols {
+    pthread_mutex_t lock;
     gprof_map modules;
 };
 
@@ -37,7 +39,11 @@ static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_de
 
 gprof_symbols *gprof_symbols_new(void)
 {
-    return calloc(1, sizeof(gprof_symbols));
+    gprof_symbols *symbols = calloc(1, sizeof *symbols);
+    if (symbols) {
+        pthread_mutex_init(&symbols->lock, NULL);
+    }
+    return symbols;
 }
 
 static void free_site(void *place)
@@ -172,9 +178,9 @@ static void resolve(Dwfl_Module *code, site *place)
     }
 }
 
-gprof_symbol gprof_symbols_find(gprof_symbols *symbols, const gprof_stack_frame *frame)
+static gprof_symbol find(gprof_symbols *symbols, const gprof_stack_frame *frame)
 {
-    module *found = symbols && frame->module ? module_of(symbols, frame) : NULL;
+    module *found = module_of(symbols, frame);
     if (!found || !found->code) {
         return (gprof_symbol){0};
     }
@@ -192,6 +198,17 @@ gprof_symbol gprof_symbols_find(gprof_symbols *symbols, const gprof_stack_frame 
         resolve(found->code, place);
     }
     return place->symbol;
+}
+
+gprof_symbol gprof_symbols_find(gprof_symbols *symbols, const gprof_stack_frame *frame)
+{
+    if (!symbols || !frame->module) {
+        return (gprof_symbol){0};
+    }
+    pthread_mutex_lock(&symbols->lock);
+    const gprof_symbol symbol = find(symbols, frame);
+    pthread_mutex_unlock(&symbols->lock);
+    return symbol;
 }
 
 static bool is_ours(const char *path)

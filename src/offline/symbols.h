@@ -11,7 +11,7 @@ typedef struct gprof_symbol {
     int line;             /* 0 if unknown */
 } gprof_symbol;
 
-/* Keeps each module open, and each answer. One thread at a time may use it. */
+/* Keeps each module open, and each answer. Threads may share it. */
 typedef struct gprof_symbols gprof_symbols;
 
 /* NULL if memory has run out; the functions below take that as knowing nothing. */

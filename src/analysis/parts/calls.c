@@ -49,16 +49,6 @@ typedef struct calls {
     const gprof_op *host_argument_op;
 } calls;
 
-static void begin(void *state, gprof_analysis *analysis)
-{
-    (void)analysis;
-    calls *self = state;
-    self->functions = GPROF_TABLE(function, GPROF_FUNCTION_LIMIT);
-    self->stalls = GPROF_TABLE(stall, STALL_LIMIT);
-    self->counters = GPROF_TABLE(counter, COUNTER_LIMIT);
-    self->host_buffers = GPROF_TABLE(gprof_row, HOST_BUFFER_LIMIT);
-}
-
 static cJSON *describe_failure(const gprof_analysis *analysis, const gprof_record *record)
 {
     char result[128];
@@ -93,8 +83,9 @@ static bool passes_a_host_buffer(calls *self, const gprof_record *record)
            gprof_table_find(&self->host_buffers, handle, 0, 0);
 }
 
-static void take_call(calls *self, gprof_analysis *analysis, const gprof_item *item)
+static void take_call(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    calls *self = state;
     const gprof_record *record = item->record;
     const uint64_t count = GPROF_MAX(record->count, 1);
     function *row = gprof_table_by_name(&self->functions, record->name);
@@ -119,14 +110,22 @@ static void take_call(calls *self, gprof_analysis *analysis, const gprof_item *i
     }
 }
 
-static void take_stall(calls *self, gprof_analysis *analysis, const gprof_item *item)
+static void name_stall(stall *row, uint32_t cause, const char *name, const gprof_op *op)
 {
+    if (GPROF_UNLIKELY(row->count == 0)) {
+        row->cause = row->row.name ? GPROF_STALL_COUNT : cause;
+        row->name = row->row.name ? row->row.name : name;
+        row->op = row->row.name ? NULL : op;
+    }
+}
+
+static void take_stall(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    calls *self = state;
     const uint32_t cause = item->record->stall.cause;
     const char *name = gprof_keep(analysis, item->record->name);
     stall *row = gprof_table_by_key(&self->stalls, cause, (uintptr_t)name, (uintptr_t)item->op);
-    row->cause = row->row.name ? GPROF_STALL_COUNT : cause;
-    row->name = row->row.name ? row->row.name : name;
-    row->op = row->row.name ? NULL : item->op;
+    name_stall(row, cause, name, item->op);
     row->count++;
     row->total_ns += item->ns;
     row->max_ns = GPROF_MAX(row->max_ns, item->ns);
@@ -136,8 +135,10 @@ static void take_stall(calls *self, gprof_analysis *analysis, const gprof_item *
     gprof_step_habit(item->step, habit, item->op, 1, item->ns);
 }
 
-static void take_counter(calls *self, gprof_analysis *analysis, const gprof_record *record)
+static void take_counter(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    calls *self = state;
+    const gprof_record *record = item->record;
     const int64_t value = record->counter.value;
     counter *row = gprof_table_by_name(&self->counters, record->name);
     row->unit = gprof_keep(analysis, record->counter.unit);
@@ -148,8 +149,11 @@ static void take_counter(calls *self, gprof_analysis *analysis, const gprof_reco
     row->samples++;
 }
 
-static void take_memory(calls *self, const gprof_record *record)
+static void take_memory(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    (void)analysis;
+    calls *self = state;
+    const gprof_record *record = item->record;
     const uint64_t handle = record->memory.address;
     if (record->memory.pool_id != 0) {
         return;
@@ -164,26 +168,84 @@ static void take_memory(calls *self, const gprof_record *record)
     }
 }
 
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+static void begin(void *state, gprof_analysis *analysis)
 {
     calls *self = state;
-    switch (item->record->kind) {
-    case GPROF_RECORD_API:
-        take_call(self, analysis, item);
-        break;
-    case GPROF_RECORD_STALL:
-        take_stall(self, analysis, item);
-        break;
-    case GPROF_RECORD_COUNTER:
-        take_counter(self, analysis, item->record);
-        break;
-    case GPROF_RECORD_END:
-        gprof_table_clear(&self->host_buffers);
-        break;
-    default:
-        take_memory(self, item->record);
-        break;
+    self->functions = GPROF_TABLE(function, GPROF_FUNCTION_LIMIT);
+    self->stalls = GPROF_TABLE(stall, STALL_LIMIT);
+    self->counters = GPROF_TABLE(counter, COUNTER_LIMIT);
+    self->host_buffers = GPROF_TABLE(gprof_row, HOST_BUFFER_LIMIT);
+    gprof_listen(analysis, self, GPROF_KIND(API), take_call);
+    gprof_listen(analysis, self, GPROF_KIND(STALL), take_stall);
+    gprof_listen(analysis, self, GPROF_KIND(COUNTER), take_counter);
+    gprof_listen(analysis, self, GPROF_KIND(ALLOC) | GPROF_KIND(FREE), take_memory);
+}
+
+static void keep_first(cJSON **first, const cJSON *later)
+{
+    *first = *first ? *first : cJSON_Duplicate(later, true);
+}
+
+static void merge_function(function *row, gprof_octaves *octaves, const function *later)
+{
+    for (size_t period = 0; period < GPROF_PERIODS; period++) {
+        gprof_times_merge(&row->times[period], octaves, &later->times[period]);
+        row->failed[period] += later->failed[period];
     }
+    row->traits |= later->traits;
+    row->errors += later->errors;
+    keep_first(&row->first_failure, later->first_failure);
+    keep_first(&row->first_error, later->first_error);
+    keep_first(&row->replacement, later->replacement);
+}
+
+static void merge_stall(calls *self, gprof_analysis *analysis, stall *later)
+{
+    const char *name = gprof_keep(analysis, later->name);
+    const gprof_op *op = gprof_op_in_total(later->op);
+    stall *row = gprof_table_merge_by_key(&self->stalls, &later->row, later->cause, (uintptr_t)name,
+                                          (uintptr_t)op);
+    name_stall(row, later->cause, name, op);
+    row->count += later->count;
+    row->total_ns += later->total_ns;
+    row->max_ns = GPROF_MAX(row->max_ns, later->max_ns);
+}
+
+static void merge_counter(counter *row, gprof_analysis *analysis, const counter *later)
+{
+    row->unit = gprof_keep(analysis, later->unit);
+    row->is_delta = later->is_delta;
+    row->min = row->samples ? GPROF_MIN(row->min, later->min) : later->min;
+    row->max = row->samples ? GPROF_MAX(row->max, later->max) : later->max;
+    row->sum += later->sum;
+    row->samples += later->samples;
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)from;
+    calls *self = state;
+    calls *later = later_state;
+    GPROF_TABLE_EACH (function, more, &later->functions) {
+        merge_function(gprof_table_merge_by_name(&self->functions, &later->functions, &more->row),
+                       &analysis->octaves, more);
+    }
+    GPROF_TABLE_EACH (stall, more, &later->stalls) {
+        merge_stall(self, analysis, more);
+    }
+    GPROF_TABLE_EACH (counter, more, &later->counters) {
+        merge_counter(gprof_table_merge_by_name(&self->counters, &later->counters, &more->row),
+                      analysis, more);
+    }
+    if (later->host_arguments) {
+        self->host_arguments += later->host_arguments;
+        self->host_argument_op = gprof_op_in_total(later->host_argument_op);
+    }
+}
+
+static void add_copy(cJSON *object, const char *key, const cJSON *item)
+{
+    gprof_json_add(object, key, item ? cJSON_Duplicate(item, true) : cJSON_CreateNull());
 }
 
 static void write_functions(calls *self, gprof_analysis *analysis)
@@ -209,13 +271,11 @@ static void write_functions(calls *self, gprof_analysis *analysis)
             gprof_times_merged(&row->times[false], &row->times[true], &analysis->octaves);
         gprof_times_write(&whole, (double)total_ns, out);
         gprof_json_add_bool(out, "deprecated", row->traits & GPROF_CALL_DEPRECATED);
-        gprof_json_add(out, "replacement", row->replacement);
+        add_copy(out, "replacement", row->replacement);
         gprof_json_add_count(out, "failed", row->failed[false] + row->failed[true]);
-        gprof_json_add(out, "first_failure",
-                       row->first_failure ? row->first_failure : cJSON_CreateNull());
+        add_copy(out, "first_failure", row->first_failure);
         gprof_json_add_count(out, "errors", row->errors);
-        gprof_json_add(out, "first_error",
-                       row->first_error ? row->first_error : cJSON_CreateNull());
+        add_copy(out, "first_error", row->first_error);
         cJSON *steady = gprof_json_add_object(out, "steady");
         gprof_times_write(&row->times[true], (double)steady_ns, steady);
         gprof_json_add_count(steady, "failed", row->failed[true]);
@@ -262,16 +322,26 @@ static void finish(void *state, gprof_analysis *analysis)
         gprof_json_add_real(out, "mean", row->sum / (double)row->samples);
         gprof_json_add_whole(out, "max", (double)row->max);
     }
+}
+
+static void clear(void *state)
+{
+    calls *self = state;
+    GPROF_TABLE_EACH (function, row, &self->functions) {
+        cJSON_Delete(row->first_failure);
+        cJSON_Delete(row->first_error);
+        cJSON_Delete(row->replacement);
+    }
     gprof_table_clear(&self->functions);
     gprof_table_clear(&self->stalls);
     gprof_table_clear(&self->counters);
+    gprof_table_clear(&self->host_buffers);
 }
 
 const gprof_part gprof_calls_part = {
     .size = sizeof(calls),
-    .kinds = GPROF_KIND(API) | GPROF_KIND(STALL) | GPROF_KIND(COUNTER) | GPROF_KIND(ALLOC) |
-             GPROF_KIND(FREE) | GPROF_KIND(END),
     .begin = begin,
-    .take = take,
+    .merge = merge,
     .finish = finish,
+    .clear = clear,
 };

@@ -15,7 +15,6 @@ typedef struct kernel {
     gprof_histogram durations[GPROF_PERIODS];
     const gprof_path *path; /* the innermost that holds all its launches */
     const gprof_path *last_path;
-    size_t last_trace; /* its index, plus one */
     const gprof_op *op;
     uint64_t op_lead;         /* the op is found by majority vote */
     gprof_launch_shape shape; /* of its slowest launch */
@@ -34,7 +33,7 @@ typedef struct launch {
     int64_t rank;
     const gprof_work *kernel;
     const char *name;
-    const char *op;
+    const gprof_op *op;
     const gprof_path *path;
 } launch;
 
@@ -46,14 +45,6 @@ typedef struct kernels {
         uint64_t compute_units;
     } gpus[GPU_LIMIT];
 } kernels;
-
-static void begin(void *state, gprof_analysis *analysis)
-{
-    (void)analysis;
-    kernels *self = state;
-    self->kernels = GPROF_TABLE(kernel, KERNEL_LIMIT);
-    self->slowest = (gprof_top){.item_size = sizeof(launch), .limit = SLOWEST_LIMIT};
-}
 
 static uint64_t product(const uint64_t *sizes, uint64_t dimensions)
 {
@@ -119,15 +110,16 @@ static void take_timed(kernels *self, gprof_analysis *analysis, kernel *row, con
             .queue = record->command.queue,
             .rank = analysis->source.rank,
             .name = gprof_keep(analysis, record->name),
-            .op = gprof_op_name(item->op),
+            .op = item->op,
             .kernel = &row->work,
             .path = row->last_path,
         };
     }
 }
 
-static void take_kernel(kernels *self, gprof_analysis *analysis, gprof_item *item)
+static void take_kernel(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    kernels *self = state;
     const gprof_record *record = item->record;
     const uint64_t id = record->command.kernel_id;
     const uint64_t by_name = id ? 0 : gprof_hash(record->name, strlen(record->name), 0);
@@ -136,16 +128,14 @@ static void take_kernel(kernels *self, gprof_analysis *analysis, gprof_item *ite
         const char *shared = row->work.row.name;
         row->work.name = shared ? shared : gprof_keep(analysis, record->name);
     }
-    const gprof_path *path = gprof_path_of(analysis, record);
+    const gprof_path *path = item->path;
     if (path != row->last_path) {
         row->path = row->work.commands.count ? gprof_path_common(row->path, path) : path;
         row->last_path = path;
     }
     item->kernel = item->work = &row->work;
-    item->first_launch = row->last_trace != analysis->source.index + 1;
-    row->last_trace = analysis->source.index + 1;
-    row->op = row->op_lead ? row->op : item->op;
-    row->op_lead += row->op == item->op ? 1 : UINT64_MAX;
+    item->first_launch = row->work.commands.count == 0;
+    gprof_vote_for(&row->op, &row->op_lead, item->op, 1);
 
     item->step->sums.launches++;
     gprof_work_add(&row->work, record, item->is_steady);
@@ -160,8 +150,11 @@ static void take_kernel(kernels *self, gprof_analysis *analysis, gprof_item *ite
     }
 }
 
-static void take_device(kernels *self, const gprof_record_device *device)
+static void take_device(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    (void)analysis;
+    kernels *self = state;
+    const gprof_record_device *device = &item->record->device;
     /* No GPU of today runs fewer lanes in step than 8, and most run a multiple of 32. */
     enum {
         USUAL_WAVE = 32
@@ -172,19 +165,59 @@ static void take_device(kernels *self, const gprof_record_device *device)
     }
 }
 
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+static void begin(void *state, gprof_analysis *analysis)
 {
     kernels *self = state;
-    switch (item->record->kind) {
-    case GPROF_RECORD_KERNEL:
-        take_kernel(self, analysis, item);
-        break;
-    case GPROF_RECORD_DEVICE:
-        take_device(self, &item->record->device);
-        break;
-    default:
-        memset(self->gpus, 0, sizeof self->gpus);
-        break;
+    self->kernels = GPROF_TABLE(kernel, KERNEL_LIMIT);
+    self->slowest = (gprof_top){.item_size = sizeof(launch), .limit = SLOWEST_LIMIT};
+    gprof_listen(analysis, self, GPROF_KIND(KERNEL), take_kernel);
+    gprof_listen(analysis, self, GPROF_KIND(DEVICE), take_device);
+}
+
+static void merge_kernel(kernels *self, gprof_analysis *analysis, kernel *later)
+{
+    const uint64_t *key = later->work.row.key;
+    kernel *row = gprof_table_merge_by_key(&self->kernels, &later->work.row, key[0], key[1], 0);
+    if (!row->work.name) {
+        const char *shared = row->work.row.name;
+        row->work.name = shared ? shared : gprof_keep(analysis, later->work.name);
+    }
+    const gprof_path *path = gprof_path_in_total(later->path);
+    row->path = row->work.commands.count ? gprof_path_common(row->path, path) : path;
+    gprof_work_merge(&row->work, &analysis->octaves, &later->work);
+    for (size_t period = 0; period < GPROF_PERIODS; period++) {
+        gprof_histogram_merge(&row->durations[period], &analysis->octaves,
+                              &later->durations[period]);
+    }
+    gprof_vote_for(&row->op, &row->op_lead, gprof_op_in_total(later->op), later->op_lead);
+    if (later->shape.dimensions && later->shape_ns >= row->shape_ns) {
+        row->shape = later->shape;
+        row->shape_ns = later->shape_ns;
+        row->wave_size = later->wave_size;
+        row->compute_units = later->compute_units;
+    }
+    row->small_grid_ns += later->small_grid_ns;
+    row->odd_group_ns += later->odd_group_ns;
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)from;
+    kernels *self = state;
+    kernels *later = later_state;
+    GPROF_TABLE_EACH (kernel, row, &later->kernels) {
+        merge_kernel(self, analysis, row);
+    }
+    const launch *offered = gprof_top_finish(&later->slowest);
+    for (size_t i = 0; i < later->slowest.count; i++) {
+        launch *slow = gprof_top_offer(&self->slowest, offered[i].ns);
+        if (slow) {
+            *slow = offered[i];
+            slow->kernel = gprof_work_in_total(slow->kernel);
+            slow->name = gprof_keep(analysis, slow->name);
+            slow->op = gprof_op_in_total(slow->op);
+            slow->path = gprof_path_in_total(slow->path);
+        }
     }
 }
 
@@ -267,13 +300,12 @@ static void finish(void *state, gprof_analysis *analysis)
         gprof_json_add_text(out, "label", slowest[i].kernel->label);
         gprof_json_add_count(out, "duration_ns", slowest[i].ns);
         gprof_json_add_count(out, "start_ns", slowest[i].start_ns);
-        gprof_json_add_text(out, "op", slowest[i].op);
+        gprof_json_add_text(out, "op", gprof_op_name(slowest[i].op));
         gprof_json_add_path(out, "path", slowest[i].path);
         gprof_json_add_step(out, "step", slowest[i].step);
         gprof_json_add_count(out, "queue", slowest[i].queue);
         gprof_json_add_whole(out, "rank", (double)slowest[i].rank);
     }
-    free(slowest);
 }
 
 static void clear(void *state)
@@ -283,13 +315,13 @@ static void clear(void *state)
         free((char *)row->work.label);
     }
     gprof_table_clear(&self->kernels);
+    free(self->slowest.items);
 }
 
 const gprof_part gprof_kernels_part = {
     .size = sizeof(kernels),
-    .kinds = GPROF_KIND(KERNEL) | GPROF_KIND(DEVICE) | GPROF_KIND(END),
     .begin = begin,
-    .take = take,
+    .merge = merge,
     .finish = finish,
     .clear = clear,
 };

@@ -33,7 +33,7 @@ static GPROF_COLD void move_out(gprof_nesting *self, slot *place)
     add(&((moved *)gprof_table_by_key(&self->moved, place->id, 0, 0))->children, place->children);
 }
 
-static void give(gprof_nesting *self, uint64_t parent, gprof_split time)
+GPROF_INLINE void give(gprof_nesting *self, uint64_t parent, gprof_split time)
 {
     slot *place = &self->slots[parent % GPROF_NESTING_SLOTS];
     if (place->id != parent) {
@@ -46,7 +46,7 @@ static void give(gprof_nesting *self, uint64_t parent, gprof_split time)
     add(&place->children, time);
 }
 
-static gprof_split collect(gprof_nesting *self, uint64_t id)
+GPROF_INLINE gprof_split collect(gprof_nesting *self, uint64_t id)
 {
     slot *place = &self->slots[id % GPROF_NESTING_SLOTS];
     gprof_split sum = {0};
@@ -54,7 +54,7 @@ static gprof_split collect(gprof_nesting *self, uint64_t id)
         sum = place->children;
         place->id = 0;
     }
-    moved *row = place->moved ? gprof_table_find(&self->moved, id, 0, 0) : NULL;
+    moved *row = GPROF_UNLIKELY(place->moved) ? gprof_table_find(&self->moved, id, 0, 0) : NULL;
     if (row) {
         add(&sum, row->children);
         forget(self, row);
@@ -69,19 +69,19 @@ static uint64_t unknown_id(uint32_t tid, uint32_t depth)
     return UINT64_C(1) << 63 | (uint64_t)depth << 32 | tid;
 }
 
-static gprof_split split(const gprof_analysis *analysis, const gprof_item *item)
+static gprof_split split(const gprof_op_message *message, uint64_t from_ns)
 {
-    const uint64_t from_ns = analysis->steps.steady_from_ns;
-    const gprof_record *record = item->record;
-    uint64_t steady_ns = item->is_steady ? item->ns : 0;
-    if (!item->step->serial && record->start_ns < from_ns && from_ns < record->end_ns) {
-        steady_ns = record->end_ns - from_ns;
+    const uint64_t ns = gprof_range_ns(message);
+    uint64_t steady_ns = message->is_steady ? ns : 0;
+    if (message->range.start_ns < from_ns && from_ns < message->range.end_ns &&
+        !message->step->serial) {
+        steady_ns = message->range.end_ns - from_ns;
     }
-    return (gprof_split){{item->ns - steady_ns, steady_ns}};
+    return (gprof_split){{ns - steady_ns, steady_ns}};
 }
 
 /* Takes from each period its part, and what one cannot give from the other. */
-static gprof_split less(gprof_split time, gprof_split part)
+GPROF_INLINE gprof_split less(gprof_split time, gprof_split part)
 {
     const uint64_t whole_ns = time.ns[false] + time.ns[true];
     const uint64_t left_ns = whole_ns - GPROF_MIN(part.ns[false] + part.ns[true], whole_ns);
@@ -90,29 +90,27 @@ static gprof_split less(gprof_split time, gprof_split part)
     return (gprof_split){{left_ns - steady_ns, steady_ns}};
 }
 
-void gprof_nesting_take(gprof_nesting *self, const gprof_analysis *analysis, const gprof_item *item,
-                        gprof_split *whole, gprof_split *own)
+void gprof_nesting_take(gprof_nesting *self, const gprof_op_message *message,
+                        uint64_t steady_from_ns, gprof_split *whole, gprof_split *own)
 {
-    const gprof_record *record = item->record;
-    const gprof_record_range *range = &record->range;
-    gprof_split running = *whole = split(analysis, item);
+    const __auto_type range = &message->range;
+    gprof_split running = *whole = split(message, steady_from_ns);
     if (GPROF_UNLIKELY(range->suspended_ns)) {
         running = less(running, (gprof_split){{0, range->suspended_ns}});
     }
     gprof_split children = collect(self, range->id);
-    if (GPROF_UNLIKELY(record->flags & GPROF_FLAG_CUT)) {
-        add(&children, collect(self, unknown_id(record->tid, range->depth)));
+    if (GPROF_UNLIKELY(range->flags & GPROF_FLAG_CUT)) {
+        add(&children, collect(self, unknown_id(range->tid, range->depth)));
     }
-    *own = less(running, children);
+    *own = children.ns[false] | children.ns[true] ? less(running, children) : running;
     if (range->parent != 0) {
         give(self, range->parent, running);
     } else if (range->depth > 0 && range->origin == 0) {
-        give(self, unknown_id(record->tid, range->depth - 1), running);
+        give(self, unknown_id(range->tid, range->depth - 1), running);
     }
 }
 
 void gprof_nesting_clear(gprof_nesting *self)
 {
     gprof_table_clear(&self->moved);
-    memset(self->slots, 0, sizeof self->slots);
 }

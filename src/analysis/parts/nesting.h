@@ -2,7 +2,7 @@
 #ifndef GPROF_ANALYSIS_PARTS_NESTING_H
 #define GPROF_ANALYSIS_PARTS_NESTING_H
 
-#include "analysis/parts.h"
+#include "analysis/parts/op_message.h"
 
 #define GPROF_NESTING_SLOTS 4096
 
@@ -10,12 +10,6 @@
 typedef struct gprof_split {
     uint64_t ns[GPROF_PERIODS];
 } gprof_split;
-
-/* In which period the range is counted. */
-GPROF_INLINE bool gprof_split_is_steady(gprof_split time, const gprof_item *item)
-{
-    return item->is_steady || time.ns[true] != 0;
-}
 
 /* The time of the children that have ended, for each range that has not. Zero it to begin. */
 typedef struct gprof_nesting {
@@ -28,10 +22,10 @@ typedef struct gprof_nesting {
 } gprof_nesting;
 
 /* Takes a range, which comes after its children, and gives its whole and its own time. */
-void gprof_nesting_take(gprof_nesting *self, const gprof_analysis *analysis, const gprof_item *item,
-                        gprof_split *whole, gprof_split *own);
+void gprof_nesting_take(gprof_nesting *self, const gprof_op_message *message,
+                        uint64_t steady_from_ns, gprof_split *whole, gprof_split *own);
 
-/* Forgets a trace's ranges, and frees all. */
+/* Frees all. */
 void gprof_nesting_clear(gprof_nesting *self);
 
 #endif

@@ -1,7 +1,5 @@
-/* The host's ranges by name, with their kernels' device time; and spans. It also hands ranges and
- * commands to the tree and to the rates. */
-#include "analysis/parts/rates.h"
-#include "analysis/parts/tree.h"
+/* The host's ranges by name and as a tree, with their kernels' device time; and spans. */
+#include "analysis/parts/op_times.h"
 
 #include <gprof/switches.h>
 #include <math.h>
@@ -14,22 +12,12 @@ typedef struct span {
 } span;
 
 typedef struct ops {
-    gprof_tree *tree;
-    gprof_rater *rater;
-    gprof_nesting nesting;
+    gprof_lane lane;
     gprof_table spans;
     bool may_lack_commands; /* ranges were recorded while task_time was off */
     bool uses_a_driver;
+    gprof_op_times times; /* the lane's */
 } ops;
-
-static void begin(void *state, gprof_analysis *analysis)
-{
-    ops *self = state;
-    (void)analysis;
-    self->tree = gprof_tree_create();
-    self->rater = gprof_rater_create();
-    self->spans = GPROF_TABLE(span, SPAN_LIMIT);
-}
 
 static bool is_named_for_its_phase(const gprof_record *range)
 {
@@ -38,92 +26,50 @@ static bool is_named_for_its_phase(const gprof_record *range)
     return phase && strcmp(range->name, phase) == 0;
 }
 
-static void add_to_step(gprof_analysis *analysis, const gprof_item *item, uint64_t self_ns)
+static void take_range(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     const gprof_record *record = item->record;
-    gprof_op *op = item->range;
-    gprof_step *step = item->step;
-    if (step->serial) {
-        const uint64_t ns =
-            gprof_series_add(&op->self_series, &analysis->octaves, step->serial, self_ns);
-        if (!is_named_for_its_phase(record)) {
-            gprof_step_lead(step->ops, (gprof_leader){op->work.name, &op->self_series, ns});
-        }
-    }
-}
-
-/* A worker that adopts an op, and opens a range of the same name while that op lasts, does a share
- * of it. The op is counted once, and lasts until its last share has ended. */
-static bool take_share(ops *self, const gprof_node *node, const gprof_item *item)
-{
-    const gprof_record *record = item->record;
-    const gprof_node *shared = (const gprof_node *)node->path.parent;
-    if (record->range.origin == 0 || !shared || shared->op != node->op) {
-        return false;
-    }
-    uint64_t *end_ns = gprof_rater_end_of(self->rater, record->range.origin);
-    if (end_ns && *end_ns <= record->start_ns) {
-        return false;
-    }
-    if (end_ns && *end_ns < record->end_ns) {
-        gprof_split more = {0};
-        more.ns[item->is_steady] = record->end_ns - *end_ns;
-        *end_ns = record->end_ns;
-        gprof_tree_add_time(self->tree, shared, more, more);
-        item->range->sums[item->is_steady].total_ns += more.ns[item->is_steady];
-        item->range->sums[item->is_steady].self_ns += more.ns[item->is_steady];
-    }
-    return true;
-}
-
-/* A range that takes its op up again on another thread, after the first has ended, is not in it. */
-static bool is_in_itself(const gprof_node *node, const gprof_record *range)
-{
-    const gprof_node *outer = (const gprof_node *)node->path.parent;
-    return node->is_in_itself && !(range->range.origin && outer->op == node->op);
-}
-
-static void take_range(ops *self, gprof_analysis *analysis, gprof_item *item)
-{
-    const gprof_record *record = item->record;
-    const gprof_node *node = gprof_node_of(analysis, record);
-    gprof_op *op = item->range =
+    const gprof_node *node = (const gprof_node *)item->path;
+    item->range =
         node->path.flags & GPROF_FLAG_CUT ? gprof_op_named(analysis, record->name) : node->op;
-    gprof_split whole;
-    gprof_split own;
-    gprof_nesting_take(&self->nesting, analysis, item, &whole, &own);
-    const bool is_share = take_share(self, node, item);
-    gprof_rater_take_range(self->rater, item, !is_share);
-    if (is_share) {
-        return;
-    }
-    const bool is_steady = gprof_split_is_steady(whole, item);
-    gprof_tree_count_range(self->tree, node, is_steady);
-    gprof_tree_add_time(self->tree, node, whole, own);
-    gprof_times_add(&op->sums[is_steady].each, &analysis->octaves, item->ns, 1);
-    for (size_t period = 0; period < GPROF_PERIODS; period++) {
-        op->sums[period].total_ns += is_in_itself(node, record) ? 0 : whole.ns[period];
-        op->sums[period].self_ns += own.ns[period];
-    }
-    add_to_step(analysis, item, own.ns[false] + own.ns[true]);
+    gprof_op_message *message = gprof_lane_push(&((ops *)state)->lane, sizeof *message);
+    message->node = node;
+    message->op = item->range;
+    message->step = item->step;
+    message->kind = GPROF_RECORD_RANGE;
+    message->is_steady = item->is_steady;
+    message->range.id = record->range.id;
+    message->range.parent = record->range.parent;
+    message->range.origin = record->range.origin;
+    message->range.start_ns = record->start_ns;
+    message->range.end_ns = record->start_ns + item->ns;
+    message->range.suspended_ns = record->range.suspended_ns;
+    message->range.flops = record->range.flops;
+    message->range.bytes = record->bytes;
+    message->range.flags = record->flags;
+    message->range.tid = record->tid;
+    message->range.depth = record->range.depth;
+    message->is_named_for_its_phase = is_named_for_its_phase(record);
 }
 
-static void take_command(ops *self, gprof_analysis *analysis, const gprof_item *item)
+static void take_command(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    (void)analysis;
     const gprof_record *record = item->record;
-    if (record->command.range != 0 || record->command.parent != 0) {
-        gprof_rater_take_command(self->rater, analysis, item);
-    }
-    if (item->work) {
-        gprof_tree_take_command(self->tree, gprof_node_of(analysis, record), item);
-    }
-    if (record->kind != GPROF_RECORD_KERNEL || !item->op) {
-        return;
-    }
-    gprof_work_add(&item->op->work, record, item->is_steady);
-    if (item->step->serial && record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)) {
-        gprof_series_add(&item->op->work.device_series, &analysis->octaves, item->step->serial,
-                         gprof_tally_estimate(&item->kernel->commands, record));
+    gprof_op_message *message = gprof_lane_push(&((ops *)state)->lane, sizeof *message);
+    message->node = (const gprof_node *)item->path;
+    message->op = item->op;
+    message->step = item->step;
+    message->kind = (uint8_t)record->kind;
+    message->is_steady = item->is_steady;
+    message->command.timing =
+        (gprof_timing){item->ns, record->command.weight, record->step, record->flags};
+    message->command.work = item->work;
+    message->command.range = record->command.range;
+    message->command.parent = record->command.parent;
+    message->command.correlation = record->correlation;
+    if (item->kernel) {
+        message->command.estimate_ns = gprof_tally_estimate(&item->kernel->commands, record);
     }
 }
 
@@ -134,38 +80,72 @@ static bool has_its_end(const gprof_record *record)
            !(record->flags & GPROF_FLAG_CUT && record->range.end_tid == 0);
 }
 
+static void take_backend(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    (void)analysis;
+    ((ops *)state)->uses_a_driver |= item->record->backend != NULL;
+}
+
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     ops *self = state;
     const gprof_record *record = item->record;
-    switch (record->kind) {
-    case GPROF_RECORD_RANGE:
-        take_range(self, analysis, item);
-        break;
-    case GPROF_RECORD_KERNEL:
-    case GPROF_RECORD_COPY:
-    case GPROF_RECORD_COMMAND:
-        take_command(self, analysis, item);
-        break;
-    case GPROF_RECORD_SPAN:
-        if (has_its_end(record)) {
-            span *row = gprof_table_by_name(&self->spans, record->name);
-            gprof_times_add(&row->times, &analysis->octaves, item->ns, 1);
-        }
-        break;
-    case GPROF_RECORD_SWITCH:
+    if (record->kind == GPROF_RECORD_SWITCH) {
         self->may_lack_commands |=
             (record->switches.profiling & (GPROF_PROFILING_HOST | GPROF_PROFILING_TASK_TIME)) ==
             GPROF_PROFILING_HOST;
-        break;
-    case GPROF_RECORD_END:
-        gprof_rater_end_trace(self->rater);
-        gprof_nesting_clear(&self->nesting);
-        break;
-    default:
-        self->uses_a_driver |= record->backend != NULL;
-        break;
+    } else if (record->kind == GPROF_RECORD_END) {
+        gprof_rater_end_trace(self->times.rater);
+        analysis->octaves.exhausted |= self->times.octaves.exhausted;
+    } else if (has_its_end(record)) {
+        span *row = gprof_table_by_name(&self->spans, record->name);
+        gprof_times_add(&row->times, &analysis->octaves, item->ns, 1);
     }
+}
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    ops *self = state;
+    self->spans = GPROF_TABLE(span, SPAN_LIMIT);
+    self->times.steady_from_ns = &analysis->steps.steady_from_ns;
+    self->times.tree = gprof_tree_create();
+    self->times.rater = gprof_rater_create();
+    gprof_lane_open(&analysis->lanes, &self->lane, sizeof(gprof_op_message), gprof_op_times_take,
+                    &self->times);
+    gprof_listen(analysis, self, GPROF_KIND(RANGE), take_range);
+    gprof_listen(analysis, self, GPROF_COMMAND_KINDS, take_command);
+    gprof_listen(analysis, self, GPROF_KIND(DEVICE) | GPROF_KIND(API) | GPROF_KIND(ALLOC),
+                 take_backend);
+}
+
+static void merge_op(gprof_op *op, gprof_octaves *octaves, gprof_op *later)
+{
+    gprof_work_merge(&op->work, octaves, &later->work);
+    gprof_series_merge(&op->self_series, octaves, &later->self_series);
+    for (size_t period = 0; period < GPROF_PERIODS; period++) {
+        gprof_op_sums *sums = &op->sums[period];
+        gprof_times_merge(&sums->each, octaves, &later->sums[period].each);
+        sums->total_ns += later->sums[period].total_ns;
+        sums->self_ns += later->sums[period].self_ns;
+        gprof_rates_merge(&sums->host_rates, &later->sums[period].host_rates);
+    }
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    ops *self = state;
+    ops *later = later_state;
+    GPROF_TABLE_EACH (gprof_op, op, &from->ops) {
+        merge_op(gprof_op_in_total(op), &self->times.octaves, op);
+    }
+    analysis->octaves.exhausted |= self->times.octaves.exhausted;
+    gprof_tree_merge(self->times.tree, later->times.tree);
+    GPROF_TABLE_EACH (span, more, &later->spans) {
+        span *row = gprof_table_merge_by_name(&self->spans, &later->spans, &more->row);
+        gprof_times_merge(&row->times, &analysis->octaves, &more->times);
+    }
+    self->may_lack_commands |= later->may_lack_commands;
+    self->uses_a_driver |= later->uses_a_driver;
 }
 
 /* The whole run, or its steady state. */
@@ -275,23 +255,32 @@ static void write_spans(ops *self, cJSON *document)
         gprof_times_write(&row->times, whole_ns, out);
     }
     gprof_json_sort(list, "total_ns", SIZE_MAX);
-    gprof_table_clear(&self->spans);
 }
 
 static void finish(void *state, gprof_analysis *analysis)
 {
     ops *self = state;
-    gprof_tree_finish(self->tree, analysis);
+    gprof_tree_finish(self->times.tree, analysis);
     write_ops(self, analysis);
     write_spans(self, analysis->document);
-    gprof_rater_free(self->rater);
+}
+
+static void clear(void *state)
+{
+    ops *self = state;
+    gprof_table_clear(&self->spans);
+    gprof_nesting_clear(&self->times.nesting);
+    gprof_tree_free(self->times.tree);
+    gprof_rater_free(self->times.rater);
+    gprof_octaves_free(&self->times.octaves);
 }
 
 const gprof_part gprof_ops_part = {
     .size = sizeof(ops),
-    .kinds = GPROF_KIND(RANGE) | GPROF_COMMAND_KINDS | GPROF_KIND(SPAN) | GPROF_KIND(SWITCH) |
-             GPROF_KIND(END) | GPROF_KIND(DEVICE) | GPROF_KIND(API) | GPROF_KIND(ALLOC),
+    .kinds = GPROF_KIND(SPAN) | GPROF_KIND(SWITCH) | GPROF_KIND(END),
     .begin = begin,
     .take = take,
+    .merge = merge,
     .finish = finish,
+    .clear = clear,
 };

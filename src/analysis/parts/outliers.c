@@ -6,12 +6,8 @@
 typedef struct gprof_outlier outlier;
 
 /* Keeps the slowest steps, each once however many ranks ran it. */
-static void offer(gprof_outlier_ranking *self, gprof_analysis *analysis, const gprof_step *step,
-                  uint64_t time_ns)
+static void offer(gprof_outlier_ranking *self, const gprof_step *step, uint64_t ns, int64_t rank)
 {
-    const uint64_t ns = time_ns - GPROF_MIN(step->sums.own_ns, time_ns);
-    const int64_t rank = analysis->source.rank;
-    gprof_histogram_add(&self->times, &analysis->octaves, ns, 1);
     if (ns <= self->least_ns) {
         return;
     }
@@ -31,11 +27,46 @@ static void offer(gprof_outlier_ranking *self, gprof_analysis *analysis, const g
     }
 }
 
+static void add(gprof_outlier_ranking *self, gprof_analysis *analysis, const gprof_step *step,
+                uint64_t time_ns)
+{
+    const uint64_t ns = time_ns - GPROF_MIN(step->sums.own_ns, time_ns);
+    gprof_histogram_add(&self->times, &analysis->octaves, ns, 1);
+    offer(self, step, ns, analysis->source.rank);
+}
+
 void gprof_outliers_add(gprof_outliers *self, gprof_analysis *analysis, const gprof_step *step)
 {
-    offer(&self->with_rest, analysis, step, step->sums.period_ns);
-    offer(&self->without_rest, analysis, step, step->sums.period_ns - step->rest_ns);
+    add(&self->with_rest, analysis, step, step->sums.period_ns);
+    add(&self->without_rest, analysis, step, step->sums.period_ns - step->rest_ns);
     gprof_times_add(&self->rests, &analysis->octaves, step->rest_ns, 1);
+}
+
+static void move_leaders(gprof_analysis *analysis, gprof_leader leaders[GPROF_STEP_LEADERS])
+{
+    for (size_t i = 0; i < GPROF_STEP_LEADERS && leaders[i].series; i++) {
+        leaders[i].name = gprof_keep(analysis, leaders[i].name);
+        leaders[i].series = leaders[i].series->in_total;
+    }
+}
+
+/* Of what a kept step points to, only its leaders are looked at again. */
+static void merge(gprof_outlier_ranking *self, gprof_analysis *analysis,
+                  gprof_outlier_ranking *later)
+{
+    gprof_histogram_merge(&self->times, &analysis->octaves, &later->times);
+    for (outlier *each = later->slowest; each < later->slowest + GPROF_OUTLIER_LIMIT; each++) {
+        move_leaders(analysis, each->step.kernels);
+        move_leaders(analysis, each->step.ops);
+        offer(self, &each->step, each->ns, each->rank);
+    }
+}
+
+void gprof_outliers_merge(gprof_outliers *self, gprof_analysis *analysis, gprof_outliers *later)
+{
+    merge(&self->with_rest, analysis, &later->with_rest);
+    merge(&self->without_rest, analysis, &later->without_rest);
+    gprof_times_merge(&self->rests, &analysis->octaves, &later->rests);
 }
 
 static double spread_of(const gprof_histogram *histogram)

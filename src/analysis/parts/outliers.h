@@ -27,6 +27,9 @@ typedef struct gprof_outliers {
 /* Takes a steady step of the trace being read. */
 void gprof_outliers_add(gprof_outliers *self, gprof_analysis *analysis, const gprof_step *step);
 
+/* The later trace's kernels and ops must have been merged. */
+void gprof_outliers_merge(gprof_outliers *self, gprof_analysis *analysis, gprof_outliers *later);
+
 /* False if the time before the kind's steps is, or may be, a wait for requests. */
 bool gprof_outliers_count_gaps(const gprof_outliers *self, const gprof_step_sums *steady);
 

@@ -7,9 +7,10 @@
 
 /* A path as the report keeps it: one for equal names, in however many traces. */
 typedef struct gprof_node {
-    gprof_path path;   /* its `id` counts from 1 in the report, and a parent's is lower */
-    gprof_op *op;      /* of its last name */
-    bool is_in_itself; /* an outer range has the same name */
+    gprof_path path;    /* its `id` counts from 1 in the report, and a parent's is lower */
+    gprof_op *op;       /* of its last name */
+    bool is_in_itself;  /* an outer range has the same name */
+    uint32_t name_hash; /* see gprof_kind_names_hash(); 0 until it is needed */
     struct gprof_node *in_total;
 } gprof_node;
 

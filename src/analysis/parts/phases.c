@@ -45,6 +45,7 @@ struct gprof_phases {
     uint32_t step_tid; /* of the latest step */
     uint64_t wait_count;
     uint64_t command_count;
+    uint64_t commands_end_ns; /* the latest */
     stretch waits[WAIT_MEMORY];
     stretch commands[COMMAND_MEMORY];
 };
@@ -56,17 +57,16 @@ gprof_phases *gprof_phases_create(void)
     return self;
 }
 
-void gprof_phases_end_trace(gprof_phases *self)
-{
-    gprof_table_clear(&self->threads);
-    self->wait_count = self->command_count = 0;
-    self->has_phases = false;
-}
-
 void gprof_phases_free(gprof_phases *self)
 {
-    gprof_phases_end_trace(self);
+    gprof_table_clear(&self->threads);
     free(self);
+}
+
+/* Until a record has a phase, there is nothing to divide. */
+static bool uses_phases(gprof_phases *self, const gprof_record *record)
+{
+    return self->has_phases || (self->has_phases = record->phase != GPROF_PHASE_NONE);
 }
 
 static uint32_t phase_of(const gprof_record *record)
@@ -130,11 +130,11 @@ static void take_step(gprof_phases *self, const gprof_item *item)
     gprof_table_remove(&self->threads, owner);
 }
 
-static void join(gprof_step_window *window, stretch *wait, const stretch *command)
+GPROF_INLINE void join(gprof_step_window *window, stretch *wait, const stretch *command)
 {
     const uint64_t from_ns = GPROF_MAX(wait->start_ns, command->start_ns);
     const uint64_t to_ns = GPROF_MIN(wait->end_ns, command->end_ns);
-    if (from_ns < to_ns && wait->phase != command->phase && command->enqueue_ns <= wait->start_ns &&
+    if (wait->phase != command->phase && from_ns < to_ns && command->enqueue_ns <= wait->start_ns &&
         (wait->queue == 0 || wait->queue == command->queue)) {
         const uint64_t ns = GPROF_MIN(to_ns - from_ns, wait->left_ns);
         gprof_step *step = gprof_step_with_serial(window, wait->serial);
@@ -144,12 +144,19 @@ static void join(gprof_step_window *window, stretch *wait, const stretch *comman
     }
 }
 
-static void take_wait(gprof_phases *self, gprof_step_window *window, const gprof_item *item)
+static bool is_of_a_free_thread(gprof_phases *self, const gprof_record *record)
+{
+    if (record->phase == GPROF_PHASE_NONE || record->tid == self->step_tid) {
+        return false;
+    }
+    const thread *owner = gprof_table_find(&self->threads, record->tid, 0, 0);
+    return owner && owner->runs_free;
+}
+
+void gprof_phases_take_stall(gprof_phases *self, gprof_step_window *window, const gprof_item *item)
 {
     const gprof_record *record = item->record;
-    const thread *owner = gprof_table_find(&self->threads, record->tid, 0, 0);
-    if (!item->step->serial || (owner && owner->runs_free && record->phase != GPROF_PHASE_NONE &&
-                                record->tid != self->step_tid)) {
+    if (!uses_phases(self, record) || !item->step->serial || is_of_a_free_thread(self, record)) {
         return;
     }
     item->step->phases.stalled_ns += record->phase == GPROF_PHASE_NONE ? item->ns : 0;
@@ -159,17 +166,30 @@ static void take_wait(gprof_phases *self, gprof_step_window *window, const gprof
     stretch *wait = &self->waits[self->wait_count++ % WAIT_MEMORY];
     *wait = (stretch){record->start_ns, record->end_ns, record->stall.queue,
                       phase_of(record), {item->ns},     item->step->serial};
+    if (self->commands_end_ns <= wait->start_ns) {
+        return;
+    }
+    const uint64_t oldest = self->command_count - GPROF_MIN(self->command_count, COMMAND_MEMORY);
     size_t earlier = 0;
-    for (uint64_t i = 0; i < GPROF_MIN(self->command_count, COMMAND_MEMORY) && earlier < DISORDER;
-         i++) {
-        const stretch *command = &self->commands[(self->command_count - 1 - i) % COMMAND_MEMORY];
-        earlier = command->end_ns <= wait->start_ns ? earlier + 1 : 0;
-        join(window, wait, command);
+    for (uint64_t i = self->command_count; i > oldest && earlier < DISORDER; i--) {
+        const stretch *command = &self->commands[(i - 1) % COMMAND_MEMORY];
+        if (command->end_ns <= wait->start_ns) {
+            earlier++;
+        } else {
+            earlier = 0;
+            join(window, wait, command);
+        }
     }
 }
 
-static void take_command(gprof_phases *self, gprof_step_window *window, const gprof_record *record)
+void gprof_phases_take_command(gprof_phases *self, gprof_step_window *window,
+                               const gprof_record *record)
 {
+    if (!uses_phases(self, record) ||
+        (record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_NO_WORK)) != GPROF_FLAG_TIMED) {
+        return;
+    }
+    self->commands_end_ns = GPROF_MAX(self->commands_end_ns, record->end_ns);
     stretch *command = &self->commands[self->command_count++ % COMMAND_MEMORY];
     *command = (stretch){record->start_ns,
                          record->end_ns,
@@ -177,8 +197,9 @@ static void take_command(gprof_phases *self, gprof_step_window *window, const gp
                          phase_of(record),
                          {record->command.enqueue_ns},
                          0};
-    for (uint64_t i = 0; i < GPROF_MIN(self->wait_count, WAIT_MEMORY); i++) {
-        stretch *wait = &self->waits[(self->wait_count - 1 - i) % WAIT_MEMORY];
+    const uint64_t oldest = self->wait_count - GPROF_MIN(self->wait_count, WAIT_MEMORY);
+    for (uint64_t i = self->wait_count; i > oldest; i--) {
+        stretch *wait = &self->waits[(i - 1) % WAIT_MEMORY];
         if (wait->end_ns <= command->start_ns) {
             break;
         }
@@ -186,23 +207,15 @@ static void take_command(gprof_phases *self, gprof_step_window *window, const gp
     }
 }
 
-void gprof_phases_take(gprof_phases *self, gprof_analysis *analysis, const gprof_item *item)
+void gprof_phases_take_range(gprof_phases *self, const gprof_item *item)
 {
-    const gprof_record *record = item->record;
-    self->has_phases |= record->phase != GPROF_PHASE_NONE;
-    if (!self->has_phases) {
+    if (!uses_phases(self, item->record)) {
         return;
     }
-    if (record->kind == GPROF_RECORD_STEP) {
-        self->step_tid = record->tid;
+    if (item->record->kind == GPROF_RECORD_STEP) {
+        self->step_tid = item->record->tid;
         take_step(self, item);
-    } else if (record->kind == GPROF_RECORD_STALL) {
-        take_wait(self, &analysis->steps, item);
-    } else if (record->kind != GPROF_RECORD_RANGE) {
-        if ((record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_NO_WORK)) == GPROF_FLAG_TIMED) {
-            take_command(self, &analysis->steps, record);
-        }
-    } else if (record->flags & GPROF_FLAG_SETS_PHASE) {
+    } else {
         take_phase(self, item);
     }
 }

@@ -9,10 +9,12 @@ typedef struct gprof_phases gprof_phases;
 gprof_phases *gprof_phases_create(void);
 void gprof_phases_free(gprof_phases *self);
 
-/* Takes ranges, stalls and commands, and a step's record before the step is told of its end. */
-void gprof_phases_take(gprof_phases *self, gprof_analysis *analysis, const gprof_item *item);
+/* Takes a range that sets a phase, or a step's record before the step is told of its end. */
+void gprof_phases_take_range(gprof_phases *self, const gprof_item *item);
 
-void gprof_phases_end_trace(gprof_phases *self);
+void gprof_phases_take_stall(gprof_phases *self, gprof_step_window *window, const gprof_item *item);
+void gprof_phases_take_command(gprof_phases *self, gprof_step_window *window,
+                               const gprof_record *record);
 
 /* Sets `sums.host_ns`, so that it adds up to the step's duration. */
 void gprof_phases_settle(gprof_step *step);

@@ -1,6 +1,5 @@
 #include "analysis/parts/rates.h"
 
-#include "analysis/parts/paths.h"
 #include "core/record/thread.h"
 
 #include <libiberty/libiberty.h>
@@ -21,16 +20,24 @@ typedef struct inside {
     bool has_command;
 } inside;
 
-typedef struct range {
-    uint64_t id;
-    uint64_t parent;
+/* Most ranges declare nothing. One of those needs an account only while commands come for it before
+ * its own record does. */
+typedef struct account {
+    inside inside;
     uint64_t flops;
     uint64_t bytes;
     uint64_t host_ns;
-    uint64_t end_ns;
-    gprof_op *op; /* NULL until the range has come */
+    gprof_op *op;
     bool is_steady;
-    inside inside;
+    struct account *next_spare;
+} account;
+
+typedef struct range {
+    uint64_t id;
+    uint64_t parent;
+    uint64_t end_ns;
+    account *account; /* or NULL */
+    bool has_come;
 } range;
 
 typedef struct lasting {
@@ -51,6 +58,7 @@ typedef struct replay {
 struct gprof_rater {
     range ring[RING_SIZE];
     uint64_t highest;
+    account *spares;
     gprof_table lasting;
     gprof_table replays; /* by correlation */
 };
@@ -67,10 +75,33 @@ void gprof_rater_free(gprof_rater *self)
 {
     gprof_table_clear(&self->lasting);
     gprof_table_clear(&self->replays);
+    for (account *spare = self->spares, *next = NULL; spare; spare = next) {
+        next = spare->next_spare;
+        free(spare);
+    }
     free(self);
 }
 
-static void credit(gprof_rates *rates, const range *from, const gprof_spent *time)
+static account *account_of(gprof_rater *self, range *owner)
+{
+    if (!owner->account) {
+        owner->account = self->spares ? self->spares : XCNEW(account);
+        self->spares = owner->account->next_spare;
+        owner->account->inside = (inside){0};
+    }
+    return owner->account;
+}
+
+static void drop_account(gprof_rater *self, range *owner)
+{
+    if (owner->account) {
+        owner->account->next_spare = self->spares;
+        self->spares = owner->account;
+        owner->account = NULL;
+    }
+}
+
+static void credit(gprof_rates *rates, const account *from, const gprof_spent *time)
 {
     if (from->flops) {
         rates->flops.amount += (double)from->flops;
@@ -82,12 +113,14 @@ static void credit(gprof_rates *rates, const range *from, const gprof_spent *tim
     }
 }
 
-static void settle(const range *ended)
+static void settle(gprof_rater *self, range *owner)
 {
-    const inside *sum = &ended->inside;
-    if (!ended->flops && !ended->bytes) {
+    const account *ended = owner->account;
+    drop_account(self, owner);
+    if (!ended || !owner->has_come) {
         return;
     }
+    const inside *sum = &ended->inside;
     if (!sum->has_command) {
         credit(&ended->op->sums[ended->is_steady].host_rates, ended,
                &(gprof_spent){.measured_ns = ended->host_ns, .timed = 1});
@@ -103,9 +136,8 @@ static void settle(const range *ended)
  * rates of the ops around it then lack some time, and would be too high. */
 static void retire(gprof_rater *self, lasting *old)
 {
-    if (old->range.op) {
-        settle(&old->range);
-    } else {
+    settle(self, &old->range);
+    if (!old->range.has_come) {
         for (const gprof_path *at = (const gprof_path *)old->node; at; at = at->parent) {
             ((const gprof_node *)at)->op->work.has_doubtful_rates = true;
         }
@@ -122,28 +154,41 @@ static lasting *lasting_of(gprof_rater *self, uint64_t id)
     return found ? found : gprof_table_by_key(&self->lasting, id, 0, 0);
 }
 
+static GPROF_COLD range *overtaken(gprof_rater *self, uint64_t id, const gprof_node *node)
+{
+    lasting *old = lasting_of(self, id);
+    old->node = node ? node : old->node;
+    return &old->range;
+}
+
+static __attribute__((noinline)) void make_way(gprof_rater *self, range *place)
+{
+    if (place->has_come) {
+        settle(self, place);
+    } else {
+        lasting_of(self, place->id)->range = *place;
+    }
+}
+
 /* `node` is that of the command which is looking for it, or NULL. */
-static range *range_of(gprof_rater *self, uint64_t id, const gprof_node *node)
+GPROF_INLINE range *range_of(gprof_rater *self, uint64_t id, const gprof_node *node)
 {
     range *place = &self->ring[id % RING_SIZE];
+    if (place->id == id) {
+        return place;
+    }
     if (GPROF_UNLIKELY(place->id > id)) {
-        lasting *old = lasting_of(self, id);
-        old->node = node ? node : old->node;
-        return &old->range;
+        return overtaken(self, id, node);
     }
-    if (place->id < id) {
-        if (place->op) {
-            settle(place);
-        } else if (place->id != 0) {
-            lasting_of(self, place->id)->range = *place;
-        }
-        *place = (range){.id = id};
-        self->highest = GPROF_MAX(self->highest, id);
+    if (GPROF_UNLIKELY(place->account)) {
+        make_way(self, place);
     }
+    *place = (range){.id = id};
+    self->highest = GPROF_MAX(self->highest, id);
     return place;
 }
 
-static void add(inside *sum, const inside *more)
+GPROF_INLINE void add(inside *sum, const inside *more)
 {
     sum->has_command = true;
     if (more->kernel) {
@@ -156,11 +201,14 @@ static void add(inside *sum, const inside *more)
 
 /* Adds the time to a range and its ancestors, up to the first whose record has not come yet. That
  * one passes its sum on when its record comes. */
-static void add_upwards(gprof_rater *self, uint64_t id, inside more, const gprof_node *node)
+GPROF_INLINE void add_upwards(gprof_rater *self, uint64_t id, const inside *more,
+                              const gprof_node *node)
 {
     for (int depth = 0; id != 0 && depth < GPROF_RANGE_DEPTH; depth++) {
         range *outer = range_of(self, id, node);
-        add(&outer->inside, &more);
+        if (outer->account || !outer->has_come) {
+            add(&account_of(self, outer)->inside, more);
+        }
         id = outer->parent;
         node = node ? (const gprof_node *)node->path.parent : NULL;
     }
@@ -175,66 +223,70 @@ static replay *replay_of(gprof_rater *self, uint64_t correlation)
     return gprof_table_by_key(&self->replays, correlation, 0, 0);
 }
 
-void gprof_rater_take_command(gprof_rater *self, const gprof_analysis *analysis,
-                              const gprof_item *item)
+void gprof_rater_take_command(gprof_rater *self, const gprof_op_message *message)
 {
-    const gprof_record *record = item->record;
+    const __auto_type command = &message->command;
     inside more = {
-        .time = gprof_spent_of(record, item->ns),
-        .kernel = record->kind == GPROF_RECORD_KERNEL ? item->kernel : NULL,
-        .is_untimed = !(record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)),
+        .kernel = message->kind == GPROF_RECORD_KERNEL ? command->work : NULL,
+        .is_untimed = !(command->timing.flags & (GPROF_FLAG_TIMED | GPROF_FLAG_SAMPLED_OUT)),
     };
-    if (record->command.range == 0) {
-        replay *its = replay_of(self, record->command.parent);
+    gprof_spent_count(&more.time, &command->timing);
+    uint64_t id = command->range;
+    const gprof_node *node = message->node;
+    if (GPROF_UNLIKELY(id == 0)) {
+        replay *its = replay_of(self, command->parent);
         add(&its->early, &more);
-        add_upwards(self, its->range, more, its->node);
-        return;
-    }
-    const gprof_node *node = gprof_node_of(analysis, record);
-    if (record->kind == GPROF_RECORD_COMMAND) {
-        replay *its = replay_of(self, record->correlation);
-        its->range = record->command.range;
+        id = its->range;
+        node = its->node;
+    } else if (GPROF_UNLIKELY(message->kind == GPROF_RECORD_COMMAND)) {
+        replay *its = replay_of(self, command->correlation);
+        its->range = id;
         its->node = node;
         more = its->early;
     }
-    add_upwards(self, record->command.range, more, node);
+    add_upwards(self, id, &more, node);
 }
 
-void gprof_rater_take_range(gprof_rater *self, const gprof_item *item, bool is_counted)
+void gprof_rater_take_range(gprof_rater *self, const gprof_op_message *message, bool is_counted)
 {
-    const gprof_record *record = item->record;
-    if (record->range.id == 0) {
+    const __auto_type given = &message->range;
+    if (given->id == 0) {
         return;
     }
-    range *ended = range_of(self, record->range.id, NULL);
-    const bool is_whole = is_counted && !(record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED));
-    ended->parent = record->range.origin ? record->range.origin : record->range.parent;
-    ended->flops = is_whole ? record->range.flops : 0;
-    ended->bytes = is_whole ? record->bytes : 0;
-    ended->host_ns = item->ns;
-    ended->end_ns = record->end_ns;
-    ended->op = item->range;
-    ended->is_steady = item->is_steady;
-    if (ended->inside.has_command) {
-        add_upwards(self, ended->parent, ended->inside, NULL);
+    range *ended = range_of(self, given->id, NULL);
+    ended->parent = given->origin ? given->origin : given->parent;
+    ended->end_ns = given->end_ns;
+    ended->has_come = true;
+    const bool declares = (given->flops || given->bytes) && is_counted &&
+                          !(given->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED));
+    if (!declares && !ended->account) {
+        return;
+    }
+    account *own = account_of(self, ended);
+    const inside so_far = own->inside;
+    if (declares) {
+        *own = (account){so_far,      given->flops,       given->bytes, gprof_range_ns(message),
+                         message->op, message->is_steady, NULL};
+    } else {
+        drop_account(self, ended);
+    }
+    if (so_far.has_command) {
+        add_upwards(self, ended->parent, &so_far, NULL);
     }
 }
 
 uint64_t *gprof_rater_end_of(gprof_rater *self, uint64_t id)
 {
     range *place = &self->ring[id % RING_SIZE];
-    return place->id == id && place->op ? &place->end_ns : NULL;
+    return place->id == id && place->has_come ? &place->end_ns : NULL;
 }
 
 void gprof_rater_end_trace(gprof_rater *self)
 {
     for (size_t i = 0; i < RING_SIZE && i <= self->highest; i++) {
-        settle(&self->ring[i]);
-        self->ring[i] = (range){0};
+        settle(self, &self->ring[i]);
     }
     GPROF_TABLE_EACH (lasting, old, &self->lasting) {
         retire(self, old);
     }
-    gprof_table_clear(&self->replays);
-    self->highest = 0;
 }

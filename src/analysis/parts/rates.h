@@ -3,7 +3,7 @@
 #ifndef GPROF_ANALYSIS_PARTS_RATES_H
 #define GPROF_ANALYSIS_PARTS_RATES_H
 
-#include "analysis/parts.h"
+#include "analysis/parts/op_message.h"
 
 typedef struct gprof_rater gprof_rater;
 
@@ -12,9 +12,8 @@ void gprof_rater_free(gprof_rater *self);
 
 /* A range usually ends before its commands do, but either may come first. The command has a range
  * or a parent. */
-void gprof_rater_take_command(gprof_rater *self, const gprof_analysis *analysis,
-                              const gprof_item *item);
-void gprof_rater_take_range(gprof_rater *self, const gprof_item *item, bool is_counted);
+void gprof_rater_take_command(gprof_rater *self, const gprof_op_message *message);
+void gprof_rater_take_range(gprof_rater *self, const gprof_op_message *message, bool is_counted);
 void gprof_rater_end_trace(gprof_rater *self);
 
 /* The end of a recent range, which the caller may move; NULL if its record has not come. */

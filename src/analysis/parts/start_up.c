@@ -11,30 +11,39 @@ static void add(gprof_start_up_item *item, uint64_t ns, uint64_t bytes)
     item->bytes += bytes;
 }
 
-/* Builds that failed with one log are one row, whenever they came. */
+/* Builds that failed with one log are one row, whenever they came. This takes the row over. */
+static void list_failure(gprof_start_up_account *self, cJSON *row)
+{
+    const cJSON *same = gprof_json_find(self->failed, "log", gprof_json_text(row, "log"));
+    if (!same && cJSON_GetArraySize(self->failed) < FAILURE_LIMIT) {
+        gprof_json_add(self->failed, NULL, row);
+        return;
+    }
+    if (same) {
+        cJSON *count = gprof_json_at(same, "count");
+        cJSON_SetNumberHelper(count, count->valuedouble + gprof_json_number(row, "count"));
+    }
+    cJSON_Delete(row);
+}
+
 static void take_failure(gprof_start_up_account *self, gprof_analysis *analysis,
                          const gprof_record *record)
 {
-    const char *log = record->detail ? record->detail : "";
+    cJSON *row = cJSON_CreateObject();
+    gprof_json_add_text(row, "name", record->name);
+    gprof_json_add_whole(row, "status", (double)record->stall.status);
+    gprof_json_add_text(row, "log", record->detail ? record->detail : "");
+    gprof_json_add_count(row, "count", 1);
+    gprof_write_place(analysis, record, row);
     self->failures++;
-    self->failed = self->failed ? self->failed : cJSON_CreateArray();
-    const cJSON *same = gprof_json_find(self->failed, "log", log);
-    if (same) {
-        cJSON *count = gprof_json_at(same, "count");
-        cJSON_SetNumberHelper(count, count->valuedouble + 1);
-    } else if (cJSON_GetArraySize(self->failed) < FAILURE_LIMIT) {
-        cJSON *row = gprof_json_add_object(self->failed, NULL);
-        gprof_json_add_text(row, "name", record->name);
-        gprof_json_add_whole(row, "status", (double)record->stall.status);
-        gprof_json_add_text(row, "log", log);
-        gprof_json_add(row, "count", cJSON_CreateNumber(1));
-        gprof_write_place(analysis, record, row);
-    }
+    list_failure(self, row);
 }
 
-static void take_stall(gprof_start_up_account *self, const gprof_item *item, bool counts)
+void gprof_start_up_take_stall(gprof_start_up_account *self, gprof_analysis *analysis,
+                               const gprof_item *item)
 {
     const gprof_record *record = item->record;
+    const bool counts = gprof_start_up_covers(analysis, item);
     if (record->stall.cause == GPROF_STALL_BUILD && counts) {
         /* Threads may build side by side, and that time passes only once. */
         const size_t slot = self->trace.builds.count % GPROF_BUILD_MEMORY;
@@ -42,8 +51,11 @@ static void take_stall(gprof_start_up_account *self, const gprof_item *item, boo
         self->builds[slot].start_ns = GPROF_MAX(record->start_ns, last_ns);
         self->builds[slot].end_ns = GPROF_MAX(record->end_ns, self->builds[slot].start_ns);
         add(&self->trace.builds, self->builds[slot].end_ns - self->builds[slot].start_ns, 0);
-    } else if (record->stall.cause == GPROF_STALL_ALLOCATION && counts) {
+    } else if (counts) {
         add(&self->trace.allocations, item->ns, 0);
+    }
+    if (record->stall.cause == GPROF_STALL_BUILD && record->flags & GPROF_FLAG_FAILED) {
+        take_failure(self, analysis, record);
     }
 }
 
@@ -60,8 +72,8 @@ static uint64_t outside_builds(const gprof_start_up_account *self, uint64_t from
 
 /* A driver may load or compile a kernel after its first launch is submitted. That shows as a device
  * which had the launch, and did nothing. */
-static void take_command(gprof_start_up_account *self, const gprof_analysis *analysis,
-                         const gprof_item *item)
+void gprof_start_up_take_command(gprof_start_up_account *self, const gprof_analysis *analysis,
+                                 const gprof_item *item)
 {
     const gprof_record *record = item->record;
     uint64_t *busy_until_ns =
@@ -97,7 +109,7 @@ static uint64_t length_of(const gprof_start_up_sums *sums)
                           : sums->builds.ns + sums->first_launches.ns + sums->loading.ns;
 }
 
-static void end_trace(gprof_start_up_account *self, const gprof_analysis *analysis)
+void gprof_start_up_end_trace(gprof_start_up_account *self, const gprof_analysis *analysis)
 {
     const uint64_t end_ns = GPROF_MAX(analysis->steps.steady_from_ns, self->done_ns);
     self->trace.is_known = analysis->steps.steady_from_ns != 0;
@@ -110,32 +122,17 @@ static void end_trace(gprof_start_up_account *self, const gprof_analysis *analys
     if (!self->trace.is_known && !self->has_launched) {
         self->trace.loading = (gprof_start_up_item){0};
     }
-    const bool is_longest = self->trace.is_known != self->longest.is_known
-                                ? self->trace.is_known
-                                : length_of(&self->trace) >= length_of(&self->longest);
-    *self = (gprof_start_up_account){
-        .longest = is_longest ? self->trace : self->longest,
-        .failures = self->failures,
-        .failed = self->failed,
-    };
 }
 
-void gprof_start_up_take(gprof_start_up_account *self, gprof_analysis *analysis,
-                         const gprof_item *item)
+void gprof_start_up_merge(gprof_start_up_account *self, const gprof_start_up_account *later)
 {
-    const gprof_record *record = item->record;
-    const bool counts = !item->is_steady || analysis->steps.steady_from_ns == 0;
-    if (record->kind == GPROF_RECORD_END) {
-        end_trace(self, analysis);
-    } else if (record->kind != GPROF_RECORD_STALL) {
-        if (counts) {
-            take_command(self, analysis, item);
-        }
-    } else {
-        take_stall(self, item, counts);
-        if (record->stall.cause == GPROF_STALL_BUILD && record->flags & GPROF_FLAG_FAILED) {
-            take_failure(self, analysis, record);
-        }
+    const bool is_longest = later->trace.is_known != self->trace.is_known
+                                ? later->trace.is_known
+                                : length_of(&later->trace) >= length_of(&self->trace);
+    self->trace = is_longest ? later->trace : self->trace;
+    self->failures += later->failures;
+    GPROF_JSON_EACH (row, later->failed) {
+        list_failure(self, cJSON_Duplicate(row, true));
     }
 }
 
@@ -147,9 +144,9 @@ static cJSON *write_item(const gprof_start_up_item *item, cJSON *parent, const c
     return out;
 }
 
-void gprof_start_up_finish(gprof_start_up_account *self, cJSON *document)
+void gprof_start_up_finish(const gprof_start_up_account *self, cJSON *document)
 {
-    const gprof_start_up_sums *sums = &self->longest;
+    const gprof_start_up_sums *sums = &self->trace;
     cJSON *out = gprof_json_add_object(document, "start_up");
     gprof_json_add_whole(out, "total_ns", sums->is_known ? (double)sums->total_ns : NAN);
     gprof_json_add_whole(out, "steps", gprof_json_number(document, "step_summary.warm_up.count"));
@@ -160,5 +157,5 @@ void gprof_start_up_finish(gprof_start_up_account *self, cJSON *document)
     gprof_json_add_count(write_item(&sums->loading, out, "loading"), "bytes", sums->loading.bytes);
     write_item(&sums->allocations, out, "allocations");
     gprof_json_add_count(out, "failed_build_count", self->failures);
-    gprof_json_add(out, "failed_builds", self->failed ? self->failed : cJSON_CreateArray());
+    gprof_json_add(out, "failed_builds", cJSON_Duplicate(self->failed, true));
 }

@@ -26,8 +26,7 @@ typedef struct gprof_start_up_sums {
 
 /* Zero it to begin. */
 typedef struct gprof_start_up_account {
-    gprof_start_up_sums trace;
-    gprof_start_up_sums longest; /* of all the traces */
+    gprof_start_up_sums trace; /* after a merge, those of the trace whose start-up was longest */
     bool has_launched;
     uint64_t busy_until_ns[64]; /* by device */
     struct {
@@ -37,18 +36,31 @@ typedef struct gprof_start_up_account {
     uint64_t done_ns; /* of its last command, which a host that runs ahead does not wait for */
     uint64_t steps_done_ns;
     uint64_t failures;
-    cJSON *failed;
+    cJSON *failed; /* a list, which the caller makes and frees */
 } gprof_start_up_account;
 
-/* Takes stalls, commands and each trace's end. */
-void gprof_start_up_take(gprof_start_up_account *self, gprof_analysis *analysis,
-                         const gprof_item *item);
+/* Whether the record's time counts here. */
+GPROF_INLINE bool gprof_start_up_covers(const gprof_analysis *analysis, const gprof_item *item)
+{
+    return !item->is_steady || analysis->steps.steady_from_ns == 0;
+}
+
+/* Takes a command that it covers. */
+void gprof_start_up_take_command(gprof_start_up_account *self, const gprof_analysis *analysis,
+                                 const gprof_item *item);
+
+/* Takes a build or an allocation. */
+void gprof_start_up_take_stall(gprof_start_up_account *self, gprof_analysis *analysis,
+                               const gprof_item *item);
 
 /* Takes each step that has ended, as it retires. */
 void gprof_start_up_take_step(gprof_start_up_account *self, const gprof_analysis *analysis,
                               const gprof_step *step);
 
+void gprof_start_up_end_trace(gprof_start_up_account *self, const gprof_analysis *analysis);
+void gprof_start_up_merge(gprof_start_up_account *self, const gprof_start_up_account *later);
+
 /* Adds `start_up` to the document. */
-void gprof_start_up_finish(gprof_start_up_account *self, cJSON *document);
+void gprof_start_up_finish(const gprof_start_up_account *self, cJSON *document);
 
 #endif

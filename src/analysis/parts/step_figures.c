@@ -2,21 +2,51 @@
 
 #include <math.h>
 
-static void add_to_figure(gprof_figure *self, gprof_octaves *octaves, uint64_t ns)
+/* Makes the batches long enough for this place, from 0, to have one. */
+static void reach(gprof_figure *self, uint64_t place)
 {
-    const uint64_t place = self->times.histogram.count;
-    if (place >> self->batch_bits == GPROF_BATCHES) {
+    for (; place >> self->batch_bits >= GPROF_BATCHES; self->batch_bits++) {
         for (size_t i = 0; i < GPROF_BATCHES; i++) {
             self->batches[i] =
                 2 * i < GPROF_BATCHES ? self->batches[2 * i] + self->batches[2 * i + 1] : 0;
         }
-        self->batch_bits++;
     }
+}
+
+static void add_to_figure(gprof_figure *self, gprof_octaves *octaves, uint64_t ns)
+{
+    const uint64_t place = self->times.histogram.count;
+    reach(self, place);
     self->batches[place >> self->batch_bits] += ns;
     const double distance = (double)ns - self->mean_ns;
     self->mean_ns += distance / (double)(place + 1);
     self->squares += distance * ((double)ns - self->mean_ns);
     gprof_times_add(&self->times, octaves, ns, 1);
+}
+
+/* A later batch that falls across two of these is shared between them by its length in each. */
+static void merge_figure(gprof_figure *self, gprof_octaves *octaves, const gprof_figure *later)
+{
+    const uint64_t before = self->times.histogram.count;
+    const uint64_t more = later->times.histogram.count;
+    if (more == 0) {
+        return;
+    }
+    reach(self, before + more - 1);
+    for (uint64_t i = 0; i << later->batch_bits < more; i++) {
+        const uint64_t first = before + (i << later->batch_bits);
+        const uint64_t end = before + GPROF_MIN((i + 1) << later->batch_bits, more);
+        const uint64_t last_batch = (end - 1) >> self->batch_bits;
+        const uint64_t edge = GPROF_MAX(last_batch << self->batch_bits, first);
+        const uint64_t early_ns = later->batches[i] / (end - first) * (edge - first);
+        self->batches[first >> self->batch_bits] += early_ns;
+        self->batches[last_batch] += later->batches[i] - early_ns;
+    }
+    const double distance = later->mean_ns - self->mean_ns;
+    const double share = (double)more / (double)(before + more);
+    self->mean_ns += distance * share;
+    self->squares += later->squares + distance * distance * share * (double)before;
+    gprof_times_merge(&self->times, octaves, &later->times);
 }
 
 /* Neighbouring steps are seldom independent, so the mean's standard error is taken from how the
@@ -50,10 +80,10 @@ static cJSON *write_figure(const gprof_figure *self, uint64_t count, cJSON *pare
     return out;
 }
 
-static void count_one(gprof_step_count *count)
+static void add_steps(gprof_step_count *count, uint64_t steps)
 {
-    count->all++;
-    count->own++;
+    count->all += steps;
+    count->own += steps;
     count->most = GPROF_MAX(count->most, count->own);
 }
 
@@ -68,16 +98,16 @@ void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
                             const gprof_step *step)
 {
     const gprof_step_sums *sums = &step->sums;
-    count_one(&self->count);
+    add_steps(&self->count, 1);
     if (step->flags) {
         return;
     }
     if (step->is_warm_up) {
-        count_one(&self->warm_up_count);
+        add_steps(&self->warm_up_count, 1);
         gprof_sums_add(&self->warm_up, sums, 1);
         return;
     }
-    count_one(&self->steady_count);
+    add_steps(&self->steady_count, 1);
     gprof_sums_add(&self->steady, sums, 1);
     add_to_figure(&self->durations, octaves, sums->duration_ns);
     add_to_figure(&self->periods, octaves, sums->period_ns);
@@ -88,12 +118,25 @@ void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
     cover(&self->by_work, step->done_ns - sums->period_ns + step->rest_ns, step->done_ns);
 }
 
-void gprof_step_figures_begin_trace(gprof_step_figures *self, bool is_another_process)
+void gprof_step_figures_next_process(gprof_step_figures *self)
 {
-    self->by_periods.until_ns = self->by_work.until_ns = 0;
-    if (is_another_process) {
-        self->count.own = self->steady_count.own = self->warm_up_count.own = 0;
-    }
+    self->count.own = self->steady_count.own = self->warm_up_count.own = 0;
+}
+
+void gprof_step_figures_merge(gprof_step_figures *self, gprof_octaves *octaves,
+                              const gprof_step_figures *later)
+{
+    add_steps(&self->count, later->count.all);
+    add_steps(&self->steady_count, later->steady_count.all);
+    add_steps(&self->warm_up_count, later->warm_up_count.all);
+    gprof_sums_add(&self->steady, &later->steady, 1);
+    gprof_sums_add(&self->warm_up, &later->warm_up, 1);
+    merge_figure(&self->durations, octaves, &later->durations);
+    merge_figure(&self->periods, octaves, &later->periods);
+    merge_figure(&self->device, octaves, &later->device);
+    gprof_histogram_merge(&self->host_periods, octaves, &later->host_periods);
+    self->by_periods.ns += later->by_periods.ns;
+    self->by_work.ns += later->by_work.ns;
 }
 
 static void write_phases(const gprof_step_sums *sums, cJSON *parent)

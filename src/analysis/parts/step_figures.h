@@ -18,7 +18,7 @@ typedef struct gprof_figure {
 /* Steps are counted for each process, and the count that is given is the largest of those. */
 typedef struct gprof_step_count {
     uint64_t all;
-    uint64_t own; /* of the process being read */
+    uint64_t own; /* of the latest process */
     uint64_t most;
 } gprof_step_count;
 
@@ -47,7 +47,11 @@ typedef struct gprof_step_figures {
 void gprof_step_figures_add(gprof_step_figures *self, gprof_octaves *octaves,
                             const gprof_step *step);
 
-void gprof_step_figures_begin_trace(gprof_step_figures *self, bool is_another_process);
+/* Says that the steps to be merged next are another process's. */
+void gprof_step_figures_next_process(gprof_step_figures *self);
+
+void gprof_step_figures_merge(gprof_step_figures *self, gprof_octaves *octaves,
+                              const gprof_step_figures *later);
 
 /* Adds count, warm_up, steady, period, device, pace_ns, steps_per_s, launches, own_ns, runs_ahead
  * and phases. `whole_ns` is the duration of all steps, of which `steady` has its share. If

@@ -2,6 +2,7 @@
 #include "analysis/format.h"
 #include "analysis/parts/late_warm_up.h"
 #include "analysis/parts/outliers.h"
+#include "analysis/parts/paths.h"
 #include "analysis/parts/phases.h"
 #include "analysis/parts/start_up.h"
 #include "analysis/parts/step_figures.h"
@@ -13,7 +14,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* What belongs to the trace being read. */
+/* What is not merged. */
 typedef struct this_trace {
     uint64_t count;
     uint64_t steady_count;
@@ -28,7 +29,7 @@ typedef struct of_kind {
 
 typedef struct steps {
     this_trace trace;
-    uint64_t process; /* a hash of what the last trace is of */
+    uint64_t process; /* a hash of the process that the latest trace is of */
     bool are_inferred;
     uint64_t late; /* launches that came after their step was closed */
     gprof_step steady;
@@ -42,13 +43,6 @@ typedef struct steps {
     gprof_start_up_account start_up;
     gprof_turns turns;
 } steps;
-
-static void begin(void *state, gprof_analysis *analysis)
-{
-    steps *self = state;
-    self->kinds = &analysis->kinds;
-    self->phases = gprof_phases_create();
-}
 
 static void add_step(gprof_step *sum, const gprof_step *step)
 {
@@ -90,17 +84,13 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
     }
 }
 
-/* The windows of one process's flight recorder add up. Ranks do not. */
-static void begin_trace(steps *self, const gprof_record *record)
+static void take_process(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    (void)analysis;
+    const gprof_record *record = item->record;
     const char *host = record->process.host ? record->process.host : "";
-    const uint64_t process =
+    ((steps *)state)->process =
         gprof_hash(host, strlen(host), record->pid ^ (uint64_t)record->process.rank << 32);
-    gprof_step_figures_begin_trace(&self->all, process != self->process);
-    for (size_t i = 0; i < self->kinds->count; i++) {
-        gprof_step_figures_begin_trace(&self->by_kind[i].figures, process != self->process);
-    }
-    self->process = process;
 }
 
 /* Kinds that only start-up has come and go from run to run, so the others' names ignore them. */
@@ -129,12 +119,24 @@ static void name_kinds(steps *self, gprof_analysis *analysis)
     }
 }
 
-static void end_trace(steps *self, gprof_analysis *analysis)
+static void conclude(void *state, gprof_analysis *analysis)
 {
+    steps *self = state;
+    name_kinds(self, analysis);
+    for (size_t i = 0; i < self->kinds->count; i++) {
+        const of_kind *own = &self->by_kind[i];
+        self->kinds->rows[i].kind.awaits_requests =
+            !gprof_outliers_count_gaps(&own->outliers, &own->figures.steady);
+    }
+}
+
+static void take_end(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    (void)item;
+    steps *self = state;
     gprof_step_window *window = &analysis->steps;
     gprof_retire_all(analysis);
     add_step(&self->whole, &window->outside);
-    window->outside = (gprof_step){0};
     self->wall_ns += analysis->end_ns - GPROF_MIN(analysis->start_ns, analysis->end_ns);
 
     const this_trace *trace = &self->trace;
@@ -148,24 +150,18 @@ static void end_trace(steps *self, gprof_analysis *analysis)
     }
     /* Whoever chose nothing but start-up wants none of it set apart. */
     const bool seeks_late = analysis->late_found && window->steady_from_ns > GPROF_ALL_STEADY_NS;
-    for (size_t i = 0; i < self->kinds->count; i++) {
-        const of_kind *own = &self->by_kind[i];
-        self->kinds->rows[i].kind.awaits_requests =
-            !gprof_outliers_count_gaps(&own->outliers, &own->figures.steady);
-        if (seeks_late) {
-            gprof_opening_judge(&trace->openings[i], analysis->late_found);
-        }
+    for (size_t i = 0; seeks_late && i < self->kinds->count; i++) {
+        gprof_opening_judge(&trace->openings[i], analysis->late_found);
     }
-    self->are_inferred |= window->are_inferred && trace->count;
-    self->trace = (this_trace){0};
-    gprof_phases_end_trace(self->phases);
-    name_kinds(self, analysis); /* parts that finish before this one use the names too */
+    self->are_inferred = window->are_inferred && trace->count;
+    gprof_start_up_end_trace(&self->start_up, analysis);
 }
 
-static void take_step(gprof_analysis *analysis, const gprof_item *item)
+static void take_step(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     const gprof_record *record = item->record;
     gprof_step *step = item->step;
+    gprof_phases_take_range(((steps *)state)->phases, item);
     if (step->serial && !step->ended) {
         gprof_step_set_times(step, record->start_ns, record->start_ns + item->ns,
                              record->range.gap_ns);
@@ -175,55 +171,117 @@ static void take_step(gprof_analysis *analysis, const gprof_item *item)
     }
 }
 
-static void take_command(steps *self, const gprof_item *item)
+static void take_command(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    steps *self = state;
     const gprof_record *record = item->record;
     gprof_step *step = item->step;
+    gprof_work *kernel = item->kernel;
     if (!(record->flags & GPROF_FLAG_NO_WORK)) {
         step->done_ns = GPROF_MAX(step->done_ns, record->end_ns);
     }
-    if (item->kernel && step->serial) {
-        gprof_step_launches(step, gprof_kind_names_hash(&self->names, item->kernel->name, true),
-                            gprof_items_of(record));
+    if (kernel && step->serial) {
+        if (GPROF_UNLIKELY(!kernel->name_hash)) {
+            kernel->name_hash = gprof_kind_names_hash(&self->names, kernel->name, true);
+        }
+        gprof_step_launches(step, kernel->name_hash, gprof_items_of(record));
+    }
+    if (gprof_start_up_covers(analysis, item)) {
+        gprof_start_up_take_command(&self->start_up, analysis, item);
+    }
+    gprof_phases_take_command(self->phases, &analysis->steps, record);
+}
+
+static void take_stall(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    steps *self = state;
+    const uint32_t cause = item->record->stall.cause;
+    if (cause == GPROF_STALL_BUILD || cause == GPROF_STALL_ALLOCATION) {
+        gprof_start_up_take_stall(&self->start_up, analysis, item);
+    }
+    gprof_phases_take_stall(self->phases, &analysis->steps, item);
+}
+
+static void take_range(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    (void)analysis;
+    steps *self = state;
+    if (item->step->serial && !item->step->has_kernels) {
+        /* The path "(other)" stands for ranges of many names. */
+        gprof_node *node = (gprof_node *)item->path;
+        if (GPROF_UNLIKELY(!node->name_hash || node->path.flags & GPROF_FLAG_CUT)) {
+            node->name_hash = gprof_kind_names_hash(&self->names, item->range->work.name, false);
+        }
+        gprof_step_opens(item->step, node->name_hash);
+    }
+    if (item->record->flags & GPROF_FLAG_SETS_PHASE) {
+        gprof_phases_take_range(self->phases, item);
     }
 }
 
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+static void begin(void *state, gprof_analysis *analysis)
 {
     steps *self = state;
-    switch (item->record->kind) {
-    case GPROF_RECORD_KERNEL:
-    case GPROF_RECORD_COPY:
-    case GPROF_RECORD_COMMAND:
-        take_command(self, item);
-        __attribute__((fallthrough));
-    case GPROF_RECORD_STALL:
-        gprof_phases_take(self->phases, analysis, item);
-        gprof_start_up_take(&self->start_up, analysis, item);
-        break;
-    case GPROF_RECORD_RANGE:
-        if (item->record->flags & GPROF_FLAG_SETS_PHASE) {
-            gprof_phases_take(self->phases, analysis, item);
+    self->kinds = &analysis->kinds;
+    self->phases = gprof_phases_create();
+    self->start_up.failed = cJSON_CreateArray();
+    gprof_listen(analysis, self, GPROF_KIND(PROCESS), take_process);
+    gprof_listen(analysis, self, GPROF_COMMAND_KINDS, take_command);
+    gprof_listen(analysis, self, GPROF_KIND(STALL), take_stall);
+    gprof_listen(analysis, self, GPROF_KIND(RANGE), take_range);
+    gprof_listen(analysis, self, GPROF_KIND(STEP), take_step);
+    gprof_listen(analysis, self, GPROF_KIND(END), take_end);
+}
+
+static void merge_sum(gprof_step *sum, const gprof_step *later)
+{
+    for (gprof_habit_kind habit = 0; habit < GPROF_HABIT_COUNT; habit++) {
+        if (later->sums.habits[habit].count || later->sums.habits[habit].ns) {
+            gprof_step_vote(sum, habit, gprof_op_in_total(later->culprits[habit].op),
+                            later->culprits[habit].lead_ns);
         }
-        if (item->step->serial && !item->step->has_kernels && item->range) {
-            gprof_step_opens(item->step,
-                             gprof_kind_names_hash(&self->names, item->range->work.name, false));
-        }
-        break;
-    case GPROF_RECORD_STEP:
-        gprof_phases_take(self->phases, analysis, item);
-        take_step(analysis, item);
-        break;
-    case GPROF_RECORD_PROCESS:
-        begin_trace(self, item->record);
-        break;
-    case GPROF_RECORD_END:
-        end_trace(self, analysis);
-        gprof_start_up_take(&self->start_up, analysis, item);
-        break;
-    default:
-        break;
     }
+    gprof_sums_add(&sum->sums, &later->sums, 1);
+}
+
+static void merge_kinds(steps *self, gprof_analysis *analysis, steps *later)
+{
+    for (size_t i = 0; i < later->kinds->count; i++) {
+        of_kind *own = &self->by_kind[gprof_kind_in_total(&later->kinds->rows[i].kind)->index];
+        gprof_step_figures_merge(&own->figures, &analysis->octaves, &later->by_kind[i].figures);
+        gprof_outliers_merge(&own->outliers, analysis, &later->by_kind[i].outliers);
+    }
+    for (size_t sort = 0; sort < GPROF_COUNT(later->names.firsts); sort++) {
+        for (size_t bit = 0; bit < GPROF_NAME_SET_BITS; bit++) {
+            const char **name = &later->names.firsts[sort][bit].name;
+            *name = self->names.firsts[sort][bit].name ? NULL : gprof_keep(analysis, *name);
+        }
+    }
+    gprof_kind_names_merge(&self->names, &later->names);
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)from;
+    steps *self = state;
+    steps *later = later_state;
+    /* The windows of one process's flight recorder add up. Ranks do not. */
+    if (later->process != self->process) {
+        self->process = later->process;
+        gprof_step_figures_next_process(&self->all);
+        for (size_t i = 0; i < self->kinds->count; i++) {
+            gprof_step_figures_next_process(&self->by_kind[i].figures);
+        }
+    }
+    gprof_step_figures_merge(&self->all, &analysis->octaves, &later->all);
+    merge_kinds(self, analysis, later);
+    merge_sum(&self->steady, &later->steady);
+    merge_sum(&self->whole, &later->whole);
+    gprof_start_up_merge(&self->start_up, &later->start_up);
+    gprof_turns_merge(&self->turns, &later->turns);
+    self->are_inferred |= later->are_inferred;
+    self->late += later->late;
+    self->wall_ns += later->wall_ns;
 }
 
 /* What advice is measured against: the steady steps or, without any, the whole run. */
@@ -327,15 +385,21 @@ static void finish(void *state, gprof_analysis *analysis)
                     "there are more kinds of step than the report keeps apart, so the later ones "
                     "are summed as (other)");
     }
+}
+
+static void clear(void *state)
+{
+    steps *self = state;
     gprof_phases_free(self->phases);
+    cJSON_Delete(self->start_up.failed);
 }
 
 const gprof_part gprof_steps_part = {
     .size = sizeof(steps),
-    .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(STALL) | GPROF_KIND(RANGE) | GPROF_KIND(STEP) |
-             GPROF_KIND(PROCESS) | GPROF_KIND(END),
     .begin = begin,
-    .take = take,
     .retire = retire,
+    .merge = merge,
+    .conclude = conclude,
     .finish = finish,
+    .clear = clear,
 };

@@ -8,6 +8,7 @@
 /* The commands of one kernel, or of one sort of transfer, whose innermost range has one path. */
 typedef struct leaf {
     gprof_row row;
+    const gprof_node *node;
     const gprof_work *work; /* NULL in a branch's `others` */
     bool is_kernel;
     uint64_t count[GPROF_PERIODS];
@@ -70,7 +71,7 @@ static GPROF_COLD void add_branch(gprof_tree *self, const gprof_node *node)
     }
 }
 
-static branch *branch_of(gprof_tree *self, const gprof_node *node)
+GPROF_INLINE branch *branch_of(gprof_tree *self, const gprof_node *node)
 {
     const size_t id = node ? node->path.id : 0;
     if (node && (id >= self->capacity || !self->branches[id].node)) {
@@ -79,47 +80,82 @@ static branch *branch_of(gprof_tree *self, const gprof_node *node)
     return &self->branches[id];
 }
 
-void gprof_tree_count_range(gprof_tree *self, const gprof_node *node, bool is_steady)
-{
-    branch_of(self, node)->periods[is_steady].count++;
-}
-
-void gprof_tree_add_time(gprof_tree *self, const gprof_node *node, gprof_split whole,
-                         gprof_split own)
+void gprof_tree_add(gprof_tree *self, const gprof_node *node, const gprof_split *whole,
+                    const gprof_split *own, bool is_steady, uint64_t count)
 {
     figures *periods = branch_of(self, node)->periods;
-    for (size_t period = 0; period < GPROF_PERIODS; period++) {
-        periods[period].total_ns += whole.ns[period];
-        periods[period].self_ns += own.ns[period];
-    }
+    periods[is_steady].count += count;
+    periods[false].total_ns += whole->ns[false];
+    periods[false].self_ns += own->ns[false];
+    periods[true].total_ns += whole->ns[true];
+    periods[true].self_ns += own->ns[true];
 }
 
+/* `row` is a new row of the table, or else NULL or its shared one. */
 static GPROF_COLD leaf *add_leaf(gprof_tree *self, leaf *row, const gprof_node *node,
-                                 const gprof_item *item)
+                                 const gprof_work *work, bool is_kernel)
 {
     branch *owner = branch_of(self, node);
-    const bool is_kernel = item->record->kind == GPROF_RECORD_KERNEL;
-    if (&row->row != self->leaves.other) {
-        row->work = item->work;
+    if (row && &row->row != self->leaves.other) {
+        row->work = work;
     } else if (owner->others[is_kernel]) {
         return owner->others[is_kernel];
     } else {
         row = owner->others[is_kernel] = xcalloc(1, sizeof *row);
     }
+    row->node = node;
     row->is_kernel = is_kernel;
     row->next = owner->leaves;
     return owner->leaves = row;
 }
 
-void gprof_tree_take_command(gprof_tree *self, const gprof_node *node, const gprof_item *item)
+GPROF_INLINE leaf *leaf_of(gprof_tree *self, const gprof_node *node, const gprof_work *work,
+                           bool is_kernel)
 {
-    leaf *row = gprof_table_by_key(&self->leaves, (uintptr_t)node, (uintptr_t)item->work, 0);
-    if (GPROF_UNLIKELY(!row->work)) {
-        row = add_leaf(self, row, node, item);
+    leaf *row = gprof_table_by_key(&self->leaves, (uintptr_t)node, (uintptr_t)work, 0);
+    return GPROF_LIKELY(row->work) ? row : add_leaf(self, row, node, work, is_kernel);
+}
+
+void gprof_tree_take_command(gprof_tree *self, const gprof_op_message *message)
+{
+    leaf *row =
+        leaf_of(self, message->node, message->command.work, message->kind == GPROF_RECORD_KERNEL);
+    row->count[message->is_steady]++;
+    gprof_spent_count(&row->time[message->is_steady], &message->command.timing);
+}
+
+static void merge_leaf(gprof_tree *self, const leaf *later)
+{
+    const gprof_node *node = later->node ? later->node->in_total : NULL;
+    leaf *row = later->work
+                    ? leaf_of(self, node, gprof_work_in_total(later->work), later->is_kernel)
+                    : add_leaf(self, NULL, node, NULL, later->is_kernel);
+    for (size_t period = 0; period < GPROF_PERIODS; period++) {
+        row->count[period] += later->count[period];
+        gprof_spent_add(&row->time[period], &later->time[period]);
     }
-    const gprof_spent time = gprof_spent_of(item->record, item->ns);
-    row->count[item->is_steady]++;
-    gprof_spent_add(&row->time[item->is_steady], &time);
+}
+
+void gprof_tree_merge(gprof_tree *self, const gprof_tree *later)
+{
+    GPROF_TABLE_EACH (leaf, row, &later->leaves) {
+        if (row->work) {
+            merge_leaf(self, row);
+        }
+    }
+    for (const branch *at = later->branches; at < later->branches + later->capacity; at++) {
+        for (size_t i = 0; i < GPROF_COUNT(at->others); i++) {
+            if (at->others[i]) {
+                merge_leaf(self, at->others[i]);
+            }
+        }
+        for (size_t period = 0; at->node && period < GPROF_PERIODS; period++) {
+            figures *sums = &branch_of(self, at->node->in_total)->periods[period];
+            sums->count += at->periods[period].count;
+            sums->total_ns += at->periods[period].total_ns;
+            sums->self_ns += at->periods[period].self_ns;
+        }
+    }
 }
 
 static void add_load(load *sum, load more)
@@ -264,7 +300,7 @@ static void write_outside(const branch *root, cJSON *document)
     write_branch(&outside, root, gprof_json_add_object(document, "outside_tree"));
 }
 
-static void free_tree(gprof_tree *self)
+void gprof_tree_free(gprof_tree *self)
 {
     for (size_t id = 0; id < self->capacity; id++) {
         free(self->branches[id].others[false]);
@@ -296,5 +332,4 @@ void gprof_tree_finish(gprof_tree *self, gprof_analysis *analysis)
                     "there are more paths of ranges than the tree keeps apart, so the later ones "
                     "are summed as (other); put what varies in a range's detail, not in its name");
     }
-    free_tree(self);
 }

@@ -18,6 +18,13 @@ void gprof_turns_add(gprof_turns *turns, const gprof_step_sums *step)
     turns->last_was_timed = is_timed;
 }
 
+void gprof_turns_merge(gprof_turns *turns, const gprof_turns *later)
+{
+    gprof_sums_add(&turns->timed, &later->timed, 1);
+    gprof_sums_add(&turns->following, &later->following, 1);
+    gprof_sums_add(&turns->rest, &later->rest, 1);
+}
+
 const char *gprof_turns_remark(const gprof_turns *turns, const gprof_step_sums *step)
 {
     return turns->following.steps + turns->rest.steps != 0 && is_whole(step)

@@ -16,6 +16,8 @@ typedef struct gprof_turns {
 /* Takes each steady step, in order. */
 void gprof_turns_add(gprof_turns *turns, const gprof_step_sums *step);
 
+void gprof_turns_merge(gprof_turns *turns, const gprof_turns *later);
+
 /* Words to add to why a step was slow, if timing it may be the cause; else "". */
 const char *gprof_turns_remark(const gprof_turns *turns, const gprof_step_sums *step);
 

@@ -12,18 +12,26 @@
 
 uint32_t gprof_kind_names_hash(gprof_kind_names *self, const char *name, bool is_kernel)
 {
-    const size_t slot = ((uintptr_t)name + is_kernel) % GPROF_COUNT(self->recent);
-    if (self->recent[slot].name != name) {
-        const uint32_t hash = (uint32_t)gprof_hash(name, strlen(name), 0);
-        const unsigned bit = gprof_name_set_bit(hash);
-        self->recent[slot].name = name;
-        self->recent[slot].hash = hash;
-        if (!self->firsts[is_kernel][bit].name) {
-            self->firsts[is_kernel][bit].name = name;
-            self->firsts[is_kernel][bit].order = self->count++;
+    const uint32_t hash = (uint32_t)gprof_hash(name, strlen(name), 0);
+    const __auto_type first = &self->firsts[is_kernel][gprof_name_set_bit(hash)];
+    if (!first->name) {
+        first->name = name;
+        first->order = self->count++;
+    }
+    return hash;
+}
+
+void gprof_kind_names_merge(gprof_kind_names *self, const gprof_kind_names *later)
+{
+    for (size_t sort = 0; sort < GPROF_COUNT(self->firsts); sort++) {
+        for (unsigned bit = 0; bit < GPROF_NAME_SET_BITS; bit++) {
+            if (!self->firsts[sort][bit].name) {
+                self->firsts[sort][bit].name = later->firsts[sort][bit].name;
+                self->firsts[sort][bit].order = later->firsts[sort][bit].order + self->count;
+            }
         }
     }
-    return self->recent[slot].hash;
+    self->count += later->count;
 }
 
 /* Of the names in one set and not in the other, the shortest and then the first to have come; or

@@ -13,14 +13,13 @@ typedef struct gprof_kind_names {
         uint32_t order;
     } firsts[2][GPROF_NAME_SET_BITS];
     uint32_t count;
-    struct {
-        const char *name;
-        uint32_t hash;
-    } recent[1021];
 } gprof_kind_names;
 
-/* The hash of a name that lasts as long as the report. */
+/* Notes a name that lasts as long as `self`, and returns its hash, for the caller to keep. */
 uint32_t gprof_kind_names_hash(gprof_kind_names *self, const char *name, bool is_kernel);
+
+/* Notes a later trace's names, which must last as long as `self`. */
+void gprof_kind_names_merge(gprof_kind_names *self, const gprof_kind_names *later);
 
 /* A name that sets the kind apart from those in `others`, a bit for each. The caller frees it. */
 char *gprof_kind_name(const gprof_kind_names *self, const gprof_kinds *kinds, size_t index,

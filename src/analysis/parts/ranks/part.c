@@ -10,12 +10,13 @@
 #define ALWAYS_KEPT 100
 #define VISIT_LIMIT 500000
 #define STAY_LIMIT 2000000
+#define LEAST_STAYS 16384 /* that a trace may keep, however many there are */
 #define PLACE_LIMIT 65536
 
 /* Which shared step one of this trace's is. */
 typedef struct open_step {
     uint64_t serial;
-    uint64_t lap;
+    gprof_shared_step *shared; /* NULL if it is not kept */
 } open_step;
 
 typedef struct gathering {
@@ -23,6 +24,7 @@ typedef struct gathering {
     unsigned step_thinning; /* it keeps one step in 2 to this power */
     unsigned stay_thinning; /* and the stays of one in 2 to this */
     size_t stay_count;
+    size_t stay_limit;
     gprof_table threads;
     open_step *open;
     /* Of the trace being read. */
@@ -31,16 +33,6 @@ typedef struct gathering {
     uint64_t lap; /* how often step numbers have come again */
     uint64_t last_number;
 } gathering;
-
-static void begin(void *state, gprof_analysis *analysis)
-{
-    (void)analysis;
-    gathering *self = state;
-    self->ranks.steps = GPROF_TABLE(gprof_shared_step, SIZE_MAX);
-    self->ranks.places = GPROF_TABLE(gprof_place, PLACE_LIMIT);
-    self->threads = gprof_children_table();
-    self->open = xcalloc(GPROF_STEP_WINDOW, sizeof *self->open);
-}
 
 /* By hash, since every nth step would alias with whatever a program does every so often. */
 static bool is_sampled(unsigned thinning, const uint64_t key[2])
@@ -67,6 +59,8 @@ static void drop_step(gathering *self, gprof_shared_step *step)
         next = visit->next;
         free(visit);
     }
+    open_step *open = &self->open[step->serial % GPROF_STEP_WINDOW];
+    open->shared = open->shared == step ? NULL : open->shared;
     free(step->where);
     gprof_table_remove(&self->ranks.steps, step);
 }
@@ -82,40 +76,54 @@ static void thin(gathering *self)
     }
 }
 
-static void open_visit(gathering *self, const gprof_analysis *analysis, const gprof_step *step)
+static void thin_stays(gathering *self)
 {
-    gprof_table *steps = &self->ranks.steps;
-    const size_t trace = analysis->source.index;
-    const uint64_t number = step->number;
-    gprof_shared_step *shared = gprof_table_find(steps, number, self->lap, 0);
-    if (shared ? shared->visits->trace == trace : self->position && number == self->last_number) {
-        shared = gprof_table_find(steps, number, ++self->lap, 0);
-    }
-    self->open[step->serial % GPROF_STEP_WINDOW] = (open_step){step->serial, self->lap};
-    self->last_number = number;
-    const bool is_always_kept = self->position++ < ALWAYS_KEPT && trace == 0;
-    const size_t limit = GPROF_MIN(STEP_LIMIT, VISIT_LIMIT / GPROF_MAX(analysis->source.count, 1));
-    if (!shared && gprof_table_count(steps) >= GPROF_MAX(limit, 2 * (size_t)ALWAYS_KEPT)) {
-        self->step_thinning++;
+    while (self->stay_count > self->stay_limit) {
+        self->stay_thinning++;
         thin(self);
-    }
-    const uint64_t key[] = {number, self->lap};
-    if (!shared && (is_always_kept || is_sampled(self->step_thinning, key))) {
-        shared = gprof_table_by_key(steps, number, self->lap, 0);
-        shared->is_always_kept = is_always_kept;
-        shared->lacks_stays = !is_sampled(self->stay_thinning, key);
-        shared->origin_ns = gprof_aligned(analysis, step->start_ns);
-    }
-    if (shared) {
-        gprof_visit *visit = xcalloc(1, sizeof *visit);
-        *visit = (gprof_visit){.trace = trace, .next = shared->visits};
-        shared->visits = visit;
     }
 }
 
-/* NULL if the step is not kept. Otherwise its first visit is this trace's. */
-static gprof_shared_step *shared_step_of(gathering *self, const gprof_analysis *analysis,
-                                         const gprof_step *step)
+/* Adds a step that no rank has run so far. NULL if it is not to be kept. */
+static gprof_shared_step *add_step(gathering *self, const gprof_analysis *analysis,
+                                   const uint64_t key[2], bool is_always_kept, uint64_t origin_ns)
+{
+    const size_t limit = GPROF_MIN(STEP_LIMIT, VISIT_LIMIT / GPROF_MAX(analysis->source.count, 1));
+    if (gprof_table_count(&self->ranks.steps) >= GPROF_MAX(limit, 2 * (size_t)ALWAYS_KEPT)) {
+        self->step_thinning++;
+        thin(self);
+    }
+    if (!is_always_kept && !is_sampled(self->step_thinning, key)) {
+        return NULL;
+    }
+    gprof_shared_step *shared = gprof_table_by_key(&self->ranks.steps, key[0], key[1], 0);
+    shared->is_always_kept = is_always_kept;
+    shared->lacks_stays = !is_sampled(self->stay_thinning, key);
+    shared->origin_ns = origin_ns;
+    return shared;
+}
+
+static GPROF_COLD void open_visit(gathering *self, const gprof_analysis *analysis,
+                                  const gprof_step *step)
+{
+    const uint64_t number = step->number;
+    self->lap += gprof_table_find(&self->ranks.steps, number, self->lap, 0) ||
+                 (self->position && number == self->last_number);
+    self->last_number = number;
+    gprof_shared_step *shared =
+        add_step(self, analysis, (const uint64_t[]){number, self->lap},
+                 self->position++ < ALWAYS_KEPT, gprof_aligned(analysis, step->start_ns));
+    self->open[step->serial % GPROF_STEP_WINDOW] = (open_step){step->serial, shared};
+    if (shared) {
+        shared->serial = step->serial;
+        shared->visits = XCNEW(gprof_visit);
+        shared->visits->trace = analysis->source.index;
+    }
+}
+
+/* NULL if the step is not kept. Otherwise its only visit is this trace's. */
+GPROF_INLINE gprof_shared_step *shared_step_of(gathering *self, const gprof_analysis *analysis,
+                                               const gprof_step *step)
 {
     const open_step *open = &self->open[step->serial % GPROF_STEP_WINDOW];
     if (step->serial == 0) {
@@ -124,12 +132,12 @@ static gprof_shared_step *shared_step_of(gathering *self, const gprof_analysis *
     if (open->serial != step->serial) {
         open_visit(self, analysis, step);
     }
-    return gprof_table_find(&self->ranks.steps, step->number, open->lap, 0);
+    return open->shared;
 }
 
 /* `detail` is a name that the report keeps or, for the piece before a child, the child's place. */
-static gprof_place *place_of(gathering *self, gprof_place_sort sort, const gprof_path *path,
-                             const void *detail)
+GPROF_INLINE gprof_place *place_of(gathering *self, gprof_place_sort sort, const gprof_path *path,
+                                   const void *detail)
 {
     gprof_table *places = &self->ranks.places;
     gprof_place *place = gprof_table_by_key(places, sort, (uintptr_t)path, (uintptr_t)detail);
@@ -140,6 +148,7 @@ static gprof_place *place_of(gathering *self, gprof_place_sort sort, const gprof
         place->sort = sort;
         place->path = path;
         place->name = sort == GPROF_PLACE_BEFORE ? NULL : detail;
+        place->child = sort == GPROF_PLACE_BEFORE ? detail : NULL;
         place->owner = place;
         if (sort == GPROF_PLACE_BEFORE) {
             gprof_place *tail = gprof_table_by_key(places, GPROF_PLACE_TAIL, (uintptr_t)path, 0);
@@ -153,7 +162,7 @@ static gprof_place *place_of(gathering *self, gprof_place_sort sort, const gprof
 typedef struct destination {
     gathering *gathering;
     const gprof_analysis *analysis;
-    gprof_shared_step *step;
+    gprof_shared_step *step; /* NULL if its stays are not kept */
     uint64_t serial;
     uint32_t tid;
 } destination;
@@ -186,7 +195,7 @@ static gprof_stay *stay_at(const destination *to, gprof_place *place)
 
 static void add_piece(const destination *to, gprof_place *place, uint64_t start_ns, uint64_t end_ns)
 {
-    if (!place || !to->step || to->step->lacks_stays) {
+    if (!place || !to->step) {
         return;
     }
     gprof_stay *stay = stay_at(to, place);
@@ -204,7 +213,7 @@ static gprof_place *add_own_pieces(const destination *to, const gprof_record *re
     gprof_place *tail = place_of(self, GPROF_PLACE_TAIL, path, NULL);
     const gprof_children children = gprof_children_claim(&self->threads, record);
     uint64_t reached_ns = record->start_ns;
-    for (size_t i = 0; i < children.count; i++) {
+    for (size_t i = 0; to->step && i < children.count; i++) {
         const gprof_child *at = &children.items[i];
         add_piece(to, place_of(self, GPROF_PLACE_BEFORE, path, at->tag), reached_ns, at->start_ns);
         reached_ns = at->end_ns;
@@ -213,48 +222,72 @@ static gprof_place *add_own_pieces(const destination *to, const gprof_record *re
     return tail;
 }
 
-static void take_pieces(gathering *self, gprof_analysis *analysis, const gprof_item *item)
+GPROF_INLINE destination destination_of(gathering *self, const gprof_analysis *analysis,
+                                        const gprof_item *item)
 {
+    if (GPROF_UNLIKELY(self->stay_count > self->stay_limit)) {
+        thin_stays(self);
+    }
+    gprof_shared_step *shared = shared_step_of(self, analysis, item->step);
+    return (destination){self, analysis, shared && !shared->lacks_stays ? shared : NULL,
+                         item->step->serial, item->record->tid};
+}
+
+static void take_host_time(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    gathering *self = state;
     const gprof_record *record = item->record;
-    destination to = {self, analysis, shared_step_of(self, analysis, item->step),
-                      item->step->serial, record->tid};
+    const destination to = destination_of(self, analysis, item);
     if (record->kind == GPROF_RECORD_RANGE) {
-        const gprof_place *tail = add_own_pieces(&to, record, gprof_path_of(analysis, record));
-        gprof_children_leave(&self->threads, record, tail);
+        gprof_children_leave(&self->threads, record, add_own_pieces(&to, record, item->path));
     } else if (record->kind == GPROF_RECORD_STEP) {
         add_own_pieces(&to, record, NULL);
         add_piece(&to, place_of(self, GPROF_PLACE_GAP, NULL, NULL),
                   record->start_ns - GPROF_MIN(record->range.gap_ns, record->start_ns),
                   record->start_ns);
-    } else if (record->kind == GPROF_RECORD_STALL) {
-        gprof_place *place = place_of(self, GPROF_PLACE_STALL, gprof_path_of(analysis, record),
-                                      gprof_keep(analysis, record->name));
+    } else {
+        gprof_place *place =
+            place_of(self, GPROF_PLACE_STALL, item->path, gprof_keep(analysis, record->name));
         add_piece(&to, place, record->start_ns, record->end_ns);
         gprof_children_leave(&self->threads, record, place);
-    } else if (record->flags & GPROF_FLAG_TIMED && !(record->flags & GPROF_FLAG_NO_WORK)) {
-        const gprof_place_sort sort =
-            record->kind == GPROF_RECORD_COPY ? GPROF_PLACE_TRANSFER : GPROF_PLACE_KERNEL;
-        to.tid = 0;
-        add_piece(&to, place_of(self, sort, NULL, gprof_keep(analysis, record->name)),
-                  record->start_ns, record->end_ns);
-    }
-    if (self->stay_count > STAY_LIMIT) {
-        self->stay_thinning++;
-        thin(self);
     }
 }
 
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+static void take_command(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    destination to = destination_of(state, analysis, item);
+    if (to.step && (record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_NO_WORK)) == GPROF_FLAG_TIMED) {
+        const gprof_place_sort sort =
+            record->kind == GPROF_RECORD_COPY ? GPROF_PLACE_TRANSFER : GPROF_PLACE_KERNEL;
+        to.tid = 0;
+        add_piece(&to, place_of(state, sort, NULL, gprof_keep(analysis, record->name)),
+                  record->start_ns, record->end_ns);
+    }
+}
+
+static void take_process(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     gathering *self = state;
-    if (item->record->kind == GPROF_RECORD_PROCESS) {
-        gprof_children_clear(&self->threads);
-        self->ranks.traces++;
-        self->ranks.by_wall_time |= analysis->source.by_wall_time;
-        self->is_uncounted_rank = item->record->process.rank >= 0;
-        self->position = self->lap = 0;
-    } else if (analysis->source.count != 1) {
-        take_pieces(self, analysis, item);
+    self->ranks.traces = 1;
+    self->ranks.by_wall_time = analysis->source.by_wall_time;
+    self->is_uncounted_rank = item->record->process.rank >= 0;
+}
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    gathering *self = state;
+    const size_t traces = analysis->source.count;
+    self->ranks.steps = GPROF_TABLE(gprof_shared_step, SIZE_MAX);
+    self->ranks.places = GPROF_TABLE(gprof_place, PLACE_LIMIT);
+    self->threads = gprof_children_table();
+    self->open = xcalloc(GPROF_STEP_WINDOW, sizeof *self->open);
+    /* Many traces are read at once, so until it is merged each has only twice its share. */
+    self->stay_limit = GPROF_MAX(STAY_LIMIT / GPROF_MAX(traces / 2, 1), LEAST_STAYS);
+    if (traces != 1) {
+        gprof_listen(analysis, self, GPROF_COMMAND_KINDS, take_command);
+        gprof_listen(analysis, self, GPROF_KIND(RANGE) | GPROF_KIND(STALL) | GPROF_KIND(STEP),
+                     take_host_time);
     }
 }
 
@@ -287,6 +320,71 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
     if (self->is_uncounted_rank && !visit->is_partial) {
         self->is_uncounted_rank = false;
         self->ranks.declared++;
+    }
+}
+
+/* A child's place comes before that of the piece which leads up to it. */
+static void merge_places(gathering *self, gprof_analysis *analysis, gprof_table *later)
+{
+    GPROF_TABLE_EACH (gprof_place, place, later) {
+        if (&place->row == later->other) {
+            gprof_table_merge_by_key(&self->ranks.places, &place->row, 0, 0, 0);
+            continue;
+        }
+        const void *detail =
+            place->child ? place->child->row.in_total : gprof_keep(analysis, place->name);
+        place->row.in_total = place_of(self, place->sort, gprof_path_in_total(place->path), detail);
+    }
+}
+
+/* Moves a later trace's visit to the step. */
+static void merge_visit(gathering *self, gprof_shared_step *step, gprof_shared_step *later)
+{
+    gprof_visit *visit = later->visits;
+    const double shift_ns = (double)(int64_t)(later->origin_ns - step->origin_ns);
+    size_t count = 0;
+    for (size_t i = 0; !step->lacks_stays && i < visit->stay_count; i++) {
+        gprof_stay stay = visit->stays[i];
+        stay.place = stay.place->row.in_total;
+        stay.starts_ns += shift_ns * stay.count;
+        visit->stays[count] = stay;
+        count += stay.place != NULL;
+    }
+    gprof_stay *stays =
+        count ? xmemdup(visit->stays, count * sizeof *stays, count * sizeof *stays) : NULL;
+    free(visit->stays);
+    visit->stays = stays;
+    visit->stay_count = count;
+    visit->kind = gprof_kind_in_total(visit->kind);
+    visit->next = step->visits;
+    step->visits = visit;
+    later->visits = NULL;
+    self->stay_count += count;
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)from;
+    gathering *self = state;
+    gathering *later = later_state;
+    self->ranks.traces += later->ranks.traces;
+    self->ranks.declared += later->ranks.declared;
+    self->ranks.by_wall_time |= later->ranks.by_wall_time;
+    self->stay_limit = STAY_LIMIT;
+    if (later->step_thinning > self->step_thinning || later->stay_thinning > self->stay_thinning) {
+        self->step_thinning = GPROF_MAX(self->step_thinning, later->step_thinning);
+        self->stay_thinning = GPROF_MAX(self->stay_thinning, later->stay_thinning);
+        thin(self);
+    }
+    merge_places(self, analysis, &later->ranks.places);
+    GPROF_TABLE_EACH (gprof_shared_step, more, &later->ranks.steps) {
+        const uint64_t *key = more->row.key;
+        gprof_shared_step *step = gprof_table_find(&self->ranks.steps, key[0], key[1], 0);
+        step = step ? step : add_step(self, analysis, key, false, more->origin_ns);
+        if (step) {
+            merge_visit(self, step, more);
+            thin_stays(self);
+        }
     }
 }
 
@@ -323,11 +421,11 @@ static void clear(void *state)
 
 const gprof_part gprof_ranks_part = {
     .size = sizeof(gathering),
-    .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(PROCESS) | GPROF_KIND(RANGE) | GPROF_KIND(STALL) |
-             GPROF_KIND(STEP),
+    .kinds = GPROF_KIND(PROCESS),
     .begin = begin,
-    .take = take,
+    .take = take_process,
     .retire = retire,
+    .merge = merge,
     .finish = finish,
     .clear = clear,
 };

@@ -25,8 +25,9 @@ typedef struct gprof_extent {
 typedef struct gprof_place {
     gprof_row row;
     gprof_place_sort sort;
-    const gprof_path *path;    /* on the host; NULL outside every range */
-    const char *name;          /* of a kernel, a transfer or a stall */
+    const gprof_path *path;          /* on the host; NULL outside every range */
+    const char *name;                /* of a kernel, a transfer or a stall */
+    const struct gprof_place *child; /* that a GPROF_PLACE_BEFORE leads up to */
     struct gprof_place *owner; /* that is named for it: all pieces of a range have the range's */
     uint64_t last_serial;      /* with the next, finds its latest stay */
     size_t last_index;
@@ -93,6 +94,7 @@ typedef struct gprof_visit {
 typedef struct gprof_shared_step {
     gprof_row row;       /* by its number, and how often numbers had come again before it */
     gprof_visit *visits; /* the latest trace's first */
+    uint64_t serial;     /* in the trace being read */
     uint64_t origin_ns;
     bool is_always_kept;
     bool lacks_stays;
