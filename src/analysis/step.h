@@ -31,6 +31,7 @@ typedef struct gprof_step_sums {
     uint64_t allocated_bytes;
     uint64_t host_ns[GPROF_PHASE_COUNT];
     uint64_t device_ns[GPROF_PHASE_COUNT];
+    uint64_t before_ns[GPROF_PHASE_COUNT]; /* of `gap_ns`, what its thread spent in each phase */
     struct {
         uint64_t count;
         uint64_t ns;

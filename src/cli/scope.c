@@ -131,7 +131,8 @@ static void take_start_up(const gprof_scope_filter *self, gprof_record note)
 
 static bool is_within(const gprof_scope_filter *self, const gprof_record *record)
 {
-    if (!gprof_step_set_has(&self->scope->steps, record->step)) {
+    if (!gprof_step_set_has(&self->scope->steps, record->step) &&
+        !gprof_lead_ins_have(&self->lead_ins, record)) {
         return false;
     }
     if (record->kind == GPROF_RECORD_STEP) {
@@ -161,7 +162,7 @@ static void leave_out(gprof_scope_filter *self, const gprof_record *record)
 
 static void keep(gprof_scope_filter *self, const gprof_record *record)
 {
-    self->kept++;
+    self->kept += gprof_step_set_has(&self->scope->steps, record->step);
     if (!gprof_kind_set_has(COMMANDS, record->kind)) {
         gprof_record trimmed = *record;
         trimmed.start_ns = GPROF_MAX(record->start_ns, self->from_ns);
@@ -181,6 +182,9 @@ static void filter_records(const gprof_record *const *records, size_t count, voi
     gprof_scope_filter *self = user;
     for (size_t i = 0; i < count; i++) {
         const gprof_record *record = records[i];
+        if (record->kind == GPROF_RECORD_STEP) {
+            gprof_lead_ins_take(&self->lead_ins, &self->scope->steps, record);
+        }
         if (record->kind == GPROF_RECORD_PROCESS) {
             begin_trace(self, record);
         } else if (record->kind == GPROF_RECORD_NOTE &&

@@ -2,6 +2,7 @@
 #ifndef GPROF_CLI_SCOPE_H
 #define GPROF_CLI_SCOPE_H
 
+#include "cli/lead_in.h"
 #include "offline/source.h"
 #include "switch/config/keys.h"
 
@@ -40,6 +41,7 @@ typedef struct gprof_scope_filter {
 
     uint64_t from_ns; /* on the clock of the trace being read */
     uint64_t to_ns;
+    gprof_lead_ins lead_ins;
     gprof_record left_out; /* the note for the commands since the last one that was kept */
 } gprof_scope_filter;
 

@@ -18,8 +18,9 @@ typedef struct thread {
     gprof_row row;
     bool runs_free; /* its phases pay no heed to where steps begin and end */
     uint64_t serial;
-    uint64_t ns[GPROF_PHASE_COUNT];   /* in that step, so far */
-    uint64_t lent[GPROF_PHASE_COUNT]; /* of that, what the step has been told of */
+    uint64_t ns[GPROF_PHASE_COUNT];         /* in that step, so far */
+    uint64_t lent[GPROF_PHASE_COUNT];       /* of that, what the step has been told of */
+    uint64_t outside_ns[GPROF_PHASE_COUNT]; /* in no step, since its own last one */
     size_t ended_count;
     struct {
         uint64_t start_ns;
@@ -101,7 +102,10 @@ static void take_phase(gprof_phases *self, const gprof_item *item)
     }
     thread *owner = gprof_table_by_key(&self->threads, record->tid, 0, 0);
     if (owner->serial != step->serial) {
-        *owner = (thread){.row = owner->row, .runs_free = owner->runs_free, .serial = step->serial};
+        owner->serial = step->serial;
+        owner->ended_count = 0;
+        memset(owner->ns, 0, sizeof owner->ns);
+        memset(owner->lent, 0, sizeof owner->lent);
     }
     const uint32_t phase = phase_of(record);
     const uint64_t ns = own_time(owner, item);
@@ -111,6 +115,7 @@ static void take_phase(gprof_phases *self, const gprof_item *item)
     }
     owner->runs_free |= step->serial == 0 || step->ended;
     owner->ns[phase] += ns;
+    owner->outside_ns[phase] += step->serial == 0 ? ns : 0;
     owner->lent[phase] += owner->runs_free ? 0 : ns;
     step->phases.lent_ns[phase] += owner->runs_free ? 0 : ns;
 }
@@ -120,7 +125,12 @@ static void take_step(gprof_phases *self, const gprof_item *item)
 {
     gprof_step *step = item->step;
     thread *owner = gprof_table_find(&self->threads, item->record->tid, 0, 0);
-    if (!owner || step->ended || owner->serial != step->serial) {
+    if (!owner || step->ended) {
+        return;
+    }
+    memcpy(step->sums.before_ns, owner->outside_ns, sizeof owner->outside_ns);
+    memset(owner->outside_ns, 0, sizeof owner->outside_ns);
+    if (owner->serial != step->serial) {
         return;
     }
     for (size_t phase = 0; phase < GPROF_PHASE_COUNT; phase++) {
@@ -261,4 +271,9 @@ void gprof_phases_settle(gprof_step *step)
     }
     const uint64_t added_ns = share_out(host_ns, step->phases.awaited_ns, moved_ns);
     host_ns[GPROF_PHASE_NONE] += moved_ns - added_ns;
+
+    uint64_t before_ns[GPROF_PHASE_COUNT] = {0};
+    const uint64_t in_phases_ns = share_out(before_ns, step->sums.before_ns, step->sums.gap_ns);
+    before_ns[GPROF_PHASE_NONE] += step->sums.gap_ns - in_phases_ns;
+    memcpy(step->sums.before_ns, before_ns, sizeof before_ns);
 }

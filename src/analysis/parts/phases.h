@@ -16,7 +16,8 @@ void gprof_phases_take_stall(gprof_phases *self, gprof_step_window *window, cons
 void gprof_phases_take_command(gprof_phases *self, gprof_step_window *window,
                                const gprof_record *record);
 
-/* Sets `sums.host_ns`, so that it adds up to the step's duration. */
+/* Sets `sums.host_ns`, so that it adds up to the step's duration, and `sums.before_ns` to its gap.
+ */
 void gprof_phases_settle(gprof_step *step);
 
 #endif

@@ -142,16 +142,22 @@ void gprof_step_figures_merge(gprof_step_figures *self, gprof_octaves *octaves,
 static void write_phases(const gprof_step_sums *sums, cJSON *parent)
 {
     const double count = (double)sums->steps;
+    const bool gaps_have_phases = sums->before_ns[GPROF_PHASE_NONE] < sums->gap_ns;
     cJSON *list = gprof_json_add_list(parent, "phases");
     for (uint32_t i = 1; i <= GPROF_PHASE_COUNT; i++) {
         const uint32_t phase = i % GPROF_PHASE_COUNT;
-        if (sums->host_ns[phase] || sums->device_ns[phase]) {
+        const double before_ns = gaps_have_phases ? (double)sums->before_ns[phase] : NAN;
+        if (sums->host_ns[phase] || sums->device_ns[phase] || before_ns > 0) {
             cJSON *out = gprof_json_add_object(list, NULL);
             gprof_json_add_text(out, "name", phase ? gprof_phase_name(phase) : "other");
             gprof_json_add_whole(out, "host_ns", (double)sums->host_ns[phase] / count);
             gprof_json_add_real(out, "share",
                                 (double)sums->host_ns[phase] / (double)sums->duration_ns);
             gprof_json_add_whole(out, "device_ns", (double)sums->device_ns[phase] / count);
+            gprof_json_add_whole(out, "before_ns", before_ns / count);
+            gprof_json_add_real(out, "share_with_gaps",
+                                (double)(sums->host_ns[phase] + sums->before_ns[phase]) /
+                                    (double)(sums->duration_ns + sums->gap_ns));
         }
     }
 }
