@@ -17,7 +17,7 @@
 #define LISTED 100
 
 typedef struct chain {
-    gprof_row row;  /* by its trace and its number there */
+    gprof_row row;  /* by its trace's place among those merged, and its number there */
     cJSON *links;   /* the first ones and the last */
     uint64_t count; /* of its launches */
     uint32_t verdict;
@@ -36,7 +36,7 @@ typedef struct group {
 
 typedef struct checks {
     bool was_on;
-    uint64_t trace;
+    uint64_t later_traces;
     uint64_t launches;
     uint64_t checked;
     uint64_t unnumbered;
@@ -91,20 +91,23 @@ static cJSON *new_link(const gprof_analysis *analysis, const gprof_record *recor
     return link;
 }
 
+static bool has_room(const checks *self, uint32_t verdict)
+{
+    const bool is_doubtful = verdict == GPROF_VERDICT_SUSPECT || verdict == GPROF_VERDICT_CARRIED;
+    return gprof_table_count(&self->chains) < (is_doubtful ? DOUBTFUL_CHAIN_LIMIT : CHAIN_LIMIT);
+}
+
 static void take_link(checks *self, const gprof_analysis *analysis, const gprof_record *record)
 {
     const gprof_record_dump *found = &record->dump;
     /* Traces of version 1 number no chains. */
     const uint64_t alone = found->chain ? 0 : ++self->unnumbered;
-    chain *row = gprof_table_find(&self->chains, self->trace, found->chain, alone);
-    const bool is_doubtful =
-        found->verdict == GPROF_VERDICT_SUSPECT || found->verdict == GPROF_VERDICT_CARRIED;
-    if (!row &&
-        gprof_table_count(&self->chains) >= (is_doubtful ? DOUBTFUL_CHAIN_LIMIT : CHAIN_LIMIT)) {
+    chain *row = gprof_table_find(&self->chains, 0, found->chain, alone);
+    if (!row && !has_room(self, found->verdict)) {
         self->omitted++;
         return;
     }
-    row = row ? row : gprof_table_by_key(&self->chains, self->trace, found->chain, alone);
+    row = row ? row : gprof_table_by_key(&self->chains, 0, found->chain, alone);
     row->links = row->links ? row->links : cJSON_CreateArray();
     cJSON *link = new_link(analysis, record);
 
@@ -141,7 +144,7 @@ static void take_check(checks *self, gprof_analysis *analysis, const gprof_recor
     } else if (found->verdict == GPROF_VERDICT_MASK) {
         count_in(&self->masks, record->name, gprof_keep(analysis, found->evidence), 1);
     } else if (found->verdict == GPROF_VERDICT_ABSORBED) {
-        chain *row = gprof_table_find(&self->chains, self->trace, found->chain, 0);
+        chain *row = gprof_table_find(&self->chains, 0, found->chain, 0);
         if (row) {
             row->ends_absorbed = true;
         }
@@ -152,14 +155,47 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     checks *self = state;
     const gprof_record *record = item->record;
-    if (record->kind == GPROF_RECORD_PROCESS) {
-        self->trace++;
-    } else if (record->kind == GPROF_RECORD_SWITCH) {
+    if (record->kind == GPROF_RECORD_SWITCH) {
         self->was_on |= (record->switches.dump & GPROF_DUMP_OVERFLOW) != 0;
     } else if (record->kind == GPROF_RECORD_CHECK) {
         take_check(self, analysis, record);
     } else if (record->dump.verdict < GPROF_VERDICT_COUNT) {
         take_link(self, analysis, record);
+    }
+}
+
+static void merge_groups(gprof_table *groups, gprof_analysis *analysis, const gprof_table *later)
+{
+    GPROF_TABLE_EACH (group, more, later) {
+        group *row = gprof_table_merge_by_name(groups, later, &more->row);
+        row->count += more->count;
+        row->example = row->example ? row->example : gprof_keep(analysis, more->example);
+    }
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)from;
+    checks *self = state;
+    const checks *later = later_state;
+    self->was_on |= later->was_on;
+    self->launches += later->launches;
+    self->checked += later->checked;
+    self->omitted += later->omitted;
+    self->later_traces++;
+    merge_groups(&self->reasons, analysis, &later->reasons);
+    merge_groups(&self->masks, analysis, &later->masks);
+    GPROF_TABLE_EACH (chain, more, &later->chains) {
+        if (!has_room(self, more->verdict)) {
+            self->omitted += more->count;
+            continue;
+        }
+        chain *row = gprof_table_by_key(&self->chains, self->later_traces, more->row.key[1],
+                                        more->row.key[2]);
+        const gprof_row place = row->row;
+        *row = *more;
+        row->row = place;
+        more->links = NULL;
     }
 }
 
@@ -244,7 +280,6 @@ static void write_chains(checks *self, cJSON *out)
         if (is_mask(row)) {
             count_in(&self->masks, gprof_json_text(first, "name"),
                      "a later launch absorbed its -inf", 1);
-            cJSON_Delete(row->links);
             continue;
         }
         cJSON *item = gprof_json_add_object(list, NULL);
@@ -254,6 +289,7 @@ static void write_chains(checks *self, cJSON *out)
         gprof_json_add_count(item, "likelihood", likelihood(row));
         gprof_json_add_whole(item, "earliness", -gprof_json_number(first, "start_ns"));
         gprof_json_add(item, "links", row->links);
+        row->links = NULL;
         count++;
     }
     gprof_json_sort(list, "earliness", SIZE_MAX);
@@ -308,6 +344,14 @@ static void finish(void *state, gprof_analysis *analysis)
         write_groups(&self->masks, gprof_json_add_list(out, "masks"), "name", "evidence");
         add_to_faults(analysis->document, gprof_json_at(out, "chains"));
     }
+}
+
+static void clear(void *state)
+{
+    checks *self = state;
+    GPROF_TABLE_EACH (chain, row, &self->chains) {
+        cJSON_Delete(row->links);
+    }
     gprof_table_clear(&self->chains);
     gprof_table_clear(&self->reasons);
     gprof_table_clear(&self->masks);
@@ -315,8 +359,10 @@ static void finish(void *state, gprof_analysis *analysis)
 
 const gprof_part gprof_checks_part = {
     .size = sizeof(checks),
-    .kinds = GPROF_KIND(PROCESS) | GPROF_KIND(SWITCH) | GPROF_KIND(OVERFLOW) | GPROF_KIND(CHECK),
+    .kinds = GPROF_KIND(SWITCH) | GPROF_KIND(OVERFLOW) | GPROF_KIND(CHECK),
     .begin = begin,
     .take = take,
+    .merge = merge,
     .finish = finish,
+    .clear = clear,
 };

@@ -2,45 +2,37 @@
 
 #define DEVICE_LIMIT 4096
 
-typedef struct device_errors {
-    gprof_row row;
-    uint64_t count;
-    struct {
-        uint64_t count;
-        double ns;
-    } octaves[64];
-} device_errors;
-
-gprof_table gprof_clock_errors(void)
+void gprof_clock_errors_begin(gprof_clock_errors *errors)
 {
-    return GPROF_TABLE(device_errors, DEVICE_LIMIT);
+    errors->devices = GPROF_TABLE(gprof_device_errors, DEVICE_LIMIT);
 }
 
-void gprof_clock_errors_add(gprof_table *errors, const gprof_record_command *timed)
+void gprof_clock_errors_choose(gprof_clock_errors *errors, uint32_t device)
 {
-    device_errors *device = gprof_table_by_key(errors, timed->device, 0, 0);
-    const int octave = 63 - __builtin_clzll(timed->clock_error_ns | 1);
-    device->count++;
-    device->octaves[octave].count++;
-    device->octaves[octave].ns += (double)timed->clock_error_ns;
+    errors->last = gprof_table_by_key(&errors->devices, device, 0, 0);
 }
 
 /* The mean of the octave that holds the median. */
-static double median_ns(const device_errors *device)
+static double median_ns(const gprof_device_errors *device)
 {
+    uint64_t count = 0;
+    for (size_t i = 0; i < GPROF_COUNT(device->octaves); i++) {
+        count += device->octaves[i].count;
+    }
     size_t octave = 0;
-    for (uint64_t seen = 0; 2 * (seen += device->octaves[octave].count) < device->count;) {
+    for (uint64_t seen = 0; 2 * (seen += device->octaves[octave].count) < count;) {
         octave++;
     }
     return device->octaves[octave].ns / (double)device->octaves[octave].count;
 }
 
-uint64_t gprof_clock_errors_finish(gprof_table *errors)
+uint64_t gprof_clock_errors_finish(gprof_clock_errors *errors)
 {
     double largest_ns = 0;
-    GPROF_TABLE_EACH (device_errors, device, errors) {
+    GPROF_TABLE_EACH (gprof_device_errors, device, &errors->devices) {
         largest_ns = GPROF_MAX(largest_ns, median_ns(device));
     }
-    gprof_table_clear(errors);
+    gprof_table_clear(&errors->devices);
+    errors->last = NULL;
     return (uint64_t)GPROF_MIN(largest_ns, 0x1p63);
 }

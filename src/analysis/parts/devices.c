@@ -16,8 +16,8 @@ typedef struct load {
     uint64_t queues;
     uint64_t allocations;
     uint64_t allocated_bytes;
-    uint64_t used; /* of a queue or context: the number of sweeps by then, plus one */
-    bool out_of_order;
+    uint64_t used;  /* of a queue or context: the number of sweeps by then, plus one */
+    uint32_t flags; /* of all of a queue's commands */
     cJSON *properties;
 } load;
 
@@ -25,48 +25,18 @@ typedef struct devices {
     gprof_table queues; /* by id, context and device */
     gprof_table contexts;
     gprof_table devices;
+    load *last_queue; /* of the last command, or NULL */
     size_t listed;
     uint64_t arrivals; /* of queues and contexts, since the last sweep */
     uint64_t sweeps;
-    uint64_t traces;
+    uint64_t later_traces;
 } devices;
-
-static void begin(void *state, gprof_analysis *analysis)
-{
-    devices *self = state;
-    /* Sweeps bound the first two. */
-    self->queues = GPROF_TABLE(load, SIZE_MAX);
-    self->contexts = GPROF_TABLE(load, SIZE_MAX);
-    self->devices = GPROF_TABLE(load, ROW_LIMIT);
-    gprof_json_add_list(analysis->document, "devices");
-    gprof_json_add_list(analysis->document, "contexts");
-    gprof_json_add_list(analysis->document, "queues");
-}
 
 static load *use(devices *self, load *row)
 {
     self->arrivals += row->used == 0;
     row->used = self->sweeps + 1;
     return row;
-}
-
-static void take_command(devices *self, gprof_analysis *analysis, const gprof_record *record)
-{
-    const gprof_record_command *command = &record->command;
-    load *queue = use(
-        self, gprof_table_by_key(&self->queues, command->queue, command->context, command->device));
-    if (!queue->device_name) {
-        queue->device_name = gprof_keep(analysis, command->device_name);
-    }
-    queue->out_of_order |= (record->flags & GPROF_FLAG_OUT_OF_ORDER) != 0;
-    if (record->kind == GPROF_RECORD_KERNEL) {
-        gprof_tally_add(&queue->kernels, record);
-    } else if (record->kind == GPROF_RECORD_COPY) {
-        gprof_tally_add(&queue->copies, record);
-        queue->copied_bytes += record->bytes;
-    } else {
-        queue->others++;
-    }
 }
 
 static void take_device(devices *self, gprof_analysis *analysis, const gprof_record *record)
@@ -139,7 +109,7 @@ static void sweep(devices *self, gprof_analysis *analysis, uint64_t since)
         if (has_room(self, analysis)) {
             cJSON *out = write_load(analysis, "queues", queue);
             gprof_json_add_count(out, "context", queue->row.key[1]);
-            gprof_json_add_bool(out, "out_of_order", queue->out_of_order);
+            gprof_json_add_bool(out, "out_of_order", queue->flags & GPROF_FLAG_OUT_OF_ORDER);
         }
         gprof_table_remove(&self->queues, queue);
     }
@@ -163,6 +133,7 @@ static void make_room(devices *self, gprof_analysis *analysis)
 {
     const size_t rows = gprof_table_count(&self->queues) + gprof_table_count(&self->contexts);
     sweep(self, analysis, rows > 4 * (size_t)ROW_LIMIT ? UINT64_MAX : self->sweeps);
+    self->last_queue = NULL;
     self->sweeps++;
     self->arrivals = 0;
 }
@@ -173,24 +144,68 @@ static void end_trace(devices *self, gprof_analysis *analysis)
     GPROF_TABLE_EACH (load, device, &self->devices) {
         cJSON *out = write_load(analysis, "devices", device);
         gprof_json_add_text(out, "name", device->device_name);
-        gprof_json_add_count(out, "trace", self->traces);
+        gprof_json_add_count(out, "trace", 0);
         gprof_json_add_count(out, "queues", device->queues);
         gprof_json_add(out, "properties",
                        device->properties ? device->properties : cJSON_CreateNull());
+        device->properties = NULL;
         static const char *const later[] = {"span_ns", "busy_ns", "idle_ns", "peak_bytes"};
         for (size_t i = 0; i < GPROF_COUNT(later); i++) {
             gprof_json_add_whole(out, later[i], NAN);
         }
     }
-    gprof_table_clear(&self->queues);
-    gprof_table_clear(&self->contexts);
-    gprof_table_clear(&self->devices);
-    self->arrivals = 0;
-    self->traces++;
 }
 
-static void take_allocation(devices *self, gprof_analysis *analysis, const gprof_record *record)
+GPROF_INLINE void add_command(load *queue, const gprof_record *record)
 {
+    queue->flags |= record->flags;
+    if (record->kind == GPROF_RECORD_KERNEL) {
+        gprof_tally_add(&queue->kernels, record);
+    } else if (record->kind == GPROF_RECORD_COPY) {
+        gprof_tally_add(&queue->copies, record);
+        queue->copied_bytes += record->bytes;
+    } else {
+        queue->others++;
+    }
+}
+
+static __attribute__((noinline)) void change_queue(devices *self, gprof_analysis *analysis,
+                                                   const gprof_record *record)
+{
+    const gprof_record_command *command = &record->command;
+    load *queue = use(
+        self, gprof_table_by_key(&self->queues, command->queue, command->context, command->device));
+    if (!queue->device_name) {
+        queue->device_name = gprof_keep(analysis, command->device_name);
+    }
+    add_command(queue, record);
+    self->last_queue = queue->device_name ? queue : NULL;
+    if (GPROF_UNLIKELY(self->arrivals == ROW_LIMIT)) {
+        make_room(self, analysis);
+    }
+}
+
+static void take_command(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    devices *self = state;
+    const gprof_record_command *command = &item->record->command;
+    load *queue = self->last_queue;
+    if (GPROF_LIKELY(queue && queue->row.key[0] == command->queue &&
+                     queue->row.key[1] == command->context &&
+                     queue->row.key[2] == command->device)) {
+        add_command(queue, item->record);
+    } else {
+        change_queue(self, analysis, item->record);
+    }
+}
+
+static void take_allocation(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    devices *self = state;
+    const gprof_record *record = item->record;
+    if (record->memory.pool_id != 0) {
+        return;
+    }
     load *context = use(self, gprof_table_by_key(&self->contexts, record->memory.context, 0, 0));
     context->allocations++;
     context->allocated_bytes += record->bytes;
@@ -200,38 +215,72 @@ static void take_allocation(devices *self, gprof_analysis *analysis, const gprof
             device->device_name = gprof_keep(analysis, record->memory.device_name);
         }
     }
-}
-
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
-{
-    devices *self = state;
-    const gprof_record *record = item->record;
-    if (record->kind == GPROF_RECORD_DEVICE) {
-        take_device(self, analysis, record);
-    } else if (record->kind == GPROF_RECORD_END) {
-        end_trace(self, analysis);
-    } else if (record->kind != GPROF_RECORD_ALLOC) {
-        take_command(self, analysis, record);
-    } else if (record->memory.pool_id == 0) {
-        take_allocation(self, analysis, record);
-    }
     if (GPROF_UNLIKELY(self->arrivals == ROW_LIMIT)) {
         make_room(self, analysis);
     }
 }
 
+static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    if (item->record->kind == GPROF_RECORD_DEVICE) {
+        take_device(state, analysis, item->record);
+    } else {
+        end_trace(state, analysis);
+    }
+}
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    devices *self = state;
+    /* Sweeps bound the first two. */
+    self->queues = GPROF_TABLE(load, SIZE_MAX);
+    self->contexts = GPROF_TABLE(load, SIZE_MAX);
+    self->devices = GPROF_TABLE(load, ROW_LIMIT);
+    gprof_json_add_list(analysis->document, "devices");
+    gprof_json_add_list(analysis->document, "contexts");
+    gprof_json_add_list(analysis->document, "queues");
+    gprof_listen(analysis, self, GPROF_COMMAND_KINDS, take_command);
+    gprof_listen(analysis, self, GPROF_KIND(ALLOC), take_allocation);
+}
+
+static void merge_list(devices *self, gprof_analysis *analysis, const gprof_analysis *from,
+                       const char *key)
+{
+    cJSON *list = gprof_json_at(analysis->document, key);
+    cJSON *more = gprof_json_at(from->document, key);
+    while (more->child && has_room(self, analysis)) {
+        gprof_json_add(list, NULL, cJSON_DetachItemViaPointer(more, more->child));
+    }
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)later_state;
+    devices *self = state;
+    merge_list(self, analysis, from, "queues");
+    merge_list(self, analysis, from, "contexts");
+    self->later_traces++;
+    cJSON *rows = gprof_json_at(from->document, "devices");
+    GPROF_JSON_EACH (row, rows) {
+        cJSON_SetNumberHelper(gprof_json_at(row, "trace"), (double)self->later_traces);
+    }
+    gprof_json_move(gprof_json_at(analysis->document, "devices"), rows, SIZE_MAX);
+}
+
+static void clear(void *state)
+{
+    devices *self = state;
+    GPROF_TABLE_EACH (load, device, &self->devices) {
+        cJSON_Delete(device->properties);
+    }
+    gprof_table_clear(&self->queues);
+    gprof_table_clear(&self->contexts);
+    gprof_table_clear(&self->devices);
+}
+
 cJSON *gprof_device_rows(const gprof_analysis *analysis)
 {
-    const cJSON *list = gprof_json_at(analysis->document, "devices");
-    const int trace = cJSON_GetArraySize(gprof_json_at(analysis->document, "traces")) - 1;
-    cJSON *first = NULL;
-    /* The first row's `prev` is the last. */
-    for (cJSON *row = list->child ? list->child->prev : NULL;
-         row && gprof_json_number(row, "trace") == trace;
-         row = row == list->child ? NULL : row->prev) {
-        first = row;
-    }
-    return first;
+    return gprof_json_at(analysis->document, "devices")->child;
 }
 
 cJSON *gprof_device_row(const gprof_analysis *analysis, uint64_t id)
@@ -251,7 +300,9 @@ void gprof_device_set(cJSON *row, const char *key, double value)
 
 const gprof_part gprof_devices_part = {
     .size = sizeof(devices),
-    .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(DEVICE) | GPROF_KIND(ALLOC) | GPROF_KIND(END),
+    .kinds = GPROF_KIND(DEVICE) | GPROF_KIND(END),
     .begin = begin,
     .take = take,
+    .merge = merge,
+    .clear = clear,
 };

@@ -175,6 +175,21 @@ static void add_to_site(leaks *self, gprof_analysis *analysis, const gprof_recor
     }
 }
 
+static void keep_foremost(cJSON *list, const char *order)
+{
+    gprof_json_sort(list, order, SIZE_MAX);
+    /* However small, those that pile up stay listed. */
+    size_t place = 0;
+    size_t piles = 0;
+    for (cJSON *item = list->child, *next = NULL; item; item = next) {
+        next = item->next;
+        const bool is_kept = gprof_json_is(item, "piles_up") && piles++ < LISTED_SITES;
+        if (place++ >= LISTED_SITES && !is_kept) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(list, item));
+        }
+    }
+}
+
 static void close_sites(leaks *self, cJSON *list, const char *order)
 {
     GPROF_TABLE_EACH (site, row, &self->sites) {
@@ -187,17 +202,7 @@ static void close_sites(leaks *self, cJSON *list, const char *order)
         gprof_json_add_bool(row->out, "piles_up", piles_up(row));
     }
     gprof_table_clear(&self->sites);
-    gprof_json_sort(list, order, SIZE_MAX);
-    /* However small, those that pile up stay listed. */
-    size_t place = 0;
-    size_t piles = 0;
-    for (cJSON *item = list->child, *next = NULL; item; item = next) {
-        next = item->next;
-        const bool is_kept = gprof_json_is(item, "piles_up") && piles++ < LISTED_SITES;
-        if (place++ >= LISTED_SITES && !is_kept) {
-            cJSON_Delete(cJSON_DetachItemViaPointer(list, item));
-        }
-    }
+    keep_foremost(list, order);
 }
 
 static void take_leak(leaks *self, gprof_analysis *analysis, const gprof_record *given)
@@ -271,7 +276,6 @@ static void end_trace(leaks *self, gprof_analysis *analysis)
     }
     close_sites(self, self->object_sites, "count");
     gprof_table_clear(&self->objects);
-    self->ends = (step_ends){0};
 }
 
 /* Objects may be released in a segment that is not read. The next one names those that are not. */
@@ -297,6 +301,30 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     }
 }
 
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)analysis;
+    (void)from;
+    leaks *self = state;
+    leaks *later = later_state;
+    self->leak_count += later->leak_count;
+    self->leaked_bytes += later->leaked_bytes;
+    self->object_count += later->object_count;
+    gprof_json_move(self->leak_sites, later->leak_sites, SIZE_MAX);
+    keep_foremost(self->leak_sites, "bytes");
+    gprof_json_move(self->object_sites, later->object_sites, SIZE_MAX);
+    keep_foremost(self->object_sites, "count");
+    leak *more = (leak *)later->largest.items;
+    for (size_t i = 0; i < later->largest.count; i++) {
+        leak *place = gprof_top_offer(&self->largest, more[i].bytes);
+        if (place) {
+            cJSON_Delete(place->row);
+            place->row = more[i].row;
+            more[i].row = NULL;
+        }
+    }
+}
+
 static void finish(void *state, gprof_analysis *analysis)
 {
     leaks *self = state;
@@ -307,11 +335,25 @@ static void finish(void *state, gprof_analysis *analysis)
     leak *largest = gprof_top_finish(&self->largest);
     for (size_t i = 0; i < self->largest.count; i++) {
         gprof_json_add(list, NULL, largest[i].row);
+        largest[i].row = NULL;
     }
-    free(largest);
     gprof_json_add(memory, "leak_sites", self->leak_sites);
     gprof_json_add_count(memory, "object_count", self->object_count);
     gprof_json_add(memory, "objects", self->object_sites);
+    self->leak_sites = self->object_sites = NULL;
+}
+
+static void clear(void *state)
+{
+    leaks *self = state;
+    for (size_t i = 0; i < self->largest.count; i++) {
+        cJSON_Delete(((leak *)self->largest.items)[i].row);
+    }
+    free(self->largest.items);
+    gprof_table_clear(&self->sites);
+    gprof_table_clear(&self->objects);
+    cJSON_Delete(self->leak_sites);
+    cJSON_Delete(self->object_sites);
 }
 
 const gprof_part gprof_leaks_part = {
@@ -320,5 +362,7 @@ const gprof_part gprof_leaks_part = {
              GPROF_KIND(END),
     .begin = begin,
     .take = take,
+    .merge = merge,
     .finish = finish,
+    .clear = clear,
 };

@@ -70,34 +70,22 @@ typedef struct ended_pools {
 
 typedef struct memory {
     account drivers;
-    gprof_table pools; /* by id */
-    gprof_table ended; /* by name */
+    gprof_table pools;  /* by id */
+    gprof_table ended;  /* by name */
+    account *last_pool; /* of the last record, or NULL */
     size_t sweep_at;
     gprof_table holders;
     gprof_table devices; /* by id; 0 has what several devices share */
     level on_devices;
     uint64_t pool_bytes;
-    uint64_t steps;   /* the steady ones of the trace being read, so far */
-    bool has_records; /* the trace being read has */
+    uint64_t steps; /* the steady ones, so far */
     bool recorded;
     bool partial;
     cJSON *highest;
     double device_peak_bytes;
     bool has_many_devices;
-    gprof_growth growth[2]; /* of the drivers' memory and of the pools', in the latest trace */
-    gprof_growth worst_growth[2];
+    gprof_growth growth[2]; /* of the drivers' memory and of the pools'; the worst of any trace */
 } memory;
-
-static void begin(void *state, gprof_analysis *analysis)
-{
-    (void)analysis;
-    memory *self = state;
-    self->pools = GPROF_TABLE(account, POOL_LIMIT);
-    self->ended = GPROF_TABLE(ended_pools, POOL_NAME_LIMIT);
-    self->holders = GPROF_TABLE(holder, HOLDER_LIMIT);
-    self->devices = GPROF_TABLE(level, DEVICE_LIMIT);
-    self->sweep_at = POOLS_BEFORE_SWEEP;
-}
 
 static void catch_up(const account *owner, holder *row)
 {
@@ -223,6 +211,7 @@ static void end_pool(memory *self, account *pool)
         gprof_table_remove(&self->holders, held);
     }
     gprof_table_remove(&self->pools, pool);
+    self->last_pool = NULL;
 }
 
 /* A trace does not say when a pool ends, so those that are empty make room. */
@@ -243,6 +232,9 @@ static account *account_of(memory *self, gprof_analysis *analysis, const gprof_r
     if (record->memory.pool_id == 0) {
         return &self->drivers;
     }
+    if (GPROF_LIKELY(self->last_pool && self->last_pool->row.key[0] == record->memory.pool_id)) {
+        return self->last_pool;
+    }
     if (GPROF_UNLIKELY(gprof_table_count(&self->pools) >= self->sweep_at)) {
         sweep_pools(self);
     }
@@ -252,6 +244,7 @@ static account *account_of(memory *self, gprof_analysis *analysis, const gprof_r
         return NULL;
     }
     pool->name = pool->name ? pool->name : gprof_keep(analysis, record->memory.pool);
+    self->last_pool = pool->name ? pool : NULL;
     return pool;
 }
 
@@ -300,11 +293,12 @@ static void take_change(memory *self, gprof_analysis *analysis, account *owner,
     }
 }
 
-static void take_memory(memory *self, gprof_analysis *analysis, const gprof_item *item)
+static void take_memory(void *state, gprof_analysis *analysis, gprof_item *item)
 {
+    memory *self = state;
     const gprof_record *record = item->record;
     account *owner = account_of(self, analysis, record);
-    self->recorded = self->has_records = true;
+    self->recorded = true;
     if (!owner || record->flags & GPROF_FLAG_UNMATCHED) {
         return;
     }
@@ -346,6 +340,7 @@ static cJSON *describe(memory *self, const gprof_analysis *analysis)
         write_sums(gprof_json_add(pools, NULL, row->fullest), row->allocations,
                    row->allocated_bytes);
         gprof_json_add_count(row->fullest, "count", row->count);
+        row->fullest = NULL;
     }
     gprof_json_sort(pools, "peak_bytes", SIZE_MAX);
     return out;
@@ -360,7 +355,7 @@ static void write_devices(memory *self, const gprof_analysis *analysis)
         in_use += gprof_json_number(row, "queues") > 0 ||
                   gprof_table_find(&self->devices, (uint64_t)gprof_json_number(row, "id"), 0, 0);
     }
-    for (cJSON *row = gprof_device_rows(analysis); row && self->has_records; row = row->next) {
+    for (cJSON *row = gprof_device_rows(analysis); row && self->recorded; row = row->next) {
         const level *own =
             gprof_table_find(&self->devices, (uint64_t)gprof_json_number(row, "id"), 0, 0);
         const bool is_used = own || gprof_json_number(row, "queues") > 0;
@@ -399,48 +394,17 @@ static void end_trace(memory *self, gprof_analysis *analysis)
     }
     gprof_json_add_count(analysis->trace, "peak_bytes", self->drivers.peak_bytes);
     write_devices(self, analysis);
-    cJSON *described = describe(self, analysis);
-    const double highest = gprof_json_number(self->highest, "peak_bytes");
-    if (!self->highest || (double)self->drivers.peak_bytes > highest ||
-        (highest == 0 && gprof_json_at(described, "pools")->child)) {
-        cJSON_Delete(self->highest);
-        self->highest = described;
-    } else {
-        cJSON_Delete(described);
-    }
-    gprof_table_clear(&self->pools);
-    gprof_table_clear(&self->ended);
-    gprof_table_clear(&self->holders);
-    gprof_table_clear(&self->devices);
-    self->drivers = (account){0};
-    self->on_devices = (level){0};
-    self->sweep_at = POOLS_BEFORE_SWEEP;
-    self->pool_bytes = self->steps = 0;
-    self->has_records = false;
-}
-
-/* A trace's last steps retire after its end, so this waits for the next trace. */
-static void close_growth(memory *self)
-{
-    for (size_t i = 0; i < GPROF_COUNT(self->growth); i++) {
-        if (gprof_growth_is_worse(&self->growth[i], &self->worst_growth[i])) {
-            self->worst_growth[i] = self->growth[i];
-        }
-        self->growth[i] = (gprof_growth){0};
-    }
+    self->highest = describe(self, analysis);
 }
 
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     memory *self = state;
     switch (item->record->kind) {
-    case GPROF_RECORD_PROCESS:
-        close_growth(self);
-        break;
     case GPROF_RECORD_STEP:
         item->step->live_bytes = self->drivers.live_bytes;
         item->step->pool_bytes = self->pool_bytes;
-        item->step->has_memory = self->has_records;
+        item->step->has_memory = self->recorded;
         self->steps +=
             item->is_steady && !(item->record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED));
         break;
@@ -448,14 +412,24 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         self->partial |= strcmp(item->record->name, "memory_partial") == 0 ||
                          strcmp(item->record->name, "segment_missing") == 0;
         break;
-    case GPROF_RECORD_END:
+    default:
         self->partial |= item->record->end.lost > 0;
         end_trace(self, analysis);
         break;
-    default:
-        take_memory(self, analysis, item);
-        break;
     }
+}
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    memory *self = state;
+    self->pools = GPROF_TABLE(account, POOL_LIMIT);
+    self->ended = GPROF_TABLE(ended_pools, POOL_NAME_LIMIT);
+    self->holders = GPROF_TABLE(holder, HOLDER_LIMIT);
+    self->devices = GPROF_TABLE(level, DEVICE_LIMIT);
+    self->sweep_at = POOLS_BEFORE_SWEEP;
+    gprof_listen(analysis, self,
+                 GPROF_KIND(ALLOC) | GPROF_KIND(FREE) | GPROF_KIND(RESERVE) | GPROF_KIND(RELEASE),
+                 take_memory);
 }
 
 static void retire(void *state, gprof_analysis *analysis, const gprof_step *step)
@@ -468,28 +442,70 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
     }
 }
 
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)from;
+    memory *self = state;
+    memory *later = later_state;
+    self->recorded |= later->recorded;
+    self->partial |= later->partial;
+    self->has_many_devices |= later->has_many_devices;
+    self->device_peak_bytes = fmax(self->device_peak_bytes, later->device_peak_bytes);
+    const double highest = gprof_json_number(self->highest, "peak_bytes");
+    if (gprof_json_number(later->highest, "peak_bytes") > highest ||
+        (highest == 0 && gprof_json_at(later->highest, "pools")->child)) {
+        cJSON_Delete(self->highest);
+        self->highest = later->highest;
+        later->highest = NULL;
+    }
+    for (size_t i = 0; i < GPROF_COUNT(self->growth); i++) {
+        if (gprof_growth_is_worse(&later->growth[i], &self->growth[i])) {
+            self->growth[i] = later->growth[i];
+            gprof_grower *grower = &self->growth[i].grower;
+            grower->name = gprof_keep(analysis, grower->name);
+            grower->op = gprof_op_name(gprof_op_named(analysis, grower->op));
+        }
+    }
+}
+
 static void finish(void *state, gprof_analysis *analysis)
 {
     memory *self = state;
     cJSON *out = self->highest ? self->highest : describe(self, analysis);
     gprof_json_add(analysis->document, "memory", out);
+    self->highest = NULL;
     gprof_json_add_bool(out, "recorded", self->recorded);
     gprof_json_add_bool(out, "partial", self->partial);
     gprof_json_add_whole(out, "device_peak_bytes",
                          self->has_many_devices ? self->device_peak_bytes : NAN);
-    close_growth(self);
-    gprof_json_add_whole(out, "growth_bytes_per_step",
-                         gprof_growth_per_step(&self->worst_growth[0]));
-    gprof_growth_write(&self->worst_growth[0], gprof_json_add_object(out, "growth"));
-    gprof_growth_write(&self->worst_growth[1], gprof_json_add_object(out, "pool_growth"));
+    for (size_t i = 0; i < GPROF_COUNT(self->growth); i++) {
+        self->growth[i] = self->growth[i].steps > 1 ? self->growth[i] : (gprof_growth){0};
+    }
+    gprof_json_add_whole(out, "growth_bytes_per_step", gprof_growth_per_step(&self->growth[0]));
+    gprof_growth_write(&self->growth[0], gprof_json_add_object(out, "growth"));
+    gprof_growth_write(&self->growth[1], gprof_json_add_object(out, "pool_growth"));
+}
+
+static void clear(void *state)
+{
+    memory *self = state;
+    GPROF_TABLE_EACH (ended_pools, row, &self->ended) {
+        cJSON_Delete(row->fullest);
+    }
+    gprof_table_clear(&self->pools);
+    gprof_table_clear(&self->ended);
+    gprof_table_clear(&self->holders);
+    gprof_table_clear(&self->devices);
+    cJSON_Delete(self->highest);
 }
 
 const gprof_part gprof_memory_part = {
     .size = sizeof(memory),
-    .kinds = GPROF_KIND(ALLOC) | GPROF_KIND(FREE) | GPROF_KIND(RESERVE) | GPROF_KIND(RELEASE) |
-             GPROF_KIND(STEP) | GPROF_KIND(NOTE) | GPROF_KIND(PROCESS) | GPROF_KIND(END),
+    .kinds = GPROF_KIND(STEP) | GPROF_KIND(NOTE) | GPROF_KIND(END),
     .begin = begin,
     .take = take,
     .retire = retire,
+    .merge = merge,
     .finish = finish,
+    .clear = clear,
 };

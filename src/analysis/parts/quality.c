@@ -47,8 +47,7 @@ typedef struct quality {
     uint64_t failed;
     uint64_t cut;
     uint64_t unlisted; /* faults, dumps and open ranges that their lists had no room for */
-    uint64_t earlier_overflows;
-    gprof_table clock_errors;
+    gprof_clock_errors clock_errors;
     uint64_t clock_error_ns; /* the largest that is typical of a device */
     uint64_t profiling;
     uint64_t dump;
@@ -61,28 +60,9 @@ typedef struct quality {
     cJSON *open;
 } quality;
 
-static void begin(void *state, gprof_analysis *analysis)
-{
-    quality *self = state;
-    self->start_ns = UINT64_MAX;
-    self->replays = GPROF_TABLE(replay, REPLAY_LIMIT);
-    self->clock_errors = gprof_clock_errors();
-    self->earlier_overflows = gprof_table_overflows();
-    self->in_flight = (gprof_top){.item_size = sizeof(pending), .limit = IN_FLIGHT_LIMIT};
-    self->faults = gprof_json_add_list(analysis->document, "faults");
-    self->dumps = gprof_json_add_list(analysis->document, "dumps");
-    self->open = gprof_json_add_list(analysis->document, "open");
-}
-
 static void take_process(quality *self, gprof_analysis *analysis, const gprof_record *record)
 {
     const gprof_source *source = &analysis->source;
-    GPROF_JSON_EACH (other, gprof_json_at(analysis->document, "traces")) {
-        if (other->child && gprof_json_number(other, "rank") == (double)source->rank) {
-            gprof_doubt(analysis, "same_rank",
-                        "several traces have one rank; are they of one run?");
-        }
-    }
     gprof_json_add_text(analysis->trace, "path", source->path);
     gprof_json_add_text(analysis->trace, "command", record->name);
     gprof_json_add_text(analysis->trace, "host", record->process.host);
@@ -94,41 +74,41 @@ static void take_process(quality *self, gprof_analysis *analysis, const gprof_re
 
 static void take_end(quality *self, gprof_analysis *analysis, const gprof_record_end *end)
 {
-    gprof_table_clear(&self->replays);
-    self->timed_count = 0;
-    self->incomplete += !end->complete;
-    self->unclosed += !end->closed;
-    self->sums.lost += end->lost;
-    self->sums.lost_endings += end->lost_endings;
-    self->sums.unfinished += end->unfinished;
-    self->sums.clock_error_ns = GPROF_MAX(self->sums.clock_error_ns, end->clock_error_ns);
-
-    const uint64_t clock_error_ns = gprof_clock_errors_finish(&self->clock_errors);
-    self->clock_error_ns = GPROF_MAX(self->clock_error_ns, clock_error_ns);
+    self->incomplete = !end->complete;
+    self->unclosed = !end->closed;
+    self->sums = *end;
+    self->clock_error_ns = gprof_clock_errors_finish(&self->clock_errors);
 
     const bool has_times = analysis->start_ns <= analysis->end_ns;
     const uint64_t start = has_times ? gprof_aligned(analysis, analysis->start_ns) : 0;
     const uint64_t end_ns = has_times ? gprof_aligned(analysis, analysis->end_ns) : 0;
-    self->start_ns = has_times ? GPROF_MIN(self->start_ns, start) : self->start_ns;
-    self->end_ns = GPROF_MAX(self->end_ns, end_ns);
+    self->start_ns = has_times ? start : UINT64_MAX;
+    self->end_ns = end_ns;
     gprof_json_add_count(analysis->trace, "start_ns", start);
     gprof_json_add_count(analysis->trace, "end_ns", end_ns);
     gprof_json_add_bool(analysis->trace, "complete", end->complete);
 }
 
+static void add_note(gprof_analysis *analysis, const char *code, const char *message)
+{
+    cJSON *notes = gprof_json_at(analysis->document, "quality.notes");
+    /* Those come last, and must not be crowded out. */
+    const bool is_about_a_filter = strstr(code, "_filter_unmatched") != NULL;
+    if (cJSON_GetArraySize(notes) < EVENT_LIMIT * (is_about_a_filter ? 2 : 1) &&
+        !gprof_json_find(notes, "message", message)) {
+        cJSON *note = gprof_json_add_object(notes, NULL);
+        gprof_json_add_text(note, "code", code);
+        gprof_json_add_text(note, "message", message);
+    }
+}
+
 static void take_note(gprof_analysis *analysis, const gprof_record *record)
 {
     const char *message = record->detail ? record->detail : record->name;
-    cJSON *notes = gprof_json_at(analysis->document, "quality.notes");
-    /* Those come last, and must not be crowded out. */
-    const bool is_about_a_filter = strstr(record->name, "_filter_unmatched") != NULL;
     if (record->flags & GPROF_FLAG_GAP || strcmp(record->name, "exit_status") == 0) {
         gprof_doubt(analysis, record->name, "%s", message);
-    } else if (cJSON_GetArraySize(notes) < EVENT_LIMIT * (is_about_a_filter ? 2 : 1) &&
-               !gprof_json_find(notes, "message", message)) {
-        cJSON *note = gprof_json_add_object(notes, NULL);
-        gprof_json_add_text(note, "code", record->name);
-        gprof_json_add_text(note, "message", message);
+    } else {
+        add_note(analysis, record->name, message);
     }
 }
 
@@ -202,6 +182,47 @@ static void take_odd_command(quality *self, gprof_analysis *analysis, const gpro
     }
 }
 
+static __attribute__((noinline)) void take_any_command(quality *self, gprof_analysis *analysis,
+                                                       const gprof_item *item)
+{
+    const gprof_record *record = item->record;
+    if (record->flags & GPROF_FLAG_TIMED) {
+        gprof_clock_errors_choose(&self->clock_errors, record->command.device);
+        gprof_clock_errors_add(&self->clock_errors, record->command.clock_error_ns);
+    }
+    if (!(record->flags & GPROF_FLAG_TIMED) || record->flags & GPROF_FLAG_FAILED) {
+        take_odd_command(self, analysis, item);
+    } else if (record->kind == GPROF_RECORD_COMMAND) {
+        take_timed_command(self, record->correlation);
+    }
+}
+
+/* Nearly every command is a kernel or a copy that was timed, on the same device as the last. */
+static void take_command(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    quality *self = state;
+    const gprof_record *record = item->record;
+    if (GPROF_LIKELY((record->flags & (GPROF_FLAG_TIMED | GPROF_FLAG_FAILED)) == GPROF_FLAG_TIMED &&
+                     record->kind != GPROF_RECORD_COMMAND &&
+                     gprof_clock_errors_are_at(&self->clock_errors, record->command.device))) {
+        gprof_clock_errors_add(&self->clock_errors, record->command.clock_error_ns);
+    } else {
+        take_any_command(self, analysis, item);
+    }
+}
+
+static void take_interval(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    quality *self = state;
+    const gprof_record *record = item->record;
+    if (GPROF_UNLIKELY(record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED))) {
+        self->cut += (record->flags & GPROF_FLAG_CUT) != 0;
+        if (record->flags & GPROF_FLAG_UNFINISHED) {
+            add_event(self, self->open, analysis, record);
+        }
+    }
+}
+
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     quality *self = state;
@@ -224,28 +245,75 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     case GPROF_RECORD_FAULT:
         add_event(self, self->faults, analysis, record);
         break;
-    case GPROF_RECORD_DUMP:
+    default:
         add_event(self, self->dumps, analysis, record);
         break;
-    case GPROF_RECORD_STEP:
-    case GPROF_RECORD_RANGE:
-    case GPROF_RECORD_SPAN:
-        self->cut += (record->flags & GPROF_FLAG_CUT) != 0;
-        if (record->flags & GPROF_FLAG_UNFINISHED) {
-            add_event(self, self->open, analysis, record);
-        }
-        break;
-    default:
-        if (record->flags & GPROF_FLAG_TIMED) {
-            gprof_clock_errors_add(&self->clock_errors, &record->command);
-        }
-        if (!(record->flags & GPROF_FLAG_TIMED) || record->flags & GPROF_FLAG_FAILED) {
-            take_odd_command(self, analysis, item);
-        } else if (record->kind == GPROF_RECORD_COMMAND) {
-            take_timed_command(self, record->correlation);
-        }
-        break;
     }
+}
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    quality *self = state;
+    self->start_ns = UINT64_MAX;
+    self->replays = GPROF_TABLE(replay, REPLAY_LIMIT);
+    gprof_clock_errors_begin(&self->clock_errors);
+    self->in_flight = (gprof_top){.item_size = sizeof(pending), .limit = IN_FLIGHT_LIMIT};
+    self->faults = gprof_json_add_list(analysis->document, "faults");
+    self->dumps = gprof_json_add_list(analysis->document, "dumps");
+    self->open = gprof_json_add_list(analysis->document, "open");
+    gprof_listen(analysis, self, GPROF_COMMAND_KINDS, take_command);
+    gprof_listen(analysis, self, GPROF_KIND(STEP) | GPROF_KIND(RANGE) | GPROF_KIND(SPAN),
+                 take_interval);
+}
+
+static void merge_in_flight(quality *self, gprof_analysis *analysis, const gprof_top *later)
+{
+    const pending *more = (const pending *)later->items;
+    for (size_t i = 0; i < later->count; i++) {
+        pending *place = gprof_top_offer(&self->in_flight, more[i].age);
+        if (place) {
+            *place = more[i];
+            place->name = gprof_keep(analysis, more[i].name);
+            place->op = gprof_op_name(gprof_op_named(analysis, more[i].op));
+        }
+    }
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    quality *self = state;
+    const quality *later = later_state;
+    GPROF_JSON_EACH (other, gprof_json_at(analysis->document, "traces")) {
+        if (gprof_json_number(other, "rank") == (double)from->source.rank) {
+            gprof_doubt(analysis, "same_rank",
+                        "several traces have one rank; are they of one run?");
+        }
+    }
+    GPROF_JSON_EACH (note, gprof_json_at(from->document, "quality.notes")) {
+        add_note(analysis, gprof_json_text(note, "code"), gprof_json_text(note, "message"));
+    }
+    self->incomplete += later->incomplete;
+    self->unclosed += later->unclosed;
+    self->left += later->left;
+    self->sums.lost += later->sums.lost;
+    self->sums.lost_endings += later->sums.lost_endings;
+    self->sums.unfinished += later->sums.unfinished;
+    self->sums.clock_error_ns = GPROF_MAX(self->sums.clock_error_ns, later->sums.clock_error_ns);
+    self->untimed += later->untimed;
+    self->covered += later->covered;
+    self->sampled_out += later->sampled_out;
+    self->failed += later->failed;
+    self->cut += later->cut;
+    self->unlisted += later->unlisted + gprof_json_move(self->faults, later->faults, EVENT_LIMIT) +
+                      gprof_json_move(self->dumps, later->dumps, EVENT_LIMIT) +
+                      gprof_json_move(self->open, later->open, EVENT_LIMIT);
+    self->clock_error_ns = GPROF_MAX(self->clock_error_ns, later->clock_error_ns);
+    self->profiling |= later->profiling;
+    self->dump |= later->dump;
+    self->start_ns = GPROF_MIN(self->start_ns, later->start_ns);
+    self->end_ns = GPROF_MAX(self->end_ns, later->end_ns);
+    self->by_wall_time |= later->by_wall_time;
+    merge_in_flight(self, analysis, &later->in_flight);
 }
 
 static void write_doubts(const quality *self, gprof_analysis *analysis)
@@ -312,10 +380,9 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
 
 /* This covers every table, so that none can fill unsaid. Names and ops have a doubt of their own.
  */
-static void doubt_full_tables(const quality *self, gprof_analysis *analysis)
+static void doubt_full_tables(gprof_analysis *analysis)
 {
-    if (gprof_table_overflows() - self->earlier_overflows >
-        (uint64_t) !!analysis->names.other + !!analysis->ops.other) {
+    if (analysis->has_full_table) {
         gprof_doubt(
             analysis, "table_full",
             "the trace has more different things than a table of the report keeps apart, so "
@@ -337,15 +404,13 @@ static void write_in_flight(quality *self, cJSON *document)
         gprof_json_add_count(row, "enqueue_ns", all[i].enqueue_ns);
         gprof_json_add_whole(row, "rank", (double)all[i].rank);
     }
-    free(all);
 }
 
 static void finish(void *state, gprof_analysis *analysis)
 {
     quality *self = state;
-    gprof_table_clear(&self->replays);
     write_doubts(self, analysis);
-    doubt_full_tables(self, analysis);
+    doubt_full_tables(analysis);
     write_in_flight(self, analysis->document);
 
     cJSON *out = gprof_json_at(analysis->document, "quality");
@@ -371,12 +436,21 @@ static void finish(void *state, gprof_analysis *analysis)
     gprof_json_add_count(totals, "wall_ns", self->end_ns - start_ns);
 }
 
+static void clear(void *state)
+{
+    quality *self = state;
+    gprof_table_clear(&self->replays);
+    gprof_clock_errors_finish(&self->clock_errors);
+    free(self->in_flight.items);
+}
+
 const gprof_part gprof_quality_part = {
     .size = sizeof(quality),
-    .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(PROCESS) | GPROF_KIND(END) | GPROF_KIND(SWITCH) |
-             GPROF_KIND(NOTE) | GPROF_KIND(FAULT) | GPROF_KIND(DUMP) | GPROF_KIND(STEP) |
-             GPROF_KIND(RANGE) | GPROF_KIND(SPAN),
+    .kinds = GPROF_KIND(PROCESS) | GPROF_KIND(END) | GPROF_KIND(SWITCH) | GPROF_KIND(NOTE) |
+             GPROF_KIND(FAULT) | GPROF_KIND(DUMP),
     .begin = begin,
     .take = take,
+    .merge = merge,
     .finish = finish,
+    .clear = clear,
 };

@@ -46,15 +46,6 @@ typedef struct collector {
     uint64_t last_done_ns;
 } collector;
 
-static void begin(void *state, gprof_analysis *analysis)
-{
-    collector *self = state;
-    self->known = GPROF_TABLE(known_measure, SIZE_MAX);
-    self->threads = gprof_children_table();
-    self->first_start_ns = UINT64_MAX;
-    (void)analysis;
-}
-
 static gprof_measure *measure_named(collector *self, gprof_measure_sort sort, const char *name,
                                     const gprof_path *path, bool is_sum)
 {
@@ -182,7 +173,7 @@ static void take_command(collector *self, gprof_analysis *analysis, const gprof_
                    gprof_keep(analysis, record->name), NULL);
     const double ns = (double)gprof_tally_estimate(&measure->commands, record);
     add(self, analysis, item, measure, ns);
-    const gprof_path *path = gprof_path_of(analysis, record);
+    const gprof_path *path = item->path;
     if (path && !is_transfer) {
         add(self, analysis, item, measure_of(self, GPROF_MEASURE_OP_DEVICE, path->name, path), ns);
     }
@@ -197,7 +188,7 @@ static void take_range(collector *self, gprof_analysis *analysis, const gprof_it
         own_ns -= GPROF_MIN(children.items[i].end_ns - children.items[i].start_ns, own_ns);
     }
     gprof_children_leave(&self->threads, item->record, NULL);
-    const gprof_path *path = gprof_path_of(analysis, item->record);
+    const gprof_path *path = item->path;
     if (path) {
         add(self, analysis, item, measure_of(self, GPROF_MEASURE_OP_HOST, path->name, path),
             (double)own_ns);
@@ -211,7 +202,7 @@ static void take_stall(collector *self, gprof_analysis *analysis, const gprof_it
         return;
     }
     gprof_children_leave(&self->threads, record, NULL);
-    const gprof_path *path = gprof_path_of(analysis, record);
+    const gprof_path *path = item->path;
     if (path) {
         add(self, analysis, item, measure_of(self, GPROF_MEASURE_OP_WAITS, path->name, path),
             (double)item->ns);
@@ -268,10 +259,6 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     collector *self = state;
     const gprof_record *record = item->record;
-    self->samples = analysis->samples;
-    if (!self->samples) {
-        return;
-    }
     if (record->kind == GPROF_RECORD_RANGE) {
         take_range(self, analysis, item);
     } else if (record->kind == GPROF_RECORD_STALL) {
@@ -284,6 +271,21 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
         take_span(self, item);
     } else {
         take_command(self, analysis, item);
+    }
+}
+
+static void begin(void *state, gprof_analysis *analysis)
+{
+    collector *self = state;
+    self->known = GPROF_TABLE(known_measure, SIZE_MAX);
+    self->threads = gprof_children_table();
+    self->first_start_ns = UINT64_MAX;
+    self->samples = analysis->samples;
+    if (self->samples) {
+        gprof_listen(analysis, self,
+                     GPROF_COMMAND_KINDS | GPROF_KIND(RANGE) | GPROF_KIND(STALL) |
+                         GPROF_KIND(STEP) | GPROF_KIND(SPAN),
+                     take);
     }
 }
 
@@ -368,10 +370,7 @@ static void clear(void *state)
 
 const gprof_part gprof_samples_part = {
     .size = sizeof(collector),
-    .kinds = GPROF_COMMAND_KINDS | GPROF_KIND(RANGE) | GPROF_KIND(STALL) | GPROF_KIND(STEP) |
-             GPROF_KIND(SPAN),
     .begin = begin,
-    .take = take,
     .retire = retire,
     .finish = finish,
     .clear = clear,

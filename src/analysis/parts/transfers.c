@@ -25,14 +25,21 @@ static void begin(void *state, gprof_analysis *analysis)
     *(gprof_table *)state = GPROF_TABLE(transfer, TRANSFER_LIMIT);
 }
 
+static void name_row(transfer *row, const char *name)
+{
+    row->work.name = row->work.row.name ? row->work.row.name : name;
+    row->work.label = row->work.name;
+    row->direction = (uint32_t)row->work.row.key[1];
+}
+
 static void take(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     const gprof_record *record = item->record;
     const char *name = gprof_keep(analysis, record->name);
     transfer *row = gprof_table_by_key(state, (uintptr_t)name, record->command.direction, 0);
-    row->work.name = row->work.row.name ? row->work.row.name : name;
-    row->work.label = row->work.name;
-    row->direction = (uint32_t)row->work.row.key[1];
+    if (GPROF_UNLIKELY(!row->work.name)) {
+        name_row(row, name);
+    }
     item->work = &row->work;
     gprof_work_add(&row->work, record, item->is_steady);
 
@@ -51,6 +58,27 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     item->step->sums.copy_ns += gprof_tally_estimate(&row->work.commands, record);
     item->step->sums.sampled_out += (record->flags & GPROF_FLAG_SAMPLED_OUT) != 0;
     item->step->sums.copied_bytes += record->bytes;
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    (void)from;
+    GPROF_TABLE_EACH (transfer, more, (gprof_table *)later_state) {
+        const char *name = gprof_keep(analysis, more->work.name);
+        transfer *row =
+            gprof_table_merge_by_key(state, &more->work.row, (uintptr_t)name, more->direction, 0);
+        name_row(row, name);
+        gprof_work_merge(&row->work, &analysis->octaves, &more->work);
+        for (size_t period = 0; period < GPROF_PERIODS; period++) {
+            moved *sums = &row->periods[period];
+            const moved *later = &more->periods[period];
+            gprof_histogram_merge(&sums->durations, &analysis->octaves, &later->durations);
+            sums->bytes += later->bytes;
+            sums->blocking += later->blocking;
+            sums->timed_bytes += later->timed_bytes;
+            sums->timed_ns += later->timed_ns;
+        }
+    }
 }
 
 static void write_figures(const gprof_tally *tally, const moved *sums, uint64_t all_ns, cJSON *out)
@@ -112,6 +140,7 @@ const gprof_part gprof_transfers_part = {
     .kinds = GPROF_KIND(COPY),
     .begin = begin,
     .take = take,
+    .merge = merge,
     .finish = finish,
     .clear = clear,
 };

@@ -3,6 +3,7 @@
 #include "analysis/parts.h"
 #include "core/base/text.h"
 
+#include <libiberty/libiberty.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,12 +29,11 @@ typedef struct trigger {
 } trigger;
 
 typedef struct triggers {
-    bool is_flight; /* elsewhere, a mark named "trigger" is the host's own */
     uint64_t count;
     size_t listed;
     size_t finished;
-    trigger all[LISTED_LIMIT];
-    step_contents contents[GPROF_STEP_WINDOW];
+    trigger *all; /* both are NULL unless the trace is a flight recorder's */
+    step_contents *contents;
 } triggers;
 
 static void begin(void *state, gprof_analysis *analysis)
@@ -171,15 +171,10 @@ static uint64_t member_for(const char *name)
     return UINT64_C(1) << gprof_hash(name, strlen(name), 0) % 64;
 }
 
-static void take(void *state, gprof_analysis *analysis, gprof_item *item)
+static void take_in_flight(void *state, gprof_analysis *analysis, gprof_item *item)
 {
     triggers *self = state;
     const gprof_record *record = item->record;
-    if (!self->is_flight) {
-        self->is_flight =
-            record->kind == GPROF_RECORD_NOTE && strcmp(record->name, "flight_recorder") == 0;
-        return;
-    }
     if (record->kind == GPROF_RECORD_MARK && strcmp(record->name, "trigger") == 0) {
         take_trigger(self, analysis, record);
     } else if (record->kind == GPROF_RECORD_RANGE && item->step->serial) {
@@ -188,9 +183,29 @@ static void take(void *state, gprof_analysis *analysis, gprof_item *item)
     const bool ends = record->kind == GPROF_RECORD_END;
     while (self->finished < self->listed &&
            (ends || analysis->steps.newest >= self->all[self->finished].due_step)) {
+        gprof_lanes_drain(&analysis->lanes);
         finish_row(self, &analysis->steps, self->finished++);
     }
-    self->is_flight = !ends;
+}
+
+/* In any other trace than a flight recorder's, a mark named "trigger" is the host's own. */
+static void take_note(void *state, gprof_analysis *analysis, gprof_item *item)
+{
+    triggers *self = state;
+    if (!self->all && strcmp(item->record->name, "flight_recorder") == 0) {
+        self->all = XNEWVEC(trigger, LISTED_LIMIT);
+        self->contents = XCNEWVEC(step_contents, GPROF_STEP_WINDOW);
+        gprof_listen(analysis, self,
+                     GPROF_KIND(MARK) | GPROF_KIND(RANGE) | GPROF_KIND(STEP) | GPROF_KIND(END),
+                     take_in_flight);
+    }
+}
+
+static void merge(void *state, gprof_analysis *analysis, void *later_state, gprof_analysis *from)
+{
+    ((triggers *)state)->count += ((const triggers *)later_state)->count;
+    gprof_json_move(gprof_json_at(analysis->document, "triggers"),
+                    gprof_json_at(from->document, "triggers"), LISTED_LIMIT);
 }
 
 static void finish(void *state, gprof_analysis *analysis)
@@ -198,11 +213,19 @@ static void finish(void *state, gprof_analysis *analysis)
     gprof_json_add_count(analysis->document, "trigger_count", ((triggers *)state)->count);
 }
 
+static void clear(void *state)
+{
+    triggers *self = state;
+    free(self->all);
+    free(self->contents);
+}
+
 const gprof_part gprof_triggers_part = {
     .size = sizeof(triggers),
-    .kinds = GPROF_KIND(NOTE) | GPROF_KIND(MARK) | GPROF_KIND(RANGE) | GPROF_KIND(STEP) |
-             GPROF_KIND(END),
+    .kinds = GPROF_KIND(NOTE),
     .begin = begin,
-    .take = take,
+    .take = take_note,
+    .merge = merge,
     .finish = finish,
+    .clear = clear,
 };

@@ -181,20 +181,32 @@ static bool is_idle_place(const gprof_idle_place *place)
     return !place->row.name && place->cause < GPROF_IDLE_COUNT;
 }
 
+static void add_listed(listed_place *row, const listed_place *more)
+{
+    row->path = row->ns > 0 ? gprof_path_common(row->path, more->path) : more->path;
+    row->cause = more->cause;
+    row->op = more->op;
+    row->count += more->count;
+    row->ns += more->ns;
+    row->late_ns += more->late_ns;
+}
+
 static void list_place(gprof_table *list, const void *key, const gprof_idle_place *place,
                        bool is_steady)
 {
     const double ns = figure_of(place->device, place->cause, &place->ns, is_steady);
+    const bool is_late =
+        place->habit == gprof_habit_late_host || place->habit == gprof_habit_between_steps;
     if (ns > 0) {
-        listed_place *row = gprof_table_by_key(list, place->cause, (uintptr_t)key, 0);
-        row->path = row->ns > 0 ? gprof_path_common(row->path, place->path) : place->path;
-        row->cause = place->cause;
-        row->op = gprof_op_at(place->path);
-        row->count += figure_of(place->device, place->cause, &place->count, is_steady);
-        row->ns += ns;
-        row->late_ns +=
-            place->habit == gprof_habit_late_host || place->habit == gprof_habit_between_steps ? ns
-                                                                                               : 0;
+        add_listed(gprof_table_by_key(list, place->cause, (uintptr_t)key, 0),
+                   &(listed_place){
+                       .cause = place->cause,
+                       .op = gprof_op_at(place->path),
+                       .path = place->path,
+                       .count = figure_of(place->device, place->cause, &place->count, is_steady),
+                       .ns = ns,
+                       .late_ns = is_late ? ns : 0,
+                   });
     }
 }
 
@@ -279,18 +291,15 @@ const gprof_device_account *gprof_busiest_device(gprof_idle_account *account)
 void gprof_idle_account_end_trace(gprof_idle_account *account, gprof_analysis *analysis,
                                   const char *why_unknown)
 {
-    account->why_unknown = why_unknown ? why_unknown : account->why_unknown;
-    account->most_devices = GPROF_MAX(account->most_devices, gprof_table_count(&account->devices));
+    account->why_unknown = why_unknown;
+    account->most_devices = gprof_table_count(&account->devices);
     const gprof_device_account *busiest = gprof_busiest_device(account);
     GPROF_TABLE_EACH (gprof_device_account, device, &account->devices) {
         write_device(account, analysis, device, !why_unknown);
     }
     /* Devices' times do not add up. The busiest one sets the pace, so it makes the headline. */
-    const double busy_ns = busiest ? gprof_steady_figure(busiest, &busiest->busy_ns) : 0;
-    if (busiest && (!account->steady || busy_ns > account->headline_busy_ns)) {
-        cJSON_Delete(account->steady);
-        cJSON_Delete(account->start_up);
-        account->headline_busy_ns = busy_ns;
+    if (busiest) {
+        account->headline_busy_ns = gprof_steady_figure(busiest, &busiest->busy_ns);
         account->steady = describe(account, analysis, busiest, true, !why_unknown);
         account->start_up = describe(account, analysis, busiest, false, !why_unknown);
     }
@@ -308,8 +317,39 @@ void gprof_idle_account_end_trace(gprof_idle_account *account, gprof_analysis *a
     gprof_table_clear(&account->places);
     gprof_table_clear(&account->unplaced);
     gprof_table_clear(&account->devices);
-    account->steady_steps = 0;
-    account->steady_allocations = 0;
+}
+
+static void swap(cJSON **a, cJSON **b)
+{
+    cJSON *kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+void gprof_idle_account_merge(gprof_idle_account *account, gprof_idle_account *later)
+{
+    account->why_unknown = later->why_unknown ? later->why_unknown : account->why_unknown;
+    account->most_devices = GPROF_MAX(account->most_devices, later->most_devices);
+    account->busy_ns += later->busy_ns;
+    account->unknown_ns += later->unknown_ns;
+    account->is_estimated |= later->is_estimated;
+    for (gprof_idle_cause cause = 0; cause < GPROF_IDLE_COUNT; cause++) {
+        account->causes_ns[cause] += later->causes_ns[cause];
+    }
+    if (later->steady &&
+        (!account->steady || later->headline_busy_ns > account->headline_busy_ns)) {
+        account->headline_busy_ns = later->headline_busy_ns;
+        swap(&account->steady, &later->steady);
+        swap(&account->start_up, &later->start_up);
+    }
+    GPROF_TABLE_EACH (listed_place, more, &later->op_places) {
+        more->op = gprof_op_in_total(more->op);
+        more->path = gprof_path_in_total(more->path);
+        add_listed(gprof_table_merge_by_key(&account->op_places, &more->row, more->cause,
+                                            (uintptr_t)more->op, 0),
+                   more);
+    }
+    gprof_json_move(account->losses, later->losses, SIZE_MAX);
 }
 
 void gprof_idle_account_finish(gprof_idle_account *account, gprof_analysis *analysis)
@@ -339,4 +379,16 @@ void gprof_idle_account_finish(gprof_idle_account *account, gprof_analysis *anal
                    account->start_up ? account->start_up
                                      : describe(account, analysis, &none, false, true));
     gprof_json_add(analysis->document, "losses", account->losses);
+    account->steady = account->start_up = account->losses = NULL;
+}
+
+void gprof_idle_account_clear(gprof_idle_account *account)
+{
+    gprof_table_clear(&account->devices);
+    gprof_table_clear(&account->places);
+    gprof_table_clear(&account->unplaced);
+    gprof_table_clear(&account->op_places);
+    cJSON_Delete(account->steady);
+    cJSON_Delete(account->start_up);
+    cJSON_Delete(account->losses);
 }

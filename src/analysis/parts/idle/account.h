@@ -77,14 +77,14 @@ typedef struct gprof_idle_place {
 } gprof_idle_place;
 
 typedef struct gprof_idle_account {
-    /* Of the trace being read. */
+    /* Until the trace's end. */
     gprof_table devices;
     gprof_table places;
     gprof_table unplaced; /* once that is full: the later ones, without their paths */
     uint64_t steady_steps;
     uint64_t steady_allocations;
 
-    /* Of all traces. */
+    /* From then on, and of all the traces that were merged. */
     gprof_table op_places;
     size_t most_devices;
     double busy_ns;
@@ -122,7 +122,9 @@ void gprof_idle_account_sum(gprof_idle_account *account);
 void gprof_idle_account_end_trace(gprof_idle_account *account, gprof_analysis *analysis,
                                   const char *why_unknown);
 
+void gprof_idle_account_merge(gprof_idle_account *account, gprof_idle_account *later);
 void gprof_idle_account_finish(gprof_idle_account *account, gprof_analysis *analysis);
+void gprof_idle_account_clear(gprof_idle_account *account);
 
 /* A device's figure in the steady state. Under an overhead budget it is an estimate for all steady
  * steps, from those that were timed whole. */

@@ -4,13 +4,6 @@
 
 static const gprof_blame own_cost = {GPROF_IDLE_PROFILING, GPROF_NO_HABIT, NULL};
 
-uint64_t gprof_period_start_ns(gprof_step_window *window, const gprof_step *step)
-{
-    const gprof_step *before = gprof_step_with_serial(window, GPROF_MAX(step->serial, 1) - 1);
-    const uint64_t after_ns = before->ended ? before->end_ns : step->start_ns - step->sums.gap_ns;
-    return step->ended ? GPROF_MIN(after_ns, step->start_ns) : 0;
-}
-
 GPROF_INLINE void charge(gprof_step *step, const gprof_blame *why, uint64_t ns)
 {
     step->sums.idle_ns += ns;
@@ -28,16 +21,15 @@ GPROF_INLINE void charge(gprof_step *step, const gprof_blame *why, uint64_t ns)
 static void charge_steps(const gprof_gap *self, const gprof_blame *why, uint64_t from_ns,
                          uint64_t to_ns, uint64_t ns)
 {
-    gprof_step_window *window = self->gaps->steps;
-    gprof_step *step = self->step;
+    uint64_t serial = self->outline->serial;
     for (int reach = STEPS_OF_A_GAP; ns > 0; reach--) {
-        const uint64_t period_ns = gprof_period_start_ns(window, step);
+        const uint64_t period_ns = gprof_period_start_ns(&self->gaps->outlines, serial);
         const uint64_t begin_ns = GPROF_MIN(GPROF_MAX(period_ns, from_ns), to_ns);
         const uint64_t part = reach && begin_ns > from_ns ? GPROF_MIN(to_ns - begin_ns, ns) : ns;
-        charge(step, why, part);
+        charge(gprof_step_with_serial(self->gaps->steps, serial), why, part);
         ns -= part;
         to_ns = begin_ns;
-        step = gprof_step_with_serial(window, GPROF_MAX(step->serial, 1) - 1);
+        serial -= serial > 0;
     }
 }
 

@@ -19,7 +19,8 @@ typedef struct gprof_gap {
     gprof_gaps *gaps;
     gprof_gap_device *device;
     const gprof_gap_command *next;
-    gprof_step *step;
+    gprof_step *step; /* of that command */
+    const gprof_outline *outline;
     uint64_t plain_from_ns; /* what follows this lies in `step`, and after the end of start-up */
     uint64_t spent_from_ns; /* the host's time wins a lead from here on: start-up's does not */
     gprof_standing standing;
@@ -36,9 +37,6 @@ typedef struct gprof_gap {
     gprof_blame credit;
     uint64_t credit_ns;
 } gprof_gap;
-
-/* Where a step's period begins, or 0 if that is not known yet. */
-uint64_t gprof_period_start_ns(gprof_step_window *window, const gprof_step *step);
 
 /* How much of the time between two moments was still start-up. */
 GPROF_INLINE uint64_t gprof_gap_early_ns(const gprof_gap *self, uint64_t from_ns, uint64_t to_ns)

@@ -161,9 +161,8 @@ static void take_work(const gprof_gap *self, uint64_t ns)
  * command. So a gap has the weight of the command before it. */
 static uint32_t weight_of(const gprof_gaps *gaps, uint64_t serial)
 {
-    const gprof_step *step = gprof_step_with_serial(gaps->steps, serial);
-    const __auto_type draw = &gaps->draws[serial % GPROF_STEP_WINDOW];
-    return !step->serial || step->sums.sampled_out ? 0 : draw->serial == serial ? draw->weight : 1;
+    const gprof_outline *step = gprof_outline_of(&gaps->outlines, serial);
+    return step->is_sampled ? 0 : step->weight;
 }
 
 /* After steps that were not chosen, the device's time counts from where this step's period begins,
@@ -172,10 +171,10 @@ static void resume_after_left_out(const gprof_gap *self)
 {
     gprof_gap_device *device = self->device;
     const gprof_gap_command *command = self->next;
-    const gprof_step *step = self->step;
+    const gprof_outline *step = self->outline;
     if (step->held_until_ns && step->ended) {
         const uint64_t from_ns = GPROF_MIN(
-            GPROF_MAX(step->held_until_ns, step->start_ns - step->sums.gap_ns), command->start_ns);
+            GPROF_MAX(step->held_until_ns, step->start_ns - step->gap_ns), command->start_ns);
         device->busy_until_ns = GPROF_MAX(device->busy_until_ns, from_ns);
         device->last_enqueue_ns =
             GPROF_MAX(device->last_enqueue_ns, GPROF_MIN(from_ns, command->enqueue_ns));
@@ -282,7 +281,8 @@ void gprof_gaps_take(gprof_gaps *gaps, const gprof_gap_command *commands, size_t
         const uint64_t serial = next->step;
         const uint32_t weight = weight_of(gaps, serial);
         gap.step = gprof_step_with_serial(gaps->steps, serial);
-        const uint64_t period_ns = gprof_period_start_ns(gaps->steps, gap.step);
+        gap.outline = gprof_outline_of(&gaps->outlines, serial);
+        const uint64_t period_ns = gprof_period_start_ns(&gaps->outlines, serial);
         gap.plain_from_ns = GPROF_MAX(period_ns, gaps->steps->steady_from_ns);
         for (; next < end && next->step == serial; next++) {
             take_command(&gap, next, weight);

@@ -23,7 +23,7 @@ static const gprof_interval *range_at(const gprof_gap *self, uint64_t ns, uint64
  * holds the loop says nothing of that, but one that began after the last step is work. */
 static bool may_be_waiting(const gprof_gap *self, const gprof_interval *range)
 {
-    const gprof_step *last = gprof_step_with_serial(self->gaps->steps, self->device->last_step);
+    const gprof_outline *last = gprof_outline_of(&self->gaps->outlines, self->device->last_step);
     const uint64_t since_ns =
         self->gaps->steps->are_inferred ? self->device->last_enqueue_ns : last->end_ns;
     return !self->gaps->trains && !(range && range->start_ns >= since_ns);
@@ -85,8 +85,8 @@ static uint64_t arrival_within(const gprof_gap *self, uint64_t from_ns, uint64_t
     const gprof_interval *request = gprof_interval_at(requests, number);
     const gprof_interval *before = gprof_interval_at(requests, number - 1);
     *since_ns = GPROF_MAX(from_ns, before ? before->end_ns : requests->forgotten_ns);
-    const bool is_in_step = request && !self->gaps->steps->are_inferred && self->step->ended &&
-                            self->step->start_ns + GPROF_LONG_PAUSE_NS <= request->start_ns;
+    const bool is_in_step = request && !self->gaps->steps->are_inferred && self->outline->ended &&
+                            self->outline->start_ns + GPROF_LONG_PAUSE_NS <= request->start_ns;
     return request && request->start_ns > *since_ns && request->start_ns <= to_ns && !is_in_step &&
                    !self->gaps->trains
                ? request->start_ns
@@ -96,14 +96,15 @@ static uint64_t arrival_within(const gprof_gap *self, uint64_t from_ns, uint64_t
 /* Splits a long stretch where the host's marked steps end and begin. */
 static void blame_around_steps(gprof_gap *self, uint64_t from_ns, uint64_t to_ns)
 {
-    gprof_step_window *window = self->gaps->steps;
-    const gprof_step *last = gprof_step_with_serial(window, self->device->last_step);
-    if (window->are_inferred || !last->ended || last == self->step) {
+    const gprof_step_window *window = self->gaps->steps;
+    const gprof_outline *last = gprof_outline_of(&self->gaps->outlines, self->device->last_step);
+    if (window->are_inferred || !last->ended || last == self->outline) {
         blame_work(self, from_ns, to_ns, window->are_inferred && self->is_boundary);
         return;
     }
     const uint64_t begin_ns = GPROF_MAX(from_ns, last->end_ns);
-    const uint64_t end_ns = self->step->serial ? GPROF_MIN(self->step->start_ns, to_ns) : to_ns;
+    const uint64_t end_ns =
+        self->outline->serial ? GPROF_MIN(self->outline->start_ns, to_ns) : to_ns;
     if (end_ns < begin_ns + GPROF_LONG_PAUSE_NS) {
         blame_work(self, from_ns, to_ns, false);
         return;

@@ -33,21 +33,20 @@ void gprof_interval_make_room(gprof_interval_ring *ring, gprof_interval_budget *
 }
 
 void gprof_interval_add_range(gprof_interval_ring *ring, gprof_interval_budget *budget,
-                              gprof_interval range)
+                              uint64_t start_ns, uint64_t end_ns, const struct gprof_path *path)
 {
     gprof_interval *place = gprof_interval_add(ring, budget);
     const uint64_t number = ring->count - 1;
-    range.range.parent = 0;
-    range.range.first = number;
-    while (range.range.first > ring->oldest) {
-        gprof_interval *child = &ring->items[(range.range.first - 1) & (ring->capacity - 1)];
-        if (child->start_ns < range.start_ns) {
+    uint64_t first = number;
+    while (first > ring->oldest) {
+        gprof_interval *child = &ring->items[(first - 1) & (ring->capacity - 1)];
+        if (child->start_ns < start_ns) {
             break;
         }
         child->range.parent = number;
-        range.range.first = child->range.first;
+        first = child->range.first;
     }
-    *place = range;
+    *place = (gprof_interval){start_ns, end_ns, path, .range.first = first};
 }
 
 void gprof_interval_unite(gprof_interval_ring *ring, gprof_interval_budget *budget,

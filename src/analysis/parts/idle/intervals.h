@@ -52,7 +52,7 @@ GPROF_INLINE gprof_interval *gprof_interval_add(gprof_interval_ring *ring,
 
 /* Adds a range, which becomes the parent of those inside it that have none. */
 void gprof_interval_add_range(gprof_interval_ring *ring, gprof_interval_budget *budget,
-                              gprof_interval range);
+                              uint64_t start_ns, uint64_t end_ns, const struct gprof_path *path);
 
 /* Adds a time that ends no earlier than the others, and joins it to those that it overlaps. */
 void gprof_interval_unite(gprof_interval_ring *ring, gprof_interval_budget *budget,

@@ -201,6 +201,27 @@ void gprof_losses_take_step(gprof_losses *losses, const gprof_analysis *analysis
     }
 }
 
+void gprof_losses_merge(gprof_losses *losses, const gprof_losses *later)
+{
+    losses->late_ns += later->late_ns;
+    for (const gprof_kind_costs *more = later->kinds; more < later->kinds + GPROF_STEP_KIND_LIMIT;
+         more++) {
+        const gprof_step_kind *kind = gprof_kind_in_total(more->kind);
+        if (!kind) {
+            continue;
+        }
+        gprof_kind_costs *costs = &losses->kinds[kind->index];
+        costs->kind = kind;
+        costs->time_ns += more->time_ns;
+        costs->whole_ns += more->whole_ns;
+        for (gprof_habit_kind habit = 0; habit < GPROF_HABIT_COUNT; habit++) {
+            costs->habits_ns[habit] += more->habits_ns[habit];
+        }
+        costs->pauses_ns += more->pauses_ns;
+        costs->turning_ns += more->turning_ns;
+    }
+}
+
 static double cost_in(const gprof_kind_costs *costs, gprof_habit_kind habit)
 {
     const bool is_sampled = !is_on_host(habit) && costs->whole_ns > 0;

@@ -32,6 +32,8 @@ void gprof_losses_end_trace(gprof_idle_account *account, const gprof_analysis *a
 void gprof_losses_take_step(gprof_losses *losses, const gprof_analysis *analysis,
                             const gprof_step *step);
 
+void gprof_losses_merge(gprof_losses *losses, const gprof_losses *later);
+
 /* Adds the kinds of step to each row. */
 void gprof_losses_finish(const gprof_losses *losses, cJSON *rows);
 

@@ -4,6 +4,7 @@
 
 #include "analysis/parts/idle/intervals.h"
 #include "analysis/parts/idle/leads.h"
+#include "analysis/parts/idle/outlines.h"
 
 #define GPROF_BREAK_MEMORY 1024
 
@@ -89,19 +90,15 @@ typedef struct gprof_gap_break {
     uint64_t end_ns;
 } gprof_gap_break;
 
-/* Zero it, then set the first three. */
+/* Zero it, then set the first four. */
 typedef struct gprof_gaps {
     gprof_step_window *steps;
+    gprof_outlines outlines;
     gprof_idle_account *account;
     gprof_table queues;           /* by id */
     gprof_interval_ring requests; /* the times at which some span was open */
     bool trains;                  /* work was submitted in a backward pass or an update */
     uint64_t late;                /* commands that came after their time had been called idle */
-    /* By a step's serial: how many steps it stands for, if the overhead budget timed it whole. */
-    struct {
-        uint64_t serial;
-        uint32_t weight;
-    } draws[GPROF_STEP_WINDOW];
     /* The latest switches and holes. A gap that touches one is not known to be a gap. */
     gprof_gap_break breaks[GPROF_BREAK_MEMORY];
     uint64_t break_count;

@@ -1,4 +1,4 @@
-#include "analysis/parts/unprofiled.h"
+#include "analysis/parts/idle/unprofiled.h"
 
 #include "analysis/table.h"
 
@@ -19,6 +19,7 @@ typedef struct ending {
 
 typedef struct device {
     gprof_row row;
+    ending last;             /* zero before the first */
     ending ends[END_MEMORY]; /* the latest, in order */
     uint64_t end_count;
     int64_t most_lead_ns;
@@ -32,7 +33,7 @@ typedef struct thread {
     uint64_t next_wait;
     uint64_t submitted_ns; /* the last time that it did, and where to */
     uint64_t queue;
-    const device *device;
+    device *device;
     ending before_wait; /* of what had been submitted before its last wait */
 } thread;
 
@@ -41,13 +42,14 @@ typedef struct wait {
     uint64_t end_ns; /* of the driver's part */
     uint64_t own_ns;
     uint64_t queue;
-    uint64_t tag;
+    uint64_t step;
     uint32_t tid;
 } wait;
 
 struct gprof_unprofiled {
     gprof_table threads;
     gprof_table devices;
+    thread *host; /* of the last command, or NULL */
     wait waits[WAIT_MEMORY];
     uint64_t wait_count;
     ending last;      /* of all devices */
@@ -82,38 +84,37 @@ static int64_t after(uint64_t earlier_ns, uint64_t later_ns)
     return bounded(later_ns - GPROF_MIN(earlier_ns, later_ns));
 }
 
-void gprof_unprofiled_wait(gprof_unprofiled *run, const gprof_record *stall, uint64_t tag)
+void gprof_unprofiled_wait(gprof_unprofiled *run, const gprof_idle_message *stall)
 {
     run->waits[run->wait_count++ % WAIT_MEMORY] = (wait){
         .start_ns = stall->start_ns,
         .end_ns = stall->end_ns - stall->stall.own_ns,
         .own_ns = (uint64_t)bounded(stall->stall.own_ns),
         .queue = stall->stall.queue,
-        .tag = tag,
+        .step = stall->step,
         .tid = stall->tid,
     };
 }
 
-/* The device's last ending up to this time, or NULL. */
+/* The device's last ending up to this time, or NULL. That is nearly always one of the latest, so
+ * the search first goes back from there, in growing strides. */
 static const ending *ending_by(const device *on, uint64_t ns)
 {
-    const uint64_t oldest = on->end_count - GPROF_MIN(on->end_count, END_MEMORY);
-    uint64_t low = oldest;
-    for (uint64_t high = on->end_count; low < high;) {
-        const uint64_t middle = low + (high - low) / 2;
-        if (on->ends[middle % END_MEMORY].ns > ns) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
+    if (on->end_count == 0) {
+        return NULL;
     }
-    return on->end_count ? &on->ends[(low > oldest ? low - 1 : oldest) % END_MEMORY] : NULL;
-}
-
-static const ending *last_ending(const device *on)
-{
-    static const ending none;
-    return on->end_count ? &on->ends[(on->end_count - 1) % END_MEMORY] : &none;
+    const uint64_t oldest = on->end_count - GPROF_MIN(on->end_count, END_MEMORY);
+    uint64_t low = on->end_count - 1;
+    uint64_t high = on->end_count;
+    for (uint64_t stride = 1; low > oldest && on->ends[low % END_MEMORY].ns > ns; stride *= 2) {
+        high = low;
+        low -= GPROF_MIN(stride, low - oldest);
+    }
+    while (high - low > 1) {
+        const uint64_t middle = low + (high - low) / 2;
+        *(on->ends[middle % END_MEMORY].ns > ns ? &high : &low) = middle;
+    }
+    return &on->ends[low % END_MEMORY];
 }
 
 /* A wait that held its thread was for what ended last. One that left work in flight and hardly held
@@ -121,7 +122,7 @@ static const ending *last_ending(const device *on)
 static const ending *awaited(const wait *waited, const thread *host)
 {
     const ending *earlier = &host->before_wait;
-    const bool is_partial = last_ending(host->device)->ns > waited->end_ns;
+    const bool is_partial = host->device->last.ns > waited->end_ns;
     const bool is_brief = after(waited->start_ns, waited->end_ns) <= 2 * host->device->latency_ns;
     return is_partial && earlier->ns != 0 && earlier->ns <= waited->end_ns &&
                    (is_brief || earlier->ns >= waited->start_ns)
@@ -156,14 +157,14 @@ static const wait *pass_waits(const gprof_unprofiled *run, thread *host, uint64_
             (waited->queue == host->queue && waited->start_ns >= host->submitted_ns)) {
             host->lead_ns =
                 lead_after(waited, host->lead_ns, awaited(waited, host)) + (int64_t)waited->own_ns;
-            host->before_wait = *last_ending(host->device);
+            host->before_wait = host->device->last;
             last = waited;
         }
     }
     return last;
 }
 
-static thread *thread_of(gprof_unprofiled *run, const gprof_record *command, const device *on)
+static thread *thread_of(gprof_unprofiled *run, const gprof_idle_message *command, device *on)
 {
     if (GPROF_UNLIKELY(gprof_table_count(&run->threads) > THREAD_LIMIT)) {
         gprof_table_remove(&run->threads, gprof_map_oldest(&run->threads.rows));
@@ -192,7 +193,7 @@ static void follow(int64_t *typical_ns, int64_t ns)
 }
 
 /* A command ends as early as both allow: its submission, and the command before it. */
-static int64_t lead_at_end(device *on, const ending *before, const gprof_record *command,
+static int64_t lead_at_end(device *on, const ending *before, const gprof_idle_message *command,
                            int64_t host_lead_ns)
 {
     /* gprof may have had work of its own between the host's call and the driver's. */
@@ -224,23 +225,30 @@ static uint64_t gain(int64_t *most_ns, int64_t lead_ns)
     return (uint64_t)ns;
 }
 
-gprof_saving gprof_unprofiled_command(gprof_unprofiled *run, const gprof_record *command)
+gprof_saving gprof_unprofiled_command(gprof_unprofiled *run, const gprof_idle_message *command)
 {
-    device *on = gprof_table_by_key(&run->devices, command->command.device, 0, 0);
-    thread *host = thread_of(run, command, on);
-    const wait *waited = pass_waits(run, host, command->command.enqueue_ns);
+    thread *host = run->host;
+    device *on = host ? host->device : NULL;
+    if (GPROF_UNLIKELY(!host || host->row.key[0] != command->tid ||
+                       on->row.key[0] != command->command.device)) {
+        on = gprof_table_by_key(&run->devices, command->command.device, 0, 0);
+        host = run->host = thread_of(run, command, on);
+    }
+    const wait *waited = host->next_wait < run->wait_count
+                             ? pass_waits(run, host, command->command.enqueue_ns)
+                             : NULL;
     host->lead_ns += bounded(command->command.host_cost_ns);
     host->submitted_ns = command->command.enqueue_ns;
     host->queue = command->command.queue;
     host->device = on;
 
-    const ending before = *last_ending(on);
+    const ending before = on->last;
     gprof_saving saving = {0};
     if (command->end_ns < before.ns) {
         return saving; /* it ran beside another, which ended later */
     }
     const ending end = {command->end_ns, lead_at_end(on, &before, command, host->lead_ns)};
-    on->ends[on->end_count++ % END_MEMORY] = end;
+    on->last = on->ends[on->end_count++ % END_MEMORY] = end;
     saving.idle_ns = gain(&on->most_lead_ns, end.lead_ns);
     saving.idle_ns =
         GPROF_MIN(saving.idle_ns, before.ns ? (uint64_t)after(before.ns, command->start_ns) : 0);
@@ -250,7 +258,7 @@ gprof_saving gprof_unprofiled_command(gprof_unprofiled *run, const gprof_record 
     }
     if (waited) {
         saving.wait_ns = GPROF_MIN(waited->own_ns, saving.ns);
-        saving.wait_tag = waited->tag;
+        saving.wait_step = waited->step;
     }
     return saving;
 }
@@ -262,7 +270,7 @@ gprof_saving gprof_unprofiled_rest(const gprof_unprofiled *run)
         const wait *waited = &run->waits[(run->wait_count - age) % WAIT_MEMORY];
         if (waited->end_ns >= run->last.ns && waited->own_ns > saving.ns) {
             saving = (gprof_saving){
-                .ns = waited->own_ns, .wait_ns = waited->own_ns, .wait_tag = waited->tag};
+                .ns = waited->own_ns, .wait_ns = waited->own_ns, .wait_step = waited->step};
         }
     }
     return saving;
