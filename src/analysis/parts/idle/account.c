@@ -34,19 +34,21 @@ void gprof_idle_account_begin(gprof_idle_account *account)
     account->losses = cJSON_CreateArray();
 }
 
-gprof_idle_place *gprof_idle_place_add(gprof_idle_account *account, gprof_idle_place *row,
-                                       gprof_device_account *device, uint32_t sort,
-                                       const gprof_path *path)
+gprof_idle_place *gprof_idle_place_search(gprof_idle_account *account, gprof_device_account *device,
+                                          gprof_idle_cause cause, gprof_habit_kind habit,
+                                          const gprof_path *path)
 {
-    if (row->row.name) {
-        row = gprof_table_by_key(&account->unplaced, (uintptr_t)device, sort, 0);
+    const uint64_t sort = (uint64_t)habit << 8 | cause;
+    gprof_idle_place *place =
+        gprof_table_by_key(&account->places, (uintptr_t)device, sort, (uintptr_t)path);
+    if (place->row.name) {
+        place = gprof_table_by_key(&account->unplaced, (uintptr_t)device, sort, 0);
     }
-    row->device = device;
-    row->cause = sort & UINT8_MAX;
-    row->habit = sort >> 8;
-    row->path = path;
-    row->is_set = true;
-    return row;
+    place->device = device;
+    place->cause = cause;
+    place->habit = habit;
+    place->path = path;
+    return place;
 }
 
 static void add_figure(gprof_figure *sum, const gprof_figure *figure)

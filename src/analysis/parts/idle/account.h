@@ -6,6 +6,7 @@
 #include "analysis/parts/paths.h"
 
 #define GPROF_NO_HABIT GPROF_HABIT_COUNT
+#define GPROF_SLOTS_OF_A_DEVICE 1024
 
 /* One figure, kept three ways. */
 typedef struct gprof_figure {
@@ -61,6 +62,7 @@ typedef struct gprof_device_account {
     gprof_figure causes_ns[GPROF_IDLE_COUNT]; /* summed from the places when the trace ends */
     gprof_habit_cost habits[GPROF_HABIT_COUNT];
     struct gprof_idle_place *own_cost; /* the place of gprof's own, once there is some */
+    uint32_t first_slot;               /* of its recent places */
     bool is_sampled;                   /* the overhead budget left some of its commands untimed */
 } gprof_device_account;
 
@@ -71,7 +73,6 @@ typedef struct gprof_idle_place {
     const gprof_path *path;
     gprof_idle_cause cause; /* GPROF_IDLE_COUNT if the time was not idle */
     gprof_habit_kind habit;
-    bool is_set;
     gprof_figure count;
     gprof_figure ns;
 } gprof_idle_place;
@@ -81,6 +82,7 @@ typedef struct gprof_idle_account {
     gprof_table devices;
     gprof_table places;
     gprof_table unplaced; /* once that is full: the later ones, without their paths */
+    gprof_idle_place *recent[8 * GPROF_SLOTS_OF_A_DEVICE];
     uint64_t steady_steps;
     uint64_t steady_allocations;
 
@@ -100,19 +102,24 @@ typedef struct gprof_idle_account {
 
 void gprof_idle_account_begin(gprof_idle_account *account);
 
-gprof_idle_place *gprof_idle_place_add(gprof_idle_account *account, gprof_idle_place *row,
-                                       gprof_device_account *device, uint32_t sort,
-                                       const gprof_path *path);
+gprof_idle_place *gprof_idle_place_search(gprof_idle_account *account, gprof_device_account *device,
+                                          gprof_idle_cause cause, gprof_habit_kind habit,
+                                          const gprof_path *path);
 
+/* Paths are numbered densely and each has few places, so these seldom share a slot. */
 GPROF_INLINE gprof_idle_place *gprof_idle_place_of(gprof_idle_account *account,
                                                    gprof_device_account *device,
                                                    gprof_idle_cause cause, gprof_habit_kind habit,
                                                    const gprof_path *path)
 {
-    const uint32_t sort = habit << 8 | cause;
-    gprof_idle_place *row =
-        gprof_table_by_key(&account->places, (uintptr_t)device, sort, (uintptr_t)path);
-    return GPROF_LIKELY(row->is_set) ? row : gprof_idle_place_add(account, row, device, sort, path);
+    const uint32_t index = 8 * (path ? path->id : 0) + cause + 2 * habit + device->first_slot;
+    gprof_idle_place **slot = &account->recent[index % GPROF_COUNT(account->recent)];
+    const gprof_idle_place *place = *slot;
+    if (GPROF_UNLIKELY(!place || place->path != path || place->device != device ||
+                       place->cause != cause || place->habit != habit)) {
+        *slot = gprof_idle_place_search(account, device, cause, habit, path);
+    }
+    return *slot;
 }
 
 /* Sums each device's idle time by cause and by habit, once nothing more is booked for the trace. */

@@ -118,6 +118,7 @@ static gprof_gap_device *device_of(gprof_intake *self, uint32_t id)
     gprof_gap_device *device = gprof_table_by_key(&self->devices, id, 0, 0);
     if (!device->account) {
         device->account = gprof_table_by_key(&self->gaps.account->devices, id, 0, 0);
+        device->account->first_slot = id * GPROF_SLOTS_OF_A_DEVICE;
         device->leads.account = device->account;
         device->shortest_ns = UINT32_MAX;
     }
@@ -202,7 +203,7 @@ static gprof_idle_place *host_place(gprof_intake *self, const gprof_idle_message
                                     gprof_habit_kind habit)
 {
     gprof_idle_place *place =
-        gprof_idle_place_of(self->gaps.account, NULL, GPROF_IDLE_COUNT, habit, message->path);
+        gprof_idle_place_search(self->gaps.account, NULL, GPROF_IDLE_COUNT, habit, message->path);
     place->ns.steady += message->end_ns - message->start_ns;
     return place;
 }

@@ -111,9 +111,8 @@ void gprof_waiting_order(gprof_waiting *waiting, const gprof_table *devices)
 
 void gprof_waiting_keep(gprof_waiting *waiting, size_t keep)
 {
-    if (keep) {
-        memmove(waiting->commands, waiting->commands + (waiting->count - keep),
-                keep * sizeof *waiting->commands);
+    for (size_t i = 0; i < keep; i++) {
+        waiting->commands[i] = waiting->commands[waiting->count - keep + i];
     }
     waiting->count = keep;
     waiting->last_start_ns = keep ? waiting->last_start_ns : 0;
