@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+/* The error is taken from so many long batches at most. Shorter ones are kept, so that those of a
+ * later trace can be joined on where they belong. */
+#define LONG_BATCHES 32
+
 /* Makes the batches long enough for this place, from 0, to have one. */
 static void reach(gprof_figure *self, uint64_t place)
 {
@@ -54,11 +58,20 @@ static void merge_figure(gprof_figure *self, gprof_octaves *octaves, const gprof
 static double error_of(const gprof_figure *self)
 {
     const uint64_t count = self->times.histogram.count;
-    const uint64_t batches = count >> self->batch_bits;
-    const double size = ldexp(1, (int)self->batch_bits);
+    unsigned bits = self->batch_bits;
+    while (count > (uint64_t)LONG_BATCHES << bits) {
+        bits++;
+    }
+    const uint64_t batches = count >> bits;
+    const size_t parts = (size_t)1 << (bits - self->batch_bits);
+    const double size = ldexp(1, (int)bits);
     double squares = 0;
     for (size_t i = 0; i < batches; i++) {
-        squares += pow((double)self->batches[i] / size - self->mean_ns, 2);
+        uint64_t ns = 0;
+        for (size_t part = 0; part < parts; part++) {
+            ns += self->batches[i * parts + part];
+        }
+        squares += pow((double)ns / size - self->mean_ns, 2);
     }
     return batches > 1 ? sqrt(squares / (double)(batches - 1) * size / (double)count) : NAN;
 }

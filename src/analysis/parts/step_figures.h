@@ -4,7 +4,7 @@
 
 #include "analysis/parts.h"
 
-#define GPROF_BATCHES 32
+#define GPROF_BATCHES 512
 
 /* Durations in their order, for their mean's error. */
 typedef struct gprof_figure {
