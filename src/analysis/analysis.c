@@ -251,7 +251,6 @@ static bool take_rare(driver *self, const gprof_record *record)
     if (record->kind != GPROF_RECORD_END) {
         return true;
     }
-    gprof_nodes_end_trace(analysis->nodes);
     analysis->trace = NULL;
     memset(&analysis->known_names, 0, sizeof analysis->known_names);
     memset(&analysis->known_ops, 0, sizeof analysis->known_ops);

@@ -21,10 +21,9 @@ typedef struct gprof_item {
     /* Of a range, a command or a stall: what gprof_path_of() gives. */
     const gprof_path *path;
     gprof_work *kernel;
-    gprof_work *work;     /* the kernel, or the sort of transfer */
-    uint64_t own_idle_ns; /* of a command: so much of the device's gap before it is gprof's doing */
-    bool first_launch;    /* of this kernel in this trace */
-    bool is_steady; /* false in start-up: before the first steady step, or in a warm-up step */
+    gprof_work *work;  /* the kernel, or the sort of transfer */
+    bool first_launch; /* of this kernel in this trace */
+    bool is_steady;    /* false in start-up: before the first steady step, or in a warm-up step */
 } gprof_item;
 
 /* What a text at one address in the trace's tables was found to be. */

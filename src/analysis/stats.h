@@ -28,7 +28,7 @@ typedef struct gprof_octaves {
 } gprof_octaves;
 
 /* NULL once that memory is used up. */
-GPROF_COLD gprof_octave *gprof_octave_new(gprof_octaves *octaves);
+gprof_octave *gprof_octave_new(gprof_octaves *octaves);
 
 void gprof_octaves_free(gprof_octaves *octaves);
 

@@ -57,7 +57,7 @@ static GPROF_COLD gprof_step *add_step(gprof_step_window *window, uint64_t *buck
                                        uint64_t ns)
 {
     if (!window->steps) {
-        window->steps = xcalloc(GPROF_STEP_WINDOW, sizeof *window->steps);
+        window->steps = XNEWVEC(gprof_step, GPROF_STEP_WINDOW);
     }
     gprof_step *step = gprof_step_with_serial(window, ++window->newest);
     *step = (gprof_step){

@@ -2,6 +2,13 @@
 
 #include <libiberty/libiberty.h>
 
+/* The cache has at least so many places for each row, until it has 2 to the power of the last. */
+#define PLACES_A_ROW 8
+#define LEAST_CACHE_BITS 6
+#define MOST_CACHE_BITS 17
+
+gprof_row *const gprof_table_no_cache[2] = {NULL, NULL};
+
 static _Thread_local uint64_t overflows;
 
 uint64_t gprof_table_overflows(void)
@@ -21,6 +28,25 @@ void gprof_table_watch(_Atomic bool *has_full_table)
     watcher = has_full_table;
 }
 
+static void drop_cache(gprof_table *table)
+{
+    if (table->cache != gprof_table_no_cache) {
+        free((void *)table->cache);
+    }
+    table->cache = (gprof_row **)gprof_table_no_cache;
+    table->shift = 63;
+}
+
+static void fit_cache(gprof_table *table)
+{
+    const unsigned bits = 64 - table->shift;
+    if (bits < MOST_CACHE_BITS && gprof_table_count(table) * PLACES_A_ROW > (size_t)1 << bits) {
+        drop_cache(table);
+        table->shift = 64 - GPROF_MAX(bits + 1, LEAST_CACHE_BITS);
+        table->cache = XCNEWVEC(gprof_row *, (size_t)1 << (64 - table->shift));
+    }
+}
+
 static gprof_row *add(gprof_table *table, const void *key, size_t size, bool is_name)
 {
     gprof_row *row = xcalloc(1, table->row_size + (is_name ? size + 1 : 0));
@@ -30,6 +56,7 @@ static gprof_row *add(gprof_table *table, const void *key, size_t size, bool is_
     if (!gprof_map_add(&table->rows, &row->link, kept, size)) {
         xmalloc_failed(table->row_size);
     }
+    fit_cache(table);
     return row;
 }
 
@@ -47,24 +74,25 @@ static gprof_row *shared_row(gprof_table *table)
     return table->other;
 }
 
-static gprof_row *search(gprof_table *table, const void *key, size_t size, bool is_name)
+static gprof_row *add_if_room(gprof_table *table, const void *key, size_t size, bool is_name)
 {
-    gprof_row *row = gprof_map_find(&table->rows, key, size);
-    if (row) {
-        return row;
-    }
     return gprof_table_count(table) < table->limit ? add(table, key, size, is_name)
                                                    : shared_row(table);
 }
 
 gprof_row *gprof_table_search_name(gprof_table *table, const char *name)
 {
-    return search(table, name, strlen(name), true);
+    const size_t size = strlen(name);
+    gprof_row *row = gprof_map_find(&table->rows, name, size);
+    row = row ? row : add_if_room(table, name, size, true);
+    return *gprof_table_slot(table, (uintptr_t)name, 0, 0) = row;
 }
 
-gprof_row *gprof_table_search_key(gprof_table *table, const uint64_t key[3])
+gprof_row *gprof_table_search_key(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
 {
-    return search(table, key, 3 * sizeof *key, false);
+    const uint64_t key[] = {a, b, c};
+    gprof_row *row = gprof_table_find_uncached(table, a, b, c);
+    return row ? row : add_if_room(table, key, sizeof key, false);
 }
 
 void *gprof_table_merge_by_key(gprof_table *table, gprof_row *later, uint64_t a, uint64_t b,
@@ -98,11 +126,14 @@ void gprof_table_remove(gprof_table *table, void *row)
     }
     gprof_map_remove(&table->rows, removed);
     free(removed);
+    if (!table->rows.oldest) {
+        drop_cache(table);
+    }
 }
 
 void gprof_table_clear(gprof_table *table)
 {
     gprof_map_clear(&table->rows, free);
     table->other = NULL;
-    memset(table->cache, 0, sizeof table->cache);
+    drop_cache(table);
 }

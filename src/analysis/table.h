@@ -7,8 +7,6 @@
 
 #include "core/base/map.h"
 
-#define GPROF_TABLE_CACHE_BITS 10
-
 typedef struct gprof_row {
     gprof_map_link link;
     uint64_t key[3];
@@ -16,24 +14,36 @@ typedef struct gprof_row {
     void *in_total;   /* the row that it was merged into */
 } gprof_row;
 
-/* Zero it, then set the first two. */
+/* Begin with GPROF_TABLE(). An empty one holds no memory. */
 typedef struct gprof_table {
     size_t row_size;
     size_t limit;
     bool has_own_doubt; /* so gprof_table_watch() need not tell that it is full */
     gprof_map rows;
     gprof_row *other; /* NULL until the limit is passed */
-    gprof_row *cache[1 << GPROF_TABLE_CACHE_BITS];
+    /* Rows that were looked for lately, by a hash. It grows with the table. */
+    gprof_row **cache;
+    unsigned shift; /* that leaves of a hash its place in the cache */
 } gprof_table;
 
-#define GPROF_TABLE(type, most) ((gprof_table){.row_size = sizeof(type), .limit = (most)})
+extern gprof_row *const gprof_table_no_cache[2];
+
+#define GPROF_TABLE(type, most) gprof_table_new(sizeof(type), most)
+
+GPROF_INLINE gprof_table gprof_table_new(size_t row_size, size_t limit)
+{
+    return (gprof_table){.row_size = row_size,
+                         .limit = limit,
+                         .cache = (gprof_row **)gprof_table_no_cache,
+                         .shift = 63};
+}
 
 /* In order of arrival. The current row may be removed. */
 #define GPROF_TABLE_EACH(type, item, table) GPROF_MAP_EACH (type, item, &(table)->rows)
 
+/* For the functions below, where the cache does not have the row. */
 gprof_row *gprof_table_search_name(gprof_table *table, const char *name);
-gprof_row *gprof_table_search_key(gprof_table *table, const uint64_t key[3]);
-
+gprof_row *gprof_table_search_key(gprof_table *table, uint64_t a, uint64_t b, uint64_t c);
 gprof_row *gprof_table_find_uncached(gprof_table *table, uint64_t a, uint64_t b, uint64_t c);
 
 /* Frees a row that was found by key, or the shared one. */
@@ -63,38 +73,35 @@ GPROF_INLINE size_t gprof_table_count(const gprof_table *table)
 GPROF_INLINE gprof_row **gprof_table_slot(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
 {
     const uint64_t mixed = (a + 31 * b + 961 * c) * UINT64_C(0x9e3779b97f4a7c15);
-    return &table->cache[mixed >> (64 - GPROF_TABLE_CACHE_BITS)];
+    return &table->cache[mixed >> table->shift];
 }
 
 /* The reader mostly gives the same name at the same address, so the address picks a cached row to
  * try first. */
 GPROF_INLINE void *gprof_table_by_name(gprof_table *table, const char *name)
 {
-    gprof_row **slot = gprof_table_slot(table, (uintptr_t)name, 0, 0);
-    if (GPROF_UNLIKELY(!*slot || strcmp((*slot)->name, name) != 0)) {
-        *slot = gprof_table_search_name(table, name);
-    }
-    return *slot;
+    gprof_row *row = *gprof_table_slot(table, (uintptr_t)name, 0, 0);
+    return GPROF_LIKELY(row && strcmp(row->name, name) == 0) ? row
+                                                             : gprof_table_search_name(table, name);
+}
+
+GPROF_INLINE bool gprof_row_has_key(const gprof_row *row, uint64_t a, uint64_t b, uint64_t c)
+{
+    return row && row->key[0] == a && row->key[1] == b && row->key[2] == c;
 }
 
 GPROF_INLINE void *gprof_table_by_key(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
 {
-    gprof_row **slot = gprof_table_slot(table, a, b, c);
-    gprof_row *row = *slot;
-    if (GPROF_UNLIKELY(!row || row->key[0] != a || row->key[1] != b || row->key[2] != c)) {
-        row = gprof_table_search_key(table, (const uint64_t[]){a, b, c});
-        if (row != table->other) {
-            *slot = row;
-        }
-    }
-    return row;
+    gprof_row *row = *gprof_table_slot(table, a, b, c);
+    return GPROF_LIKELY(gprof_row_has_key(row, a, b, c)) ? row
+                                                         : gprof_table_search_key(table, a, b, c);
 }
 
 /* The row with this key, or NULL: it adds none. */
 GPROF_INLINE void *gprof_table_find(gprof_table *table, uint64_t a, uint64_t b, uint64_t c)
 {
     gprof_row *row = *gprof_table_slot(table, a, b, c);
-    if (row && row->key[0] == a && row->key[1] == b && row->key[2] == c) {
+    if (gprof_row_has_key(row, a, b, c)) {
         return row;
     }
     return table->rows.oldest ? gprof_table_find_uncached(table, a, b, c) : NULL;

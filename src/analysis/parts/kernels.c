@@ -112,7 +112,7 @@ static void take_timed(kernels *self, gprof_analysis *analysis, kernel *row, con
             .name = gprof_keep(analysis, record->name),
             .op = item->op,
             .kernel = &row->work,
-            .path = row->last_path,
+            .path = item->path,
         };
     }
 }
@@ -129,7 +129,7 @@ static void take_kernel(void *state, gprof_analysis *analysis, gprof_item *item)
         row->work.name = shared ? shared : gprof_keep(analysis, record->name);
     }
     const gprof_path *path = item->path;
-    if (path != row->last_path) {
+    if (path != row->last_path && (row->path || !row->work.commands.count)) {
         row->path = row->work.commands.count ? gprof_path_common(row->path, path) : path;
         row->last_path = path;
     }

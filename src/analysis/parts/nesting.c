@@ -16,6 +16,11 @@ static void add(gprof_split *sum, gprof_split more)
     sum->ns[true] += more.ns[true];
 }
 
+void gprof_nesting_begin(gprof_nesting *self)
+{
+    self->moved = GPROF_TABLE(moved, MOVED_LIMIT);
+}
+
 static void forget(gprof_nesting *self, moved *row)
 {
     self->slots[row->row.key[0] % GPROF_NESTING_SLOTS].moved--;
@@ -24,8 +29,6 @@ static void forget(gprof_nesting *self, moved *row)
 
 static GPROF_COLD void move_out(gprof_nesting *self, slot *place)
 {
-    self->moved.row_size = sizeof(moved);
-    self->moved.limit = MOVED_LIMIT;
     if (gprof_table_count(&self->moved) == MOVED_LIMIT) {
         forget(self, gprof_map_oldest(&self->moved.rows));
     }

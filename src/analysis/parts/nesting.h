@@ -11,7 +11,7 @@ typedef struct gprof_split {
     uint64_t ns[GPROF_PERIODS];
 } gprof_split;
 
-/* The time of the children that have ended, for each range that has not. Zero it to begin. */
+/* The time of the children that have ended, for each range that has not. Zero it, then begin. */
 typedef struct gprof_nesting {
     struct gprof_nesting_slot {
         uint64_t id;
@@ -20,6 +20,8 @@ typedef struct gprof_nesting {
     } slots[GPROF_NESTING_SLOTS];
     gprof_table moved;
 } gprof_nesting;
+
+void gprof_nesting_begin(gprof_nesting *self);
 
 /* Takes a range, which comes after its children, and gives its whole and its own time. */
 void gprof_nesting_take(gprof_nesting *self, const gprof_op_message *message,

@@ -108,6 +108,7 @@ static void begin(void *state, gprof_analysis *analysis)
     ops *self = state;
     self->spans = GPROF_TABLE(span, SPAN_LIMIT);
     self->times.steady_from_ns = &analysis->steps.steady_from_ns;
+    gprof_nesting_begin(&self->times.nesting);
     self->times.tree = gprof_tree_create();
     self->times.rater = gprof_rater_create();
     gprof_lane_open(&analysis->lanes, &self->lane, sizeof(gprof_op_message), gprof_op_times_take,

@@ -77,18 +77,6 @@ const gprof_node *gprof_node_search(const gprof_analysis *analysis, const gprof_
                : op;
 }
 
-const gprof_path *gprof_path_common(const gprof_path *a, const gprof_path *b)
-{
-    while (a && b && a != b) {
-        if (a->depth > b->depth) {
-            a = a->parent;
-        } else {
-            b = b->parent;
-        }
-    }
-    return a == b ? a : NULL;
-}
-
 void gprof_json_add_path(cJSON *parent, const char *key, const gprof_path *path)
 {
     if (!path) {
@@ -108,13 +96,6 @@ gprof_nodes *gprof_nodes_create(void)
     gprof_nodes *nodes = xcalloc(1, sizeof *nodes);
     nodes->table = GPROF_TABLE(node_row, NODE_LIMIT);
     return nodes;
-}
-
-void gprof_nodes_end_trace(gprof_nodes *nodes)
-{
-    free(nodes->of_trace);
-    nodes->of_trace = NULL;
-    nodes->capacity = 0;
 }
 
 void gprof_nodes_merge(gprof_analysis *analysis, gprof_nodes *later)

@@ -21,7 +21,6 @@ typedef struct gprof_nodes {
 } gprof_nodes;
 
 gprof_nodes *gprof_nodes_create(void);
-void gprof_nodes_end_trace(gprof_nodes *nodes);
 void gprof_nodes_merge(gprof_analysis *analysis, gprof_nodes *later);
 void gprof_nodes_free(gprof_nodes *nodes);
 
@@ -56,7 +55,17 @@ GPROF_INLINE const gprof_path *gprof_path_in_total(const gprof_path *path)
 }
 
 /* The innermost path that holds both, or NULL. For a row that sums records from many places. */
-const gprof_path *gprof_path_common(const gprof_path *a, const gprof_path *b);
+GPROF_INLINE const gprof_path *gprof_path_common(const gprof_path *a, const gprof_path *b)
+{
+    while (a && b && a != b) {
+        if (a->depth > b->depth) {
+            a = a->parent;
+        } else {
+            b = b->parent;
+        }
+    }
+    return a == b ? a : NULL;
+}
 
 /* Adds a list of names, outermost first; null for NULL. gprof_path_text() spells it. */
 void gprof_json_add_path(cJSON *parent, const char *key, const gprof_path *path);

@@ -53,7 +53,8 @@ struct gprof_phases {
 
 gprof_phases *gprof_phases_create(void)
 {
-    gprof_phases *self = XCNEW(gprof_phases);
+    gprof_phases *self = XNEW(gprof_phases);
+    memset(self, 0, offsetof(gprof_phases, waits));
     self->threads = GPROF_TABLE(thread, SIZE_MAX);
     return self;
 }

@@ -58,7 +58,7 @@ gprof_tree *gprof_tree_create(void)
 }
 
 /* A parent's id is lower, so there is room for it too. */
-static GPROF_COLD void add_branch(gprof_tree *self, const gprof_node *node)
+static __attribute__((noinline)) void add_branch(gprof_tree *self, const gprof_node *node)
 {
     if (node->path.id >= self->capacity) {
         const size_t capacity = 2 * (size_t)node->path.id;
@@ -74,7 +74,7 @@ static GPROF_COLD void add_branch(gprof_tree *self, const gprof_node *node)
 GPROF_INLINE branch *branch_of(gprof_tree *self, const gprof_node *node)
 {
     const size_t id = node ? node->path.id : 0;
-    if (node && (id >= self->capacity || !self->branches[id].node)) {
+    if (GPROF_UNLIKELY(id >= self->capacity || !self->branches[id].node) && node) {
         add_branch(self, node);
     }
     return &self->branches[id];
