@@ -13,6 +13,7 @@ typedef struct gprof_pace {
         uint64_t end_ns;
         uint64_t done_ns;
     } threads[1021];
+    uint64_t sought; /* the serial up to which the search for a timed step has come */
 } gprof_pace;
 
 /* Takes each step that has ended, in order. Sets its `done_ns`, `rest_ns` and `sums.period_ns`. */
