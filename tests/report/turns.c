@@ -57,3 +57,21 @@ Test(turns, a_step_is_one_draw_to_the_error)
     cr_assert(error_ns > 0.06 * true_ns && error_ns < 0.15 * true_ns, "%g", error_ns / true_ns);
     cr_assert_leq(fabs(number_at(turns, "kernels.0.total_ns") - true_ns), error_ns);
 }
+
+Test(turns, untimed_steps_keep_their_pace_while_the_host_runs_ahead)
+{
+    begin_report();
+    for (uint64_t step = 0; step <= 100; step++) {
+        begin_step(step);
+        work_on_host(MS);
+        launch_as((gprof_record){.name = "model",
+                                 .flags = step % 5 == 0 ? 0 : GPROF_FLAG_SAMPLED_OUT,
+                                 .command.weight = step % 5 == 0 ? 5 : 1},
+                  10 * MS);
+        end_step();
+    }
+    wait_for_device();
+    const cJSON *report = end_report();
+    cr_assert_float_eq(number_at(report, "step_summary.period.p50_ns"), 10.0 * MS, 0.4 * MS);
+    cr_assert_float_eq(number_at(report, "step_summary.period.max_ns"), 10.0 * MS, 1.1 * MS);
+}
