@@ -55,7 +55,7 @@ static void add_to_total(gprof_report *report, gprof_analysis **later)
     }
 }
 
-static void end_trace(gprof_report *report)
+void gprof_report_end_trace(gprof_report *report)
 {
     if (report->current && report->current->trace) {
         const gprof_record end = {.kind = GPROF_RECORD_END, .name = "", .step = GPROF_NO_STEP};
@@ -71,7 +71,7 @@ static void take_records(const gprof_record *const *records, size_t count, void 
     gprof_report *report = user;
     for (size_t at = 0; at < count;) {
         if (records[at]->kind == GPROF_RECORD_PROCESS) {
-            end_trace(report);
+            gprof_report_end_trace(report);
             report->setup.source = *report->source;
             report->current = gprof_analysis_create(&report->setup);
         } else if (!report->current || !report->current->trace) {
@@ -94,7 +94,6 @@ void gprof_report_missed(gprof_report *report)
 
 void gprof_report_merge(gprof_report *report, gprof_report *branch)
 {
-    end_trace(branch);
     add_to_total(report, &branch->total);
 }
 
@@ -106,7 +105,7 @@ void gprof_report_free(gprof_report *branch)
 
 cJSON *gprof_report_finish(gprof_report *report)
 {
-    end_trace(report);
+    gprof_report_end_trace(report);
     report->total = report->total ? report->total : gprof_analysis_create(&report->setup);
     gprof_analysis *total = report->total;
     total->has_missed = report->has_missed;

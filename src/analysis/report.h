@@ -61,12 +61,17 @@ void gprof_report_late_warm_up(gprof_report *report, struct gprof_late_steps *la
 /* The sink to replay whole traces into, through steps/stepper.h. It has no `close`. */
 gprof_sink gprof_report_sink(gprof_report *report);
 
+/* Says that no more of the latest trace will come, even if its `end` has not. Call it before that
+ * trace is closed. */
+void gprof_report_end_trace(gprof_report *report);
+
 /* Says that a trace which belongs in the report could not be read. */
 void gprof_report_missed(gprof_report *report);
 
 /* To read traces side by side, give each one to a branch, which has a sink of its own, and may be
- * made and used on any thread. Merging the branches in order then gives what the report's own sink
- * would have. A branch that was merged is good for nothing but to be freed. */
+ * made and used on any thread. Merging the branches in order, once their traces have ended, gives
+ * what the report's own sink would have. A branch that was merged is good for nothing but to be
+ * freed. */
 #define GPROF_REPORT_THREADS 2 /* the spare threads that a branch has use for */
 gprof_report *gprof_report_branch(const gprof_report *report, const gprof_source *source,
                                   size_t spare_threads);

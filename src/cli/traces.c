@@ -189,6 +189,9 @@ static void replay_run(replay *self, size_t run)
             progress = portion.progress;
         }
     }
+    if (branch) {
+        gprof_report_end_trace(branch);
+    }
     char *reason = gprof_feed_finish(feed);
 
     await_turn(self, ENDED, run);

@@ -14,7 +14,6 @@ typedef struct kernel {
     gprof_work work;
     gprof_histogram durations[GPROF_PERIODS];
     const gprof_path *path; /* the innermost that holds all its launches */
-    const gprof_path *last_path;
     const gprof_op *op;
     uint64_t op_lead;         /* the op is found by majority vote */
     gprof_launch_shape shape; /* of its slowest launch */
@@ -44,6 +43,11 @@ typedef struct kernels {
         uint64_t wave_size; /* 0 for a device that is no GPU */
         uint64_t compute_units;
     } gpus[GPU_LIMIT];
+    /* Pairs for which the kernel's `path` is known to hold the path. */
+    struct {
+        const gprof_path *path;
+        const kernel *row;
+    } placed[4096];
 } kernels;
 
 static uint64_t product(const uint64_t *sizes, uint64_t dimensions)
@@ -129,9 +133,11 @@ static void take_kernel(void *state, gprof_analysis *analysis, gprof_item *item)
         row->work.name = shared ? shared : gprof_keep(analysis, record->name);
     }
     const gprof_path *path = item->path;
-    if (path != row->last_path && (row->path || !row->work.commands.count)) {
+    const __auto_type placed = &self->placed[(path ? path->id : 0) % GPROF_COUNT(self->placed)];
+    if (placed->row != row || placed->path != path) {
         row->path = row->work.commands.count ? gprof_path_common(row->path, path) : path;
-        row->last_path = path;
+        placed->row = row;
+        placed->path = path;
     }
     item->kernel = item->work = &row->work;
     item->first_launch = row->work.commands.count == 0;
