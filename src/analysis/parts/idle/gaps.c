@@ -6,7 +6,7 @@
 #include "analysis/parts/idle/stalls.h"
 
 /* Fusing removes the cost of starting a kernel, which is most of one that takes little longer than
- * the device's shortest. A kernel that is not even shorter than the second of these is all work. */
+ * the device's shortest. A kernel of TINY_KERNEL_NS or more counts as all work. */
 #define START_COST_IN_SHORTEST 2
 #define TINY_KERNEL_NS 25000
 
