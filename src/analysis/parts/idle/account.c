@@ -2,7 +2,9 @@
 
 #include "analysis/parts/devices.h"
 
+#include <libiberty/libiberty.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define DEVICE_LIMIT 4096
 #define PLACE_LIMIT 131072
@@ -212,25 +214,51 @@ static void list_place(gprof_table *list, const void *key, const gprof_idle_plac
     }
 }
 
+static void write_place(const listed_place *place, double span_ns, cJSON *list)
+{
+    cJSON *out = write_cause(list, place->cause, place->ns, span_ns);
+    /* Such a place is where the host worked, which may hold no wait at all. */
+    if (place->cause != GPROF_IDLE_LATE_HOST && place->late_ns > place->ns / 2) {
+        cJSON *label = cJSON_DetachItemFromObject(out, "label");
+        gprof_json_add_textf(out, "label", "late after %s", label->valuestring);
+        cJSON_Delete(label);
+    }
+    gprof_json_add_text(out, "op", gprof_op_name(place->op));
+    gprof_json_add_path(out, "path", place->path);
+    gprof_json_add_whole(out, "count", place->count);
+}
+
+typedef struct ranked_place {
+    double ns;
+    size_t arrival;
+    const listed_place *place;
+} ranked_place;
+
+static int longest_first(const void *left, const void *right)
+{
+    const ranked_place *a = left;
+    const ranked_place *b = right;
+    return a->ns != b->ns ? (a->ns < b->ns) - (a->ns > b->ns)
+                          : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
 /* Empties the table. */
 static void write_places(gprof_table *places, double span_ns, cJSON *parent)
 {
-    cJSON *list = gprof_json_add_list(parent, "places");
+    ranked_place *ranked = XNEWVEC(ranked_place, gprof_table_count(places));
+    size_t count = 0;
     GPROF_TABLE_EACH (listed_place, place, places) {
         if (!place->row.name) {
-            cJSON *out = write_cause(list, place->cause, place->ns, span_ns);
-            /* Such a place is where the host worked, which may hold no wait at all. */
-            if (place->cause != GPROF_IDLE_LATE_HOST && place->late_ns > place->ns / 2) {
-                cJSON *label = cJSON_DetachItemFromObject(out, "label");
-                gprof_json_add_textf(out, "label", "late after %s", label->valuestring);
-                cJSON_Delete(label);
-            }
-            gprof_json_add_text(out, "op", gprof_op_name(place->op));
-            gprof_json_add_path(out, "path", place->path);
-            gprof_json_add_whole(out, "count", place->count);
+            ranked[count] = (ranked_place){round(place->ns), count, place};
+            count++;
         }
     }
-    gprof_json_sort(list, "total_ns", LISTED_PLACES);
+    qsort(ranked, count, sizeof *ranked, longest_first);
+    cJSON *list = gprof_json_add_list(parent, "places");
+    for (size_t i = 0; i < GPROF_MIN(count, LISTED_PLACES); i++) {
+        write_place(ranked[i].place, span_ns, list);
+    }
+    free(ranked);
     gprof_table_clear(places);
 }
 
