@@ -3,7 +3,6 @@
 #include "cli/feed.h"
 
 #include "analysis/steps/stepper.h"
-#include "analysis/table.h"
 #include "reader/ahead.h"
 #include "reader/reader.h"
 
@@ -134,8 +133,6 @@ static void *decode(void *context)
 
 static gprof_plan survey(gprof_feed *self)
 {
-    /* A full table of the survey is no cause for a report to doubt its own. */
-    const uint64_t overflows = gprof_table_overflows();
     gprof_survey *look = gprof_survey_create();
     size_t bytes = 0;
     bool wants_more = true;
@@ -148,7 +145,6 @@ static gprof_plan survey(gprof_feed *self)
         }
     }
     const gprof_plan plan = gprof_survey_finish(look);
-    gprof_table_set_overflows(overflows);
     if (bytes > self->keep_bytes) {
         gprof_trace_close(self->trace);
         free(self->failure);
