@@ -15,6 +15,7 @@ enum {
 
 #define CLAIM_WAIT_NS (2 * GPROF_SECOND)
 #define TAKE_OVER_NS (50 * GPROF_MS)
+#define MOMENT_NS (10 * GPROF_US)
 
 typedef struct harvest {
     gprof_cl_harvest_mode mode;
@@ -47,12 +48,17 @@ static bool is_quiet(gprof_cl_harvest_mode mode)
 
 /* A driver gives no stamps for a command that has yet to end, and that question disturbs nothing.
  */
-static bool may_poll(const harvest *work, cl_event event)
+static bool has_end_stamp(const harvest *work, cl_event event)
 {
     const __auto_type ask = work->batch.queue->object.real->clGetEventProfilingInfo;
     cl_ulong end;
-    return !is_quiet(work->mode) || ask(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) !=
-                                        CL_PROFILING_INFO_NOT_AVAILABLE;
+    return ask(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) !=
+           CL_PROFILING_INFO_NOT_AVAILABLE;
+}
+
+static bool may_poll(const harvest *work, cl_event event)
+{
+    return !is_quiet(work->mode) || has_end_stamp(work, event);
 }
 
 /* False if the command has yet to end. The driver has the last word on that, since some return from
@@ -149,14 +155,36 @@ static cl_event find_guard(const gprof_cl_queue *queue)
     return guard;
 }
 
+/* Even after a wait, NVIDIA's driver may answer slowly until it has been asked about the newest
+ * event. */
+static void ask_newest_first(const harvest *work, const gprof_pending_list *list)
+{
+    if (list->newest != list->oldest && list->newest->sequence <= work->batch.proven) {
+        has_end_stamp(work, gprof_cl_entry(list->newest)->event);
+    }
+}
+
+/* In a storm of tiny launches, the last one ends a moment after its call. */
+static bool falls_idle(harvest *work, gprof_pending *newest)
+{
+    const uint64_t until_ns = gprof_now_ns() + MOMENT_NS;
+    while (!proves_earlier(work, newest)) {
+        if (gprof_cl_entry(newest)->proves == 0 || gprof_now_ns() > until_ns) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Learns how far the queue has come. False if this is not the moment that the mode is for. */
 static bool survey(harvest *work, gprof_cl_queue *queue)
 {
     switch (work->mode) {
     case GPROF_CL_HARVEST_FINISHED:
+        ask_newest_first(work, &queue->pending);
         return true;
     case GPROF_CL_HARVEST_IF_IDLE:
-        if (!proves_earlier(work, queue->pending.newest)) {
+        if (!falls_idle(work, queue->pending.newest)) {
             return false;
         }
         GPROF_STORE(queue->rounds_off, GPROF_CL_ROUNDS_OFF);

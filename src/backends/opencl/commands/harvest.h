@@ -12,7 +12,8 @@
 
 typedef enum gprof_cl_harvest_mode {
     GPROF_CL_HARVEST_FINISHED, /* after a wait: what is known to have finished, with no polling */
-    /* The same, if the newest command has ended. It asks about that one as the next mode does. */
+    /* The same, if the newest command ends in a moment. It asks about that one as the next mode
+     * does. */
     GPROF_CL_HARVEST_IF_IDLE,
     /* Asks for no unfinished event's status. On Intel's and AMD's GPUs that question flushes the
      * queue or adds a marker to it, and so changes how the host's work is batched. But only that

@@ -6,7 +6,7 @@
 enum {
     WORTH_A_LOOK = 256, /* with so many commands pending, submitters harvest an idle queue */
     BACKLOG = 2048,     /* and with so many a busy one too, in case the worker is too slow */
-    REFILLS_PER_HARVEST = 8,
+    REFILLS_PER_HARVEST = 4,
     ROUNDS_PER_POLL = 16 /* the worker's other rounds are quiet */
 };
 
@@ -23,11 +23,10 @@ static void help_harvest(gprof_cl_queue *queue)
 {
     static _Atomic uint32_t refills;
     const uint64_t pending = gprof_cl_pool.taken;
-    if (pending >= BACKLOG && pending < gprof_cl_pool.limit &&
+    if (pending >= WORTH_A_LOOK && pending < gprof_cl_pool.limit &&
         ++refills % REFILLS_PER_HARVEST == 0) {
-        gprof_cl_harvest(queue, GPROF_CL_HARVEST_TAKE_OVER, 0);
-    } else if (pending >= WORTH_A_LOOK && pending < gprof_cl_pool.limit) {
-        gprof_cl_harvest(queue, GPROF_CL_HARVEST_IF_IDLE, 0);
+        gprof_cl_harvest(
+            queue, pending < BACKLOG ? GPROF_CL_HARVEST_IF_IDLE : GPROF_CL_HARVEST_TAKE_OVER, 0);
     }
 }
 
