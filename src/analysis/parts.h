@@ -68,7 +68,6 @@ typedef struct gprof_analysis {
     X(ops)             \
     X(devices)         \
     X(calls)           \
-    X(cost)            \
     X(idle)            \
     X(memory)          \
     X(leaks)           \
