@@ -396,6 +396,6 @@ void gprof_analysis_free(gprof_analysis *analysis)
     gprof_table_clear(&analysis->names);
     gprof_table_clear(&analysis->ops);
     gprof_octaves_free(&analysis->octaves);
-    free(analysis->steps.steps);
+    gprof_step_window_free(&analysis->steps);
     free(self);
 }

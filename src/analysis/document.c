@@ -163,7 +163,8 @@ cJSON *gprof_json_at(const cJSON *object, const char *path)
 {
     const size_t length = strcspn(path, ".");
     for (cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item; item = item->next) {
-        if (strncmp(item->string, path, length) == 0 && item->string[length] == '\0') {
+        if (item->string[0] == path[0] && strncmp(item->string, path, length) == 0 &&
+            item->string[length] == '\0') {
             return path[length] ? gprof_json_at(item, path + length + 1) : item;
         }
     }

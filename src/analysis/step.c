@@ -5,6 +5,9 @@
 #include <libiberty/libiberty.h>
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define WINDOW_BYTES (GPROF_STEP_WINDOW * sizeof(gprof_step))
 
 /* How many steps of one bucket a search looks at. */
 #define SEARCH_LIMIT 1024
@@ -53,11 +56,30 @@ bool gprof_late_steps_have(const gprof_late_steps *late, uint64_t number, uint64
     return false;
 }
 
+/* Most traces use a small part of the window. Mapped, the rest takes no memory, whereas the heap
+ * would give each new trace pages that earlier ones have touched. */
+static gprof_step *map_steps(void)
+{
+    void *steps =
+        mmap(NULL, WINDOW_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (steps == MAP_FAILED) {
+        xmalloc_failed(WINDOW_BYTES);
+    }
+    return steps;
+}
+
+void gprof_step_window_free(gprof_step_window *window)
+{
+    if (window->steps) {
+        munmap(window->steps, WINDOW_BYTES);
+    }
+}
+
 static GPROF_COLD gprof_step *add_step(gprof_step_window *window, uint64_t *bucket, uint64_t number,
                                        uint64_t ns)
 {
     if (!window->steps) {
-        window->steps = XNEWVEC(gprof_step, GPROF_STEP_WINDOW);
+        window->steps = map_steps();
     }
     gprof_step *step = gprof_step_with_serial(window, ++window->newest);
     *step = (gprof_step){

@@ -222,6 +222,9 @@ GPROF_INLINE bool gprof_step_is_late_warm_up(const gprof_step_window *window,
     return step->is_warm_up && step->start_ns >= window->steady_from_ns;
 }
 
+/* Frees the steps of a window that found its own room for them. */
+void gprof_step_window_free(gprof_step_window *window);
+
 gprof_step *gprof_step_search(gprof_step_window *window, uint64_t number, uint64_t ns);
 
 /* The step with this number that was running at this time, since numbers may come again. It makes

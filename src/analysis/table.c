@@ -9,18 +9,6 @@
 
 gprof_row *const gprof_table_no_cache[2] = {NULL, NULL};
 
-static _Thread_local uint64_t overflows;
-
-uint64_t gprof_table_overflows(void)
-{
-    return overflows;
-}
-
-void gprof_table_set_overflows(uint64_t count)
-{
-    overflows = count;
-}
-
 static _Thread_local _Atomic bool *watcher;
 
 void gprof_table_watch(_Atomic bool *has_full_table)
@@ -66,7 +54,6 @@ static gprof_row *shared_row(gprof_table *table)
     if (!table->other) {
         /* This key includes the terminator, so it cannot clash with a real "(other)". */
         table->other = add(table, other, sizeof other, true);
-        overflows++;
         if (watcher && !table->has_own_doubt) {
             GPROF_STORE(*watcher, true);
         }

@@ -58,10 +58,6 @@ void *gprof_table_merge_by_name(gprof_table *table, const gprof_table *from, gpr
 /* From now on, a table that passes its limit on this thread sets the flag, unless that is NULL. */
 void gprof_table_watch(_Atomic bool *has_full_table);
 
-/* How often, on this thread, any table has passed its limit. */
-uint64_t gprof_table_overflows(void);
-void gprof_table_set_overflows(uint64_t count);
-
 /* Frees every row. The table can be used again. */
 void gprof_table_clear(gprof_table *table);
 
