@@ -151,8 +151,9 @@ Test(loose_ends, a_capture_ends_with_its_stream)
 
 Test(loose_ends, a_pool_of_streams_that_are_used_in_turn_is_no_leak)
 {
+    gpu_load();
+    start_recording(TIMING | GPROF_PROFILING_MEMORY, NULL);
     gpu_open();
-    start_recording(TIMING, NULL);
     handle pool[32];
     for (size_t i = 0; i < 32; i++) {
         pool[i] = gpu_new_stream();
@@ -163,6 +164,8 @@ Test(loose_ends, a_pool_of_streams_that_are_used_in_turn_is_no_leak)
         gprof_step_end();
     }
     gpu_sum();
-    assert_count(
-        count_flagged(finish_recording(), GPROF_RECORD_OBJECT, "queue", GPROF_FLAG_INTERNAL), 32);
+    const records *all = finish_recording();
+    cr_assert_geq(count_records(all, GPROF_RECORD_OBJECT, "queue"), 32);
+    assert_count(count_flagged(all, GPROF_RECORD_OBJECT, "queue", GPROF_FLAG_INTERNAL),
+                 count_records(all, GPROF_RECORD_OBJECT, "queue"));
 }

@@ -119,6 +119,7 @@ static void *on_submitted(const work *its, uint32_t on, uint32_t correlation)
         dropped++;
         return NULL;
     }
+    correlation = its->is_in_branch && !STANDIN_SHARES ? 0 : correlation;
     void *at = memset(buffers->bytes + buffers->used, 0, RECORD_BYTES);
     buffers->used += RECORD_BYTES;
     buffers->waiting++;
@@ -242,6 +243,12 @@ int cuptiGetResultString(int result, const char **text)
 int cuptiGetGraphNodeId(handle node, uint64_t *id)
 {
     *id = ((const work *)node)->node;
+    return 0;
+}
+
+int cuptiGetGraphExecId(handle executable, uint32_t *id)
+{
+    *id = (uint32_t)((const graph *)executable)->id;
     return 0;
 }
 

@@ -94,7 +94,30 @@ int cuGraphAddChildGraphNode(handle *node, handle parent, const handle *earlier,
     graph *clone = clone_of(child);
     *node = ((graph *)parent)->nodes = clone->nodes;
     ((graph *)parent)->has_child = true;
+    for (work *each = clone->nodes; each; each = each->next) {
+        each->is_in_branch = ((graph *)parent)->is_branch;
+    }
     clone->nodes = NULL;
+    RETURN(0);
+}
+
+int cuGraphConditionalHandleCreate(uint64_t *made, handle its, handle context, unsigned value,
+                                   unsigned flags)
+{
+    BEGIN(WORD(made), WORD(its), WORD(context), value, flags);
+    *made = 1;
+    RETURN(0);
+}
+
+/* Here the branch is always taken, and is all that its graph holds. */
+int cuGraphAddNode(handle *node, handle parent, const handle *earlier, size_t earlier_count,
+                   branch_node *branch)
+{
+    BEGIN_AS(712, WORD(node), WORD(parent), WORD(earlier), earlier_count, WORD(branch));
+    static handle body;
+    *node = body = parent;
+    branch->bodies = &body;
+    ((graph *)parent)->is_branch = true;
     RETURN(0);
 }
 

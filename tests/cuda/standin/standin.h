@@ -54,6 +54,7 @@ typedef struct work {
     uint64_t bytes;
     uint8_t copy_kind;
     uint64_t node;
+    bool is_in_branch; /* inside a conditional node */
     uint64_t submitted_ns;
     void *record;
 } work;
@@ -95,6 +96,7 @@ typedef struct graph {
     work *nodes;
     bool is_spoilt;
     bool has_child;
+    bool is_branch;
     tracing tracing;
 } graph;
 

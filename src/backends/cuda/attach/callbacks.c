@@ -85,13 +85,11 @@ static void replay_has_begun(gprof_cu_call *call, int status)
     gprof_cu_activity_has_replayed();
 }
 
-/* CUPTI gives a loop's kernels a record for each round only if the records are on now. */
-static void instantiation_begins(gprof_cu_call *call)
+/* CUPTI's callback for a new node does not tell its type. */
+static void condition_is_made(gprof_cu_call *call)
 {
     (void)call;
-    if (gprof_cu_graphs_have_conditions() && (gprof_needs() & GPROF_NEED_COMMANDS)) {
-        gprof_cu_activity_begin(call->door);
-    }
+    gprof_cu_graphs_have_conditions = true;
 }
 
 static void load_begins(gprof_cu_call *call)
@@ -110,7 +108,8 @@ static const handlers by_role[GPROF_CU_ROLE_COUNT] = {
     [GPROF_CU_BEGIN_CAPTURE] = {capture_begins, capture_has_begun},
     [GPROF_CU_END_CAPTURE] = {capture_ends, capture_has_ended},
     [GPROF_CU_CHANGE_GRAPH] = {graph_changes, NULL},
-    [GPROF_CU_INSTANTIATE] = {instantiation_begins, gprof_cu_instantiated},
+    [GPROF_CU_MAKE_CONDITION] = {condition_is_made, NULL},
+    [GPROF_CU_INSTANTIATE] = {NULL, gprof_cu_instantiated},
     [GPROF_CU_END_GRAPH] = {gprof_cu_graph_ends, NULL},
     [GPROF_CU_LOAD] = {load_begins, NULL},
     [GPROF_CU_ALLOCATE... GPROF_CU_UNMAP] = {gprof_cu_memory_begins, gprof_cu_memory_ends},

@@ -1,5 +1,6 @@
 #include "backends/cuda/commands/activity.h"
 
+#include "backends/cuda/objects/graph.h"
 #include "core/record/note.h"
 
 #include <stdlib.h>
@@ -214,7 +215,8 @@ void gprof_cu_activity_pass(uint32_t count)
     if (GPROF_UNLIKELY(!GPROF_LOAD(has_passed))) {
         has_passed = true;
     }
-    if (GPROF_UNLIKELY(GPROF_LOAD(is_on)) &&
+    /* A conditional node's records are made as it runs, and are lost if they are off by then. */
+    if (GPROF_UNLIKELY(GPROF_LOAD(is_on)) && !GPROF_LOAD(gprof_cu_graphs_have_conditions) &&
         atomic_fetch_add(&passed_count, (int32_t)count) + (int32_t)count >= PASSED_TO_STOP) {
         if (turn_off(true, PASS_PATIENCE_NS)) {
             gprof_cu_activity_leave_graphs();

@@ -107,6 +107,7 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
     entry->graph = graph;
     if (is_replay) {
         entry->origin = origin_of(call->thread);
+        entry->follows_idle = event->progress->retired + 1 >= call->ticket.sequence;
     }
     GPROF_STORE(entry->answer, GPROF_CU_UNANSWERED);
     entry->base.before_ns = gprof_now_ns();

@@ -4,6 +4,7 @@
 #include "backends/cuda/commands/harvest.h"
 
 #include "backends/cuda/commands/activity.h"
+#include "backends/cuda/commands/branches.h"
 #include "backends/cuda/commands/records.h"
 #include "core/record/note.h"
 
@@ -23,6 +24,8 @@ typedef struct round_state {
     gprof_thread *thread;
     gprof_cu_clock clock;
     progress ended;
+    gprof_cu_branch_search branch;
+    bool is_forced;
 } round_state;
 
 static gprof_pace run_round(void);
@@ -105,13 +108,22 @@ static void take_record(const gprof_cupti_record *record, void *context)
     gprof_cu_pending *entry = find(key);
     if (!entry && list.inbox) {
         receive();
+        round->branch.graph = 0;
         entry = find(key);
+    }
+    const gprof_origin *origin = entry ? &entry->origin : NULL;
+    if (GPROF_UNLIKELY(key == 0) && gprof_cu_record_graph(record) != 0) {
+        gprof_cu_graphs_have_conditions = true;
+        gprof_cu_branch_find(&round->branch, &list, gprof_cu_record_graph(record),
+                             gprof_cu_host_ns(&round->clock, record->start));
+        entry = round->branch.replay;
+        origin = &round->branch.origin;
     }
     if (entry) {
         has_matched = true;
-        gprof_cu_record_take(round->thread, entry, record, &round->clock);
-    } else if (record->kind == GPROF_CUPTI_KERNEL && has_matched &&
-               !gprof_cu_activity_has_passed()) {
+        gprof_cu_record_take(round->thread, entry, origin, record, &round->clock);
+    } else if (record->kind == GPROF_CUPTI_KERNEL && has_matched && record->start != 0 &&
+               !round->is_forced && !gprof_cu_activity_has_passed()) {
         gprof_note_gap("cuda_unseen_launch",
                        "some kernels were launched in a way that gprof does not follow, such as "
                        "from the device, and are missing");
@@ -263,7 +275,7 @@ static void count_losses(gprof_thread *thread)
 
 static bool harvest_claimed(gprof_thread *thread, gprof_cu_harvest_mode mode)
 {
-    round_state round = {.thread = thread};
+    round_state round = {.thread = thread, .is_forced = mode == GPROF_CU_FORCED};
     receive();
     gprof_cu_streams_probe(thread);
     if (list.oldest || mode != GPROF_CU_GENTLY) {

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/commands/harvest.h"
 #include "core/base/handle_map.h"
+#include "core/record/note.h"
 
 #include <stdlib.h>
 
@@ -68,8 +69,20 @@ void gprof_cu_node_ends(gprof_cu_call *call, gprof_cu_handle node)
     }
 }
 
+static uint64_t flags_of_instantiation(const gprof_cu_call *call)
+{
+    const uint8_t form = call->function->detail;
+    return form == 0   ? 0
+           : form == 1 ? gprof_cu_word(call, 2)
+                       : *(const uint64_t *)gprof_cu_pointer(call, 2);
+}
+
 void gprof_cu_instantiated(gprof_cu_call *call, int status)
 {
+    if (status == 0 && (flags_of_instantiation(call) & GPROF_CU_GRAPH_ON_DEVICE)) {
+        gprof_note_gap("cuda_device_graph", "the program has graphs that its kernels may launch. "
+                                            "The work of any such launch is missing");
+    }
     gprof_cu_clone *destroyed = NULL;
     for (gprof_cu_clone *clone; (clone = call->clones);) {
         call->clones = clone->next;

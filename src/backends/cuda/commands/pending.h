@@ -39,6 +39,7 @@ typedef struct gprof_cu_pending {
 
     gprof_cu_graph *graph; /* of a replay; pinned */
     gprof_origin origin;   /* of a replay */
+    bool follows_idle;     /* of a replay: all before it on its stream was known to have ended */
 
     /* The harvest's. */
     gprof_map_link link;

@@ -39,6 +39,16 @@ static identity identify(const gprof_cupti_record *record)
                                                    : IDENTITY(gprof_cupti_transfer, record);
 }
 
+uint32_t gprof_cu_record_graph(const gprof_cupti_record *record)
+{
+    return (uint32_t)(identify(record).node >> 32);
+}
+
+uint64_t gprof_cu_host_ns(const gprof_cu_clock *clock, uint64_t cupti_ns)
+{
+    return cupti_ns - clock->cupti_ns + clock->host_ns;
+}
+
 bool gprof_cu_record_key(const gprof_cupti_record *record, uint32_t *key)
 {
     const bool is_known = record->kind == GPROF_CUPTI_KERNEL || record->kind == GPROF_CUPTI_COPY ||
@@ -50,8 +60,8 @@ bool gprof_cu_record_key(const gprof_cupti_record *record, uint32_t *key)
 static void hear(gprof_cu_heard *heard, const gprof_cupti_record *record, uint64_t before_ns,
                  const gprof_cu_clock *clock)
 {
-    const uint64_t start_ns = record->start - clock->cupti_ns + clock->host_ns;
-    const uint64_t end_ns = record->end - clock->cupti_ns + clock->host_ns;
+    const uint64_t start_ns = gprof_cu_host_ns(clock, record->start);
+    const uint64_t end_ns = gprof_cu_host_ns(clock, record->end);
     if (record->start == 0 || record->end < record->start || start_ns > end_ns ||
         start_ns + SKEW_NS < before_ns ||
         (end_ns > clock->host_ns && end_ns > gprof_now_ns() + SKEW_NS)) {
@@ -126,10 +136,9 @@ static gprof_cu_node describe_node(const gprof_cupti_record *record)
     return node;
 }
 
-static void report_node(gprof_thread *thread, const gprof_cu_pending *replay,
+static void report_node(gprof_thread *thread, const gprof_cu_pending *replay, gprof_origin origin,
                         const gprof_cu_node *node, gprof_complete_event *times)
 {
-    gprof_origin origin = replay->origin;
     gprof_cu_node_origin(node->id, &origin);
     gprof_command_event event;
     gprof_command_begin(&event, replay->stream->queue, node->kind, node->command);
@@ -145,7 +154,7 @@ static void report_node(gprof_thread *thread, const gprof_cu_pending *replay,
     gprof_raise_replayed(thread, &event, times);
 }
 
-void gprof_cu_record_take(gprof_thread *thread, gprof_cu_pending *entry,
+void gprof_cu_record_take(gprof_thread *thread, gprof_cu_pending *entry, const gprof_origin *origin,
                           const gprof_cupti_record *record, const gprof_cu_clock *clock)
 {
     gprof_cu_heard *heard = &entry->heard;
@@ -176,13 +185,13 @@ void gprof_cu_record_take(gprof_thread *thread, gprof_cu_pending *entry,
     set_times(&times, &alone, entry->base.before_ns, clock);
     heard->has_times |= alone.has_times;
     heard->has_false_times |= alone.has_false_times;
-    report_node(thread, entry, &node, &times);
+    report_node(thread, entry, *origin, &node, &times);
 }
 
 void gprof_cu_report_learnt(gprof_thread *thread, const gprof_cu_pending *replay)
 {
     const gprof_cu_graph *graph = replay->graph;
     for (uint32_t i = 0; graph && !graph->teacher && i < graph->learnt.count; i++) {
-        report_node(thread, replay, &graph->learnt.nodes[i], NULL);
+        report_node(thread, replay, replay->origin, &graph->learnt.nodes[i], NULL);
     }
 }

@@ -13,11 +13,17 @@ typedef struct gprof_cu_clock {
 
 gprof_cu_clock gprof_cu_clock_read(void);
 
+uint64_t gprof_cu_host_ns(const gprof_cu_clock *clock, uint64_t cupti_ns);
+
 /* The correlation of the call that a record comes from. False for a record of another kind. */
 bool gprof_cu_record_key(const gprof_cupti_record *record, uint32_t *key);
 
-/* Adds the record to what has been heard of its command. A replay's is reported at once. */
-void gprof_cu_record_take(gprof_thread *thread, gprof_cu_pending *entry,
+/* The id of the graph that ran it, or 0. */
+uint32_t gprof_cu_record_graph(const gprof_cupti_record *record);
+
+/* Adds the record to what has been heard of its command. A replay's is reported at once, with this
+ * origin. */
+void gprof_cu_record_take(gprof_thread *thread, gprof_cu_pending *entry, const gprof_origin *origin,
                           const gprof_cupti_record *record, const gprof_cu_clock *clock);
 
 /* Raises the command's `complete`, with what has been heard. */

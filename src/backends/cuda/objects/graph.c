@@ -14,9 +14,7 @@
 static gprof_handle_map graphs;
 static _Atomic uint32_t learnt_capacity;
 
-/* Some graph has nodes that may run any number of times, so no replay tells what the next will run.
- */
-static _Atomic bool has_seen_condition;
+_Atomic bool gprof_cu_graphs_have_conditions;
 
 /* By a node's id. A slot's id is the op and the path, and its object is the phase. */
 static gprof_handle_map noted;
@@ -25,10 +23,14 @@ gprof_cu_graph *gprof_cu_graph_of(gprof_cu_handle handle)
 {
     gprof_cu_graph *graph = gprof_handle_map_find(&graphs, (uintptr_t)handle);
     if (GPROF_UNLIKELY(!graph)) {
+        uint32_t id = 0;
+        if (handle && gprof_cupti.cuptiGetGraphExecId) {
+            GPROF_CUPTI(cuptiGetGraphExecId, handle, &id);
+        }
         gprof_lock(gprof_cu_lock);
         graph = gprof_handle_map_find(&graphs, (uintptr_t)handle);
         if (!graph && (graph = malloc(sizeof *graph))) {
-            *graph = (gprof_cu_graph){.pins = 1, .in_bulk = GPROF_BULK_UNKNOWN};
+            *graph = (gprof_cu_graph){.pins = 1, .id = id, .in_bulk = GPROF_BULK_UNKNOWN};
             if (!gprof_handle_map_put(&graphs, (uintptr_t)handle, graph, 0, NULL)) {
                 free(graph);
                 graph = NULL;
@@ -102,15 +104,10 @@ void gprof_cu_graph_conclude(gprof_cu_graph *graph, const void *replay, uint32_t
         forget_learnt(graph);
     } else if (graph->teacher == replay || (count != 0 && !graph->teacher && graph->learnt.count)) {
         graph->teacher = NULL;
-        graph->varies |= count != graph->learnt.count || has_seen_condition;
+        graph->varies |= count != graph->learnt.count || gprof_cu_graphs_have_conditions;
         graph->in_bulk =
             graph->varies ? GPROF_BULK_UNKNOWN : (uint16_t)GPROF_MIN(count, GPROF_BULK_UNKNOWN - 1);
     }
-}
-
-bool gprof_cu_graphs_have_conditions(void)
-{
-    return has_seen_condition;
 }
 
 static uint64_t id_of(gprof_cu_handle node)
@@ -121,9 +118,6 @@ static uint64_t id_of(gprof_cu_handle node)
 
 void gprof_cu_node_made(gprof_thread *thread, const gprof_cupti_node *made, bool is_clone)
 {
-    if (made->type == GPROF_CU_NODE_CONDITIONAL) {
-        has_seen_condition = true;
-    }
     uint64_t place;
     void *phase;
     if (is_clone) {

@@ -27,6 +27,7 @@ typedef struct gprof_cu_nodes {
 /* An executable graph, as it is between two changes. */
 typedef struct gprof_cu_graph {
     _Atomic uint32_t pins;
+    uint32_t id;              /* CUPTI's, which is the upper half of its nodes' ids; or 0 */
     _Atomic uint16_t in_bulk; /* for its replays' events */
 
     /* The harvest's. */
@@ -48,8 +49,9 @@ void gprof_cu_graph_learn(gprof_cu_graph *graph, const void *replay, const gprof
                           bool is_first);
 void gprof_cu_graph_conclude(gprof_cu_graph *graph, const void *replay, uint32_t count);
 
-/* Whether a conditional node has been seen, in any graph. */
-bool gprof_cu_graphs_have_conditions(void);
+/* Some graph has nodes that may run any number of times, so no replay tells what the next will run.
+ */
+extern GPROF_HIDDEN _Atomic bool gprof_cu_graphs_have_conditions;
 
 /* Notes where this thread is, or has the node share that with the one that it is a clone of. */
 void gprof_cu_node_made(gprof_thread *thread, const gprof_cupti_node *made, bool is_clone);

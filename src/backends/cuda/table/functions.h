@@ -30,7 +30,8 @@ typedef enum gprof_cu_role {
     GPROF_CU_END_STREAM,
     GPROF_CU_BEGIN_CAPTURE,
     GPROF_CU_END_CAPTURE,
-    GPROF_CU_INSTANTIATE,
+    GPROF_CU_MAKE_CONDITION,
+    GPROF_CU_INSTANTIATE, /* 1 if it takes flags, 2 if a struct that begins with them */
     GPROF_CU_CHANGE_GRAPH,
     GPROF_CU_END_GRAPH,
     GPROF_CU_LOAD,

@@ -25,7 +25,7 @@ enum {
     GPROF_CU_EXTRA_BUFFER = 1, /* in a launch's `extra`, before a pointer to all its arguments */
     GPROF_CU_EXTRA_SIZE = 2,
     GPROF_CU_CAPTURE_RELAXED = 2,
-    GPROF_CU_NODE_CONDITIONAL = 13,
+    GPROF_CU_GRAPH_ON_DEVICE = 4, /* a flag of an instantiation: kernels may launch the graph */
 
     GPROF_CU_DEVICE_BLOCK_THREADS = 1,
     GPROF_CU_DEVICE_WARP_THREADS = 10,
@@ -215,7 +215,6 @@ typedef struct gprof_cupti_node {
     gprof_cu_handle graphs[2];
     gprof_cu_handle node;
     gprof_cu_handle original;
-    uint32_t type;
 } gprof_cupti_node;
 
 typedef struct gprof_cupti_state {
@@ -322,8 +321,10 @@ typedef void (*gprof_cupti_return_v2)(uint8_t *buffer, size_t size, size_t used,
       (gprof_cu_handle context, uint32_t stream, size_t * count))                                \
     X(cuptiFinalize, (void))
 
-/* The first came with CUPTI 13.0. The rest came with 13.2, for subscribers that allow others. */
+/* The first two came with CUPTI 12.3 and 13.0. The rest came with 13.2, for subscribers that allow
+ * others. */
 #define GPROF_CUPTI_NEWER_CALLS(X)                                                              \
+    X(cuptiGetGraphExecId, (gprof_cu_handle executable, uint32_t * id))                         \
     X(cuptiSubscribe_v2,                                                                        \
       (void **subscriber, gprof_cupti_callback callback, void *user, gprof_cupti_terms *terms)) \
     X(cuptiGetTimestamp_v2, (void *subscriber, uint64_t *ns))                                   \

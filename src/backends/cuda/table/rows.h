@@ -98,8 +98,8 @@
     X(cuModuleUnload, , 22, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuLibraryUnload, , 680, , 0, MAY_LOAD, -1, -1, 0) \
     X(cuGraphInstantiate, _v2, 578, , 0, INSTANTIATE, -1, -1, 0) \
-    X(cuGraphInstantiateWithFlags, , 643, , 0, INSTANTIATE, -1, -1, 0) \
-    X(cuGraphInstantiateWithParams, , 656, _ptsz, 657, INSTANTIATE, -1, -1, 0) \
+    X(cuGraphInstantiateWithFlags, , 643, , 0, INSTANTIATE, -1, -1, 1) \
+    X(cuGraphInstantiateWithParams, , 656, _ptsz, 657, INSTANTIATE, -1, -1, 2) \
     X(cuMemAlloc, _v2, 243, , 0, ALLOCATE, -1, 1, GPROF_CU_PLAIN) \
     X(cuMemAllocManaged, , 371, , 0, ALLOCATE, -1, 1, GPROF_CU_MANAGED) \
     X(cuMemAllocHost, _v2, 294, , 0, ALLOCATE, -1, 1, GPROF_CU_PINNED) \
@@ -124,6 +124,7 @@
     X(cuMemcpy3DBatchAsync, , 778, _ptsz, 779, BATCH_3D, 4, 0, 0) \
     X(cuStreamBeginCaptureToGraph, , 720, _ptsz, 721, BEGIN_CAPTURE, 0, -1, 0) \
     X(cuGraphExecNodeSetParams, , 714, , 0, CHANGE_GRAPH, -1, -1, 0) \
+    X(cuGraphConditionalHandleCreate, , 722, , 0, MAKE_CONDITION, -1, -1, 0) \
     X(cuFuncLoad, , 742, , 0, MAY_LOAD, -1, -1, 0)
 
 #define GPROF_CU_ROWS_13(X) \
