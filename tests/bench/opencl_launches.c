@@ -11,6 +11,7 @@
 #define LITE "{\"dump\": {\"lite_exception\": true}}"
 
 #define SELF "the program times each itself"
+#define HELD "timed, while nothing ends"
 #define PEER "Intercept Layer -d -cdt"
 
 enum {
@@ -44,6 +45,26 @@ static void self_timed_storm(uint64_t launches)
     }
 }
 
+/* No launch can end before the gate opens, so this counts the hook without the harvest. */
+static cl_event gate;
+
+static void held_storm(uint64_t launches)
+{
+    const size_t items = 1;
+    gate = clCreateUserEvent(storm_cl.context, NULL);
+    for (uint64_t i = 0; i < launches; i++) {
+        CL_OK(clEnqueueNDRangeKernel(storm_cl.queue, storm_kernel, 1, NULL, &items, NULL, i == 0,
+                                     i == 0 ? &gate : NULL, NULL));
+    }
+}
+
+static void open_gate(void)
+{
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clFinish(storm_cl.queue));
+    CL_OK(clReleaseEvent(gate));
+}
+
 static void print_device(void)
 {
     const cl_fixture cl = cl_open();
@@ -72,18 +93,21 @@ static void state_targets(void)
                   bench_reported("run's default switches", "trace bytes"), 32, "bytes a launch");
 }
 
-/* The driver's own count moves with its threads' timing, so the bounds are on gprof's. That for a
- * timed launch allows for the caller reading every time itself, with no help from the worker. */
+/* The driver's own count moves with its threads' timing, so the bounds are on gprof's. That for the
+ * harvest allows for the caller reading every time itself, one by one while the device works on,
+ * which takes the most instructions but none of the program's time. */
 static void guard_instructions(void)
 {
     const double bare = bench_median("bare");
     const double added = bench_median("timed") - bare;
     bench_at_most("off, inside gprof", bench_reported("off", "own instructions"), 0,
                   "instructions");
-    bench_at_most("timed, inside gprof", bench_reported("timed", "own instructions"), 1600,
+    bench_at_most("timed, inside gprof's hook", bench_reported(HELD, "own instructions"), 710,
+                  "instructions");
+    bench_at_most("  with the harvest", bench_reported("timed", "own instructions"), 1700,
                   "instructions");
     bench_at_most("lite_exception, inside gprof",
-                  bench_reported("lite_exception", "own instructions"), 560, "instructions");
+                  bench_reported("lite_exception", "own instructions"), 530, "instructions");
     bench_figure("timing adds, with the driver's part", added, "instructions");
     bench_at_most("of what the Intercept Layer adds", added / (bench_median(PEER) - bare), 0.25,
                   "x");
@@ -96,13 +120,15 @@ int main(int argc, char **argv)
         {"off", LAUNCHES, storm, OFF, storm_open, .counted = true},
         {SELF, LAUNCHES, self_timed_storm, .setup = open_for_self_timing},
         {"timed", LAUNCHES, storm, TIMED, storm_open, .counted = true},
+        {HELD, LAUNCHES, held_storm, TIMED, storm_open, open_gate, .counted = true,
+         .skip = argc == 1 ? "it is only for counting instructions" : NULL},
         {"run's default switches", LAUNCHES, storm, STORM_RUN_DEFAULTS, .setup = storm_open},
         {"overhead_percent 2", LAUNCHES, storm, BUDGET, .setup = storm_open},
         {"lite_exception", LAUNCHES, storm, LITE, storm_open, .counted = true},
         {PEER, LAUNCHES, storm, .setup = storm_open, BENCH_UNDER_CLILOADER("-d", "-cdt"),
          .counted = true},
     };
-    bench_cut_turns(5);
+    bench_cut_turns(10);
     bench_run(argc, argv, "OpenCL launches", cases, GPROF_COUNT(cases));
     if (bench_counting()) {
         guard_instructions();
