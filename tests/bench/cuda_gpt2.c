@@ -17,16 +17,36 @@ static struct {
     double error;
 } figures[FIGURE_LIMIT];
 
+static size_t figure_count;
+static FILE *lines;
+
+static void read_figure(const char *awaited)
+{
+    char line[128];
+    fflush(stdout);
+    if (!lines || figure_count == FIGURE_LIMIT || !fgets(line, sizeof line, lines)) {
+        bench_fail(
+            "the program gave no figure for %s. It needs torch and transformers in CUDA_PYTHON",
+            awaited);
+    }
+    const size_t i = figure_count++;
+    char *rest = line + strcspn(line, " ");
+    snprintf(figures[i].name, sizeof figures[i].name, "%.*s", (int)(rest - line), line);
+    figures[i].value = strtod(rest, &rest);
+    figures[i].error = strtod(rest, NULL);
+}
+
+/* Waits for the figure, so that each is printed as soon as it is measured. */
 static size_t find(const char *name)
 {
-    size_t i = 0;
-    while (i < FIGURE_LIMIT && strcmp(figures[i].name, name) != 0) {
-        i++;
+    for (size_t i = 0;; i++) {
+        if (i == figure_count) {
+            read_figure(name);
+        }
+        if (strcmp(figures[i].name, name) == 0) {
+            return i;
+        }
     }
-    if (i == FIGURE_LIMIT) {
-        bench_fail("the program gave no figure for %s", name);
-    }
-    return i;
 }
 
 static double value_of(const char *name)
@@ -45,7 +65,7 @@ static void state(const char *label, const char *name, double limit)
     }
 }
 
-static void measure(const char *seconds)
+static void start(const char *seconds)
 {
     setenv("PYTHONPATH", bench_path("python"), 1);
     setenv("PROGRAM", bench_path("bench/programs/cuda_gpt2_turns.py"), 1);
@@ -53,18 +73,8 @@ static void measure(const char *seconds)
     setenv("CLIENT", bench_path("bench/helpers/libcupti_discard.so"), 1);
     setenv("DURATION", seconds, 0);
     /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
-    FILE *lines = popen(
-        "\"${CUDA_PYTHON:-python3}\" \"$PROGRAM\" \"$LIBRARY\" \"$CLIENT\" \"$DURATION\"", "re");
-    char line[128];
-    for (size_t i = 0; lines && i < FIGURE_LIMIT && fgets(line, sizeof line, lines); i++) {
-        char *rest = line + strcspn(line, " ");
-        snprintf(figures[i].name, sizeof figures[i].name, "%.*s", (int)(rest - line), line);
-        figures[i].value = strtod(rest, &rest);
-        figures[i].error = strtod(rest, NULL);
-    }
-    if (!lines || pclose(lines) != 0) {
-        bench_fail("the program failed. It needs torch and transformers in CUDA_PYTHON");
-    }
+    lines = popen("\"${CUDA_PYTHON:-python3}\" \"$PROGRAM\" \"$LIBRARY\" \"$CLIENT\" \"$DURATION\"",
+                  "re");
 }
 
 int main(int argc, char **argv)
@@ -78,7 +88,7 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     fflush(stdout);
-    measure(argc > 1 ? "2" : "120");
+    start(argc > 1 ? "2" : "120");
     bench_figure("bare", value_of("pace"), "ms");
     state("off, before a recording", "before", 1.005);
     state("off, after a recording", "after", 1.005);
@@ -87,7 +97,11 @@ int main(int argc, char **argv)
     state("every kernel timed", "timed", 1.10);
     bench_at_most("  beside that client", value_of("timed") / value_of("discarding"), 1.03, "x");
     state("overhead_percent: 2", "budget", 1.03);
+    state("with api", "api", NAN);
     state("with module paths", "paths", 1.25);
     state("torch.profiler", "profiler", NAN);
+    if (pclose(lines) != 0) {
+        bench_fail("the program failed");
+    }
     return bench_status();
 }

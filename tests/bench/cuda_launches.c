@@ -98,6 +98,10 @@ int main(int argc, char **argv)
         {.name = "off", ALONE, .config = "{\"output\": null}"},
         {.name = "timed", ALONE, .config = "{" SWITCHES "}"},
         {.name = "budget", ALONE, .config = "{" SWITCHES ", \"overhead_percent\": 2}"},
+        {.name = "api",
+         ALONE,
+         .config =
+             "{\"output\": \"" BENCH_TRACE "\", \"profiling\": {\"device\": true, \"api\": true}}"},
         {.name = "in graphs",
          .operations = 100000,
          .run = replay,

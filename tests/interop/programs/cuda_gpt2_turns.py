@@ -80,6 +80,11 @@ def timed():
         return take_turn(train_in_step)
 
 
+def with_api():
+    with switched_on("training_trace", "task_time", "api"):
+        return take_turn(train_in_step)
+
+
 def off_after():
     with switched_on("device"):
         train()
@@ -134,15 +139,16 @@ for _ in range(10):
 gc.freeze()
 configure({"output": "bench.gprof"})
 modes = {"before": off_before, "after": off_after, "discarding": discarding, "timed": timed}
-pace = compare({"bare": bare, "finalized": finalized} | modes, 0.6)
+pace = compare({"bare": bare, "finalized": finalized} | modes, 0.62)
 print("pace", pace * 1000, 0)
 
 # The budget times a larger share of the first steps, while it learns the pace.
 configure({"overhead_percent": 2})
 for _ in range(int(duration) // 5):
     timed()
-compare({"bare": bare, "budget": timed}, 0.25)
+compare({"bare": bare, "budget": timed}, 0.2)
 configure({"overhead_percent": 0})
+compare({"bare": bare, "api": with_api}, 0.06)
 
 faulthandler.cancel_dump_traceback_later()
 import gprof  # noqa: E402 - its adapter is for the rest alone
