@@ -12,7 +12,10 @@
 #include <utlist.h>
 
 /* How far a stage may run ahead of the next. */
-#define AHEAD_BYTES (8 * GPROF_MIB)
+#ifndef AHEAD
+#define AHEAD 8
+#endif
+#define AHEAD_BYTES (AHEAD * GPROF_MIB)
 
 /* The first thread decodes and steps, and the next ones go to the trace's reader. But with so many,
  * inferring steps has one to itself. */

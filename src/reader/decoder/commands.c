@@ -144,9 +144,11 @@ static gprof_command *seek(gprof_decoded_queue *queue, uint64_t sequence)
 
 GPROF_INLINE void recycle(gprof_decoder *decoder, gprof_command *command)
 {
-    gprof_free_owned(command->owned_op);
-    gprof_free_owned(command->name);
-    command->name = NULL;
+    if (GPROF_UNLIKELY(command->owned_op || command->name)) {
+        free(command->owned_op);
+        free(command->name);
+        command->name = NULL;
+    }
     command->next = decoder->commands.unused;
     decoder->commands.unused = command;
 }
@@ -424,15 +426,26 @@ static void fill_times(gprof_record *out, const gprof_command *command)
     }
 }
 
-static void describe_sort(gprof_decoder *decoder, gprof_entry number, gprof_command_sort *sort)
+/* Never 0. */
+GPROF_INLINE uint64_t key_of(const gprof_wire_submit *submit)
 {
+    return submit->device << 33 | UINT64_C(1) << 32 | (gprof_entry)submit->command;
+}
+
+static void describe_sort(gprof_decoder *decoder, const gprof_wire_submit *submit,
+                          gprof_command_sort *sort)
+{
+    const gprof_device_entry *device = gprof_decoder_device(decoder, submit->device);
     gprof_command_entry spare;
-    const gprof_command_entry *entry = gprof_command_entry_of(&decoder->tables, number, &spare);
+    const gprof_command_entry *entry =
+        gprof_command_entry_of(&decoder->tables, (gprof_entry)submit->command, &spare);
     const char *name = gprof_decoder_name(decoder, entry->name);
     const bool is_known_kind =
         entry->kind == GPROF_RECORD_KERNEL || entry->kind == GPROF_RECORD_COPY;
     *sort = (gprof_command_sort){
-        .entry = entry->name != 0 ? number + UINT64_C(1) : 0,
+        .key = entry->name != 0 && (device || submit->device == 0) ? key_of(submit) : 0,
+        .device = device ? device->id : 0,
+        .device_name = device ? gprof_decoder_name(decoder, device->name) : NULL,
         .kind = is_known_kind ? entry->kind : GPROF_RECORD_COMMAND,
         .flags = entry->flags & (GPROF_FLAG_NO_WORK | GPROF_FLAG_MAY_NOT_MOVE),
         .type = entry->type,
@@ -442,14 +455,16 @@ static void describe_sort(gprof_decoder *decoder, gprof_entry number, gprof_comm
     };
 }
 
-GPROF_INLINE const gprof_command_sort *sort_of(gprof_decoder *decoder, gprof_entry number)
+GPROF_INLINE const gprof_command_sort *sort_of(gprof_decoder *decoder,
+                                               const gprof_wire_submit *submit)
 {
     /* Commands' entries lie at least four numbers apart. */
     gprof_command_sort *sort =
-        &decoder->commands.sorts[number / 4 % GPROF_COUNT(decoder->commands.sorts)];
+        &decoder->commands
+             .sorts[(submit->command / 4 + submit->device) % GPROF_COUNT(decoder->commands.sorts)];
     GPROF_KEEP_IN_REGISTER(sort);
-    if (GPROF_UNLIKELY(sort->entry != number + UINT64_C(1))) {
-        describe_sort(decoder, number, sort);
+    if (GPROF_UNLIKELY(sort->key != key_of(submit))) {
+        describe_sort(decoder, submit, sort);
     }
     return sort;
 }
@@ -470,9 +485,7 @@ void gprof_commands_emit_ready(gprof_decoder *decoder)
 {
     gprof_command *command = decoder->commands.ready;
     const gprof_wire_submit *submit = &command->submit;
-    const gprof_device_entry *device = gprof_decoder_device(decoder, submit->device);
-    const char *device_name = device ? gprof_decoder_name(decoder, device->name) : NULL;
-    const gprof_command_sort *sort = sort_of(decoder, (gprof_entry)submit->command);
+    const gprof_command_sort *sort = sort_of(decoder, submit);
     const char *op = command->owned_op ? gprof_batch_text(decoder, command->op) : command->op;
 
     gprof_record *out = gprof_emit(decoder, NULL, sort->kind);
@@ -495,8 +508,8 @@ void gprof_commands_emit_ready(gprof_decoder *decoder)
     out->command.status = (int64_t)command->complete.status;
     out->command.type = sort->type;
     out->command.direction = (uint32_t)submit->direction;
-    out->command.device = device ? device->id : 0;
-    out->command.device_name = device_name;
+    out->command.device = sort->device;
+    out->command.device_name = sort->device_name;
     fill_times(out, command);
     if (command->shape.dimensions != 0) {
         out->command.shape = command->shape;

@@ -87,15 +87,8 @@ static bool has_room(const gprof_paths *paths, const gprof_kept_path *parent)
            (!parent || parent->path.depth < GPROF_RANGE_DEPTH);
 }
 
-static gprof_kept_path **slot_of(gprof_paths *paths, key place)
-{
-    const uint64_t mixed =
-        ((uintptr_t)place.parent + 961 * place.name + place.texts) * 0x9e3779b97f4a7c15;
-    return &paths->cache[mixed >> (64 - GPROF_PATH_CACHE_BITS)];
-}
-
-GPROF_COLD static const gprof_path *search(gprof_decoder *decoder, key place,
-                                           const char *local_name, const char *detail)
+static const gprof_path *search(gprof_decoder *decoder, key place, const char *local_name,
+                                const char *detail)
 {
     gprof_paths *paths = &decoder->paths;
     gprof_kept_path *found = GPROF_MAP_FIND(&paths->all, place);
@@ -104,31 +97,31 @@ GPROF_COLD static const gprof_path *search(gprof_decoder *decoder, key place,
                      local_name ? local_name : gprof_decoder_name(decoder, place.name), detail))) {
         ++*(found->is_inside_other ? &paths->inside_others : &paths->outside_others);
     }
-    *slot_of(paths, place) = found;
     return found ? &found->path : other_of(decoder, place.parent);
 }
 
-GPROF_INLINE const gprof_path *child_of(gprof_decoder *decoder, const gprof_path *parent,
-                                        uint64_t name, const char *local_name, const char *detail)
+static const gprof_path *child_of(gprof_decoder *decoder, const gprof_path *parent, uint64_t name,
+                                  const char *local_name, const char *detail)
 {
     key place = {.parent = parent, .name = local_name ? 0 : name};
-    if (GPROF_UNLIKELY(local_name || detail)) {
+    if (local_name || detail) {
         const uint64_t hash = local_name ? gprof_hash(local_name, strlen(local_name), 0) : 0;
         place.texts = (detail ? gprof_hash(detail, strlen(detail), hash) : hash) | 1;
+        return search(decoder, place, local_name, detail);
     }
-    const gprof_kept_path *cached = *slot_of(&decoder->paths, place);
-    return cached && cached->key.parent == parent && cached->key.name == place.name &&
-                   cached->key.texts == place.texts
-               ? &cached->path
-               : search(decoder, place, local_name, detail);
-}
-
-/* Apart, so that the usual case calls nothing, and so saves no registers. */
-__attribute__((noinline)) static const gprof_path *
-child_by_texts(gprof_decoder *decoder, const gprof_path *parent, uint64_t name,
-               const char *local_name, const char *detail)
-{
-    return child_of(decoder, parent, name, local_name, detail);
+    const gprof_recent_path *recent = gprof_path_recent(decoder, parent, name);
+    if (recent) {
+        return recent->path;
+    }
+    const gprof_path *path = search(decoder, place, NULL, NULL);
+    const char *text =
+        name < GPROF_LOCAL_NAME ? gprof_tables_text(&decoder->tables, (gprof_entry)name) : NULL;
+    if (text && path) {
+        gprof_recent_path *slots = gprof_path_slots(decoder, parent, name);
+        slots[1] = slots[0];
+        slots[0] = (gprof_recent_path){parent, name, path, text};
+    }
+    return path;
 }
 
 const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer *source,
@@ -139,19 +132,15 @@ const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer
     const bool is_inside =
         top && !(decoder->segment.is_replaying && top->start_ns > decoder->now_ns);
     const gprof_path *parent = is_inside ? top->path : NULL;
-    if (name == 0) {
-        return parent;
-    }
-    return GPROF_UNLIKELY(name >= GPROF_LOCAL_NAME || (detail && splits_by_detail))
-               ? child_by_texts(decoder, parent, name, gprof_decoder_local_name(source, name),
-                                splits_by_detail ? detail : NULL)
-               : child_of(decoder, parent, name, NULL, NULL);
+    return name == 0 ? parent
+                     : child_of(decoder, parent, name, gprof_decoder_local_name(source, name),
+                                splits_by_detail ? detail : NULL);
 }
 
 const gprof_path *gprof_path_named(gprof_decoder *decoder, const gprof_path *parent,
                                    const char *name, const char *detail)
 {
-    return name ? child_by_texts(decoder, parent, 0, name, splits_by_detail ? detail : NULL)
+    return name ? child_of(decoder, parent, 0, name, splits_by_detail ? detail : NULL)
                 : other_of(decoder, parent);
 }
 

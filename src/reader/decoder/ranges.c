@@ -45,29 +45,51 @@ GPROF_INLINE void set_end(const gprof_decoder *decoder, const gprof_producer *so
     out->end_ns = GPROF_MAX(out->end_ns, out->start_ns);
 }
 
-GPROF_INLINE void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
-                             uint32_t flags)
+/* Most ranges are plain: their records need nothing but what they hold, and the time. */
+GPROF_INLINE bool is_plain(const gprof_decoder *decoder, const gprof_open_range *range,
+                           const gprof_open_range *outer)
 {
-    gprof_open_range *range = &source->ranges[depth];
-    GPROF_KEEP_IN_REGISTER(range);
-    const gprof_open_range *outer = depth > 0 && range[-1].is_open ? range - 1 : NULL;
-    const char *name = gprof_decoder_op(decoder, source, range->name);
-    const char *op = outer ? gprof_decoder_op(decoder, source, outer->name) : NULL;
+    return range->text && (!outer || (outer->is_open && outer->text)) &&
+           (range->cut_ns | range->suspended_ns | (uintptr_t)range->detail) == 0 &&
+           range->start_ns >= decoder->hole_end_ns;
+}
+
+GPROF_INLINE gprof_record *emit_plain(gprof_decoder *decoder, const gprof_producer *source,
+                                      uint32_t depth, const gprof_open_range *range,
+                                      const gprof_open_range *outer)
+{
     gprof_record *out = gprof_emit(decoder, source, GPROF_RECORD_RANGE);
-    out->name = name ? name : GPROF_UNKNOWN_NAME;
-    out->op = op;
-    out->range.origin = outer && outer->is_adopted ? outer->id : 0;
-    out->flags = range->flags | flags;
+    out->flags = range->flags;
     out->phase = range->phase;
     out->start_ns = range->start_ns;
-    set_end(decoder, source, out, range->cut_ns);
+    out->end_ns = GPROF_MAX(out->end_ns, range->start_ns);
     out->step = range->step;
     out->bytes = range->bytes;
+    out->name = range->text;
+    out->op = outer ? outer->text : NULL;
     out->path = range->path;
     out->range.id = range->id;
-    out->range.parent = outer && !outer->is_adopted ? outer->id : enclosing_id(source, depth);
+    out->range.parent = outer ? outer->id : 0;
     out->range.flops = range->flops;
     out->range.depth = depth;
+    return out;
+}
+
+static void emit_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                       uint32_t flags)
+{
+    gprof_open_range *range = &source->ranges[depth];
+    gprof_record *out = emit_plain(decoder, source, depth, range, NULL);
+    const char *name = gprof_decoder_op(decoder, source, range->name);
+    out->name = name ? name : GPROF_UNKNOWN_NAME;
+    if (depth > 0 && source->ranges[depth - 1].is_open) {
+        const gprof_open_range *outer = &source->ranges[depth - 1];
+        out->op = gprof_decoder_op(decoder, source, outer->name);
+        out->range.origin = outer->is_adopted ? outer->id : 0;
+    }
+    out->flags |= flags;
+    set_end(decoder, source, out, range->cut_ns);
+    out->range.parent = enclosing_id(source, depth);
     out->range.suspended_ns = GPROF_MIN(range->suspended_ns, out->end_ns - out->start_ns);
     if (range->detail) {
         out->detail = gprof_batch_text(decoder, range->detail);
@@ -75,7 +97,7 @@ GPROF_INLINE void emit_range(gprof_decoder *decoder, gprof_producer *source, uin
     }
 }
 
-GPROF_INLINE void remove_range(gprof_producer *source, uint32_t depth)
+static void remove_range(gprof_producer *source, uint32_t depth)
 {
     source->ranges[depth].is_open = false;
     for (source->depth = depth; source->depth > 0 && !source->ranges[source->depth - 1].is_open;) {
@@ -83,8 +105,8 @@ GPROF_INLINE void remove_range(gprof_producer *source, uint32_t depth)
     }
 }
 
-GPROF_INLINE void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
-                              uint32_t flags)
+static void close_range(gprof_decoder *decoder, gprof_producer *source, uint32_t depth,
+                        uint32_t flags)
 {
     if (!source->ranges[depth].is_adopted) {
         emit_range(decoder, source, depth, flags);
@@ -109,50 +131,114 @@ GPROF_INLINE void open_range(gprof_decoder *decoder, gprof_producer *source, uin
     if (!range.is_adopted) {
         range.id = ++decoder->last_range_id;
         range.path = gprof_path_inside(decoder, source, range.name, range.detail);
+        range.text = range.name != 0 && gprof_decoder_knows(decoder, range.name)
+                         ? gprof_decoder_known_text(decoder, range.name)
+                         : NULL;
     }
     range.flags &= GPROF_FLAG_SETS_PHASE;
     source->ranges[depth] = range;
     source->depth = depth + 1;
 }
 
-GPROF_INLINE void begin_range(gprof_decoder *decoder, gprof_producer *source,
-                              const gprof_wire_range_begin *wire, const gprof_wire_record *record)
+GPROF_INLINE void fill_range(gprof_open_range *range, const gprof_wire_range_begin *wire,
+                             uint64_t now_ns)
+{
+    gprof_zero(range, sizeof *range);
+    range->flags = (uint32_t)wire->flags & GPROF_FLAG_SETS_PHASE;
+    range->phase = (uint32_t)wire->phase;
+    range->name = (gprof_entry)wire->name;
+    range->start_ns = now_ns;
+    range->step = wire->step - 1;
+    range->flops = wire->flops;
+    range->bytes = wire->bytes;
+}
+
+static void begin_range(gprof_decoder *decoder, gprof_producer *source,
+                        const gprof_wire_range_begin *wire, const gprof_wire_record *record)
 {
     if (wire->depth >= GPROF_RANGE_DEPTH) {
         return;
     }
-    const gprof_open_range range = {
-        .flags = (uint32_t)wire->flags,
-        .phase = (uint32_t)wire->phase,
-        .name = (gprof_entry)wire->name,
-        .start_ns = decoder->now_ns,
-        .step = wire->step - 1,
-        .flops = wire->flops,
-        .bytes = wire->bytes,
-        .detail = gprof_decoder_data_text(decoder, record),
-    };
+    gprof_open_range range;
+    fill_range(&range, wire, decoder->now_ns);
+    range.detail = gprof_decoder_data_text(decoder, record);
     open_range(decoder, source, (uint32_t)wire->depth, range);
     if (wire->resumes != 0) {
         gprof_suspended_take_range(decoder, &source->ranges[wire->depth], wire->resumes);
     }
 }
 
-GPROF_DECODE(range_begin)
+/* Most ranges begin just inside the innermost one, on a path that was taken recently. False, with
+ * nothing done, for any other. */
+GPROF_INLINE bool begin_plain(gprof_decoder *decoder, gprof_producer *source,
+                              const gprof_wire_range_begin *wire, const gprof_wire_record *record)
 {
-    begin_range(decoder, source, wire, record);
+    const uint32_t depth = source->depth;
+    if (wire->depth != depth || depth == GPROF_RANGE_DEPTH ||
+        (wire->resumes | record->data_size | decoder->segment.is_replaying) != 0) {
+        return false;
+    }
+    gprof_open_range *range = &source->ranges[depth];
+    GPROF_KEEP_IN_REGISTER(range);
+    const gprof_path *parent = depth > 0 ? range[-1].path : NULL;
+    const gprof_recent_path *recent = gprof_path_recent(decoder, parent, wire->name);
+    if (!recent) {
+        return false;
+    }
+    fill_range(range, wire, decoder->now_ns);
+    range->is_open = true;
+    range->text = recent->text;
+    range->id = ++decoder->last_range_id;
+    range->path = recent->path;
+    source->depth = depth + 1;
+    return true;
 }
 
-GPROF_DECODE(range_enter)
+/* The same for the end of the innermost range. */
+GPROF_INLINE bool end_plain(gprof_decoder *decoder, gprof_producer *source, uint64_t depth)
+{
+    if (source->depth == 0 || depth != source->depth - 1) {
+        return false;
+    }
+    gprof_open_range *range = &source->ranges[depth];
+    GPROF_KEEP_IN_REGISTER(range);
+    const gprof_open_range *outer = depth > 0 ? range - 1 : NULL;
+    if (!is_plain(decoder, range, outer)) {
+        return false;
+    }
+    range->is_open = false;
+    source->depth = (uint32_t)depth;
+    emit_plain(decoder, source, (uint32_t)depth, range, outer);
+    return true;
+}
+
+GPROF_DECODE(range_begin)
+{
+    if (!begin_plain(decoder, source, wire, record)) {
+        begin_range(decoder, source, wire, record);
+    }
+}
+
+/* Apart, so that the plain case need not put the wire record in memory. */
+__attribute__((noinline)) static void enter_range(gprof_decoder *decoder, gprof_producer *source,
+                                                  const gprof_wire_range_enter *wire,
+                                                  const gprof_wire_record *record)
 {
     const gprof_wire_range_begin full = gprof_range_entered(wire, &source->base);
     begin_range(decoder, source, &full, record);
 }
 
+GPROF_DECODE(range_enter)
+{
+    const gprof_wire_range_begin full = gprof_range_entered(wire, &source->base);
+    if (!begin_plain(decoder, source, &full, record)) {
+        enter_range(decoder, source, wire, record);
+    }
+}
+
 GPROF_DECODE(range_leave)
 {
-    if (GPROF_LIKELY(source->depth != 0 && wire->depth == source->depth - 1)) {
-        close_range(decoder, source, source->depth - 1, 0); /* the innermost is always open */
-    } else {
+    if (!end_plain(decoder, source, wire->depth)) {
         const gprof_wire_range_end full = {.depth = wire->depth};
         gprof_decode_range_end(decoder, source, &full, record);
     }

@@ -59,6 +59,7 @@ typedef struct gprof_open_range {
     uint32_t flags;
     uint32_t phase;
     gprof_entry name;
+    const char *text; /* the name's, if it is known to be in the registry; NULL if adopted */
     uint64_t id;
     uint64_t start_ns;
     uint64_t step;
@@ -116,12 +117,14 @@ typedef struct gprof_producers {
     gprof_unpackers *unpackers;    /* or NULL */
 } gprof_producers;
 
-/* What the records of all commands with one entry have in common. */
+/* What the records of all commands with one entry, on one device, have in common. */
 typedef struct gprof_command_sort {
-    uint64_t entry; /* plus one; 0 if this is not to be used again */
+    uint64_t key; /* of those two; 0 if this is not to be used again */
     uint32_t kind;
     uint32_t flags;
     uint32_t type;
+    uint32_t device;
+    const char *device_name;
     uint64_t kernel_id;
     const char *name;
     const char *backend;
@@ -164,14 +167,22 @@ typedef struct gprof_memory {
 
 /* paths.c */
 
-#define GPROF_PATH_CACHE_BITS 12
+#define GPROF_PATH_CACHE_BITS 11
+
+/* A path whose last name is in the registry. */
+typedef struct gprof_recent_path {
+    const gprof_path *parent;
+    uint64_t name;
+    const gprof_path *path;
+    const char *text; /* of that name */
+} gprof_recent_path;
 
 typedef struct gprof_paths {
     gprof_map all;
     uint32_t roots;
     uint32_t outside_others; /* how many have no "(other)" among their names */
     uint32_t inside_others;
-    struct gprof_kept_path *cache[1 << GPROF_PATH_CACHE_BITS];
+    gprof_recent_path recent[1 << GPROF_PATH_CACHE_BITS][2];
 } gprof_paths;
 
 /* A context's place. */
@@ -262,6 +273,24 @@ GPROF_INLINE void gprof_zero(void *bytes, size_t size)
     }
 }
 
+#ifndef CLAIM
+#define CLAIM 8
+#endif
+
+/* Asks for cache lines that will soon be written. Another core has read them, and it takes as long
+ * as several records do for that one to give them up. */
+GPROF_INLINE void gprof_claim_lines(const char *bytes, size_t size)
+{
+#pragma GCC unroll 8
+    for (size_t at = 0; at < size; at += 64) {
+#if defined(__x86_64__)
+        __asm__("prefetchw %0" : : "m"(bytes[at])); /* the builtin would only ask to read them */
+#else
+        __builtin_prefetch(bytes + at, 1);
+#endif
+    }
+}
+
 /* Makes room for another record, and takes it. */
 gprof_record *gprof_batch_extend(gprof_decoder *decoder);
 
@@ -273,6 +302,7 @@ GPROF_INLINE gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_produc
     gprof_record *record = GPROF_LIKELY(batch->count < batch->capacity)
                                ? batch->pointers[batch->count++]
                                : gprof_batch_extend(decoder);
+    gprof_claim_lines((const char *)record + CLAIM * sizeof *record, sizeof *record);
     const uint32_t pid = decoder->start.pid;
     const uint32_t tid = source ? source->tid : 0;
     const uint64_t now_ns = decoder->now_ns;
@@ -445,6 +475,29 @@ GPROF_INLINE uint64_t gprof_range_of_op(const gprof_producer *source, uint64_t o
 const gprof_path *gprof_path_inside(gprof_decoder *decoder, const gprof_producer *source,
                                     uint64_t name, const char *detail);
 const gprof_path *gprof_path_of_entry(gprof_decoder *decoder, uint64_t entry);
+
+/* The two places where that child may be, if it was sought recently. The first has the later one.
+ */
+GPROF_INLINE gprof_recent_path *gprof_path_slots(gprof_decoder *decoder, const gprof_path *parent,
+                                                 uint64_t name)
+{
+    const uint64_t mixed = ((uintptr_t)parent + (name << 32)) * 0x9e3779b97f4a7c15;
+    return decoder->paths.recent[mixed >> (64 - GPROF_PATH_CACHE_BITS)];
+}
+
+/* NULL if it is in neither. */
+GPROF_INLINE const gprof_recent_path *gprof_path_recent(gprof_decoder *decoder,
+                                                        const gprof_path *parent, uint64_t name)
+{
+    const gprof_recent_path *slot = gprof_path_slots(decoder, parent, name);
+    GPROF_KEEP_IN_REGISTER(slot);
+    for (int tries = 0; tries < 2 && name != 0; tries++, slot++) {
+        if (GPROF_LIKELY(slot->name == name && slot->parent == parent)) {
+            return slot;
+        }
+    }
+    return NULL;
+}
 
 /* The child with these texts. A NULL name gives the parent's "(other)". */
 const gprof_path *gprof_path_named(gprof_decoder *decoder, const gprof_path *parent,

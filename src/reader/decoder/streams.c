@@ -95,6 +95,9 @@ GPROF_INLINE bool advance_unpacked(gprof_producer *source)
     if (source->unpacked == source->unpacked_end) {
         return false;
     }
+    __builtin_prefetch(source->unpacked + 24);
+    __builtin_prefetch(source->unpacked->words + 128);
+    __builtin_prefetch(source->unpacked->words + 136);
     source->next = *source->unpacked++;
     return true;
 }
@@ -346,20 +349,12 @@ void gprof_decoder_recover_page(gprof_decoder *decoder, const gprof_page_view *v
     }
 }
 
-GPROF_INLINE void decode_record(gprof_decoder *decoder, gprof_producer *source,
-                                const gprof_wire_record *record)
+GPROF_INLINE void dispatch(gprof_decoder *decoder, gprof_producer *source, uint32_t kind,
+                           const gprof_wire_record *record)
 {
-    const uint32_t kind = record->kind;
     if (GPROF_LIKELY(kind != gprof_kind_thread)) {
-        if (GPROF_UNLIKELY(record->ticks < decoder->ignore_before_ticks)) {
-            return;
-        }
-        if (GPROF_UNLIKELY(source->poll) && kind != gprof_kind_repeat) {
-            gprof_poll_end(decoder, source);
-        }
         decoder->now_ns = gprof_timebase_ns(&decoder->timebase, record->ticks);
     }
-
     switch (kind) {
 #define DECODE_CASE(name, role, ...)                                                            \
     case gprof_kind_##name:                                                                     \
@@ -373,6 +368,19 @@ GPROF_INLINE void decode_record(gprof_decoder *decoder, gprof_producer *source,
         }
     }
     source->last_ns = GPROF_MAX(source->last_ns, decoder->now_ns);
+}
+
+GPROF_INLINE void decode_record(gprof_decoder *decoder, gprof_producer *source,
+                                const gprof_wire_record *record)
+{
+    const uint32_t kind = record->kind;
+    if (GPROF_UNLIKELY(record->ticks < decoder->ignore_before_ticks) && kind != gprof_kind_thread) {
+        return;
+    }
+    if (GPROF_UNLIKELY(source->poll) && kind != gprof_kind_repeat && kind != gprof_kind_thread) {
+        gprof_poll_end(decoder, source);
+    }
+    dispatch(decoder, source, kind, record);
 }
 
 void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
@@ -392,6 +400,56 @@ GPROF_INLINE bool make_way(gprof_decoder *decoder)
     return false;
 }
 
+typedef enum progress {
+    GOES_ON,
+    HAS_NEXT, /* the source's `next` must wait */
+    NEEDS_NEXT
+} progress;
+
+GPROF_INLINE progress decode_next_as(gprof_decoder *decoder, gprof_producer *source, uint32_t kind,
+                                     uint64_t until)
+{
+    const uint8_t *at = gprof_wire_read_as(kind, source->at, source->at + 1, source->plain_end,
+                                           &source->base, &source->next);
+    if (GPROF_UNLIKELY(!at)) {
+        return NEEDS_NEXT; /* which meets the damage again */
+    }
+    source->at = at;
+    if (GPROF_UNLIKELY(source->next.ticks > until) || !make_way(decoder)) {
+        return HAS_NEXT;
+    }
+    dispatch(decoder, source, kind, &source->next);
+    return GOES_ON;
+}
+
+/* Does the loop of decode_turn() for the commonest kinds, each with code of its own, from which the
+ * compiler leaves out every test of the kind. */
+GPROF_INLINE progress decode_common(gprof_decoder *decoder, gprof_producer *source, uint64_t until)
+{
+    progress state = source->poll || decoder->ignore_before_ticks != 0 ? NEEDS_NEXT : GOES_ON;
+    while (state == GOES_ON && source->at < source->plain_end) {
+        switch (*source->at) {
+#define COMMON(name)                                                       \
+    case 2 * gprof_kind_##name + 1: /* as a varint */                      \
+        state = decode_next_as(decoder, source, gprof_kind_##name, until); \
+        break;
+            COMMON(range_enter)
+            COMMON(range_leave)
+            COMMON(submit)
+            COMMON(shape)
+            COMMON(registers)
+            COMMON(complete)
+            COMMON(retire)
+            COMMON(stall)
+            COMMON(alloc)
+            COMMON(free)
+        default:
+            return NEEDS_NEXT;
+        }
+    }
+    return state == HAS_NEXT ? HAS_NEXT : NEEDS_NEXT;
+}
+
 /* Decodes the earliest source until another's turn comes, or the batch is full. */
 static void decode_turn(gprof_decoder *decoder, gprof_producer *source)
 {
@@ -403,6 +461,9 @@ static void decode_turn(gprof_decoder *decoder, gprof_producer *source)
     do {
         const bool thread_ends = source->next.kind == gprof_kind_thread_end;
         decode_record(decoder, source, &source->next);
+        if (!thread_ends && decode_common(decoder, source, until) == HAS_NEXT) {
+            break;
+        }
         if (GPROF_UNLIKELY(thread_ends || !advance_again(decoder, source))) {
             source->in_heap = false;
             producers->heap[0] = producers->heap[--producers->heap_count];
