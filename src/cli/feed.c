@@ -12,10 +12,7 @@
 #include <utlist.h>
 
 /* How far a stage may run ahead of the next. */
-#ifndef AHEAD
-#define AHEAD 8
-#endif
-#define AHEAD_BYTES (AHEAD * GPROF_MIB)
+#define AHEAD_BYTES (8 * GPROF_MIB)
 
 /* The first thread decodes and steps, and the next ones go to the trace's reader. But with so many,
  * inferring steps has one to itself. */

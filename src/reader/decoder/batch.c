@@ -28,7 +28,8 @@ char *gprof_decoder_text(gprof_decoder *decoder, const void *bytes, size_t size)
 
 static bool grow(gprof_batch *batch)
 {
-    const size_t capacity = GPROF_MAX(2 * batch->capacity, (size_t)GPROF_BATCH_RECORDS + 8);
+    const size_t capacity =
+        GPROF_MAX(2 * batch->capacity, (size_t)GPROF_BATCH_RECORDS + GPROF_BATCH_SLACK);
     gprof_record *records =
         aligned_alloc(CACHE_LINE, capacity * (sizeof *records + sizeof(void *)));
     if (!records) {

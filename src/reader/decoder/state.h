@@ -14,6 +14,10 @@
 #define GPROF_UNKNOWN_NAME "(unknown)"
 #define GPROF_BATCH_RECORDS 256
 
+/* A batch has room for so many more, since a wire record can give several. Its lines are claimed
+ * that far ahead. */
+#define GPROF_BATCH_SLACK 8
+
 /* timebase.c: from ticks to nanoseconds, between the anchors that the rounds bring. */
 
 typedef struct gprof_timebase {
@@ -273,10 +277,6 @@ GPROF_INLINE void gprof_zero(void *bytes, size_t size)
     }
 }
 
-#ifndef CLAIM
-#define CLAIM 8
-#endif
-
 /* Asks for cache lines that will soon be written. Another core has read them, and it takes as long
  * as several records do for that one to give them up. */
 GPROF_INLINE void gprof_claim_lines(const char *bytes, size_t size)
@@ -302,7 +302,7 @@ GPROF_INLINE gprof_record *gprof_emit(gprof_decoder *decoder, const gprof_produc
     gprof_record *record = GPROF_LIKELY(batch->count < batch->capacity)
                                ? batch->pointers[batch->count++]
                                : gprof_batch_extend(decoder);
-    gprof_claim_lines((const char *)record + CLAIM * sizeof *record, sizeof *record);
+    gprof_claim_lines((const char *)record + GPROF_BATCH_SLACK * sizeof *record, sizeof *record);
     const uint32_t pid = decoder->start.pid;
     const uint32_t tid = source ? source->tid : 0;
     const uint64_t now_ns = decoder->now_ns;
