@@ -110,7 +110,7 @@ GPROF_PARTS(GPROF_PART_DECLARATION)
 
 /* Has the part with this state get these kinds of record through `take`, or not at all if that is
  * NULL. It must not be called for the kind that is being taken. */
-void gprof_listen(gprof_analysis *analysis, void *self, uint32_t kinds, gprof_taker *take);
+void gprof_listen(gprof_analysis *analysis, void *state, uint32_t kinds, gprof_taker *take);
 
 /* Hands each step that is left to the parts that have a `retire`. */
 void gprof_retire_all(gprof_analysis *analysis);

@@ -248,41 +248,41 @@ static void share_threads(replay *self)
     self->feed_threads = spare - self->report_threads;
 }
 
-static int replay_all(const char *const *paths, size_t count, replay self)
+static int replay_all(const char *const *paths, size_t count, replay *self)
 {
-    self.scope = gprof_scope_is_narrow(self.scope) ? self.scope : NULL;
-    self.runs = gprof_runs_find(paths, count);
-    self.total_bytes = size_of(self.runs.paths, self.runs.starts[self.runs.count]);
-    self.on_terminal = isatty(STDERR_FILENO);
-    self.next_progress_ms = now_ms() + PROGRESS_DELAY_MS;
-    self.status = GPROF_EXIT_OK;
-    pthread_mutex_init(&self.lock, NULL);
-    pthread_cond_init(&self.turn_changed, NULL);
-    share_threads(&self);
+    self->scope = gprof_scope_is_narrow(self->scope) ? self->scope : NULL;
+    self->runs = gprof_runs_find(paths, count);
+    self->total_bytes = size_of(self->runs.paths, self->runs.starts[self->runs.count]);
+    self->on_terminal = isatty(STDERR_FILENO);
+    self->next_progress_ms = now_ms() + PROGRESS_DELAY_MS;
+    self->status = GPROF_EXIT_OK;
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->turn_changed, NULL);
+    share_threads(self);
 
     pthread_t others[THREAD_LIMIT];
     size_t started = 0;
-    while (started + 1 < self.workers &&
-           gprof_spawn(&others[started], "gprof-read", replay_runs, &self)) {
+    while (started + 1 < self->workers &&
+           gprof_spawn(&others[started], "gprof-read", replay_runs, self)) {
         started++;
     }
-    replay_runs(&self);
+    replay_runs(self);
     while (started) {
         pthread_join(others[--started], NULL);
     }
-    hide_progress(&self);
-    gprof_runs_free(&self.runs);
-    if (self.scope && self.status == GPROF_EXIT_OK && self.kept == 0) {
+    hide_progress(self);
+    gprof_runs_free(&self->runs);
+    if (self->scope && self->status == GPROF_EXIT_OK && self->kept == 0) {
         return gprof_cli_fail(GPROF_EXIT_FINDING, "nothing in %s lies in the chosen steps or times",
                               count > 1 ? "these traces" : paths[0]);
     }
-    return self.status;
+    return self->status;
 }
 
 int gprof_replay_traces(const char *const *paths, size_t count, const gprof_sink *sink,
                         gprof_source *source)
 {
-    return replay_all(paths, count, (replay){.sink = sink, .source = source});
+    return replay_all(paths, count, &(replay){.sink = sink, .source = source});
 }
 
 int gprof_replay_within(const char *const *paths, size_t count, const gprof_scope *scope,
@@ -290,12 +290,12 @@ int gprof_replay_within(const char *const *paths, size_t count, const gprof_scop
 {
     return replay_all(
         paths, count,
-        (replay){.sink = sink, .source = source, .scope = scope, .finds_steps = true});
+        &(replay){.sink = sink, .source = source, .scope = scope, .finds_steps = true});
 }
 
 int gprof_replay_into(const char *const *paths, size_t count, const gprof_scope *scope,
                       gprof_report *report)
 {
     return replay_all(paths, count,
-                      (replay){.report = report, .scope = scope, .finds_steps = true});
+                      &(replay){.report = report, .scope = scope, .finds_steps = true});
 }
