@@ -509,3 +509,29 @@ Test(diff, commands_that_start_late_neither_prove_a_loss_nor_make_up_for_one)
     assert_verdict(diff_of("alone.gprof both.gprof"), "regression");
     assert_verdict(diff_of("shared.gprof both.gprof"), "regression");
 }
+
+/* A loader whose batches are ready for the first few steps, on a machine that wanders by a fifth.
+ */
+static void run_dry(const void *load_us)
+{
+    uint64_t state = *(const uint64_t *)load_us;
+    for (int step = 0; step < 12; step++) {
+        truth_step_begin(NULL, true, false);
+        truth_range_begin("data", NULL);
+        truth_host(step < 2 ? 10 * US : *(const uint64_t *)load_us * US);
+        truth_range_end();
+        truth_range_begin("compute", NULL);
+        truth_host(truth_between(&state, 900, 1100) * US);
+        truth_range_end();
+        truth_step_end();
+    }
+}
+
+Test(diff, a_slowdown_that_sets_in_after_some_steps_is_not_taken_for_the_machines_wander)
+{
+    truth_play("a.gprof", NULL, run_dry, &(uint64_t){10});
+    truth_play("b.gprof", NULL, run_dry, &(uint64_t){2000});
+    const cJSON *diff = diff_of("a.gprof b.gprof");
+    assert_verdict(diff, "regression");
+    assert_verdict(row_of(diff, "data", "host"), "slower");
+}

@@ -50,16 +50,16 @@ static double change_of(const gprof_diff_row *row)
 
 static bool is_unsteady(const judging *self)
 {
-    return self->comparison->unsteadiness > self->threshold;
+    return self->comparison->unsteadiness > self->threshold ||
+           fabs(self->comparison->more_late_starts) > self->threshold;
 }
 
 /* A machine whose speed wanders within a run may stay as far off for the whole of another, however
- * many steps that has. So this part of the noise does not shrink with the number of blocks. On a
- * steady machine, what a row swings beyond that is the program's own doing. */
+ * many steps that has. So this part of the noise does not shrink with the number of blocks. What a
+ * row swings beyond the machine is the program's own doing. */
 static double wander_of(const judging *self, const gprof_diff_row *row)
 {
-    const double swing = row->estimate.swing;
-    return is_unsteady(self) ? swing : fmin(swing, self->comparison->unsteadiness);
+    return fmin(row->estimate.swing, self->comparison->unsteadiness);
 }
 
 static double noise_from(const judging *self, const gprof_diff_row *row, double error)
@@ -150,10 +150,12 @@ static bool stands_out(const judging *self, const gprof_diff_row *row)
             (is_in_every_block && own > noise_from(self, row, wander_of(self, row))));
 }
 
-/* The tail is where an unsteady machine's worst moments fall, so by itself it proves nothing. */
-static bool is_machines_tail(const judging *self, const gprof_diff_row *row)
+/* On an unsteady machine, a percentile tells which steps were disturbed. By itself it proves
+ * nothing. */
+static bool is_disturbed_percentile(const judging *self, const gprof_diff_row *row)
 {
-    return row->role == GPROF_ROLE_TAIL && is_unsteady(self) && self->of_whole != WORSE;
+    return (row->role == GPROF_ROLE_TAIL || row->role == GPROF_ROLE_TYPICAL) && is_unsteady(self) &&
+           self->of_whole != WORSE;
 }
 
 static verdict verdict_on(const judging *self, const gprof_diff_row *row)
@@ -166,7 +168,7 @@ static verdict verdict_on(const judging *self, const gprof_diff_row *row)
                           fabs(estimate->b - estimate->a) >= LEAST_SHARE * row->whole;
     const bool is_proven = is_large && stands_out(self, row);
     if (is_proven && estimate->b > estimate->a) {
-        return is_machines_tail(self, row) ? CANNOT_TELL : WORSE;
+        return is_disturbed_percentile(self, row) ? CANNOT_TELL : WORSE;
     }
     /* Even a gain hides a loss, if it is less than what late starts cost A. */
     if (may_hide_a_loss(self, row) && (!is_proven || unexplained(self, row) < 0)) {
@@ -240,7 +242,7 @@ static void object_to_noise(const judging *self, const gprof_diff_row *row)
 {
     char *label = label_of(row);
     const char *change = GPROF_AMOUNT(GPROF_UNIT_CHANGE, change_of(row));
-    if (is_machines_tail(self, row)) {
+    if (is_disturbed_percentile(self, row)) {
         GPROF_DIFF_OBJECT(self->comparison, GPROF_EVERY_RUN,
                           "the %s of %s changed by %s, but the machine was unsteady; record on a "
                           "quieter one, or give each side several runs, with --against",
@@ -250,7 +252,7 @@ static void object_to_noise(const judging *self, const gprof_diff_row *row)
                           "%s changed by %s, but was measured too seldom to know its noise; give "
                           "each side several runs, with --against",
                           label, change);
-    } else if (fabs(unexplained(self, row)) > self->threshold) {
+    } else if (fabs(unexplained(self, row)) > fmax(self->threshold, change_of(row) / 2)) {
         GPROF_DIFF_OBJECT(self->comparison, unexplained(self, row) > 0 ? 1 : 0,
                           "%s changed by %s, but this run lost %s of a step more than the other to "
                           "commands that started long after they were submitted, as when other "

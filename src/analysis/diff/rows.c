@@ -264,8 +264,8 @@ static gprof_estimate estimate_step(const measuring *self, bool is_gap)
     return estimate_mean(self, &blocks, (double)self->steps);
 }
 
-/* A median ignores what the program does now and then, so its swing is the machine's. */
-static double unsteadiness_of(const measuring *self)
+/* A median ignores what the program does now and then, so its swing is mostly the machine's. */
+static double swing_of_median_step(const measuring *self)
 {
     const gprof_pairing *most = self->strata;
     for (const gprof_pairing *at = self->strata; at < self->strata + self->stratum_count; at++) {
@@ -295,7 +295,6 @@ static void add_steps(measuring *self)
     self->whole_ns = row.estimate.a;
     self->total_ns = self->whole_ns * (double)self->steps;
     if (self->runs->count == 2) {
-        self->comparison->unsteadiness = unsteadiness_of(self);
         self->comparison->more_late_starts =
             (late_starts_ns(&self->runs->all[1]) - late_starts_ns(&self->runs->all[0])) /
             fmax(self->whole_ns, 1);
@@ -490,9 +489,10 @@ static void add_memory(const measuring *self)
     }
 }
 
-/* The swing that half of the time in kernels, transfers and ops has at least. A busy machine
- * disturbs all of those, and a program's own stalls only a few. NAN if none is known. */
-static double usual_swing_of_parts(const gprof_comparison *comparison)
+/* The swing that half of A's time in kernels, transfers and ops has at least. A busy machine
+ * disturbs all of those, and a change in the program only a few. It is NAN unless they make up half
+ * of a step. */
+static double usual_swing_of_parts(const gprof_comparison *comparison, double whole_ns)
 {
     cJSON *parts = cJSON_CreateArray();
     double all_ns = 0;
@@ -515,7 +515,7 @@ static double usual_swing_of_parts(const gprof_comparison *comparison)
         seen_ns += gprof_json_number(part, "ns");
     }
     cJSON_Delete(parts);
-    return swing;
+    return all_ns >= whole_ns / 2 ? swing : NAN;
 }
 
 void gprof_diff_measure(gprof_comparison *comparison)
@@ -540,7 +540,11 @@ void gprof_diff_measure(gprof_comparison *comparison)
     for (size_t run = 0; run < self->runs->count; run++) {
         add_measures_first_in(self, run);
     }
-    comparison->unsteadiness = fmax(comparison->unsteadiness, usual_swing_of_parts(comparison));
+    if (self->runs->count == 2) {
+        const double swing = usual_swing_of_parts(comparison, self->whole_ns);
+        comparison->unsteadiness =
+            isnan(swing) && comparison->per_step ? swing_of_median_step(self) : swing;
+    }
     add_spans(self);
     add_memory(self);
     free(self);
