@@ -67,5 +67,3 @@ static void finish_pace(void *state, gprof_analysis *analysis)
 
 /* A part of its own, since it must finish after the steps. */
 const gprof_part gprof_pace_without_part = {.size = 1, .finish = finish_pace};
-
-const gprof_part gprof_cost_part = {.size = 1};
