@@ -33,7 +33,8 @@ bool gprof_cu_door_shut(bool is_inside, uint64_t patience_ns)
     gprof_cu_door *door = gprof_cu_the_door;
     const uint32_t alone = GPROF_CU_DOOR_SHUT | is_inside;
     const uint64_t deadline = gprof_now_ns() + patience_ns;
-    for (uint32_t seen = *door |= GPROF_CU_DOOR_SHUT; seen > alone; seen = *door) {
+    *door |= GPROF_CU_DOOR_SHUT;
+    for (uint32_t seen = *door; seen > alone; seen = *door) {
         if (!gprof_await(door, seen, deadline)) {
             return false;
         }
