@@ -37,7 +37,10 @@ typedef struct stretch {
         uint64_t enqueue_ns; /* of a command */
         uint64_t left_ns;    /* of a wait: what no command has answered for */
     };
-    uint64_t serial; /* of a wait's step */
+    union {
+        uint64_t serial;    /* of a wait's step */
+        uint64_t latest_ns; /* the last end of a command and of all that came before it */
+    };
 } stretch;
 
 struct gprof_phases {
@@ -176,14 +179,14 @@ void gprof_phases_take_stall(gprof_phases *self, gprof_step_window *window, cons
     }
     stretch *wait = &self->waits[self->wait_count++ % WAIT_MEMORY];
     *wait = (stretch){record->start_ns, record->end_ns, record->stall.queue,
-                      phase_of(record), {item->ns},     item->step->serial};
-    if (self->commands_end_ns <= wait->start_ns) {
-        return;
-    }
+                      phase_of(record), {item->ns},     {item->step->serial}};
     const uint64_t oldest = self->command_count - GPROF_MIN(self->command_count, COMMAND_MEMORY);
     size_t earlier = 0;
     for (uint64_t i = self->command_count; i > oldest && earlier < DISORDER; i--) {
         const stretch *command = &self->commands[(i - 1) % COMMAND_MEMORY];
+        if (command->latest_ns <= wait->start_ns) {
+            break;
+        }
         if (command->end_ns <= wait->start_ns) {
             earlier++;
         } else {
@@ -207,7 +210,7 @@ void gprof_phases_take_command(gprof_phases *self, gprof_step_window *window,
                          record->command.queue,
                          phase_of(record),
                          {record->command.enqueue_ns},
-                         0};
+                         {self->commands_end_ns}};
     const uint64_t oldest = self->wait_count - GPROF_MIN(self->wait_count, WAIT_MEMORY);
     for (uint64_t i = self->wait_count; i > oldest; i--) {
         stretch *wait = &self->waits[(i - 1) % WAIT_MEMORY];

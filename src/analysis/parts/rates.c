@@ -58,6 +58,7 @@ typedef struct replay {
 struct gprof_rater {
     range ring[RING_SIZE];
     uint64_t highest;
+    uint64_t silent; /* a range that has come, as have all around it, and none declared anything */
     account *spares;
     gprof_table lasting;
     gprof_table replays; /* by correlation */
@@ -204,14 +205,19 @@ GPROF_INLINE void add(inside *sum, const inside *more)
 GPROF_INLINE void add_upwards(gprof_rater *self, uint64_t id, const inside *more,
                               const gprof_node *node)
 {
-    for (int depth = 0; id != 0 && depth < GPROF_RANGE_DEPTH; depth++) {
+    uint64_t silent = 0;
+    for (int depth = 0; id != 0 && id != self->silent && depth < GPROF_RANGE_DEPTH; depth++) {
         range *outer = range_of(self, id, node);
         if (outer->account || !outer->has_come) {
             add(&account_of(self, outer)->inside, more);
+            silent = 0;
+        } else if (depth > 0 && silent == 0) {
+            silent = id; /* the next command is likely to lie in it too */
         }
         id = outer->parent;
         node = node ? (const gprof_node *)node->path.parent : NULL;
     }
+    self->silent = silent ? silent : self->silent;
 }
 
 static replay *replay_of(gprof_rater *self, uint64_t correlation)
