@@ -19,9 +19,8 @@ typedef struct gprof_poll {
 static const gprof_function_entry *definition_of(const gprof_decoder *decoder, uint32_t function)
 {
     static const gprof_function_entry unknown = {0};
-    const gprof_function_entry *definition = gprof_tables_find(
-        &decoder->tables, decoder->functions[function], GPROF_ENTRY_FUNCTION, sizeof unknown, NULL);
-    return definition ? definition : &unknown;
+    const gprof_entry entry = decoder->functions[function];
+    return entry != 0 ? gprof_decoder_known_entry(decoder, entry) : &unknown;
 }
 
 static gprof_record *emit_call(gprof_decoder *decoder, const gprof_producer *source,

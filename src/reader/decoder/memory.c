@@ -8,15 +8,8 @@
 /* Past this many, allocations are still reported and counted, but their frees find no match. */
 #define LIVE_LIMIT 524288
 
-typedef struct place {
-    uint64_t address;
-    uint64_t offset; /* of a pool's block: its slot among the blocks with this address */
-    uint64_t space;
-} place;
-
 typedef struct gprof_allocation {
-    gprof_map_link link;
-    place place;
+    gprof_placed at;
     uint64_t id;
     uint64_t bytes;
     uint64_t pool;
@@ -48,7 +41,7 @@ typedef struct gprof_pool_account {
     uint64_t used_bytes;
     uint64_t reserved_bytes;
     uint64_t unfollowed_bytes; /* in use, by allocations past the limit */
-    gprof_map live;
+    gprof_placed *live;
 } gprof_pool_account;
 
 static gprof_pool_account *find_or_add_account(gprof_decoder *decoder, uint64_t pool)
@@ -82,17 +75,11 @@ GPROF_INLINE gprof_pool_account *account_of(gprof_decoder *decoder, uint64_t poo
 /* An empty account is freed, since a host may make any number of pools. */
 static void drop_if_empty(gprof_decoder *decoder, gprof_pool_account *account)
 {
-    if (gprof_map_count(&account->live) == 0 && account->used_bytes == 0 &&
-        account->reserved_bytes == 0) {
+    if (!account->live && account->used_bytes == 0 && account->reserved_bytes == 0) {
         gprof_map_remove(&decoder->memory.accounts, account);
         decoder->memory.last_account = NULL;
         free(account);
     }
-}
-
-GPROF_INLINE gprof_allocation *find(gprof_map table, place key)
-{
-    return GPROF_MAP_FIND(&table, key);
 }
 
 static void discard(gprof_decoder *decoder, gprof_allocation *allocation)
@@ -103,13 +90,14 @@ static void discard(gprof_decoder *decoder, gprof_allocation *allocation)
     LL_PREPEND(decoder->memory.unused, allocation);
 }
 
-static bool remember(gprof_decoder *decoder, gprof_map *table, gprof_allocation *allocation)
+GPROF_INLINE bool remember(gprof_decoder *decoder, gprof_placed **list,
+                           gprof_allocation *allocation)
 {
     if (decoder->memory.live_count > LIVE_LIMIT) {
         gprof_decoder_note_gap(
             decoder, "memory_partial",
             "over 524288 allocations were live at once, so not all were followed");
-    } else if (GPROF_MAP_ADD(table, allocation, place)) {
+    } else if (gprof_places_add(&decoder->memory.places, list, &allocation->at)) {
         return true;
     }
     discard(decoder, allocation);
@@ -164,9 +152,9 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
     out->path = allocation->path;
     gprof_record_memory *memory = &out->memory;
     memory->id = allocation->id;
-    memory->address = allocation->place.address;
+    memory->address = allocation->at.place.address;
     if (kind != GPROF_RECORD_RESERVE && kind != GPROF_RECORD_RELEASE) {
-        memory->offset = allocation->place.offset;
+        memory->offset = allocation->at.place.offset;
     }
     memory->live_bytes = live_bytes;
     memory->pool_id = allocation->pool >> 32; /* its count, without its name */
@@ -182,8 +170,8 @@ static gprof_record *emit_memory(gprof_decoder *decoder, gprof_record_kind kind,
 }
 
 /* Where a free, release or reset was made. */
-static void take_cause(gprof_decoder *decoder, const gprof_producer *source, uint64_t op,
-                       uint64_t step, uint64_t phase)
+GPROF_INLINE void take_cause(gprof_decoder *decoder, const gprof_producer *source, uint64_t op,
+                             uint64_t step, uint64_t phase)
 {
     gprof_memory *memory = &decoder->memory;
     gprof_free_owned(memory->cause.owned_op);
@@ -209,7 +197,8 @@ static void emit_ending(gprof_decoder *decoder, gprof_record_kind kind,
 
 static gprof_allocation *block_at(const gprof_memory *memory, uint64_t address, uint64_t slot)
 {
-    return find(memory->reserved, (place){.address = address, .offset = slot});
+    return gprof_places_find(&memory->places, &memory->reserved,
+                             (gprof_place){.address = address, .offset = slot});
 }
 
 static gprof_allocation *block_of_pool(const gprof_memory *memory, uint64_t address, uint64_t pool)
@@ -226,8 +215,8 @@ static gprof_allocation *block_of_pool(const gprof_memory *memory, uint64_t addr
 GPROF_INLINE void count_tensor(const gprof_memory *memory, const gprof_allocation *tensor,
                                int change)
 {
-    gprof_allocation *block = tensor->pool && gprof_map_count(&memory->reserved) != 0
-                                  ? block_of_pool(memory, tensor->place.address, tensor->pool)
+    gprof_allocation *block = tensor->pool && memory->reserved
+                                  ? block_of_pool(memory, tensor->at.place.address, tensor->pool)
                                   : NULL;
     if (block) {
         block->tensors += change;
@@ -237,7 +226,7 @@ GPROF_INLINE void count_tensor(const gprof_memory *memory, const gprof_allocatio
 static void end_allocation(gprof_decoder *decoder, gprof_pool_account *account,
                            gprof_allocation *allocation)
 {
-    gprof_map_remove(&account->live, allocation);
+    gprof_places_remove(&decoder->memory.places, &account->live, &allocation->at);
     count_tensor(&decoder->memory, allocation, -1);
     account->used_bytes -= allocation->bytes;
     emit_ending(decoder, GPROF_RECORD_FREE, allocation, account->used_bytes);
@@ -270,7 +259,8 @@ static const gprof_allocation *backing_for(gprof_decoder *decoder, uint64_t addr
     const gprof_pool_account *drivers = account_of(decoder, 0);
     const gprof_allocation *best = NULL;
     for (uint64_t space = 0; drivers && space <= memory->last_space; space++) {
-        const gprof_allocation *other = find(drivers->live, (place){address, 0, space});
+        const gprof_allocation *other = gprof_places_find(&decoder->memory.places, &drivers->live,
+                                                          (gprof_place){address, 0, space});
         const gprof_allocation *block = other ? block_backed_by(memory, address, other) : NULL;
         if (!other || (block && block->backing)) {
             continue;
@@ -287,7 +277,7 @@ static void end_reservation(gprof_decoder *decoder, gprof_allocation *block)
 {
     gprof_pool_account *account = block ? account_of(decoder, block->pool) : NULL;
     if (account) {
-        gprof_map_remove(&decoder->memory.reserved, block);
+        gprof_places_remove(&decoder->memory.places, &decoder->memory.reserved, &block->at);
         account->reserved_bytes -= block->bytes;
         emit_ending(decoder, GPROF_RECORD_RELEASE, block, account->reserved_bytes);
         discard(decoder, block);
@@ -304,7 +294,8 @@ GPROF_DECODE(alloc)
     /* If this address is still taken, its free was not recorded, so the earlier allocation ends
      * now. */
     gprof_allocation *earlier =
-        find(account->live, (place){wire->address, wire->offset, wire->space});
+        gprof_places_find(&decoder->memory.places, &account->live,
+                          (gprof_place){wire->address, wire->offset, wire->space});
     if (earlier) {
         take_cause(decoder, source, wire->op, wire->step, wire->phase);
         end_allocation(decoder, account, earlier);
@@ -312,7 +303,7 @@ GPROF_DECODE(alloc)
 
     gprof_allocation *allocation = new_allocation(decoder, source, wire->op);
     if (allocation) {
-        allocation->place = (place){wire->address, wire->offset, wire->space};
+        allocation->at.place = (gprof_place){wire->address, wire->offset, wire->space};
         allocation->bytes = wire->bytes;
         allocation->pool = wire->pool;
         allocation->step = wire->step - 1;
@@ -342,7 +333,8 @@ GPROF_DECODE(free)
         return;
     }
     gprof_allocation *allocation =
-        find(account->live, (place){wire->address, wire->offset, wire->space});
+        gprof_places_find(&decoder->memory.places, &account->live,
+                          (gprof_place){wire->address, wire->offset, wire->space});
     if (wire->pool == 0) {
         end_reservation(decoder, block_backed_by(&decoder->memory, wire->address, allocation));
     }
@@ -355,7 +347,7 @@ GPROF_DECODE(free)
         account->unfollowed_bytes -= unfollowed;
         account->used_bytes -= unfollowed;
         const gprof_allocation unknown = {
-            .place = {wire->address, wire->offset, wire->space},
+            .at.place = {wire->address, wire->offset, wire->space},
             .bytes = wire->bytes,
             .pool = wire->pool,
             .step = GPROF_NO_STEP,
@@ -370,8 +362,10 @@ GPROF_DECODE(free)
 GPROF_DECODE(kept)
 {
     gprof_pool_account *account = account_of(decoder, 0);
-    gprof_allocation *allocation =
-        account ? find(account->live, (place){.address = wire->address}) : NULL;
+    gprof_allocation *allocation = account
+                                       ? gprof_places_find(&decoder->memory.places, &account->live,
+                                                           (gprof_place){.address = wire->address})
+                                       : NULL;
     if (allocation) {
         allocation->is_kept = true;
     }
@@ -395,7 +389,7 @@ GPROF_DECODE(reserve)
     gprof_pool_account *account = account_of(decoder, wire->pool);
     gprof_allocation *block = account ? new_allocation(decoder, source, wire->op) : NULL;
     if (block) {
-        block->place = (place){.address = wire->address, .offset = slot};
+        block->at.place = (gprof_place){.address = wire->address, .offset = slot};
         block->backing = backing ? backing->id : 0;
         block->device = backing ? backing->device : 0;
         block->bytes = wire->bytes;
@@ -407,6 +401,13 @@ GPROF_DECODE(reserve)
     }
 }
 
+static void make_one_ready(gprof_decoder *decoder, gprof_placed **list, gprof_placed *placed)
+{
+    gprof_allocation *allocation = (gprof_allocation *)placed;
+    gprof_places_remove(&decoder->memory.places, list, placed);
+    DL_APPEND(decoder->memory.ready, allocation);
+}
+
 GPROF_DECODE(release)
 {
     take_cause(decoder, source, wire->op, wire->step, 0);
@@ -415,22 +416,22 @@ GPROF_DECODE(release)
     /* A carried release is decoded late, when its address may have been given out again. */
     const bool is_late = decoder->segment.is_replaying;
     if (wire->pool != 0 && account && (!block || block->tensors != 0)) {
-        GPROF_MAP_EACH (gprof_allocation, tensor, &account->live) {
-            if (tensor->place.address == wire->address &&
-                !(is_late && tensor->start_ns > decoder->now_ns)) {
-                gprof_map_remove(&account->live, tensor);
-                DL_APPEND(decoder->memory.ready, tensor);
+        gprof_placed *each = NULL;
+        gprof_placed *next = NULL;
+        DL_FOREACH_SAFE (account->live, each, next) {
+            if (each->place.address == wire->address &&
+                !(is_late && ((gprof_allocation *)each)->start_ns > decoder->now_ns)) {
+                make_one_ready(decoder, &account->live, each);
             }
         }
     }
     end_reservation(decoder, block);
 }
 
-static void make_ready(gprof_decoder *decoder, gprof_map *table)
+static void make_ready(gprof_decoder *decoder, gprof_placed **list)
 {
-    GPROF_MAP_EACH (gprof_allocation, allocation, table) {
-        gprof_map_remove(table, allocation);
-        DL_APPEND(decoder->memory.ready, allocation);
+    while (*list) {
+        make_one_ready(decoder, list, *list);
     }
 }
 
@@ -466,7 +467,7 @@ void gprof_memory_emit_ready(gprof_decoder *decoder)
         drop_if_empty(decoder, account);
     } else if (account && !allocation->is_kept &&
                (allocation->pool != 0 ||
-                !block_backed_by(memory, allocation->place.address, allocation))) {
+                !block_backed_by(memory, allocation->at.place.address, allocation))) {
         emit_memory(decoder, GPROF_RECORD_LEAK, allocation, account->used_bytes)->start_ns =
             allocation->start_ns;
     }
@@ -489,6 +490,7 @@ void gprof_memory_forget(gprof_decoder *decoder)
     LL_FOREACH_SAFE (memory->unused, allocation, next) {
         free(allocation);
     }
+    free(memory->places.buckets);
     free(memory->cause.owned_op);
     *memory = (gprof_memory){.last_id = memory->last_id};
 }

@@ -132,7 +132,7 @@ GPROF_INLINE void open_range(gprof_decoder *decoder, gprof_producer *source, uin
         range.id = ++decoder->last_range_id;
         range.path = gprof_path_inside(decoder, source, range.name, range.detail);
         range.text = range.name != 0 && gprof_decoder_knows(decoder, range.name)
-                         ? gprof_decoder_known_text(decoder, range.name)
+                         ? gprof_decoder_known_entry(decoder, range.name)
                          : NULL;
     }
     range.flags &= GPROF_FLAG_SETS_PHASE;

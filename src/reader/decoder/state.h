@@ -7,6 +7,7 @@
 #include "core/record/thread.h"
 #include "reader/decoder/handover.h"
 #include "reader/decoder/pending.h"
+#include "reader/decoder/places.h"
 #include "reader/decoder/unpackers.h"
 
 #include <gprof/annotate.h>
@@ -150,9 +151,10 @@ typedef struct gprof_commands {
 
 typedef struct gprof_memory {
     gprof_map accounts;
-    gprof_map reserved;  /* every pool's blocks */
-    uint64_t last_slot;  /* one less than the most blocks that had one address */
-    uint64_t last_space; /* the highest of any driver's allocation */
+    gprof_places places;
+    gprof_placed *reserved; /* every pool's blocks */
+    uint64_t last_slot;     /* one less than the most blocks that had one address */
+    uint64_t last_space;    /* the highest of any driver's allocation */
     struct gprof_allocation *ready;
     struct gprof_allocation *unused;
     struct gprof_pool_account *last_account; /* that was looked up, or NULL */
@@ -245,8 +247,8 @@ struct gprof_decoder {
     gprof_entry known_texts[4096];
     gprof_entry last_device; /* that was looked up and found, and its entry */
     const gprof_device_entry *last_device_entry;
-    gprof_entry functions[GPROF_FUNCTION_LIMIT];
-    const char *noted[32]; /* more than the reader has codes */
+    gprof_entry functions[GPROF_FUNCTION_LIMIT]; /* each is whole, or 0 */
+    const char *noted[32];                       /* more than the reader has codes */
 
     gprof_timebase timebase;
     gprof_batch batch;
@@ -344,9 +346,10 @@ GPROF_INLINE bool gprof_decoder_knows(const gprof_decoder *decoder, uint64_t ent
     return GPROF_LIKELY(decoder->known_texts[entry % GPROF_COUNT(decoder->known_texts)] == entry);
 }
 
-GPROF_INLINE const char *gprof_decoder_known_text(const gprof_decoder *decoder, uint64_t entry)
+/* The bytes of an entry that has been checked. */
+GPROF_INLINE const void *gprof_decoder_known_entry(const gprof_decoder *decoder, uint64_t entry)
 {
-    return (const char *)((const gprof_entry_header *)decoder->table_bytes + entry + 1);
+    return (const gprof_entry_header *)decoder->table_bytes + entry + 1;
 }
 
 /* An entry's text, or NULL for 0. It is GPROF_UNKNOWN_NAME if the trace lacks it. */
@@ -354,7 +357,7 @@ GPROF_INLINE const char *gprof_decoder_optional(gprof_decoder *decoder, uint64_t
 {
     return entry == 0 ? NULL
            : gprof_decoder_knows(decoder, entry)
-               ? gprof_decoder_known_text(decoder, entry)
+               ? gprof_decoder_known_entry(decoder, entry)
                : gprof_decoder_find_name(decoder, (gprof_entry)entry);
 }
 
@@ -384,7 +387,7 @@ GPROF_INLINE const char *gprof_decoder_keep_op(gprof_decoder *decoder, const gpr
     }
     return entry == 0 ? NULL
            : gprof_decoder_knows(decoder, entry)
-               ? gprof_decoder_known_text(decoder, entry)
+               ? gprof_decoder_known_entry(decoder, entry)
                : gprof_decoder_find_op(decoder, source, entry, owned);
 }
 
