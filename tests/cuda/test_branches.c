@@ -73,14 +73,13 @@ Test(branches, where_replays_queue_up_it_has_the_right_step_or_none)
     handle executable = make_branch();
     CU(cuGraphLaunch, executable, gpu.stream);
     gpu_sum();
-    gpu_close_gate(gpu.stream);
+    /* No gate, since CUPTI 13.5 has the host wait for such a graph's last replay. */
+    gpu_launch(gpu.spin, gpu.stream, 300000000, 0);
     for (uint64_t step = 1; step < 4; step++) {
         gprof_step_begin(step);
         CU(cuGraphLaunch, executable, gpu.stream);
         gprof_step_end();
     }
-    nap_ms(1);
-    gpu_open_gate();
     assert_count(gpu_sum(), 4);
     const records *all = finish_recording();
     assert_count(count_timed(all, "add"), 4);

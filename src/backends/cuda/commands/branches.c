@@ -44,6 +44,6 @@ void gprof_cu_branch_find(gprof_cu_branch_search *search, const gprof_pending_li
         gprof_note_gap("cuda_branches_unplaced",
                        "this CUPTI does not say which of several queued replays ran the work in a "
                        "graph's conditional nodes. That work is counted and timed, but may lack "
-                       "its step and op. Use CUPTI 13.5 or later");
+                       "its step and op");
     }
 }
