@@ -43,7 +43,8 @@ void bench_floor(uint64_t operations);
         .name = "floor", .operations = 1000000, .run = bench_floor, .counted = true \
     }
 
-/* Before bench_run(), for targets of a few percent: cuts each turn into so many shorter ones. */
+/* Before bench_run(), for targets of a few percent: cuts each turn into so many shorter ones,
+ * which end early on a slow machine. The trace is flushed as seldom as before. */
 #define BENCH_CUTS_MAX 20
 void bench_cut_turns(unsigned cuts);
 

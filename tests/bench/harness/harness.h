@@ -9,6 +9,6 @@
 #define BENCH_TURN "turn"
 
 /* Serves one case on the descriptor, then exits. */
-_Noreturn void bench_serve(const bench_case *served, int fd);
+_Noreturn void bench_serve(const bench_case *served, unsigned cuts, int fd);
 
 #endif

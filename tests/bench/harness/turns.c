@@ -20,6 +20,7 @@
 
 enum {
     TURNS = BENCH_TURNS - 1,
+    CUT_TURNS_SECONDS = 12,
     QUICK_TURNS = 3,
     QUICK_DIVISOR = 100,
     COUNTED_OPERATIONS = 2000,
@@ -280,7 +281,12 @@ static void take_turns(worker *const *running, size_t count, size_t turns)
         order(running[i], running[i]->operations);
         await_turn(running[i]);
     }
+    const uint64_t until_ns = bench_now_ns() + CUT_TURNS_SECONDS * UINT64_C(1000000000);
     for (size_t turn = 0; turn < turns; turn++) {
+        if (turn >= TURNS && bench_now_ns() > until_ns) {
+            turns = turn;
+            break;
+        }
         for (size_t i = 0; i < count; i++) {
             order(running[i], running[i]->operations);
             running[i]->samples[turn] = await_turn(running[i]);
@@ -303,7 +309,7 @@ void bench_run(int argc, char **argv, const char *title, const bench_case *cases
 {
     for (size_t i = 0; argc == 4 && strcmp(argv[1], "--case") == 0 && i < count; i++) {
         if (strcmp(argv[2], cases[i].name) == 0) {
-            bench_serve(&cases[i], (int)strtol(argv[3], NULL, 10));
+            bench_serve(&cases[i], turn_cuts, (int)strtol(argv[3], NULL, 10));
         }
     }
     counting = argc == 2 && strcmp(argv[1], "--instructions") == 0;
@@ -327,6 +333,7 @@ void bench_run(int argc, char **argv, const char *title, const bench_case *cases
     }
     atexit(remove_scratch);
 
+    setvbuf(stdout, NULL, _IOLBF, 0);
     printf("\n%s\n", title);
     worker *running[CASES_MAX];
     size_t running_count = 0;

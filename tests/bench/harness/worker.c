@@ -60,12 +60,12 @@ __attribute__((noinline)) void bench_counted(const bench_case *served, uint64_t 
     __asm__ volatile("" ::: "memory");
 }
 
-static void settle(const bench_case *served)
+static void settle(const bench_case *served, bool flushes)
 {
     if (served->settle) {
         served->settle();
     }
-    if (served->config) {
+    if (served->config && flushes) {
         require(gprof_flush());
     }
 }
@@ -118,7 +118,7 @@ static uint64_t next_order(FILE *orders)
     return fgets(line, sizeof line, orders) ? strtoull(line, NULL, 10) : 0;
 }
 
-void bench_serve(const bench_case *served, int fd)
+void bench_serve(const bench_case *served, unsigned cuts, int fd)
 {
     channel = fd;
     FILE *orders = fdopen(fd, "r");
@@ -132,6 +132,7 @@ void bench_serve(const bench_case *served, int fd)
     }
 
     uint64_t total = 0;
+    uint64_t turns = 0;
     for (uint64_t operations; (operations = next_order(orders)) != 0; total += operations) {
         const uint64_t start = bench_now_ns();
         if (total == 0) {
@@ -143,7 +144,7 @@ void bench_serve(const bench_case *served, int fd)
             CALLGRIND_STOP_INSTRUMENTATION;
         }
         const uint64_t elapsed = bench_now_ns() - start;
-        settle(served);
+        settle(served, turns++ % cuts == 0);
         bench_report(BENCH_TURN, (double)elapsed);
     }
 
