@@ -74,4 +74,7 @@ Test(turns, untimed_steps_keep_their_pace_while_the_host_runs_ahead)
     const cJSON *report = end_report();
     cr_assert_float_eq(number_at(report, "step_summary.period.p50_ns"), 10.0 * MS, 0.4 * MS);
     cr_assert_float_eq(number_at(report, "step_summary.period.max_ns"), 10.0 * MS, 1.1 * MS);
+    cr_assert_float_eq(number_at(report, "step_summary.budget.timed_pace_ns"), 10.0 * MS, 0.4 * MS);
+    cr_assert_float_eq(number_at(report, "step_summary.budget.untimed_pace_ns"), 10.0 * MS,
+                       0.4 * MS);
 }

@@ -32,9 +32,10 @@ const char *gprof_turns_remark(const gprof_turns *turns, const gprof_step_sums *
                : "";
 }
 
+/* A host that runs ahead is through with a step long before the device is. */
 static double time_of(const gprof_step_sums *sums)
 {
-    return (double)(sums->duration_ns + sums->gap_ns);
+    return (double)sums->period_ns;
 }
 
 /* The timed steps' total of a figure. What the steps after them show beyond what any untimed step
