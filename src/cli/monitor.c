@@ -33,10 +33,10 @@ static const struct argp_option options[] = {
     {"list", 'l', NULL, 0, "List the counters of the programs that come in 2s, and select none", 1},
     {"for", OPTION_FOR, "TIME", 0, "End after a time, such as 10s", 2},
     {"exit-after", OPTION_EXIT_AFTER, "N", 0, "End once N programs have left", 2},
-    {"quiet", 'q', NULL, 0, "Do not report the responses to selections", 3},
+    {"quiet", 'q', NULL, 0, "Do not report how programs answer --select and --period", 3},
     {"json", OPTION_JSON, NULL, 0, "Write JSON Lines, even to a terminal", 3},
     {"timeline", OPTION_TIMELINE, NULL, 0,
-     "The same, with an Arm NN program's timeline if it is on", 3},
+     "As --json, with an Arm NN program's timeline if it is on", 3},
     {0},
 };
 
