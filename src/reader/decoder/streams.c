@@ -16,6 +16,9 @@
  * each would cost much of what they save. */
 #define PAGES_AHEAD 16
 
+/* How far ahead what they have unpacked is fetched into this core's cache. */
+#define FETCHED_BYTES 1024
+
 typedef struct gprof_piece {
     struct gprof_piece *prev;
     struct gprof_piece *next;
@@ -90,15 +93,22 @@ static void take_unpacked(gprof_unpackers *unpackers, gprof_producer *source, gp
     }
 }
 
+/* The records and their numbers were written on another core, and lie in the order of their use. */
+GPROF_INLINE const gprof_wire_record *next_unpacked(gprof_producer *source)
+{
+    const gprof_wire_record *record = source->unpacked++;
+    __builtin_prefetch((const char *)record + FETCHED_BYTES);
+    __builtin_prefetch((const char *)record->words + FETCHED_BYTES);
+    __builtin_prefetch((const char *)record->words + FETCHED_BYTES + 64);
+    return record;
+}
+
 GPROF_INLINE bool advance_unpacked(gprof_producer *source)
 {
     if (source->unpacked == source->unpacked_end) {
         return false;
     }
-    __builtin_prefetch(source->unpacked + 24);
-    __builtin_prefetch(source->unpacked->words + 128);
-    __builtin_prefetch(source->unpacked->words + 136);
-    source->next = *source->unpacked++;
+    source->next = *next_unpacked(source);
     return true;
 }
 
@@ -422,11 +432,28 @@ GPROF_INLINE progress decode_next_as(gprof_decoder *decoder, gprof_producer *sou
     return GOES_ON;
 }
 
-/* Does the loop of decode_turn() for the commonest kinds, each with code of its own, from which the
+/* Does the loop of decode_turn() for unpacked records, which it need not copy, up to one that is
+ * about the thread itself or may be a poll. */
+static void decode_unpacked(gprof_decoder *decoder, gprof_producer *source, uint64_t until)
+{
+    while (source->unpacked != source->unpacked_end) {
+        const uint32_t kind = source->unpacked->kind;
+        if (kind <= gprof_kind_thread_end || kind >= GPROF_KIND_COUNT ||
+            source->unpacked->ticks > until || !make_way(decoder)) {
+            return;
+        }
+        dispatch(decoder, source, kind, next_unpacked(source));
+    }
+}
+
+/* The same for the commonest kinds of packed ones, each with code of its own, from which the
  * compiler leaves out every test of the kind. */
 GPROF_INLINE progress decode_common(gprof_decoder *decoder, gprof_producer *source, uint64_t until)
 {
     progress state = source->poll || decoder->ignore_before_ticks != 0 ? NEEDS_NEXT : GOES_ON;
+    if (state == GOES_ON && source->unpacked != source->unpacked_end) {
+        decode_unpacked(decoder, source, until);
+    }
     while (state == GOES_ON && source->at < source->plain_end) {
         switch (*source->at) {
 #define COMMON(name)                                                       \
