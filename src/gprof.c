@@ -40,6 +40,8 @@ static struct {
     _Atomic life_stage stage;
     _Atomic bool held; /* by a loader or runtime, until exit */
     _Atomic bool exiting;
+    _Atomic bool awaits_exit_status;
+    _Atomic bool is_destructed;
     _Atomic bool has_had_file_sink;
 } life;
 
@@ -145,14 +147,7 @@ static void leave_at_exit(void)
     life.exiting = true;
 }
 
-static void keep_exit_status(int status, void *unused)
-{
-    (void)unused;
-    gprof_trace_file_set_exit_status(status);
-}
-
-/* This runs after the host's own exit handlers, so what they free is no leak. */
-__attribute__((destructor)) static void stop_at_exit(void)
+static void stop_at_exit(void)
 {
     GPROF_KEEP_ERRNO;
     /* A signal handler may have interrupted this thread's own turn, which then never goes on. */
@@ -172,6 +167,30 @@ __attribute__((destructor)) static void stop_at_exit(void)
         }
     }
     gprof_exit_finish();
+}
+
+/* The later of the next two stops gprof. That is after the host's own exit handlers, so what they
+ * free is no leak. As a rule it is the destructor. But if a shared library's constructor has
+ * started gprof, the exit status comes only after all destructors. */
+static void keep_exit_status(int status, void *unused)
+{
+    (void)unused;
+    gprof_trace_file_set_exit_status(status);
+    life.awaits_exit_status = false;
+    if (life.is_destructed) {
+        stop_at_exit();
+    }
+}
+
+__attribute__((destructor)) static void destruct(void)
+{
+    GPROF_KEEP_ERRNO;
+    life.is_destructed = true;
+    if (life.awaits_exit_status) {
+        leave_at_exit();
+    } else {
+        stop_at_exit();
+    }
 }
 
 void gprof_finish_before_exit(void)
@@ -232,8 +251,7 @@ static gprof_status start(const gprof_wish *wish, uint64_t clear[GPROF_WORD_COUN
     gprof_control_set_actions(&actions);
     gprof_modules_start(wish->from_driver);
 
-    static bool keeps_exit_status;
-    keeps_exit_status = keeps_exit_status || on_exit(keep_exit_status, NULL) == 0;
+    life.awaits_exit_status = life.awaits_exit_status || on_exit(keep_exit_status, NULL) == 0;
     static bool leaves_at_exit;
     leaves_at_exit = leaves_at_exit || atexit(leave_at_exit) == 0;
     life.stage = RUNNING;

@@ -34,6 +34,14 @@ Test(exit_status, the_library_keeps_the_status_of_exit)
     assert_status("c.gprof", 0);
 }
 
+Test(exit_status, it_is_kept_if_a_librarys_constructor_started_gprof)
+{
+    assert_count(run("GPROF_OUTPUT=t.gprof " HOST("report_failing_early") " return 3 30").status,
+                 3);
+    assert_status("t.gprof", 3);
+    cr_assert(end_of(read_trace("t.gprof"))->closed);
+}
+
 Test(exit_status, run_keeps_it_once_however_the_program_ends)
 {
     static const struct {
