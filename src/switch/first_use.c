@@ -50,10 +50,12 @@ void gprof_stop_awaiting_first_use(void)
     }
 }
 
+/* Of several copies, only the one that a driver would pick starts. If a plugin's own came before
+ * the program's, the program's gprof_init() would fail. */
 static void start(void)
 {
     starter = gprof_thread_pointer();
-    if (!gprof_another_instance_runs(&gprof_this_instance)) {
+    if (gprof_find_instance() == &gprof_this_instance) {
         gprof_this_instance.start_from_driver();
     }
     if (!gprof_this_instance.running) {

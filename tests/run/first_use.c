@@ -35,6 +35,12 @@ Test(first_use, a_window_of_steps_can_hold_the_first)
     assert_count(count_records(read_trace("t.gprof"), GPROF_RECORD_STEP, NULL), 1);
 }
 
+Test(first_use, a_plugins_own_copy_leaves_the_process_to_the_programs)
+{
+    run_for(0, RUN "-o t.gprof " HOST("run_plugin_first") " " HOST("librun_plugin.so"));
+    assert_count(ranges_in("t.gprof"), 1);
+}
+
 Test(first_use, nothing_starts_without_run_or_without_an_annotation)
 {
     run_for(0, "GPROF_PROFILING=all " UNSTARTED " team");
