@@ -1,5 +1,6 @@
 /* What the traces are, what they lack, and what went wrong in them. */
 #include "analysis/format.h"
+#include "analysis/names.h"
 #include "analysis/parts.h"
 #include "analysis/parts/clock_error.h"
 
@@ -370,8 +371,11 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
     if (self->cut) {
         gprof_doubt(analysis, "cut",
                     "%s %s cut, by a switch, an edge of the trace or a parent that ended first, "
-                    "and may lack work",
-                    GPROF_COUNTED(self->cut, "step or range was", "steps or ranges were"));
+                    "and may lack work%s",
+                    GPROF_COUNTED(self->cut, "step or range was", "steps or ranges were"),
+                    analysis->steps.are_inferred ? ". An inferred step also counts as cut if it "
+                                                   "has far more launches than the usual one"
+                                                 : "");
     }
     if (self->start_ns == UINT64_MAX && gprof_json_at(analysis->document, "traces")->child) {
         gprof_doubt(analysis, "empty", "nothing was recorded; 'gprofctl doctor' may say why");
@@ -396,7 +400,10 @@ static void write_in_flight(quality *self, cJSON *document)
     pending *all = gprof_top_finish(&self->in_flight);
     for (size_t i = 0; i < self->in_flight.count; i++) {
         cJSON *row = gprof_json_add_object(list, NULL);
+        char *label = gprof_name_brief(all[i].name);
         gprof_json_add_text(row, "name", all[i].name);
+        gprof_json_add_text(row, "label", label);
+        free(label);
         gprof_json_add_text(row, "kind", all[i].kind);
         gprof_json_add_text(row, "op", all[i].op);
         gprof_json_add_step(row, "step", all[i].step);

@@ -15,7 +15,7 @@ void gprof_text_faults(const gprof_text_page *self)
         ID("step", "step"), ID("rank", self->rank), TEXT("detail", "detail"), TEXT("dump", "path"));
     gprof_text_titled(self, "Faults", "faults", columns);
     gprof_text_titled(self, "In flight at the end, oldest first", "in_flight",
-                      COLUMNS(TEXT("name", "name"), TEXT("op", "op"), ID("step", "step"),
+                      COLUMNS(TEXT("name", "label"), TEXT("op", "op"), ID("step", "step"),
                               ID("queue", "queue"), ID("rank", self->rank)));
     gprof_text_titled(self, "Still open at the end, innermost first", "open", columns);
     gprof_text_titled(self, "Dumps", "dumps", columns);

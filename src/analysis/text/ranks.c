@@ -49,6 +49,6 @@ void gprof_text_ranks(const gprof_text_page *self)
     gprof_text_titled(self, by_wall_time ? "Traces, aligned by their hosts' wall clocks" : "Traces",
                       "traces",
                       COLUMNS(ID("rank", "rank"), TEXT("path", "path"), TEXT("host", "host"),
-                              ID("pid", "pid"), COUNT("steps", "steps"),
-                              TIME("mean step", "step_mean_ns"), BYTES("peak", "peak_bytes")));
+                              ID("pid", "pid"), COUNT("steps", "steps"), TIME("period", "pace_ns"),
+                              TIME("on the host", "step_mean_ns"), BYTES("peak", "peak_bytes")));
 }

@@ -175,7 +175,8 @@ void gprof_text_steps(const gprof_text_page *self)
     if (gprof_json_is(self->document, "ranks.unrelated")) {
         gprof_text_titled(self, "Steps of each program", "traces",
                           COLUMNS(TEXT("trace", "path"), TEXT("command", "command"),
-                                  COUNT("steps", "steps"), TIME("mean step", "step_mean_ns")));
+                                  COUNT("steps", "steps"), TIME("period", "pace_ns"),
+                                  TIME("on the host", "step_mean_ns")));
         return;
     }
     if (gprof_json_number(summary, "steady.count") > 0) {

@@ -87,7 +87,10 @@ static void print_steady(const gprof_text_page *self, const char *title, const c
     cJSON_Delete(view);
     if (self->detailed && strstr(remark, "without")) {
         HEADING(self, "%s, with start-up", title);
-        gprof_text_table(self, path, columns);
+        view = cJSON_Duplicate(rows, true);
+        gprof_json_sort(view, "total_ns", SIZE_MAX);
+        gprof_print_table(self->out, view, columns, self->rows);
+        cJSON_Delete(view);
     }
 }
 

@@ -94,11 +94,12 @@ const COLUMNS = {
   queues: [['Queue', 'id', 'number'], ['Device', 'device', 'text'], RANK, ...LOAD],
   traces: [
     RANK, ['Trace', 'path', 'text'], ['Host', 'host', 'text'], ['Pid', 'pid', 'number'], ['Steps', 'steps', 'count'],
-    ['Mean step', 'step_mean_ns', 'time'], ['Peak memory', 'peak_bytes', 'bytes'],
+    ['Period', 'pace_ns', 'time'], ['On the host', 'step_mean_ns', 'time'],
+    ['Peak memory', 'peak_bytes', 'bytes'],
     ['Steps as straggler', 'straggled', 'count'], ['It lost', 'lost_ns', 'time'],
     ['Note', (row) => (row.complete ? null : 'incomplete'), 'text'],
   ],
-  inFlight: [NAME, OP, STEP, ['Queue', 'queue', 'number'], RANK],
+  inFlight: [KERNEL, OP, STEP, ['Queue', 'queue', 'number'], RANK],
   faults: [
     ['Kind', 'kind', 'words'], NAME, ['Verdict', 'verdict', 'words'],
     ['Detail', (row) => row.detail && [row.detail], 'lines'], OP, STEP,
