@@ -23,7 +23,7 @@
 /* Each trace that is being read takes memory, so no more threads than this are used. */
 #define THREAD_LIMIT 16
 
-/* For what the surveys for steps have decoded, over all the traces that are being read. */
+/* What the survey for steps has decoded of a lone trace is kept, up to so many bytes. */
 #define SURVEYED_BYTES (64 * GPROF_MIB)
 
 static size_t thread_limit; /* 0 unless it was given */
@@ -158,12 +158,22 @@ static void explain(replay *self, const char *path, const char *reason)
     pthread_mutex_unlock(&self->lock);
 }
 
+/* Files that are read side by side are decoded again instead, to save memory. A pipe cannot be. */
+static size_t bytes_to_keep(const replay *self, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode)) {
+        return SIZE_MAX;
+    }
+    return self->workers == 1 ? SURVEYED_BYTES : 0;
+}
+
 static void replay_run(replay *self, size_t run)
 {
     const char *const *segments = self->runs.paths + self->runs.starts[run];
     const size_t count = self->runs.starts[run + 1] - self->runs.starts[run];
     gprof_feed *feed = gprof_feed_start(segments, count, self->finds_steps, self->feed_threads,
-                                        SURVEYED_BYTES / self->workers);
+                                        bytes_to_keep(self, segments[0]));
     gprof_source own = {0};
     gprof_source *source = self->source ? self->source : &own;
     gprof_report *branch =

@@ -81,7 +81,7 @@ static void count_instructions(void)
     }
     unlink("report.gprof");
     unlink("report.callgrind");
-    bench_at_most("a record of steps, ranges, launches and tensors", total / COUNTED_RECORDS, 1800,
+    bench_at_most("a record of steps, ranges, launches and tensors", total / COUNTED_RECORDS, 1750,
                   "instructions");
 }
 

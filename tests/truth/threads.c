@@ -66,6 +66,17 @@ Test(threads, steps_retire_while_the_lanes_are_at_work)
     cr_assert_eq(truth_number(report, "ops.0.device_ns"), 30.0 * US * count);
 }
 
+Test(threads, a_pipe_is_read_only_once)
+{
+    const unsigned count = 2000;
+    truth_play("a.gprof", NULL, run_short_steps, &count);
+    truth_play("b.gprof", NULL, run_short_steps, &count);
+    const ran result =
+        run("cat a.gprof | " GPROFCTL " report --json --threads 16 /dev/stdin b.gprof");
+    cr_assert_eq(result.status, 0, "%s", result.err);
+    cr_assert_eq(truth_number(parse_json(result.out), "totals.launches"), 2 * count);
+}
+
 static void assert_sum(const cJSON *all, const cJSON *const each[RANKS], const char *list,
                        const char *key)
 {
