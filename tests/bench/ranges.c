@@ -5,6 +5,7 @@
 #include "core/base/common.h"
 
 #include <gprof/gprof.h>
+#include <unistd.h>
 
 #define OFF "{}"
 #define ON "{\"profiling\": {\"host\": true}}"
@@ -37,6 +38,27 @@ static void *share_of_ranges(void *share)
 static void ranges_on_threads(uint64_t operations)
 {
     bench_on_threads(share_of_ranges, operations);
+}
+
+static pthread_barrier_t has_opened_one;
+
+static void *open_one_and_stay(void *unused)
+{
+    fast_ranges(1);
+    pthread_barrier_wait(&has_opened_one);
+    pause();
+    return unused;
+}
+
+/* The first thread that opens a range has a quicker way to its state than the others. */
+static void let_another_thread_be_first(void)
+{
+    pthread_t first;
+    pthread_barrier_init(&has_opened_one, NULL, 2);
+    if (pthread_create(&first, NULL, open_one_and_stay, NULL) != 0) {
+        bench_fail("cannot start a thread");
+    }
+    pthread_barrier_wait(&has_opened_one);
 }
 
 static void named_ranges(uint64_t operations)
@@ -74,6 +96,8 @@ static void state_targets(void)
     bench_at_most("a fast range", bench_median("fast range") / floor, 1.2, "x the floor");
     bench_at_most("a range with a registered name", bench_median("registered range") / floor, 1.2,
                   "x the floor");
+    bench_figure("a fast range on a later thread", bench_median("fast range, later thread") / floor,
+                 "x the floor");
     bench_figure("a range named at run time", bench_median("named range") / floor, "x the floor");
     bench_figure("8 threads", bench_median("fast range, 8 threads") / bench_median("fast range"),
                  "x one thread");
@@ -85,14 +109,16 @@ static void guard_instructions(void)
 {
     const double loop = bench_median("empty loop");
     bench_at_most("a range while off", bench_median("fast range, off") - loop, 4, "instructions");
-    bench_at_most("a fast range", bench_median("fast range") - loop, 102, "instructions");
+    bench_at_most("a fast range", bench_median("fast range") - loop, 97, "instructions");
+    bench_at_most("a fast range on a later thread", bench_median("fast range, later thread") - loop,
+                  112, "instructions");
     bench_at_most("a registered name over a literal, while off",
                   bench_median("registered range, off") - bench_median("fast range, off"), 0.5,
                   "instructions");
     bench_at_most("a registered name over a literal",
                   bench_median("registered range") - bench_median("fast range"), 0.5,
                   "instructions");
-    bench_at_most("a range named at run time", bench_median("named range") - loop, 315,
+    bench_at_most("a range named at run time", bench_median("named range") - loop, 305,
                   "instructions");
 }
 
@@ -103,6 +129,8 @@ int main(int argc, char **argv)
         {"empty loop", 20000000, empty_loop, .counted = true},
         {"fast range, off", 20000000, fast_ranges, .config = OFF, .counted = true},
         {"fast range", 1000000, fast_ranges, .config = ON, .counted = true},
+        {"fast range, later thread", 1000000, fast_ranges, ON, let_another_thread_be_first,
+         .counted = true},
         {"registered range, off", 20000000, registered_ranges, .config = OFF, .counted = true},
         {"registered range", 1000000, registered_ranges, .config = ON, .counted = true},
         {"adoption, off", 1000000, adoptions, .config = OFF, .counted = true},

@@ -1,5 +1,6 @@
 /* A thread's stack of ranges, against a plain list of what is open. */
 #include "core.h"
+#include "core/record/shortcut.h"
 #include "subscribers/annotations/ranges.h"
 
 CORE_SUITE(frames);
@@ -123,5 +124,37 @@ Test(frames, a_range_that_resumes_deeper_than_brief_records_reach_ends_only_itse
     for (size_t i = 0; i < GPROF_COUNT(outer); i++) {
         const gprof_record *range = find_record(all, GPROF_RECORD_RANGE, "outer", i);
         cr_assert(range > moved && range->flags == 0, "outer range %zu", i);
+    }
+}
+
+static void *open_and_leave_a_range(void *token)
+{
+    make_ranges(3);
+    *(gprof_range *)token = GPROF_RANGE_BEGIN("left open");
+    return NULL;
+}
+
+/* A later thread gets an ended one's state and, as a rule, its thread pointer too. */
+Test(frames, the_shortcut_passes_on_when_its_thread_ends)
+{
+    start_with(GPROF_PROFILING_HOST, NULL);
+    gprof_range foreign = 0;
+    for (int i = 0; i < 3; i++) {
+        in_threads(1, open_and_leave_a_range, &foreign);
+        cr_assert_eq(gprof_the_shortcut.owner, 0);
+    }
+    const gprof_range own = GPROF_RANGE_BEGIN("own");
+    in_threads(1, open_and_leave_a_range, &foreign);
+    gprof_thread *thread = NULL;
+    cr_assert(gprof_shortcut_follow(&thread) && thread == gprof_thread_self());
+    gprof_range_end(foreign);
+    assert_count(thread->depth, 1);
+    gprof_range_end(own);
+
+    const records *all = finish();
+    assert_count(count_records(all, GPROF_RECORD_RANGE, "work"), 12);
+    for (size_t i = 0; i < 12; i++) {
+        const gprof_record *work = find_record(all, GPROF_RECORD_RANGE, "work", i);
+        cr_assert(work->range.depth == 0 && work->tid != (uint32_t)gettid());
     }
 }

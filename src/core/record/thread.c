@@ -5,6 +5,7 @@
 #include "core/base/worker.h"
 #include "core/record/note.h"
 #include "core/record/recorder.h"
+#include "core/record/shortcut.h"
 
 #include <assert.h>
 #include <dlfcn.h>
@@ -56,6 +57,7 @@ static void release_locals(gprof_thread *thread)
 
 static void put_aside(gprof_thread *thread)
 {
+    gprof_shortcut_give_up(thread);
     gprof_thread_set_step(thread, GPROF_NO_STEP);
     thread->op = 0;
     thread->phase = 0;
@@ -244,6 +246,7 @@ void gprof_threads_visit(void (*visit)(gprof_thread *thread))
     for (size_t slot = 0; slot < GPROF_COUNT(gprof_thread_cache); slot++) {
         gprof_thread_cache[slot] = NOBODY;
     }
+    gprof_epoch += GPROF_EPOCH_STEP; /* the shortcut's thread then asks for its state too */
     gprof_thread_find();
 }
 

@@ -7,6 +7,7 @@
 #include "core/record/beginning.h"
 #include "core/record/note.h"
 #include "core/record/path.h"
+#include "core/record/shortcut.h"
 #include "subscribers/triggers.h"
 #include "switch/first_use.h"
 #include "switch/switch.h"
@@ -100,6 +101,7 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     if (!has_room_for_frame(thread)) {
         return 0;
     }
+    gprof_shortcut_claim(thread);
     if (thread->is_watched) {
         gprof_name_set_add(&thread->step_traits.ranges, entry);
     }
@@ -127,6 +129,11 @@ static gprof_range begin_range(gprof_entry entry, const char *name,
     return frame->token;
 }
 
+GPROF_INLINE bool find_quickly(gprof_thread **thread)
+{
+    return gprof_shortcut_follow(thread) || (*thread = gprof_thread_cached()) != NULL;
+}
+
 /* Reads the clock for a brief record, which must then be written. False if there is no room for
  * one, or the last record lies too far back. */
 GPROF_INLINE bool start_brief_record(gprof_stream *stream, const uint8_t *cursor, uint64_t *elapsed)
@@ -146,8 +153,8 @@ GPROF_INLINE bool start_brief_record(gprof_stream *stream, const uint8_t *cursor
 /* The fast path: a plain range, when nothing has changed since the page's last full one. */
 GPROF_INLINE bool begin_briefly_if(uint64_t watched, gprof_entry entry, gprof_range *token)
 {
-    gprof_thread *thread = gprof_thread_cached();
-    if (GPROF_UNLIKELY(!thread || entry == 0)) {
+    gprof_thread *thread = NULL;
+    if (GPROF_UNLIKELY(!find_quickly(&thread) || entry == 0)) {
         return false;
     }
     gprof_stream *stream = &thread->stream;
@@ -460,8 +467,8 @@ static __attribute__((noinline)) void end_matching_range(gprof_thread *thread)
 
 void gprof_range_end(gprof_range range)
 {
-    gprof_thread *thread = gprof_thread_cached();
-    if (GPROF_UNLIKELY(!thread)) {
+    gprof_thread *thread = NULL;
+    if (GPROF_UNLIKELY(!find_quickly(&thread))) {
         end_range_fully(range);
         return;
     }
