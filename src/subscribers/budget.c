@@ -31,8 +31,9 @@
 /* Reading a finished command's stamps and releasing its event costs at least this. */
 #define HARVEST_NS 1000
 
-/* Counting a command, timed or not, with the processor's caches as a GPU's driver leaves them. */
-#define COUNT_NS 150
+/* Counting a command, timed or not, with the processor's caches as cold as an interpreter leaves
+ * them. A tight loop of launches pays a third of this. */
+#define COUNT_NS 400
 #define SPELL_NS (100 * GPROF_MS) /* over which the pace of all commands is taken */
 
 /* Timing keeps at least this much of the budget, or there would be nothing to estimate from. */

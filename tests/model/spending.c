@@ -6,7 +6,7 @@
 
 CORE_SUITE(spending);
 
-#define COUNTING_NS 150.0
+#define COUNTING_NS 400.0
 #define HARVEST_NS 8000
 
 /* The percentage of a run that goes to counting launches and harvesting the timed ones. */
@@ -40,12 +40,12 @@ static double percent_spent(uint64_t pace_ns)
 /* The tenth above 2 is for the luck of the draw, and for the run's start. */
 Test(spending, timing_gives_way_where_counting_takes_most_of_the_budget)
 {
-    const double percent = percent_spent(10000);
+    const double percent = percent_spent(30000);
     cr_assert(percent > 1.75 && percent < 2.1, "%f", percent);
 }
 
 Test(spending, timing_takes_two_thirds_where_counting_is_cheap)
 {
     const double percent = percent_spent(100000);
-    cr_assert(percent > 1.25 && percent < 1.6, "%f", percent);
+    cr_assert(percent > 1.5 && percent < 1.85, "%f", percent);
 }
