@@ -8,7 +8,7 @@ SCRATCH_SUITE(harvest);
 
 #define NO_TRIAL "{\"opencl\": {\"measure_cost\": false}}"
 
-static atomic_size_t launches;
+static size_t launches;
 static atomic_size_t releases;
 static atomic_size_t hosts_releases;
 
@@ -31,86 +31,34 @@ static cl_fixture start_without_trial(void)
     return cl_open();
 }
 
-/* A device whose stamps follow from when the host submitted each launch. */
-enum {
-    SCRIPTED = 200,
-    RUN_NS = 1000,
-    SUBMIT_NS = 100
-};
-
-static struct {
-    cl_event event;
-    uint64_t queued_ns;
-    uint64_t delay_ns;
-    bool was_asked_for_queuing;
-} script[SCRIPTED];
-
-static uint64_t late_ns;
-
-static cl_int scripted_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                              const size_t *offset, const size_t *global, const size_t *local,
-                              cl_uint count, const cl_event *after, cl_event *event)
+/* The clock's mapping may move a command, but not these two apart, unless its start is in the way.
+ */
+Test(harvest, each_launch_has_the_drivers_own_time_from_queuing_to_submission)
 {
-    const size_t at = launches++;
-    script[at].queued_ns = now_ns();
-    script[at].delay_ns = at < SCRIPTED / 2 ? 10000 : late_ns;
-    const cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
-                                                        local, count, after, event);
-    script[at].event = *event;
-    clRetainEvent(*event); /* so that no later launch gets its handle */
-    while (now_ns() < script[at].queued_ns + 30000) {
-    }
-    return status;
-}
-
-static cl_int scripted_stamp(cl_event event, cl_profiling_info name, size_t size, void *value,
-                             size_t *size_ret)
-{
-    size_t at = 0;
-    while (script[at].event != event) {
-        at++;
-    }
-    const cl_int status = driver.clGetEventProfilingInfo(event, name, size, value, size_ret);
-    const uint64_t after_ns[] = {0, SUBMIT_NS, script[at].delay_ns, script[at].delay_ns + RUN_NS};
-    script[at].was_asked_for_queuing |= name == CL_PROFILING_COMMAND_SUBMIT;
-    *(cl_ulong *)value = script[at].queued_ns + after_ns[name - CL_PROFILING_COMMAND_QUEUED];
-    return status;
-}
-
-Test(harvest, only_a_launch_that_started_inside_its_call_is_spared_two_stamps)
-{
-    skip_without(REAL_STAMPS NO_EARLY_STAMPS QUICK_LAUNCHES);
-    cl_icd_dispatch *table = open_table();
-    table->clEnqueueNDRangeKernel = scripted_launch;
-    table->clGetEventProfilingInfo = scripted_stamp;
+    enum {
+        LAUNCHES = 200
+    };
+    skip_without(REAL_STAMPS);
     const cl_fixture cl = start_without_trial();
+    cl_command_queue queue = cl_new_queue(&cl, CL_QUEUE_PROFILING_ENABLE);
     cl_kernel empty = cl_stock_kernel(&cl, "empty");
-    cl_event gate = new_user_event(&cl);
-    late_ns = 50000000;
-    for (size_t i = 0; i < SCRIPTED; i++) {
-        launch_after(cl.queue, empty, i == 0 ? gate : NULL, NULL);
+    cl_event events[LAUNCHES];
+    for (size_t i = 0; i < LAUNCHES; i++) {
+        launch_after(queue, empty, NULL, &events[i]);
     }
-    nanosleep(&(struct timespec){.tv_nsec = 2 * (long)late_ns}, NULL);
-    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
-    CL_OK(clFinish(cl.queue));
-
+    CL_OK(clFinish(queue));
     const records *all = finish_trace();
-    size_t spared = 0;
-    for (size_t i = 0; i < SCRIPTED; i++) {
+    for (size_t i = 0; i < LAUNCHES; i++) {
         const gprof_record *kernel = find_record(all, GPROF_RECORD_KERNEL, "empty", i);
-        const uint64_t start_ns = script[i].queued_ns + script[i].delay_ns;
-        const uint64_t error_ns = end_of(all)->clock_error_ns;
-        assert_count(kernel->end_ns - kernel->start_ns, RUN_NS);
-        cr_assert(kernel->start_ns <= start_ns + error_ns &&
-                  start_ns <= kernel->start_ns + error_ns);
-        if (!script[i].was_asked_for_queuing) {
-            spared++;
-            cr_assert_lt(i, SCRIPTED / 2);
-            cr_assert_leq(kernel->command.submitted_ns - kernel->command.queued_ns, SUBMIT_NS);
-            cr_assert_leq(kernel->command.queued_ns, script[i].queued_ns + error_ns);
+        cl_ulong stamps[2];
+        for (cl_uint at = 0; at < 2; at++) {
+            CL_OK(clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_QUEUED + at,
+                                          sizeof *stamps, &stamps[at], NULL));
         }
+        const uint64_t to_submitted = kernel->command.submitted_ns - kernel->command.queued_ns;
+        cr_assert(to_submitted == stamps[1] - stamps[0] ||
+                  kernel->command.submitted_ns == kernel->start_ns);
     }
-    cr_assert_gt(spared, SCRIPTED / 8);
 }
 
 enum {

@@ -96,7 +96,7 @@ static int64_t longest_span(const gprof_host_bounds *bounds)
 
 static bool are_possible(const gprof_stamps *device, const gprof_host_bounds *bounds)
 {
-    return device->start != 0 && device->end >= device->start &&
+    return device->queued != 0 && device->start != 0 && device->end >= device->start &&
            device->end - device->start <= (uint64_t)longest_span(bounds) + SKEW_NS;
 }
 
@@ -149,18 +149,19 @@ static int64_t likely_lead(const gprof_device_clock *clock)
 void gprof_device_clock_preview(gprof_device_clock *clock, const gprof_stamps *device,
                                 const gprof_host_bounds *bounds)
 {
-    if (device->queued != 0 && are_possible(device, bounds)) {
+    if (are_possible(device, bounds)) {
         bound_lead(clock, device, bounds);
     }
 }
 
-bool gprof_device_clock_place(const gprof_device_clock *clock, const gprof_stamps *device,
-                              const gprof_host_bounds *bounds, gprof_stamps *host,
-                              uint64_t *error_ns)
+bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *device,
+                            const gprof_host_bounds *bounds, gprof_stamps *host, uint64_t *error_ns)
 {
-    if (clock->now.at == 0 || !are_possible(device, bounds)) {
+    if (stand_still(clock, device, bounds) || !are_possible(device, bounds)) {
         return false;
     }
+    gprof_device_clock_observe(clock, device->queued, bounds->before_ns, bounds->after_ns);
+    bound_lead(clock, device, bounds);
     const int64_t lead = likely_lead(clock);
     const uint64_t start =
         gprof_device_clock_to_host(clock, device->start - (uint64_t)lead, error_ns);
@@ -180,16 +181,4 @@ bool gprof_device_clock_place(const gprof_device_clock *clock, const gprof_stamp
     const uint64_t shifted = GPROF_MAX(start, host->start) - GPROF_MIN(start, host->start);
     *error_ns = GPROF_MAX(*error_ns, shifted);
     return true;
-}
-
-bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *device,
-                            const gprof_host_bounds *bounds, gprof_stamps *host, uint64_t *error_ns)
-{
-    if (stand_still(clock, device, bounds) || device->queued == 0 ||
-        !are_possible(device, bounds)) {
-        return false;
-    }
-    gprof_device_clock_observe(clock, device->queued, bounds->before_ns, bounds->after_ns);
-    bound_lead(clock, device, bounds);
-    return gprof_device_clock_place(clock, device, bounds, host, error_ns);
 }

@@ -69,9 +69,4 @@ bool gprof_device_clock_map(gprof_device_clock *clock, const gprof_stamps *devic
                             const gprof_host_bounds *bounds, gprof_stamps *host,
                             uint64_t *error_ns);
 
-/* The same, but the clock learns nothing: for a queued stamp that is only an estimate. */
-bool gprof_device_clock_place(const gprof_device_clock *clock, const gprof_stamps *device,
-                              const gprof_host_bounds *bounds, gprof_stamps *host,
-                              uint64_t *error_ns);
-
 #endif

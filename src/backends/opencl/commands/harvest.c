@@ -21,7 +21,6 @@ typedef struct harvest {
     gprof_cl_harvest_mode mode;
     uint64_t seen_ns; /* by when the proven commands had ended */
     cl_event guard;   /* an early harvest goes on until this has ended */
-    gprof_cl_witness witness;
     gprof_cl_batch batch;
 } harvest;
 
@@ -73,7 +72,7 @@ static bool examine(harvest *work, gprof_cl_pending *entry)
     result->is_lost = false;
     result->seen_ns = work->seen_ns;
     result->has_stamps = entry->common.sequence <= batch->proven &&
-                         gprof_cl_read_outcome(real, entry->event, &work->witness, result) &&
+                         gprof_cl_read_stamps(real, entry->event, &result->stamps) &&
                          result->stamps.end != 0;
     if (GPROF_UNLIKELY(!result->has_stamps)) {
         if (work->mode == GPROF_CL_HARVEST_EARLY || !may_poll(work, entry->event) ||
@@ -81,8 +80,8 @@ static bool examine(harvest *work, gprof_cl_pending *entry)
             return false;
         }
         result->seen_ns = 0;
-        result->has_stamps = status == CL_COMPLETE &&
-                             gprof_cl_read_outcome(real, entry->event, &work->witness, result);
+        result->has_stamps =
+            status == CL_COMPLETE && gprof_cl_read_stamps(real, entry->event, &result->stamps);
     }
     result->is_in_order = entry->proves != 0;
     result->event = gprof_pending_outcome(&entry->common, batch->queue->object.id);
@@ -97,8 +96,7 @@ static void preview_newest(const harvest *work)
     const gprof_cl_pending *newest = gprof_cl_entry(queue->pending.newest);
     gprof_stamps stamps;
     if (newest && newest->common.sequence <= work->batch.proven &&
-        gprof_cl_read_run(queue->object.real, newest->event, &stamps) &&
-        gprof_cl_read_queuing(queue->object.real, newest->event, &stamps)) {
+        gprof_cl_read_stamps(queue->object.real, newest->event, &stamps)) {
         gprof_cl_preview_stamps(queue->device, &newest->common, &stamps, work->seen_ns);
     }
 }
@@ -224,7 +222,6 @@ static void harvest_claimed(gprof_thread *thread, gprof_cl_queue *queue, gprof_c
     gprof_pending_receive(&queue->pending);
     harvest work;
     work.mode = mode;
-    work.witness = (gprof_cl_witness){0};
     work.batch.thread = thread;
     work.batch.queue = queue;
     work.batch.count = 0;

@@ -25,12 +25,9 @@ static void place(gprof_cl_queue *queue, gprof_cl_outcome *result, uint64_t seen
     const bool follows = result->is_in_order && result->stamps.start >= queue->last_device_end;
     gprof_host_bounds bounds = gprof_pending_bounds(result->entry, seen_ns);
     bounds.floor_ns = follows ? queue->last_host_end : 0;
-    gprof_device_clock *clock = &queue->device->clock;
-    uint64_t *error_ns = &result->event.error_ns;
     gprof_stamps host;
-    if (result->was_prompt
-            ? !gprof_device_clock_place(clock, &result->stamps, &bounds, &host, error_ns)
-            : !gprof_device_clock_map(clock, &result->stamps, &bounds, &host, error_ns)) {
+    if (!gprof_device_clock_map(&queue->device->clock, &result->stamps, &bounds, &host,
+                                &result->event.error_ns)) {
         result->event.flags = GPROF_FLAG_FALSE_STAMPS;
         return;
     }
@@ -54,7 +51,7 @@ void gprof_cl_place_stamps(gprof_cl_queue *queue, gprof_cl_outcome *outcomes, si
         }
         return;
     }
-    if (count > 1 && last->has_stamps && !last->was_prompt) {
+    if (count > 1 && last->has_stamps) {
         preview(device, last->entry, &last->stamps, last->seen_ns ? last->seen_ns : now_ns);
     }
     for (gprof_cl_outcome *result = outcomes; result <= last; result++) {

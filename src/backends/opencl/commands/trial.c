@@ -99,7 +99,7 @@ static void release_events(trial *self)
         cl_event event = self->events[--self->event_count];
         gprof_stamps stamps;
         if (self->shortest_ns && !self->has_failed &&
-            gprof_cl_read_run(self->real, event, &stamps)) {
+            gprof_cl_read_stamps(self->real, event, &stamps)) {
             *self->shortest_ns = GPROF_MIN(*self->shortest_ns, stamps.end - stamps.start);
         }
         self->real->clReleaseEvent(event);
@@ -175,7 +175,7 @@ static bool time_batches(trial *self, gprof_cl_cost_sort sort, uint64_t ns[2])
     await(self, self->queues[1], marks[2]);
     gprof_stamps stamps[3] = {0};
     for (size_t i = 0; i < 3 && !self->has_failed; i++) {
-        self->has_failed = !gprof_cl_read_run(self->real, marks[i], &stamps[i]);
+        self->has_failed = !gprof_cl_read_stamps(self->real, marks[i], &stamps[i]);
     }
     release_events(self);
     for (unsigned batch = 0; batch < 2; batch++) {
