@@ -1,9 +1,11 @@
 #include "analysis/step.h"
 
 #include "analysis/format.h"
+#include "analysis/names.h"
 
 #include <libiberty/libiberty.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -137,7 +139,7 @@ static double beyond(const explanation *self, uint64_t value, uint64_t usual_sum
 }
 
 static bool mention_leader(explanation *self, const gprof_leader *leaders, double fraction,
-                           const char *what)
+                           bool is_kernel)
 {
     const gprof_leader *worst = NULL;
     double worst_ns = 0;
@@ -151,7 +153,13 @@ static bool mention_leader(explanation *self, const gprof_leader *leaders, doubl
             worst_ns = extra;
         }
     }
-    return worst && mention(self, worst_ns, what, worst->name);
+    if (!worst || !is_kernel) {
+        return worst && mention(self, worst_ns, "in op ", worst->name);
+    }
+    char *name = gprof_name_brief(worst->name);
+    const bool is_mentioned = mention(self, worst_ns, "in kernel ", name);
+    free(name);
+    return is_mentioned;
 }
 
 static double beyond_habit(const explanation *self, const gprof_step_sums *sums,
@@ -171,7 +179,7 @@ char *gprof_step_explain(const gprof_step *step, const gprof_step_sums *usual, d
     mention(&self, beyond_habit(&self, sums, usual, gprof_habit_allocations), "allocating", "");
     const double kernel_ns = beyond(&self, sums->kernel_ns, usual->kernel_ns);
     bool on_device = kernel_ns >= self.least_ns;
-    if (on_device && !mention_leader(&self, step->kernels, fraction, "in kernel ")) {
+    if (on_device && !mention_leader(&self, step->kernels, fraction, true)) {
         mention(&self, kernel_ns, "in kernels", "");
     }
     on_device |= mention(&self, beyond(&self, sums->copy_ns, usual->copy_ns), "in transfers", "");
@@ -179,7 +187,7 @@ char *gprof_step_explain(const gprof_step *step, const gprof_step_sums *usual, d
     /* When the device takes longer, so does whichever op waits for it, so that op is not to blame.
      */
     if (!on_device) {
-        mention_leader(&self, step->ops, fraction, "in op ");
+        mention_leader(&self, step->ops, fraction, false);
         mention(&self, beyond_habit(&self, sums, usual, gprof_habit_stalls),
                 "waiting in the driver", "");
     }

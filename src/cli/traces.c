@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,6 +23,10 @@
 
 /* Each trace that is being read takes memory, so no more threads than this are used. */
 #define THREAD_LIMIT 16
+
+/* What a thread may take of a limit on addresses: its stack, its own heap, and its trace's tables.
+ */
+#define ADDRESSES_A_THREAD (256 * GPROF_MIB)
 
 /* What the survey for steps has decoded of a lone trace is kept, up to so many bytes. */
 #define SURVEYED_BYTES (64 * GPROF_MIB)
@@ -244,7 +249,11 @@ static size_t usable_threads(void)
     const size_t processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                                   ? (size_t)CPU_COUNT(&allowed)
                                   : THREAD_LIMIT; /* there are more than the set can hold */
-    return GPROF_MIN(thread_limit ? thread_limit : processors, THREAD_LIMIT);
+    struct rlimit addresses = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    const size_t most =
+        GPROF_MIN(GPROF_MAX(addresses.rlim_cur / ADDRESSES_A_THREAD, 1), THREAD_LIMIT);
+    return GPROF_MIN(thread_limit ? thread_limit : processors, most);
 }
 
 /* Traces side by side make the best use of threads. Of those that are then left for one trace, the

@@ -19,6 +19,7 @@ typedef struct this_trace {
     uint64_t count;
     uint64_t steady_count;
     uint64_t steady_ns;
+    uint64_t periods_ns; /* of the steady steps */
     gprof_kind_opening openings[GPROF_STEP_KIND_LIMIT];
 } this_trace;
 
@@ -61,6 +62,7 @@ static void add_steady(steps *self, gprof_analysis *analysis, const gprof_step *
     gprof_outliers_add(&self->by_kind[step->kind->index].outliers, analysis, step);
     self->trace.steady_count++;
     self->trace.steady_ns += step->sums.duration_ns;
+    self->trace.periods_ns += step->sums.period_ns;
 }
 
 static void retire(void *state, gprof_analysis *analysis, const gprof_step *step)
@@ -143,6 +145,8 @@ static void take_end(void *state, gprof_analysis *analysis, gprof_item *item)
     gprof_json_add_count(analysis->trace, "steps", trace->count);
     gprof_json_add_whole(analysis->trace, "step_mean_ns",
                          (double)trace->steady_ns / (double)trace->steady_count);
+    gprof_json_add_whole(analysis->trace, "pace_ns",
+                         (double)trace->periods_ns / (double)trace->steady_count);
     if (trace->steady_count && window->steady_from_ns == 0) {
         gprof_doubt(analysis, "start_up_unknown",
                     "the steps begin too far into the trace for their warm-up to be found, so the "

@@ -1,6 +1,7 @@
 /* The straggler of a step is the rank that waits least where ranks meet, since it came last. That
  * needs no common clock. */
 #include "analysis/format.h"
+#include "analysis/names.h"
 #include "analysis/parts/paths.h"
 #include "analysis/parts/ranks/ranks.h"
 
@@ -210,8 +211,10 @@ static void append_place(char **text, const gprof_place *place)
     char *path = gprof_path_text(holder->child);
     cJSON_Delete(holder);
     if (gprof_place_is_on_device(place)) {
+        char *name = gprof_name_brief(place->name);
         gprof_append(text, "in %s %s", place->sort == GPROF_PLACE_KERNEL ? "kernel" : "transfer",
-                     place->name);
+                     name);
+        free(name);
     } else if (place->sort == GPROF_PLACE_STALL) {
         gprof_append(text, "in %s%s%s", place->name, path ? ", in op " : "", path ? path : "");
     } else if (path) {
