@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -121,11 +122,26 @@ static void after_fork_in_child(void)
     }
 }
 
-/* Our threads and destructors must not outlive their code, even in a plugin that is unloaded. */
+#pragma weak _DYNAMIC /* a program that is linked statically has none */
+
+/* False for the shared library, and for most programs. */
+static bool may_be_unloaded(void)
+{
+    for (const ElfW(Dyn) *entry = _DYNAMIC; entry && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_FLAGS_1) {
+            return !(entry->d_un.d_val & (DF_1_NODELETE | DF_1_PIE));
+        }
+    }
+    return true;
+}
+
+/* Our threads and destructors must not outlive their code, even in a plugin that is unloaded. The
+ * loader is asked only if need be: a constructor may hold its lock and wait for this thread. */
 static void pin_library(void)
 {
     Dl_info info;
-    if (dladdr(&key, &info) && !dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) {
+    if (may_be_unloaded() && dladdr(&key, &info) &&
+        !dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) {
         dlerror(); /* it is the main program: leave no error for the host to find */
     }
 }
