@@ -1,6 +1,7 @@
 #include "cli/traces.h"
 
 #include "analysis/report.h"
+#include "analysis/steps/survey.h"
 #include "cli/feed.h"
 #include "cli/runs.h"
 #include "cli/verbs.h"
@@ -23,6 +24,9 @@
 
 /* Each trace that is being read takes memory, so no more threads than this are used. */
 #define THREAD_LIMIT 16
+
+/* A trace whose steps are inferred takes twice the memory, so only so many are read at once. */
+#define INFERRING_LIMIT 7
 
 /* What a thread may take of a limit on addresses: its stack, its own heap, and its trace's tables.
  */
@@ -66,7 +70,10 @@ typedef struct replay {
 
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t turn_changed;
+    size_t workers_begun;
     size_t begun;
+    bool has_seen_a_plan;
+    bool has_inferred; /* the steps of any trace */
     size_t passed[GATE_COUNT];
     double done_bytes;
     bool progress_shown;
@@ -173,6 +180,23 @@ static size_t bytes_to_keep(const replay *self, const char *path)
     return self->workers == 1 ? SURVEYED_BYTES : 0;
 }
 
+/* The survey's notes follow the `process` record, each in a portion of its own. Returns false until
+ * it is known whether the trace's steps are inferred. */
+static bool look_for_plan(replay *self, const gprof_record *first)
+{
+    const bool is_note = first->kind == GPROF_RECORD_NOTE;
+    const bool infers = is_note && strcmp(first->name, GPROF_NOTE_INFERRED) == 0;
+    if (!infers && (is_note || first->kind == GPROF_RECORD_PROCESS)) {
+        return false;
+    }
+    pthread_mutex_lock(&self->lock);
+    self->has_seen_a_plan = true;
+    self->has_inferred |= infers;
+    pthread_mutex_unlock(&self->lock);
+    pthread_cond_broadcast(&self->turn_changed);
+    return true;
+}
+
 static void replay_run(replay *self, size_t run)
 {
     const char *const *segments = self->runs.paths + self->runs.starts[run];
@@ -197,7 +221,9 @@ static void replay_run(replay *self, size_t run)
     end_turn(self, DESCRIBED);
 
     const double bytes = size_of(segments, count);
+    bool knows_plan = false;
     for (double progress = 0; has_more; has_more = gprof_feed_take(feed, &portion)) {
+        knows_plan = knows_plan || look_for_plan(self, portion.records[0]);
         sink.write(portion.records, portion.count, sink.user);
         if (self->on_terminal) {
             show_progress(self, bytes * (portion.progress - progress));
@@ -224,18 +250,29 @@ static void replay_run(replay *self, size_t run)
     free(reason);
 }
 
+/* The next trace for a worker, if it is below their count. One that is `extra` waits to learn what
+ * the traces are like, and gets none once a trace has had its steps inferred. */
+static size_t next_run(replay *self, bool is_extra)
+{
+    pthread_mutex_lock(&self->lock);
+    while (is_extra && !self->has_seen_a_plan && self->passed[ENDED] < self->runs.count) {
+        pthread_cond_wait(&self->turn_changed, &self->lock);
+    }
+    const size_t run = is_extra && self->has_inferred ? SIZE_MAX : self->begun++;
+    pthread_mutex_unlock(&self->lock);
+    return run;
+}
+
 static void *replay_runs(void *context)
 {
     replay *self = context;
-    for (;;) {
-        pthread_mutex_lock(&self->lock);
-        const size_t run = self->begun++;
-        pthread_mutex_unlock(&self->lock);
-        if (run >= self->runs.count) {
-            return NULL;
-        }
+    pthread_mutex_lock(&self->lock);
+    const bool is_extra = self->workers_begun++ >= INFERRING_LIMIT;
+    pthread_mutex_unlock(&self->lock);
+    for (size_t run; (run = next_run(self, is_extra)) < self->runs.count;) {
         replay_run(self, run);
     }
+    return NULL;
 }
 
 void gprof_replay_limit_threads(size_t count)

@@ -139,6 +139,22 @@ Test(threads, ranks_share_their_kinds_of_step)
     }
 }
 
+/* There are more than are read at once if their steps are inferred. */
+Test(threads, many_traces_are_all_read_whether_marked_or_not)
+{
+    truth_shape shape = truth_plain();
+    truth_forget(truth_run(&shape, "marked"));
+    shape.marked = false;
+    truth_forget(truth_run(&shape, "unmarked"));
+    run("for i in 0 1 2 3 4 5 6 7 8 9; do cp marked m$i.gprof; cp unmarked u$i.gprof; done");
+    static const char *const orders[] = {"m?.gprof u?.gprof", "u?.gprof m?.gprof"};
+    for (size_t i = 0; i < sizeof orders / sizeof *orders; i++) {
+        const cJSON *report = on_any_threads(orders[i]);
+        cr_assert_eq(cJSON_GetArraySize(json_at(report, "traces")), 20);
+        cr_assert(cJSON_IsTrue(json_at(report, "step_summary.inferred")));
+    }
+}
+
 static void launch_kernels_of_its_own(const void *rank)
 {
     for (unsigned i = 0; i < 9000; i++) {
