@@ -30,7 +30,7 @@ GPROF_DECODE(thread)
 
 GPROF_DECODE(thread_end)
 {
-    /* There is nothing to emit. streams.c frees the thread's state when it meets this record. */
+    /* There is nothing to emit. merge.c frees the thread's state when it meets this record. */
 }
 
 GPROF_DECODE(switches)

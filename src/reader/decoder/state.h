@@ -426,13 +426,22 @@ bool gprof_producers_add(gprof_decoder *decoder, const gprof_chunk *chunk, const
 gprof_producer *gprof_producers_find(gprof_decoder *decoder, uint32_t stream, uint32_t tid);
 void gprof_producers_mark(gprof_decoder *decoder, const gprof_carried_page *page);
 
+/* Reads the source's next record into `next`. False if it has none for now. */
+bool gprof_producer_advance(gprof_decoder *decoder, gprof_producer *source);
+void gprof_producer_drop(gprof_decoder *decoder, gprof_producer *source);
+void gprof_producers_free(gprof_decoder *decoder);
+
+/* merge.c */
+
+/* Enters a source that has a record in `next` into the merge. */
+void gprof_producers_enter(gprof_producers *producers, gprof_producer *source);
+
 /* Hands one wire record to its handler. */
 void gprof_decode_record(gprof_decoder *decoder, gprof_producer *source,
                          const gprof_wire_record *record);
 
 /* Decodes records up to the cut until the batch is full. True once none is left before the cut. */
 bool gprof_producers_merge(gprof_decoder *decoder);
-void gprof_producers_free(gprof_decoder *decoder);
 
 /* records.c */
 void gprof_announce_device(gprof_decoder *decoder, uint64_t entry);
