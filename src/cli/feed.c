@@ -3,6 +3,7 @@
 #include "cli/feed.h"
 
 #include "analysis/steps/stepper.h"
+#include "cli/piped.h"
 #include "reader/ahead.h"
 #include "reader/reader.h"
 
@@ -90,7 +91,9 @@ static parcel *take_first(parcel **list)
 
 static void open_trace(gprof_feed *self)
 {
-    gprof_status status = gprof_trace_open(*self->segments, &self->trace);
+    gprof_status status = self->finds_steps
+                              ? gprof_trace_open_repeatably(*self->segments, &self->trace)
+                              : gprof_trace_open(*self->segments, &self->trace);
 
     /* A live process may have removed its oldest segments since they were looked at. */
     for (; status == GPROF_ERROR_IO && self->segment_count > 1; self->segment_count--) {
