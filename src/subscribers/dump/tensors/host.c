@@ -3,6 +3,7 @@
 #include "subscribers/dump/tensors/coverage.h"
 #include "subscribers/dump/tensors/data.h"
 #include "subscribers/dump/tensors/overflow.h"
+#include "switch/first_use.h"
 #include "switch/module.h"
 
 #include <stdio.h>
@@ -103,6 +104,7 @@ static gprof_status dump(gprof_thread *thread, const char *name, const gprof_ten
 
 gprof_status gprof_host_tensors(const char *name, const gprof_tensor *tensors, size_t count)
 {
+    gprof_start_if_awaited();
     if (!gprof_dump_on(GPROF_DUMP_HOST) || count == 0) {
         return GPROF_OK;
     }
