@@ -13,6 +13,7 @@ static void work_on(cl_device_id device, size_t bytes)
     cl_mem buffer = clCreateBuffer(context, 0, bytes, NULL, &status);
     CL_OK(status);
     CL_OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, sizeof bytes, &bytes, ALONE));
+    CL_OK(clFinish(queue)); /* on Intel's CPU runtime the write may go on, and hold its buffer */
     CL_OK(clReleaseMemObject(buffer));
     CL_OK(clReleaseCommandQueue(queue));
     CL_OK(clReleaseContext(context));
