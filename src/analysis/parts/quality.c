@@ -47,6 +47,7 @@ typedef struct quality {
     uint64_t sampled_out;
     uint64_t failed;
     uint64_t cut;
+    bool cuts_inferred_steps;
     uint64_t unlisted; /* faults, dumps and open ranges that their lists had no room for */
     gprof_clock_errors clock_errors;
     uint64_t clock_error_ns; /* the largest that is typical of a device */
@@ -218,6 +219,9 @@ static void take_interval(void *state, gprof_analysis *analysis, gprof_item *ite
     const gprof_record *record = item->record;
     if (GPROF_UNLIKELY(record->flags & (GPROF_FLAG_CUT | GPROF_FLAG_UNFINISHED))) {
         self->cut += (record->flags & GPROF_FLAG_CUT) != 0;
+        self->cuts_inferred_steps |= record->flags & GPROF_FLAG_CUT &&
+                                     record->kind == GPROF_RECORD_STEP &&
+                                     analysis->steps.are_inferred;
         if (record->flags & GPROF_FLAG_UNFINISHED) {
             add_event(self, self->open, analysis, record);
         }
@@ -305,6 +309,7 @@ static void merge(void *state, gprof_analysis *analysis, void *later_state, gpro
     self->sampled_out += later->sampled_out;
     self->failed += later->failed;
     self->cut += later->cut;
+    self->cuts_inferred_steps |= later->cuts_inferred_steps;
     self->unlisted += later->unlisted + gprof_json_move(self->faults, later->faults, EVENT_LIMIT) +
                       gprof_json_move(self->dumps, later->dumps, EVENT_LIMIT) +
                       gprof_json_move(self->open, later->open, EVENT_LIMIT);
@@ -373,9 +378,9 @@ static void write_doubts(const quality *self, gprof_analysis *analysis)
                     "%s %s cut, by a switch, an edge of the trace or a parent that ended first, "
                     "and may lack work%s",
                     GPROF_COUNTED(self->cut, "step or range was", "steps or ranges were"),
-                    analysis->steps.are_inferred ? ". An inferred step also counts as cut if it "
-                                                   "has far more launches than the usual one"
-                                                 : "");
+                    self->cuts_inferred_steps ? ". An inferred step also counts as cut if it "
+                                                "has far more launches than the usual one"
+                                              : "");
     }
     if (self->start_ns == UINT64_MAX && gprof_json_at(analysis->document, "traces")->child) {
         gprof_doubt(analysis, "empty", "nothing was recorded; 'gprofctl doctor' may say why");
