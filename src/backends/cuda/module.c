@@ -10,8 +10,10 @@
 #include "backends/cuda/commands/harvest.h"
 #include "core/base/error.h"
 #include "core/record/note.h"
+#include "switch/first_use.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Another thread may be subscribing, which loads CUPTI. */
 #define TURN_PATIENCE_NS (10 * GPROF_SECOND)
@@ -67,8 +69,21 @@ static bool cuda_has_started(void)
     return has_started;
 }
 
+/* Under `gprofctl run`, CUDA starts gprof as it starts itself, so it has not if an annotation comes
+ * first. Looking for the driver would take the dynamic loader's lock, which a constructor may hold
+ * while it waits for the annotating thread. */
+static bool will_be_called(void)
+{
+    const char *named = getenv(GPROF_CU_INJECTION);
+    return gprof_first_use == GPROF_FIRST_USE_STARTING && !has_started && named && *named == '/' &&
+           !gprof_cu_other_injection();
+}
+
 static gprof_status take(void)
 {
+    if (will_be_called()) {
+        return GPROF_OK;
+    }
     const gprof_status opened = gprof_cu_driver_open();
     if (opened != GPROF_OK && opened != GPROF_ERROR_STATE) {
         return lack("cuda_not_attached");
