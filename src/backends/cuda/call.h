@@ -25,7 +25,7 @@ typedef struct gprof_cu_call {
     bool has_loaded; /* the driver has loaded a module inside it */
     uint32_t nested; /* calls that the driver is making inside it */
     uint64_t subscription;
-    gprof_cu_door *door; /* NULL unless it is behind that */
+    gprof_cu_entrant entrant; /* its weight is 0 unless it is behind the door */
     uint64_t start_ticks;
 
     /* Its role sets these, which begin as NULL or false. */

@@ -16,25 +16,27 @@ void gprof_cu_door_renew(void)
     gprof_cu_the_door = next;
 }
 
-GPROF_COLD void gprof_cu_door_await(gprof_cu_door *door)
+GPROF_COLD void gprof_cu_door_await(gprof_cu_entrant who)
 {
+    gprof_cu_door *door = who.door;
     const uint64_t deadline = gprof_now_ns() + PATIENCE_NS;
     do {
-        gprof_cu_door_leave(door);
+        gprof_cu_door_leave(who);
         uint32_t seen = *door;
         while ((seen & GPROF_CU_DOOR_SHUT) && gprof_await(door, seen, deadline)) {
             seen = *door;
         }
-    } while ((atomic_fetch_add(door, 1) & GPROF_CU_DOOR_SHUT) && gprof_now_ns() < deadline);
+    } while ((atomic_fetch_add(door, who.weight) & GPROF_CU_DOOR_SHUT) &&
+             gprof_now_ns() < deadline);
 }
 
-bool gprof_cu_door_shut(bool is_inside, uint64_t patience_ns)
+bool gprof_cu_door_shut(bool awaits_movers, uint64_t patience_ns)
 {
     gprof_cu_door *door = gprof_cu_the_door;
-    const uint32_t alone = GPROF_CU_DOOR_SHUT | is_inside;
+    const uint32_t awaited = awaits_movers ? ~GPROF_CU_DOOR_SHUT : GPROF_CU_MOVER - 1;
     const uint64_t deadline = gprof_now_ns() + patience_ns;
     *door |= GPROF_CU_DOOR_SHUT;
-    for (uint32_t seen = *door; seen > alone; seen = *door) {
+    for (uint32_t seen = *door; seen & awaited; seen = *door) {
         if (!gprof_await(door, seen, deadline)) {
             return false;
         }

@@ -9,9 +9,20 @@
 
 #include "core/base/lock.h"
 
-/* How many calls are inside, and this bit. */
+/* The sum of the weights of the calls that are inside, and this bit. */
 typedef _Atomic uint32_t gprof_cu_door;
 #define GPROF_CU_DOOR_SHUT (UINT32_C(1) << 31)
+
+/* The weights keep two counts apart. */
+enum {
+    GPROF_CU_LOADER = 1,     /* a call that may load a module */
+    GPROF_CU_MOVER = 1 << 15 /* a copy or a fill */
+};
+
+typedef struct gprof_cu_entrant {
+    gprof_cu_door *door;
+    uint32_t weight;
+} gprof_cu_entrant;
 
 extern GPROF_HIDDEN gprof_cu_door *_Atomic gprof_cu_the_door;
 
@@ -19,25 +30,25 @@ extern GPROF_HIDDEN gprof_cu_door *_Atomic gprof_cu_the_door;
  * leave after this. */
 void gprof_cu_door_renew(void);
 
-void gprof_cu_door_await(gprof_cu_door *door);
+void gprof_cu_door_await(gprof_cu_entrant who);
 
-GPROF_INLINE void gprof_cu_door_enter(gprof_cu_door *door)
+GPROF_INLINE void gprof_cu_door_enter(gprof_cu_entrant who)
 {
-    if (GPROF_UNLIKELY(atomic_fetch_add(door, 1) & GPROF_CU_DOOR_SHUT)) {
-        gprof_cu_door_await(door);
+    if (GPROF_UNLIKELY(atomic_fetch_add(who.door, who.weight) & GPROF_CU_DOOR_SHUT)) {
+        gprof_cu_door_await(who);
     }
 }
 
-GPROF_INLINE void gprof_cu_door_leave(gprof_cu_door *door)
+GPROF_INLINE void gprof_cu_door_leave(gprof_cu_entrant who)
 {
-    if (GPROF_UNLIKELY(atomic_fetch_sub(door, 1) & GPROF_CU_DOOR_SHUT)) {
-        gprof_nudge(door);
+    if (GPROF_UNLIKELY(atomic_fetch_sub(who.door, who.weight) & GPROF_CU_DOOR_SHUT)) {
+        gprof_nudge(who.door);
     }
 }
 
-/* Shuts it, and waits for the other threads to leave. False if they do not in time. Either way the
- * second must follow. For one thread at a time. */
-bool gprof_cu_door_shut(bool is_inside, uint64_t patience_ns);
+/* Shuts it, and waits for the calls inside to leave, so the caller must be outside. False if they
+ * do not in time. Either way the second must follow. For one thread at a time. */
+bool gprof_cu_door_shut(bool awaits_movers, uint64_t patience_ns);
 void gprof_cu_door_open(void);
 
 #endif

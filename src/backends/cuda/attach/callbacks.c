@@ -121,9 +121,12 @@ static bool holds_driver(const gprof_cu_call *call)
     return call->stalls && call->cause != GPROF_STALL_WAIT;
 }
 
-static bool goes_through_door(gprof_cu_role role)
+static uint32_t weight_at_door(gprof_cu_role role)
 {
-    return role <= GPROF_CU_FILL_2D || (role >= GPROF_CU_INSTANTIATE && role <= GPROF_CU_MAY_LOAD);
+    if (role <= GPROF_CU_REPLAY || (role >= GPROF_CU_INSTANTIATE && role <= GPROF_CU_MAY_LOAD)) {
+        return GPROF_CU_LOADER;
+    }
+    return role <= GPROF_CU_FILL_2D ? GPROF_CU_MOVER : 0;
 }
 
 /* CUPTI was given back inside this call, and has been taken again. */
@@ -134,8 +137,8 @@ static bool is_abandoned(const gprof_cu_call *call)
 
 static void close_call(gprof_cu_call *call)
 {
-    if (call->door && GPROF_LIKELY(!is_abandoned(call))) {
-        gprof_cu_door_leave(call->door);
+    if (call->entrant.weight != 0 && GPROF_LIKELY(!is_abandoned(call))) {
+        gprof_cu_door_leave(call->entrant);
     }
     if (holds_driver(call)) {
         holding_calls--;
@@ -194,15 +197,17 @@ static gprof_cu_call *call_of(gprof_thread *thread)
 static void enter(gprof_cu_call *call, uint32_t id)
 {
     open_calls++;
+    /* In this order, so that no call of an old subscription enters a new one's door. */
+    call->entrant.door = gprof_cu_the_door;
     call->subscription = subscription;
     if (GPROF_UNLIKELY(call->subscription % 2 == 0)) {
         open_calls--;
         return;
     }
     call->function = gprof_cu_functions[id];
-    call->door = goes_through_door(call->function->role) ? gprof_cu_the_door : NULL;
-    if (call->door) {
-        gprof_cu_door_enter(call->door);
+    call->entrant.weight = weight_at_door(call->function->role);
+    if (call->entrant.weight != 0) {
+        gprof_cu_door_enter(call->entrant);
     }
     call->is_twin = id != call->function->id;
     call->has_loaded = call->stalls = false;

@@ -141,21 +141,15 @@ static int switch_kinds(bool on)
 /* The command must be timed, so this goes ahead even if another thread stays behind the door. */
 static int switch_on(void)
 {
-    gprof_cu_door_shut(true, START_PATIENCE_NS);
+    gprof_cu_door_shut(false, START_PATIENCE_NS);
     const int result = switch_kinds(true);
     gprof_cu_door_open();
     return result;
 }
 
-static GPROF_COLD bool turn_on(gprof_cu_door *door)
+static GPROF_COLD bool turn_on(void)
 {
-    if (!is_open) {
-        return false;
-    }
-    gprof_cu_door_leave(door); /* the claim's holder may be waiting for that */
-    const bool has_claim = gprof_claim_take(&switch_claim, SWITCH_PATIENCE_NS);
-    gprof_cu_door_enter(door);
-    if (!has_claim) {
+    if (!is_open || !gprof_claim_take(&switch_claim, SWITCH_PATIENCE_NS)) {
         return false;
     }
     const int result = is_on || !is_open ? 0 : switch_on();
@@ -170,12 +164,12 @@ static GPROF_COLD bool turn_on(gprof_cu_door *door)
     return is_on;
 }
 
-static GPROF_COLD bool turn_off(bool is_inside_door, uint64_t patience_ns)
+static GPROF_COLD bool turn_off(uint64_t patience_ns)
 {
     if (!gprof_claim_take(&switch_claim, 0)) {
         return false;
     }
-    if (is_on && gprof_cu_door_shut(is_inside_door, patience_ns)) {
+    if (is_on && gprof_cu_door_shut(true, patience_ns)) {
         is_on = false;
         switch_kinds(false);
     }
@@ -187,7 +181,7 @@ static GPROF_COLD bool turn_off(bool is_inside_door, uint64_t patience_ns)
 
 bool gprof_cu_activity_rest(void)
 {
-    return turn_off(false, REST_PATIENCE_NS);
+    return turn_off(REST_PATIENCE_NS);
 }
 
 void gprof_cu_activity_close(void)
@@ -204,13 +198,36 @@ void gprof_cu_activity_close(void)
     }
 }
 
-bool gprof_cu_activity_begin(gprof_cu_door *door)
+/* Another thread may turn them off again while this one is outside. */
+static GPROF_COLD bool step_out_to_turn_on(gprof_cu_entrant who)
 {
-    GPROF_STORE(passed_count, 0);
-    return GPROF_LIKELY(is_on) || turn_on(door);
+    bool may_go_on = true;
+    while (may_go_on && !is_on) {
+        gprof_cu_door_leave(who);
+        may_go_on = turn_on();
+        gprof_cu_door_enter(who);
+    }
+    return is_on;
 }
 
-void gprof_cu_activity_pass(uint32_t count)
+static GPROF_COLD void step_out_to_turn_off(gprof_cu_entrant who)
+{
+    gprof_cu_door_leave(who);
+    if (turn_off(PASS_PATIENCE_NS)) {
+        gprof_cu_activity_leave_graphs();
+    } else {
+        passed_count = -PASSED_TO_RETRY;
+    }
+    gprof_cu_door_enter(who);
+}
+
+bool gprof_cu_activity_begin(gprof_cu_entrant who)
+{
+    GPROF_STORE(passed_count, 0);
+    return GPROF_LIKELY(is_on) || step_out_to_turn_on(who);
+}
+
+void gprof_cu_activity_pass(gprof_cu_entrant who, uint32_t count)
 {
     if (GPROF_UNLIKELY(!GPROF_LOAD(has_passed))) {
         has_passed = true;
@@ -218,11 +235,7 @@ void gprof_cu_activity_pass(uint32_t count)
     /* A conditional node's records are made as it runs, and are lost if they are off by then. */
     if (GPROF_UNLIKELY(GPROF_LOAD(is_on)) && !GPROF_LOAD(gprof_cu_graphs_have_conditions) &&
         atomic_fetch_add(&passed_count, (int32_t)count) + (int32_t)count >= PASSED_TO_STOP) {
-        if (turn_off(true, PASS_PATIENCE_NS)) {
-            gprof_cu_activity_leave_graphs();
-        } else {
-            passed_count = -PASSED_TO_RETRY;
-        }
+        step_out_to_turn_off(who);
     }
 }
 

@@ -22,10 +22,10 @@ void gprof_cu_activity_close(void);
 /* The next three are for a call that is behind the door.
  *
  * Goes before a command that is to have records, and says whether it will. */
-bool gprof_cu_activity_begin(gprof_cu_door *door);
+bool gprof_cu_activity_begin(gprof_cu_entrant who);
 
 /* Goes before so many commands that need no records. */
-void gprof_cu_activity_pass(uint32_t count);
+void gprof_cu_activity_pass(gprof_cu_entrant who, uint32_t count);
 
 /* Follows each replay, timed or not. */
 void gprof_cu_activity_has_replayed(void);

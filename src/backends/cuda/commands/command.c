@@ -29,7 +29,7 @@ static gprof_cu_stream *running_stream(gprof_cu_call *call, gprof_cu_handle hand
 bool gprof_cu_command_begin(gprof_cu_call *call, gprof_cu_handle stream, gprof_record_kind kind)
 {
     if (GPROF_UNLIKELY(!(gprof_needs() & GPROF_NEED_COMMANDS))) {
-        gprof_cu_activity_pass(1);
+        gprof_cu_activity_pass(call->entrant, 1);
         return false;
     }
     call->stream = running_stream(call, stream);
@@ -86,7 +86,7 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
     const bool is_timed = entry && (event->wants_timing || needs_records);
     call->pending = is_timed || is_replay ? entry : NULL;
     if (!is_timed) {
-        gprof_cu_activity_pass(event->in_bulk);
+        gprof_cu_activity_pass(call->entrant, event->in_bulk);
     }
     if (!call->pending) {
         if (entry) {
@@ -103,7 +103,7 @@ void gprof_cu_command_submit(gprof_cu_call *call, gprof_cu_graph *graph)
     entry->kind = event->kind;
     entry->key = call->data->correlation;
     entry->wants_timing = event->wants_timing;
-    entry->has_records = is_timed && gprof_cu_activity_begin(call->door);
+    entry->has_records = is_timed && gprof_cu_activity_begin(call->entrant);
     entry->graph = graph;
     if (is_replay) {
         entry->origin = origin_of(call->thread);
