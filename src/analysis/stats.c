@@ -258,7 +258,7 @@ void gprof_series_write(gprof_series *series, gprof_octaves *octaves, cJSON *obj
                         const char *key)
 {
     add_open_steps(series, octaves, series);
-    if (series->histogram.count == 0) {
+    if (series->histogram.count == 0 || series->is_unknown) {
         gprof_json_add_text(object, key, NULL);
         return;
     }

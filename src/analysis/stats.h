@@ -197,6 +197,7 @@ typedef struct gprof_series {
     } open[2];
     gprof_histogram histogram;
     const struct gprof_series *in_total; /* that it was merged into */
+    bool is_unknown; /* it took in several of one trace's, whose sums for each step are not kept */
 } gprof_series;
 
 /* Returns the sum so far of the step with this serial number, which is not 0. */

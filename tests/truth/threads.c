@@ -173,3 +173,32 @@ Test(threads, a_table_that_only_all_the_traces_fill_is_a_doubt)
     assert_contains(result.out, "kernels after the first 16384 are summed as (other)");
     assert_contains(result.out, "than a table of the report keeps apart");
 }
+
+static void run_ops_of_its_own(const void *rank)
+{
+    for (unsigned step = 0; step < 10; step++) {
+        truth_step_begin(NULL, true, false);
+        for (unsigned i = 0; i < 900; i++) {
+            const unsigned number = 9000 * *(const unsigned *)rank + 900 * step + i;
+            truth_range_begin(text_of("op%u", number * 5 / 9), NULL);
+            truth_launch_variant("kernel", 1 + number, 10 * US);
+            truth_range_end();
+        }
+        truth_wait();
+        truth_step_end();
+    }
+}
+
+Test(threads, rows_that_the_merge_sums_as_other_have_no_time_for_each_step)
+{
+    for (unsigned rank = 0; rank < 2; rank++) {
+        truth_play(text_of("%u.gprof", rank), NULL, run_ops_of_its_own, &rank);
+    }
+    const cJSON *report = truth_report("?.gprof");
+    const cJSON *op = truth_item(report, "ops", "name", "(other)");
+    cr_assert(cJSON_IsNull(json_at(op, "self_per_step")));
+    cr_assert(cJSON_IsNull(json_at(op, "device_per_step")));
+    cr_assert(cJSON_IsNull(json_at(truth_item(report, "kernels", "name", "(other)"), "per_step")));
+    cr_assert_eq(truth_number(truth_item(report, "kernels", "name", "kernel"), "per_step.count"),
+                 1);
+}

@@ -191,6 +191,7 @@ static void merge_kernel(kernels *self, gprof_analysis *analysis, kernel *later)
     const gprof_path *path = gprof_path_in_total(later->path);
     row->path = row->work.commands.count ? gprof_path_common(row->path, path) : path;
     gprof_work_merge(&row->work, &analysis->octaves, &later->work);
+    row->work.device_series.is_unknown |= row->work.row.name && !later->work.row.name;
     for (size_t period = 0; period < GPROF_PERIODS; period++) {
         gprof_histogram_merge(&row->durations[period], &analysis->octaves,
                               &later->durations[period]);

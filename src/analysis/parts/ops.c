@@ -137,7 +137,11 @@ static void merge(void *state, gprof_analysis *analysis, void *later_state, gpro
     ops *self = state;
     ops *later = later_state;
     GPROF_TABLE_EACH (gprof_op, op, &from->ops) {
-        merge_op(gprof_op_in_total(op), &self->times.octaves, op);
+        gprof_op *sum = gprof_op_in_total(op);
+        merge_op(sum, &self->times.octaves, op);
+        if (&sum->work.row == analysis->ops.other && &op->work.row != from->ops.other) {
+            sum->self_series.is_unknown = sum->work.device_series.is_unknown = true;
+        }
     }
     analysis->octaves.exhausted |= self->times.octaves.exhausted;
     gprof_tree_merge(self->times.tree, later->times.tree);
