@@ -4,6 +4,7 @@
 SCRATCH_SUITE(first_use);
 
 #define UNSTARTED HOST("run_unstarted")
+#define PLUGIN_FIRST "timeout -s KILL 60 " HOST("run_plugin_first") " "
 
 Test(first_use, any_sort_of_annotation_starts_the_recording_and_is_in_it)
 {
@@ -19,6 +20,12 @@ Test(first_use, any_sort_of_annotation_starts_the_recording_and_is_in_it)
         cr_assert_eq(count_records(read_trace("t.gprof"), cases[i].kind, NULL), 1, "%s",
                      cases[i].sort);
     }
+}
+
+Test(first_use, the_first_tensor_that_the_host_hands_over_is_dumped)
+{
+    run_for(0, RUN "-o t.gprof --dump host " UNSTARTED " tensor");
+    assert_count(count_records(read_trace("t.gprof"), GPROF_RECORD_DUMP, "first"), 1);
 }
 
 Test(first_use, threads_that_set_off_together_lose_no_range)
@@ -37,8 +44,15 @@ Test(first_use, a_window_of_steps_can_hold_the_first)
 
 Test(first_use, a_plugins_own_copy_leaves_the_process_to_the_programs)
 {
-    run_for(0, RUN "-o t.gprof " HOST("run_plugin_first") " " HOST("librun_plugin.so"));
+    run_for(0, RUN "-o t.gprof " PLUGIN_FIRST HOST("libannotating_plugin.so"));
     assert_count(ranges_in("t.gprof"), 1);
+}
+
+Test(first_use, a_constructor_may_wait_for_the_thread_that_annotates_first)
+{
+    run_for(0, PLUGIN_FIRST HOST("libthreading_plugin.so"));
+    run_for(0, RUN "-o t.gprof " PLUGIN_FIRST HOST("libthreading_plugin.so"));
+    assert_count(count_records(read_trace("t.gprof"), GPROF_RECORD_RANGE, "warm-up"), 1);
 }
 
 Test(first_use, nothing_starts_without_run_or_without_an_annotation)

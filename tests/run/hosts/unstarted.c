@@ -52,6 +52,13 @@ int main(int argc, char **argv)
         gprof_device_declare(&(gprof_device_info){.size = sizeof(gprof_device_info), .name = "npu"},
                              &device);
         gprof_device_alloc(device, 4096, 8, 0);
+    } else if (strcmp(sort, "tensor") == 0) {
+        const float value = 1;
+        const gprof_tensor tensor = {.size = sizeof tensor,
+                                     .handle = &value,
+                                     .bytes = sizeof value,
+                                     .dtype = GPROF_DTYPE_FLOAT32};
+        gprof_host_tensors("first", &tensor, 1);
     }
     return 0;
 }
