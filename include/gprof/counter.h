@@ -1,5 +1,5 @@
 /* Counters: numbers that the host keeps up to date, and that gprof samples into the trace or
- * streams to a monitor. They work while all is off, and none of these initialises gprof. */
+ * streams to a monitor. They work while all is off, and start gprof only under `gprofctl run`. */
 #ifndef GPROF_COUNTER_H
 #define GPROF_COUNTER_H
 

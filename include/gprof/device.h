@@ -1,10 +1,10 @@
 /* A runtime's own devices, such as an NPU or a Vulkan path. What it reports here goes wherever an
  * OpenCL or HSA device's work goes. docs/your-device.md is the guide.
  *
- * None of these initialises gprof, and handles stay valid across flips, shutdowns and fork(). Those
- * that return no status cannot fail, and ignore NULL, a struct with no `size`, and a handle that is
- * 0, unknown or destroyed. Zero each struct, then set `size`. Host times are nanoseconds on
- * CLOCK_MONOTONIC. */
+ * These start gprof only under `gprofctl run`, and handles stay valid across flips, shutdowns and
+ * fork(). Those that return no status cannot fail, and ignore NULL, a struct with no `size`, and a
+ * handle that is 0, unknown or destroyed. Zero each struct, then set `size`. Host times are
+ * nanoseconds on CLOCK_MONOTONIC. */
 #ifndef GPROF_DEVICE_H
 #define GPROF_DEVICE_H
 

@@ -1,5 +1,5 @@
-/* Tensors, for the dump switches: what the bytes of a kernel's buffers mean, and the tensors of
- * the host's own CPU ops. Neither call initialises gprof, and both return at once while off. */
+/* Tensors, for the dump switches: what a kernel's buffers mean, and those of the host's CPU ops.
+ * Both calls return at once while off. The second starts gprof, but only under `gprofctl run`. */
 #ifndef GPROF_TENSOR_H
 #define GPROF_TENSOR_H
 
