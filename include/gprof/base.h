@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define GPROF_VERSION_MAJOR 0
-#define GPROF_VERSION_MINOR 1
+#define GPROF_VERSION_MINOR 2
 #define GPROF_VERSION_PATCH 0
 
 #ifdef __cplusplus
