@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/base/instance.h"
 #include "core/base/lock.h"
+#include "core/base/spare_stack.h"
 #include "core/base/worker.h"
 #include "core/device/queue.h"
 #include "core/record/exit.h"
@@ -447,20 +448,28 @@ gprof_status gprof_add_subscriber(const gprof_subscriber *subscriber, uint64_t *
                           GPROF_CALLBACK_SUBSCRIBER, id);
 }
 
+static void serve_driver(void *result)
+{
+    gprof_status *status = result;
+    *status = serve(&(gprof_wish){.from_driver = true});
+    if (*status < GPROF_OK && *status != GPROF_ERROR_STATE) {
+        gprof_log(GPROF_LOG_ERROR, "cannot start: %s", gprof_last_error());
+    } else {
+        *status = life.exiting ? GPROF_ERROR_STATE : GPROF_OK;
+    }
+}
+
 /* The caller holds a loader's lock, which a start-up on another thread may be waiting for. So this
- * never waits for the turn. */
+ * never waits for the turn. The host did not ask for a start, and so has kept no stack for one. */
 static gprof_status start_from_driver(void)
 {
     life.held = true;
     if (life.stage != STOPPED) {
         return GPROF_OK;
     }
-    const gprof_status status = serve(&(gprof_wish){.from_driver = true});
-    if (status < GPROF_OK && status != GPROF_ERROR_STATE) {
-        gprof_log(GPROF_LOG_ERROR, "cannot start: %s", gprof_last_error());
-        return status;
-    }
-    return life.exiting ? GPROF_ERROR_STATE : GPROF_OK;
+    gprof_status status = GPROF_OK;
+    gprof_on_spare_stack(serve_driver, &status);
+    return status;
 }
 
 #define FUNCTION(name) .name = gprof_##name,

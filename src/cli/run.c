@@ -6,6 +6,7 @@
 #include "core/base/file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static gprof_status prepare(const gprof_run_options *options, const gprof_route_folders *folders,
                             gprof_run_plan *plan, gprof_earlier *earlier)
@@ -77,6 +78,10 @@ static int profile(const gprof_run_options *options, gprof_traces *traces, gprof
     }
     gprof_run_allow_signals();
     if (ending.started && !options->quiet) {
+        /* The shell would have said so, and there is no trace to say it. */
+        if (ending.signal && utarray_len(&traces->paths) == 0) {
+            gprof_cli_fail(0, "the program was ended by a signal: %s", strsignal(ending.signal));
+        }
         gprof_traces_summarise(traces, &plan, options->command);
     }
     return ending.status;

@@ -39,7 +39,7 @@ static bool have(gprof_frames *self, size_t size)
 }
 
 /* The block at the reading position, or NULL if there is no sound one. */
-static gprof_frame *take_frame(gprof_frames *self)
+static gprof_file_frame *take_frame(gprof_frames *self)
 {
     gprof_frame_header header;
     memcpy(&header, self->window + self->at, sizeof header);
@@ -53,7 +53,7 @@ static gprof_frame *take_frame(gprof_frames *self)
         return NULL;
     }
     const bool takes_room = header.compressed || self->copies;
-    gprof_frame *frame = malloc(sizeof *frame + (takes_room ? header.size : 0));
+    gprof_file_frame *frame = malloc(sizeof *frame + (takes_room ? header.size : 0));
     if (!frame) {
         self->out_of_memory = true;
         return NULL;
@@ -69,7 +69,7 @@ static gprof_frame *take_frame(gprof_frames *self)
         return NULL;
     }
     self->at += sizeof header + header.stored_size;
-    *frame = (gprof_frame){
+    *frame = (gprof_file_frame){
         .item.bytes = sizeof *frame + size,
         .type = header.type,
         .end = self->bytes_read - (self->end - self->at),
@@ -84,7 +84,7 @@ static void *find_frame(void *context)
     gprof_frames *self = context;
     for (bool skipped = false; !self->out_of_memory && have(self, sizeof(gprof_frame_header));
          skipped = true) {
-        gprof_frame *frame = take_frame(self);
+        gprof_file_frame *frame = take_frame(self);
         if (frame) {
             frame->follows_damage = skipped;
             return frame;
@@ -161,7 +161,7 @@ void gprof_frames_read_ahead(gprof_frames *self)
     gprof_ahead_start(&self->ahead, "gprof-read", AHEAD_BYTES);
 }
 
-gprof_frame *gprof_frames_next(gprof_frames *self)
+gprof_file_frame *gprof_frames_next(gprof_frames *self)
 {
     return gprof_ahead_next(&self->ahead);
 }

@@ -9,7 +9,7 @@
 
 typedef struct gprof_frames gprof_frames;
 
-typedef struct gprof_frame {
+typedef struct gprof_file_frame {
     gprof_ahead_item item;
     uint32_t type;
     bool follows_damage;
@@ -17,7 +17,7 @@ typedef struct gprof_frame {
     size_t size;
     const uint8_t *bytes; /* valid until the next call, at least */
     uint8_t room[];
-} gprof_frame;
+} gprof_file_frame;
 
 /* Opens a file, and checks its header. */
 gprof_status gprof_frames_open(const char *path, gprof_frames **frames);
@@ -28,7 +28,7 @@ void gprof_frames_read_ahead(gprof_frames *self);
 
 /* The next block, to be freed, or NULL at the end. Half a block at the very end is no damage: a
  * kill leaves that. */
-gprof_frame *gprof_frames_next(gprof_frames *self);
+gprof_file_frame *gprof_frames_next(gprof_frames *self);
 
 /* These three are not for a time when the thread may be at work. */
 bool gprof_frames_come_next(gprof_frames *self, uint32_t type);

@@ -168,7 +168,7 @@ static bool take_block(gprof_trace *trace, uint32_t type, const uint8_t *bytes, 
 /* False at the file's end. */
 static bool feed_next(gprof_trace *trace)
 {
-    gprof_frame *frame = gprof_frames_next(trace->frames);
+    gprof_file_frame *frame = gprof_frames_next(trace->frames);
     if (!frame) {
         trace->out_of_memory |= gprof_frames_ran_out_of_memory(trace->frames);
         return false;

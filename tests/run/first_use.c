@@ -36,6 +36,12 @@ Test(first_use, threads_that_set_off_together_lose_no_range)
     assert_count(count_records(read_trace("static.gprof"), GPROF_RECORD_RANGE, "first"), 400);
 }
 
+Test(first_use, the_first_annotation_may_come_on_a_small_stack)
+{
+    run_for(0, RUN "-o t.gprof " UNSTARTED " small");
+    assert_count(count_records(read_trace("t.gprof"), GPROF_RECORD_RANGE, "first"), 100);
+}
+
 Test(first_use, a_window_of_steps_can_hold_the_first)
 {
     run_for(0, RUN "-o t.gprof --steps 0 " UNSTARTED " step");

@@ -169,6 +169,7 @@ Test(output, a_trace_of_another_run_in_the_same_folder_is_not_claimed)
 Test(output, with_no_trace_it_says_what_to_do)
 {
     assert_contains(run_for(0, RUN "true").err, "gprofctl doctor");
+    assert_contains(run_for(137, RUN "sh -c 'kill -KILL $$'").err, "ended by a signal: Killed");
     assert_contains(run_for(0, RUN "--profiling none " ANNOTATED).err, "no switch was on");
     cr_assert_str_empty(run_for(0, RUN "--set output=null " ANNOTATED).err);
     assert_count(count_files("*"), 0);

@@ -111,7 +111,7 @@ static track *find_track(gprof_overview *self, gprof_place place, const gprof_re
             .process = self->process,
             .is_detailed = is_detailed,
             .zero = self->process_start,
-            .buckets = {gprof_outfile_need(calloc(capacity, sizeof(gprof_bucket))), capacity,
+            .buckets = {gprof_outfile_need(calloc(capacity, sizeof(gprof_time_bucket))), capacity,
                         .holds_samples = gprof_place_has_values(place)},
         };
         gprof_place_name(found->title, place, record);
@@ -141,7 +141,7 @@ static void draw(gprof_overview *self, track *on, gprof_place place, const gprof
     if (on->buckets.holds_samples) {
         gprof_buckets_add_sample(&on->buckets, from, place.value);
     } else if (record->kind != GPROF_RECORD_RANGE || record->range.parent == 0) {
-        gprof_bucket *led =
+        gprof_time_bucket *led =
             gprof_buckets_add_slice(&on->buckets, from, GPROF_MAX(end - on->zero, 0));
         if (led) {
             led->name = name_index(self, record->name);
@@ -231,7 +231,7 @@ static void write_track(const track *each, bool with_buckets, gprof_json_writer 
     gprof_json_put_signed(out, "width", INT64_C(1) << each->buckets.shift);
     gprof_json_open(out, "buckets", '[');
     for (uint32_t i = 0; with_buckets && i < each->buckets.used; i++) {
-        const gprof_bucket *bucket = &each->buckets.items[i];
+        const gprof_time_bucket *bucket = &each->buckets.items[i];
         if (bucket->count != 0 || bucket->amount != 0) {
             const int64_t row[] = {i, (int64_t)bucket->count, bucket->amount, bucket->largest,
                                    bucket->name};

@@ -120,14 +120,14 @@ bool gprof_run_status_of(pid_t pid, int *status)
     return false;
 }
 
+/* Returns the status as wait() gives it. */
 static int await(pid_t program)
 {
     for (;;) {
         int status = 0;
         for (pid_t ended; (ended = reap(&status)) > 0;) {
             if (ended == program) {
-                return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status)
-                                           : WEXITSTATUS(status);
+                return status;
             }
         }
         siginfo_t received;
@@ -164,5 +164,9 @@ gprof_run_ending gprof_run_program(char **command)
         return (gprof_run_ending){.status = status};
     }
     const int status = await(program);
-    return (gprof_run_ending){.status = status, .started = true, .left_running = orphans_remain()};
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return (gprof_run_ending){.status = signal ? STATUS_SIGNALLED + signal : WEXITSTATUS(status),
+                              .signal = signal,
+                              .started = true,
+                              .left_running = orphans_remain()};
 }

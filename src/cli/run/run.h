@@ -94,6 +94,7 @@ void gprof_earlier_settle(const gprof_earlier *earlier, gprof_traces *traces);
 
 typedef struct gprof_run_ending {
     int status;        /* as a shell gives it */
+    int signal;        /* the one that ended it, or 0 */
     bool started;      /* false if it could not be executed, which has been reported */
     bool left_running; /* processes that it started live on */
 } gprof_run_ending;

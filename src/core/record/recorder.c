@@ -1,4 +1,5 @@
 #include "core/record/recorder.h"
+#include "core/base/spare_stack.h"
 
 #include "core/base/error.h"
 #include "core/base/file.h"
@@ -308,9 +309,10 @@ gprof_status gprof_recorder_open(void)
     return leave(status);
 }
 
-void gprof_recorder_open_late(void)
+static void open_late(void *unused)
 {
-    if (!recorder.may_open_late || enter_patiently() != GPROF_OK) {
+    (void)unused;
+    if (enter_patiently() != GPROF_OK) {
         return;
     }
     if (recorder.may_open_late && open_recording() != GPROF_OK) {
@@ -319,6 +321,14 @@ void gprof_recorder_open_late(void)
         gprof_log(GPROF_LOG_ERROR, "nothing is recorded: %s", gprof_last_error());
     }
     leave(GPROF_OK);
+}
+
+/* Any annotation can come here, and making the files takes more stack than a fiber has. */
+void gprof_recorder_open_late(void)
+{
+    if (recorder.may_open_late) {
+        gprof_on_spare_stack(open_late, NULL);
+    }
 }
 
 gprof_status gprof_recorder_flush(uint64_t deadline_ns)

@@ -198,7 +198,7 @@ static void emit_ending(gprof_decoder *decoder, gprof_record_kind kind,
 static gprof_allocation *block_at(const gprof_memory *memory, uint64_t address, uint64_t slot)
 {
     return gprof_places_find(&memory->places, &memory->reserved,
-                             (gprof_place){.address = address, .offset = slot});
+                             (gprof_block_place){.address = address, .offset = slot});
 }
 
 static gprof_allocation *block_of_pool(const gprof_memory *memory, uint64_t address, uint64_t pool)
@@ -260,7 +260,7 @@ static const gprof_allocation *backing_for(gprof_decoder *decoder, uint64_t addr
     const gprof_allocation *best = NULL;
     for (uint64_t space = 0; drivers && space <= memory->last_space; space++) {
         const gprof_allocation *other = gprof_places_find(&decoder->memory.places, &drivers->live,
-                                                          (gprof_place){address, 0, space});
+                                                          (gprof_block_place){address, 0, space});
         const gprof_allocation *block = other ? block_backed_by(memory, address, other) : NULL;
         if (!other || (block && block->backing)) {
             continue;
@@ -295,7 +295,7 @@ GPROF_DECODE(alloc)
      * now. */
     gprof_allocation *earlier =
         gprof_places_find(&decoder->memory.places, &account->live,
-                          (gprof_place){wire->address, wire->offset, wire->space});
+                          (gprof_block_place){wire->address, wire->offset, wire->space});
     if (earlier) {
         take_cause(decoder, source, wire->op, wire->step, wire->phase);
         end_allocation(decoder, account, earlier);
@@ -303,7 +303,7 @@ GPROF_DECODE(alloc)
 
     gprof_allocation *allocation = new_allocation(decoder, source, wire->op);
     if (allocation) {
-        allocation->at.place = (gprof_place){wire->address, wire->offset, wire->space};
+        allocation->at.place = (gprof_block_place){wire->address, wire->offset, wire->space};
         allocation->bytes = wire->bytes;
         allocation->pool = wire->pool;
         allocation->step = wire->step - 1;
@@ -334,7 +334,7 @@ GPROF_DECODE(free)
     }
     gprof_allocation *allocation =
         gprof_places_find(&decoder->memory.places, &account->live,
-                          (gprof_place){wire->address, wire->offset, wire->space});
+                          (gprof_block_place){wire->address, wire->offset, wire->space});
     if (wire->pool == 0) {
         end_reservation(decoder, block_backed_by(&decoder->memory, wire->address, allocation));
     }
@@ -362,10 +362,10 @@ GPROF_DECODE(free)
 GPROF_DECODE(kept)
 {
     gprof_pool_account *account = account_of(decoder, 0);
-    gprof_allocation *allocation = account
-                                       ? gprof_places_find(&decoder->memory.places, &account->live,
-                                                           (gprof_place){.address = wire->address})
-                                       : NULL;
+    gprof_allocation *allocation =
+        account ? gprof_places_find(&decoder->memory.places, &account->live,
+                                    (gprof_block_place){.address = wire->address})
+                : NULL;
     if (allocation) {
         allocation->is_kept = true;
     }
@@ -389,7 +389,7 @@ GPROF_DECODE(reserve)
     gprof_pool_account *account = account_of(decoder, wire->pool);
     gprof_allocation *block = account ? new_allocation(decoder, source, wire->op) : NULL;
     if (block) {
-        block->at.place = (gprof_place){.address = wire->address, .offset = slot};
+        block->at.place = (gprof_block_place){.address = wire->address, .offset = slot};
         block->backing = backing ? backing->id : 0;
         block->device = backing ? backing->device : 0;
         block->bytes = wire->bytes;

@@ -3,7 +3,7 @@
 /* Looking at so many is quicker than making a map for them. */
 #define FEW 16
 
-void *gprof_pending_search(gprof_pending *self, uint64_t correlation)
+void *gprof_pending_search(gprof_pending_table *self, uint64_t correlation)
 {
     gprof_pending_link *link = self->oldest;
     const size_t outside = self->count - gprof_map_count(&self->map);

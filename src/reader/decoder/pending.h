@@ -19,17 +19,17 @@ typedef struct gprof_pending_link {
 } gprof_pending_link;
 
 /* Zero is empty. */
-typedef struct gprof_pending {
+typedef struct gprof_pending_table {
     gprof_pending_link *oldest;
     gprof_pending_link *expected; /* NULL only if none has come since the newest left */
     size_t count;
     gprof_map map; /* of some of the oldest */
-} gprof_pending;
+} gprof_pending_table;
 
-void *gprof_pending_search(gprof_pending *self, uint64_t correlation);
+void *gprof_pending_search(gprof_pending_table *self, uint64_t correlation);
 
 /* The command, or NULL. */
-GPROF_INLINE void *gprof_pending_find(gprof_pending *self, uint64_t correlation)
+GPROF_INLINE void *gprof_pending_find(gprof_pending_table *self, uint64_t correlation)
 {
     if (self->oldest && self->oldest->prev->correlation == correlation) {
         return self->oldest->prev;
@@ -39,7 +39,7 @@ GPROF_INLINE void *gprof_pending_find(gprof_pending *self, uint64_t correlation)
                : gprof_pending_search(self, correlation);
 }
 
-GPROF_INLINE void gprof_pending_add(gprof_pending *self, gprof_pending_link *link,
+GPROF_INLINE void gprof_pending_add(gprof_pending_table *self, gprof_pending_link *link,
                                     uint64_t correlation)
 {
     link->correlation = correlation;
@@ -50,12 +50,12 @@ GPROF_INLINE void gprof_pending_add(gprof_pending *self, gprof_pending_link *lin
 }
 
 /* Says that the commands from this one on are the likeliest to be sought next. */
-GPROF_INLINE void gprof_pending_expect(gprof_pending *self, gprof_pending_link *link)
+GPROF_INLINE void gprof_pending_expect(gprof_pending_table *self, gprof_pending_link *link)
 {
     self->expected = link;
 }
 
-GPROF_INLINE void gprof_pending_remove(gprof_pending *self, gprof_pending_link *link)
+GPROF_INLINE void gprof_pending_remove(gprof_pending_table *self, gprof_pending_link *link)
 {
     self->expected = self->expected == link ? link->next : self->expected;
     if (link->is_in_map) {

@@ -8,15 +8,15 @@
 
 #include <utlist.h>
 
-typedef struct gprof_place {
+typedef struct gprof_block_place {
     uint64_t address;
     uint64_t offset; /* of a pool's block: its slot among the blocks with this address */
     uint64_t space;
-} gprof_place;
+} gprof_block_place;
 
 /* An allocation's first member. A list is a pointer to its oldest. */
 typedef struct gprof_placed {
-    gprof_place place;
+    gprof_block_place place;
     struct gprof_placed *const *list;
     struct gprof_placed *in_bucket; /* the next one there */
     struct gprof_placed *prev;
@@ -34,7 +34,7 @@ typedef struct gprof_places {
 bool gprof_places_grow(gprof_places *self);
 
 GPROF_INLINE gprof_placed **gprof_places_bucket(const gprof_places *self, gprof_placed *const *list,
-                                                gprof_place place)
+                                                gprof_block_place place)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
     const uint64_t mixed =
@@ -44,7 +44,7 @@ GPROF_INLINE gprof_placed **gprof_places_bucket(const gprof_places *self, gprof_
 
 /* The allocation, or NULL. */
 GPROF_INLINE void *gprof_places_find(const gprof_places *self, gprof_placed *const *list,
-                                     gprof_place place)
+                                     gprof_block_place place)
 {
     gprof_placed *item = *list ? *gprof_places_bucket(self, list, place) : NULL;
     while (item && (item->place.address != place.address || item->place.offset != place.offset ||

@@ -137,7 +137,7 @@ typedef struct gprof_command_sort {
 
 typedef struct gprof_commands {
     bool is_first_release; /* its traces are joined by other rules: see commands.c */
-    gprof_pending pending;
+    gprof_pending_table pending;
     gprof_map early; /* completions whose submission has not come */
     gprof_map queues;
     struct gprof_command *ready;

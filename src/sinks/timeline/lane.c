@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool gprof_lane_take(gprof_lane *lane, uint64_t start, uint64_t end)
+bool gprof_lane_take(gprof_track_lane *lane, uint64_t start, uint64_t end)
 {
     /* Viewers would nest two instants of one time. */
     end = GPROF_MAX(end, start + 1);

@@ -16,7 +16,7 @@ typedef struct group_key {
 } group_key;
 
 typedef struct group_lane {
-    gprof_lane lane;
+    gprof_track_lane lane;
     gprof_track track;
 } group_lane;
 

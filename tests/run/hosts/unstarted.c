@@ -1,5 +1,6 @@
 /* Links gprof and never starts it. Its argument names the only sort of call that it makes. */
 #include <gprof/gprof.h>
+#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -28,11 +29,25 @@ static void work_in_a_team(void)
     }
 }
 
+/* As small as a fiber's, with the thread's own data inside it. */
+static void work_on_a_small_stack(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN + 8192);
+    pthread_t thread;
+    pthread_barrier_init(&all_ready, NULL, 1);
+    pthread_create(&thread, &attributes, work, NULL);
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
     const char *sort = argc > 1 ? argv[1] : "";
     if (strcmp(sort, "team") == 0) {
         work_in_a_team();
+    } else if (strcmp(sort, "small") == 0) {
+        work_on_a_small_stack();
     } else if (strcmp(sort, "range") == 0) {
         gprof_range_end(gprof_range_begin("first"));
     } else if (strcmp(sort, "named") == 0) {

@@ -29,7 +29,7 @@ static double edge_of(const gprof_stay *stay, size_t edge)
 
 static void look_at_stay(const gprof_ranks *ranks, const gprof_visit *visit, const gprof_stay *stay)
 {
-    gprof_place *place = stay->place;
+    gprof_meeting_place *place = stay->place;
     if (place->round != ranks->round) {
         place->round = ranks->round;
         place->ranks = 0;
@@ -62,7 +62,7 @@ size_t gprof_ranks_look_at(gprof_ranks *ranks, const gprof_shared_step *step)
     return count > 1 && !step->lacks_stays ? count : 0;
 }
 
-static void add_spreads(gprof_place *place)
+static void add_spreads(gprof_meeting_place *place)
 {
     for (size_t edge = 0; edge < 2; edge++) {
         const double spread = (place->edges[edge].most - place->edges[edge].least) * place->count;
@@ -75,7 +75,7 @@ static void add_spreads(gprof_place *place)
 
 static void measure_spreads(gprof_ranks *ranks)
 {
-    GPROF_TABLE_EACH (gprof_place, place, &ranks->places) {
+    GPROF_TABLE_EACH (gprof_meeting_place, place, &ranks->places) {
         place->spread_ns[0] = place->spread_ns[1] = place->jitter_ns[0] = place->jitter_ns[1] = 0;
         place->steps = 0;
     }
@@ -98,10 +98,10 @@ static void measure_spreads(gprof_ranks *ranks)
  * change from step to step, so a meeting still shows: ranks leave it more regularly than they
  * enter.
  */
-static const gprof_place *steadiest_meeting(const gprof_ranks *ranks)
+static const gprof_meeting_place *steadiest_meeting(const gprof_ranks *ranks)
 {
-    const gprof_place *best = NULL;
-    GPROF_TABLE_EACH (gprof_place, place, &ranks->places) {
+    const gprof_meeting_place *best = NULL;
+    GPROF_TABLE_EACH (gprof_meeting_place, place, &ranks->places) {
         const double *jitter = place->jitter_ns;
         if (place->steps >= FEWEST_FOR_CLOCKS && jitter[1] * CLOSER * CLOSER < jitter[0] &&
             (!best || jitter[0] - jitter[1] > best->jitter_ns[0] - best->jitter_ns[1])) {
@@ -113,7 +113,7 @@ static const gprof_place *steadiest_meeting(const gprof_ranks *ranks)
 
 /* Each step is aligned by itself, since clocks drift. One without the meeting keeps the last shift
  * of its rank. */
-static void set_clocks_by(gprof_ranks *ranks, const gprof_place *meeting)
+static void set_clocks_by(gprof_ranks *ranks, const gprof_meeting_place *meeting)
 {
     double *shifts = xcalloc(ranks->traces, sizeof *shifts);
     GPROF_TABLE_EACH (gprof_shared_step, step, &ranks->steps) {
@@ -133,13 +133,13 @@ static void set_clocks_by(gprof_ranks *ranks, const gprof_place *meeting)
 gprof_meetings gprof_ranks_find_meetings(gprof_ranks *ranks)
 {
     measure_spreads(ranks);
-    const gprof_place *clock = ranks->by_wall_time ? steadiest_meeting(ranks) : NULL;
+    const gprof_meeting_place *clock = ranks->by_wall_time ? steadiest_meeting(ranks) : NULL;
     if (clock) {
         set_clocks_by(ranks, clock);
         measure_spreads(ranks);
     }
     gprof_meetings found = {.set_the_clocks = clock != NULL};
-    GPROF_TABLE_EACH (gprof_place, place, &ranks->places) {
+    GPROF_TABLE_EACH (gprof_meeting_place, place, &ranks->places) {
         place->is_meeting = place->spread_ns[1] * CLOSER < place->spread_ns[0];
         found.count += place->is_meeting;
     }

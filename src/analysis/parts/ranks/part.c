@@ -136,11 +136,12 @@ GPROF_INLINE gprof_shared_step *shared_step_of(gathering *self, const gprof_anal
 }
 
 /* `detail` is a name that the report keeps or, for the piece before a child, the child's place. */
-GPROF_INLINE gprof_place *place_of(gathering *self, gprof_place_sort sort, const gprof_path *path,
-                                   const void *detail)
+GPROF_INLINE gprof_meeting_place *place_of(gathering *self, gprof_place_sort sort,
+                                           const gprof_path *path, const void *detail)
 {
     gprof_table *places = &self->ranks.places;
-    gprof_place *place = gprof_table_by_key(places, sort, (uintptr_t)path, (uintptr_t)detail);
+    gprof_meeting_place *place =
+        gprof_table_by_key(places, sort, (uintptr_t)path, (uintptr_t)detail);
     if (&place->row == places->other) {
         return NULL;
     }
@@ -151,7 +152,8 @@ GPROF_INLINE gprof_place *place_of(gathering *self, gprof_place_sort sort, const
         place->child = sort == GPROF_PLACE_BEFORE ? detail : NULL;
         place->owner = place;
         if (sort == GPROF_PLACE_BEFORE) {
-            gprof_place *tail = gprof_table_by_key(places, GPROF_PLACE_TAIL, (uintptr_t)path, 0);
+            gprof_meeting_place *tail =
+                gprof_table_by_key(places, GPROF_PLACE_TAIL, (uintptr_t)path, 0);
             place->owner = tail->owner ? tail : place;
         }
     }
@@ -167,7 +169,7 @@ typedef struct destination {
     uint32_t tid;
 } destination;
 
-static gprof_stay *stay_at(const destination *to, gprof_place *place)
+static gprof_stay *stay_at(const destination *to, gprof_meeting_place *place)
 {
     gprof_visit *visit = to->step->visits;
     if (place->last_serial == to->serial) {
@@ -193,7 +195,8 @@ static gprof_stay *stay_at(const destination *to, gprof_place *place)
     return &visit->stays[index];
 }
 
-static void add_piece(const destination *to, gprof_place *place, uint64_t start_ns, uint64_t end_ns)
+static void add_piece(const destination *to, gprof_meeting_place *place, uint64_t start_ns,
+                      uint64_t end_ns)
 {
     if (!place || !to->step) {
         return;
@@ -206,11 +209,11 @@ static void add_piece(const destination *to, gprof_place *place, uint64_t start_
 }
 
 /* Adds the pieces of a range or a step that lie between its children. */
-static gprof_place *add_own_pieces(const destination *to, const gprof_record *record,
-                                   const gprof_path *path)
+static gprof_meeting_place *add_own_pieces(const destination *to, const gprof_record *record,
+                                           const gprof_path *path)
 {
     gathering *self = to->gathering;
-    gprof_place *tail = place_of(self, GPROF_PLACE_TAIL, path, NULL);
+    gprof_meeting_place *tail = place_of(self, GPROF_PLACE_TAIL, path, NULL);
     const gprof_children children = gprof_children_claim(&self->threads, record);
     uint64_t reached_ns = record->start_ns;
     for (size_t i = 0; to->step && i < children.count; i++) {
@@ -246,7 +249,7 @@ static void take_host_time(void *state, gprof_analysis *analysis, gprof_item *it
                   record->start_ns - GPROF_MIN(record->range.gap_ns, record->start_ns),
                   record->start_ns);
     } else {
-        gprof_place *place =
+        gprof_meeting_place *place =
             place_of(self, GPROF_PLACE_STALL, item->path, gprof_keep(analysis, record->name));
         add_piece(&to, place, record->start_ns, record->end_ns);
         gprof_children_leave(&self->threads, record, place);
@@ -279,7 +282,7 @@ static void begin(void *state, gprof_analysis *analysis)
     gathering *self = state;
     const size_t traces = analysis->source.count;
     self->ranks.steps = GPROF_TABLE(gprof_shared_step, SIZE_MAX);
-    self->ranks.places = GPROF_TABLE(gprof_place, PLACE_LIMIT);
+    self->ranks.places = GPROF_TABLE(gprof_meeting_place, PLACE_LIMIT);
     self->threads = gprof_children_table();
     self->open = xcalloc(GPROF_STEP_WINDOW, sizeof *self->open);
     /* Many traces are read at once, so until it is merged each has only twice its share. */
@@ -326,7 +329,7 @@ static void retire(void *state, gprof_analysis *analysis, const gprof_step *step
 /* A child's place comes before that of the piece which leads up to it. */
 static void merge_places(gathering *self, gprof_analysis *analysis, gprof_table *later)
 {
-    GPROF_TABLE_EACH (gprof_place, place, later) {
+    GPROF_TABLE_EACH (gprof_meeting_place, place, later) {
         if (&place->row == later->other) {
             gprof_table_merge_by_key(&self->ranks.places, &place->row, 0, 0, 0);
             continue;

@@ -22,14 +22,15 @@ typedef struct gprof_extent {
 } gprof_extent;
 
 /* Where a piece of time was spent: the same for every rank. */
-typedef struct gprof_place {
+typedef struct gprof_meeting_place {
     gprof_row row;
     gprof_place_sort sort;
-    const gprof_path *path;          /* on the host; NULL outside every range */
-    const char *name;                /* of a kernel, a transfer or a stall */
-    const struct gprof_place *child; /* that a GPROF_PLACE_BEFORE leads up to */
-    struct gprof_place *owner; /* that is named for it: all pieces of a range have the range's */
-    uint64_t last_serial;      /* with the next, finds its latest stay */
+    const gprof_path *path;                  /* on the host; NULL outside every range */
+    const char *name;                        /* of a kernel, a transfer or a stall */
+    const struct gprof_meeting_place *child; /* that a GPROF_PLACE_BEFORE leads up to */
+    struct gprof_meeting_place
+        *owner;           /* that is named for it: all pieces of a range have the range's */
+    uint64_t last_serial; /* with the next, finds its latest stay */
     size_t last_index;
 
     /* How far apart the ranks enter it, [0], and leave it, [1], over all steps. */
@@ -47,16 +48,16 @@ typedef struct gprof_place {
     gprof_extent edges[2];
     double least_ns;
     double excess_ns;
-} gprof_place;
+} gprof_meeting_place;
 
-GPROF_INLINE bool gprof_place_is_on_device(const gprof_place *place)
+GPROF_INLINE bool gprof_place_is_on_device(const gprof_meeting_place *place)
 {
     return place->sort == GPROF_PLACE_KERNEL || place->sort == GPROF_PLACE_TRANSFER;
 }
 
 /* All that one rank spent at one place in one step. */
 typedef struct gprof_stay {
-    gprof_place *place;
+    gprof_meeting_place *place;
     uint32_t count;
     uint32_t tid;     /* 0 on a device */
     double starts_ns; /* the sum of its beginnings, from the origin */

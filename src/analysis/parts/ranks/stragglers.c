@@ -17,14 +17,14 @@
 
 /* Where a straggler spent more time than the others did. */
 typedef struct blame {
-    const gprof_place *place; /* with the most; NULL if none has any */
+    const gprof_meeting_place *place; /* with the most; NULL if none has any */
     double place_ns;
     double side_ns; /* all places on the host, or on the devices, whichever `place` is on */
 } blame;
 
 typedef struct rank_blame {
     gprof_row row; /* by trace and place */
-    const gprof_place *place;
+    const gprof_meeting_place *place;
     double excess_ns;
 } rank_blame;
 
@@ -125,7 +125,7 @@ static double wait_of(const gprof_visit *visit, size_t ranks)
     double longest_ns = 0;
     GPROF_EACH_STAY(stay, visit)
     {
-        gprof_place *place = stay->place;
+        gprof_meeting_place *place = stay->place;
         if (place->is_meeting && place->ranks == ranks) {
             size_t lane = 0;
             while (lane < GPROF_MIN(count, LANE_LIMIT - 1) && lanes[lane].tid != stay->tid) {
@@ -195,7 +195,7 @@ static blame blame_for(const gprof_shared_step *step, size_t ranks, double sides
     blame found = {.side_ns = sides_ns[on_device]};
     GPROF_EACH_STAY(stay, step->straggler)
     {
-        const gprof_place *owner = stay->place->owner;
+        const gprof_meeting_place *owner = stay->place->owner;
         if (gprof_place_is_on_device(owner) == on_device && owner->excess_ns > found.place_ns) {
             found.place = owner;
             found.place_ns = owner->excess_ns;
@@ -204,7 +204,7 @@ static blame blame_for(const gprof_shared_step *step, size_t ranks, double sides
     return found;
 }
 
-static void append_place(char **text, const gprof_place *place)
+static void append_place(char **text, const gprof_meeting_place *place)
 {
     cJSON *holder = cJSON_CreateObject();
     gprof_json_add_path(holder, "path", place->path);
@@ -241,7 +241,7 @@ static char *describe(blame found, double steps)
     return text;
 }
 
-static void add_place(cJSON *out, const gprof_place *place)
+static void add_place(cJSON *out, const gprof_meeting_place *place)
 {
     const bool is_kernel = place && place->sort == GPROF_PLACE_KERNEL;
     gprof_json_add_text(out, "op", place && place->path ? place->path->name : NULL);
@@ -268,7 +268,7 @@ static void charge(finding *self, const gprof_shared_step *step, const double si
     culprit->sides_ns[1] += sides_ns[1];
     GPROF_EACH_STAY(stay, step->straggler)
     {
-        gprof_place *owner = stay->place->owner;
+        gprof_meeting_place *owner = stay->place->owner;
         rank_blame *row =
             gprof_table_by_key(&self->blames, step->straggler->trace, (uintptr_t)owner, 0);
         row->place = owner;
@@ -344,7 +344,7 @@ static void write_stragglers(const finding *self, cJSON *document)
 static void write_meetings(const finding *self, cJSON *document)
 {
     cJSON *list = gprof_json_add_list(document, "meetings");
-    GPROF_TABLE_EACH (gprof_place, place, &self->ranks->places) {
+    GPROF_TABLE_EACH (gprof_meeting_place, place, &self->ranks->places) {
         if (place->waited_ns > 0) {
             cJSON *out = gprof_json_add_object(list, NULL);
             char *where = NULL;
