@@ -1,5 +1,6 @@
-/* What each released format version stored must open, whole, for good. Never change the files in
- * these folders: add a folder for a new version. NAME.jsonl.gz is that release's own export. */
+/* What each release stored must open, whole, for good. Never change the files in these folders:
+ * store.sh adds one for a new release, named vFORMAT-RELEASE. NAME.jsonl.gz is that release's own
+ * export. */
 #include "support/support.h"
 
 #include <glob.h>
@@ -50,7 +51,7 @@ static void check_trace(const char *path)
 
 Test(stored, traces_give_the_records_that_they_gave)
 {
-    for_each(STORED "*.gprof", 3, check_trace);
+    for_each(STORED "*.gprof", 15, check_trace);
 }
 
 static void check_dump(const char *path)
@@ -66,7 +67,20 @@ static void check_dump(const char *path)
 
 Test(stored, dumps_compare_and_replay)
 {
-    for_each(STORED "dumps/*", 1, check_dump);
+    for_each(STORED "dumps/*", 2, check_dump);
+}
+
+/* Without its journal, a folder's dumps would not be known to be all that there were. */
+static void check_folder(const char *path)
+{
+    const ran compared = run(GPROFCTL " diff '%s' '%s'", path, path);
+    cr_assert_eq(compared.status, 0, "%s%s", compared.out, compared.err);
+    cr_assert_null(strstr(compared.out, "journal"), "%s", compared.out);
+}
+
+Test(stored, a_runs_dumps_compare_with_their_journal)
+{
+    for_each(STORED "data", 1, check_folder);
 }
 
 /* Readers differ in which of two members with one name they take. */
