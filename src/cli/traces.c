@@ -28,11 +28,11 @@
 /* A trace whose steps are inferred takes twice the memory, so only so many are read at once. */
 #define INFERRING_LIMIT 7
 
-/* What a thread may take of a limit on addresses: its stack, its own heap, and its trace's tables.
- */
+/* What a thread may take of a limit on addresses: its stack, its heap and its trace's tables. */
 #define ADDRESSES_A_THREAD (256 * GPROF_MIB)
 
-/* What the survey for steps has decoded of a lone trace is kept, up to so many bytes. */
+/* What the survey for steps has decoded of a lone trace is kept, up to so many bytes. Traces that
+ * are read side by side are decoded again instead, to save memory. */
 #define SURVEYED_BYTES (64 * GPROF_MIB)
 
 static size_t thread_limit; /* 0 unless it was given */
@@ -170,16 +170,6 @@ static void explain(replay *self, const char *path, const char *reason)
     pthread_mutex_unlock(&self->lock);
 }
 
-/* Files that are read side by side are decoded again instead, to save memory. A pipe cannot be. */
-static size_t bytes_to_keep(const replay *self, const char *path)
-{
-    struct stat file;
-    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode)) {
-        return SIZE_MAX;
-    }
-    return self->workers == 1 ? SURVEYED_BYTES : 0;
-}
-
 /* The survey's notes follow the `process` record, each in a portion of its own. Returns false until
  * it is known whether the trace's steps are inferred. */
 static bool look_for_plan(replay *self, const gprof_record *first)
@@ -202,7 +192,7 @@ static void replay_run(replay *self, size_t run)
     const char *const *segments = self->runs.paths + self->runs.starts[run];
     const size_t count = self->runs.starts[run + 1] - self->runs.starts[run];
     gprof_feed *feed = gprof_feed_start(segments, count, self->finds_steps, self->feed_threads,
-                                        bytes_to_keep(self, segments[0]));
+                                        self->workers == 1 ? SURVEYED_BYTES : 0);
     gprof_source own = {0};
     gprof_source *source = self->source ? self->source : &own;
     gprof_report *branch =
