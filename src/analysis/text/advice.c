@@ -63,7 +63,7 @@ static bool advise_on_kernels(const gprof_text_page *self)
         HEADING(self, "Advice");
         gprof_print_wrapped(self->out, "  ",
                             "No rule found a fault, and the device is busy for %s of the time. To "
-                            "gain more than the rest, make the kernels faster or fewer.",
+                            "gain more than its idle time, make the kernels faster or fewer.",
                             GPROF_AS_SHARE(busy));
         gprof_print_wrapped(self->out, "  ", "Begin with %s%s%s, which takes %s of their time.",
                             gprof_json_text(top, "label"), path ? " in " : "", path ? path : "",

@@ -142,7 +142,7 @@ static void print_steady(const gprof_text_page *self, const cJSON *summary)
     }
     if (gprof_json_is(summary, "runs_ahead")) {
         gprof_print_wrapped(self->out, "  ",
-                            "the host runs ahead of the device: it is through with a usual step in "
+                            "the host runs ahead of the device: it has submitted a usual step in "
                             "%s, and the times above are the device's",
                             GPROF_AS_NS(gprof_json_number(summary, "steady.p50_ns")));
     }
