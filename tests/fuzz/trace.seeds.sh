@@ -3,7 +3,8 @@
 set -euo pipefail
 
 for trace in "$ROOT"/tests/compat/*/*.gprof; do
-    "$BUILD/bin/gprofctl" export "$trace" --format gprof -o "cut-$(basename "$trace")" 2>/dev/null
+    cut=cut-$(basename "$(dirname "$trace")")-$(basename "$trace")
+    "$BUILD/bin/gprofctl" export "$trace" --format gprof -o "$cut" 2>/dev/null
 done
 
 python3 - "$ROOT"/tests/compat/*/*.gprof cut-*.gprof <<'END'
@@ -22,5 +23,5 @@ for path in map(pathlib.Path, sys.argv[1:]):
         blocks += struct.pack("<4sHHIIQ", magic, kind, 0, size, size, 0) + block
         at += 24 + stored
     for output in range(6):
-        pathlib.Path(f"{path.stem}-{output}").write_bytes(data[:12] + struct.pack("<I", output) + blocks)
+        pathlib.Path(f"{path.parent.name}{path.stem}-{output}").write_bytes(data[:12] + struct.pack("<I", output) + blocks)
 END
