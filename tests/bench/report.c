@@ -65,7 +65,7 @@ static void count_instructions(void)
     char records[32];
     snprintf(records, sizeof records, "%d", COUNTED_RECORDS);
     run_quietly((const char *const[]){bench_path("bench/helpers/synthesize"), "report.gprof",
-                                      records, NULL});
+                                      records, "paced", NULL});
     run_quietly((const char *const[]){
         "valgrind", "--tool=callgrind", "--quiet", "--callgrind-out-file=report.callgrind",
         bench_path("bin/gprofctl"), "report", "--threads=1", "report.gprof", NULL});
@@ -81,7 +81,7 @@ static void count_instructions(void)
     }
     unlink("report.gprof");
     unlink("report.callgrind");
-    bench_at_most("a record of steps, ranges, launches and tensors", total / COUNTED_RECORDS, 1750,
+    bench_at_most("a record of steps, ranges, launches and tensors", total / COUNTED_RECORDS, 1950,
                   "instructions");
 }
 

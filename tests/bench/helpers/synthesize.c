@@ -1,5 +1,6 @@
-/* synthesize TRACE RECORDS: writes a training run's trace faster than any device could, by
- * declaring one that does not exist.
+/* synthesize TRACE RECORDS [paced]: writes a training run's trace faster than any device could, by
+ * declaring one that does not exist. The writer compresses only while it keeps up, so with `paced`
+ * this waits for it, and the whole trace is compressed as a real program's is.
  *
  * A step uploads a batch, runs a model's layers forwards and backwards, updates them, and waits to
  * read the loss. Ranges lie three deep: phase, layer and op. Each op launches a kernel, and some
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 
 enum {
+    PACED_STEPS = 8,
     LAYERS = 16,
     OPS = 12, /* of a layer, in each direction */
     KEEPS_EVERY = 2,
@@ -136,12 +138,12 @@ int main(int argc, char **argv)
     const gprof_options options = {
         .size = sizeof options,
         .config_json = "{\"opencl\": {\"attach\": false}, \"recording\": {\"wait_ms\": 60000}}",
-        .output = argc == 3 ? argv[1] : NULL,
+        .output = argc >= 3 ? argv[1] : NULL,
         .profiling = GPROF_PROFILING_TRAINING_TRACE | GPROF_PROFILING_HOST |
                      GPROF_PROFILING_TASK_TIME | GPROF_PROFILING_MEMORY,
     };
     const gprof_device_info info = {.size = sizeof info, .name = "bench", .backend = "bench"};
-    if (argc != 3 || gprof_init(&options) != GPROF_OK ||
+    if (argc < 3 || gprof_init(&options) != GPROF_OK ||
         gprof_device_declare(&info, &device) != GPROF_OK ||
         gprof_device_queue_create(device, 0, &queue) != GPROF_OK) {
         return EXIT_FAILURE;
@@ -152,6 +154,9 @@ int main(int argc, char **argv)
         gprof_step_begin(step);
         run_step(step);
         gprof_step_end();
+        if (argc > 3 && step % PACED_STEPS == 0) {
+            gprof_flush();
+        }
     }
     gprof_device_queue_destroy(queue);
     return gprof_shutdown() == GPROF_OK ? EXIT_SUCCESS : EXIT_FAILURE;
