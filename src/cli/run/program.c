@@ -14,8 +14,7 @@
 
 enum {
     STATUS_CANNOT_RUN = 126,
-    STATUS_NOT_FOUND = 127,
-    STATUS_SIGNALLED = 128
+    STATUS_NOT_FOUND = 127
 };
 
 /* How long the program's own children get to follow it, and complete their traces. */
@@ -165,7 +164,8 @@ gprof_run_ending gprof_run_program(char **command)
     }
     const int status = await(program);
     const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    return (gprof_run_ending){.status = signal ? STATUS_SIGNALLED + signal : WEXITSTATUS(status),
+    return (gprof_run_ending){.status =
+                                  signal ? GPROF_STATUS_SIGNALLED + signal : WEXITSTATUS(status),
                               .signal = signal,
                               .started = true,
                               .left_running = orphans_remain()};

@@ -92,6 +92,9 @@ gprof_status gprof_earlier_find(const char *pattern, gprof_earlier *earlier);
 /* Removes them if this run has recorded something in their place. */
 void gprof_earlier_settle(const gprof_earlier *earlier, gprof_traces *traces);
 
+/* A shell adds the number of the signal that ended a program to this. */
+#define GPROF_STATUS_SIGNALLED 128
+
 typedef struct gprof_run_ending {
     int status;        /* as a shell gives it */
     int signal;        /* the one that ended it, or 0 */

@@ -72,7 +72,7 @@ static bool finish_trace(const char *path, const gprof_stored_trace *trace, UT_a
     const gprof_remark_block ending = ending_of(trace->origin.start.pid, later);
     utarray_push_back(later, &pid);
     if (ending.value != 0) {
-        const uint32_t base = ending.remark == GPROF_REMARK_SIGNALLED ? 128 : 0;
+        const uint32_t base = ending.remark == GPROF_REMARK_SIGNALLED ? GPROF_STATUS_SIGNALLED : 0;
         gprof_stored_mark_failed(path, trace, base + ending.value);
     }
     return !gprof_stored_fold(path, ending) || trace->origin.block.segment > 1 ||

@@ -1,9 +1,9 @@
 #include "core/record/recorder.h"
-#include "core/base/spare_stack.h"
 
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/lock.h"
+#include "core/base/spare_stack.h"
 #include "core/base/text.h"
 #include "core/record/drain.h"
 #include "core/record/note.h"

@@ -5,6 +5,7 @@
 #include "core/base/map.h"
 #include "core/record/blocks.h"
 #include "core/record/thread.h"
+#include "reader/decoder/fresh_memory.h"
 #include "reader/decoder/handover.h"
 #include "reader/decoder/pending.h"
 #include "reader/decoder/places.h"
@@ -268,30 +269,6 @@ struct gprof_decoder {
 };
 
 /* batch.c */
-
-/* A large memset() compiles to a string instruction, which is slow. Of small ones, the compiler
- * also leaves out those that are then overwritten. */
-GPROF_INLINE void gprof_zero(void *bytes, size_t size)
-{
-#pragma GCC unroll 32
-    for (size_t at = 0; at < size; at += 16) {
-        memset((char *)bytes + at, 0, GPROF_MIN(size - at, 16));
-    }
-}
-
-/* Asks for cache lines that will soon be written. Another core has read them, and it takes as long
- * as several records do for that one to give them up. */
-GPROF_INLINE void gprof_claim_lines(const char *bytes, size_t size)
-{
-#pragma GCC unroll 8
-    for (size_t at = 0; at < size; at += 64) {
-#if defined(__x86_64__)
-        __asm__("prefetchw %0" : : "m"(bytes[at])); /* the builtin would only ask to read them */
-#else
-        __builtin_prefetch(bytes + at, 1);
-#endif
-    }
-}
 
 /* Makes room for another record, and takes it. */
 gprof_record *gprof_batch_extend(gprof_decoder *decoder);
